@@ -1,0 +1,45 @@
+// Runs a program, as a user would, and collects what it printed.
+#pragma once
+
+#include <sys/types.h>
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/files.hpp"
+
+namespace braid::test {
+
+using Words = std::vector<std::string>;
+
+[[nodiscard]] Words operator+(Words left, const Words& right);
+
+struct Finished {
+  int status = 0;  // The exit status, or minus the signal.
+  std::string out;
+  std::string err;
+};
+
+// A started command. One that is never waited for is killed.
+class Command {
+ public:
+  explicit Command(const Words& words, const std::filesystem::path& cwd = {});
+  ~Command();
+  Command(const Command&) = delete;
+  Command& operator=(const Command&) = delete;
+
+  [[nodiscard]] pid_t pid() const { return pid_; }
+  Finished wait();
+
+ private:
+  TempDir streams_;
+  pid_t pid_;
+};
+
+Finished run_command(const Words& words, const std::filesystem::path& cwd = {});
+
+// The path of one of Braid's own programs.
+[[nodiscard]] std::string program(std::string_view name);
+
+}  // namespace braid::test
