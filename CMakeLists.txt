@@ -17,6 +17,10 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
+add_subdirectory(framework)
+add_subdirectory(observers)
+add_subdirectory(feedbacks)
+
 if(BRAID_TESTS)
   enable_testing()
   add_subdirectory(tests)

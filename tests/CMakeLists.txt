@@ -9,3 +9,4 @@ if(NOT doctest_FOUND OR NOT rapidcheck_FOUND)
 endif()
 
 add_subdirectory(support)
+add_subdirectory(framework)

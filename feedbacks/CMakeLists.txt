@@ -1,0 +1,1 @@
+braid_library(feedbacks SOURCES new_edges.cpp PUBLIC braid::observers)

@@ -1,0 +1,111 @@
+// `&&`, `||` and `!` over feedbacks. `&&` gives the lower interest and `||` the higher, and each
+// stops as soon as it knows. A feedback that is switched off drops out of the expression.
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+
+#include <braid/framework/parts.hpp>
+
+namespace braid {
+
+// Derive from this to give a feedback the operators.
+struct FeedbackOperand {};
+
+namespace detail {
+
+// Whether any feedback in this part of an expression is switched on.
+template <class Part>
+bool active(Slot<Part>& slot) {
+  bool any = !Composite<Part>;
+  if constexpr (Composite<Part>) {
+    slot.part.parts.for_each([&](auto& inner) { any = any || active(inner); });
+  }
+  return slot.enabled && any;
+}
+
+void commit_to(auto& slot, const auto& run) {
+  if constexpr (requires { slot.part.commit(run); }) slot.part.commit(run);
+}
+
+}  // namespace detail
+
+template <class Left, class Right>
+struct Both : FeedbackOperand {
+  Both(Left left, Right right) : parts(std::move(left), std::move(right)) {}
+
+  Interest judge(const auto& run) {
+    Interest lowest = Interest::high;
+    bool judged = false;
+    parts.for_each([&](auto& slot) {
+      if (lowest == Interest::none || !detail::active(slot)) return;
+      lowest = std::min(lowest, slot.part.judge(run));
+      judged = true;
+    });
+    return judged ? lowest : Interest::none;
+  }
+
+  void commit(const auto& run) {
+    parts.for_each([&](auto& slot) {
+      if (detail::active(slot)) detail::commit_to(slot, run);
+    });
+  }
+
+  Parts<Role::feedback, Left, Right> parts;
+};
+
+template <class Left, class Right>
+struct Either : FeedbackOperand {
+  Either(Left left, Right right) : parts(std::move(left), std::move(right)) {}
+
+  Interest judge(const auto& run) {
+    Interest highest = Interest::none;
+    parts.for_each([&](auto& slot) {
+      if (highest == Interest::high || !detail::active(slot)) return;
+      highest = std::max(highest, slot.part.judge(run));
+    });
+    return highest;
+  }
+
+  // Only a side that wanted the run remembers it: in `(Crashed && NewEdges) || (TimedOut &&
+  // NewEdges)`, a hang must not use up the edges of a crash.
+  void commit(const auto& run) {
+    parts.for_each([&](auto& slot) {
+      if (detail::active(slot) && slot.part.judge(run) != Interest::none) {
+        detail::commit_to(slot, run);
+      }
+    });
+  }
+
+  Parts<Role::feedback, Left, Right> parts;
+};
+
+template <class Operand>
+struct Not : FeedbackOperand {
+  explicit Not(Operand operand) : parts(std::move(operand)) {}
+
+  Interest judge(const auto& run) {
+    auto& slot = parts.template at<0>();
+    return detail::active(slot) && slot.part.judge(run) == Interest::none ? Interest::high
+                                                                          : Interest::none;
+  }
+
+  Parts<Role::feedback, Operand> parts;
+};
+
+template <std::derived_from<FeedbackOperand> Left, std::derived_from<FeedbackOperand> Right>
+Both<Left, Right> operator&&(Left left, Right right) {
+  return {std::move(left), std::move(right)};
+}
+
+template <std::derived_from<FeedbackOperand> Left, std::derived_from<FeedbackOperand> Right>
+Either<Left, Right> operator||(Left left, Right right) {
+  return {std::move(left), std::move(right)};
+}
+
+template <std::derived_from<FeedbackOperand> Operand>
+Not<Operand> operator!(Operand operand) {
+  return Not<Operand>(std::move(operand));
+}
+
+}  // namespace braid

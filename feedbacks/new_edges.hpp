@@ -1,0 +1,34 @@
+// Wants a run that takes an edge, or reaches a bucket of hit counts, that no run kept through this
+// feedback has. A crash or a time-out ends a run anywhere, so then only the edges
+// count, and the signal.
+#pragma once
+
+#include <set>
+#include <vector>
+
+#include <braid/feedbacks/algebra.hpp>
+#include <braid/framework/coverage.hpp>
+#include <braid/observers/edges.hpp>
+
+namespace braid {
+
+class NewEdges : public FeedbackOperand {
+ public:
+  static constexpr std::string_view name = "new-edges";
+  using Observers = Types<EdgeObserver>;
+
+  Interest judge(const auto& run) const {
+    return is_new(run, run.coverage()) ? Interest::high : Interest::none;
+  }
+
+  void commit(const auto& run) { remember(run, run.coverage()); }
+
+ private:
+  [[nodiscard]] bool is_new(const Execution& run, Coverage coverage) const;
+  void remember(const Execution& run, Coverage coverage);
+
+  std::vector<std::uint8_t> seen_buckets_;  // By edge.
+  std::set<std::pair<Outcome, int>> seen_endings_;
+};
+
+}  // namespace braid

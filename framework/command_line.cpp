@@ -1,0 +1,104 @@
+#include <braid/framework/command_line.hpp>
+
+#include <algorithm>
+#include <filesystem>
+#include <span>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <fmt/core.h>
+
+#include <braid/framework/error.hpp>
+#include <braid/framework/text.hpp>
+
+namespace braid {
+namespace {
+
+using Words = std::vector<std::string>;
+
+class HelpFormatter : public CLI::Formatter {
+ public:
+  HelpFormatter() { column_width(28); }
+
+  std::string make_usage(const CLI::App* /*app*/, std::string name) const override {
+    return fmt::format(
+        "Usage: {} [OPTIONS] -- PROGRAM [ARGS]\n\n"
+        "@@ in ARGS stands for the input file. Without it, the input is standard input.\n",
+        name);
+  }
+
+  std::string make_option_opts(const CLI::Option* option) const override {
+    return option->get_expected_max() > 0 ? " " + option->get_type_name() : "";
+  }
+};
+
+void add_option(CLI::App& app, const Declarations::Option& declared) {
+  const Flag& flag = declared.flag;
+  CLI::Option* option = nullptr;
+  if (flag.value.empty()) {
+    option = app.add_flag_callback(flag.names, [&declared] { declared.read({}); }, flag.help);
+  } else {
+    const auto read_each = [&declared](const CLI::results_t& values) {
+      std::ranges::for_each(values, declared.read);
+      return true;
+    };
+    option = app.add_option(flag.names, read_each, flag.help)->type_name(flag.value)->take_all();
+  }
+  if (!declared.group.empty()) option->group(declared.group);
+}
+
+}  // namespace
+
+std::optional<Words> read_command_line(int argc, const char* const* argv, const Dialect& dialect,
+                                       const Declarations& declarations) {
+  const std::string name = dialect.name.empty() ? program_name(argc, argv) : dialect.name;
+  CLI::App app(dialect.summary, name);
+  app.formatter(std::make_shared<HelpFormatter>());
+  app.prefix_command();  // The first word that is no option starts the target's command.
+  for (const auto& option : declarations.options()) add_option(app, option);
+
+  const Words words(argv + std::min(argc, 1), argv + argc);
+  const auto separator = std::ranges::find(words, "--");
+  try {
+    app.parse(Words(std::make_reverse_iterator(separator), words.rend()));
+  } catch (const CLI::CallForHelp&) {
+    fmt::print("{}", app.help());
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(fmt::format("{}; see {} --help", printable(error.what()), name));
+  }
+
+  Words command = app.remaining();
+  if (!command.empty() && command.front().starts_with('-')) {
+    throw UsageError(
+        fmt::format("there is no option {}; see {} --help", quoted(command.front()), name));
+  }
+  // A "--" after the start of the target's command is the target's own.
+  const bool ours = command.empty() && separator != words.end();
+  command.insert(command.end(), ours ? separator + 1 : separator, words.end());
+  return command;
+}
+
+std::string program_name(int argc, const char* const* argv) {
+  return argc > 0 ? std::filesystem::path(argv[0]).filename() : "braid";
+}
+
+int exit_status_of(const std::string& program, const std::function<void()>& body) {
+  const auto fail = [&](const std::exception& error, int status) {
+    fmt::print(stderr, "{}: {}\n", program, error.what());
+    return status;
+  };
+  try {
+    body();
+    return 0;
+  } catch (const Stopped&) {
+    return 0;
+  } catch (const UsageError& error) {
+    return fail(error, 2);
+  } catch (const std::exception& error) {
+    return fail(error, 1);
+  }
+}
+
+}  // namespace braid

@@ -1,0 +1,81 @@
+// What each kind of part must do. parts.hpp lists what any part may declare besides.
+#pragma once
+
+#include <concepts>
+#include <span>
+#include <string>
+
+#include <braid/framework/bytes.hpp>
+#include <braid/framework/coverage.hpp>
+#include <braid/framework/entry.hpp>
+#include <braid/framework/execution.hpp>
+#include <braid/framework/parts.hpp>
+#include <braid/framework/random.hpp>
+#include <braid/framework/status.hpp>
+
+namespace braid {
+
+// Holds what the last run left behind. An executor fills in the types of observer that it knows.
+template <class T>
+concept Observer = Named<T> && std::movable<T>;
+
+// Runs inputs, in their stored form. Its `parts` are its observers.
+//
+// `run` reports a time-out once the run has done `limit` work. It may take further arguments, which
+// switch costly observers on. `run_fresh` uses a new process and leaves the observers alone.
+// These are optional:
+//
+//   void verify()                 after the seeds have run; throws UsageError if they were no use
+//   std::string target_said()     what the last run complained of, as the end of a sentence
+template <class T>
+concept Executor = Composite<T> && requires(T& executor, ByteView input, Work limit) {
+  { executor.run(input, limit) } -> std::same_as<Execution>;
+  { executor.run_fresh(input) } -> std::same_as<Execution>;
+};
+
+// An executor for which many inputs at once are cheaper. It calls each(position, execution) in
+// order, with the observers showing that run. `each` may call `run_fresh`, but not `run`.
+template <class T>
+concept BatchExecutor = Executor<T> && requires(T& executor, std::span<const Bytes> inputs,
+                                                void (&each)(std::size_t, Execution)) {
+  executor.run_batch(inputs, Work{}, each);
+};
+
+// Says whether a run is worth keeping. `judge` changes nothing. If the input is then kept, an
+// optional `commit(run)` lets the feedback remember it.
+template <class T, class Run>
+concept Feedback = requires(T& feedback, const Run& run) {
+  { feedback.judge(run) } -> std::same_as<Interest>;
+};
+
+// Chooses the entry to work on. `add` is called for each new entry, and again with the same id when
+// a transient entry is replaced. `next` sees the corpus as it is now. These are optional:
+//
+//   void observe(Coverage)            after every run that exits
+//   void finish(Turn, bool more)      after a turn; `more` if a stage has work left on that entry
+template <class T>
+concept Scheduler = requires(T& scheduler, const EntryInfo& entry, Coverage coverage,
+                             std::span<const EntryInfo> corpus, Random& random) {
+  scheduler.add(entry, coverage);
+  { scheduler.next(corpus, random) } -> std::same_as<Turn>;
+};
+
+// Makes inputs from the current entry and has them evaluated; see context.hpp.
+template <class T, class Context>
+concept Stage = requires(T& stage, Context& context) { stage.run(context); };
+
+// Changes an input a little. Returns false, leaving it alone, if it does not apply to this one.
+template <class T, class Context>
+concept Mutator =
+    Named<T> && requires(T& mutator, typename Context::Input& input, Context& context) {
+      { mutator.mutate(input, context) } -> std::same_as<bool>;
+    };
+
+// Shows the campaign to someone. `update` is called a few times a second, and at the end.
+template <class T>
+concept Monitor = requires(T& monitor, const Status& status, const std::string& line) {
+  monitor.update(status);
+  monitor.notice(line);
+};
+
+}  // namespace braid

@@ -1,0 +1,114 @@
+// All that a stage sees. Only `evaluate` and `submit` run the target, and they also apply the
+// feedbacks, store what is found and credit the stage, so no stage can forget to.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <tuple>
+
+#include <braid/framework/entry.hpp>
+#include <braid/framework/observation.hpp>
+#include <braid/framework/random.hpp>
+
+namespace braid {
+
+// A run and what became of it.
+template <class ObserverParts>
+struct Evaluation : Observation<ObserverParts> {
+  std::optional<EntryId> added;
+};
+
+// Says where an input came from, if it is not derived from the current entry:
+// "sync:peer,src:000007".
+struct Provenance {
+  std::string text;
+};
+
+template <class Engine>
+class Context {
+ public:
+  using Input = typename Engine::Input;
+
+  Context(Engine& engine, Turn turn)
+      : engine_(engine), turn_(turn), execs_at_start_(engine.evaluator().execs()) {}
+
+  [[nodiscard]] EntryInfo entry() const { return corpus().infos()[turn_.entry]; }
+  [[nodiscard]] const Input& input() const { return corpus().input(turn_.entry); }
+  [[nodiscard]] const auto& corpus() const { return engine_.state().corpus; }
+  [[nodiscard]] Random& random() const { return engine_.state().random; }
+  [[nodiscard]] std::size_t max_size() const {
+    return engine_.state().campaign.settings().target.max_len;
+  }
+
+  // The executions that this stage has left in this turn. A stage with a fixed amount to do may
+  // overdraw it.
+  [[nodiscard]] std::uint64_t budget() const {
+    const std::uint64_t spent = engine_.evaluator().execs() - execs_at_start_;
+    return spent < turn_.budget ? turn_.budget - spent : 0;
+  }
+
+  // Runs an input now. Each of `requests` switches a costly observer on for this run.
+  auto evaluate(const Input& input, const auto&... requests) {
+    return engine_.evaluator().evaluate(input, requests...);
+  }
+
+  // Runs an input before the stage ends, with others. Faster, for a stage that needs no answer.
+  void submit(const Input& input) { engine_.evaluator().submit(input); }
+
+  // Runs an input that another fuzzer found.
+  auto import(const Input& input, Provenance from) {
+    return engine_.evaluator().import(input, std::move(from));
+  }
+
+  // Gives the current entry another input, which must behave the same.
+  void replace_input(Input input) { engine_.replace_input(turn_.entry, std::move(input)); }
+
+  // Tells the scheduler that this stage has more to do on the current entry.
+  void request_another_turn() { engine_.request_another_turn(); }
+
+  // For a stage made of stages: runs one of them, if it is enabled, with a budget of its own.
+  void run_stage(auto& slot, std::uint64_t budget) {
+    engine_.run_stage(slot, Turn{turn_.entry, budget});
+  }
+
+  // The data of this type that is kept with an entry. List it in the stage's `EntryData`.
+  template <class Data>
+  [[nodiscard]] Data& data_of(EntryId id) const {
+    static_assert(boost::mp11::mp_contains<typename Engine::StateType::EntryData, Data>::value,
+                  "Declare this type in the part: using EntryData = Types<...>;");
+    return std::get<Data>(engine_.state().corpus.data(id));
+  }
+
+  // The campaign's one value of this type. List it in the stage's `Shared`.
+  template <class Data>
+  [[nodiscard]] Data& shared() const {
+    static_assert(boost::mp11::mp_contains<typename Engine::StateType::Shared, Data>::value,
+                  "Declare this type in the part: using Shared = Types<...>;");
+    return std::get<Data>(engine_.state().shared);
+  }
+
+ private:
+  Engine& engine_;
+  Turn turn_;
+  std::uint64_t execs_at_start_;
+};
+
+// These spare generic code from writing `context.template ...`.
+
+template <class Data, class Engine>
+[[nodiscard]] Data& entry_data(const Context<Engine>& context, EntryId id) {
+  return context.template data_of<Data>(id);
+}
+
+template <class Data, class Engine>
+[[nodiscard]] Data& entry_data(const Context<Engine>& context) {
+  return entry_data<Data>(context, context.entry().id);
+}
+
+template <class Data, class Engine>
+[[nodiscard]] Data& shared(const Context<Engine>& context) {
+  return context.template shared<Data>();
+}
+
+}  // namespace braid

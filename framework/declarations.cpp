@@ -1,0 +1,100 @@
+#include <braid/framework/declarations.hpp>
+
+#include <algorithm>
+#include <charconv>
+
+#include <fmt/core.h>
+
+#include <braid/framework/error.hpp>
+#include <braid/framework/text.hpp>
+
+namespace braid {
+
+std::uint64_t parse_number(std::string_view flag, std::string_view text, Range range) {
+  std::uint64_t value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error == std::errc{} && end == text.end() && value >= range.min && value <= range.max) {
+    return value;
+  }
+  const std::string wanted = range.max == Range{}.max
+                                 ? fmt::format("of at least {}", range.min)
+                                 : fmt::format("from {} to {}", range.min, range.max);
+  throw UsageError(fmt::format("{} takes a whole number {}, not {}", flag, wanted, quoted(text)));
+}
+
+void Declarations::option(Flag flag, bool& value) {
+  option(std::move(flag), [&value](const std::string&) { value = true; });
+}
+
+void Declarations::option(Flag flag, std::uint64_t& value, Range range) {
+  flag.help += fmt::format(" ({})", value);
+  option(flag, [&value, range, names = flag.names](const std::string& text) {
+    value = parse_number(names, text, range);
+  });
+}
+
+void Declarations::option(Flag flag, std::optional<std::uint64_t>& value, Range range) {
+  std::string names = flag.names;
+  option(std::move(flag), [&value, range, names = std::move(names)](const std::string& text) {
+    value = parse_number(names, text, range);
+  });
+}
+
+void Declarations::option(Flag flag, std::string& value) {
+  if (!value.empty()) flag.help += fmt::format(" ({})", value);
+  option(std::move(flag), [&value](const std::string& text) { value = text; });
+}
+
+void Declarations::option(Flag flag, std::vector<std::string>& values) {
+  option(std::move(flag), [&values](const std::string& text) { values.push_back(text); });
+}
+
+void Declarations::option(Flag flag, std::function<void(const std::string&)> read) {
+  // Two parts of one type declare the same flag, and it sets both.
+  const auto same = std::ranges::find_if(
+      options_, [&](const Option& option) { return option.flag.names == flag.names; });
+  if (same == options_.end()) {
+    options_.push_back({std::move(flag), part_, std::move(read)});
+    return;
+  }
+  same->read = [first = std::move(same->read), second = std::move(read)](const std::string& text) {
+    first(text);
+    second(text);
+  };
+}
+
+void Declarations::ignored(Flag flag) {
+  std::string notice = fmt::format("{} is ignored: {}", flag.names, flag.help);
+  flag.help = "Ignored: " + flag.help;
+  option(std::move(flag),
+         [this, notice = std::move(notice)](const std::string&) { ignored_.push_back(notice); });
+}
+
+void Declarations::counter(std::string name, std::uint64_t& value) {
+  counters_.push_back({part_, std::move(name), &value});
+}
+
+void Declarations::add_part(Role role, std::string_view name, SlotState& slot) {
+  std::string unique(name);
+  for (int copy = 2; find(unique) != nullptr; ++copy) unique = fmt::format("{}-{}", name, copy);
+  slot.name = std::move(unique);
+  // Other parts are compiled to rely on an observer, so it cannot be switched off.
+  if (role != Role::observer) switches_.push_back({role, &slot});
+}
+
+void Declarations::disable(std::string_view name) {
+  SlotState* slot = find(name);
+  if (slot == nullptr) {
+    throw UsageError(fmt::format("--disable: there is no part called {}; --list-parts names them",
+                                 quoted(name)));
+  }
+  slot->enabled = false;
+}
+
+SlotState* Declarations::find(std::string_view name) const {
+  const auto found =
+      std::ranges::find_if(switches_, [&](const Switch& each) { return each.slot->name == name; });
+  return found == switches_.end() ? nullptr : found->slot;
+}
+
+}  // namespace braid

@@ -1,0 +1,93 @@
+// The options, counters and switches that the parts of one fuzzer have declared.
+//
+// A part declares variables of its own, by reference. Their values at that time are the defaults
+// that --help shows.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <braid/framework/parts.hpp>
+
+namespace braid {
+
+// How an option is written and explained: {"-o,--output", "DIR", "Where results go"}.
+struct Flag {
+  std::string names;
+  std::string value;  // Empty for a flag that takes none.
+  std::string help;
+};
+
+// Closed at both ends.
+struct Range {
+  std::uint64_t min = 0;
+  std::uint64_t max = std::numeric_limits<std::uint64_t>::max();
+};
+
+// Reads the value of `flag`. Throws UsageError unless it is a whole number in the range.
+[[nodiscard]] std::uint64_t parse_number(std::string_view flag, std::string_view text,
+                                         Range range = {});
+
+class Declarations {
+ public:
+  void option(Flag flag, bool& value);
+  void option(Flag flag, std::uint64_t& value, Range range = {});
+  void option(Flag flag, std::optional<std::uint64_t>& value, Range range = {});
+  void option(Flag flag, std::string& value);
+  void option(Flag flag, std::vector<std::string>& values);  // May be given many times.
+
+  // Calls `read` each time that the flag is given.
+  void option(Flag flag, std::function<void(const std::string&)> read);
+
+  // Accepts a flag of the tool that this program replaces, and tells the user that it does nothing.
+  // `flag.help` says why.
+  void ignored(Flag flag);
+
+  // Shows `value` in stats.json, under the declaring part, and restores it on resuming.
+  void counter(std::string name, std::uint64_t& value);
+
+  // The rest is for the framework.
+
+  struct Option {
+    Flag flag;
+    std::string group;
+    std::function<void(const std::string&)> read;
+  };
+  struct Counter {
+    std::string part;
+    std::string name;
+    std::uint64_t* value;
+  };
+  struct Switch {
+    Role role;
+    SlotState* slot;
+  };
+
+  // The options and counters that follow belong to this part.
+  void begin_part(std::string name) { part_ = std::move(name); }
+  void add_part(Role role, std::string_view name, SlotState& slot);
+
+  // Throws UsageError for an unknown name.
+  void disable(std::string_view name);
+
+  [[nodiscard]] const std::vector<Option>& options() const { return options_; }
+  [[nodiscard]] const std::vector<Counter>& counters() const { return counters_; }
+  [[nodiscard]] const std::vector<Switch>& switches() const { return switches_; }
+  [[nodiscard]] const std::vector<std::string>& ignored_flags() const { return ignored_; }
+
+ private:
+  [[nodiscard]] SlotState* find(std::string_view name) const;
+
+  std::string part_;
+  std::vector<Option> options_;
+  std::vector<Counter> counters_;
+  std::vector<Switch> switches_;
+  std::vector<std::string> ignored_;
+};
+
+}  // namespace braid

@@ -1,0 +1,133 @@
+// The side of a campaign that does not depend on the types of its parts: the command line, the
+// output directory, the clock and the reasons to stop.
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <optional>
+#include <unordered_set>
+
+#include <braid/framework/command_line.hpp>
+#include <braid/framework/detail/output_directory.hpp>
+#include <braid/framework/detail/saved_state.hpp>
+#include <braid/framework/detail/slow_inputs.hpp>
+#include <braid/framework/entry.hpp>
+#include <braid/framework/input_files.hpp>
+#include <braid/framework/interrupt.hpp>
+#include <braid/framework/session.hpp>
+#include <braid/framework/status.hpp>
+
+namespace braid::detail {
+
+class Campaign {
+ public:
+  explicit Campaign(std::string name);
+
+  [[nodiscard]] Declarations& declarations() { return declarations_; }
+  [[nodiscard]] const Settings& settings() const { return settings_; }
+  [[nodiscard]] const Session& session() const { return session_; }
+  [[nodiscard]] Totals& totals() { return totals_; }
+  [[nodiscard]] OutputDirectory& output() { return *output_; }
+  [[nodiscard]] const std::vector<InputFile>& seeds() const { return seeds_; }
+
+  // Returns false if the command line asked only for something to be printed.
+  bool read_command_line(int argc, const char* const* argv, const Dialect& dialect);
+
+  // Takes the output directory, and restores what an earlier session left there.
+  SavedState open(std::function<void(const std::string&)> notice);
+
+  // Records the target, once it has been shown to work.
+  void begin(std::size_t resumed_entries, std::size_t seeds, std::size_t edges);
+
+  // Reads a seed or a stored entry, or tells the user why not.
+  [[nodiscard]] std::optional<Bytes> read_input(const InputFile& file);
+  [[nodiscard]] Bytes default_seed() const;
+  void skip_input(const InputFile& file, std::string_view reason);
+  void skip_input(const InputFile& file, Execution abnormal_end);
+  [[noreturn]] void fail_without_inputs(std::string_view target_said) const;
+
+  [[nodiscard]] bool should_stop() const;
+  [[nodiscard]] std::uint64_t execs_left() const;
+  [[nodiscard]] double session_seconds() const;
+  [[nodiscard]] std::uint64_t session_execs() const { return totals_.execs - execs_at_start_; }
+
+  // Whether it would by now be odd for every run to have taken the same path.
+  [[nodiscard]] bool enough_runs_to_judge() const;
+  [[nodiscard]] bool long_enough_to_judge() const;
+  void warn_of_one_path(std::string_view target_said) const;
+
+  // A cycle is as many turns as there are entries, whatever the scheduler's order.
+  void count_turn(std::size_t corpus_size);
+
+  // The stage that is running. Time and runs are credited to it.
+  [[nodiscard]] SlotState& stage() { return *stage_; }
+
+  class StageScope {
+   public:
+    StageScope(Campaign& campaign, SlotState& stage)
+        : campaign_(campaign), outer_(campaign.switch_stage(stage)) {}
+    ~StageScope() { campaign_.switch_stage(outer_); }
+    StageScope(const StageScope&) = delete;
+    StageScope& operator=(const StageScope&) = delete;
+
+   private:
+    Campaign& campaign_;
+    SlotState& outer_;
+  };
+
+  // Of an input that the running stage has just made from `parent`, or imported.
+  [[nodiscard]] Origin origin(const EntryInfo& parent, std::string_view provenance) const;
+
+  // "time:MS,execs:N", for the name of a file found now.
+  [[nodiscard]] std::string moment() const;
+
+  std::uint32_t save_entry(std::string_view label, ByteView input, bool is_find);
+  void rewrite_entry(std::uint32_t number, ByteView input);
+
+  // Saves a crash, a hang or a flaky crash. Returns false if that input was there already.
+  bool save_result(Folder folder, int signal, std::string_view label, ByteView input);
+
+  // Whether it is time to call `publish` or `save_state` again.
+  [[nodiscard]] bool status_due() const { return session_seconds() >= next_status_; }
+  [[nodiscard]] bool state_due() const { return session_seconds() >= next_state_; }
+
+  // Adds the campaign's own figures, and writes the statistics files when they are due.
+  void publish(Status& status);
+  void save_state(const SavedState& state);
+
+ private:
+  SlotState& switch_stage(SlotState& stage);
+  void list_parts() const;
+  void restore_statistics();
+  [[nodiscard]] SavedState restore_state() const;
+
+  std::string name_;
+  Declarations declarations_;
+  Settings settings_;
+  Session session_;
+  Interrupt interrupt_;
+  std::optional<OutputDirectory> output_;
+  std::vector<InputFile> seeds_;
+  std::vector<std::string> skip_reasons_;
+  std::unordered_set<std::uint64_t> saved_results_;
+  bool found_crash_ = false;
+
+  SlotState between_stages_;
+  SlotState* stage_ = &between_stages_;
+  double stage_since_ = 0;
+  std::size_t turns_in_cycle_ = 0;
+  std::size_t entries_at_cycle_ = 0;
+
+  Totals totals_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  double seconds_at_start_ = 0;
+  std::uint64_t execs_at_start_ = 0;
+  double next_status_ = 0;
+  double next_files_ = 0;
+  double next_state_ = 0;
+  double speed_ = 0;
+  double speed_measured_at_ = 0;
+  std::uint64_t execs_when_measured_ = 0;
+};
+
+}  // namespace braid::detail

@@ -1,0 +1,109 @@
+// The fuzzing loop: loads the inputs, then gives the stages one entry after another.
+#pragma once
+
+#include <braid/framework/context.hpp>
+#include <braid/framework/detail/evaluator.hpp>
+#include <braid/framework/detail/loader.hpp>
+#include <braid/framework/detail/state.hpp>
+
+namespace braid::detail {
+
+template <class InputType, class Fuzzer>
+class Engine {
+ public:
+  using Input = InputType;
+  using StateType = State<Input, Fuzzer>;
+
+  Engine(Fuzzer& fuzzer, Campaign& campaign)
+      : fuzzer_(fuzzer), campaign_(campaign), state_(fuzzer, campaign), evaluator_(state_) {}
+
+  void fuzz() {
+    start();
+    try {
+      while (take_turn()) evaluator_.admit_postponed();
+      campaign_.session().notice("the enabled stages have nothing left to try");
+    } catch (const Stopped&) {
+      if (campaign_.enough_runs_to_judge()) evaluator_.warn_of_one_path();
+    } catch (const std::exception& error) {
+      // The cause may be a full disk, and it is the first error that the user needs to see.
+      try {
+        finish();
+      } catch (const std::exception& second) {
+        campaign_.session().notice(second.what());
+      }
+      throw std::runtime_error(error.what());  // No longer a matter of usage, whatever its type.
+    }
+    finish();
+  }
+
+  // What a Context is made of.
+
+  [[nodiscard]] StateType& state() { return state_; }
+  [[nodiscard]] Evaluator<StateType>& evaluator() { return evaluator_; }
+
+  template <class Part>
+  void run_stage(Slot<Part>& slot, Turn turn) {
+    static_assert(Stage<Part, Context<Engine>>, "A stage needs: void run(auto& context);");
+    if (!slot.enabled) return;
+    evaluator_.flush();
+    const Campaign::StageScope scope(campaign_, slot);
+    Context context(*this, turn);
+    slot.part.run(context);
+    evaluator_.flush();
+  }
+
+  void replace_input(EntryId id, Input input) {
+    const Bytes stored = StoredForm<Input>::encode(input);
+    if (const auto file = state_.corpus.infos()[id].file) campaign_.rewrite_entry(*file, stored);
+    state_.corpus.replace(id, std::move(input), stored.size(), content_hash(stored));
+  }
+
+  void request_another_turn() { more_to_do_ = true; }
+
+ private:
+  // A stage may pass a turn, but when all do so this often, they always will.
+  static constexpr std::uint64_t max_idle_turns_per_entry = 1000;
+
+  void start() {
+    const SavedState saved =
+        campaign_.open([this](const std::string& line) { fuzzer_.monitor.notice(line); });
+    state_.random = Random(*campaign_.settings().random_seed);
+    saved.get(SavedState::campaign, state_.shared);
+    state_.each_root([&](auto& root) { start_tree(root, campaign_.session()); });
+    Loader(state_).load(saved);
+  }
+
+  bool take_turn() {
+    const Turn turn = fuzzer_.scheduler.next(state_.corpus.infos(), state_.random);
+    const std::uint64_t execs_before = evaluator_.execs();
+    state_.current = turn.entry;
+    more_to_do_ = false;
+    evaluator_.keep_time();
+
+    Context context(*this, turn);
+    fuzzer_.stages.run(context);
+    evaluator_.flush();
+    state_.corpus.count_turn(turn.entry);
+    campaign_.count_turn(state_.corpus.size());
+    if constexpr (requires { fuzzer_.scheduler.finish(turn, more_to_do_); }) {
+      fuzzer_.scheduler.finish(turn, more_to_do_);
+    }
+
+    idle_turns_ = evaluator_.execs() == execs_before ? idle_turns_ + 1 : 0;
+    return idle_turns_ <= max_idle_turns_per_entry * state_.corpus.size();
+  }
+
+  void finish() {
+    state_.publish(true);
+    state_.save();
+  }
+
+  Fuzzer& fuzzer_;
+  Campaign& campaign_;
+  StateType state_;
+  Evaluator<StateType> evaluator_;
+  bool more_to_do_ = false;
+  std::uint64_t idle_turns_ = 0;
+};
+
+}  // namespace braid::detail

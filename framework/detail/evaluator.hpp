@@ -1,0 +1,202 @@
+// Runs the inputs that stages make, applies the feedbacks, stores what they find and credits the
+// stage. It throws Stopped, instead of running an input, when the campaign is over.
+#pragma once
+
+#include <unordered_map>
+#include <vector>
+
+#include <braid/framework/concepts.hpp>
+#include <braid/framework/context.hpp>
+#include <braid/framework/detail/state.hpp>
+#include <braid/framework/error.hpp>
+
+namespace braid::detail {
+
+template <class State>
+class Evaluator {
+ public:
+  using Input = typename State::Input;
+  using Result = Evaluation<typename State::ObserverParts>;
+
+  explicit Evaluator(State& state) : state_(state), campaign_(state.campaign) {}
+
+  Result evaluate(const Input& input, const auto&... requests) {
+    flush();
+    // Before the run, so that the observers are left showing the run that the stage asked for.
+    retry_cut_short();
+    const Bytes& stored = StoredForm<Input>::encode(input);
+    const Run result = run(stored, state_.slow.limit(), requests...);
+    // A request can end a run early, and part of a run is no evidence.
+    return {result, result.outcome == Outcome::stopped ? std::nullopt : judge(result, stored)};
+  }
+
+  Result import(const Input& input, Provenance from) {
+    flush();
+    retry_cut_short();
+    const Bytes& stored = StoredForm<Input>::encode(input);
+    const Run result = run(stored, state_.slow.limit());
+    return {result, judge(result, stored, from.text)};
+  }
+
+  void submit(const Input& input) {
+    if constexpr (BatchExecutor<decltype(state_.fuzzer.executor)>) {
+      const Bytes& stored = StoredForm<Input>::encode(input);
+      const ByteView bytes = clip(stored);
+      batch_[batch_size_++].assign(bytes.begin(), bytes.end());
+      if (batch_size_ == batch_.size()) flush();
+    } else {
+      evaluate(input);
+    }
+  }
+
+  // Runs what has been submitted.
+  void flush() {
+    if constexpr (BatchExecutor<decltype(state_.fuzzer.executor)>) {
+      if (batch_size_ == 0) return;
+      const std::size_t submitted = std::exchange(batch_size_, 0);
+      retry_cut_short();
+      keep_time();
+      const std::span inputs(batch_.data(), std::min(submitted, campaign_.execs_left()));
+      state_.fuzzer.executor.run_batch(inputs, state_.slow.limit(),
+                                       [&](std::size_t position, Execution execution) {
+                                         judge(credit(execution), inputs[position]);
+                                       });
+    }
+  }
+
+  [[nodiscard]] std::uint64_t execs() const { return campaign_.totals().execs + batch_size_; }
+
+  void admit_postponed() {
+    const std::optional<SlowInput> due = state_.slow.take_due();
+    if (!due) return;
+    const Run result = run(due->bytes, unlimited_work);
+    if (result.outcome == Outcome::exit && keep(result, due->bytes, due->origin)) {
+      state_.slow.allow_for_entry(result.work);
+    }
+  }
+
+  // Stops the campaign, or brings its status and its files up to date, if it is time to.
+  void keep_time() {
+    if (campaign_.should_stop() || campaign_.execs_left() == 0) throw Stopped{};
+    if (!campaign_.status_due()) return;
+    if (one_path_ && campaign_.long_enough_to_judge()) warn_of_one_path();
+    state_.publish(false);
+    if (campaign_.state_due()) state_.save();
+  }
+
+  void warn_of_one_path() {
+    if (std::exchange(one_path_, false)) campaign_.warn_of_one_path(state_.target_said());
+  }
+
+ private:
+  using Run = typename State::Run;
+
+  // Enough that switching between the fuzzer and the target costs next to nothing.
+  static constexpr std::size_t batch_capacity = 32;
+  // A path that has failed to crash again this often is not tried, or saved, any more.
+  static constexpr int max_flaky_per_path = 3;
+
+  [[nodiscard]] ByteView clip(ByteView bytes) const {
+    return bytes.first(std::min<std::size_t>(bytes.size(), campaign_.settings().target.max_len));
+  }
+
+  Run run(ByteView stored, Work limit, const auto&... requests) {
+    keep_time();
+    return credit(state_.fuzzer.executor.run(clip(stored), limit, requests...));
+  }
+
+  Run credit(Execution execution) {
+    Effort& effort = campaign_.stage().effort;
+    ++effort.execs;
+    effort.work += execution.work;
+    return state_.observe(execution);
+  }
+
+  [[nodiscard]] Origin origin_of_find(std::string_view provenance) const {
+    return campaign_.origin(state_.corpus.infos()[state_.current], provenance);
+  }
+
+  std::optional<EntryId> judge(const Run& run, ByteView stored, std::string_view provenance = {}) {
+    stored = clip(stored);
+    if (one_path_) one_path_ = path_hash(run.coverage()) == state_.corpus.infos().front().path;
+    if (state_.fuzzer.report.judge(run) != Interest::none) {
+      report(run, stored, origin_of_find(provenance));
+    }
+    if (run.outcome != Outcome::exit) return std::nullopt;
+
+    if constexpr (requires { state_.fuzzer.scheduler.observe(run.coverage()); }) {
+      state_.fuzzer.scheduler.observe(run.coverage());
+    }
+    if (state_.fuzzer.keep.judge(run) == Interest::none) return std::nullopt;
+    return keep(run, stored, origin_of_find(provenance));
+  }
+
+  std::optional<EntryId> keep(const Run& run, ByteView stored, const Origin& origin) {
+    const Interest interest = state_.fuzzer.keep.judge(run);
+    // AFL++ would skip an empty file, and there is nothing in one to work on.
+    if (interest == Interest::none || stored.empty()) return std::nullopt;
+    if (state_.corpus.has_stored(content_hash(stored))) return std::nullopt;
+    std::optional<Input> input = StoredForm<Input>::decode(stored);
+    if (!input) return std::nullopt;
+
+    EntryInfo info{.source = origin.source, .depth = origin.depth};
+    if (interest == Interest::high) {
+      const bool new_edge = !state_.edges.contains_all(run.coverage());
+      info.file = campaign_.save_entry(origin.label + (new_edge ? ",+cov" : ""), stored, true);
+      ++origin.effort->finds;
+      if (new_edge) state_.slow.count_find();
+    }
+    ++origin.effort->paths;
+    return state_.admit(run, std::move(*input), stored, info);
+  }
+
+  void report(const Run& run, ByteView stored, Origin origin) {
+    if (run.outcome != Outcome::timeout) {
+      confirm_crash(run, stored, origin);
+    } else if (state_.slow.may_retry() && !cut_short_) {
+      state_.fuzzer.report.commit(run);
+      cut_short_ = {Bytes(stored.begin(), stored.end()), std::move(origin)};
+    }
+  }
+
+  void confirm_crash(const Run& run, ByteView stored, const Origin& origin) {
+    const std::uint64_t path = path_hash(run.coverage());
+    if (flaky_paths_.contains(path) && flaky_paths_[path] >= max_flaky_per_path) return;
+    const Execution again = state_.fuzzer.executor.run_fresh(stored);
+    const int signal = run.outcome == Outcome::crash ? run.code : 0;
+    if (again.outcome != run.outcome) {
+      ++flaky_paths_[path];
+      campaign_.save_result(Folder::flaky, signal, origin.label, stored);
+      return;
+    }
+    state_.fuzzer.report.commit(run);
+    origin.effort->finds += campaign_.save_result(Folder::crashes, signal, origin.label, stored);
+  }
+
+  // A time-out may be no more than the limit on work, or a busy machine. The full run decides.
+  void retry_cut_short() {
+    if (!cut_short_) return;
+    SlowInput slow = *std::exchange(cut_short_, std::nullopt);
+    const Run result = run(slow.bytes, unlimited_work);
+    state_.slow.count_retry(result.work);
+    if (result.outcome == Outcome::timeout) {
+      campaign_.save_result(Folder::hangs, 0, slow.origin.label, slow.bytes);
+    } else if (state_.fuzzer.report.judge(result) != Interest::none) {
+      confirm_crash(result, slow.bytes, slow.origin);
+    } else if (result.outcome == Outcome::exit && result.work <= state_.slow.limit()) {
+      keep(result, slow.bytes, slow.origin);
+    } else if (result.outcome == Outcome::exit && !state_.edges.contains_all(result.coverage())) {
+      state_.slow.postpone(std::move(slow));
+    }
+  }
+
+  State& state_;
+  Campaign& campaign_;
+  std::array<Bytes, batch_capacity> batch_;
+  std::size_t batch_size_ = 0;
+  std::optional<SlowInput> cut_short_;
+  std::unordered_map<std::uint64_t, int> flaky_paths_;
+  bool one_path_ = true;
+};
+
+}  // namespace braid::detail

@@ -1,0 +1,92 @@
+// Walks a part and all the parts inside it, as values or as types.
+#pragma once
+
+#include <boost/mp11/algorithm.hpp>
+
+#include <braid/framework/declarations.hpp>
+#include <braid/framework/parts.hpp>
+#include <braid/framework/session.hpp>
+#include <braid/framework/status.hpp>
+
+namespace braid::detail {
+
+namespace mp = boost::mp11;
+
+template <class Part>
+struct PartTree {
+  using Type = Types<Part>;
+};
+
+template <class Part>
+using AllParts = typename PartTree<Part>::Type;
+
+template <Composite Part>
+struct PartTree<Part> {
+  using Subtrees = mp::mp_transform<AllParts, typename decltype(Part::parts)::MemberTypes>;
+  using Type = mp::mp_apply<mp::mp_append, mp::mp_push_front<Subtrees, Types<Part>>>;
+};
+
+template <class Part>
+using ObserversOf = typename Part::Observers;
+template <class Part>
+using EntryDataOf = typename Part::EntryData;
+template <class Part>
+using SharedOf = typename Part::Shared;
+
+template <template <class> class Member>
+struct OrNothing {
+  template <class Part>
+  using fn = mp::mp_eval_or<Types<>, Member, Part>;
+};
+
+// Each type that any part within `Roots` lists in `Member`, once.
+template <template <class> class Member, class... Roots>
+using Declared = mp::mp_unique<mp::mp_apply<
+    mp::mp_append, mp::mp_transform_q<OrNothing<Member>, mp::mp_append<AllParts<Roots>...>>>>;
+
+// Calls visit(part) for `part` and each enabled part within it.
+void walk(auto& part, auto&& visit) {
+  visit(part);
+  if constexpr (Composite<std::remove_cvref_t<decltype(part)>>) {
+    part.parts.for_each([&](auto& slot) {
+      if (slot.enabled) walk(slot.part, visit);
+    });
+  }
+}
+
+template <class Part>
+void declare_own(Part& part, const std::string& name, Declarations& declarations) {
+  if constexpr (requires { part.declare(declarations); }) {
+    declarations.begin_part(name);
+    part.declare(declarations);
+  }
+  if constexpr (Composite<Part>) {
+    part.parts.for_each([&]<class Member>(Slot<Member>& slot) {
+      if constexpr (Named<Member>) declarations.add_part(part.parts.role, Member::name, slot);
+      declare_own(slot.part, slot.name, declarations);
+    });
+  }
+}
+
+template <class Part>
+void declare_tree(Part& root, Declarations& declarations) {
+  if constexpr (Named<Part>) {
+    declare_own(root, std::string(Part::name), declarations);
+  } else {
+    declare_own(root, {}, declarations);
+  }
+}
+
+void start_tree(auto& root, const Session& session) {
+  walk(root, [&](auto& part) {
+    if constexpr (requires { part.start(session); }) part.start(session);
+  });
+}
+
+void report_tree(auto& root, Status& status) {
+  walk(root, [&](auto& part) {
+    if constexpr (requires { part.report(status); }) part.report(status);
+  });
+}
+
+}  // namespace braid::detail

@@ -1,0 +1,109 @@
+// Everything that a campaign holds in memory. Its type follows from what the parts declare.
+#pragma once
+
+#include <algorithm>
+#include <tuple>
+
+#include <braid/framework/corpus.hpp>
+#include <braid/framework/detail/campaign.hpp>
+#include <braid/framework/detail/part_tree.hpp>
+#include <braid/framework/detail/slow_inputs.hpp>
+#include <braid/framework/input.hpp>
+#include <braid/framework/observation.hpp>
+#include <braid/framework/random.hpp>
+
+namespace braid::detail {
+
+template <class InputType, class Fuzzer>
+struct State {
+  using Input = InputType;
+  using EntryData = typename Fuzzer::template Declared<EntryDataOf>;
+  using Shared = typename Fuzzer::template Declared<SharedOf>;
+  using ObserverParts = decltype(std::declval<Fuzzer>().executor.parts);
+  using Run = Observation<ObserverParts>;
+
+  using MissingObservers = mp::mp_set_difference<typename Fuzzer::template Declared<ObserversOf>,
+                                                 typename ObserverParts::MemberTypes>;
+  static_assert(mp::mp_empty<MissingObservers>::value,
+                "A part reads an observer that the executor lacks. Add it to the executor's "
+                "arguments, as in QemuExecutor{EdgeObserver{}, CmpObserver{}}.");
+
+  State(Fuzzer& composed, Campaign& running) : fuzzer(composed), campaign(running) {
+    each_root([&](auto& root) { declare_tree(root, campaign.declarations()); });
+  }
+
+  // Shared data comes first, so that a bad dictionary is refused before the target starts.
+  void each_root(auto&& visit) {
+    std::apply([&](auto&... data) { (visit(data), ...); }, shared);
+    visit(fuzzer.monitor);
+    visit(fuzzer.stages);
+    visit(fuzzer.keep);
+    visit(fuzzer.report);
+    visit(fuzzer.scheduler);
+    visit(fuzzer.executor);
+  }
+
+  // Counts a run that has just ended, and pairs it with the observers.
+  Run observe(Execution execution) {
+    ++campaign.totals().execs;
+    slow.count_run(execution.work);
+    return {execution, fuzzer.executor.parts};
+  }
+
+  // Adds the input that `run` ran. The caller has saved it as `info.file`, unless it is transient.
+  EntryId admit(const Run& run, Input input, ByteView stored, EntryInfo info) {
+    const Coverage coverage = run.coverage();
+    info.size = stored.size();
+    info.hash = content_hash(stored);
+    info.path = path_hash(coverage);
+    info.work = run.work;
+    fuzzer.keep.commit(run);
+    if (info.file) edges.insert(coverage);
+    const EntryInfo& entry = corpus.add(std::move(input), info, current);
+    fuzzer.scheduler.add(entry, coverage);
+    return entry.id;
+  }
+
+  // What the target last wrote to standard error, as the end of a sentence.
+  std::string target_said() {
+    if constexpr (requires { fuzzer.executor.target_said(); }) return fuzzer.executor.target_said();
+    return {};
+  }
+
+  void publish(bool final) {
+    Status status;
+    status.final = final;
+    status.edges = edges.size();
+    status.current_entry = corpus.infos()[current].file.value_or(0);
+    for (const EntryInfo& entry : corpus.infos()) {
+      status.pending += !entry.transient() && entry.turns == 0;
+      status.max_depth = std::max<std::uint64_t>(status.max_depth, entry.depth);
+    }
+    each_root([&](auto& root) { report_tree(root, status); });
+    campaign.publish(status);
+    fuzzer.monitor.update(status);
+  }
+
+  void save() {
+    SavedState saved;
+    saved.put(SavedState::campaign, shared);
+    for (const EntryInfo& entry : corpus.infos()) {
+      if (entry.transient()) continue;
+      std::tuple history{EntryHistory{entry.depth, entry.turns}};
+      saved.put(entry.hash, history);
+      saved.put(entry.hash, corpus.data(entry.id));
+    }
+    campaign.save_state(saved);
+  }
+
+  Fuzzer& fuzzer;
+  Campaign& campaign;
+  mp::mp_rename<Shared, std::tuple> shared;
+  Corpus<Input, mp::mp_rename<EntryData, std::tuple>> corpus;
+  EntryId current = 0;
+  Random random{0};
+  EdgeSet edges;
+  SlowInputs slow;
+};
+
+}  // namespace braid::detail

@@ -1,0 +1,29 @@
+// The files that describe a campaign to other programs (docs/formats.md).
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include <braid/framework/declarations.hpp>
+#include <braid/framework/settings.hpp>
+#include <braid/framework/status.hpp>
+
+namespace braid::detail {
+
+inline constexpr int format_version = 1;
+
+[[nodiscard]] std::string stats_json(const Status& status, const Declarations& declarations);
+
+// Restores the totals and each part's counters. Returns false, changing nothing, if the text is
+// damaged. Throws UsageError if a later release wrote it.
+bool restore_stats(std::string_view json, Totals& totals, const Declarations& declarations);
+
+// All that it takes to run the campaign's inputs again.
+[[nodiscard]] std::string target_json(const Target& target);
+
+// AFL++'s two files.
+[[nodiscard]] std::string fuzzer_stats(const Status& status, const Target& target);
+[[nodiscard]] std::string plot_header();
+[[nodiscard]] std::string plot_row(const Status& status);
+
+}  // namespace braid::detail

@@ -1,0 +1,55 @@
+// A fuzzer is a value made of parts; `run` makes it a program.
+//
+//   int main(int argc, char** argv) {
+//     return run(argc, argv, Fuzzer{QemuExecutor{EdgeObserver{}},
+//                                   Keep{NewEdges{}},
+//                                   Report{Crashed{} && NewEdges{}},
+//                                   QueueScheduler{},
+//                                   Stages{HavocStage{havoc_mutators()}}});
+//   }
+#pragma once
+
+#include <braid/framework/command_line.hpp>
+#include <braid/framework/concepts.hpp>
+#include <braid/framework/console.hpp>
+#include <braid/framework/detail/engine.hpp>
+#include <braid/framework/input.hpp>
+#include <braid/framework/roles.hpp>
+
+namespace braid {
+
+template <Executor E, class K, class R, Scheduler S, class StageList, Monitor M = Console>
+struct Fuzzer {
+  Fuzzer(E executor_part, Keep<K> keep_part, Report<R> report_part, S scheduler_part,
+         StageList stage_parts, M monitor_part = {})
+      : executor(std::move(executor_part)),
+        keep(std::move(keep_part)),
+        report(std::move(report_part)),
+        scheduler(std::move(scheduler_part)),
+        stages(std::move(stage_parts)),
+        monitor(std::move(monitor_part)) {}
+
+  template <template <class> class Member>
+  using Declared = detail::Declared<Member, E, Keep<K>, Report<R>, S, StageList, M>;
+
+  E executor;
+  Keep<K> keep;
+  Report<R> report;
+  S scheduler;
+  StageList stages;
+  M monitor;
+};
+
+// Reads the command line, runs the campaign, and returns the exit status: 0 when it was stopped, 2
+// for bad usage or an unusable target, 1 for a later failure.
+template <Storable Input = Bytes, class... Ts>
+int run(int argc, const char* const* argv, Fuzzer<Ts...> fuzzer, const Dialect& dialect = {}) {
+  const std::string name = dialect.name.empty() ? program_name(argc, argv) : dialect.name;
+  return exit_status_of(name, [&] {
+    detail::Campaign campaign(name);
+    detail::Engine<Input, Fuzzer<Ts...>> engine(fuzzer, campaign);
+    if (campaign.read_command_line(argc, argv, dialect)) engine.fuzz();
+  });
+}
+
+}  // namespace braid

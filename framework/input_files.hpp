@@ -1,0 +1,22 @@
+// Finds the inputs that a user names with -i.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace braid {
+
+struct InputFile {
+  std::filesystem::path path;
+  std::string name;  // Relative to the folder that was named.
+};
+
+// The file itself, or the files in the folder and its sub-folders, in name order. Names that start
+// with a dot are left out. Throws UsageError if `source` cannot be read.
+[[nodiscard]] std::vector<InputFile> list_input_files(const std::filesystem::path& source);
+
+// The extension, without its dot, that most of the files have. Empty if most have none.
+[[nodiscard]] std::string usual_extension(const std::vector<InputFile>& files);
+
+}  // namespace braid

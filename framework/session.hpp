@@ -1,0 +1,21 @@
+// What a part is given when it starts. It lasts as long as the campaign.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include <braid/framework/settings.hpp>
+
+namespace braid {
+
+struct Session {
+  const Settings& settings;
+
+  // Tells the user something, in one line.
+  std::function<void(const std::string&)> notice;
+
+  // True once the user has asked to stop, or the time is up. For parts that can wait a long time.
+  std::function<bool()> should_stop;
+};
+
+}  // namespace braid

@@ -1,0 +1,51 @@
+#include <braid/framework/settings.hpp>
+
+#include <fmt/core.h>
+
+#include <braid/framework/declarations.hpp>
+#include <braid/framework/error.hpp>
+#include <braid/framework/text.hpp>
+
+namespace braid {
+
+void declare_target_options(Declarations& declarations, Target& target) {
+  constexpr std::uint64_t one_day_ms = 86'400'000;
+  constexpr std::uint64_t largest_memory_mb = 1 << 24;
+
+  declarations.begin_part("Target");
+  declarations.option({"--timeout", "MS", "Time limit for one run (1000)"}, target.timeout_ms,
+                      {1, one_day_ms});
+  declarations.option({"--memory", "MB", "Memory that one run may add; 0 for no limit"},
+                      target.memory_mb, {0, largest_memory_mb});
+  declarations.option({"--max-len", "BYTES", "Largest input"}, target.max_len,
+                      {1, Target::largest_max_len});
+  declarations.option({"--file", "PATH", "Give the input this path"}, target.file);
+  declarations.option({"--extension", "EXT", "The input file's extension (that of the seeds)"},
+                      target.extension);
+  declarations.option(
+      {"--env", "K=V", "Set a variable for the target"}, [&target](const std::string& variable) {
+        if (variable.find('=') == std::string::npos || variable.starts_with('=')) {
+          throw UsageError(fmt::format("--env takes NAME=VALUE, not {}", quoted(variable)));
+        }
+        target.environment.push_back(variable);
+      });
+  declarations.option({"--preload", "LIB", "Preload a library into the target"}, target.preloads);
+  declarations.option({"--argv0", "NAME", "The name that the target is called by"}, target.argv0);
+  declarations.option({"--cwd", "DIR", "The target's working directory"}, target.cwd);
+  declarations.option({"--sysroot", "DIR", "Look here first for the target's loader and libraries"},
+                      target.sysroot);
+}
+
+void declare_campaign_options(Declarations& declarations, Settings& settings) {
+  declarations.begin_part("Campaign");
+  declarations.option({"-i,--input", "DIR|FILE", "Seeds (16 zero bytes)"}, settings.seeds);
+  declarations.option({"-o,--output", "DIR", "Results; a campaign that is there is resumed"},
+                      settings.output);
+  declarations.option({"--time", "SECONDS", "Stop after this long"}, settings.seconds);
+  declarations.option({"--execs", "N", "Stop after this many executions"}, settings.execs);
+  declarations.option({"--until-crash", "", "Stop at the first crash"}, settings.until_crash);
+  declarations.option({"--seed", "N", "Random seed"}, settings.random_seed);
+  declarations.option({"--dict", "FILE|DIR", "Tokens, in AFL's format"}, settings.dictionaries);
+}
+
+}  // namespace braid

@@ -1,0 +1,46 @@
+// What the flags that all of Braid's fuzzers share have chosen.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace braid {
+
+class Declarations;
+
+// The program under test and its surroundings: all that it takes to run one input again.
+struct Target {
+  static constexpr std::uint64_t default_timeout_ms = 1000;
+  static constexpr std::uint64_t largest_max_len = std::uint64_t{256} << 20;
+
+  std::vector<std::string> command;  // "@@" stands for the input file.
+  std::vector<std::string> environment;
+  std::vector<std::string> preloads;
+  std::string argv0;
+  std::string cwd;
+  std::string sysroot;
+  std::string file;  // A fixed path for the input.
+  std::string extension;
+  std::optional<std::uint64_t> timeout_ms;
+  std::uint64_t memory_mb = 1024;  // 0 is no limit.
+  std::uint64_t max_len = 1 << 20;
+};
+
+struct Settings {
+  Target target;
+  std::string seeds;     // Empty: start from zeros. "-": there must be a campaign to resume.
+  std::string output;    // As the user gave it.
+  std::string instance;  // The folder within `output` that this fuzzer writes, if not all of it.
+  std::vector<std::string> dictionaries;
+  std::optional<std::uint64_t> seconds;
+  std::optional<std::uint64_t> execs;
+  std::optional<std::uint64_t> random_seed;
+  bool until_crash = false;
+};
+
+void declare_target_options(Declarations& declarations, Target& target);
+void declare_campaign_options(Declarations& declarations, Settings& settings);
+
+}  // namespace braid

@@ -1,0 +1,56 @@
+// A picture of the campaign at one moment, for monitors and the statistics files.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <braid/framework/parts.hpp>
+
+namespace braid {
+
+// The figures that carry over when a campaign is resumed.
+struct Totals {
+  double seconds = 0;
+  std::uint64_t execs = 0;
+  std::uint64_t cycles = 0;
+  std::uint64_t cycles_without_finds = 0;
+  // In seconds since the epoch; 0 for never.
+  std::int64_t last_find = 0;
+  std::int64_t last_crash = 0;
+  std::int64_t last_hang = 0;
+};
+
+struct Status {
+  std::string fuzzer;
+  std::string command;
+  Totals totals;
+  double execs_per_second = 0;  // Lately.
+  bool final = false;
+
+  std::uint64_t entries = 0;
+  std::uint64_t pending = 0;  // Entries that have not had a turn.
+  std::uint64_t favoured = 0;
+  std::uint64_t pending_favoured = 0;
+  std::uint64_t current_entry = 0;
+  std::uint64_t max_depth = 0;
+  std::uint64_t crashes = 0;
+  std::uint64_t hangs = 0;
+  std::uint64_t flaky = 0;
+
+  std::uint64_t edges = 0;        // Taken by the entries in `queue/`.
+  std::uint64_t known_edges = 0;  // Taken or not.
+  std::uint64_t unstable_edges = 0;
+
+  std::vector<std::pair<std::string, Effort>> stages;
+  std::vector<std::pair<std::string, std::string>> facts;  // Any other lines that parts want shown.
+
+  // The percentage of edges that behave the same on every run of an input.
+  [[nodiscard]] double stability() const {
+    if (unstable_edges >= edges) return unstable_edges == 0 ? 100 : 0;
+    return 100 * static_cast<double>(edges - unstable_edges) / static_cast<double>(edges);
+  }
+};
+
+}  // namespace braid

@@ -1,0 +1,1 @@
+braid_library(observers SOURCES edges.cpp PUBLIC braid::framework)

@@ -1,0 +1,1 @@
+braid_test(framework SOURCES fuzzer_test.cpp LIBRARIES braid::feedbacks)
