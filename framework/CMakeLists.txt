@@ -6,11 +6,15 @@ braid_library(
           console.cpp
           coverage.cpp
           declarations.cpp
+          dictionary.cpp
           files.cpp
           input_files.cpp
           interrupt.cpp
+          power_scheduler.cpp
+          set_cover.cpp
           settings.cpp
           text.cpp
+          tokens.cpp
           detail/campaign.cpp
           detail/output_directory.cpp
           detail/saved_state.cpp

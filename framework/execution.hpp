@@ -16,6 +16,12 @@ inline constexpr Work unlimited_work = std::numeric_limits<Work>::max();
 // A rough rate, for weighing a cost that is known only in time. Nothing depends on its accuracy.
 inline constexpr Work work_per_millisecond = 100'000;
 
+// What runs cost in all. Even one that does nothing has to be started, judged and cleaned up after.
+[[nodiscard]] constexpr Work cost_of_runs(std::uint64_t runs, Work work) {
+  constexpr Work overhead = work_per_millisecond / 100;
+  return runs * overhead + work;
+}
+
 enum class Outcome : std::uint8_t {
   exit,
   crash,

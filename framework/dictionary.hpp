@@ -1,0 +1,28 @@
+// Reads AFL's dictionaries. A line is `[label][@level][=]"value"`, with the escapes \\, \" and
+// \xNN; blank lines and those that start with # are skipped.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <braid/framework/bytes.hpp>
+
+namespace braid {
+
+struct Dictionary {
+  static constexpr std::size_t longest_token = 128;
+
+  std::vector<Bytes> tokens;
+  std::size_t skipped = 0;  // Empty or too long. AFL++ passes over these too.
+};
+
+// The tokens up to `level`. Throws UsageError, naming `file` and the line, if one is malformed.
+[[nodiscard]] Dictionary parse_dictionary(std::string_view text, std::string_view file,
+                                          std::uint64_t level = 0);
+
+// `source` is FILE, FILE@LEVEL, or a folder in which each file is one token. Throws UsageError.
+[[nodiscard]] Dictionary load_dictionary(const std::string& source);
+
+}  // namespace braid

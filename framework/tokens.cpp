@@ -1,0 +1,48 @@
+#include <braid/framework/tokens.hpp>
+
+#include <fmt/core.h>
+
+#include <braid/framework/dictionary.hpp>
+#include <braid/framework/text.hpp>
+
+namespace braid {
+
+void Tokens::start(const Session& session) {
+  for (const std::string& source : session.settings.dictionaries) {
+    Dictionary dictionary = load_dictionary(source);
+    std::string line =
+        fmt::format("read {} from {}", counted(dictionary.tokens.size(), "token"), quoted(source));
+    if (dictionary.skipped > 0) {
+      line += fmt::format("; skipped {} empty or over {} bytes", dictionary.skipped,
+                          Dictionary::longest_token);
+    }
+    session.notice(line);
+    for (Bytes& token : dictionary.tokens) {
+      if (hashes_.insert(content_hash(token)).second) given_.push_back(std::move(token));
+    }
+  }
+  // Those of an earlier session.
+  std::erase_if(learned_,
+                [this](const Bytes& token) { return !hashes_.insert(content_hash(token)).second; });
+}
+
+bool Tokens::learn(ByteView token) {
+  if (token.empty() || !hashes_.insert(content_hash(token)).second) return false;
+  if (learned_.size() < max_learned) {
+    learned_.emplace_back(token.begin(), token.end());
+  } else {
+    Bytes& oldest = learned_[times_learned_ % max_learned];
+    hashes_.erase(content_hash(oldest));
+    oldest.assign(token.begin(), token.end());
+  }
+  ++times_learned_;
+  return true;
+}
+
+ByteView Tokens::pick(Random& random) const {
+  const bool use_given = learned_.empty() || (!given_.empty() && random.one_in(2));
+  const std::vector<Bytes>& group = use_given ? given_ : learned_;
+  return group.empty() ? ByteView{} : ByteView{random.pick(group)};
+}
+
+}  // namespace braid
