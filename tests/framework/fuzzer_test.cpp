@@ -9,7 +9,7 @@
 #include <braid/feedbacks/outcome.hpp>
 #include <braid/framework/queue_scheduler.hpp>
 
-#include "support/model_executor.hpp"
+#include "support/model_campaign.hpp"
 
 namespace braid::test {
 namespace {
@@ -43,44 +43,16 @@ struct PokeStage {
   std::uint64_t most_visits = 0;
 };
 
-// Takes one edge for each leading byte that matches `word`. Returns whether all do.
-bool spell(std::string_view word, ByteView input, Model& model) {
-  model.edge(0);
-  for (std::uint32_t index = 0; index < word.size(); ++index) {
-    if (index >= input.size() || input[index] != word[index]) return false;
-    model.edge(index + 1);
-  }
-  return true;
-}
-
 void crashes_on_bug(ByteView input, Model& model) {
   if (spell("BUG", input, model)) model.crash(SIGSEGV);
 }
 
-struct Campaign {
+struct Campaign : ModelCampaign {
   int fuzz(const ModelTarget& target, const Words& flags) {
-    transcript.notices->clear();
-    return fuzz_with(Fuzzer{ModelExecutor{target}, Keep{NewEdges{}},
-                            Report{(Crashed{} && NewEdges{}) || (TimedOut{} && NewEdges{})},
-                            QueueScheduler{}, Stages{PokeStage{}}, transcript},
-                     Words{"-o", dir / "out"} + flags);
+    return fuzz_parts(flags, ModelExecutor{target}, Keep{NewEdges{}},
+                      Report{(Crashed{} && NewEdges{}) || (TimedOut{} && NewEdges{})},
+                      QueueScheduler{}, Stages{PokeStage{}});
   }
-
-  [[nodiscard]] std::vector<std::string> saved(const std::string& folder) const {
-    std::vector<std::string> contents;
-    for (const auto& file : files_in(dir / ("out/" + folder)))
-      contents.push_back(contents_of(file));
-    return contents;
-  }
-
-  [[nodiscard]] const Status& status() const { return *transcript.status; }
-  [[nodiscard]] bool said(std::string_view part) const {
-    return contains(*transcript.notices, part);
-  }
-  [[nodiscard]] std::string stats() const { return contents_of(dir / "out/stats.json"); }
-
-  TempDir dir;
-  Transcript transcript;
 };
 
 TEST_CASE_FIXTURE(Campaign, "coverage leads to a crash, which is saved once with its origin") {

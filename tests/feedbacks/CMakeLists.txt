@@ -1,0 +1,1 @@
+braid_test(feedbacks SOURCES feedbacks_test.cpp LIBRARIES braid::feedbacks)

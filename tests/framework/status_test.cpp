@@ -1,0 +1,83 @@
+// A status as people and other programs see it: on the console, and in the statistics files.
+#include <braid/framework/status.hpp>
+
+#include <doctest/doctest.h>
+
+#include <braid/framework/console.hpp>
+#include <braid/framework/detail/status_files.hpp>
+#include <braid/framework/text.hpp>
+
+#include "support/files.hpp"
+
+namespace braid::test {
+namespace {
+
+Status sample() {
+  Status status;
+  status.fuzzer = "braid fuzz";
+  status.command = "readelf -a @@";
+  status.totals = {.seconds = 100, .execs = 1'234'567, .cycles = 3};
+  status.execs_per_second = 12'345.6;
+  status.entries = 1;
+  status.crashes = 2;
+  status.edges = 200;
+  status.unstable_edges = 3;
+  status.stages = {{"havoc", {.execs = 1000, .finds = 7, .seconds = 25}}};
+  status.facts = {{"restored", "99%"}};
+  return status;
+}
+
+TEST_CASE("the plain status line has the main figures") {
+  CHECK(status_line(sample()) ==
+        "[0:01:40] 1,234,567 executions (12,345/s), 200 edges, 1 entry, 2 crashes, 0 hangs, "
+        "stability 98.5%; restored 99%");
+}
+
+TEST_CASE("the status screen fits 80 columns, and has a row for each stage") {
+  const auto lines = status_screen(sample());
+  CHECK(lines.front() == "braid fuzz: readelf -a @@");
+  CHECK(split(lines.back(), " ") == std::vector<std::string>{"havoc", "1,000", "25%", "7"});
+  for (const std::string& line : lines) CHECK(line.size() <= 80);
+}
+
+TEST_CASE("stats.json restores the totals, and each part's counters") {
+  SlotState stage;
+  std::uint64_t solved = 5;
+  Declarations declarations;
+  declarations.add_part(Role::stage, "solver", stage);
+  declarations.begin_part("solver");
+  declarations.counter("solved", solved);
+  stage.effort.finds = 9;
+  const std::string json = detail::stats_json(sample(), declarations);
+
+  Totals totals;
+  solved = stage.effort.finds = 0;
+  for (const char* damaged : {"", "[]", "{}", R"({"format_version": "1", "parts": {}})"}) {
+    CHECK_FALSE(detail::restore_stats(damaged, totals, declarations));
+  }
+  REQUIRE(detail::restore_stats(json, totals, declarations));
+  CHECK(totals.execs == 1'234'567);
+  CHECK(totals.cycles == 3);
+  CHECK(solved == 5);
+  CHECK(stage.effort.finds == 9);
+}
+
+TEST_CASE("fuzzer_stats holds nothing that a shell would act on") {
+  Target target;
+  target.command = {"./a\"b'$(c)`d`\ne"};
+  const std::string text = detail::fuzzer_stats(sample(), target);
+  CHECK(text.find_first_of("\"'$`") == std::string::npos);
+  CHECK(contains(text, "execs_done        : 1234567\n"));
+  for (const std::string& line : split(text, "\n")) CHECK(contains(line, " : "));
+}
+
+TEST_CASE("a row of plot_data has the header's columns") {
+  const auto header = split(detail::plot_header(), "#, \n");
+  const auto row = split(detail::plot_row(sample()), ", \n");
+  REQUIRE(row.size() == header.size());
+  CHECK(header.back() == "edges_found");
+  CHECK(row.back() == "200");
+}
+
+}  // namespace
+}  // namespace braid::test
