@@ -20,6 +20,7 @@ include(cmake/Targets.cmake)
 add_subdirectory(framework)
 add_subdirectory(observers)
 add_subdirectory(feedbacks)
+add_subdirectory(stages)
 
 if(BRAID_TESTS)
   enable_testing()

@@ -10,3 +10,5 @@ endif()
 
 add_subdirectory(support)
 add_subdirectory(framework)
+add_subdirectory(feedbacks)
+add_subdirectory(stages)

@@ -1,0 +1,4 @@
+braid_library(
+  stages
+  SOURCES mutations.cpp trim.cpp
+  PUBLIC braid::observers)

@@ -1,0 +1,47 @@
+// Runs each new entry of `queue/` a few more times, and masks the edges that do not repeat.
+// Otherwise a target's own randomness would pass for new coverage, and fill the corpus.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include <braid/framework/context.hpp>
+#include <braid/observers/edges.hpp>
+
+namespace braid {
+
+class Calibrate {
+ public:
+  static constexpr std::string_view name = "calibrate";
+  using Observers = Types<EdgeObserver>;
+
+  // Takes every entry added since the last turn, whichever is the current one: an entry may wait
+  // long for a turn, and the noise that let it in would meanwhile let in more.
+  void run(auto& context) {
+    for (; next_ < context.corpus().size(); ++next_) {
+      if (!context.corpus().infos()[next_].transient()) {
+        calibrate(context.corpus().input(next_), context);
+      }
+    }
+  }
+
+ private:
+  static constexpr int usual_runs = 3;
+  // An entry that has shown one unstable edge probably has more, and rarer ones.
+  static constexpr int unstable_runs = 16;
+
+  static void calibrate(const auto& input, auto& context) {
+    std::vector<EdgeHit> previous;
+    for (int done = 0, runs = usual_runs; done < runs; ++done) {
+      const auto run = context.evaluate(input);
+      if (run.outcome != Outcome::exit) return;  // Part of a run says nothing about the rest.
+      EdgeObserver& edges = observer<EdgeObserver>(run);
+      if (done > 0 && edges.mask_differences(previous) > 0) runs = unstable_runs;
+      previous.assign(edges.coverage().begin(), edges.coverage().end());
+    }
+  }
+
+  EntryId next_ = 0;
+};
+
+}  // namespace braid

@@ -1,0 +1,80 @@
+// Random mutation: applies a small stack of mutators to the current entry, again and again, until
+// the budget is spent. It works on any input type that its mutators do.
+//
+//   HavocStage{havoc_mutators()}             bytes
+//   HavocStage{havoc_mutators(Mine{})}       with one more
+//   HavocStage{Mutators{Mine{}, Yours{}}}    only these
+//
+// A mutator is chosen in proportion to its `static constexpr std::size_t weight`, if it has one.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include <braid/framework/concepts.hpp>
+#include <braid/framework/session.hpp>
+#include <braid/stages/mutators.hpp>
+
+namespace braid {
+
+template <class... Members>
+class HavocStage {
+ public:
+  static constexpr std::string_view name = "havoc";
+  static constexpr std::size_t default_weight = 4;
+
+  explicit HavocStage(Mutators<Members...> mutators) : parts(std::move(mutators)) {}
+
+  void start(const Session& /*session*/) {
+    std::size_t position = 0;
+    parts.for_each([&]<class Member>(Slot<Member>& slot) {
+      if (slot.enabled) lottery_.insert(lottery_.end(), weight_of<Member>(), position);
+      ++position;
+    });
+  }
+
+  template <class Context>
+  void run(Context& context) {
+    static_assert((Mutator<Members, Context> && ...),
+                  "A mutator needs a name and: bool mutate(Input& input, auto& context);");
+    if (lottery_.empty()) return;
+    auto mutant = context.input();
+    // Counts attempts, not runs, so that the stage ends even if no mutator applies.
+    for (std::uint64_t left = context.budget(); left > 0; --left) {
+      if (!mutate(mutant, context)) continue;
+      context.submit(mutant);
+      mutant = context.input();
+    }
+  }
+
+  Parts<Role::mutator, Members...> parts;
+
+ private:
+  // A stack has up to 2, 4, 8 or 16 mutations, each limit being as likely as the others.
+  static constexpr std::size_t stack_limits = 4;
+  // A mutator that does not apply is replaced by another, but not for ever.
+  static constexpr std::size_t max_refusals = 16;
+
+  template <class Member>
+  static constexpr std::size_t weight_of() {
+    if constexpr (requires { Member::weight; }) return Member::weight;
+    return default_weight;
+  }
+
+  bool mutate(auto& input, auto& context) {
+    Random& random = context.random();
+    const std::size_t wanted = random.between(1, std::size_t{2} << random.below(stack_limits));
+    std::size_t applied = 0;
+    std::size_t refusals = 0;
+    while (applied < wanted && refusals < max_refusals) {
+      parts.with(random.pick(lottery_),
+                 [&](auto& slot) { ++(slot.part.mutate(input, context) ? applied : refusals); });
+    }
+    return applied > 0;
+  }
+
+  std::vector<std::size_t> lottery_;  // Each enabled mutator's position, as often as its weight.
+};
+
+}  // namespace braid

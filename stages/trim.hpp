@@ -1,0 +1,57 @@
+// Shortens an entry on its first turn, keeping its path and its exit status. A short input runs
+// faster, and a mutation of it more often hits a byte that matters.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string_view>
+
+#include <braid/framework/bytes.hpp>
+#include <braid/framework/context.hpp>
+#include <braid/framework/declarations.hpp>
+#include <braid/observers/edges.hpp>
+
+namespace braid {
+
+// Cuts off as much of the tail as it can, then removes ever smaller blocks. Keeps at least
+// `shortest` bytes, and calls `same` at most `max_runs` times.
+[[nodiscard]] Bytes trimmed(Bytes input, std::size_t shortest, std::uint64_t max_runs,
+                            const std::function<bool(const Bytes&)>& same);
+
+class Trim {
+ public:
+  static constexpr std::string_view name = "trim";
+  using Observers = Types<EdgeObserver>;
+
+  // Below this nothing is gained, and the spare bytes are room for a field that is not yet read.
+  static constexpr std::size_t shortest = 64;
+
+  void declare(Declarations& declarations) { declarations.counter("bytes_removed", removed_); }
+
+  void run(auto& context) {
+    const EntryInfo entry = context.entry();
+    if (entry.turns > 0 || entry.transient() || entry.size <= shortest) return;
+    // The scheduler gives a slow entry a small budget, which bounds the cost here too.
+    const std::uint64_t max_runs = context.budget() / budget_share;
+
+    // Not `entry.path`: edges may have been masked since.
+    const auto whole = context.evaluate(context.input());
+    if (whole.outcome != Outcome::exit) return;
+    const std::uint64_t path = path_hash(whole.coverage());
+    Bytes input = trimmed(context.input(), shortest, max_runs, [&](const Bytes& candidate) {
+      const auto run = context.evaluate(candidate);
+      return run.outcome == Outcome::exit && run.code == whole.code &&
+             path_hash(run.coverage()) == path;
+    });
+    if (input.size() == entry.size) return;
+    removed_ += entry.size - input.size();
+    context.replace_input(std::move(input));
+  }
+
+ private:
+  static constexpr std::uint64_t budget_share = 4;  // One part in this many.
+
+  std::uint64_t removed_ = 0;
+};
+
+}  // namespace braid
