@@ -63,6 +63,16 @@ void Declarations::option(Flag flag, std::function<void(const std::string&)> rea
   };
 }
 
+void Declarations::alias(Flag flag, std::string_view long_name,
+                         std::function<std::string(const std::string&)> convert) {
+  const auto original = std::ranges::find_if(
+      options_, [&](const Option& option) { return option.flag.names.ends_with(long_name); });
+  if (original == options_.end()) throw std::logic_error(fmt::format("no option {}", long_name));
+  if (flag.help.empty()) flag.help = fmt::format("The same as {}", long_name);
+  option(std::move(flag), [read = original->read, convert = std::move(convert)](
+                              const std::string& text) { read(convert(text)); });
+}
+
 void Declarations::ignored(Flag flag) {
   std::string notice = fmt::format("{} is ignored: {}", flag.names, flag.help);
   flag.help = "Ignored: " + flag.help;

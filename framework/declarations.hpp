@@ -44,6 +44,10 @@ class Declarations {
   // Calls `read` each time that the flag is given.
   void option(Flag flag, std::function<void(const std::string&)> read);
 
+  // Another spelling of an option that has been declared, whose value `convert` may rewrite.
+  void alias(Flag flag, std::string_view long_name,
+             std::function<std::string(const std::string&)> convert = std::identity{});
+
   // Accepts a flag of the tool that this program replaces, and tells the user that it does nothing.
   // `flag.help` says why.
   void ignored(Flag flag);

@@ -7,6 +7,21 @@
 #include <braid/framework/text.hpp>
 
 namespace braid {
+namespace {
+
+void read_argument_sizes(const std::string& list, Target& target) {
+  for (const std::string& size : split(list, ",")) {
+    target.fuzzed_arguments.push_back(
+        parse_number("--fuzz-args", size, {1, Target::longest_fuzzed_argument}));
+  }
+  if (target.fuzzed_arguments.empty() ||
+      target.fuzzed_arguments.size() > Target::max_fuzzed_arguments) {
+    throw UsageError(fmt::format("--fuzz-args takes 1 to {} lengths, as in --fuzz-args 10,10",
+                                 Target::max_fuzzed_arguments));
+  }
+}
+
+}  // namespace
 
 void declare_target_options(Declarations& declarations, Target& target) {
   constexpr std::uint64_t one_day_ms = 86'400'000;
@@ -15,7 +30,7 @@ void declare_target_options(Declarations& declarations, Target& target) {
   declarations.begin_part("Target");
   declarations.option({"--timeout", "MS", "Time limit for one run (1000)"}, target.timeout_ms,
                       {1, one_day_ms});
-  declarations.option({"--memory", "MB", "Memory that one run may add; 0 for no limit"},
+  declarations.option({"--memory", "MB", "Memory that one run may add; 0 for no limit (1024)"},
                       target.memory_mb, {0, largest_memory_mb});
   declarations.option({"--max-len", "BYTES", "Largest input"}, target.max_len,
                       {1, Target::largest_max_len});
@@ -34,6 +49,12 @@ void declare_target_options(Declarations& declarations, Target& target) {
   declarations.option({"--cwd", "DIR", "The target's working directory"}, target.cwd);
   declarations.option({"--sysroot", "DIR", "Look here first for the target's loader and libraries"},
                       target.sysroot);
+  declarations.option({"--cover", "NAME", "Count only these modules for coverage"}, target.cover);
+  declarations.option({"--no-cover", "NAME", "Do not count this module"}, target.no_cover);
+  declarations.option({"--fuzz-args", "LEN,LEN", "Add fuzzed arguments of these maximum lengths"},
+                      [&target](const std::string& list) { read_argument_sizes(list, target); });
+  declarations.option({"--no-containment", "", "Let fuzzed arguments lead to writes anywhere"},
+                      target.no_containment);
 }
 
 void declare_campaign_options(Declarations& declarations, Settings& settings) {

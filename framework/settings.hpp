@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <numeric>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,6 +14,9 @@ class Declarations;
 // The program under test and its surroundings: all that it takes to run one input again.
 struct Target {
   static constexpr std::uint64_t default_timeout_ms = 1000;
+  static constexpr std::uint64_t default_memory_mb = 1024;
+  static constexpr std::size_t max_fuzzed_arguments = 64;
+  static constexpr std::uint64_t longest_fuzzed_argument = 4096;
   static constexpr std::uint64_t largest_max_len = std::uint64_t{256} << 20;
 
   std::vector<std::string> command;  // "@@" stands for the input file.
@@ -24,8 +28,19 @@ struct Target {
   std::string file;  // A fixed path for the input.
   std::string extension;
   std::optional<std::uint64_t> timeout_ms;
-  std::uint64_t memory_mb = 1024;  // 0 is no limit.
+  std::optional<std::uint64_t> memory_mb;  // 0 is no limit.
   std::uint64_t max_len = 1 << 20;
+  std::vector<std::string> cover;
+  std::vector<std::string> no_cover;
+
+  // The sizes of the arguments that are added to the command. An input starts with a slot of that
+  // size for each, in which the argument ends at the first zero byte. The rest is the file.
+  std::vector<std::uint64_t> fuzzed_arguments;
+  bool no_containment = false;
+
+  [[nodiscard]] std::uint64_t argument_bytes() const {
+    return std::reduce(fuzzed_arguments.begin(), fuzzed_arguments.end());
+  }
 };
 
 struct Settings {

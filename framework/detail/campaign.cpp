@@ -174,7 +174,8 @@ void Campaign::skip_input(const InputFile& file, Execution abnormal_end) {
 }
 
 Bytes Campaign::default_seed() const {
-  return Bytes(std::min(default_seed_size, settings_.target.max_len));
+  const Target& target = settings_.target;
+  return Bytes(std::min(target.argument_bytes() + default_seed_size, target.max_len));
 }
 
 void Campaign::fail_without_inputs(std::string_view target_said) const {

@@ -118,8 +118,11 @@ std::string target_json(const Target& target) {
       {"file", target.file},
       {"extension", target.extension},
       {"timeout_ms", target.timeout_ms.value_or(Target::default_timeout_ms)},
-      {"memory_mb", target.memory_mb},
+      {"memory_mb", target.memory_mb.value_or(Target::default_memory_mb)},
       {"max_len", target.max_len},
+      {"cover", target.cover},
+      {"no_cover", target.no_cover},
+      {"fuzz_args", target.fuzzed_arguments},
   });
 }
 

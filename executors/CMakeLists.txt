@@ -1,0 +1,24 @@
+# What the executor and the runtime in the emulator share.
+braid_library(qemu_launch SOURCES qemu/launch.cpp PUBLIC braid::observers)
+
+add_subdirectory(qemu/runtime)
+
+braid_library(
+  executors
+  SOURCES qemu/detail/confinement.cpp
+          qemu/detail/core_claim.cpp
+          qemu/detail/diagnosis.cpp
+          qemu/detail/driver.cpp
+          qemu/detail/emulator.cpp
+          qemu/detail/emulator_process.cpp
+          qemu/detail/program.cpp
+          qemu/detail/result_reader.cpp
+          qemu/detail/scratch.cpp
+          qemu/detail/setup.cpp
+          qemu/detail/shared_channel.cpp
+  PUBLIC braid::observers
+  PRIVATE braid::qemu_launch fmt::fmt)
+set_source_files_properties(
+  qemu/detail/program.cpp PROPERTIES COMPILE_DEFINITIONS
+                                     BRAID_EMULATOR_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+add_dependencies(braid_executors braid-qemu-x86_64)

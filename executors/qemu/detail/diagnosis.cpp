@@ -1,0 +1,61 @@
+#include <braid/executors/qemu/detail/diagnosis.hpp>
+
+#include <fmt/format.h>
+
+#include <braid/executors/qemu/detail/program.hpp>
+#include <braid/framework/text.hpp>
+
+namespace braid::detail {
+namespace {
+
+std::string_view how_to_give_input(const Target& target) {
+  return takes_input_on_stdin(target)
+             ? "it was given on standard input; if the target takes a file, put @@ where its name "
+               "goes"
+             : "check its arguments, and leave out @@ if it reads standard input";
+}
+
+}  // namespace
+
+std::string quote_error_output(std::string_view error_output) {
+  constexpr std::size_t longest_quote = 400;
+  const std::vector<std::string> lines = split(error_output.substr(0, longest_quote), "\r\n");
+  if (lines.empty()) return {};
+  return fmt::format("; the target said: {}{}", quoted(fmt::to_string(fmt::join(lines, " | "))),
+                     error_output.size() > longest_quote ? "..." : "");
+}
+
+std::string explain_start_failure(const Target& target, const StartFailure& failure,
+                                  std::chrono::seconds start_limit) {
+  constexpr int loader_failed = 127;
+  const std::string name = quoted(target.command.front());
+  const std::string said = quote_error_output(failure.error_output);
+  if (!failure.status) {
+    return fmt::format("{} did not read its input within {} s; {}{}", name, start_limit.count(),
+                       how_to_give_input(target), said);
+  }
+  const int status = *failure.status;
+  if (WIFSTOPPED(status)) {
+    return fmt::format("{} was stopped by {} while it started; start again{}", name,
+                       signal_name(WSTOPSIG(status)), said);
+  }
+  if (WIFSIGNALED(status)) {
+    return fmt::format("{} died of {} before it read its input; check that it runs by itself{}",
+                       name, signal_name(WTERMSIG(status)), said);
+  }
+  if (WEXITSTATUS(status) == loader_failed && said.find("shared libraries") != std::string::npos) {
+    return fmt::format(
+        "{} needs a library that is missing; install it, or name its folder with --env "
+        "LD_LIBRARY_PATH=DIR{}",
+        name, said);
+  }
+  return fmt::format("{} exited with status {} and never read its input; {}{}", name,
+                     WEXITSTATUS(status), how_to_give_input(target), said);
+}
+
+std::string explain_unread_input(const Target& target, std::string_view error_output) {
+  return fmt::format("{} never read its input; {}{}", quoted(target.command.front()),
+                     how_to_give_input(target), quote_error_output(error_output));
+}
+
+}  // namespace braid::detail

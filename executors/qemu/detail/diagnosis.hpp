@@ -1,0 +1,18 @@
+// Puts what went wrong with a target into one line, with the fix.
+#pragma once
+
+#include <string>
+
+#include <braid/executors/qemu/detail/emulator.hpp>
+
+namespace braid::detail {
+
+// "; the target said: ...", or nothing if it said nothing.
+[[nodiscard]] std::string quote_error_output(std::string_view error_output);
+
+[[nodiscard]] std::string explain_start_failure(const Target& target, const StartFailure& failure,
+                                                std::chrono::seconds start_limit);
+
+[[nodiscard]] std::string explain_unread_input(const Target& target, std::string_view error_output);
+
+}  // namespace braid::detail

@@ -1,0 +1,175 @@
+#include <braid/executors/qemu/detail/driver.hpp>
+
+#include <fmt/format.h>
+
+#include <braid/executors/qemu/detail/core_claim.hpp>
+#include <braid/executors/qemu/detail/diagnosis.hpp>
+#include <braid/executors/qemu/detail/result_reader.hpp>
+#include <braid/executors/qemu/detail/setup.hpp>
+#include <braid/framework/error.hpp>
+#include <braid/framework/text.hpp>
+
+namespace braid::detail {
+namespace {
+
+using namespace std::chrono_literals;
+
+// A run that blocks does no work, so a limit on work does not end it. Where there is such a limit,
+// it gets several times as long as the slowest run without one, and at least this.
+constexpr protocol::Clock::duration least_patience = 50ms;
+constexpr int patience_headroom = 5;
+
+// A crash that only the default memory limit provokes is not the target's fault.
+constexpr std::uint64_t fresh_memory_headroom = 4;
+
+}  // namespace
+
+struct Driver::Running {
+  Running(const Session& current, bool bind_to_core, bool always_fork, std::optional<int> output_fd)
+      : session(current),
+        target(current.settings.target),
+        core(bind_to_core ? std::make_unique<CoreClaim>() : nullptr),
+        scratch(target),
+        setup(make_setup(current, scratch, always_fork, output_fd)),
+        emulator(setup, setup.config) {}
+
+  const Session& session;
+  const Target& target;
+  std::unique_ptr<CoreClaim> core;
+  Scratch scratch;
+  Emulator::Setup setup;
+  Emulator emulator;
+  ResultReader reader;
+  Emulator::Request request;  // The last.
+  protocol::Clock::duration patience = least_patience;
+};
+
+Driver::Driver() = default;
+Driver::Driver(Driver&&) noexcept = default;
+Driver& Driver::operator=(Driver&&) noexcept = default;
+Driver::~Driver() = default;
+
+void Driver::declare(Declarations& declarations) {
+  declarations.option(
+      {"--executor-mode", "auto|fork", "fork uses a new worker for every run (auto)"},
+      [this](const std::string& mode) {
+        if (mode != "auto" && mode != "fork") {
+          throw UsageError("--executor-mode takes auto or fork, not " + quoted(mode));
+        }
+        always_fork_ = mode == "fork";
+      });
+  declarations.option({"--no-affinity", "", "Do not bind to one core"}, no_affinity_);
+  declarations.counter("restored_runs", restored_runs_);
+  declarations.counter("forked_runs", forked_runs_);
+  declarations.counter("restarts", restarts_);
+}
+
+void Driver::start(const Session& session) {
+  running_ = std::make_unique<Running>(session, !no_affinity_, always_fork_, output_fd_);
+  Emulator& emulator = running_->emulator;
+  std::optional<StartFailure> failure = emulator.start();
+  // Binding every symbol at the start fails for a program that has one which it never uses.
+  if (failure && failure->error_output.find("undefined symbol") != std::string::npos) {
+    std::erase(running_->setup.plan.launch.environment, "LD_BIND_NOW=1");
+    failure = emulator.start();
+  }
+  if (failure) {
+    throw UsageError(explain_start_failure(running_->target, *failure, emulator.start_limit()));
+  }
+}
+
+void Driver::verify() const {
+  const SharedChannel& channel = running_->emulator.channel();
+  const bool has_run = restored_runs_ + forked_runs_ > 0;
+  if (has_run && !running_->reader.input_touched() && running_->target.fuzzed_arguments.empty()) {
+    throw UsageError(explain_unread_input(running_->target, running_->emulator.error_output()));
+  }
+
+  std::vector<std::string> loaded;
+  for (const protocol::Module& module : channel->modules.filled()) {
+    if (!module.name.get().starts_with('[')) loaded.push_back(printable(module.name.get()));
+  }
+  const auto& filters = running_->setup.module_filters;
+  for (std::size_t index = 0; index < filters.size(); ++index) {
+    if (channel->module_filters.items[index].matched) continue;
+    running_->session.notice(
+        fmt::format("warning: {} {} matches no module so far; the target has loaded {}",
+                    filters[index].covers ? "--cover" : "--no-cover",
+                    quoted(filters[index].name.get()), fmt::join(loaded, ", ")));
+  }
+}
+
+std::size_t Driver::run(std::span<const ByteView> inputs, Work limit,
+                        const ComparisonRequests& requests) {
+  Running& running = *running_;
+  running.request = {
+      .work_limit = limit,
+      .patience = limit == unlimited_work ? running.setup.config.timeout : running.patience,
+      .watch = {std::min(requests.comparisons, protocol::max_comparisons),
+                std::min(requests.calls, protocol::max_calls), requests.probe.site,
+                requests.probe.occurrence}};
+  const std::uint64_t restarts_before = running.emulator.restarts();
+  const std::size_t count = running.emulator.run(inputs, running.request);
+  if (running.emulator.restarts() > restarts_before) {
+    ++restarts_;
+    running.session.notice("the emulator died or hung, and has been started again");
+  }
+  return count;
+}
+
+RunRecord Driver::read(std::size_t position) {
+  Running& running = *running_;
+  const protocol::Job& job = running.emulator.job(position);
+  ++(job.restored ? restored_runs_ : forked_runs_);
+  if (!job.irreversible.get().empty()) fork_cause_ = job.irreversible.get();
+
+  const RunRecord run = running.reader.read(running.emulator.channel(), job, running.request);
+  if (running.request.work_limit == unlimited_work && run.execution.outcome == Outcome::exit) {
+    running.patience = std::max(running.patience, patience_headroom * run.elapsed);
+  }
+  return run;
+}
+
+Execution Driver::run_fresh(ByteView input) {
+  protocol::Config config = running_->setup.config;
+  config.always_fork = true;
+  if (!running_->target.memory_mb) config.memory_limit *= fresh_memory_headroom;
+  Emulator fresh(running_->setup, config);
+  if (const auto failure = fresh.start()) {
+    throw std::runtime_error(
+        explain_start_failure(running_->target, *failure, fresh.start_limit()));
+  }
+  const Emulator::Request request{.patience = config.timeout};
+  fresh.run({&input, 1}, request);
+  return execution_of(fresh.job(0), request);
+}
+
+Edge Driver::edge(std::uint32_t index) const {
+  const auto& edge = running_->emulator.channel()->edge_table.edges.items.at(index - 1);
+  return {edge.from, edge.to};
+}
+
+std::string Driver::target_said() const {
+  return quote_error_output(running_->emulator.error_output());
+}
+
+double Driver::restored_share() const {
+  const std::uint64_t runs = std::max<std::uint64_t>(restored_runs_ + forked_runs_, 1);
+  return static_cast<double>(restored_runs_) / static_cast<double>(runs);
+}
+
+void Driver::report(Status& status) const {
+  status.known_edges = running_->emulator.channel()->edge_table.edges.filled().size();
+  std::string restored = fmt::format("{:.1f}% in place", 100 * restored_share());
+  if (always_fork_) {
+    restored += " (--executor-mode fork)";
+  } else if (!fork_cause_.empty()) {
+    restored += fmt::format(" (the others fork because of {})", printable(fork_cause_));
+  }
+  status.facts.emplace_back("restored", std::move(restored));
+  if (status.known_edges + 1 >= protocol::max_edges) {
+    status.facts.emplace_back("warning", "the table of edges is full; narrow it with --cover");
+  }
+}
+
+}  // namespace braid::detail

@@ -1,0 +1,86 @@
+// All of the QEMU executor that does not depend on the types of its observers.
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <optional>
+
+#include <braid/framework/bytes.hpp>
+#include <braid/framework/coverage.hpp>
+#include <braid/framework/declarations.hpp>
+#include <braid/framework/session.hpp>
+#include <braid/framework/status.hpp>
+#include <braid/observers/comparisons.hpp>
+
+namespace braid {
+
+struct Edge {
+  CodeLocation from;  // The jump or call.
+  CodeLocation to;
+
+  friend auto operator<=>(const Edge&, const Edge&) = default;
+};
+
+namespace detail {
+
+struct ComparisonRequests {
+  void add(LogComparisons request) { comparisons = request.limit; }
+  void add(LogCalls request) { calls = request.limit; }
+  void add(ProbeComparison request) {
+    comparisons = 1;
+    probe = request;
+  }
+
+  std::uint32_t comparisons = 0;
+  std::uint32_t calls = 0;
+  ProbeComparison probe;
+};
+
+// Copied out of shared memory and checked. Valid until the next is read.
+struct RunRecord {
+  Execution execution;
+  Coverage coverage;
+  std::chrono::nanoseconds elapsed{};
+  std::span<const Comparison> comparisons;
+  std::span<const CallOperands> calls;
+  bool overflowed = false;
+};
+
+class Driver {
+ public:
+  Driver();
+  Driver(Driver&&) noexcept;
+  Driver& operator=(Driver&&) noexcept;
+  ~Driver();
+
+  void declare(Declarations& declarations);
+  void show_output(int fd) { output_fd_ = fd; }
+  void start(const Session& session);
+  void verify() const;
+
+  // Runs the first few inputs, at least one, and returns how many.
+  std::size_t run(std::span<const ByteView> inputs, Work limit, const ComparisonRequests& requests);
+  [[nodiscard]] RunRecord read(std::size_t position);
+  [[nodiscard]] Execution run_fresh(ByteView input);
+
+  [[nodiscard]] Edge edge(std::uint32_t index) const;
+  [[nodiscard]] std::string target_said() const;
+  [[nodiscard]] double restored_share() const;
+  void report(Status& status) const;
+
+ private:
+  struct Running;
+
+  bool always_fork_ = false;
+  bool no_affinity_ = false;
+  std::optional<int> output_fd_;
+  std::unique_ptr<Running> running_;
+
+  std::uint64_t restored_runs_ = 0;
+  std::uint64_t forked_runs_ = 0;
+  std::uint64_t restarts_ = 0;
+  std::string fork_cause_;
+};
+
+}  // namespace detail
+}  // namespace braid

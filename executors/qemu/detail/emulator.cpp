@@ -1,0 +1,123 @@
+#include <braid/executors/qemu/detail/emulator.hpp>
+
+#include <braid/framework/error.hpp>
+#include <braid/framework/text.hpp>
+
+namespace braid::detail {
+namespace {
+
+using namespace std::chrono_literals;
+using protocol::Clock;
+
+constexpr std::size_t batch_bytes = 4 << 20;
+constexpr int max_attempts = 3;
+
+// How often a wait looks up, for Ctrl-C and for a dead emulator.
+constexpr timespec start_poll{0, 5'000'000};
+constexpr timespec run_poll{0, 50'000'000};
+
+// The supervisor enforces the time limit. This long after that, it has itself gone wrong.
+constexpr auto supervisor_grace = 3s;
+
+}  // namespace
+
+Emulator::Emulator(const Setup& setup, const protocol::Config& config)
+    : setup_(setup), config_(config), channel_(setup.largest_input + batch_bytes) {}
+
+std::chrono::seconds Emulator::start_limit() const {
+  return std::max(30s, std::chrono::ceil<std::chrono::seconds>(10 * config_.timeout));
+}
+
+std::optional<StartFailure> Emulator::start() {
+  process_.reset();
+  channel_->config = config_;
+  std::ranges::copy(setup_.module_filters, channel_->module_filters.items.begin());
+  channel_->module_filters.claimed = static_cast<std::uint32_t>(setup_.module_filters.size());
+  channel_->translations.claimed = 0;
+  std::memset(static_cast<void*>(&channel_->control), 0, sizeof channel_->control);
+  first_job_ = end_job_ = 0;
+  process_.emplace(setup_.plan, channel_.id());
+
+  const auto deadline = Clock::now() + start_limit();
+  while (channel_->control.ready == 0) {
+    if (setup_.should_stop()) throw Stopped{};
+    check_for_failure();
+    const std::optional<int> status = process_->status();
+    if (status || Clock::now() > deadline) {
+      return StartFailure{status, process_->complaints() + error_output()};
+    }
+    channel_->control.ready.wait(0, &start_poll);
+  }
+  return std::nullopt;
+}
+
+std::size_t Emulator::run(std::span<const ByteView> inputs, const Request& request) {
+  for (int attempt = 1;; ++attempt) {
+    const std::size_t count = submit(inputs, request);
+    const bool answered = await_batch();
+    check_for_failure();
+    if (answered) return count;
+    ++restarts_;
+    if (attempt == max_attempts || start()) {
+      throw std::runtime_error(
+          "the emulator keeps dying or hanging; if something else is killing it, stop that, and "
+          "run the same command to resume");
+    }
+  }
+}
+
+std::size_t Emulator::submit(std::span<const ByteView> inputs, const Request& request) {
+  first_job_ = end_job_;
+  std::size_t used = 0;
+  for (const ByteView input :
+       inputs.first(std::min<std::size_t>(inputs.size(), protocol::max_jobs))) {
+    if (used + input.size() > channel_.input_capacity()) break;
+    protocol::Job& job = channel_->job(end_job_++);
+    job.input_offset = static_cast<std::uint32_t>(used);
+    job.input_size = static_cast<std::uint32_t>(input.size());
+    job.work_limit = request.work_limit;
+    job.patience = request.patience;
+    job.watch = request.watch;
+    job.clear_result();
+    std::ranges::copy(input, channel_->inputs() + used);
+    used += input.size();
+  }
+  if (end_job_ == first_job_) throw std::length_error("an input is larger than --max-len");
+  channel_->comparisons.claimed.store(0, std::memory_order_relaxed);
+  channel_->calls.claimed.store(0, std::memory_order_relaxed);
+  channel_->control.hits_used = 0;
+  channel_->control.submitted.store(end_job_);
+  channel_->control.submitted.wake();
+  return end_job_ - first_job_;
+}
+
+// Counts polls rather than time, so that suspending the fuzzer is not taken for a hang.
+bool Emulator::await_batch() {
+  const auto polls_allowed =
+      (config_.timeout + supervisor_grace) / std::chrono::nanoseconds(run_poll.tv_nsec);
+  protocol::Signal& completed = channel_->control.completed;
+  std::uint32_t seen = completed.load();
+  for (std::int64_t polls = 0; seen != end_job_; ++polls) {
+    completed.wait(seen, &run_poll);
+    if (const std::uint32_t now = completed.load(); now != seen) {
+      seen = now;
+      polls = 0;
+    }
+    if (seen == end_job_) break;
+    if (setup_.should_stop()) throw Stopped{};
+    if (polls > polls_allowed || process_->status()) return false;
+  }
+  return true;
+}
+
+void Emulator::check_for_failure() const {
+  const std::string_view failure = channel_->control.failure.get();
+  if (!failure.empty()) throw std::runtime_error("the emulator failed: " + printable(failure));
+}
+
+std::string Emulator::error_output() const {
+  const auto& kept = channel_->control.error_output;
+  return {kept.data(), std::min<std::size_t>(channel_->control.error_size, kept.size())};
+}
+
+}  // namespace braid::detail

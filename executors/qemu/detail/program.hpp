@@ -1,0 +1,20 @@
+// Turns what the user asked for into what the emulator is to run, or says why it cannot be run.
+#pragma once
+
+#include <string>
+
+#include <braid/executors/qemu/launch.hpp>
+#include <braid/framework/settings.hpp>
+
+namespace braid::detail {
+
+// Throws UsageError. "@@" becomes `input_path`, and each fuzzed argument gets a placeholder.
+[[nodiscard]] Launch plan_launch(const Target& target, const std::string& input_path,
+                                 const std::string& temporary_folder);
+
+[[nodiscard]] bool takes_input_on_stdin(const Target& target);
+
+// Beside the running program, or else where it was built. Throws UsageError.
+[[nodiscard]] std::string find_emulator();
+
+}  // namespace braid::detail

@@ -1,0 +1,31 @@
+// A private directory for the input file and the target's temporary files, in memory if possible.
+#pragma once
+
+#include <filesystem>
+
+#include <braid/framework/settings.hpp>
+
+namespace braid::detail {
+
+class Scratch {
+ public:
+  // Creates the input file too. A file that is already at `target.file` is set aside until the end.
+  explicit Scratch(const Target& target);
+  ~Scratch();
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+
+  [[nodiscard]] const std::filesystem::path& root() const { return root_; }
+  [[nodiscard]] const std::filesystem::path& input() const { return input_; }
+  [[nodiscard]] std::filesystem::path temporary_folder() const { return root_ / "tmp"; }
+
+ private:
+  void take_fixed_path(const std::filesystem::path& file);
+  void clean_up();
+
+  std::filesystem::path root_;
+  std::filesystem::path input_;
+  std::filesystem::path set_aside_;
+};
+
+}  // namespace braid::detail

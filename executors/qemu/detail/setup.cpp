@@ -1,0 +1,64 @@
+#include <braid/executors/qemu/detail/setup.hpp>
+
+#include <fmt/core.h>
+
+#include <braid/executors/qemu/detail/program.hpp>
+#include <braid/framework/error.hpp>
+
+namespace braid::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<protocol::ModuleFilter> module_filters(const Target& target) {
+  if (target.cover.size() + target.no_cover.size() > protocol::max_module_filters) {
+    throw UsageError(fmt::format("--cover and --no-cover take at most {} names together",
+                                 protocol::max_module_filters));
+  }
+  std::vector<protocol::ModuleFilter> filters;
+  for (const bool covers : {true, false}) {
+    for (const std::string& name : covers ? target.cover : target.no_cover) {
+      protocol::ModuleFilter& filter = filters.emplace_back();
+      filter.name.set(name.find('/') == std::string::npos ? name : fs::absolute(name).native());
+      filter.covers = covers;
+    }
+  }
+  return filters;
+}
+
+}  // namespace
+
+Emulator::Setup make_setup(const Session& session, const Scratch& scratch, bool always_fork,
+                           std::optional<int> output_fd) {
+  static_assert(Target::max_fuzzed_arguments <= protocol::max_fuzzed_arguments);
+  const Target& target = session.settings.target;
+  Emulator::Setup setup;
+  setup.module_filters = module_filters(target);
+  setup.largest_input = target.max_len;
+  setup.should_stop = session.should_stop;
+
+  EmulatorPlan& plan = setup.plan;
+  plan.launch = plan_launch(target, scratch.input(), scratch.temporary_folder());
+  plan.emulator = find_emulator();
+  plan.sysroot = fs::absolute(target.sysroot.empty() ? "/" : target.sysroot);
+  plan.cwd = target.cwd;
+  plan.stdin_path = takes_input_on_stdin(target) ? scratch.input() : "/dev/null";
+  plan.output_fd = output_fd;
+  if (!target.fuzzed_arguments.empty() && !target.no_containment) plan.confinement.emplace(scratch);
+
+  protocol::Config& config = setup.config;
+  config.input_path.set(scratch.input().native());
+  config.scratch.set(scratch.root().native());
+  config.sysroot.set(plan.sysroot);
+  config.always_fork = always_fork;
+  config.show_output = output_fd.has_value();
+  config.confined = plan.confinement.has_value();
+  config.memory_limit = target.memory_mb.value_or(Target::default_memory_mb) << 20;
+  config.timeout =
+      std::chrono::milliseconds(target.timeout_ms.value_or(Target::default_timeout_ms));
+  std::ranges::transform(target.fuzzed_arguments, config.argument_sizes.begin(),
+                         [](std::uint64_t size) { return static_cast<std::uint32_t>(size); });
+  return setup;
+}
+
+}  // namespace braid::detail

@@ -1,0 +1,14 @@
+// From the user's settings to what an emulator is started with.
+#pragma once
+
+#include <braid/executors/qemu/detail/emulator.hpp>
+#include <braid/executors/qemu/detail/scratch.hpp>
+#include <braid/framework/session.hpp>
+
+namespace braid::detail {
+
+// Throws UsageError.
+[[nodiscard]] Emulator::Setup make_setup(const Session& session, const Scratch& scratch,
+                                         bool always_fork, std::optional<int> output_fd);
+
+}  // namespace braid::detail

@@ -1,0 +1,48 @@
+// How an emulator is started: by the executor, or by the runtime when the guest calls execve.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <braid/framework/bytes.hpp>
+
+namespace braid::detail {
+
+// The guest's variables travel under a prefix, so neither the emulator's loader nor QEMU sees them.
+inline constexpr std::string_view guest_variable_prefix = "guest:";
+inline constexpr const char* channel_variable = "BRAID_CHANNEL";
+inline constexpr const char* heritage_variable = "BRAID_HERITAGE";
+
+// A null-terminated array of C strings, as execve takes.
+class StringArray {
+ public:
+  explicit StringArray(std::vector<std::string> strings);
+  StringArray(const StringArray&) = delete;
+  StringArray& operator=(const StringArray&) = delete;
+
+  [[nodiscard]] char* const* get() const { return pointers_.data(); }
+
+ private:
+  std::vector<std::string> strings_;
+  std::vector<char*> pointers_;
+};
+
+struct Launch {
+  std::string program;
+  std::vector<std::string> arguments;  // Starting with the name that the program is called by.
+  std::vector<std::string> environment;
+
+  [[nodiscard]] StringArray emulator_arguments(const std::string& sysroot) const;
+
+  // `heritage` is what the runtime hands on to its successor; the executor has none.
+  [[nodiscard]] StringArray emulator_environment(int channel_id, std::string_view heritage) const;
+};
+
+// How many bytes of a file `emulator_can_run` needs.
+inline constexpr std::size_t elf_identity_size = 20;
+
+// Whether a file that starts so is a program for a CPU that there is an emulator for.
+[[nodiscard]] bool emulator_can_run(ByteView start);
+
+}  // namespace braid::detail

@@ -1,0 +1,228 @@
+// The shared memory between the executor and the runtime in the emulator. Both are built from this
+// header together, so it has no version.
+//
+// The executor fills in some jobs and raises `submitted`. The emulator runs them in order, raising
+// `completed`, and wakes the executor after the last. Everything starts as zeros, and pages that
+// are never touched cost nothing. The target can overwrite any of it: readers check what they read.
+#pragma once
+
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <chrono>
+#include <cstring>
+#include <string_view>
+
+#include <climits>
+
+#include <braid/framework/coverage.hpp>
+#include <braid/framework/execution.hpp>
+#include <braid/observers/comparison.hpp>
+
+namespace braid::detail::protocol {
+
+inline constexpr std::uint32_t max_jobs = 32;
+inline constexpr std::uint32_t max_edges = 1 << 20;
+inline constexpr std::uint32_t max_hits = 4 * max_edges;
+inline constexpr std::uint32_t max_modules = 1024;
+inline constexpr std::uint32_t max_module_filters = 64;
+inline constexpr std::uint32_t max_fuzzed_arguments = 64;
+inline constexpr std::uint32_t max_comparisons = 100'000;
+inline constexpr std::uint32_t max_calls = 16'384;
+
+template <std::size_t Capacity>
+class Text {
+ public:
+  static constexpr std::size_t max_size = Capacity - 1;
+
+  void set(std::string_view text) { chars_[text.copy(chars_.data(), max_size)] = '\0'; }
+  [[nodiscard]] std::string_view get() const {
+    return {chars_.data(), strnlen(chars_.data(), max_size)};
+  }
+
+ private:
+  std::array<char, Capacity> chars_;
+};
+
+using Path = Text<PATH_MAX>;
+
+// An array to which any thread of any process can append. `claimed` may pass the capacity.
+template <class T, std::uint32_t Capacity>
+struct Log {
+  std::atomic<std::uint32_t> claimed;
+  std::array<T, Capacity> items;
+
+  // Null once `limit` have been claimed.
+  T* claim(std::uint32_t limit = Capacity) {
+    limit = std::min(limit, Capacity);
+    if (claimed.load(std::memory_order_relaxed) > limit) return nullptr;
+    const std::uint32_t index = claimed.fetch_add(1, std::memory_order_relaxed);
+    return index < limit ? &items[index] : nullptr;
+  }
+
+  [[nodiscard]] std::span<T> filled(std::uint32_t limit = Capacity) {
+    return {items.data(), std::min({claimed.load(), limit, Capacity})};
+  }
+};
+
+// A number that one process raises and another sleeps on.
+struct Signal : std::atomic<std::uint32_t> {
+  void wake() { syscall(SYS_futex, this, FUTEX_WAKE, INT_MAX, nullptr, nullptr, 0); }
+
+  // Returns at once if the value is no longer `seen`, and may return early.
+  void wait(std::uint32_t seen, const timespec* timeout = nullptr) {
+    syscall(SYS_futex, this, FUTEX_WAIT, seen, timeout, nullptr, 0);
+  }
+};
+
+using Clock = std::chrono::steady_clock;
+
+// Written once by the executor, and copied by each emulator before its program starts.
+struct Config {
+  Path input_path;
+  Path scratch;
+  Path sysroot;
+  bool always_fork;
+  bool show_output;
+  bool confined;  // The kernel keeps writes within `scratch`.
+  std::uint64_t memory_limit;
+  Clock::duration timeout;
+  std::array<std::uint32_t, max_fuzzed_arguments> argument_sizes;  // Up to the first zero.
+};
+
+struct ModuleFilter {
+  Text<1024> name;
+  bool covers;
+  bool matched;  // Set by the runtime.
+};
+
+struct Watch {
+  std::uint32_t comparisons;  // How many to log.
+  std::uint32_t calls;
+  CodeLocation probe_site;  // If not zero, only that site's `probe_occurrence` is logged.
+  std::uint32_t probe_occurrence;
+
+  [[nodiscard]] bool any() const { return comparisons > 0 || calls > 0; }
+};
+
+// How a run ended, in one word, so that the first thread to know can claim the right to say.
+struct Ending {
+  bool known;
+  Outcome outcome;
+  std::uint8_t code;
+  bool by_clock;  // For a time-out: it was the time limit, not the limit on work.
+};
+
+struct Job {
+  // The request.
+  std::uint32_t input_offset;
+  std::uint32_t input_size;
+  Work work_limit;
+  Clock::duration patience;  // How long the run may go on once it might be blocked.
+  Watch watch;
+
+  // The result.
+  std::atomic<Ending> ending;
+  std::atomic<Work> work;
+  std::atomic<std::uint32_t> probe_hits;
+  Clock::duration elapsed;
+  std::uint32_t first_hit;
+  std::uint32_t hit_count;
+  Text<32> irreversible;  // What made the run so, if anything.
+  bool restored;
+
+  void end(Outcome outcome, int code, bool by_clock = false) {
+    Ending none{};
+    ending.compare_exchange_strong(none,
+                                   {true, outcome, static_cast<std::uint8_t>(code), by_clock});
+  }
+
+  void clear_result() {
+    ending.store({}, std::memory_order_relaxed);
+    work.store(0, std::memory_order_relaxed);
+    probe_hits.store(0, std::memory_order_relaxed);
+    hit_count = 0;
+    irreversible.set({});
+    restored = false;
+  }
+};
+
+struct Control {
+  Signal ready;  // The snapshot has been taken.
+  Signal submitted;
+  Signal completed;
+  std::atomic<Clock::time_point> started;   // Of the running job.
+  std::atomic<Clock::time_point> deadline;  // Zero between jobs.
+  Text<512> failure;                        // Why the runtime gave up, if it has.
+  bool input_touched;
+  std::uint32_t hits_used;
+  std::atomic<std::uint32_t> error_size;
+  std::array<char, 2048> error_output;  // The start of the last run's standard error.
+  std::array<Job, max_jobs> jobs;
+};
+
+// Gives each edge a dense index, for as long as the executor lives. Index 0 is no edge.
+struct EdgeTable {
+  struct Edge {
+    CodeLocation from;
+    CodeLocation to;
+    std::uint32_t next;  // In its bucket.
+  };
+
+  Log<Edge, max_edges - 1> edges;  // Edge number N is item N - 1.
+  std::array<std::atomic<std::uint32_t>, 1 << 16> buckets;
+  alignas(64) std::array<std::uint16_t, max_edges> counters;
+};
+
+struct Module {
+  std::uint32_t id;  // The upper half of its locations.
+  bool covered;
+  Text<256> name;
+};
+
+// What workers have translated, so that their parent can do the same and later ones start warm.
+struct Translation {
+  struct Block {
+    std::uint64_t pc;
+    std::uint64_t base;
+    std::uint32_t flags;
+    std::uint32_t variant;
+  };
+  enum class Kind : std::uint8_t { block, first_exit, second_exit, indirect_jump };
+
+  Kind kind;
+  std::uint32_t jump_key;
+  Block from;
+  Block to;
+};
+
+// A change to the file system that has to be undone after the run.
+struct FileChange {
+  Path created;
+  Path renamed_from;    // Empty if the file is new.
+  std::uint64_t check;  // A hash of both, so that a stray write cannot name a file to remove.
+};
+
+struct Channel {
+  Config config;
+  Log<ModuleFilter, max_module_filters> module_filters;
+  Control control;
+  EdgeTable edge_table;
+  Log<Module, max_modules> modules;
+  Log<Translation, 1 << 16> translations;
+  Log<FileChange, 1 << 14> file_changes;
+  Log<Comparison, max_comparisons> comparisons;
+  Log<CallOperands, max_calls> calls;
+  std::array<EdgeHit, max_hits> hits;  // Of the submitted jobs, one after another.
+
+  // Their inputs follow this structure.
+  [[nodiscard]] std::uint8_t* inputs() { return reinterpret_cast<std::uint8_t*>(this + 1); }
+
+  [[nodiscard]] Job& job(std::uint32_t number) { return control.jobs[number % max_jobs]; }
+};
+
+}  // namespace braid::detail::protocol

@@ -1,0 +1,74 @@
+// Runs an x86-64 Linux program, as shipped, under QEMU, from a snapshot that it finds by itself
+// (docs/executor.md). It fills in an EdgeObserver, a TimeObserver and a CmpObserver.
+#pragma once
+
+#include <braid/executors/qemu/detail/driver.hpp>
+#include <braid/framework/concepts.hpp>
+#include <braid/observers/edges.hpp>
+#include <braid/observers/time.hpp>
+
+namespace braid {
+
+template <Observer... Observers>
+class QemuExecutor {
+ public:
+  static constexpr std::string_view name = "qemu";
+
+  explicit QemuExecutor(Observers... observers) : parts(std::move(observers)...) {}
+
+  void declare(Declarations& declarations) { driver_.declare(declarations); }
+  void start(const Session& session) { driver_.start(session); }
+  void verify() { driver_.verify(); }
+  void report(Status& status) const { driver_.report(status); }
+  [[nodiscard]] std::string target_said() const { return driver_.target_said(); }
+
+  Execution run(ByteView input, Work limit, const auto&... requests) {
+    static_assert(sizeof...(requests) == 0 || has<CmpObserver>,
+                  "A stage asks for comparisons. Add CmpObserver{} to the executor's arguments.");
+    detail::ComparisonRequests wanted;
+    (wanted.add(requests), ...);
+    driver_.run({&input, 1}, limit, wanted);
+    return observe(0);
+  }
+
+  void run_batch(std::span<const Bytes> inputs, Work limit, auto&& each) {
+    views_.assign(inputs.begin(), inputs.end());
+    for (std::size_t done = 0; done < inputs.size();) {
+      const std::size_t count = driver_.run(std::span(views_).subspan(done), limit, {});
+      for (std::size_t position = 0; position < count; ++position) each(done++, observe(position));
+    }
+  }
+
+  Execution run_fresh(ByteView input) { return driver_.run_fresh(input); }
+
+  // The two ends of an edge. Unlike its index, they are the same in every process.
+  [[nodiscard]] Edge edge(std::uint32_t index) const { return driver_.edge(index); }
+
+  // Sends the target's standard output to this descriptor, and lets its standard error through.
+  // Call it before `start`.
+  void show_output(int fd) { driver_.show_output(fd); }
+
+  // The share of runs after which the worker was restored, not replaced.
+  [[nodiscard]] double restored_share() const { return driver_.restored_share(); }
+
+  Parts<Role::observer, Observers...> parts;
+
+ private:
+  template <class Wanted>
+  static constexpr bool has = decltype(parts)::template has<Wanted>;
+
+  Execution observe(std::size_t position) {
+    const detail::RunRecord run = driver_.read(position);
+    if constexpr (has<EdgeObserver>) parts.template get<EdgeObserver>().record(run.coverage);
+    if constexpr (has<TimeObserver>) parts.template get<TimeObserver>().record(run.elapsed);
+    if constexpr (has<CmpObserver>) {
+      parts.template get<CmpObserver>().record(run.comparisons, run.calls, run.overflowed);
+    }
+    return run.execution;
+  }
+
+  detail::Driver driver_;
+  std::vector<ByteView> views_;
+};
+
+}  // namespace braid

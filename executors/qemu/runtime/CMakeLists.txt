@@ -1,0 +1,39 @@
+include(${PROJECT_SOURCE_DIR}/cmake/Qemu.cmake)
+braid_patched_qemu(x86_64 i386)
+
+add_library(braid_qemu_bridge OBJECT bridge/memory.c bridge/process.c bridge/translation.c
+                                     bridge/x86.c)
+target_link_libraries(braid_qemu_bridge PRIVATE qemu_x86_64_headers)
+braid_warnings(braid_qemu_bridge)
+
+braid_program(
+  braid-qemu-x86_64
+  SOURCES address_space.cpp
+          clock.cpp
+          comparison_log.cpp
+          descriptors.cpp
+          edges.cpp
+          execute.cpp
+          file_cache.cpp
+          file_journal.cpp
+          files.cpp
+          hooks.cpp
+          identity.cpp
+          input_file.cpp
+          jobs.cpp
+          memory_snapshot.cpp
+          modules.cpp
+          page_pool.cpp
+          page_set.cpp
+          runtime.cpp
+          runtime_syscalls.cpp
+          served_files.cpp
+          signals.cpp
+          supervisor.cpp
+          syscall_table.cpp
+          $<TARGET_OBJECTS:braid_qemu_bridge>
+  LIBRARIES braid::qemu_launch qemu_x86_64)
+
+# Fewer mappings make every fork cheaper.
+target_link_options(braid-qemu-x86_64 PRIVATE -static-libstdc++ -static-libgcc -pie
+                    -Wl,--as-needed,-z,now)

@@ -1,0 +1,115 @@
+#include <braid/executors/qemu/runtime/address_space.hpp>
+
+namespace braid::runtime {
+namespace {
+
+std::uint64_t writable_bytes() {
+  std::uint64_t total = 0;
+  for (const Region& region : guest_regions()) {
+    if ((region.protection & PROT_WRITE) != 0) total += region.size();
+  }
+  return total;
+}
+
+}  // namespace
+
+Address AddressSpace::place(Address hint, std::uint64_t size) {
+  hint = page_floor(hint);
+  constexpr Address highest_hint = 0x5000'0000'0000;  // The emulator's own memory is above.
+  if (hint != 0 && hint < highest_hint && bridge_find_free_range(hint, size) == hint) return hint;
+  const Address lowest = bridge_find_free_range(mapping_base, size);
+  return lowest == ~Address{0} ? mapping_base : lowest;
+}
+
+void AddressSpace::limit_growth(std::uint64_t bytes) {
+  growth_limit_ = bytes;
+  writable_at_start_ = writable_bytes();
+  requested_ = 0;
+}
+
+bool AddressSpace::may_grow(std::uint64_t bytes) {
+  if (growth_limit_ == 0) return true;
+  if (bytes > growth_limit_) return false;
+  return (requested_ += bytes) <= growth_limit_ ||
+         writable_bytes() + bytes <= writable_at_start_ + growth_limit_;
+}
+
+Result AddressSpace::call(const Syscall& call) {
+  const Pages pages = Pages::covering(call.args[0], call.args[1]);
+  const bool writable = (call.int_arg(2) & PROT_WRITE) != 0;
+  switch (call.number) {
+    case TARGET_NR_brk:
+      return set_break(call);
+    case TARGET_NR_mremap:
+      return remap(call);
+    case TARGET_NR_mmap:
+      if (writable && !may_grow(call.args[1])) return -ENOMEM;
+      if ((call.int_arg(3) & MAP_FIXED) != 0) snapshot_.disturb(pages);
+      break;
+    case TARGET_NR_mprotect:
+      if (writable && (bridge_protection(pages.start) & PROT_WRITE) == 0 &&
+          !may_grow(pages.size())) {
+        return -ENOMEM;
+      }
+      snapshot_.disturb(pages);
+      modules_.note_protected(pages);
+      break;
+    case TARGET_NR_madvise:
+      // QEMU ignores any other advice that would change what the guest sees.
+      if (call.int_arg(2) == MADV_DONTNEED) snapshot_.disturb(pages);
+      break;
+    default:
+      snapshot_.disturb(pages);
+      modules_.note_unmapped(pages);
+  }
+  return call.pass_on();
+}
+
+Result AddressSpace::set_break(const Syscall& call) {
+  const Address current = bridge_program_break();
+  const Address wanted = call.args[0];
+  if (wanted > current && !may_grow(wanted - current)) return static_cast<Result>(current);
+  // Zero only asks where the break is.
+  if (wanted != 0) snapshot_.disturb({page_ceiling(wanted), page_ceiling(current)});
+  return call.pass_on();
+}
+
+Result AddressSpace::remap(const Syscall& call) {
+  const auto [old_start, old_size, new_size, flags, new_start, unused] = call.args;
+  if (new_size > old_size && !may_grow(new_size - old_size)) return -ENOMEM;
+  snapshot_.disturb(Pages::covering(old_start, old_size));
+  if ((flags & MREMAP_FIXED) != 0) snapshot_.disturb(Pages::covering(new_start, new_size));
+  pool_.release_all();
+  const Result result = call.pass_on();
+  if (!failed(result))
+    snapshot_.note_mapped(Pages::covering(static_cast<Address>(result), new_size));
+  return result;
+}
+
+void AddressSpace::note_mapped(Pages pages, int protection, int fd, std::uint64_t offset) {
+  if (restoring_) return;
+  snapshot_.note_mapped(pages);
+  modules_.note_mapped(pages, protection, fd, offset);
+}
+
+void AddressSpace::watch() {
+  snapshot_.watch();
+  pool_.enable();
+}
+
+void AddressSpace::abandon() {
+  snapshot_.abandon();
+  pool_.disable();
+}
+
+bool AddressSpace::restore(bool files_changed) {
+  restoring_ = true;
+  modules_.restore(!files_changed);
+  const bool restored = snapshot_.restore();
+  restoring_ = false;
+  requested_ = 0;
+  bridge_free_deferred();
+  return restored;
+}
+
+}  // namespace braid::runtime

@@ -1,0 +1,107 @@
+/* The boundary between QEMU, whose headers are C only, and the runtime. The files beside this one
+ * are the only code that reaches into QEMU. Functions act on the calling thread's CPU. */
+#ifndef BRAID_BRIDGE_H
+#define BRAID_BRIDGE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/stat.h>
+#include <sys/types.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* process.c */
+
+/* As a system call's result: run the call again after the next safe point. */
+extern const int64_t bridge_restart;
+
+void bridge_before_load(uint64_t program_base);
+void bridge_after_load(void);
+uint64_t bridge_entry_point(void);
+uint64_t bridge_program_counter(void);
+uint64_t bridge_stack_pointer(void);
+uint64_t bridge_signal_stack_bottom(void); /* 0 unless the guest is on its alternate stack. */
+uint64_t bridge_argument_from_end(unsigned position);
+const char* bridge_program_name(void); /* As it was given. */
+const char* bridge_program_path(void); /* With links resolved. */
+const char* bridge_host_path(const char* guest_path);
+bool bridge_put_stat(uint64_t address, const struct stat* status);
+
+/* Registers, signal handlers and the program break. */
+void bridge_save_state(void);
+void bridge_restore_state(void);
+pid_t bridge_fork(void);
+
+/* memory.c. Protections are PROT_* bits. */
+
+void* bridge_host_address(uint64_t address);
+uint64_t bridge_guest_address(const void* host);
+bool bridge_can_access(uint64_t address, uint64_t size, int protection);
+/* For memory that the guest may never read itself. Returns how many bytes could be read. */
+size_t bridge_try_read(void* buffer, uint64_t address, size_t size);
+const char* bridge_string(uint64_t address);
+int bridge_protection(uint64_t address);
+bool bridge_holds_translated_code(uint64_t address);
+bool bridge_is_plain_memory(uint64_t start, uint64_t size); /* Anonymous, writable, no code. */
+uint64_t bridge_find_free_range(uint64_t lowest, uint64_t size);
+uint64_t bridge_program_break(void);
+void bridge_each_region(void* context,
+                        void (*visit)(void* context, uint64_t start, uint64_t end, int protection));
+bool bridge_map_anonymous(uint64_t start, uint64_t size);
+void bridge_protect(uint64_t start, uint64_t size, int protection);
+void bridge_unmap(uint64_t start, uint64_t size);
+void bridge_invalidate_code(uint64_t start, uint64_t size);
+void bridge_lock_memory(void);
+void bridge_unlock_memory(void);
+void bridge_free_deferred(void);
+
+/* translation.c */
+
+struct BridgeBlock {
+  uint64_t pc;
+  uint64_t base;
+  uint32_t flags;
+  uint32_t variant;
+};
+
+/* Chooses the translations that log comparisons and calls, or the plain ones. */
+void bridge_watch_comparisons(bool watch);
+void bridge_refuel(void);
+uint64_t bridge_fuel_used(void);
+void bridge_forget_indirect_jumps(void);
+
+/* Leaves translated code for the next safe point. The second does not return. */
+void bridge_request_safe_point(void);
+void bridge_abandon_block(void);
+
+/* Repeat what a worker has reported. */
+void bridge_warm_block(struct BridgeBlock block);
+void bridge_warm_exit(struct BridgeBlock from, int exit, struct BridgeBlock to);
+void bridge_warm_indirect_jump(uint64_t site, uint32_t key, struct BridgeBlock to);
+
+/* What the bridge asks of the runtime. */
+
+void runtime_translated(struct BridgeBlock block);
+void runtime_linked(struct BridgeBlock from, int exit, struct BridgeBlock to);
+void runtime_cached_jump(uint64_t site, uint32_t key, struct BridgeBlock to);
+
+/* 0 if the address is in no covered module. */
+uint64_t runtime_covered_location(uint64_t pc);
+uint16_t* runtime_edge_counter(uint64_t from, uint64_t to);
+void runtime_count_work(uint64_t work);
+
+/* Before an indirect jump that was not in the cache. Returns whether it may be put there. */
+bool runtime_indirect_jump(uint64_t target);
+
+enum BridgeRelation { bridge_equality, bridge_signed_order, bridge_unsigned_order };
+void runtime_compared(uint64_t site, uint64_t left, uint64_t right, unsigned width,
+                      enum BridgeRelation relation, bool holds);
+void runtime_called(uint64_t return_address, uint64_t first, uint64_t second, uint64_t third);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,35 @@
+/* QEMU's headers, in the order that they need, and what the bridge's files share. */
+#ifndef BRAID_BRIDGE_QEMU_HEADERS_H
+#define BRAID_BRIDGE_QEMU_HEADERS_H
+
+/* clang-format off */
+#include <qemu/osdep.h>
+#include <qemu.h>
+#include <user-internals.h>
+#include <user-mmap.h>
+#include <exec/exec-all.h>
+#include <exec/page-protection.h>
+#include <exec/translation-block.h>
+#include <user/page-protection.h>
+#include <signal-common.h>
+#include <elf.h>
+#include <qemu/path.h>
+#include <qemu/rcu.h>
+#include <qemu/xxhash.h>
+#include <accel/tcg/internal-common.h>
+#include <tcg/tcg-op.h>
+#include <tcg/tcg-internal.h>
+#include <exec/helper-head.h.inc>
+/* clang-format on */
+
+#include "bridge.h"
+
+/* A spare bit of cflags, which is part of a block's key: this translation logs comparisons. */
+#define CF_BRAID_WATCH 0x00080000
+
+/* Describes a function that translated code calls. Its types are QEMU's: i32, i64, ptr, env. */
+#define BRIDGE_HELPER(function, call_flags, types) \
+  static TCGHelperInfo function##_info = {         \
+      .func = (function), .name = #function, .flags = (call_flags), .typemask = (types)}
+
+#endif

@@ -1,0 +1,241 @@
+/* The code that is added to every block's exits: edge counters, fuel, and a cache for indirect
+ * jumps. All three are inline; a helper runs only when the fuel is out or the cache misses.
+ *
+ * A backward or indirect jump burns one unit of fuel. Every loop has one, so that is where work is
+ * counted and where the CPU notices that it should stop. */
+
+#include "qemu_headers.h"
+
+enum {
+  full_tank = 1024,
+  jump_cache_size = 1 << 14,
+  max_listed_jumps = 1 << 12,
+};
+
+/* Translated code takes a jump whose target and key match. The key stands for everything else that
+ * picks the next block, and for the jump itself if its edges are counted. */
+struct CachedJump {
+  uint64_t target;
+  uint64_t key;
+  const void* code;
+  uint16_t* counter;
+};
+
+struct JumpCache {
+  struct CachedJump jumps[jump_cache_size];
+  /* The slots in use, so that emptying the cache does not touch all of it. */
+  unsigned listed_count;
+  uint16_t listed[max_listed_jumps];
+};
+
+#define FROM_ENV(field) \
+  ((intptr_t)offsetof(ArchCPU, parent_obj.field) - (intptr_t)offsetof(ArchCPU, env))
+
+static struct BridgeBlock key_of(const TranslationBlock* block) {
+  return (struct BridgeBlock){block->pc, block->cs_base, block->flags, tb_cflags(block)};
+}
+
+void braid_hook_new_cpu(CPUState* cpu) {
+  cpu->braid_jump_cache = mmap(NULL, sizeof(struct JumpCache), PROT_READ | PROT_WRITE,
+                               MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  g_assert(cpu->braid_jump_cache != MAP_FAILED);
+  cpu->braid_fuel = full_tank;
+}
+
+void braid_hook_code_invalidated(CPUState* cpu) {
+  struct JumpCache* cache = cpu->braid_jump_cache;
+  const bool all = cache->listed_count > max_listed_jumps;
+  for (unsigned index = 0; index < (all ? jump_cache_size : cache->listed_count); ++index) {
+    qatomic_set(&cache->jumps[all ? index : cache->listed[index]].key, 0);
+  }
+  cache->listed_count = 0;
+}
+
+void braid_hook_translated(TranslationBlock* block) { runtime_translated(key_of(block)); }
+
+void braid_hook_linked(TranslationBlock* from, int exit, TranslationBlock* to) {
+  runtime_linked(key_of(from), exit, key_of(to));
+}
+
+void bridge_forget_indirect_jumps(void) {
+  mmap_lock();
+  braid_hook_code_invalidated(thread_cpu);
+  mmap_unlock();
+}
+
+void bridge_watch_comparisons(bool watch) {
+  thread_cpu->tcg_cflags &= ~(uint32_t)CF_BRAID_WATCH;
+  thread_cpu->tcg_cflags |= watch ? CF_BRAID_WATCH : 0;
+}
+
+void bridge_refuel(void) { thread_cpu->braid_fuel = full_tank; }
+
+uint64_t bridge_fuel_used(void) { return (uint64_t)(full_tank - thread_cpu->braid_fuel); }
+
+void bridge_request_safe_point(void) { cpu_exit(thread_cpu); }
+
+void bridge_abandon_block(void) {
+  thread_cpu->exception_index = EXCP_INTERRUPT;
+  cpu_loop_exit(thread_cpu);
+}
+
+/* The helpers. */
+
+static void refuel_if_empty(void) {
+  if (thread_cpu->braid_fuel >= 0) return;
+  const uint64_t used = bridge_fuel_used();
+  bridge_refuel();
+  runtime_count_work(used);
+}
+BRIDGE_HELPER(refuel_if_empty, TCG_CALL_NO_RWG, dh_typemask(void, 0));
+
+static void cache_jump(uint64_t site, uint32_t key, const TranslationBlock* to) {
+  struct JumpCache* cache = thread_cpu->braid_jump_cache;
+  const uint16_t slot = (to->pc ^ key) % jump_cache_size;
+  if (cache->jumps[slot].key == 0) {
+    if (cache->listed_count < max_listed_jumps) cache->listed[cache->listed_count] = slot;
+    ++cache->listed_count;
+    runtime_cached_jump(site, key, key_of(to));
+  }
+  cache->jumps[slot] = (struct CachedJump){to->pc, key, to->tc.ptr,
+                                           site != 0 ? runtime_edge_counter(site, to->pc) : NULL};
+}
+
+/* Returns the code to go on with. `site` is 0 for a jump whose edges are not counted. */
+static const void* resolve_jump(uint64_t site, uint32_t key) {
+  struct BridgeBlock next = {.variant = thread_cpu->tcg_cflags};
+  cpu_get_tb_cpu_state(cpu_env(thread_cpu), &next.pc, &next.base, &next.flags);
+  refuel_if_empty();
+  const bool may_cache = runtime_indirect_jump(next.pc);
+
+  /* A wild target faults in the look-up, before it can become an edge. */
+  mmap_lock();
+  const TranslationBlock* block =
+      braid_export_tb_lookup(thread_cpu, next.pc, next.base, next.flags, next.variant);
+  if (site != 0) ++*runtime_edge_counter(site, next.pc);
+  if (block != NULL && may_cache) cache_jump(site, key, block);
+  mmap_unlock();
+  return block == NULL || cpu_loop_exit_requested(thread_cpu) ? tcg_code_gen_epilogue
+                                                              : block->tc.ptr;
+}
+BRIDGE_HELPER(resolve_jump, TCG_CALL_NO_WG,
+              dh_typemask(ptr, 0) | dh_typemask(i64, 1) | dh_typemask(i32, 2));
+
+/* Code generation. */
+
+static void gen_increment(TCGv_ptr counter) {
+  TCGv_i32 count = tcg_temp_new_i32();
+  tcg_gen_ld16u_i32(count, counter, 0);
+  tcg_gen_addi_i32(count, count, 1);
+  tcg_gen_st16_i32(count, counter, 0);
+}
+
+static void gen_burn_fuel(TCGLabel* if_empty) {
+  TCGv_i32 fuel = tcg_temp_new_i32();
+  tcg_gen_ld_i32(fuel, tcg_env, FROM_ENV(braid_fuel));
+  tcg_gen_subi_i32(fuel, fuel, 1);
+  tcg_gen_st_i32(fuel, tcg_env, FROM_ENV(braid_fuel));
+  tcg_gen_brcondi_i32(TCG_COND_LT, fuel, 0, if_empty);
+}
+
+static void gen_goto_code(TCGv_ptr code) {
+  tcg_gen_op1(INDEX_op_goto_ptr, TCG_TYPE_PTR, tcgv_ptr_arg(code));
+}
+
+void braid_gen_edge(uint64_t pc, uint64_t destination) {
+  if (runtime_covered_location(pc) == 0) return;
+  gen_increment(tcg_constant_ptr(runtime_edge_counter(pc, destination)));
+}
+
+/* What follows this is the way back to QEMU's main loop, for an exit that is not yet linked. */
+void braid_gen_goto_tb(unsigned exit, bool backward) {
+  if (!backward) {
+    tcg_gen_goto_tb(exit);
+    return;
+  }
+  TCGLabel* leave = gen_new_label();
+  gen_burn_fuel(leave);
+  tcg_gen_goto_tb(exit);
+  gen_set_label(leave);
+  tcg_gen_call0(refuel_if_empty, &refuel_if_empty_info, NULL);
+}
+
+/* A return is no edge: the call's edge already says where it goes. */
+void braid_gen_indirect_jump(uint64_t pc, void* target, bool is_return) {
+  const TranslationBlock* block = tcg_ctx->gen_tb;
+  const uint64_t site = !is_return && runtime_covered_location(pc) != 0 ? pc : 0;
+  /* Positive and not zero, so that it fits an instruction and matches no empty slot. */
+  const uint32_t key = qemu_xxhash6(site, 0, block->flags, block->cflags) >> 2 | 1U << 30;
+
+  TCGLabel* miss = gen_new_label();
+  TCGv_i64 address = tcg_temp_new_i64();
+  TCGv_i64 field = tcg_temp_new_i64();
+  TCGv_ptr jump = tcg_temp_new_ptr();
+  TCGv_ptr pointer = tcg_temp_new_ptr();
+
+  gen_burn_fuel(miss);
+  tcg_gen_extu_tl_i64(address, (TCGv)target);
+  tcg_gen_xori_i64(field, address, key % jump_cache_size);
+  tcg_gen_andi_i64(field, field, jump_cache_size - 1);
+  tcg_gen_muli_i64(field, field, sizeof(struct CachedJump));
+  tcg_gen_trunc_i64_ptr(jump, field);
+  tcg_gen_ld_ptr(pointer, tcg_env, FROM_ENV(braid_jump_cache));
+  tcg_gen_add_ptr(jump, jump, pointer);
+
+  tcg_gen_ld_i64(field, jump, offsetof(struct CachedJump, target));
+  tcg_gen_brcond_i64(TCG_COND_NE, field, address, miss);
+  tcg_gen_ld_i64(field, jump, offsetof(struct CachedJump, key));
+  tcg_gen_brcondi_i64(TCG_COND_NE, field, key, miss);
+  if (site != 0) {
+    tcg_gen_ld_ptr(pointer, jump, offsetof(struct CachedJump, counter));
+    gen_increment(pointer);
+  }
+  tcg_gen_ld_ptr(pointer, jump, offsetof(struct CachedJump, code));
+  gen_goto_code(pointer);
+
+  gen_set_label(miss);
+  TCGv_ptr resolved = tcg_temp_new_ptr();
+  tcg_gen_call2(resolve_jump, &resolve_jump_info, tcgv_ptr_temp(resolved),
+                tcgv_i64_temp(tcg_constant_i64((int64_t)site)),
+                tcgv_i32_temp(tcg_constant_i32((int32_t)key)));
+  gen_goto_code(resolved);
+}
+
+/* Warming up. */
+
+/* Null for a block that this process cannot safely translate: the worker may have had other code
+ * there, and neither a fault nor a full buffer could be handled outside QEMU's main loop. */
+static TranslationBlock* warm(struct BridgeBlock key) {
+  enum { longest_instruction = 16 };
+  const bool ordinary = (key.variant | CF_BRAID_WATCH) == (thread_cpu->tcg_cflags | CF_BRAID_WATCH);
+  if (!ordinary || !bridge_can_access(key.pc, longest_instruction, PROT_EXEC) ||
+      (bridge_protection(key.pc) | bridge_protection(key.pc + longest_instruction)) & PROT_WRITE) {
+    return NULL;
+  }
+  mmap_lock();
+  TranslationBlock* block =
+      braid_export_tb_lookup(thread_cpu, key.pc, key.base, key.flags, key.variant);
+  if (block == NULL && tcg_code_size() < tcg_code_capacity() / 2) {
+    block = tb_gen_code(thread_cpu, key.pc, key.base, key.flags, (int)key.variant);
+  }
+  mmap_unlock();
+  return block;
+}
+
+void bridge_warm_block(struct BridgeBlock block) { warm(block); }
+
+void bridge_warm_exit(struct BridgeBlock from, int exit, struct BridgeBlock to) {
+  TranslationBlock* source = warm(from);
+  TranslationBlock* destination = warm(to);
+  if (source != NULL && destination != NULL &&
+      source->jmp_reset_offset[exit] != TB_JMP_OFFSET_INVALID) {
+    braid_export_tb_add_jump(source, exit, destination);
+  }
+}
+
+void bridge_warm_indirect_jump(uint64_t site, uint32_t key, struct BridgeBlock to) {
+  const TranslationBlock* block = warm(to);
+  if (block != NULL && (site == 0 || bridge_protection(site) & PROT_EXEC)) {
+    cache_jump(site, key, block);
+  }
+}

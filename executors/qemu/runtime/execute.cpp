@@ -1,0 +1,86 @@
+#include <braid/executors/qemu/runtime/execute.hpp>
+
+#include <braid/executors/qemu/runtime/file_journal.hpp>
+#include <braid/framework/files.hpp>
+
+namespace braid::runtime {
+namespace {
+
+// The kernel's limits.
+constexpr int max_interpreters = 4;
+constexpr std::size_t longest_interpreter_line = 256;
+
+std::optional<std::vector<std::string>> load_strings(Address array) {
+  std::vector<std::string> strings;
+  for (; array != 0; array += sizeof(Address)) {
+    const auto pointer = load_guest<Address>(array);
+    if (pointer == Address{0}) break;
+    const char* string = pointer ? bridge_string(*pointer) : nullptr;
+    if (string == nullptr) return std::nullopt;
+    strings.emplace_back(string);
+  }
+  return strings;
+}
+
+// Empty unless the file may be executed.
+std::string start_of_program(const std::string& path) {
+  if (access(path.c_str(), X_OK) != 0) return {};
+  const UniqueFd file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  std::string start(longest_interpreter_line, '\0');
+  start.resize(
+      static_cast<std::size_t>(std::max<ssize_t>(read(file.get(), start.data(), start.size()), 0)));
+  return start;
+}
+
+std::string_view trimmed(std::string_view text) {
+  const std::size_t first = text.find_first_not_of(" \t");
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(" \t") + 1 - first);
+}
+
+// "#!INTERPRETER [ARGUMENT]" runs INTERPRETER [ARGUMENT] SCRIPT ARGUMENTS...
+void go_through_interpreter(detail::Launch& launch, std::string_view start) {
+  const std::string_view line = trimmed(start.substr(2, start.find('\n') - 2));
+  const std::string_view interpreter = line.substr(0, line.find_first_of(" \t"));
+  const std::string_view argument = trimmed(line.substr(interpreter.size()));
+  std::vector<std::string> arguments = {std::string(interpreter)};
+  if (!argument.empty()) arguments.emplace_back(argument);
+  arguments.push_back(launch.program);
+  if (!launch.arguments.empty()) {
+    arguments.insert(arguments.end(), launch.arguments.begin() + 1, launch.arguments.end());
+  }
+  launch.program = interpreter;
+  launch.arguments = std::move(arguments);
+}
+
+}  // namespace
+
+std::optional<detail::Launch> launch_for(const Syscall& call, const Traits& traits) {
+  const PathAt path = path_in(call, traits.paths[0]);
+  auto arguments = load_strings(call.args[traits.paths[0].path + 1U]);
+  auto environment = load_strings(call.args[traits.paths[0].path + 2U]);
+  if (path.name == nullptr || !arguments || !environment) return std::nullopt;
+
+  detail::Launch launch{path.directory == AT_FDCWD ? path.name : absolute_name(path),
+                        std::move(*arguments), std::move(*environment)};
+  if (launch.program == "/proc/self/exe" ||
+      launch.program == "/proc/" + std::to_string(getpid()) + "/exe") {
+    launch.program = bridge_program_path();
+  }
+  for (int depth = 0; depth <= max_interpreters; ++depth) {
+    const std::string start = start_of_program(launch.program);
+    if (detail::emulator_can_run(view_of(start))) return launch;
+    if (!start.starts_with("#!")) break;
+    go_through_interpreter(launch, start);
+  }
+  return std::nullopt;
+}
+
+Result execute(const detail::Launch& launch, const protocol::Config& config, int channel_id,
+               std::string_view heritage) {
+  execve("/proc/self/exe", launch.emulator_arguments(std::string(config.sysroot.get())).get(),
+         launch.emulator_environment(channel_id, heritage).get());
+  return -errno;
+}
+
+}  // namespace braid::runtime

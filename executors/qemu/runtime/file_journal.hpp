@@ -1,0 +1,40 @@
+// Removes the files that a run creates, and gives those that it renames their names back.
+//
+// The record is in shared memory, so it includes what children did and survives a worker's death.
+// Changes to files that were there before stay, as they would natively.
+#pragma once
+
+#include <string>
+
+#include <braid/executors/qemu/runtime/syscall_table.hpp>
+
+namespace braid::runtime {
+
+class FileJournal {
+ public:
+  explicit FileJournal(protocol::Channel& channel) : changes_(channel.file_changes) {}
+
+  // Whether the call could change a file, or which files there are.
+  [[nodiscard]] static bool concerns(const Syscall& call, const Traits& traits);
+
+  // Makes such a call, and records how to undo it.
+  Result call(const Syscall& call, const Traits& traits);
+
+  void undo();
+
+  // Whether a run since the last `undo` made such a call, and whether that left a lasting change.
+  [[nodiscard]] bool used() const { return used_; }
+  [[nodiscard]] bool left_changes() const { return left_changes_; }
+
+ private:
+  [[nodiscard]] bool created_in_this_run(std::string_view path);
+
+  decltype(protocol::Channel::file_changes)& changes_;
+  bool used_ = false;
+  bool left_changes_ = false;
+};
+
+// A name for the path that still holds after a change of directory. Its last part is not followed.
+[[nodiscard]] std::string absolute_name(PathAt path);
+
+}  // namespace braid::runtime

@@ -1,0 +1,164 @@
+// Where QEMU and the bridge call into the runtime. They pass no context, so the runtime is a
+// global.
+#include <braid/executors/qemu/runtime/hooks.h>
+
+#include <sys/shm.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <exception>
+
+#include <braid/executors/qemu/launch.hpp>
+#include <braid/executors/qemu/runtime/edges.hpp>
+#include <braid/executors/qemu/runtime/runtime.hpp>
+
+using namespace braid;
+using namespace braid::runtime;
+
+namespace {
+
+Runtime* the_runtime = nullptr;  // Never destroyed: other threads may run until the process ends.
+
+// The runtime's errors are the executor's to report, and must never pass for the target's crash.
+[[noreturn]] void give_up() {
+  try {
+    if (const auto error = std::current_exception()) std::rethrow_exception(error);
+  } catch (const std::exception& error) {
+    the_runtime->channel().control.failure.set(error.what());
+  }
+  _exit(EXIT_FAILURE);
+}
+
+char** guest_environment() {
+  std::vector<char*> variables;
+  for (char** each = environ; *each != nullptr; ++each) {
+    if (std::string_view(*each).starts_with(detail::guest_variable_prefix)) {
+      variables.push_back(strdup(*each + detail::guest_variable_prefix.size()));
+    }
+  }
+  // QEMU frees the array and its strings.
+  auto* array = static_cast<char**>(std::calloc(variables.size() + 1, sizeof(char*)));
+  std::ranges::copy(variables, array);
+  return array;
+}
+
+protocol::Translation::Block stored(BridgeBlock block) {
+  return {block.pc, block.base, block.flags, block.variant};
+}
+
+Pages guest_pages(const void* start, std::size_t size) {
+  return Pages::covering(bridge_guest_address(start), size);
+}
+
+}  // namespace
+
+extern "C" {
+
+char** braid_hook_before_load() {
+  const char* id = std::getenv(detail::channel_variable);
+  const char* heritage = std::getenv(detail::heritage_variable);
+  void* memory = id != nullptr ? shmat(std::atoi(id), nullptr, 0) : MAP_FAILED;
+  if (memory == MAP_FAILED || heritage == nullptr) {
+    std::fputs("This is Braid's emulator. It is started by `braid fuzz` and `braid run`.\n",
+               stderr);
+    _exit(2);
+  }
+  the_runtime = new Runtime(*static_cast<protocol::Channel*>(memory), std::atoi(id), heritage);
+  std::set_terminate(give_up);
+  the_runtime->modules().note_opened(bridge_program_name());
+  bridge_before_load(AddressSpace::program_base);
+  return guest_environment();
+}
+
+void braid_hook_after_load() {
+  bridge_after_load();
+  the_runtime->start_program();
+}
+
+void braid_hook_safe_point() { the_runtime->at_safe_point(); }
+
+int64_t braid_hook_syscall(int number, const uint64_t args[6]) {
+  return the_runtime->syscall({number, {args[0], args[1], args[2], args[3], args[4], args[5]}});
+}
+
+uint64_t braid_hook_timestamp_counter() { return the_runtime->clock().timestamp_counter(); }
+
+int braid_hook_sigaction(int host_signal, const struct sigaction* action) {
+  return the_runtime->signals().set_action(host_signal, *action);
+}
+
+void braid_hook_sigmask(const sigset_t* mask) { the_runtime->signals().set_mask(*mask); }
+
+bool braid_hook_fatal_signal(int signal) { return the_runtime->survives_fatal_signal(signal); }
+
+void braid_hook_signal_delivered(int signal, bool is_fault) {
+  the_runtime->signal_delivered(signal, is_fault);
+}
+
+bool braid_hook_write_fault(uint64_t address) {
+  return the_runtime->memory().snapshot().make_writable(page_floor(address));
+}
+
+void braid_hook_before_write(uint64_t start, uint64_t size) {
+  the_runtime->memory().snapshot().make_writable(Pages::covering(start, size));
+}
+
+uint64_t braid_hook_place_mapping(uint64_t hint, uint64_t size) {
+  return AddressSpace::place(hint, size);
+}
+
+void* braid_hook_mmap(void* start, size_t size, int protection, int flags, int fd, off_t offset) {
+  return the_runtime->memory().pool().map(guest_pages(start, size), protection, flags, fd, offset);
+}
+
+int braid_hook_munmap(void* start, size_t size) {
+  return the_runtime->memory().pool().unmap(guest_pages(start, size));
+}
+
+void braid_hook_mapped(uint64_t start, uint64_t size, int protection, int fd, uint64_t offset) {
+  the_runtime->memory().note_mapped(Pages::covering(start, size), protection, fd, offset);
+}
+
+bool braid_hook_keeps_code() { return the_runtime->modules().keeping_code(); }
+
+void runtime_translated(BridgeBlock block) {
+  the_runtime->report({protocol::Translation::Kind::block, 0, {}, stored(block)});
+}
+
+void runtime_linked(BridgeBlock from, int exit, BridgeBlock to) {
+  using enum protocol::Translation::Kind;
+  the_runtime->report({exit == 0 ? first_exit : second_exit, 0, stored(from), stored(to)});
+}
+
+void runtime_cached_jump(uint64_t site, uint32_t key, BridgeBlock to) {
+  the_runtime->report(
+      {protocol::Translation::Kind::indirect_jump, key, {site, 0, 0, 0}, stored(to)});
+}
+
+uint64_t runtime_covered_location(uint64_t pc) {
+  return the_runtime->modules().covers(pc) ? the_runtime->modules().location(pc) : 0;
+}
+
+uint16_t* runtime_edge_counter(uint64_t from, uint64_t to) {
+  const Modules& modules = the_runtime->modules();
+  return edge_counter(the_runtime->channel().edge_table, modules.location(from),
+                      modules.location(to));
+}
+
+void runtime_count_work(uint64_t work) { the_runtime->count_work(work); }
+
+bool runtime_indirect_jump(uint64_t target) { return the_runtime->may_cache_jump_to(target); }
+
+void runtime_compared(uint64_t site, uint64_t left, uint64_t right, unsigned width,
+                      BridgeRelation relation, bool holds) {
+  static_assert(int{bridge_signed_order} == static_cast<int>(Relation::signed_order) &&
+                int{bridge_unsigned_order} == static_cast<int>(Relation::unsigned_order));
+  the_runtime->compared({site, left, right, static_cast<std::uint8_t>(width),
+                         static_cast<Relation>(relation), holds});
+}
+
+void runtime_called(uint64_t return_address, uint64_t first, uint64_t second, uint64_t third) {
+  the_runtime->comparisons().add_call(return_address, first, second, third);
+}
+
+}  // extern "C"

@@ -1,0 +1,73 @@
+/* The calls that Braid's patches add to QEMU. This file is copied into QEMU's source, so a change
+ * to it rebuilds QEMU. Guest addresses are uint64_t whatever the CPU. */
+#ifndef BRAID_HOOKS_H
+#define BRAID_HOOKS_H
+
+#include <signal.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct CPUState;
+struct TranslationBlock;
+struct rcu_head;
+
+/* Start-up. The first returns the guest's environment. */
+char** braid_hook_before_load(void);
+void braid_hook_after_load(void);
+void braid_hook_new_cpu(struct CPUState* cpu);
+
+/* Outside translated code, with no signal left to deliver: the CPU's state can be replaced. */
+void braid_hook_safe_point(void);
+
+int64_t braid_hook_syscall(int number, const uint64_t args[6]);
+uint64_t braid_hook_timestamp_counter(void);
+
+/* Signals. The first two stand in for the host's calls. The third returns true to spare the
+ * process. The last follows the set-up of a handler's frame. */
+int braid_hook_sigaction(int host_signal, const struct sigaction* action);
+void braid_hook_sigmask(const sigset_t* mask);
+bool braid_hook_fatal_signal(int signal);
+void braid_hook_signal_delivered(int signal, bool is_fault);
+
+/* Memory. The first returns true if the write can be tried again. */
+bool braid_hook_write_fault(uint64_t address);
+void braid_hook_before_write(uint64_t start, uint64_t size);
+uint64_t braid_hook_place_mapping(uint64_t hint, uint64_t size);
+void* braid_hook_mmap(void* start, size_t size, int protection, int flags, int fd, off_t offset);
+int braid_hook_munmap(void* start, size_t size);
+void braid_hook_mapped(uint64_t start, uint64_t size, int protection, int fd, uint64_t offset);
+void braid_hook_defer_free(struct rcu_head* node);
+
+/* Translated code. */
+bool braid_hook_keeps_code(void);
+void braid_hook_code_invalidated(struct CPUState* cpu);
+void braid_hook_translated(struct TranslationBlock* block);
+void braid_hook_linked(struct TranslationBlock* from, int exit, struct TranslationBlock* to);
+
+/* Code generation. `pc` is the address of the instruction, and `target` a TCGv. */
+void braid_gen_edge(uint64_t pc, uint64_t destination);
+void braid_gen_goto_tb(unsigned exit, bool backward);
+void braid_gen_indirect_jump(uint64_t pc, void* target, bool is_return);
+bool braid_gen_wants_condition(uint64_t pc);
+void braid_gen_condition(uint64_t pc, int condition);
+void braid_gen_call(uint64_t pc, bool indirect);
+
+/* What the patches export. */
+struct TranslationBlock* braid_export_tb_lookup(struct CPUState* cpu, uint64_t pc, uint64_t cs_base,
+                                                uint32_t flags, uint32_t cflags);
+void braid_export_tb_add_jump(struct TranslationBlock* from, int exit, struct TranslationBlock* to);
+int64_t braid_export_syscall(int number, const uint64_t args[6]);
+void* braid_export_signal_actions(void);
+void* braid_export_brk(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

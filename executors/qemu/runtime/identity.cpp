@@ -1,0 +1,100 @@
+#include <braid/executors/qemu/runtime/identity.hpp>
+
+#include <string>
+
+namespace braid::runtime {
+namespace {
+
+constexpr std::uint32_t unchanged = ~0U;
+
+Result store_ids(const Syscall& call, auto ids) {
+  return store_guest(call.args[0], ids.real) && store_guest(call.args[1], ids.effective) &&
+                 store_guest(call.args[2], ids.saved)
+             ? 0
+             : -EFAULT;
+}
+
+}  // namespace
+
+Identity::Identity()
+    : main_pid_(getpid()),
+      user_{getuid(), geteuid(), geteuid()},
+      group_{getgid(), getegid(), getegid()} {}
+
+Result Identity::call(const Syscall& call) {
+  const auto id = [&](std::size_t index) { return static_cast<std::uint32_t>(call.args[index]); };
+  switch (call.number) {
+    case TARGET_NR_getuid:
+      return user_.real;
+    case TARGET_NR_geteuid:
+    case TARGET_NR_setfsuid:
+      return user_.effective;
+    case TARGET_NR_getgid:
+      return group_.real;
+    case TARGET_NR_getegid:
+    case TARGET_NR_setfsgid:
+      return group_.effective;
+    case TARGET_NR_getresuid:
+      return store_ids(call, user_);
+    case TARGET_NR_getresgid:
+      return store_ids(call, group_);
+    case TARGET_NR_setuid:
+      return set_all(user_, id(0));
+    case TARGET_NR_setgid:
+      return set_all(group_, id(0));
+    case TARGET_NR_setreuid:
+      return set_real_and_effective(user_, id(0), id(1));
+    case TARGET_NR_setregid:
+      return set_real_and_effective(group_, id(0), id(1));
+    case TARGET_NR_setresuid:
+      return change(user_, {id(0), id(1), id(2)});
+    case TARGET_NR_setresgid:
+      return change(group_, {id(0), id(1), id(2)});
+    case TARGET_NR_setgroups:
+      return user_.effective == 0 ? 0 : -EPERM;
+    case TARGET_NR_capset:
+      return 0;
+    case TARGET_NR_getppid:
+      return getpid() == main_pid_ ? guest_parent_pid : disguise(call.pass_on());
+    default:
+      return disguise(call.pass_on());
+  }
+}
+
+void Identity::reveal(Syscall& call, const Traits& traits) const {
+  for (const Traits::Arg arg : traits.process_ids) {
+    if (arg == Traits::no_arg || std::abs(std::int64_t{call.int_arg(arg)}) != guest_pid) continue;
+    call.args[arg] = static_cast<std::uint64_t>(call.int_arg(arg) < 0 ? -main_pid_ : main_pid_);
+  }
+
+  static const std::string own_folder = "/proc/" + std::to_string(guest_pid);
+  const char* path = path_in(call, traits.paths[0]).name;
+  if (path == nullptr || !std::string_view(path).starts_with(own_folder)) return;
+  const std::string real = "/proc/" + std::to_string(main_pid_) + (path + own_folder.size());
+  call.substitute(traits.paths[0].path, view_of({real.c_str(), real.size() + 1}));
+}
+
+// The rule of setresuid, which the other calls are cases of.
+Result Identity::change(Ids& ids, Ids wanted) const {
+  for (const std::uint32_t id : {wanted.real, wanted.effective, wanted.saved}) {
+    const bool held = id == unchanged || id == ids.real || id == ids.effective || id == ids.saved;
+    if (!held && user_.effective != 0) return -EPERM;
+  }
+  const auto pick = [](std::uint32_t id, std::uint32_t old) { return id == unchanged ? old : id; };
+  ids = {pick(wanted.real, ids.real), pick(wanted.effective, ids.effective),
+         pick(wanted.saved, ids.saved)};
+  return 0;
+}
+
+Result Identity::set_all(Ids& ids, std::uint32_t id) const {
+  return change(ids, user_.effective == 0 ? Ids{id, id, id} : Ids{unchanged, id, unchanged});
+}
+
+Result Identity::set_real_and_effective(Ids& ids, std::uint32_t real,
+                                        std::uint32_t effective) const {
+  const bool saves = real != unchanged || (effective != unchanged && effective != ids.real);
+  const std::uint32_t saved = effective == unchanged ? ids.effective : effective;
+  return change(ids, {real, effective, saves ? saved : unchanged});
+}
+
+}  // namespace braid::runtime

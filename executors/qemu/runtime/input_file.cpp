@@ -1,0 +1,61 @@
+#include <braid/executors/qemu/runtime/input_file.hpp>
+
+#include <filesystem>
+
+#include <braid/executors/qemu/runtime/clock.hpp>
+#include <braid/framework/files.hpp>
+
+namespace braid::runtime {
+
+bool InputFile::is(const struct stat& file) const {
+  struct stat input{};
+  return S_ISREG(file.st_mode) && stat(path_.c_str(), &input) == 0 && input.st_ino == file.st_ino &&
+         input.st_dev == file.st_dev;
+}
+
+bool InputFile::touched_by(const Syscall& call, const Traits& traits) const {
+  struct stat file{};
+  for (const Traits::Arg arg : traits.descriptors) {
+    if (arg != Traits::no_arg && fstat(call.int_arg(arg), &file) == 0 && is(file)) return true;
+  }
+  return std::ranges::any_of(traits.paths, [&](Traits::PathArg arg) {
+    const PathAt path = path_in(call, arg);
+    return path.name != nullptr && fstatat(path.directory, path.name, &file, AT_EMPTY_PATH) == 0 &&
+           is(file);
+  });
+}
+
+struct stat InputFile::status() {
+  if (!status_) {
+    stat(path_.c_str(), &status_.emplace());
+    status_->st_atim = status_->st_mtim = status_->st_ctim = {Clock::epoch_seconds, 0};
+  }
+  constexpr std::uint64_t block_size = 512;
+  status_->st_size = static_cast<off_t>(contents_.size());
+  status_->st_blocks = static_cast<blkcnt_t>(page_ceiling(contents_.size()) / block_size);
+  return *status_;
+}
+
+void InputFile::write_to_disk() const {
+  // Without O_TRUNC, which would free the pages only for the write to allocate them again.
+  const UniqueFd file(open(path_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600));
+  const auto size = static_cast<off_t>(contents_.size());
+  if (write(file.get(), contents_.data(), contents_.size()) != size ||
+      ftruncate(file.get(), size) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot write the input to " + path_);
+  }
+}
+
+void InputFile::repair() {
+  status_.reset();
+  struct stat file{};
+  if (lstat(path_.c_str(), &file) == 0 && S_ISREG(file.st_mode)) {
+    if ((file.st_mode & 0600) != 0600) chmod(path_.c_str(), 0600);
+    return;
+  }
+  std::error_code ignored;
+  std::filesystem::remove(path_, ignored);
+  write_to_disk();
+}
+
+}  // namespace braid::runtime

@@ -1,0 +1,40 @@
+// The emulator's end of the queue of jobs. One process uses it at a time: the worker, or after its
+// death the supervisor.
+#pragma once
+
+#include <braid/executors/qemu/runtime/guest.hpp>
+
+namespace braid::runtime {
+
+class Jobs {
+ public:
+  Jobs(protocol::Channel& channel, const protocol::Config& config)
+      : channel_(channel), control_(channel.control), config_(config) {}
+
+  // The job that is running, or will be next.
+  [[nodiscard]] std::uint32_t number() const { return control_.completed.load(); }
+  [[nodiscard]] protocol::Job& current() const { return channel_.job(number()); }
+  [[nodiscard]] ByteView input() const;
+
+  [[nodiscard]] bool running() const { return deadline() != protocol::Clock::time_point{}; }
+  [[nodiscard]] protocol::Clock::time_point deadline() const { return control_.deadline.load(); }
+
+  // Sleeps until there is a job, and starts its clock.
+  void start_next();
+
+  // The run may block from now on, so the supervisor gives it no more than its patience.
+  void expect_blocking();
+
+  // Hands the result to the executor. The job has its ending.
+  void finish();
+
+  // Forgets a run that was cut off through no fault of its own, so that it is made again.
+  void discard();
+
+ private:
+  protocol::Channel& channel_;
+  protocol::Control& control_;
+  const protocol::Config& config_;
+};
+
+}  // namespace braid::runtime

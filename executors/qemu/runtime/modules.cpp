@@ -1,0 +1,189 @@
+#include <braid/executors/qemu/runtime/modules.hpp>
+
+#include <algorithm>
+#include <filesystem>
+#include <utility>
+
+namespace braid::runtime {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::array runtime_libraries = {
+    "ld",    "ld-linux-x86-64", "ld-musl-x86_64", "libc",      "libm",   "libmvec",  "libdl",
+    "librt", "libpthread",      "libgcc_s",       "libstdc++", "libc++", "libc++abi"};
+
+// "libjpeg", "libjpeg.so" and "libjpeg.so.62" all name libjpeg.so.62.3.0, and "libc" libc-2.31.so.
+bool abbreviates(std::string_view name, std::string_view file_name) {
+  if (!file_name.starts_with(name)) return false;
+  const std::string_view rest = file_name.substr(name.size());
+  return rest.empty() || rest[0] == '.' || (rest.size() > 1 && rest[0] == '-' && isdigit(rest[1]));
+}
+
+bool is_runtime_library(std::string_view file_name) {
+  return file_name.find(".so") != std::string_view::npos &&
+         std::ranges::any_of(runtime_libraries,
+                             [&](const char* name) { return abbreviates(name, file_name); });
+}
+
+bool leads_to(const fs::path& path, const struct stat* file) {
+  struct stat found{};
+  return file != nullptr && stat(path.c_str(), &found) == 0 && found.st_dev == file->st_dev &&
+         found.st_ino == file->st_ino;
+}
+
+std::uint64_t version_of(const struct stat& file) {
+  const std::array<std::uint64_t, 5> identity = {file.st_dev, file.st_ino,
+                                                 static_cast<std::uint64_t>(file.st_size),
+                                                 static_cast<std::uint64_t>(file.st_ctim.tv_sec),
+                                                 static_cast<std::uint64_t>(file.st_ctim.tv_nsec)};
+  return content_hash(bytes_in(identity));
+}
+
+}  // namespace
+
+Modules::Modules(protocol::Channel& channel) : channel_(channel) {
+  const auto filters = channel.module_filters.filled();
+  filters_.assign(filters.begin(), filters.end());
+  anonymous_ = enrol("[anonymous]", nullptr);
+}
+
+const Modules::Mapping* Modules::find(Address address) const {
+  const auto found = std::ranges::find_if(
+      mappings_, [&](const Mapping& mapping) { return mapping.pages.contains(address); });
+  return found == mappings_.end() ? &anonymous_ : &*found;
+}
+
+CodeLocation Modules::location(Address address) const {
+  const Mapping* mapping = find(address);
+  return CodeLocation{mapping->id} << 32 |
+         static_cast<std::uint32_t>(address - mapping->file_start);
+}
+
+bool Modules::covers(Address address) const { return find(address)->covered; }
+
+void Modules::note_opened(std::string_view path) {
+  const MemoryLock lock;
+  last_opened_ = path;
+}
+
+void Modules::note_mapped(Pages pages, int protection, int fd, std::uint64_t offset) {
+  forget(pages);
+  if ((protection & PROT_EXEC) == 0) return;
+  if (fd < 0) return wake_or_drop_dormant(pages, nullptr);
+
+  Mapping mapping = describe(fd);
+  mapping.pages = pages;
+  mapping.file_start = pages.start - offset;
+  mapping.can_lie_dormant = (protection & PROT_WRITE) == 0;
+  wake_or_drop_dormant(pages, &mapping);
+  mappings_.push_back(mapping);
+  changed_ = true;
+}
+
+void Modules::note_protected(Pages pages) {
+  const MemoryLock lock;
+  wake_or_drop_dormant(pages, nullptr);
+  for (Mapping& mapping : mappings_) {
+    if (!(mapping.pages & pages).empty()) mapping.can_lie_dormant = false;
+  }
+}
+
+void Modules::note_unmapped(Pages pages) {
+  const MemoryLock lock;
+  forget(pages);
+}
+
+void Modules::take_snapshot() {
+  for (Mapping& mapping : mappings_) mapping.can_lie_dormant = false;
+  at_snapshot_ = mappings_;
+  changed_ = false;
+}
+
+void Modules::restore(bool keep_translations) {
+  if (!std::exchange(changed_, false)) return;
+  keeping_code_ = true;
+  for (const Mapping& mapping : mappings_) {
+    const bool over_snapshot = std::ranges::any_of(
+        at_snapshot_, [&](const Mapping& old) { return !(old.pages & mapping.pages).empty(); });
+    if (!keep_translations || !mapping.can_lie_dormant || over_snapshot) continue;
+    bridge_unmap(mapping.pages.start, mapping.pages.size());
+    dormant_.push_back(mapping);
+  }
+  keeping_code_ = false;
+  mappings_ = at_snapshot_;
+}
+
+Modules::Mapping Modules::describe(int fd) {
+  struct stat file{};
+  fstat(fd, &file);
+  const std::uint64_t version = version_of(file);
+  const auto known = std::ranges::find(known_files_, version, &Mapping::version);
+  if (known != known_files_.end()) return *known;
+
+  std::error_code no_proc;
+  const fs::path path = fs::read_symlink("/proc/self/fd/" + std::to_string(fd), no_proc);
+  Mapping mapping = enrol(no_proc ? last_opened_ : path.native(), &file);
+  mapping.version = version;
+  if (known_files_.size() < protocol::max_modules) known_files_.push_back(mapping);
+  return mapping;
+}
+
+Modules::Mapping Modules::enrol(const std::string& path, const struct stat* file) {
+  const std::string name = fs::path(path).filename();
+  const std::string alias = leads_to(last_opened_, file) ? fs::path(last_opened_).filename() : "";
+  const auto names_it = [&](std::string_view wanted) {
+    // An absolute `wanted` replaces the folder.
+    return abbreviates(wanted, name) || abbreviates(wanted, alias) ||
+           leads_to(fs::path(path).parent_path() / wanted, file);
+  };
+
+  const bool only_chosen = std::ranges::any_of(filters_, &protocol::ModuleFilter::covers);
+  bool chosen = false;
+  bool excluded = false;
+  for (std::size_t index = 0; index < filters_.size(); ++index) {
+    if (!names_it(filters_[index].name.get())) continue;
+    (filters_[index].covers ? chosen : excluded) = true;
+    channel_.module_filters.items[index].matched = true;
+  }
+
+  Mapping mapping;
+  mapping.id = static_cast<std::uint32_t>(content_hash(view_of(name))) | 1;
+  mapping.covered = !excluded && (only_chosen ? chosen : !is_runtime_library(name));
+  const auto listed = channel_.modules.filled();
+  if (std::ranges::find(listed, mapping.id, &protocol::Module::id) == listed.end()) {
+    if (protocol::Module* module = channel_.modules.claim()) {
+      module->id = mapping.id;
+      module->covered = mapping.covered;
+      module->name.set(name);
+    }
+  }
+  return mapping;
+}
+
+void Modules::forget(Pages pages) {
+  for (std::size_t index = mappings_.size(); index-- > 0;) {
+    const Mapping old = mappings_[index];
+    if ((old.pages & pages).empty()) continue;
+    mappings_.erase(mappings_.begin() + static_cast<std::ptrdiff_t>(index));
+    for (const Pages rest :
+         {Pages{old.pages.start, pages.start}, Pages{pages.end, old.pages.end}}) {
+      if (!rest.empty()) mappings_.emplace_back(old).pages = rest;
+    }
+    changed_ = true;
+  }
+}
+
+void Modules::wake_or_drop_dormant(Pages pages, const Mapping* arrival) {
+  std::erase_if(dormant_, [&](const Mapping& dormant) {
+    const Pages both = dormant.pages & pages;
+    if (both.empty()) return false;
+    const bool same_code =
+        arrival != nullptr && arrival->can_lie_dormant && arrival->version == dormant.version &&
+        arrival->file_start == dormant.file_start && both.size() == dormant.pages.size();
+    if (!same_code) bridge_invalidate_code(dormant.pages.start, dormant.pages.size());
+    return true;
+  });
+}
+
+}  // namespace braid::runtime

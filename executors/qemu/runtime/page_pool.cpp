@@ -1,0 +1,58 @@
+#include <braid/executors/qemu/runtime/page_pool.hpp>
+
+namespace braid::runtime {
+namespace {
+
+// A larger mapping is often touched only here and there, and clearing all of it would be dearer.
+constexpr std::uint64_t largest_kept = 1 << 20;
+constexpr std::size_t max_kept_ranges = 32;
+
+}  // namespace
+
+void* PagePool::map(Pages pages, int protection, int flags, int fd, off_t offset) {
+  void* const start = host_bytes(pages.start);
+  const bool anonymous = (flags & (MAP_ANONYMOUS | MAP_TYPE)) == (MAP_ANONYMOUS | MAP_PRIVATE);
+  if (anonymous && kept_.contains(pages) && mprotect(start, pages.size(), protection) == 0) {
+    kept_.erase(pages);
+    return start;
+  }
+  release(pages);
+  if ((flags & (MAP_FIXED | MAP_FIXED_NOREPLACE)) == 0) {
+    // The kernel may pass over a mere hint, and then addresses would not repeat.
+    void* const exact =
+        mmap(start, pages.size(), protection, flags | MAP_FIXED_NOREPLACE, fd, offset);
+    if (exact != MAP_FAILED || errno != EEXIST) return exact;
+  }
+  return mmap(start, pages.size(), protection, flags, fd, offset);
+}
+
+int PagePool::unmap(Pages pages) {
+  void* const start = host_bytes(pages.start);
+  if (enabled_ && pages.size() <= largest_kept && kept_.ranges().size() < max_kept_ranges &&
+      bridge_is_plain_memory(pages.start, pages.size())) {
+    std::memset(start, 0, pages.size());
+    if (mprotect(start, pages.size(), PROT_NONE) == 0) {
+      kept_.insert(pages);
+      return 0;
+    }
+  }
+  kept_.erase(pages);
+  return munmap(start, pages.size());
+}
+
+void PagePool::disable() {
+  release_all();
+  enabled_ = false;
+}
+
+void PagePool::release_all() { release({0, ~Address{0}}); }
+
+void PagePool::release(Pages pages) {
+  for (const Pages kept : kept_.ranges()) {
+    const Pages both = kept & pages;
+    if (!both.empty()) munmap(host_bytes(both.start), both.size());
+  }
+  kept_.erase(pages);
+}
+
+}  // namespace braid::runtime

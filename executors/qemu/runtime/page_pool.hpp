@@ -1,0 +1,32 @@
+// Keeps small anonymous mappings that the guest has given up, for the next run to have again.
+//
+// Runs ask for the same memory time after time, and a fresh page costs a fault, which is twenty
+// times dearer than clearing an old one. A kept range is zeroed and inaccessible, so the guest
+// cannot tell it from one that is unmapped.
+#pragma once
+
+#include <braid/executors/qemu/runtime/page_set.hpp>
+
+namespace braid::runtime {
+
+class PagePool {
+ public:
+  // Stand-ins for the host's calls, on the guest's behalf.
+  void* map(Pages pages, int protection, int flags, int fd, off_t offset);
+  int unmap(Pages pages);
+
+  // While disabled it keeps nothing, and any thread may use it.
+  void enable() { enabled_ = true; }
+  void disable();
+
+  // For calls whose outcome depends on what the host has mapped.
+  void release_all();
+
+ private:
+  void release(Pages pages);
+
+  PageSet kept_;
+  bool enabled_ = false;
+};
+
+}  // namespace braid::runtime

@@ -1,0 +1,172 @@
+// The snapshot, and the start and the end of each run.
+#include <braid/executors/qemu/runtime/runtime.hpp>
+
+#include <sys/prctl.h>
+
+#include <utility>
+
+#include <braid/executors/qemu/runtime/edges.hpp>
+#include <braid/executors/qemu/runtime/execute.hpp>
+#include <braid/executors/qemu/runtime/supervisor.hpp>
+
+namespace braid::runtime {
+
+thread_local FaultHandler Runtime::fault_handler;
+
+Runtime::Runtime(protocol::Channel& channel, int channel_id, std::string_view heritage)
+    : channel_(channel),
+      channel_id_(channel_id),
+      config_(channel.config),
+      first_emulator_(heritage.empty()) {
+  if (!first_emulator_) world_ = from_hex<World>(heritage);
+}
+
+void Runtime::start_program() {
+  files_.start_program(first_emulator_);
+  if (world_.role != Role::searching) {
+    irreversible_ = true;
+    memory_.limit_growth(config_.memory_limit);
+    comparisons_.start_run(jobs_.current());
+  } else if (config_.argument_sizes[0] != 0) {
+    entry_point_ = bridge_entry_point();
+    if (bridge_program_counter() == entry_point_) take_snapshot();
+  }
+}
+
+void Runtime::at_safe_point() {
+  if (snapshot_due_) take_snapshot();
+  if (!run_over_) return;
+  restore();
+  jobs_.finish();
+  start_run();
+}
+
+// Before anything that a run must see afresh, or that a worker could not inherit.
+bool Runtime::is_snapshot_point(const Syscall& call, const Traits& traits) {
+  const bool shares_memory = call.number == TARGET_NR_mmap && traits.effect == Effect::irreversible;
+  return traits.effect == Effect::spawn || shares_memory ||
+         files_.input().touched_by(call, traits) || FileJournal::concerns(call, traits);
+}
+
+void Runtime::take_snapshot() {
+  snapshot_due_ = false;
+  entry_point_ = 0;
+  bridge_save_state();
+  files_.take_snapshot();
+  modules_.take_snapshot();
+  memory_.limit_growth(config_.memory_limit);
+  collect_hits(channel_.edge_table, {});  // Start-up is the same for every input.
+
+  restorable_ = Supervisor(channel_, config_, jobs_, files_).serve();
+
+  forked_from_snapshot_ = true;
+  world_.role = Role::main;
+  world_.identity.become_main_process();
+  at_snapshot_ = world_;
+  signals_.take_snapshot();
+  if (restorable_) memory_.watch();
+  start_run();
+}
+
+void Runtime::start_run() {
+  jobs_.start_next();
+  ByteView input = jobs_.input();
+  give_arguments(input);
+  files_.start_run(input);
+  signals_.start_run();
+  world_.clock.start_run();
+  comparisons_.start_run(jobs_.current());
+  bridge_refuel();
+}
+
+// Each takes a fixed share of the front of the input, and overwrites a placeholder of that size.
+void Runtime::give_arguments(ByteView& input) const {
+  const auto& sizes = config_.argument_sizes;
+  const auto count = static_cast<unsigned>(std::ranges::find(sizes, 0U) - sizes.begin());
+  for (unsigned index = 0; index < count; ++index) {
+    const ByteView share = input.first(std::min<std::size_t>(sizes[index], input.size()));
+    input = input.subspan(share.size());
+    std::uint8_t* const argument = host_bytes(bridge_argument_from_end(count - 1 - index));
+    std::fill(std::copy(share.begin(), std::ranges::find(share, 0), argument),
+              argument + sizes[index], 0);
+  }
+}
+
+// If the worker can be restored, this returns, and the next safe point does that.
+void Runtime::end_run(Outcome outcome, int code, bool by_clock) {
+  if (run_over_) return;
+  protocol::Job& job = jobs_.current();
+  job.end(outcome, code, by_clock);
+  job.work += bridge_fuel_used();
+  if (restorable_ && !memory_.snapshot().watching()) job.irreversible.set("too many pages changed");
+  if (!restorable_ || !memory_.snapshot().watching()) _exit(0);
+  run_over_ = true;
+}
+
+void Runtime::restore() {
+  signals_.restore();
+  if (!memory_.restore(files_.restore())) _exit(0);
+  bridge_restore_state();
+  world_ = at_snapshot_;
+  fault_handler = {};
+  run_over_ = false;
+  jobs_.current().restored = true;
+}
+
+void Runtime::become_irreversible(std::string_view cause) {
+  if (world_.role == Role::searching || std::exchange(irreversible_, true)) return;
+  restorable_ = false;
+  jobs_.current().irreversible.set(cause);
+  jobs_.expect_blocking();
+  memory_.abandon();
+  files_.abandon();
+  signals_.abandon();
+}
+
+void Runtime::count_work(Work work) {
+  if (world_.role == Role::searching) return;
+  protocol::Job& job = jobs_.current();
+  if ((job.work += work) > job.work_limit) {
+    end_run(Outcome::timeout, 0);
+  } else if (protocol::Clock::now() > channel_.control.started.load() + config_.timeout) {
+    end_run(Outcome::timeout, 0, true);
+  }
+  if (run_over_) bridge_request_safe_point();
+}
+
+void Runtime::compared(const Comparison& comparison) {
+  if (!comparisons_.add(comparison)) return;
+  end_run(Outcome::stopped, 0);
+  bridge_abandon_block();
+}
+
+bool Runtime::may_cache_jump_to(Address target) {
+  if (entry_point_ != 0 && target == entry_point_) {
+    snapshot_due_ = true;
+    bridge_request_safe_point();
+  }
+  fault_handler.check_stack();
+  return fault_handler.signal() == 0;
+}
+
+void Runtime::report(const protocol::Translation& translation) {
+  if (!forked_from_snapshot_) return;
+  if (protocol::Translation* record = channel_.translations.claim()) *record = translation;
+}
+
+void Runtime::signal_delivered(int signal, bool is_fault) {
+  signals_.make_real();
+  if (is_fault ? signal != SIGTRAP : signal == SIGABRT) fault_handler.enter(signal);
+}
+
+bool Runtime::survives_fatal_signal(int signal) {
+  if (world_.role != Role::main) {
+    prctl(PR_SET_DUMPABLE, 0);  // A limit of zero does not stop a core from being piped away.
+    return false;
+  }
+  signals_.make_real();
+  end_run(Outcome::crash, signal);
+  return true;
+}
+
+}  // namespace braid::runtime

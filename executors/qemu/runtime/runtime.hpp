@@ -1,0 +1,98 @@
+// The life of a guest process under Braid: the search for the snapshot point, and then run after
+// run from it. There is one for each emulator process, and QEMU's hooks lead here.
+//
+// After the snapshot, each system call is answered here, undone at the restore, or irreversible. A
+// worker that has made an irreversible call finishes its run and dies, and the supervisor forks
+// another. Only then can there be threads, so most of this needs no lock.
+#pragma once
+
+#include <braid/executors/qemu/runtime/address_space.hpp>
+#include <braid/executors/qemu/runtime/clock.hpp>
+#include <braid/executors/qemu/runtime/comparison_log.hpp>
+#include <braid/executors/qemu/runtime/files.hpp>
+#include <braid/executors/qemu/runtime/identity.hpp>
+#include <braid/executors/qemu/runtime/jobs.hpp>
+#include <braid/executors/qemu/runtime/signals.hpp>
+
+namespace braid::runtime {
+
+class Runtime {
+ public:
+  // `heritage` is empty in the executor's own emulator, and otherwise comes from the execve.
+  Runtime(protocol::Channel& channel, int channel_id, std::string_view heritage);
+
+  void start_program();
+  void at_safe_point();
+  Result syscall(Syscall call);
+
+  void count_work(Work work);
+  void compared(const Comparison& comparison);
+  [[nodiscard]] bool may_cache_jump_to(Address target);
+  void report(const protocol::Translation& translation);
+
+  void signal_delivered(int signal, bool is_fault);
+  [[nodiscard]] bool survives_fatal_signal(int signal);
+
+  [[nodiscard]] protocol::Channel& channel() { return channel_; }
+  [[nodiscard]] Modules& modules() { return modules_; }
+  [[nodiscard]] AddressSpace& memory() { return memory_; }
+  [[nodiscard]] Signals& signals() { return signals_; }
+  [[nodiscard]] Clock& clock() { return world_.clock; }
+  [[nodiscard]] ComparisonLog& comparisons() { return comparisons_; }
+
+ private:
+  enum class Role : std::uint8_t {
+    searching,   // For the snapshot point.
+    main,        // The process whose end is the end of the run.
+    descendant,  // One that a run has started.
+  };
+
+  // What the runtime keeps on the kernel's behalf. It is restored by copying, and survives execve.
+  struct World {
+    Role role = Role::searching;
+    Identity identity;
+    Clock clock;
+    Entropy entropy;
+  };
+
+  [[nodiscard]] bool is_snapshot_point(const Syscall& call, const Traits& traits);
+  void take_snapshot();
+  void start_run();
+  void give_arguments(ByteView& input) const;
+  void end_run(Outcome outcome, int code, bool by_clock = false);
+  void restore();
+
+  Result dispatch(const Syscall& call, const Traits& traits);
+  Result use_files(const Syscall& call, const Traits& traits);
+  Result use_signals(const Syscall& call);
+  Result use_clock(const Syscall& call);
+  Result spawn(const Syscall& call);
+  Result replace_program(const Syscall& call, const Traits& traits);
+  Result exit(const Syscall& call);
+  void become_irreversible(std::string_view cause);
+
+  static thread_local FaultHandler fault_handler;
+
+  protocol::Channel& channel_;
+  int channel_id_;
+  protocol::Config config_;  // A copy that the guest cannot reach by accident.
+  bool first_emulator_;
+  World world_;
+  World at_snapshot_;
+  Modules modules_{channel_};
+  AddressSpace memory_{modules_};
+  Files files_{channel_, config_, world_.entropy};
+  Signals signals_;
+  Jobs jobs_{channel_, config_};
+  ComparisonLog comparisons_{channel_, modules_};
+
+  Address entry_point_ = 0;  // Set if the snapshot is to be taken there.
+  bool snapshot_due_ = false;
+  bool forked_from_snapshot_ = false;
+  bool restorable_ = false;
+  bool irreversible_ = false;
+  bool has_threads_ = false;
+  bool run_over_ = false;
+};
+
+}  // namespace braid::runtime

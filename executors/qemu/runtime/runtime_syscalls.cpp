@@ -1,0 +1,133 @@
+// What the runtime does with each system call.
+#include <sched.h>
+
+#include <braid/executors/qemu/runtime/execute.hpp>
+#include <braid/executors/qemu/runtime/runtime.hpp>
+
+namespace braid::runtime {
+namespace {
+
+// The same whether it is answered or made, so that a run's work does not depend on earlier runs.
+constexpr Work work_per_syscall = 32;
+
+}  // namespace
+
+Result Runtime::syscall(Syscall call) {
+  if (run_over_ || snapshot_due_) return bridge_restart;
+  const Traits traits = traits_of(call);
+  world_.identity.reveal(call, traits);
+
+  if (world_.role == Role::searching && is_snapshot_point(call, traits)) {
+    snapshot_due_ = true;
+    return bridge_restart;
+  }
+  if (world_.role != Role::searching) {
+    jobs_.current().work.fetch_add(work_per_syscall, std::memory_order_relaxed);
+    bool& touched = channel_.control.input_touched;
+    if (!touched) touched = files_.input().touched_by(call, traits);
+  }
+  return dispatch(call, traits);
+}
+
+Result Runtime::dispatch(const Syscall& call, const Traits& traits) {
+  const bool in_run = world_.role != Role::searching;
+  switch (traits.effect) {
+    case Effect::none:
+      return call.pass_on();
+    case Effect::memory:
+      if (traits.descriptors[0] != Traits::no_arg) files_.make_real();
+      return memory_.call(call);
+    case Effect::files:
+    case Effect::file_system:
+      return use_files(call, traits);
+    case Effect::signals:
+      if (traits.may_block) files_.make_real();
+      if (traits.may_block && in_run) jobs_.expect_blocking();
+      return use_signals(call);
+    case Effect::clock:
+      if (traits.may_block && in_run && call.number == TARGET_NR_futex) jobs_.expect_blocking();
+      return use_clock(call);
+    case Effect::randomness:
+      return world_.entropy.fill(call.args[0], call.args[1]);
+    case Effect::identity:
+      return world_.identity.call(call);
+    case Effect::spawn:
+      return spawn(call);
+    case Effect::execute:
+      return replace_program(call, traits);
+    case Effect::exit:
+      return exit(call);
+    case Effect::irreversible:
+      break;
+  }
+  become_irreversible(name_of(call));
+  return call.number == TARGET_NR_mmap ? memory_.call(call) : files_.pass_on(call, traits);
+}
+
+Result Runtime::use_files(const Syscall& call, const Traits& traits) {
+  if (const Answer answer = files_.answer(call, traits)) return *answer;
+
+  if (files_.replaces_copy(call)) become_irreversible(name_of(call));
+  if (call.number == TARGET_NR_pipe || call.number == TARGET_NR_pipe2 ||
+      call.number == TARGET_NR_socketpair) {
+    signals_.make_real();  // For SIGPIPE.
+  }
+  if (traits.may_block && world_.role != Role::searching) jobs_.expect_blocking();
+  const Result result = files_.pass_on(call, traits);
+  if (failed(result)) return result;
+  // The C library tries a name-service daemon that is usually not there, and that changes nothing.
+  if (call.number == TARGET_NR_connect) become_irreversible(name_of(call));
+  if (open_flags(call)) modules_.note_opened(path_in(call, traits.paths[0]).name);
+  return result;
+}
+
+Result Runtime::use_signals(const Syscall& call) {
+  // Not every process that the user owns.
+  if (call.number == TARGET_NR_kill && call.int_arg(0) == -1) return -EPERM;
+  if (call.number == TARGET_NR_alarm || call.number == TARGET_NR_setitimer) {
+    world_.clock.run_freely();
+  }
+  signals_.make_real();
+  return call.pass_on();
+}
+
+Result Runtime::use_clock(const Syscall& call) {
+  const Result result = world_.clock.call(call);
+  if (world_.role != Role::searching && world_.clock.slept() >= config_.timeout) {
+    end_run(Outcome::timeout, 0, true);
+  }
+  return result;
+}
+
+Result Runtime::spawn(const Syscall& call) {
+  become_irreversible(name_of(call));
+  world_.clock.run_freely();
+  // QEMU makes vfork a fork.
+  const bool thread =
+      call.number == TARGET_NR_clone && (call.args[0] & (CLONE_VM | CLONE_VFORK)) == CLONE_VM;
+  has_threads_ = has_threads_ || thread;
+  const Result result = call.pass_on();
+  if (thread || failed(result)) return result;
+  world_.entropy.diverge(result == 0);
+  if (result == 0) world_.role = Role::descendant;
+  return result;
+}
+
+Result Runtime::replace_program(const Syscall& call, const Traits& traits) {
+  become_irreversible(name_of(call));
+  const std::optional<detail::Launch> launch = launch_for(call, traits);
+  return launch ? execute(*launch, config_, channel_id_, to_hex(world_)) : call.pass_on();
+}
+
+Result Runtime::exit(const Syscall& call) {
+  const bool only_this_thread = call.number == TARGET_NR_exit && has_threads_;
+  if (world_.role != Role::main || only_this_thread) return call.pass_on();
+  if (const int fault = fault_handler.signal()) {
+    end_run(Outcome::crash, fault);
+  } else {
+    end_run(Outcome::exit, call.int_arg(0));
+  }
+  return bridge_restart;
+}
+
+}  // namespace braid::runtime

@@ -1,0 +1,287 @@
+#include <braid/executors/qemu/runtime/served_files.hpp>
+
+#include <sys/ioctl.h>
+#include <sys/sysmacros.h>
+
+namespace braid::runtime {
+namespace {
+
+using Kind = OpenFile::Kind;
+
+// Longer vectors and larger transfers are left to the kernel, which has limits of its own.
+constexpr std::uint64_t longest_vector = 64;
+constexpr std::uint64_t largest_transfer = 1 << 30;
+
+// O_LARGEFILE, which the kernel sets on every file and glibc defines as 0.
+constexpr int large_file = 0100000;
+
+bool is_stream(const OpenFile& file) {
+  return file.kind != Kind::input && file.kind != Kind::cached;
+}
+
+// Calls transfer(buffer) for each part of an iovec array, until one falls short.
+template <class Buffer>
+Answer each_buffer(Address vector, std::uint64_t count, auto&& transfer) {
+  if (count > longest_vector || !bridge_can_access(vector, count * sizeof(Buffer), PROT_READ)) {
+    return std::nullopt;
+  }
+  Result total = 0;
+  for (std::uint64_t index = 0; index < count; ++index) {
+    const Buffer buffer = *load_guest<Buffer>(vector + index * sizeof(Buffer));
+    const Answer done = transfer(buffer);
+    if (!done || failed(*done)) return total > 0 ? total : done;
+    total += *done;
+    if (static_cast<std::uint64_t>(*done) < buffer.size) break;
+  }
+  return total;
+}
+
+struct statx as_statx(const struct stat& file) {
+  const auto moment = [](timespec time) {
+    return statx_timestamp{time.tv_sec, static_cast<std::uint32_t>(time.tv_nsec), 0};
+  };
+  struct statx extended{};
+  extended.stx_mask = STATX_BASIC_STATS;
+  extended.stx_blksize = static_cast<std::uint32_t>(file.st_blksize);
+  extended.stx_nlink = static_cast<std::uint32_t>(file.st_nlink);
+  extended.stx_uid = file.st_uid;
+  extended.stx_gid = file.st_gid;
+  extended.stx_mode = static_cast<std::uint16_t>(file.st_mode);
+  extended.stx_ino = file.st_ino;
+  extended.stx_size = static_cast<std::uint64_t>(file.st_size);
+  extended.stx_blocks = static_cast<std::uint64_t>(file.st_blocks);
+  extended.stx_atime = moment(file.st_atim);
+  extended.stx_mtime = moment(file.st_mtim);
+  extended.stx_ctime = moment(file.st_ctim);
+  extended.stx_rdev_major = major(file.st_rdev);
+  extended.stx_rdev_minor = minor(file.st_rdev);
+  extended.stx_dev_major = major(file.st_dev);
+  extended.stx_dev_minor = minor(file.st_dev);
+  return extended;
+}
+
+// The AT_* flags that a call on a path has, or implies.
+int at_flags(const Syscall& call) {
+  switch (call.number) {
+    case TARGET_NR_lstat:
+    case TARGET_NR_readlink:
+    case TARGET_NR_readlinkat:
+      return AT_SYMLINK_NOFOLLOW;
+    case TARGET_NR_statx:
+      return call.int_arg(2);
+    case TARGET_NR_newfstatat:
+    case TARGET_NR_faccessat2:
+      return call.int_arg(3);
+    default:
+      return (open_flags(call).value_or(0) & O_NOFOLLOW) != 0 ? AT_SYMLINK_NOFOLLOW : 0;
+  }
+}
+
+}  // namespace
+
+Answer ServedFiles::answer(const Syscall& call, const Traits& traits) {
+  if (traits.paths[0].path != Traits::no_arg) {
+    return descriptors_.is_virtual() ? on_path(call, path_in(call, traits.paths[0])) : std::nullopt;
+  }
+  const int fd = call.int_arg(0);
+  OpenFile* file = descriptors_.find(fd);
+  if (file == nullptr) {
+    const bool asks_if_open = call.number == TARGET_NR_close || call.number == TARGET_NR_fcntl;
+    const bool known_closed = descriptors_.is_virtual() && fd < Descriptors::table_size;
+    return asks_if_open && known_closed ? Answer(-EBADF) : std::nullopt;
+  }
+  const Answer transferred = file->kind == Kind::kernel ? std::nullopt : on_stream(call, *file);
+  return transferred || !descriptors_.is_virtual() ? transferred : on_descriptor(call, *file);
+}
+
+Answer ServedFiles::on_stream(const Syscall& call, OpenFile& file) {
+  const Buffer buffer{call.args[1], call.args[2]};
+  auto offset = static_cast<std::int64_t>(call.args[3]);
+  const auto read_vector = [&](std::int64_t& position) {
+    return each_buffer<Buffer>(call.args[1], call.args[2],
+                               [&](Buffer part) { return read(file, part, position); });
+  };
+  switch (call.number) {
+    case TARGET_NR_read:
+      return read(file, buffer, file.position);
+    case TARGET_NR_pread64:
+      return read(file, buffer, offset);
+    case TARGET_NR_readv:
+      return read_vector(file.position);
+    case TARGET_NR_preadv:
+      return read_vector(offset);
+    case TARGET_NR_write:
+      return write(file, buffer);
+    case TARGET_NR_writev:
+      return each_buffer<Buffer>(call.args[1], call.args[2],
+                                 [&](Buffer part) { return write(file, part); });
+    case TARGET_NR_lseek:
+      return seek(file, static_cast<std::int64_t>(call.args[1]), call.int_arg(2));
+    case TARGET_NR_ioctl:
+      return call.int_arg(1) == TCGETS || call.int_arg(1) == TIOCGWINSZ ? Answer(-ENOTTY)
+                                                                        : std::nullopt;
+    case TARGET_NR_fadvise64:
+      return 0;
+    default:
+      return std::nullopt;
+  }
+}
+
+Answer ServedFiles::on_descriptor(const Syscall& call, OpenFile& file) {
+  const int fd = call.int_arg(0);
+  const int target = call.int_arg(1);
+  switch (call.number) {
+    case TARGET_NR_close:
+      descriptors_.close(fd);
+      return 0;
+    case TARGET_NR_dup:
+      return descriptors_.duplicate(fd, 0, false);
+    case TARGET_NR_dup2:
+    case TARGET_NR_dup3:
+      if (target < 0 || target >= Descriptors::table_size || target == fd) return std::nullopt;
+      descriptors_.duplicate_onto(fd, target, call.number == TARGET_NR_dup3 && call.args[2] != 0);
+      return target;
+    case TARGET_NR_fcntl:
+      return control(call, file);
+    case TARGET_NR_fstat: {
+      const CachedFile* behind = file_behind(file);
+      return behind != nullptr ? describe(call, *behind) : std::nullopt;
+    }
+    default:
+      return std::nullopt;
+  }
+}
+
+Answer ServedFiles::on_path(const Syscall& call, PathAt path) {
+  if (path.name == nullptr) return std::nullopt;
+  if (*path.name == '\0') {
+    const OpenFile* open = descriptors_.find(path.directory);
+    const CachedFile* behind = open != nullptr ? file_behind(*open) : nullptr;
+    return behind != nullptr && (at_flags(call) & AT_EMPTY_PATH) != 0 ? describe(call, *behind)
+                                                                      : std::nullopt;
+  }
+
+  const std::optional<int> flags = open_flags(call);
+  if ((*path.name != '/' && path.directory != AT_FDCWD) || (flags.value_or(0) & O_CREAT) != 0) {
+    return std::nullopt;
+  }
+  CachedFile* file = cache_.find(path.name);
+  if (file == nullptr || (file->is_link && (at_flags(call) & AT_SYMLINK_NOFOLLOW) != 0)) {
+    return std::nullopt;
+  }
+  if (file->error != 0) return file->is_link ? std::nullopt : Answer(-file->error);
+  if (flags) return open(*file, *flags);
+
+  switch (call.number) {
+    case TARGET_NR_readlink:
+    case TARGET_NR_readlinkat:
+      return -EINVAL;
+    case TARGET_NR_access:
+    case TARGET_NR_faccessat:
+    case TARGET_NR_faccessat2: {
+      const int mode = call.int_arg(call.number == TARGET_NR_access ? 1 : 2);
+      return mode == F_OK || (mode == R_OK && file->is_input) ? Answer(0) : std::nullopt;
+    }
+    default:
+      return describe(call, *file);
+  }
+}
+
+Answer ServedFiles::read(OpenFile& file, Buffer buffer, std::int64_t& position) {
+  if ((file.flags & O_ACCMODE) == O_WRONLY || position < 0 || buffer.size > largest_transfer) {
+    return std::nullopt;
+  }
+  if (file.kind == Kind::random) return entropy_.fill(buffer.address, buffer.size);
+  const ByteView contents = contents_of(file);
+  const ByteView rest =
+      contents.subspan(std::min(static_cast<std::size_t>(position), contents.size()));
+  const ByteView part = rest.first(std::min(buffer.size, rest.size()));
+  if (!write_guest(buffer.address, part)) return -EFAULT;
+  position += std::ssize(part);
+  return std::ssize(part);
+}
+
+Answer ServedFiles::write(const OpenFile& file, Buffer buffer) {
+  if (!is_stream(file) || (file.flags & O_ACCMODE) == O_RDONLY || buffer.size > largest_transfer) {
+    return std::nullopt;
+  }
+  auto& kept = control_.error_output;
+  const std::uint32_t used = control_.error_size.load(std::memory_order_relaxed);
+  if (file.kind == Kind::errors && used < kept.size()) {
+    const std::size_t size = std::min(buffer.size, kept.size() - used);
+    if (!bridge_can_access(buffer.address, size, PROT_READ))
+      return static_cast<Result>(buffer.size);
+    std::memcpy(&kept[used], host_bytes(buffer.address), size);
+    control_.error_size.store(used + static_cast<std::uint32_t>(size), std::memory_order_relaxed);
+  }
+  return static_cast<Result>(buffer.size);
+}
+
+Answer ServedFiles::seek(OpenFile& file, std::int64_t offset, int whence) const {
+  if (is_stream(file)) return 0;
+  if (whence != SEEK_SET && whence != SEEK_CUR && whence != SEEK_END) return std::nullopt;
+  const std::int64_t origin =
+      whence == SEEK_SET ? 0 : (whence == SEEK_CUR ? file.position : std::ssize(contents_of(file)));
+  std::int64_t position = 0;
+  if (__builtin_add_overflow(origin, offset, &position) || position < 0) return -EINVAL;
+  // File systems differ in how far they let one seek, but all allow this far.
+  if (position > std::int64_t{1} << 40) return std::nullopt;
+  return file.position = position;
+}
+
+Answer ServedFiles::control(const Syscall& call, const OpenFile& file) {
+  const int fd = call.int_arg(0);
+  switch (call.int_arg(1)) {
+    case F_DUPFD:
+    case F_DUPFD_CLOEXEC:
+      return descriptors_.duplicate(fd, call.int_arg(2), call.int_arg(1) == F_DUPFD_CLOEXEC);
+    case F_GETFD:
+      return descriptors_.close_on_exec(fd) ? FD_CLOEXEC : 0;
+    case F_SETFD:
+      descriptors_.close_on_exec(fd) = (call.int_arg(2) & FD_CLOEXEC) != 0;
+      return 0;
+    case F_GETFL:
+      return (file.flags & ~(O_CLOEXEC | O_NOCTTY)) | large_file;
+    default:
+      return std::nullopt;
+  }
+}
+
+Answer ServedFiles::open(CachedFile& file, int flags) {
+  constexpr int harmless = O_CLOEXEC | O_NOCTTY | O_NONBLOCK | O_NOFOLLOW | large_file;
+  if ((flags & ~harmless) != O_RDONLY || (!file.is_input && !cache_.load(file)))
+    return std::nullopt;
+  return descriptors_.open(
+      {.kind = file.is_input ? Kind::input : Kind::cached, .flags = flags, .file = &file});
+}
+
+Answer ServedFiles::describe(const Syscall& call, const CachedFile& file) {
+  const struct stat status = file.is_input ? input_.status() : file.status;
+  const auto put = [&](Address address) { return bridge_put_stat(address, &status) ? 0 : -EFAULT; };
+  switch (call.number) {
+    case TARGET_NR_stat:
+    case TARGET_NR_lstat:
+    case TARGET_NR_fstat:
+      return put(call.args[1]);
+    case TARGET_NR_newfstatat:
+      return put(call.args[2]);
+    case TARGET_NR_statx:
+      return store_guest(call.args[4], as_statx(status)) ? 0 : -EFAULT;
+    default:
+      return std::nullopt;
+  }
+}
+
+const CachedFile* ServedFiles::file_behind(const OpenFile& file) {
+  if (file.file != nullptr) return file.file;
+  if (file.kind == Kind::input) return cache_.find(input_.path());
+  return file.kind == Kind::discarded || file.kind == Kind::errors ? cache_.find("/dev/null")
+                                                                   : nullptr;
+}
+
+ByteView ServedFiles::contents_of(const OpenFile& file) const {
+  if (file.kind == Kind::input) return input_.contents();
+  return file.kind == Kind::cached ? ByteView(*file.file->contents) : ByteView();
+}
+
+}  // namespace braid::runtime

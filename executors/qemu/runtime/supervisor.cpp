@@ -1,0 +1,154 @@
+#include <braid/executors/qemu/runtime/supervisor.hpp>
+
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include <csignal>
+#include <filesystem>
+#include <fstream>
+
+namespace braid::runtime {
+namespace {
+
+using namespace std::chrono_literals;
+namespace fs = std::filesystem;
+
+// A worker that is computing notices its own deadline, and is restored. This is for blocked ones.
+constexpr timespec watch_period{0, 20'000'000};
+constexpr auto grace = 5ms;
+
+constexpr unsigned max_idle_deaths = 8;
+constexpr unsigned irreversible_runs_before_giving_up = 2;
+
+BridgeBlock bridged(protocol::Translation::Block block) {
+  return {block.pc, block.base, block.flags, block.variant};
+}
+
+void kill_children() {
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator("/proc", ignored)) {
+    // "PID (NAME) STATE PARENT ...", where the name may hold anything.
+    std::string line;
+    std::getline(std::ifstream(entry.path() / "stat"), line, '\0');
+    const std::size_t name_end = line.rfind(") ");
+    if (name_end != std::string::npos && std::atoi(&line[name_end + 3]) == getpid()) {
+      kill(std::atoi(line.c_str()), SIGKILL);
+    }
+  }
+}
+
+// Orphans become this process's children, even those that have left the worker's group.
+void end_descendants(pid_t worker) {
+  kill(-worker, SIGKILL);
+  while (waitpid(-worker, nullptr, 0) > 0) {
+  }
+  while (waitpid(-1, nullptr, WNOHANG) >= 0) kill_children();
+}
+
+}  // namespace
+
+bool Supervisor::serve() {
+  // The guest's handlers must not run here, and it may have been ignoring its children.
+  sigset_t all;
+  sigset_t guest_mask;
+  sigfillset(&all);
+  sigprocmask(SIG_SETMASK, &all, &guest_mask);
+  struct sigaction guest_on_child{};
+  const struct sigaction by_default{};
+  sigaction(SIGCHLD, &by_default, &guest_on_child);
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
+  channel_.control.ready.store(1);
+  channel_.control.ready.wake();
+
+  for (;;) {
+    warm_up();
+    const pid_t worker = bridge_fork();
+    if (worker < 0) throw std::system_error(errno, std::generic_category(), "cannot fork a worker");
+    if (worker == 0) break;
+    setpgid(worker, worker);
+    const Death death = watch(worker);
+    end_descendants(worker);
+    files_.clean_up();
+    settle(death);
+  }
+
+  setpgid(0, 0);
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  sigaction(SIGCHLD, &guest_on_child, nullptr);
+  sigprocmask(SIG_SETMASK, &guest_mask, nullptr);
+  return !config_.always_fork && irreversible_in_a_row_ < irreversible_runs_before_giving_up;
+}
+
+void Supervisor::warm_up() {
+  using Kind = protocol::Translation::Kind;
+  for (const protocol::Translation& done : channel_.translations.filled()) {
+    if (done.kind == Kind::block) {
+      bridge_warm_block(bridged(done.to));
+    } else if (done.kind == Kind::indirect_jump) {
+      bridge_warm_indirect_jump(done.from.pc, done.jump_key, bridged(done.to));
+    } else {
+      bridge_warm_exit(bridged(done.from), done.kind == Kind::second_exit ? 1 : 0,
+                       bridged(done.to));
+    }
+  }
+  channel_.translations.claimed = 0;
+}
+
+Supervisor::Death Supervisor::watch(pid_t worker) {
+  sigset_t awaited;
+  sigemptyset(&awaited);
+  sigaddset(&awaited, SIGCHLD);
+  sigaddset(&awaited, SIGTERM);
+  const std::uint32_t first_job = jobs_.number();
+
+  Death death;
+  while (waitpid(worker, &death.status, WNOHANG) == 0) {
+    if (sigtimedwait(&awaited, nullptr, &watch_period) == SIGTERM) shut_down(worker);
+    const std::uint32_t job = jobs_.number();
+    const auto deadline = jobs_.deadline();
+    if (death.overdue_job || deadline == protocol::Clock::time_point{}) continue;
+    if (protocol::Clock::now() > deadline + grace) {
+      death.overdue_job = job;
+      kill(worker, SIGKILL);
+    }
+  }
+  if (jobs_.number() != first_job) irreversible_in_a_row_ = idle_deaths_ = 0;
+  return death;
+}
+
+void Supervisor::settle(const Death& death) {
+  if (!jobs_.running()) {
+    if (++idle_deaths_ > max_idle_deaths) throw std::runtime_error("workers die before their run");
+    channel_.control.completed.wake();  // It may have died between finishing and saying so.
+    return;
+  }
+  if (death.overdue_job && *death.overdue_job != jobs_.number()) return jobs_.discard();
+
+  // These count only if the worker had not said how the run ended.
+  protocol::Job& job = jobs_.current();
+  if (death.overdue_job) {
+    job.end(Outcome::timeout, 0, true);
+  } else if (WIFSIGNALED(death.status)) {
+    job.end(Outcome::crash, WTERMSIG(death.status));
+  } else {
+    job.end(Outcome::exit, WEXITSTATUS(death.status));
+  }
+  irreversible_in_a_row_ = job.irreversible.get().empty() ? 0 : irreversible_in_a_row_ + 1;
+  idle_deaths_ = 0;
+  job.restored = false;
+  jobs_.finish();
+}
+
+void Supervisor::shut_down(pid_t worker) {
+  kill(worker, SIGKILL);
+  end_descendants(worker);
+  files_.clean_up();
+  if (getppid() != fuzzer_) {
+    std::error_code ignored;
+    fs::remove_all(config_.scratch.get(), ignored);
+  }
+  _exit(0);
+}
+
+}  // namespace braid::runtime

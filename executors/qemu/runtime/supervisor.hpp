@@ -1,0 +1,39 @@
+// The emulator that reached the snapshot. It never runs the guest again: it forks one worker after
+// another, ends those that overstay, clears up after them and learns what they translated.
+#pragma once
+
+#include <braid/executors/qemu/runtime/files.hpp>
+#include <braid/executors/qemu/runtime/jobs.hpp>
+
+namespace braid::runtime {
+
+class Supervisor {
+ public:
+  Supervisor(protocol::Channel& channel, const protocol::Config& config, Jobs& jobs, Files& files)
+      : channel_(channel), config_(config), jobs_(jobs), files_(files) {}
+
+  // Returns only in a worker. The result says whether it should try to restore its runs: if the
+  // last run could not be, the next probably cannot either, and watching memory would be wasted.
+  bool serve();
+
+ private:
+  struct Death {
+    int status = 0;
+    std::optional<std::uint32_t> overdue_job;  // The job that it was killed for.
+  };
+
+  void warm_up();
+  Death watch(pid_t worker);
+  void settle(const Death& death);
+  [[noreturn]] void shut_down(pid_t worker);
+
+  protocol::Channel& channel_;
+  const protocol::Config& config_;
+  Jobs& jobs_;
+  Files& files_;
+  pid_t fuzzer_ = getppid();
+  unsigned irreversible_in_a_row_ = 0;
+  unsigned idle_deaths_ = 0;
+};
+
+}  // namespace braid::runtime

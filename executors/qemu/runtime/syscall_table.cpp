@@ -1,0 +1,168 @@
+#include <braid/executors/qemu/runtime/syscall_table.hpp>
+
+#include <linux/futex.h>
+#include <sys/ioctl.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+
+namespace braid::runtime {
+namespace {
+
+using Arg = Traits::Arg;
+constexpr Arg no_arg = Traits::no_arg;
+constexpr std::size_t table_size = 512;
+
+constexpr Traits::PathArg path(Arg index) { return {index, no_arg}; }
+constexpr Traits::PathArg path_at(Arg index) { return {index, static_cast<Arg>(index - 1)}; }
+
+constexpr auto table = [] {
+  std::array<Traits, table_size> rows{};
+  const auto give = [&](Traits traits, std::initializer_list<std::size_t> numbers) {
+    for (const std::size_t number : numbers) rows[number] = traits;
+  };
+  using enum Effect;
+
+  // clang-format off
+#define NR(name) TARGET_NR_##name
+  give({none}, {NR(uname), NR(sysinfo), NR(getcwd), NR(getrlimit), NR(getrusage), NR(times),
+                NR(getcpu), NR(getpriority), NR(clock_getres), NR(sched_yield), NR(arch_prctl),
+                NR(set_robust_list), NR(rseq), NR(clone3), NR(getgroups), NR(capget), NR(getpgrp),
+                NR(rt_sigaction), NR(rt_sigprocmask), NR(rt_sigreturn), NR(sigaltstack),
+                NR(mincore), NR(msync), NR(membarrier), NR(sync), NR(prctl), NR(getitimer),
+                NR(sched_get_priority_max), NR(sched_get_priority_min)});
+  give({.effect = none, .process_ids = {0, no_arg}},
+       {NR(prlimit64), NR(sched_getaffinity), NR(sched_getparam), NR(sched_getscheduler),
+        NR(getpgid), NR(getsid)});
+  give({.process_ids = {0, no_arg}},
+       {NR(sched_setaffinity), NR(sched_setparam), NR(sched_setscheduler), NR(pidfd_open)});
+  give({.process_ids = {0, 1}}, {NR(setpgid)});
+
+  give({memory}, {NR(brk), NR(munmap), NR(mprotect), NR(mremap), NR(madvise)});
+  give({memory, {4, no_arg}}, {NR(mmap)});
+
+  give({files}, {NR(close), NR(dup), NR(dup2), NR(dup3), NR(fcntl), NR(umask), NR(fchdir),
+                 NR(pipe), NR(pipe2), NR(socket), NR(socketpair), NR(connect), NR(memfd_create)});
+  give({files, {0, no_arg}},
+       {NR(lseek), NR(fstat), NR(fstatfs), NR(ioctl), NR(fadvise64), NR(readahead), NR(getdents),
+        NR(getdents64), NR(pread64), NR(preadv), NR(pwrite64), NR(pwritev), NR(ftruncate),
+        NR(fallocate), NR(fsync), NR(fdatasync), NR(fgetxattr), NR(flistxattr), NR(getsockname),
+        NR(getpeername)});
+  give({.effect = files, .descriptors = {0, no_arg}, .may_block = true},
+       {NR(read), NR(readv), NR(write), NR(writev), NR(flock)});
+  give({.effect = files, .descriptors = {0, 1}, .may_block = true}, {NR(sendfile)});
+  give({.effect = files, .descriptors = {0, 2}, .may_block = true},
+       {NR(splice), NR(copy_file_range)});
+  give({.effect = files, .may_block = true}, {NR(poll), NR(select)});
+  give({.effect = files, .paths = {path(0)}},
+       {NR(open), NR(creat), NR(stat), NR(lstat), NR(access), NR(readlink), NR(statfs), NR(chdir),
+        NR(getxattr), NR(lgetxattr), NR(listxattr), NR(llistxattr)});
+  give({.effect = files, .paths = {path_at(1)}},
+       {NR(openat), NR(newfstatat), NR(statx), NR(faccessat), NR(faccessat2), NR(readlinkat)});
+  give({.paths = {path_at(1)}}, {NR(openat2), NR(name_to_handle_at)});
+
+  give({file_system, {0, no_arg}}, {NR(fchmod), NR(fchown), NR(fsetxattr), NR(fremovexattr)});
+  give({.effect = file_system, .paths = {path(0)}},
+       {NR(mkdir), NR(mknod), NR(unlink), NR(rmdir), NR(truncate), NR(chmod), NR(chown), NR(lchown),
+        NR(utime), NR(utimes), NR(setxattr), NR(lsetxattr), NR(removexattr), NR(lremovexattr)});
+  give({.effect = file_system, .paths = {path_at(1)}},
+       {NR(mkdirat), NR(mknodat), NR(unlinkat), NR(fchmodat), NR(fchownat), NR(utimensat),
+        NR(futimesat)});
+  // The path that the call creates comes first.
+  give({.effect = file_system, .paths = {path(1)}}, {NR(symlink)});
+  give({.effect = file_system, .paths = {path_at(2)}}, {NR(symlinkat)});
+  give({.effect = file_system, .paths = {path(1), path(0)}}, {NR(link), NR(rename)});
+  give({.effect = file_system, .paths = {path_at(3), path_at(1)}},
+       {NR(linkat), NR(renameat), NR(renameat2)});
+
+  give({signals}, {NR(alarm), NR(setitimer), NR(rt_sigpending)});
+  give({.effect = signals, .process_ids = {0, no_arg}}, {NR(kill), NR(tkill), NR(rt_sigqueueinfo)});
+  give({.effect = signals, .process_ids = {0, 1}}, {NR(tgkill), NR(rt_tgsigqueueinfo)});
+  give({.effect = signals, .may_block = true},
+       {NR(pause), NR(rt_sigsuspend), NR(rt_sigtimedwait), NR(ppoll), NR(pselect6)});
+
+  give({clock}, {NR(clock_gettime), NR(gettimeofday), NR(time)});
+  give({.effect = clock, .may_block = true}, {NR(nanosleep), NR(clock_nanosleep), NR(futex)});
+  give({randomness}, {NR(getrandom)});
+  give({identity},
+       {NR(getpid), NR(gettid), NR(getppid), NR(set_tid_address), NR(getuid), NR(geteuid),
+        NR(getresuid), NR(getgid), NR(getegid), NR(getresgid), NR(setuid), NR(setreuid),
+        NR(setresuid), NR(setgid), NR(setregid), NR(setresgid), NR(setfsuid), NR(setfsgid),
+        NR(setgroups), NR(capset)});
+
+  give({spawn}, {NR(clone), NR(fork), NR(vfork)});
+  give({.effect = execute, .paths = {path(0)}}, {NR(execve)});
+  give({.effect = execute, .paths = {path_at(1)}}, {NR(execveat)});
+  give({exit}, {NR(exit), NR(exit_group)});
+#undef NR
+  // clang-format on
+  return rows;
+}();
+
+bool is_any_of(auto value, auto... choices) {
+  return ((value == static_cast<decltype(value)>(choices)) || ...);
+}
+
+// For the calls that are harmless only with some arguments.
+bool arguments_are_harmless(const Syscall& call) {
+  switch (call.number) {
+    case TARGET_NR_prlimit64:
+      return call.args[2] == 0;
+    case TARGET_NR_prctl:
+      return is_any_of(call.int_arg(0), PR_GET_NAME, PR_CAPBSET_READ, PR_GET_DUMPABLE,
+                       PR_GET_KEEPCAPS, PR_GET_SECCOMP, PR_GET_NO_NEW_PRIVS, PR_GET_SECUREBITS);
+    case TARGET_NR_socket:
+      return is_any_of(call.int_arg(0), AF_UNIX, AF_INET, AF_INET6);
+    case TARGET_NR_mmap:
+      // Another process could see what is written there, so it could not be taken back.
+      return (call.int_arg(3) & (MAP_SHARED | MAP_ANONYMOUS)) != (MAP_SHARED | MAP_ANONYMOUS);
+    default:
+      return true;
+  }
+}
+
+}  // namespace
+
+Traits traits_of(const Syscall& call) {
+  const auto number = static_cast<std::size_t>(call.number);
+  if (number >= table_size || !arguments_are_harmless(call)) return {};
+  Traits traits = table[number];
+  if (call.number == TARGET_NR_mmap && (call.int_arg(3) & MAP_ANONYMOUS) != 0) {
+    traits.descriptors[0] = no_arg;
+  } else if (call.number == TARGET_NR_ioctl && call.int_arg(1) == TCGETS) {
+    traits.descriptors[0] = no_arg;  // isatty() learns nothing of a file's contents.
+  } else if (call.number == TARGET_NR_futex) {
+    traits.may_block = is_any_of(call.int_arg(1) & FUTEX_CMD_MASK, FUTEX_WAIT, FUTEX_WAIT_BITSET);
+  }
+  return traits;
+}
+
+std::string_view name_of(const Syscall& call) {
+  static constexpr std::pair<int, std::string_view> names[] = {
+#include <syscall_names.inc>
+  };
+  for (const auto& [number, name] : names) {
+    if (number == call.number) return name;
+  }
+  return "an unknown system call";
+}
+
+PathAt path_in(const Syscall& call, Traits::PathArg arg) {
+  if (arg.path == no_arg) return {};
+  return {arg.directory == no_arg ? AT_FDCWD : call.int_arg(arg.directory),
+          bridge_string(call.args[arg.path])};
+}
+
+std::optional<int> open_flags(const Syscall& call) {
+  switch (call.number) {
+    case TARGET_NR_open:
+      return call.int_arg(1);
+    case TARGET_NR_openat:
+      return call.int_arg(2);
+    case TARGET_NR_creat:
+      return O_WRONLY | O_CREAT | O_TRUNC;
+    default:
+      return std::nullopt;
+  }
+}
+
+}  // namespace braid::runtime
