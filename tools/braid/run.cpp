@@ -1,0 +1,177 @@
+#include "run.hpp"
+
+#include <chrono>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <braid/executors/qemu/qemu_executor.hpp>
+#include <braid/framework/command_line.hpp>
+#include <braid/framework/error.hpp>
+#include <braid/framework/files.hpp>
+#include <braid/framework/input_files.hpp>
+#include <braid/framework/interrupt.hpp>
+#include <braid/framework/text.hpp>
+
+namespace braid {
+namespace {
+
+using Runner = QemuExecutor<EdgeObserver>;
+
+struct Options {
+  Settings settings;
+  std::uint64_t rounds = 1;
+  bool show_output = false;
+  bool json = false;
+};
+
+// What the first round showed of one input.
+struct Verdict {
+  std::string name;
+  Execution execution;
+  std::size_t edges = 0;
+  std::uint64_t path = 0;
+  bool consistent = true;
+};
+
+struct Summary {
+  std::vector<Verdict> verdicts;
+  std::uint64_t execs = 0;
+  double execs_per_second = 0;
+  double restored_share = 0;
+  std::size_t edges = 0;
+};
+
+// Returns false if it printed the help.
+bool read_options(int argc, const char* const* argv, Options& options, Runner& executor) {
+  Declarations declarations;
+  declarations.option({"-i,--input", "DIR|FILE", "The inputs"}, options.settings.seeds);
+  declarations.option({"--repeat", "N", "Rounds through them"}, options.rounds, {.min = 1});
+  declarations.option({"--show-output", "", "Show what the target prints"}, options.show_output);
+  declarations.option({"--json", "", "Print the results as JSON"}, options.json);
+  declare_target_options(declarations, options.settings.target);
+  executor.declare(declarations);
+
+  auto command = read_command_line(
+      argc, argv, {"braid run", "Runs inputs as the fuzzers do, and says how each ended."},
+      declarations);
+  if (!command) return false;
+  if (command->empty() || options.settings.seeds.empty()) {
+    throw UsageError(
+        "name the inputs and the program, as in: braid run -i out/default/crashes -- readelf -a "
+        "@@");
+  }
+  options.settings.target.command = std::move(*command);
+  return true;
+}
+
+Bytes read_input(const InputFile& file, std::uint64_t max_len) try {
+  return read_file(file.path, max_len);
+} catch (const std::system_error& error) {
+  if (error.code() != std::errc::file_too_large) throw UsageError(error.what());
+  throw UsageError(
+      fmt::format("{} is larger than --max-len {}; raise that", quoted(file.name), max_len));
+}
+
+// Unlike path_hash, it does not depend on the edges' indexes, so it is the same in every process.
+std::uint64_t portable_path_hash(const Runner& executor, Coverage coverage) {
+  std::uint64_t sum = 0;
+  for (const EdgeHit hit : coverage) {
+    const auto [from, to] = executor.edge(hit.edge);
+    sum += Random(Random(from).next() ^ (to << 8 | hit.bucket)).next();
+  }
+  return sum;
+}
+
+Summary run_inputs(Options& options, Runner& executor) {
+  Target& target = options.settings.target;
+  const std::vector<InputFile> files = list_input_files(options.settings.seeds);
+  if (files.empty()) {
+    throw UsageError(fmt::format("there are no inputs in {}", quoted(options.settings.seeds)));
+  }
+  if (target.extension.empty()) target.extension = usual_extension(files);
+  std::vector<Bytes> inputs;
+  inputs.reserve(files.size());
+  for (const InputFile& file : files) inputs.push_back(read_input(file, target.max_len));
+
+  const Interrupt interrupt;
+  const Session session{options.settings,
+                        [](const std::string& line) { fmt::print(stderr, "{}\n", line); },
+                        [&] { return interrupt.requested(); }};
+  // Standard output is for the JSON alone.
+  if (options.show_output) executor.show_output(options.json ? STDERR_FILENO : STDOUT_FILENO);
+  executor.start(session);
+
+  Summary summary;
+  EdgeSet edges;
+  const auto record = [&](std::size_t position, Execution execution) {
+    if (summary.execs++ < inputs.size()) {
+      const Coverage coverage = executor.parts.get<EdgeObserver>().coverage();
+      edges.insert(coverage);
+      summary.verdicts.push_back({files[position].name, execution, coverage.size(),
+                                  portable_path_hash(executor, coverage)});
+    }
+    Verdict& verdict = summary.verdicts[position];
+    verdict.consistent = verdict.consistent && execution.outcome == verdict.execution.outcome &&
+                         execution.code == verdict.execution.code;
+  };
+  const auto start = std::chrono::steady_clock::now();
+  for (std::uint64_t round = 0; round < options.rounds; ++round) {
+    if (interrupt.requested()) throw Stopped{};
+    executor.run_batch(inputs, unlimited_work, record);
+  }
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+  executor.verify();
+
+  summary.execs_per_second = static_cast<double>(summary.execs) / elapsed.count();
+  summary.restored_share = executor.restored_share();
+  summary.edges = edges.size();
+  return summary;
+}
+
+void print_json(const Summary& summary) {
+  nlohmann::ordered_json json{{"execs", summary.execs},
+                              {"execs_per_sec", summary.execs_per_second},
+                              {"edges", summary.edges},
+                              {"restored_in_place", summary.restored_share}};
+  for (const Verdict& verdict : summary.verdicts) {
+    json["inputs"].push_back({{"name", verdict.name},
+                              {"outcome", name_of(verdict.execution.outcome)},
+                              {"code", verdict.execution.code},
+                              {"edges", verdict.edges},
+                              {"path", fmt::format("{:016x}", verdict.path)},
+                              {"work", verdict.execution.work},
+                              {"consistent", verdict.consistent}});
+  }
+  fmt::print("{}\n", json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace));
+}
+
+std::string ending_of(const Execution& execution) {
+  if (execution.outcome == Outcome::crash) return "crash " + signal_name(execution.code);
+  return execution.outcome == Outcome::exit ? fmt::format("exit {}", execution.code) : "timeout";
+}
+
+void print_table(const Summary& summary) {
+  for (const Verdict& verdict : summary.verdicts) {
+    fmt::print("{:<14}{:>13}  {}{}\n", ending_of(verdict.execution), counted(verdict.edges, "edge"),
+               printable(verdict.name), verdict.consistent ? "" : "  (not in every round)");
+  }
+  fmt::print("{}, {} a second, {:.1f}% restored in place, {} in all\n",
+             counted(summary.execs, "run"),
+             with_commas(static_cast<std::uint64_t>(summary.execs_per_second)),
+             100 * summary.restored_share, counted(summary.edges, "edge"));
+}
+
+}  // namespace
+
+int braid_run(int argc, const char* const* argv) {
+  return exit_status_of("braid run", [&] {
+    Options options;
+    Runner executor{EdgeObserver{}};
+    if (!read_options(argc, argv, options, executor)) return;
+    const Summary summary = run_inputs(options, executor);
+    options.json ? print_json(summary) : print_table(summary);
+  });
+}
+
+}  // namespace braid
