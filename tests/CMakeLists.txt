@@ -9,6 +9,7 @@ if(NOT doctest_FOUND OR NOT rapidcheck_FOUND)
 endif()
 
 add_subdirectory(support)
+add_subdirectory(targets)
 add_subdirectory(framework)
 add_subdirectory(feedbacks)
 add_subdirectory(stages)

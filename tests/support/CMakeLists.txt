@@ -1,4 +1,4 @@
-add_library(braid_test_support STATIC EXCLUDE_FROM_ALL main.cpp files.cpp command.cpp)
+add_library(braid_test_support STATIC EXCLUDE_FROM_ALL main.cpp files.cpp command.cpp targets.cpp)
 target_include_directories(braid_test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_compile_definitions(
   braid_test_support

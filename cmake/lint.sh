@@ -1,0 +1,42 @@
+#!/usr/bin/env bash
+# Usage: lint.sh [FILE...], from the project's root, after a build of everything in build/.
+#
+# The challenges are a fixed set that other fuzzers are measured on too, so they are left as they are.
+set -euo pipefail
+
+# tidy SOURCE OBJECT: skips a file that has passed since it, or anything it includes, last changed.
+tidy() {
+  local passed=$2.tidy output
+  [[ $passed -nt $2 && $passed -nt .clang-tidy ]] && return
+  if ! output=$(clang-tidy-19 -p build --quiet --extra-arg=-w "$1" 2>&1); then
+    echo "$output"
+    return 1
+  fi
+  touch "$passed"
+}
+export -f tidy
+
+if (($# > 0)); then
+  files=("$@")
+else
+  mapfile -t files < <(git ls-files --cached --others --exclude-standard ':!tests/targets/challenges')
+fi
+
+# check PATTERN COMMAND...: runs the command on the files that match, if there are any.
+check() {
+  printf '%s\n' "${files[@]}" | { grep -E "$1" || true; } | xargs --no-run-if-empty "${@:2}"
+}
+
+check '\.(c|cpp|h|hpp)$' clang-format-19 --dry-run -Werror
+check '\.sh$|^dev$|^\.ci/run$' shellcheck --external-sources
+check '\.py$' flake8 --max-line-length 100
+check '\.py$' mypy --strict --no-error-summary --cache-dir build/mypy
+
+python3 - "${files[@]}" <<'END' | xargs --no-run-if-empty -n 2 -P "$(nproc)" bash -c 'tidy "$@"' _
+import json, os, re, sys
+for unit in json.load(open("build/compile_commands.json")):
+    source = os.path.relpath(unit["file"])
+    if source in sys.argv:
+        print(source, os.path.relpath(os.path.join(unit["directory"], re.search(r" -o (\S+)", unit["command"])[1])))
+END
+echo "Lint is clean."

@@ -1,0 +1,53 @@
+// The programs under test (tests/targets), for tests that NEED test_targets.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/command.hpp"
+
+namespace braid::test {
+
+// The path of a built program or library.
+[[nodiscard]] std::string target(std::string_view name);
+
+// A small program that aborts on exactly one kind of input, and exits on 64 zero bytes.
+struct Challenge {
+  std::string name;
+  std::string group;  // "io" or "logic".
+  Words command;      // With "@@", unless it reads standard input.
+  std::string solution;
+};
+
+[[nodiscard]] std::vector<Challenge> challenges();
+[[nodiscard]] Challenge challenge(std::string_view name);
+
+// A real program, with the name of its folder in bench/seeds.
+struct Benchmark {
+  std::string name;
+  Words command;
+  std::string seeds;
+};
+
+[[nodiscard]] std::vector<Benchmark> benchmarks();
+
+// A scratch directory with copies of Braid's programs, which an ordinary user can run wherever the
+// build is. As root, `run` becomes that user: tcpdump, for one, behaves otherwise.
+class OrdinaryUser {
+ public:
+  OrdinaryUser();
+
+  [[nodiscard]] const TempDir& home() const { return home_; }
+
+  // Copies a file or a folder in, and returns the copy's path.
+  std::string bring(const std::string& path) const;
+
+  // `words` starts with the name of one of Braid's programs, or a path.
+  Finished run(Words words) const;
+
+ private:
+  TempDir home_;
+};
+
+}  // namespace braid::test

@@ -1,0 +1,43 @@
+# The programs under test, built as programs are shipped: optimised and stripped. They land in
+# build/targets. Some have bugs on purpose, so they get no warnings.
+add_custom_target(test_targets)
+
+# braid_target(NAME SOURCE [SHARED] [FLAGS ...])
+function(braid_target name source)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "SHARED" "" "FLAGS")
+  set(compiler ${CMAKE_C_COMPILER})
+  if(source MATCHES "\\.cpp$")
+    set(compiler ${CMAKE_CXX_COMPILER})
+  endif()
+  if(arg_SHARED)
+    list(APPEND arg_FLAGS -shared -fPIC)
+  endif()
+  set(output ${PROJECT_BINARY_DIR}/targets/${name})
+  get_filename_component(source ${source} ABSOLUTE)
+  add_custom_command(OUTPUT ${output} DEPENDS ${source} VERBATIM
+                     COMMAND ${compiler} -O2 -s -w ${source} -o ${output} ${arg_FLAGS})
+  add_custom_target(target_${name} DEPENDS ${output})
+  add_dependencies(test_targets target_${name})
+endfunction()
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/targets)
+
+file(STRINGS challenges/MANIFEST.tsv rows REGEX "^[^#]")
+foreach(row ${rows})
+  string(REGEX MATCH "^([^\t]+)\t[^\t]+\t(-$)?(.*)" _ ${row})
+  set(source challenges/${CMAKE_MATCH_1})
+  separate_arguments(flags UNIX_COMMAND "${CMAKE_MATCH_3}")
+  get_filename_component(name ${source} NAME_WE)
+  braid_target(${name} ${source} FLAGS ${flags})
+endforeach()
+braid_target(dlopen_plugin.so challenges/io/dlopen_plugin.c SHARED FLAGS -DPLUGIN)
+
+# Every file in programs/ is a program of that name, or a library if its name starts with lib.
+file(GLOB programs CONFIGURE_DEPENDS programs/*.c programs/*.cpp)
+foreach(source ${programs})
+  get_filename_component(name ${source} NAME_WE)
+  if(name MATCHES "^lib")
+    braid_target(${name}.so ${source} SHARED)
+  else()
+    braid_target(${name} ${source})
+  endif()
+endforeach()
