@@ -10,6 +10,8 @@ endif()
 
 add_subdirectory(support)
 add_subdirectory(targets)
+add_subdirectory(executors)
+add_subdirectory(tools)
 add_subdirectory(framework)
 add_subdirectory(feedbacks)
 add_subdirectory(stages)

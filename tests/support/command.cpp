@@ -5,7 +5,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
+#include <fstream>
 #include <system_error>
 
 namespace braid::test {
@@ -51,6 +53,26 @@ Finished Command::wait() {
 
 Finished run_command(const Words& words, const std::filesystem::path& cwd) {
   return Command(words, cwd).wait();
+}
+
+std::vector<pid_t> processes_with(std::string_view text) {
+  std::vector<pid_t> found;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
+    const pid_t pid = std::atoi(entry.path().filename().c_str());
+    std::string line;
+    std::getline(std::ifstream(entry.path() / "cmdline"), line, '\n');
+    if (pid > 0 && contains(line, text)) found.push_back(pid);
+  }
+  std::ranges::sort(found);
+  return found;
+}
+
+bool eventually(const std::function<bool()>& condition) {
+  for (int attempt = 0; attempt < 6000; ++attempt) {
+    if (condition()) return true;
+    usleep(10'000);
+  }
+  return false;
 }
 
 std::string program(std::string_view name) {

@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -38,6 +39,12 @@ class Command {
 };
 
 Finished run_command(const Words& words, const std::filesystem::path& cwd = {});
+
+// The live processes whose command line holds this text, in order of their ids.
+[[nodiscard]] std::vector<pid_t> processes_with(std::string_view text);
+
+// Waits, for up to a minute, until the condition holds. Returns whether it did.
+[[nodiscard]] bool eventually(const std::function<bool()>& condition);
 
 // The path of one of Braid's own programs.
 [[nodiscard]] std::string program(std::string_view name);

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <sstream>
 #include <stdexcept>
 
@@ -33,6 +34,13 @@ Challenge challenge(std::string_view name) {
     if (each.name == name) return each;
   }
   throw std::out_of_range("no challenge is called " + std::string(name));
+}
+
+std::string native_ending(Words command, std::string_view input) {
+  const TempDir dir;
+  std::ranges::replace(command, std::string("@@"), dir.write("input", input));
+  const int status = run_command(Words{"prlimit", "--core=0"} + command, dir.path()).status;
+  return (status < 0 ? "crash " : "exit ") + std::to_string(std::abs(status));
 }
 
 std::vector<Benchmark> benchmarks() {

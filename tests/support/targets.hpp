@@ -23,6 +23,9 @@ struct Challenge {
 [[nodiscard]] std::vector<Challenge> challenges();
 [[nodiscard]] Challenge challenge(std::string_view name);
 
+// How a command ends without an emulator: "exit 0" or "crash 11". "@@" stands for the input.
+[[nodiscard]] std::string native_ending(Words command, std::string_view input);
+
 // A real program, with the name of its folder in bench/seeds.
 struct Benchmark {
   std::string name;

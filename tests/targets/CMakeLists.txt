@@ -14,8 +14,8 @@ function(braid_target name source)
   endif()
   set(output ${PROJECT_BINARY_DIR}/targets/${name})
   get_filename_component(source ${source} ABSOLUTE)
-  add_custom_command(OUTPUT ${output} DEPENDS ${source} VERBATIM
-                     COMMAND ${compiler} -O2 -s -w ${source} -o ${output} ${arg_FLAGS})
+  add_custom_command(OUTPUT ${output} DEPENDS ${source} programs/script.h VERBATIM
+                     COMMAND ${compiler} -O2 -s -w -D_GNU_SOURCE ${source} -o ${output} ${arg_FLAGS})
   add_custom_target(target_${name} DEPENDS ${output})
   add_dependencies(test_targets target_${name})
 endfunction()

@@ -1,0 +1,36 @@
+// The real executor, started on one command.
+#pragma once
+
+#include <map>
+
+#include <braid/executors/qemu/qemu_executor.hpp>
+#include <braid/framework/command_line.hpp>
+
+#include "support/targets.hpp"
+
+namespace braid::test {
+
+class Harness {
+ public:
+  // `words` is a command line: the flags of `braid run`, "--", and the target.
+  explicit Harness(const Words& words);
+
+  Execution run(std::string_view input, const auto&... requests) {
+    return executor.run(view_of(input), unlimited_work, requests...);
+  }
+
+  // "exit 0", "crash 11" or "timeout 0".
+  std::string ending(std::string_view input);
+
+  // Of the last run, by their ends, with their buckets.
+  std::map<Edge, int> edges();
+
+  [[nodiscard]] std::string status_facts() const;
+
+  std::string notices;
+  Settings settings;
+  Session session;
+  QemuExecutor<EdgeObserver, TimeObserver, CmpObserver> executor{{}, {}, {}};
+};
+
+}  // namespace braid::test
