@@ -1,4 +1,6 @@
 // What the executor tells its observers, and arguments as input.
+#include <algorithm>
+
 #include <doctest/doctest.h>
 
 #include "harness.hpp"

@@ -1,4 +1,6 @@
 // Nothing that one run does shows in the next.
+#include <algorithm>
+
 #include <doctest/doctest.h>
 
 #include <braid/framework/random.hpp>
