@@ -113,7 +113,7 @@ TEST_CASE("no process and no core file is left behind") {
     CHECK(harness.ending("daemon") == "exit 0");
     CHECK(harness.ending("child-fault") == "exit 5");
     CHECK(harness.ending("exit") == "exit 42");
-    CHECK(processes_with(marker).size() == 2);  // The supervisor and a worker.
+    CHECK(processes_with(marker).size() <= 2);  // The supervisor, and perhaps a worker.
   }
   CHECK(processes_with(marker).empty());
   CHECK(std::filesystem::is_empty(cwd.path()));

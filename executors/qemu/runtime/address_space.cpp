@@ -15,8 +15,7 @@ std::uint64_t writable_bytes() {
 
 Address AddressSpace::place(Address hint, std::uint64_t size) {
   hint = page_floor(hint);
-  constexpr Address highest_hint = 0x5000'0000'0000;  // The emulator's own memory is above.
-  if (hint != 0 && hint < highest_hint && bridge_find_free_range(hint, size) == hint) return hint;
+  if (hint != 0 && hint < host_base && bridge_find_free_range(hint, size) == hint) return hint;
   const Address lowest = bridge_find_free_range(mapping_base, size);
   return lowest == ~Address{0} ? mapping_base : lowest;
 }
@@ -79,11 +78,33 @@ Result AddressSpace::remap(const Syscall& call) {
   if (new_size > old_size && !may_grow(new_size - old_size)) return -ENOMEM;
   snapshot_.disturb(Pages::covering(old_start, old_size));
   if ((flags & MREMAP_FIXED) != 0) snapshot_.disturb(Pages::covering(new_start, new_size));
+  if (flags == MREMAP_MAYMOVE && new_size > 0 && may_be_in_pieces(old_start, old_size)) {
+    return move_by_copying(Pages::covering(old_start, old_size), page_ceiling(new_size));
+  }
   pool_.release_all();
   const Result result = call.pass_on();
   if (!failed(result))
     snapshot_.note_mapped(Pages::covering(static_cast<Address>(result), new_size));
   return result;
+}
+
+// Watching and pooling split what the guest knows as one mapping, and the kernel moves only whole
+// ones.
+bool AddressSpace::may_be_in_pieces(Address start, std::uint64_t size) const {
+  const Pages pages = Pages::covering(start, size);
+  return ever_watched_ && pages.start == start && !pages.empty() &&
+         bridge_is_plain_memory(start, pages.size()) &&
+         (pages.size() <= PagePool::largest_kept || snapshot_.overlaps(pages));
+}
+
+// To where QEMU would have moved it.
+Result AddressSpace::move_by_copying(Pages from, std::uint64_t new_size) {
+  const MemoryLock lock;
+  const Address to = place(0, new_size);
+  if (new_size > host_base - to || !bridge_map_anonymous(to, new_size)) return -ENOMEM;
+  std::memcpy(host_bytes(to), host_bytes(from.start), std::min(from.size(), new_size));
+  bridge_unmap(from.start, from.size());
+  return static_cast<Result>(to);
 }
 
 void AddressSpace::note_mapped(Pages pages, int protection, int fd, std::uint64_t offset) {
@@ -93,6 +114,7 @@ void AddressSpace::note_mapped(Pages pages, int protection, int fd, std::uint64_
 }
 
 void AddressSpace::watch() {
+  ever_watched_ = true;
   snapshot_.watch();
   pool_.enable();
 }

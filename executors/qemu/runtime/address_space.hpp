@@ -14,6 +14,7 @@ class AddressSpace {
   // Far from where the kernel puts the emulator's own memory, so the two never interleave.
   static constexpr Address program_base = 0x3000'0000'0000;
   static constexpr Address mapping_base = 0x4000'0000'0000;
+  static constexpr Address host_base = 0x5000'0000'0000;
 
   explicit AddressSpace(Modules& modules) : modules_(modules) {}
 
@@ -41,10 +42,13 @@ class AddressSpace {
   [[nodiscard]] bool may_grow(std::uint64_t bytes);
   Result set_break(const Syscall& call);
   Result remap(const Syscall& call);
+  [[nodiscard]] bool may_be_in_pieces(Address start, std::uint64_t size) const;
+  static Result move_by_copying(Pages from, std::uint64_t new_size);
 
   Modules& modules_;
   MemorySnapshot snapshot_;
   PagePool pool_;
+  bool ever_watched_ = false;
   bool restoring_ = false;
   std::uint64_t growth_limit_ = 0;
   std::uint64_t writable_at_start_ = 0;

@@ -44,7 +44,8 @@ void ComparisonLog::add_call(Address return_address, Address first, Address seco
   if (watch_.calls == 0 || channel_.calls.claimed > watch_.calls) return;
   if (first < page_size || second < page_size || first == second) return;
   // A call through the PLT comes here twice, with nothing in between.
-  if (std::exchange(last_call_, {return_address, first, second}) == last_call_) {
+  const std::array call = {return_address, first, second};
+  if (std::exchange(last_call_, call) == call) {
     last_call_ = {};
     return;
   }

@@ -105,7 +105,9 @@ void Descriptors::rewind_originals() const {
     const Kind kind = at_snapshot_.files[file].kind;
     if (kind != Kind::kernel && kind != Kind::input) continue;
     fcntl(original.fd, F_SETFL, original.flags);
-    if (original.position >= 0) lseek(original.fd, original.position, SEEK_SET);
+    // The only files open for writing are the user's own, for --show-output.
+    const bool reads = (original.flags & O_ACCMODE) == O_RDONLY;
+    if (reads && original.position >= 0) lseek(original.fd, original.position, SEEK_SET);
   }
 }
 

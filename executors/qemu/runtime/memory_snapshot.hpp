@@ -23,6 +23,8 @@ class MemorySnapshot {
   // False once abandoned, which it does by itself if a run changes more than is worth copying.
   [[nodiscard]] bool watching() const { return watching_; }
 
+  [[nodiscard]] bool overlaps(Pages pages) const { return !regions_in(pages).empty(); }
+
   // Before a write. Returns whether the page was protected by this class.
   bool make_writable(Address page);
   void make_writable(Pages pages);

@@ -3,8 +3,6 @@
 namespace braid::runtime {
 namespace {
 
-// A larger mapping is often touched only here and there, and clearing all of it would be dearer.
-constexpr std::uint64_t largest_kept = 1 << 20;
 constexpr std::size_t max_kept_ranges = 32;
 
 }  // namespace
@@ -12,7 +10,8 @@ constexpr std::size_t max_kept_ranges = 32;
 void* PagePool::map(Pages pages, int protection, int flags, int fd, off_t offset) {
   void* const start = host_bytes(pages.start);
   const bool anonymous = (flags & (MAP_ANONYMOUS | MAP_TYPE)) == (MAP_ANONYMOUS | MAP_PRIVATE);
-  if (anonymous && kept_.contains(pages) && mprotect(start, pages.size(), protection) == 0) {
+  if (anonymous && pages.size() <= largest_kept && kept_.contains(pages) &&
+      mprotect(start, pages.size(), protection) == 0) {
     kept_.erase(pages);
     return start;
   }

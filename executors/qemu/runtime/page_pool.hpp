@@ -11,6 +11,9 @@ namespace braid::runtime {
 
 class PagePool {
  public:
+  // A larger mapping is often touched only here and there, and clearing all of it would be dearer.
+  static constexpr std::uint64_t largest_kept = 1 << 20;
+
   // Stand-ins for the host's calls, on the guest's behalf.
   void* map(Pages pages, int protection, int flags, int fd, off_t offset);
   int unmap(Pages pages);
