@@ -1,0 +1,90 @@
+// The path constraint of one trace, with the seed that satisfies it.
+//
+// Constraints are added as the trace meets them, and solvers catch up when they are next asked.
+// The path is indexed by input byte, so that a query costs in proportion to the constraints that
+// it can affect, not to the length of the path.
+#pragma once
+
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include <braid/solvers/expr/evaluator.hpp>
+
+namespace braid::solvers {
+
+class Path {
+ public:
+  // The seed is copied. The pool must outlive the path.
+  Path(ExprPool& pool, std::span<const std::uint8_t> seed) : pool_(pool), seed_(seed) {}
+  Path(const Path&) = delete;
+  Path& operator=(const Path&) = delete;
+
+  [[nodiscard]] ExprPool& pool() const { return pool_; }
+  [[nodiscard]] Seed& seed() { return seed_; }
+
+  // Adds a condition, a conjunction piece by piece. Returns false, and adds nothing, if the seed
+  // violates it.
+  [[nodiscard]] bool add(Expr condition);
+  void clear();
+
+  // For queries that each bring their own path: makes `conditions` the path as far as `branch` can
+  // tell. What is already here stays unless it would affect the answer, so that consecutive
+  // queries of a trace share their analysis. Returns false if the seed violates a condition.
+  [[nodiscard]] bool replace(std::span<const Expr> conditions, Expr branch);
+
+  // In the order of their addition, without repeats.
+  [[nodiscard]] std::span<const Expr> constraints() const { return constraints_; }
+  [[nodiscard]] bool contains(Expr constraint) const { return members_.contains(constraint.id()); }
+  // Changes whenever constraints are removed.
+  [[nodiscard]] std::uint64_t generation() const { return generation_; }
+
+  // The input bytes of `e`, ascending; valid as long as the path. Throws a QueryError if one lies
+  // beyond the seed, and so does every other function that is given such an expression.
+  [[nodiscard]] std::span<const std::uint32_t> bytes_of(Expr e);
+
+  // The constraints that are linked to `e` by a chain of shared bytes. No other can matter to it.
+  [[nodiscard]] std::vector<Expr> slice(Expr e);
+  // A hash of that slice, the same in every pool and for any order of addition.
+  [[nodiscard]] std::uint64_t slice_digest(Expr e);
+
+  // Checks by evaluation: whether the patched seed satisfies one condition, and which constraints
+  // of the path it violates.
+  [[nodiscard]] bool satisfies(const Assignment& assignment, Expr condition);
+  [[nodiscard]] std::vector<Expr> violated_by(const Assignment& assignment);
+  [[nodiscard]] bool is_solved_by(const Assignment& assignment, Expr branch) {
+    return satisfies(assignment, branch) && violated_by(assignment).empty();
+  }
+
+ private:
+  // Bytes that share constraints form a component: a tree of a union-find forest.
+  struct Byte {
+    std::vector<ExprId> constraints;
+    std::uint32_t parent = 0;
+    // At a root: the number of the component's constraints, and the sum of their digests.
+    std::uint32_t component_size = 0;
+    std::uint64_t component_digest = 0;
+  };
+
+  void insert(Expr constraint);
+  std::uint32_t root_of(std::uint32_t byte);
+  std::vector<std::uint32_t> roots_of(Expr e);
+
+  ExprPool& pool_;
+  Seed seed_;
+  Evaluator evaluator_{seed_};
+  std::vector<Expr> constraints_;
+  detail::SparseMap<std::uint32_t> members_;  // From each constraint to one of its bytes.
+  detail::SparseMap<Byte> bytes_;
+  std::unordered_map<ExprId, std::vector<std::uint32_t>> bytes_of_;
+  detail::SparseSet seen_;
+  std::uint64_t generation_ = 0;
+};
+
+// Throws a QueryError unless `e` is one bit wide.
+void require_condition(Expr e);
+
+// The conditions whose conjunction is `condition`: the leaves of its `a & b` and `~(a | b)`.
+[[nodiscard]] std::vector<Expr> conjuncts(Expr condition);
+
+}  // namespace braid::solvers
