@@ -1,0 +1,35 @@
+// What ANALYZE learns from a goal alone: its input groups, its comparisons and its interesting
+// constants. What it learns from the path is in metadata.hpp.
+#pragma once
+
+#include <vector>
+
+#include <braid/solvers/expr/sparse_map.hpp>
+#include <braid/solvers/fuzzy/input_group.hpp>
+
+namespace braid::solvers {
+
+// A comparison that the goal reaches through `~`, `&` and `|` alone.
+struct Comparison {
+  Expr expr;
+  bool wanted;  // The outcome that serves the goal.
+};
+
+// A comparison of an input group with anything.
+struct InputToState {
+  InputGroup group;
+  Expr other;
+};
+
+struct Analysis {
+  std::vector<InputGroup> groups;  // The largest plain groups that the goal contains.
+  std::vector<Comparison> comparisons;
+  std::vector<InputToState> input_to_state;
+  // Those that the goal mentions, and those that would undo its operations. Ascending.
+  std::vector<Value> constants;
+};
+
+// `scratch` saves an allocation; its contents do not matter.
+[[nodiscard]] Analysis analyse(Expr goal, detail::SparseSet& scratch);
+
+}  // namespace braid::solvers

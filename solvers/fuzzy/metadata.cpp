@@ -1,0 +1,73 @@
+#include <braid/solvers/fuzzy/metadata.hpp>
+
+#include <algorithm>
+
+namespace braid::solvers::detail {
+
+void Metadata::catch_up() {
+  ranges_.forget();
+  if (generation_ != path_.generation()) {
+    generation_ = path_.generation();
+    learnt_ = 0;
+    ranges_.clear();
+    conflicts_.clear();
+    conflicts_by_byte_.clear();
+  }
+  while (learnt_ < path_.constraints().size()) learn(path_.constraints()[learnt_++]);
+  ranges_.forget();
+}
+
+void Metadata::learn(Expr constraint) {
+  if (use_ranges_ && absorb(constraint)) return;
+  const auto bytes = path_.bytes_of(constraint);
+  for (const std::uint32_t byte : bytes) {
+    conflicts_by_byte_[byte].push_back(static_cast<std::uint32_t>(conflicts_.size()));
+  }
+  conflicts_.push_back({constraint, bytes});
+}
+
+// Narrows the ranges. Returns whether a candidate that keeps to them, and to the constraints kept
+// so far, is sure to satisfy this one.
+bool Metadata::absorb(Expr constraint) {
+  if (ranges_.of(constraint).is_single()) return true;
+  std::vector<std::uint32_t> free;
+  std::ranges::remove_copy_if(path_.bytes_of(constraint), std::back_inserter(free),
+                              [&](std::uint32_t byte) { return is_uniquely_defined(byte); });
+  const bool absorbed = free.empty() || (free.size() == 1 && tabulate(constraint, free.front()));
+  ranges_.assume(constraint);
+  return absorbed;
+}
+
+bool Metadata::tabulate(Expr constraint, std::uint32_t byte) {
+  program_.start(seed_, {&byte, 1});
+  const auto result = program_.compile(constraint);
+  if (!result) return false;
+
+  const auto values = ranges_.values_of(byte).values();
+  ByteSet allowed;
+  for (std::size_t first = 0; first < values.size(); first += batch_size) {
+    const auto lanes =
+        static_cast<unsigned>(std::min<std::size_t>(batch_size, values.size() - first));
+    for (unsigned lane = 0; lane < lanes; ++lane) program_.cell(0, lane) = values[first + lane];
+    program_.run(0, program_.size(), lanes);
+    for (LaneMask rest = program_.true_lanes(*result, lanes); rest != 0; rest &= rest - 1) {
+      allowed.insert(values[first + trailing_zeros(rest)]);
+    }
+  }
+  ranges_.assume(path_.pool().input(byte), allowed);
+  return true;
+}
+
+std::vector<Conflict*> Metadata::conflicts_with(std::span<const std::uint32_t> bytes) {
+  std::vector<Conflict*> found;
+  seen_.clear();
+  for (const std::uint32_t byte : bytes) {
+    if (!conflicts_by_byte_.contains(byte)) continue;
+    for (const std::uint32_t index : conflicts_by_byte_.at(byte)) {
+      if (seen_.insert(index)) found.push_back(&conflicts_[index]);
+    }
+  }
+  return found;
+}
+
+}  // namespace braid::solvers::detail

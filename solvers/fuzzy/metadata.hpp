@@ -1,0 +1,67 @@
+// The paper's expression metadata M: what Fuzzy-SAT knows about the path. Each constraint is
+// analysed once, when the solver first sees it.
+//
+// Most constraints end here. One that the ranges already imply says nothing new, and one with a
+// single free byte becomes that byte's exact set of values. Only the rest are kept, as the
+// conflicting expressions against which candidates are checked.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include <braid/solvers/expr/path.hpp>
+#include <braid/solvers/fuzzy/program.hpp>
+#include <braid/solvers/fuzzy/ranges.hpp>
+
+namespace braid::solvers::detail {
+
+struct Conflict {
+  Expr constraint;
+  std::span<const std::uint32_t> bytes;
+  // Constraints that rejected a candidate lately tend to reject the next, so they are tried first.
+  std::uint64_t last_rejection = 0;
+};
+
+class Metadata {
+ public:
+  // Without `use_ranges`, nothing is learnt and every constraint is kept.
+  Metadata(Path& path, bool use_ranges)
+      : path_(path), use_ranges_(use_ranges), seed_(path.seed()) {}
+
+  // Analyses the constraints that were added since the last call, and forgets all suppositions.
+  void catch_up();
+
+  [[nodiscard]] Ranges& ranges() { return ranges_; }
+
+  [[nodiscard]] bool is_uniquely_defined(std::uint32_t byte) const {
+    return !ranges_.values_of(byte).has_other_than(path_.seed().byte(byte));
+  }
+
+  // The kept constraints that mention any of `bytes`. Valid until the next `catch_up`.
+  [[nodiscard]] std::vector<Conflict*> conflicts_with(std::span<const std::uint32_t> bytes);
+
+  [[nodiscard]] std::size_t conflict_count(std::uint32_t byte) const {
+    return conflicts_by_byte_.contains(byte) ? conflicts_by_byte_.at(byte).size() : 0;
+  }
+
+  void note_rejection(Conflict& conflict) { conflict.last_rejection = ++rejections_; }
+
+ private:
+  void learn(Expr constraint);
+  bool absorb(Expr constraint);
+  bool tabulate(Expr constraint, std::uint32_t byte);
+
+  Path& path_;
+  bool use_ranges_;
+  Evaluator seed_;
+  Program program_;
+  Ranges ranges_;
+  std::vector<Conflict> conflicts_;
+  SparseMap<std::vector<std::uint32_t>> conflicts_by_byte_;
+  SparseSet seen_;
+  std::size_t learnt_ = 0;
+  std::uint64_t generation_ = 0;
+  std::uint64_t rejections_ = 0;
+};
+
+}  // namespace braid::solvers::detail

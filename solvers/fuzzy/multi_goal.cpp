@@ -1,0 +1,87 @@
+// The multi-goal strategy: takes a candidate that satisfies the branch but breaks part of the path,
+// and makes each broken constraint a goal in turn. It is greedy, and never backtracks within a
+// start.
+#include <algorithm>
+
+#include <braid/solvers/fuzzy/reasoner.hpp>
+
+namespace braid::solvers::detail {
+namespace {
+
+// The strategy starts from this many near misses, and follows each greedily through
+// this many conflicts beyond those that it starts with.
+constexpr std::size_t max_starts = 4;
+constexpr std::size_t max_new_conflicts = 4;
+
+// While the budget lasts, it tries again with other random choices.
+constexpr unsigned max_rounds = 4;
+
+std::vector<Problem> starts_from(Expr branch, const std::vector<Expr>& pieces,
+                                 const std::vector<NearMiss>& near_misses) {
+  std::vector<Problem> starts;
+  for (const NearMiss& miss : near_misses) {
+    const auto is_alike = [&](const Problem& other) { return other.outstanding == miss.violated; };
+    if (starts.size() == max_starts || std::ranges::any_of(starts, is_alike)) continue;
+    starts.push_back({.base = miss.assignment, .achieved = {branch}, .outstanding = miss.violated});
+  }
+  // A conjunction is solved piece by piece, and then in reverse.
+  if (pieces.size() > 1) {
+    starts.push_back({.outstanding = pieces});
+    starts.push_back({.outstanding = {pieces.rbegin(), pieces.rend()}});
+  }
+  return starts;
+}
+
+}  // namespace
+
+std::optional<Assignment> Reasoner::multi_goal(Expr branch, std::vector<NearMiss> near_misses) {
+  const auto pieces = conjuncts(branch);
+  for (unsigned round = 0; round < max_rounds && spent() < deadline_; ++round) {
+    if (round > 0) {
+      Outcome retry = mutate({.goal = branch, .is_retry = true}, repair_budget());
+      if (retry.answer.verdict == Verdict::sat) return retry.answer.assignment;
+      near_misses = std::move(retry.near_misses);
+      std::ranges::shuffle(near_misses, workspace_.random);
+    }
+    for (Problem& start : starts_from(branch, pieces, near_misses)) {
+      start.is_retry = round > 0;
+      if (auto assignment = meet_in_turn(std::move(start))) return assignment;
+    }
+  }
+  return {};
+}
+
+// Makes each outstanding condition a goal, and never gives up one that it has achieved.
+std::optional<Assignment> Reasoner::meet_in_turn(Problem problem) {
+  auto& outstanding = problem.outstanding;
+  std::size_t new_conflicts = 0;
+  while (spent() < deadline_) {
+    // Those that already hold are checked from here on: as conflicts, or else as achieved.
+    Evaluator& base = workspace_.checker.base();
+    base.assign(problem.base);
+    std::erase_if(outstanding, [&](Expr condition) {
+      if (!base.holds(condition)) return false;
+      if (!path_.contains(condition)) problem.achieved.push_back(condition);
+      return true;
+    });
+    if (outstanding.empty()) return std::move(problem.base);
+
+    if (problem.is_retry) std::ranges::shuffle(outstanding, workspace_.random);
+    problem.goal = outstanding.front();
+    Outcome step = mutate(problem, repair_budget());
+    if (step.answer.verdict == Verdict::sat) {
+      problem.base = std::move(*step.answer.assignment);
+    } else if (!step.near_misses.empty() && ++new_conflicts <= max_new_conflicts) {
+      NearMiss& best = step.near_misses.front();
+      problem.base = std::move(best.assignment);
+      outstanding.insert(outstanding.end(), best.violated.begin(), best.violated.end());
+    } else {
+      break;
+    }
+    problem.achieved.push_back(problem.goal);
+    outstanding.erase(outstanding.begin());
+  }
+  return {};
+}
+
+}  // namespace braid::solvers::detail

@@ -1,0 +1,63 @@
+// Fuzzy-SAT (Borzacchiello, Coppa and Demetrescu, "Fuzzolic: mixing fuzzing and concolic
+// execution", section 4): an approximate solver that mutates the seed, which already satisfies the
+// path, until it satisfies the branch too.
+//
+// Its budget counts evaluations and its random choices are seeded, so the same queries in the same
+// order get the same answers.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <braid/solvers/answer_cache.hpp>
+#include <braid/solvers/fuzzy/phases.hpp>
+#include <braid/solvers/solver.hpp>
+
+namespace braid::solvers {
+
+struct FuzzyOptions {
+  std::vector<Phase> phases = default_phases();  // Insert your own anywhere.
+  std::vector<std::string> disabled{};           // Names from `parts()`.
+  // For one query. An evaluation is one operator on one candidate; the default is a few
+  // milliseconds.
+  std::uint64_t max_evaluations = 30'000'000;
+  std::uint64_t random_seed = 0;
+  // Give solvers one cache to carry answers from trace to trace. By default each has its own.
+  std::shared_ptr<AnswerCache> cache{};
+
+  // The phases and the other parts, in the order in which a query meets them.
+  [[nodiscard]] std::vector<std::string> parts() const;
+};
+
+namespace detail {
+class Reasoner;
+}
+
+class FuzzySat : public Objectives<FuzzySat> {
+ public:
+  using Options = FuzzyOptions;
+
+  // Throws std::invalid_argument if a disabled name is not that of a part.
+  explicit FuzzySat(Path& path, Options options = {});
+  FuzzySat(FuzzySat&&) noexcept;
+  ~FuzzySat();
+
+  // An input that satisfies `branch` and the path.
+  [[nodiscard]] Answer solve(Expr branch, Optimistic optimistic = Optimistic::no);
+
+  [[nodiscard]] Path& path() const { return path_; }
+  [[nodiscard]] std::vector<PartCounters> counters() const;
+
+ private:
+  friend class Cascade;
+
+  // For a query that Z3 has had its turn at, right after `solve`.
+  void remember(Expr branch, const Answer& answer);
+  void solve_optimistically(Expr branch, Answer& answer);
+
+  Path& path_;
+  std::unique_ptr<detail::Reasoner> reasoner_;
+};
+
+}  // namespace braid::solvers

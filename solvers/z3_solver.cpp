@@ -1,0 +1,155 @@
+#include <braid/solvers/z3_solver.hpp>
+
+#include <algorithm>
+#include <set>
+
+#include <braid/solvers/z3/exporter.hpp>
+
+namespace braid::solvers {
+
+static_assert(Solver<Z3Solver>);
+
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// The violated constraints that the first round adds. Each later round may add twice as many.
+constexpr std::size_t first_refinement = 2;
+
+// One query: a Z3 solver, the bytes that it has been told about, and what is left of the limits.
+class Attempt {
+ public:
+  Attempt(z3::context& context, detail::Z3Exporter& exporter, Path& path, const Z3Options& options)
+      : exporter_(exporter),
+        path_(path),
+        options_(options),
+        solver_(context, "QF_BV"),
+        work_before_(context_work()) {}
+
+  void add(std::span<const Expr> conditions) {
+    for (const Expr condition : conditions) {
+      const auto exported = exporter_.condition(condition);
+      exported ? solver_.add(*exported) : void(too_deep_ = true);
+      const auto bytes = path_.bytes_of(condition);
+      bytes_.insert(bytes.begin(), bytes.end());
+    }
+  }
+
+  // Of the conditions added so far.
+  Answer check() {
+    if (too_deep_ || !set_limits()) return {};
+    try {
+      const z3::check_result result = solver_.check();
+      if (result == z3::sat) return {Verdict::sat, assignment_of(solver_.get_model())};
+      return {result == z3::unsat ? Verdict::unsat : Verdict::unknown};
+    } catch (const z3::exception&) {  // Z3 reports some limits in this way.
+      return {};
+    }
+  }
+
+  [[nodiscard]] std::uint64_t work() const { return context_work() - work_before_; }
+
+ private:
+  [[nodiscard]] std::uint64_t context_work() const {
+    const z3::stats stats = solver_.statistics();
+    for (unsigned i = 0; i < stats.size(); ++i) {
+      if (stats.key(i) != "rlimit count") continue;
+      return stats.is_uint(i) ? stats.uint_value(i)
+                              : static_cast<std::uint64_t>(stats.double_value(i));
+    }
+    return 0;
+  }
+
+  // Returns false if nothing is left.
+  bool set_limits() {
+    z3::params limits{solver_.ctx()};
+    limits.set("ctrl_c", false);  // Or Z3 would swallow the program's interrupts.
+    if (options_.max_work > 0) {
+      const std::uint64_t done = work();
+      if (done >= options_.max_work) return false;
+      limits.set("rlimit", static_cast<unsigned>(options_.max_work - done));
+    }
+    if (options_.max_time.count() > 0) {
+      const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline_ - Clock::now());
+      if (left.count() <= 0) return false;
+      limits.set("timeout", static_cast<unsigned>(left.count()));
+    }
+    if (options_.max_memory_mib > 0) limits.set("max_memory", options_.max_memory_mib);
+    solver_.set(limits);
+    return true;
+  }
+
+  Assignment assignment_of(const z3::model& model) {
+    Assignment assignment;
+    for (const std::uint32_t byte : bytes_) {
+      const z3::func_decl input = exporter_.input(byte).decl();
+      if (!model.has_interp(input)) continue;
+      const auto value =
+          static_cast<std::uint8_t>(model.get_const_interp(input).get_numeral_uint());
+      if (value != path_.seed().byte(byte)) assignment.push_back({byte, value});
+    }
+    return assignment;
+  }
+
+  detail::Z3Exporter& exporter_;
+  Path& path_;
+  const Z3Options& options_;
+  z3::solver solver_;
+  std::uint64_t work_before_;
+  Clock::time_point deadline_ = Clock::now() + options_.max_time;
+  std::set<std::uint32_t> bytes_;
+  bool too_deep_ = false;
+};
+
+// Checks until a model satisfies the whole path. Any subset of the path serves to prove unsat.
+Answer refine(Attempt& attempt, Path& path, Expr branch) {
+  for (std::size_t count = first_refinement;;
+       count = std::min(2 * count, path.constraints().size())) {
+    Answer answer = attempt.check();
+    if (answer.verdict != Verdict::sat) return answer;
+    if (!path.satisfies(*answer.assignment, branch)) return {};
+    auto violated = path.violated_by(*answer.assignment);
+    if (violated.empty()) return answer;
+    // The cheapest first: those with few bytes, then the older, on which later ones are built.
+    std::ranges::sort(violated, {},
+                      [&](Expr e) { return std::pair{path.bytes_of(e).size(), e.id()}; });
+    violated.resize(std::min(violated.size(), count));
+    attempt.add(violated);
+  }
+}
+
+}  // namespace
+
+struct Z3Solver::Context {
+  z3::context z3;
+  detail::Z3Exporter exporter{z3};
+};
+
+Z3Solver::Z3Solver(Path& path, Options options) : path_(path), options_(options) {}
+Z3Solver::Z3Solver(Z3Solver&&) noexcept = default;
+Z3Solver::~Z3Solver() = default;
+
+Answer Z3Solver::solve(Expr branch, Optimistic optimistic) {
+  require_condition(branch);
+  if (!context_) context_ = std::make_unique<Context>();
+  Attempt whole{context_->z3, context_->exporter, path_, options_};
+  whole.add({&branch, 1});
+  if (!options_.lazy) whole.add(path_.slice(branch));
+  Answer answer = refine(whole, path_, branch);
+  counters_.work += whole.work();
+
+  if (answer.verdict != Verdict::sat && optimistic == Optimistic::yes) {
+    Attempt alone{context_->z3, context_->exporter, path_, options_};
+    alone.add({&branch, 1});
+    answer.assignment = alone.check().assignment;
+    if (answer.assignment && !path_.satisfies(*answer.assignment, branch))
+      answer.assignment.reset();
+    if (answer.assignment && path_.is_solved_by(*answer.assignment, branch))
+      answer.verdict = Verdict::sat;
+    counters_.work += alone.work();
+  }
+  counters_.count(answer);
+  return answer;
+}
+
+}  // namespace braid::solvers

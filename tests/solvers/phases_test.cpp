@@ -1,0 +1,175 @@
+// Each phase alone: first on the worked examples of the paper's section 4.4.
+#include <algorithm>
+
+#include <braid/solvers/fuzzy/search.hpp>
+#include <braid/solvers/fuzzy_sat.hpp>
+
+#include "solvers/trace.hpp"
+
+namespace braid::test {
+namespace {
+
+struct Alone : Trace {
+  using Trace::Trace;
+
+  // With every other phase off. Whichever part decides must be the one named.
+  Answer solve(const std::string& part, Expr goal, const std::vector<std::string>& helpers = {}) {
+    FuzzyOptions options;
+    for (const std::string& name : options.parts()) {
+      if (name != part && name != "ranges" && std::ranges::count(helpers, name) == 0) {
+        options.disabled.push_back(name);
+      }
+    }
+    FuzzySat solver{path, options};
+    Answer answer = solver.solve(goal);
+    for (const PartCounters& counters : solver.counters()) {
+      CHECK(counters.sat + counters.unsat ==
+            (counters.name == part && answer.verdict != Verdict::unknown));
+    }
+    return answer;
+  }
+
+  Bytes answer(const std::string& part, Expr goal, const std::vector<std::string>& helpers = {}) {
+    const Answer found = solve(part, goal, helpers);
+    REQUIRE(found.verdict == Verdict::sat);
+    return input(*found.assignment);
+  }
+};
+
+}  // namespace
+
+TEST_CASE("4.4 input-to-state") {
+  Alone trace{{0xee, 0}};
+  const Expr goal = eq(trace.field(0, 2), 0xabcd);
+  CHECK(trace.answer("input-to-state", goal) == Bytes{0xcd, 0xab});
+  CHECK(trace.answer("input-to-state", ugt(trace.field(0, 2), 0x1234)) == Bytes{0x35, 0x12});
+
+  // The range of i0 rules the assignment out, but it remains for optimistic solving.
+  trace.assume(uge(trace.byte(0), 0xdd));
+  CHECK(trace.solve("ranges", goal, {"input-to-state"}).verdict == Verdict::unsat);
+  const Answer optimistic = FuzzySat{trace.path}.solve(goal, Optimistic::yes);
+  CHECK(optimistic.verdict == Verdict::unsat);
+  CHECK(trace.input(optimistic.assignment.value()) == Bytes{0xcd, 0xab});
+}
+
+TEST_CASE("4.4 range interval brute force") {
+  Alone trace{{1, 0}};
+  const Expr group = trace.field(0, 2);
+  trace.assume(uge(group, 1) & ule(group, 9));
+  CHECK(trace.solve("brute-force", eq(group * 0xabcd, 0xcafe)).verdict == Verdict::unsat);
+  CHECK(trace.answer("brute-force", eq(group * 0xabcd, 7 * 0xabcd)) == Bytes{7, 0});
+}
+
+TEST_CASE("4.4 interesting constants") {
+  Alone trace{{0, 0}};
+  CHECK(trace.answer("constants", eq(trace.field(0, 2) * 100, 200)) == Bytes{2, 0});
+}
+
+TEST_CASE("4.4 gradient descent") {
+  Alone trace{{0, 0, 0, 0}};
+  const Bytes found = trace.answer(
+      "gradient-descent",
+      sgt(concat(trace.byte(0), trace.byte(1)) - 10, concat(trace.byte(2), trace.byte(3)) - 5));
+  CHECK(static_cast<std::int16_t>((found[0] << 8 | found[1]) - 10) >
+        static_cast<std::int16_t>((found[2] << 8 | found[3]) - 5));
+}
+
+TEST_CASE_FIXTURE(Alone, "gradient descent reaches an equality") {
+  const Expr x = zero_extend(field(0, 2), 64);
+  CHECK(answer("gradient-descent", eq(x * x + x, 12345 * 12346))[1] == 12345 >> 8);
+}
+
+TEST_CASE_FIXTURE(Alone, "4.4 deterministic and non-deterministic mutations") {
+  CHECK(answer("deterministic", ne(field(0, 4) & 0x00400000, 0))[2] != 0);
+  const Expr two_fields = ne(field(0, 2) * field(2, 2), 0);
+  CHECK(solve("deterministic", two_fields).verdict == Verdict::unknown);
+  CHECK(solve("havoc", two_fields).verdict == Verdict::sat);
+}
+
+TEST_CASE("the multi-goal strategy solves what the paper's shortcut calls unsatisfiable") {
+  Alone trace{{3, 7}};
+  trace.assume(eq(trace.byte(0) + trace.byte(1), 10));
+  const Expr goal = eq(trace.byte(0), 5);
+  CHECK(trace.solve("brute-force", goal, {"input-to-state"}).verdict == Verdict::unknown);
+  CHECK(trace.answer("multi-goal", goal, {"brute-force"}) == Bytes{5, 5});
+}
+
+TEST_CASE_FIXTURE(Alone, "the multi-goal strategy follows a chain of conflicts") {
+  for (std::uint32_t i = 0; i < 6; i += 2) assume(eq(field(i, 2), field(i + 2, 2)));
+  CHECK(answer("multi-goal", eq(field(0, 2), 0x1234), {"input-to-state"})[7] == 0x12);
+}
+
+TEST_CASE_FIXTURE(Alone, "a conjunction is solved piece by piece") {
+  Expr goal = pool.boolean(true);
+  for (std::uint32_t i = 0; i < 16; i += 2) goal = goal & eq(field(i, 2) * 100, 100 * (i + 300));
+  CHECK(solve("constants", goal).verdict == Verdict::unknown);
+  CHECK(solve("multi-goal", goal, {"constants"}).verdict == Verdict::sat);
+}
+
+TEST_CASE_FIXTURE(Alone, "inversion undoes a chain of operations exactly") {
+  const Expr mixed =
+      rotate_left((field(0, 8) * 0x9e3779b97f4a7c15 + 99) ^ 0xdeadbeef, pool.constant(17, 64));
+  CHECK(solve("inversion", eq(mixed * 0x2545f4914f6cdd1d, 0x0123456789abcdef)).verdict ==
+        Verdict::sat);
+  CHECK(solve("inversion", eq(field(0, 16) * 0x1234567 - 1, Value{77} << 100)).verdict ==
+        Verdict::sat);
+}
+
+TEST_CASE("inversion writes a number digit by digit") {
+  Alone trace{Bytes(8, '1')};
+  Expr number = trace.pool.constant(0, 64);
+  for (std::uint32_t i = 0; i < 8; ++i) {
+    const Expr digit = trace.byte(i, 64) - '0';
+    trace.assume(ule(digit, 9));
+    number = number * 10 + digit;
+  }
+  CHECK(trace.answer("inversion", eq(number, 31337007)) ==
+        Bytes{'3', '1', '3', '3', '7', '0', '0', '7'});
+}
+
+TEST_CASE("inversion spreads a sum over many bytes") {
+  Alone trace{Bytes(100)};
+  Expr sum = trace.pool.constant(0, 32);
+  for (std::uint32_t i = 0; i < 100; ++i) sum = sum + trace.byte(i, 32);
+  CHECK(trace.solve("inversion", eq(sum, 9001)).verdict == Verdict::sat);
+}
+
+TEST_CASE("inversion goes through tables of one byte") {
+  Alone trace{Bytes(8, '0')};
+  Expr number = trace.pool.constant(0, 32);
+  for (std::uint32_t i = 0; i < 8; ++i) {
+    const Expr c = trace.byte(i, 32);
+    const Expr digit = ite(ule(c - '0', 9), c - '0', ite(ule(c - 'a', 5), c - 87, c.literal(99)));
+    trace.assume(ne(digit, 99));
+    number = shl(number, 4) + digit;
+  }
+  CHECK(trace.answer("inversion", eq(number, 0xc0ffee42)) ==
+        Bytes{'c', '0', 'f', 'f', 'e', 'e', '4', '2'});
+}
+
+TEST_CASE("the sweep decides any goal over two bytes") {
+  Alone trace{{0, 0}};
+  const Expr x = trace.field(0, 2);
+  CHECK(trace.solve("sweep", eq(x * x ^ x, 0xbeef * 0xbeefU ^ 0xbeef)).verdict == Verdict::sat);
+  CHECK(trace.solve("sweep", eq(x * x, 2)).verdict == Verdict::unsat);
+}
+
+TEST_CASE_FIXTURE(Alone, "a user's phase is a part like any other") {
+  const Phase squares{"squares", [](Search& search) {
+                        for (const InputGroup& group : search.analysis().groups) {
+                          for (Value root = 0; root < 1000 && !search.finished(); ++root)
+                            search.propose(group, root * root);
+                        }
+                      }};
+  const Expr x = field(0, 4);
+  const Expr goal = eq(x * x * x, Value{777 * 777} * 777 * 777 * 777 * 777);
+  FuzzySat solver{path, {.phases = {squares}}};
+  CHECK(solver.solve(goal).verdict == Verdict::sat);
+  const auto counters = solver.counters();
+  CHECK(std::ranges::find(counters, "squares", &PartCounters::name)->sat == 1);
+  CHECK(FuzzySat{path, {.phases = {squares}, .disabled = {"squares"}}}.solve(goal).verdict ==
+        Verdict::unknown);
+  CHECK_THROWS_AS((FuzzySat{path, {.disabled = {"squares"}}}), std::invalid_argument);
+}
+
+}  // namespace braid::test
