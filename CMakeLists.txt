@@ -18,6 +18,8 @@ include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
 add_subdirectory(framework)
+add_subdirectory(solvers)
+add_subdirectory(tools/fuzzy_sat)
 add_subdirectory(observers)
 add_subdirectory(feedbacks)
 add_subdirectory(executors)

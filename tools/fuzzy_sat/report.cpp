@@ -1,0 +1,121 @@
+#include "report.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+namespace braid::fuzzy_sat {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr std::array result_names{"sat", "unsat", "unknown", "seed_violates_path", "invalid"};
+constexpr auto redraw_interval = std::chrono::milliseconds{100};
+
+double solve_seconds(const Report& report) {
+  double seconds = 0;
+  for (const QueryResult& result : report.results) seconds += result.seconds;
+  return seconds;
+}
+
+auto optimistic_count(const Report& report) {
+  return std::ranges::count(report.results, true, &QueryResult::optimistic);
+}
+
+std::string dump(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+// Invalid UTF-8 becomes U+FFFD, and control characters, C1 among them, become escapes.
+std::string printable(std::string_view raw) {
+  const auto text = Json::parse(dump(raw)).get<std::string>();
+  std::string safe;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const auto byte = [&](std::size_t k) { return static_cast<unsigned char>(text[k]); };
+    const bool is_c1 = byte(i) == 0xc2 && byte(i + 1) < 0xa0;
+    if (is_c1) ++i;
+    safe += is_c1 || byte(i) < 0x20 || byte(i) == 0x7f ? fmt::format("\\x{:02x}", byte(i))
+                                                       : std::string(1, text[i]);
+  }
+  return safe;
+}
+
+}  // namespace
+
+std::size_t Report::count(Result result) const {
+  return static_cast<std::size_t>(std::ranges::count(results, result, &QueryResult::result));
+}
+
+void print_table(const Report& report) {
+  const std::size_t sat = report.count(Result::sat);
+  fmt::print("{:<18}{:>8}{:>9}{:>8}{:>16}\n", "part", "sat", "share", "unsat", "work");
+  for (const solvers::PartCounters& part : report.parts) {
+    const double share =
+        sat == 0 ? 0 : 100.0 * static_cast<double>(part.sat) / static_cast<double>(sat);
+    fmt::print("{:<18}{:>8}{:>8.1f}%{:>8}{:>16}\n", part.name, part.sat, share, part.unsat,
+               part.work);
+  }
+  const std::size_t total = report.results.size();
+  fmt::print("\n{} {}: {} sat, {} unsat, {} unknown", total, total == 1 ? "query" : "queries", sat,
+             report.count(Result::unsat), report.count(Result::unknown));
+  const auto mention = [](auto count, const char* what) {
+    if (count > 0) fmt::print(", {} {}", count, what);
+  };
+  mention(report.count(Result::seed_violates_path), "whose path the seed violates");
+  mention(report.count(Result::invalid), "invalid");
+  mention(optimistic_count(report), "answered optimistically");
+  fmt::print("\nsolved in {:.3f} s, parsed in {:.3f} s\n", solve_seconds(report),
+             report.parse_seconds);
+}
+
+void print_json(const Report& report) {
+  Json json{{"solver", report.solver}, {"queries", report.results.size()}};
+  for (std::size_t i = 0; i < result_names.size(); ++i) {
+    json[result_names[i]] = report.count(static_cast<Result>(i));
+  }
+  json["optimistic"] = optimistic_count(report);
+  json["solve_seconds"] = solve_seconds(report);
+  json["parse_seconds"] = report.parse_seconds;
+  for (const solvers::PartCounters& part : report.parts) {
+    json["parts"][part.name] = {{"sat", part.sat},
+                                {"unsat", part.unsat},
+                                {"optimistic", part.optimistic},
+                                {"work", part.work}};
+  }
+  Json& results = json["results"] = Json::array();
+  for (const QueryResult& result : report.results) {
+    results.push_back({{"query", result.query},
+                       {"result", result_names.at(static_cast<std::size_t>(result.result))},
+                       {"seconds", result.seconds}});
+    if (result.optimistic) results.back()["optimistic"] = true;
+    if (!result.message.empty()) results.back()["message"] = result.message;
+  }
+  fmt::print("{}\n", json.dump(-1, ' ', true, Json::error_handler_t::replace));
+}
+
+void complain(std::string_view message) {
+  fmt::print(stderr, "fuzzy-sat: {}\n", printable(message));
+}
+
+Progress::Progress(std::size_t total, bool wanted)
+    : total_(total), enabled_(wanted && isatty(STDERR_FILENO) != 0) {}
+
+void Progress::update(const Report& report) {
+  const auto now = std::chrono::steady_clock::now();
+  if (!enabled_ || now < next_draw_) return;
+  next_draw_ = now + redraw_interval;
+  drawn_ = true;
+  fmt::print(stderr, "\r{} of {} queries: {} sat, {} unsat, {} unknown", report.results.size(),
+             total_, report.count(Result::sat), report.count(Result::unsat),
+             report.count(Result::unknown));
+}
+
+void Progress::erase() {
+  if (std::exchange(drawn_, false)) std::fputs("\r\x1b[K", stderr);
+}
+
+}  // namespace braid::fuzzy_sat

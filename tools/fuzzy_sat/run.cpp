@@ -1,0 +1,180 @@
+#include "run.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <fstream>
+#include <numeric>
+#include <random>
+
+#include <fmt/format.h>
+
+#include <braid/solvers/query_file.hpp>
+
+namespace braid::fuzzy_sat {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace solvers;
+using Clock = std::chrono::steady_clock;
+
+constexpr std::size_t max_seed_bytes = std::size_t{1} << 26;
+
+// A wrong seed fails on every query. Beyond this many, only the JSON has the messages.
+constexpr std::size_t max_complaints = 20;
+
+double seconds_since(Clock::time_point start) {
+  return std::chrono::duration<double>{Clock::now() - start}.count();
+}
+
+// Reads pipes too, so the size is not always known beforehand.
+std::string read_file(const fs::path& file, const char* flag, std::size_t limit) {
+  const auto fail = [&](std::string_view why) {
+    return UsageError(fmt::format("{} {}: {}", flag, file.string(), why));
+  };
+  const auto too_large =
+      fail(fmt::format("the file is larger than the limit of {} MiB", limit >> 20));
+  std::error_code ignored;
+  if (fs::is_directory(file, ignored)) throw fail("this is a directory; give a file");
+  if (fs::is_regular_file(file, ignored) && fs::file_size(file) > limit)
+    throw UsageError{too_large};
+  std::ifstream in{file, std::ios::binary};
+  std::string contents;
+  for (std::array<char, 1 << 16> chunk{}; in;) {
+    in.read(chunk.data(), chunk.size());
+    contents.append(chunk.data(), static_cast<std::size_t>(in.gcount()));
+    if (contents.size() > limit) throw UsageError{too_large};
+  }
+  if (!in.eof()) throw fail(fmt::format("cannot read it: {}", std::strerror(errno)));
+  return contents;
+}
+
+// Answers of two runs must not mix, and the earlier ones must not be lost.
+void prepare_output(const fs::path& folder) {
+  try {
+    fs::create_directories(folder);
+    for (const fs::path& file : fs::directory_iterator{folder}) {
+      const std::string name = file.filename();
+      const std::size_t digits = name.find_first_not_of("0123456789");
+      if (digits == 0 || digits == std::string::npos) continue;
+      if (name.substr(digits) != ".bin" && name.substr(digits) != ".optimistic.bin") continue;
+      throw UsageError(
+          fmt::format("-o {}: it already holds answers, such as {}; move them or "
+                      "choose another directory",
+                      folder.string(), name));
+    }
+  } catch (const fs::filesystem_error& error) {
+    throw UsageError(fmt::format("-o {}: cannot use it as a directory: {}", folder.string(),
+                                 error.code().message()));
+  }
+}
+
+void write_answer(const fs::path& file, const std::vector<std::uint8_t>& input) {
+  std::ofstream out{file, std::ios::binary};
+  out.write(reinterpret_cast<const char*>(input.data()), std::ssize(input));
+  out.close();
+  if (!out) {
+    throw std::runtime_error(
+        fmt::format("cannot write {}: {}", file.string(), std::strerror(errno)));
+  }
+}
+
+std::vector<std::size_t> choose(std::size_t total, std::size_t sample) {
+  std::vector<std::size_t> all(total);
+  std::iota(all.begin(), all.end(), 0);
+  if (sample == 0) return all;
+  std::vector<std::size_t> chosen;
+  std::ranges::sample(all, std::back_inserter(chosen), static_cast<std::ptrdiff_t>(sample),
+                      std::mt19937_64{});
+  return chosen;
+}
+
+class Runner {
+ public:
+  Runner(const Options& options, std::span<const Query> queries, Report& report)
+      : options_(options), queries_(queries), report_(report) {}
+
+  void solve_with(Solver auto solver) {
+    const auto chosen = choose(queries_.size(), options_.sample);
+    Progress progress{chosen.size(), !options_.quiet};
+    std::size_t complaints = 0;
+    for (const std::size_t index : chosen) {
+      progress.update(report_);
+      const QueryResult& result = report_.results.emplace_back(solve_one(solver, index));
+      if (result.message.empty() || ++complaints > max_complaints) continue;
+      progress.erase();
+      complain(fmt::format("{}: query {} (line {}): {}", options_.queries.string(), index,
+                           queries_[index].line, result.message));
+    }
+    progress.erase();
+    if (complaints > max_complaints) {
+      complain(fmt::format("and {} more; --json lists them all", complaints - max_complaints));
+    }
+    report_.parts = solver.counters();
+  }
+
+ private:
+  QueryResult solve_one(Solver auto& solver, std::size_t index) {
+    const Query& query = queries_[index];
+    if (!query.error.empty()) return {index, Result::invalid, false, 0, query.error};
+    const auto start = Clock::now();
+    try {
+      if (!solver.path().replace(query.path, query.branch)) {
+        return {index, Result::seed_violates_path, false, seconds_since(start),
+                "the seed violates its path; give the input that the query was made from"};
+      }
+      const Answer answer = solver.solve(query.branch, Optimistic{options_.optimistic});
+      return record(index, answer, seconds_since(start), solver.path().seed());
+    } catch (const QueryError& error) {
+      return {index, Result::invalid, false, seconds_since(start), error.what()};
+    }
+  }
+
+  QueryResult record(std::size_t index, const Answer& answer, double seconds, const Seed& seed) {
+    const bool is_sat = answer.verdict == Verdict::sat;
+    if (answer.assignment && !options_.output.empty()) {
+      write_answer(options_.output / fmt::format("{}{}.bin", index, is_sat ? "" : ".optimistic"),
+                   patched(seed.bytes(), *answer.assignment));
+    }
+    const Result failure = answer.verdict == Verdict::unsat ? Result::unsat : Result::unknown;
+    return {index, is_sat ? Result::sat : failure, !is_sat && answer.assignment, seconds};
+  }
+
+  const Options& options_;
+  std::span<const Query> queries_;
+  Report& report_;
+};
+
+std::vector<Query> read_queries(const fs::path& file, ExprPool& pool) {
+  try {
+    return QueryFile::parse(read_file(file, "-q", QueryFile::max_bytes), pool);
+  } catch (const QueryError& error) {
+    throw UsageError(fmt::format("{}: {}", file.string(), error.what()));
+  }
+}
+
+}  // namespace
+
+Report run(const Options& options) {
+  const std::string seed = read_file(options.seed, "-s", max_seed_bytes);
+  const auto start = Clock::now();
+  ExprPool pool;
+  const std::vector<Query> queries = read_queries(options.queries, pool);
+  Report report{.solver = options.solver, .parse_seconds = seconds_since(start)};
+  if (queries.empty()) {
+    complain(fmt::format("{}: there is no (assert ...), so no query", options.queries.string()));
+  }
+  if (!options.output.empty()) prepare_output(options.output);
+
+  Path path{pool, {reinterpret_cast<const std::uint8_t*>(seed.data()), seed.size()}};
+  Runner runner{options, queries, report};
+  if (options.solver == "z3") {
+    runner.solve_with(Z3Solver{path, options.z3});
+  } else if (options.solver == "cascade") {
+    runner.solve_with(Cascade{path, options.cascade});
+  } else {
+    runner.solve_with(FuzzySat{path, options.cascade.fuzzy});
+  }
+  return report;
+}
+
+}  // namespace braid::fuzzy_sat
