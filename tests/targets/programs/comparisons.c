@@ -12,5 +12,5 @@ int main(int argc, char** argv) {
   COMPARE("cmpq $0x7a7c, %%rax; je 1f; jl 1f");
   for (volatile int round = 0; round < 3; ++round)
     COMPARE("subb %%cl, %%cl; cmpl $0x7a7d, %%eax; jae 1f");
-  return asked("a keyword to find");
+  return strcasecmp(wanted, "a keyword to find") == 0;
 }
