@@ -43,6 +43,14 @@ TEST_CASE_FIXTURE(Surroundings, "a library path for the target does not reach th
   CHECK(result.out.starts_with("loaded into surroundings\nname"));
 }
 
+TEST_CASE_FIXTURE(Surroundings, "vector instructions give what the real CPU gives") {
+  const Finished native = run_command({target("vectors"), input});
+  REQUIRE(native.status == 0);
+  CHECK(run_command(
+            {program("braid"), "run", "--show-output", "-i", input, "--", target("vectors"), "@@"})
+            .out.starts_with(native.out));
+}
+
 TEST_CASE_FIXTURE(Surroundings, "a value may hold commas, equals signs and spaces") {
   CHECK(run({"--env", "ODD=a,b=c d"}).out.starts_with("crash SIGABRT"));
   CHECK(run({"--env", "ODD=a,b=c"}).out.starts_with("name"));

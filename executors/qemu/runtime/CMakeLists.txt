@@ -2,7 +2,7 @@ include(${PROJECT_SOURCE_DIR}/cmake/Qemu.cmake)
 braid_patched_qemu(x86_64 i386)
 
 add_library(braid_qemu_bridge OBJECT bridge/memory.c bridge/process.c bridge/translation.c
-                                     bridge/x86.c)
+                                     bridge/x86.c bridge/x86_vectors.c)
 target_link_libraries(braid_qemu_bridge PRIVATE qemu_x86_64_headers)
 braid_warnings(braid_qemu_bridge)
 

@@ -27,6 +27,8 @@
 /* A spare bit of cflags, which is part of a block's key: this translation logs comparisons. */
 #define CF_BRAID_WATCH 0x00080000
 
+void bridge_use_host_vectors(void);
+
 /* Describes a function that translated code calls. Its types are QEMU's: i32, i64, ptr, env. */
 #define BRIDGE_HELPER(function, call_flags, types) \
   static TCGHelperInfo function##_info = {         \
