@@ -10,9 +10,9 @@ namespace {
 constexpr std::size_t max_hot_pages = 16384;
 
 // Hot pages are compared with their copies now and then, or always when there are many.
-constexpr std::uint64_t restores_between_checks = 64;
-constexpr std::size_t many_hot_pages = 256;
-constexpr std::uint8_t checks_before_cooling = 16;
+constexpr std::uint64_t restores_between_checks = 16;
+constexpr std::size_t many_hot_pages = 512;
+constexpr std::uint8_t checks_before_cooling = 8;
 
 void protect_on_host(Pages pages, int protection) {
   mprotect(host_bytes(pages.start), pages.size(), protection);

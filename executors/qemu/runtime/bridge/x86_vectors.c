@@ -1,6 +1,6 @@
 /* QEMU does the vector instructions that TCG lacks in helpers, one element at a time. A host with
- * AVX2 has the very same instructions, so its own stand in. Image and video decoders, which spend
- * most of their time in these, run about twice as fast. */
+ * AVX2 has the very same instructions, so its own stand in. Image and video decoders spend most
+ * of their time in these. */
 #include <immintrin.h>
 
 #include "qemu_headers.h"
@@ -38,15 +38,20 @@
   OPERATION(punpcklqdq, unpacklo_epi64) \
   OPERATION(punpcklwd, unpacklo_epi16)
 
+/* TCG often writes a register as two halves, and one wide load would have to wait for both. */
+static __m256i load_halves(const __m128i* from) {
+  return _mm256_set_m128i(from[1], *(const volatile __m128i*)from);
+}
+
 /* Registers in the CPU's state are aligned to 16 bytes only, hence __m256i_u. */
-#define DEFINE_BINARY(name, intrinsic)                                                   \
-  static void name##_xmm(void* env G_GNUC_UNUSED, __m128i* to, const __m128i* first,     \
-                         const __m128i* second) {                                        \
-    *to = _mm_##intrinsic(*first, *second);                                              \
-  }                                                                                      \
-  static void name##_ymm(void* env G_GNUC_UNUSED, __m256i_u* to, const __m256i_u* first, \
-                         const __m256i_u* second) {                                      \
-    *to = _mm256_##intrinsic(*first, *second);                                           \
+#define DEFINE_BINARY(name, intrinsic)                                                 \
+  static void name##_xmm(void* env G_GNUC_UNUSED, __m128i* to, const __m128i* first,   \
+                         const __m128i* second) {                                      \
+    *to = _mm_##intrinsic(*first, *second);                                            \
+  }                                                                                    \
+  static void name##_ymm(void* env G_GNUC_UNUSED, __m256i_u* to, const __m128i* first, \
+                         const __m128i* second) {                                      \
+    *to = _mm256_##intrinsic(load_halves(first), load_halves(second));                 \
   }
 BINARY_OPERATIONS(DEFINE_BINARY)
 
@@ -65,10 +70,10 @@ static __m128i byte_shift(int distance) {
                          const int* count) {                                            \
     *to = _mm_shuffle_epi8(*from, byte_shift((direction) * MIN(*count, 16)));           \
   }                                                                                     \
-  static void name##_ymm(void* env G_GNUC_UNUSED, __m256i_u* to, const __m256i_u* from, \
+  static void name##_ymm(void* env G_GNUC_UNUSED, __m256i_u* to, const __m128i* from,   \
                          const int* count) {                                            \
     const __m128i pattern = byte_shift((direction) * MIN(*count, 16));                  \
-    *to = _mm256_shuffle_epi8(*from, _mm256_broadcastsi128_si256(pattern));             \
+    *to = _mm256_shuffle_epi8(load_halves(from), _mm256_broadcastsi128_si256(pattern)); \
   }
 DEFINE_BYTE_SHIFT(psrldq, 1)
 DEFINE_BYTE_SHIFT(pslldq, -1)
