@@ -5,7 +5,7 @@
 // unsat is trusted to two 64-bit hashes.
 #pragma once
 
-#include <map>
+#include <unordered_map>
 #include <utility>
 
 #include <braid/solvers/solver.hpp>
@@ -22,7 +22,12 @@ class AnswerCache {
   void insert(Path& path, Expr branch, const Answer& answer);
 
  private:
-  std::map<std::pair<std::uint64_t, std::uint64_t>, Answer> answers_;
+  using Key = std::pair<std::uint64_t, std::uint64_t>;  // The digests of the branch and its slice.
+  struct Hash {
+    std::size_t operator()(Key key) const noexcept { return key.first ^ std::rotl(key.second, 1); }
+  };
+
+  std::unordered_map<Key, Answer, Hash> answers_;
 };
 
 }  // namespace braid::solvers

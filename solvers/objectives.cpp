@@ -9,27 +9,29 @@
 namespace braid::solvers::detail {
 namespace {
 
+// An undecided probe costs a whole budget. After this many, an extreme is taken as it stands.
+constexpr unsigned max_unknowns = 8;
+
 class Prober {
  public:
-  Prober(Path& path, Expr e, const Solve& solve) : e_(e), solve_(solve), evaluator_(path.seed()) {}
+  Prober(Path& path, Expr e, const Solve& solve) : path_(path), e_(e), solve_(solve) {}
 
   // A value from `low` to `high`.
   std::optional<Witness> between(Value low, Value high) {
     Answer answer = solve_(ule(e_ - low, high - low));
-    certain_ = certain_ && answer.verdict != Verdict::unknown;
+    if (answer.verdict == Verdict::unknown) ++unknowns_;
     if (answer.verdict != Verdict::sat) return {};
-    evaluator_.assign(*answer.assignment);
-    return Witness{evaluator_.value(e_), std::move(*answer.assignment)};
+    return Witness{path_.value(*answer.assignment, e_), std::move(*answer.assignment)};
   }
 
-  // Whether every probe that failed was proven to.
-  [[nodiscard]] bool certain() const { return certain_; }
+  // The probes that failed without a proof.
+  [[nodiscard]] unsigned unknowns() const { return unknowns_; }
 
  private:
+  Path& path_;
   Expr e_;
   const Solve& solve_;
-  Evaluator evaluator_;
-  bool certain_ = true;
+  unsigned unknowns_ = 0;
 };
 
 }  // namespace
@@ -40,7 +42,7 @@ Extreme minimise(Path& path, Expr e, const Solve& solve) {
   Prober prober{path, e, solve};
   Witness best{path.seed().value(e), {}};
   Value floor = 0;
-  for (Value stride = 1; floor < best.value;) {
+  for (Value stride = 1; floor < best.value && prober.unknowns() < max_unknowns;) {
     const Value bound = best.value - std::min(stride, (best.value - floor - 1) / 2 + 1);
     if (auto better = prober.between(0, bound)) {
       stride = std::max(stride, 2 * (best.value - better->value));
@@ -49,7 +51,7 @@ Extreme minimise(Path& path, Expr e, const Solve& solve) {
       floor = bound + 1;
     }
   }
-  return {std::move(best), prober.certain()};
+  return {std::move(best), prober.unknowns() == 0};
 }
 
 Extreme maximise(Path& path, Expr e, const Solve& solve) {
@@ -81,7 +83,7 @@ Enumeration enumerate(Path& path, Expr e, std::size_t limit, const Solve& solve)
     gaps.insert(gaps.end(), {{below, inside->value}, {inside->value, above}});
     found.push_back(std::move(*inside));
   }
-  all.complete = all.complete && gaps.empty() && prober.certain();
+  all.complete = all.complete && gaps.empty() && prober.unknowns() == 0;
   std::ranges::sort(found, {}, &Witness::value);
   return all;
 }

@@ -55,9 +55,9 @@ struct PartCounters {
   std::uint64_t work = 0;  // Evaluations; for Z3, its resource count.
 
   void count(const Answer& answer) {
-    if (answer.verdict == Verdict::sat) return void(++sat);
+    if (answer.verdict == Verdict::sat) ++sat;
     if (answer.verdict == Verdict::unsat) ++unsat;
-    if (answer.assignment) ++optimistic;
+    if (answer.verdict != Verdict::sat && answer.assignment) ++optimistic;
   }
 };
 

@@ -29,7 +29,8 @@ class Attempt {
   void add(std::span<const Expr> conditions) {
     for (const Expr condition : conditions) {
       const auto exported = exporter_.condition(condition);
-      exported ? solver_.add(*exported) : void(too_deep_ = true);
+      if (exported) solver_.add(*exported);
+      too_deep_ = too_deep_ || !exported;
       const auto bytes = path_.bytes_of(condition);
       bytes_.insert(bytes.begin(), bytes.end());
     }
@@ -141,11 +142,11 @@ Answer Z3Solver::solve(Expr branch, Optimistic optimistic) {
   if (answer.verdict != Verdict::sat && optimistic == Optimistic::yes) {
     Attempt alone{context_->z3, context_->exporter, path_, options_};
     alone.add({&branch, 1});
-    answer.assignment = alone.check().assignment;
-    if (answer.assignment && !path_.satisfies(*answer.assignment, branch))
-      answer.assignment.reset();
-    if (answer.assignment && path_.is_solved_by(*answer.assignment, branch))
-      answer.verdict = Verdict::sat;
+    if (auto found = alone.check().assignment; found && path_.satisfies(*found, branch)) {
+      // With luck, it keeps to the path too.
+      if (path_.violated_by(*found).empty()) answer.verdict = Verdict::sat;
+      answer.assignment = std::move(found);
+    }
     counters_.work += alone.work();
   }
   counters_.count(answer);

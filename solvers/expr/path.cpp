@@ -165,9 +165,9 @@ std::uint64_t Path::slice_digest(Expr e) {
   return digest;
 }
 
-bool Path::satisfies(const Assignment& assignment, Expr condition) {
+Value Path::value(const Assignment& assignment, Expr e) {
   evaluator_.assign(assignment);
-  return evaluator_.holds(condition);
+  return evaluator_.value(e);
 }
 
 std::vector<Expr> Path::violated_by(const Assignment& assignment) {

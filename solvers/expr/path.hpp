@@ -48,9 +48,11 @@ class Path {
   // A hash of that slice, the same in every pool and for any order of addition.
   [[nodiscard]] std::uint64_t slice_digest(Expr e);
 
-  // Checks by evaluation: whether the patched seed satisfies one condition, and which constraints
-  // of the path it violates.
-  [[nodiscard]] bool satisfies(const Assignment& assignment, Expr condition);
+  // Evaluation on the patched seed.
+  [[nodiscard]] Value value(const Assignment& assignment, Expr e);
+  [[nodiscard]] bool satisfies(const Assignment& assignment, Expr condition) {
+    return value(assignment, condition) != 0;
+  }
   [[nodiscard]] std::vector<Expr> violated_by(const Assignment& assignment);
   [[nodiscard]] bool is_solved_by(const Assignment& assignment, Expr branch) {
     return satisfies(assignment, branch) && violated_by(assignment).empty();

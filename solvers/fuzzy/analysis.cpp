@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include <braid/solvers/expr/build.hpp>
 #include <braid/solvers/expr/traverse.hpp>
+#include <braid/solvers/fuzzy/transfer.hpp>
 
 namespace braid::solvers {
 namespace {
@@ -80,6 +82,25 @@ void find_comparisons(Expr goal, detail::SparseSet& seen, Analysis& analysis) {
 }
 
 }  // namespace
+
+Expr RangeConstraint::condition() const { return ule(term - allowed.first(), allowed.span()); }
+
+std::optional<RangeConstraint> as_range_constraint(Expr condition) {
+  const bool holds = !condition.is(Op::bit_not);
+  const Expr e = holds ? condition : condition[0];
+  if (!is_comparison(e.op()) || !(e[0].is_constant() || e[1].is_constant())) return {};
+  const unsigned side = e[0].is_constant() ? 1 : 0;
+  const auto single = [](Expr constant) {
+    return WrappedInterval::of(constant.value(), constant.width());
+  };
+  detail::OperandRanges sides;
+  sides[side] = WrappedInterval::full(e[side].width());
+  sides[1 - side] = single(e[1 - side]);
+  const auto allowed = detail::backward(e.operation(), sides, side, WrappedInterval::of(holds, 1));
+  if (!allowed) return {};
+  if (!e[side].is_with_constant(Op::add)) return RangeConstraint{e[side], *allowed};
+  return RangeConstraint{e[side][0], *allowed - single(e[side][1])};
+}
 
 Analysis analyse(Expr goal, detail::SparseSet& scratch) {
   Analysis analysis;

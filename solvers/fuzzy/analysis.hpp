@@ -1,11 +1,13 @@
-// What ANALYZE learns from a goal alone: its input groups, its comparisons and its interesting
-// constants. What it learns from the path is in metadata.hpp.
+// What ANALYZE learns from one condition alone: its input groups, its comparisons, its range and
+// its interesting constants. What it learns from the path is in metadata.hpp.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include <braid/solvers/expr/sparse_map.hpp>
 #include <braid/solvers/fuzzy/input_group.hpp>
+#include <braid/solvers/fuzzy/wrapped_interval.hpp>
 
 namespace braid::solvers {
 
@@ -20,6 +22,17 @@ struct InputToState {
   InputGroup group;
   Expr other;
 };
+
+// A condition that holds exactly when `term` lies in `allowed`.
+struct RangeConstraint {
+  Expr term;
+  WrappedInterval allowed;
+
+  [[nodiscard]] Expr condition() const;
+};
+
+// Recognises `term + c op k`, with or without `c`, and its negation.
+[[nodiscard]] std::optional<RangeConstraint> as_range_constraint(Expr condition);
 
 struct Analysis {
   std::vector<InputGroup> groups;  // The largest plain groups that the goal contains.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <braid/solvers/fuzzy/analysis.hpp>
+
 namespace braid::solvers::detail {
 
 void Metadata::catch_up() {
@@ -11,6 +13,7 @@ void Metadata::catch_up() {
     learnt_ = 0;
     ranges_.clear();
     conflicts_.clear();
+    bounds_.clear();
     conflicts_by_byte_.clear();
   }
   while (learnt_ < path_.constraints().size()) learn(path_.constraints()[learnt_++]);
@@ -18,7 +21,7 @@ void Metadata::catch_up() {
 }
 
 void Metadata::learn(Expr constraint) {
-  if (use_ranges_ && absorb(constraint)) return;
+  if (use_ranges_ && (absorb(constraint) || merge_bound(constraint))) return;
   const auto bytes = path_.bytes_of(constraint);
   for (const std::uint32_t byte : bytes) {
     conflicts_by_byte_[byte].push_back(static_cast<std::uint32_t>(conflicts_.size()));
@@ -36,6 +39,24 @@ bool Metadata::absorb(Expr constraint) {
   const bool absorbed = free.empty() || (free.size() == 1 && tabulate(constraint, free.front()));
   ranges_.assume(constraint);
   return absorbed;
+}
+
+// A loop bounds its counter's limit once for each iteration. Bounds on one term are kept as a
+// single conflict, as long as one interval says them exactly. Returns false if this must be a new
+// one.
+bool Metadata::merge_bound(Expr constraint) {
+  const auto range = as_range_constraint(constraint);
+  if (!range) return false;
+  if (const Bound* earlier = bounds_.find(range->term.id())) {
+    const auto both = earlier->allowed.intersect(range->allowed);
+    if (both && earlier->allowed.covers(*both) && range->allowed.covers(*both)) {
+      conflicts_[earlier->conflict].constraint = RangeConstraint{range->term, *both}.condition();
+      bounds_[range->term.id()].allowed = *both;
+      return true;
+    }
+  }
+  bounds_[range->term.id()] = {conflicts_.size(), range->allowed};
+  return false;
 }
 
 bool Metadata::tabulate(Expr constraint, std::uint32_t byte) {

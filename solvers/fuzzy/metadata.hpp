@@ -47,8 +47,15 @@ class Metadata {
   void note_rejection(Conflict& conflict) { conflict.last_rejection = ++rejections_; }
 
  private:
+  // The latest conflict that confines a term to an interval.
+  struct Bound {
+    std::size_t conflict = 0;
+    WrappedInterval allowed;
+  };
+
   void learn(Expr constraint);
   bool absorb(Expr constraint);
+  bool merge_bound(Expr constraint);
   bool tabulate(Expr constraint, std::uint32_t byte);
 
   Path& path_;
@@ -58,6 +65,7 @@ class Metadata {
   Ranges ranges_;
   std::vector<Conflict> conflicts_;
   SparseMap<std::vector<std::uint32_t>> conflicts_by_byte_;
+  SparseMap<Bound> bounds_;  // By the id of the term.
   SparseSet seen_;
   std::size_t learnt_ = 0;
   std::uint64_t generation_ = 0;

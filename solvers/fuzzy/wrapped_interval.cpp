@@ -3,15 +3,11 @@
 #include <algorithm>
 
 namespace braid::solvers {
-namespace {
 
-bool covers(const WrappedInterval& outer, const WrappedInterval& inner) {
-  if (outer.is_full()) return true;
-  const Value offset = (inner.first() - outer.first()) & ones(outer.width());
-  return offset <= outer.span() && inner.span() <= outer.span() - offset;
+bool WrappedInterval::covers(const WrappedInterval& inner) const {
+  const Value offset = (inner.first_ - first_) & ones(width_);
+  return is_full() || (offset <= span_ && inner.span_ <= span_ - offset);
 }
-
-}  // namespace
 
 Value WrappedInterval::nearest(Value value) const {
   if (contains(value)) return value & ones(width_);
@@ -21,8 +17,8 @@ Value WrappedInterval::nearest(Value value) const {
 }
 
 std::optional<WrappedInterval> WrappedInterval::intersect(const WrappedInterval& other) const {
-  if (covers(other, *this)) return *this;
-  if (covers(*this, other)) return other;
+  if (other.covers(*this)) return *this;
+  if (covers(other)) return other;
   const bool starts_in_other = other.contains(first_);
   const bool other_starts_here = contains(other.first_);
   // Arcs that overlap at both ends have two pieces in common, and each arc covers both pieces.
@@ -36,7 +32,7 @@ WrappedInterval WrappedInterval::hull(const WrappedInterval& other) const {
   WrappedInterval best = full(width_);
   for (const WrappedInterval& arc : {*this, other, WrappedInterval{first_, other.last(), width_},
                                      WrappedInterval{other.first_, last(), width_}}) {
-    if (arc.span_ < best.span_ && covers(arc, *this) && covers(arc, other)) best = arc;
+    if (arc.span_ < best.span_ && arc.covers(*this) && arc.covers(other)) best = arc;
   }
   return best;
 }

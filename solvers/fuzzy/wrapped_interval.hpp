@@ -35,6 +35,7 @@ class WrappedInterval {
   [[nodiscard]] bool contains(Value value) const {
     return ((value - first_) & ones(width_)) <= span_;
   }
+  [[nodiscard]] bool covers(const WrappedInterval& inner) const;
 
   // As unsigned numbers.
   [[nodiscard]] bool wraps() const { return last() < first_; }

@@ -161,7 +161,11 @@ Expr Z3Importer::import(Z3_ast root) {
     for (unsigned i = 0; i < count; ++i) {
       Z3_ast operand = Z3_get_app_arg(context_, application, i);
       const auto known = imported_.find(operand);
-      known != imported_.end() ? operands.push_back(known->second) : stack.push_back(operand);
+      if (known != imported_.end()) {
+        operands.push_back(known->second);
+      } else {
+        stack.push_back(operand);
+      }
     }
     if (operands.size() < count) continue;
     imported_.emplace(ast, translate(ast, operands));

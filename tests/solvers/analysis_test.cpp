@@ -109,4 +109,17 @@ TEST_CASE_FIXTURE(Analysed, "constraints on one free byte, and implied ones, nee
   CHECK(learnt().ranges().values_of(0).size() == 256);
 }
 
+TEST_CASE("a loop's bounds are one conflict, and a hole in them is another") {
+  Analysed trace{{0, 0, 1, 0}};
+  const Expr length = trace.field(0, 4);
+  for (unsigned i = 0; i < 500; ++i) trace.assume(ugt(length, i) & ne(length - i, 1));
+  trace.assume(ult(length - 3, 1'000'000));
+  const auto conflicts = [&] { return trace.learnt().conflicts_with(trace.path.bytes_of(length)); };
+  REQUIRE(conflicts().size() == 1);
+  CHECK(as_range_constraint(conflicts()[0]->constraint)->allowed ==
+        WrappedInterval{501, 1'000'002, 32});
+  trace.assume(ne(length, 777));
+  CHECK(conflicts().size() == 2);
+}
+
 }  // namespace braid::test
