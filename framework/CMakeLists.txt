@@ -11,6 +11,7 @@ braid_library(
           input_files.cpp
           interrupt.cpp
           power_scheduler.cpp
+          priority_scheduler.cpp
           set_cover.cpp
           settings.cpp
           text.cpp

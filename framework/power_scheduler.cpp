@@ -16,7 +16,10 @@ constexpr std::uint64_t first_turn_factor = 2;
 // One run in this many is counted, which ranks the edges as well and costs next to nothing.
 constexpr std::uint64_t runs_per_sample = 8;
 // Added to each count, so that chance does not rank the edges that have hardly been sampled.
-constexpr double prior_runs = 16;
+constexpr std::uint64_t prior_samples = 16;
+// An edge stays rare if it hardly survives mutation, or has been masked. So that it cannot hold the
+// campaign for ever, each of its champion's turns counts as though half the runs had taken it.
+constexpr std::uint64_t samples_per_turn = usual_budget / runs_per_sample / 2;
 // Weighing visits every edge and entry, so it is done once in this many turns.
 constexpr std::uint64_t turns_per_weighing = 16;
 // One turn in this many ignores the weights.
@@ -25,6 +28,8 @@ constexpr std::size_t turns_per_wildcard = 5;
 }  // namespace
 
 void PowerScheduler::add(const EntryInfo& entry, Coverage coverage) {
+  if (entry.transient()) return;
+  durable_.push_back(entry.id);
   if (favoured_.add(entry, coverage) && entry.turns == 0) pending_.push_back(entry.id);
   edge_runs_.resize(favoured_.champions().size());
 }
@@ -53,9 +58,9 @@ void PowerScheduler::weigh(std::span<const EntryInfo> corpus) {
   if (favoured_.stale()) favoured_.minimise();
   pending_.clear();
   std::vector<Work> costs;
-  for (const EntryInfo& entry : corpus) {
-    if (favoured_.contains(entry.id) && entry.turns == 0) pending_.push_back(entry.id);
-    costs.push_back(cost_of_runs(1, entry.work));
+  for (const EntryId id : durable_) {
+    if (favoured_.contains(id) && corpus[id].turns == 0) pending_.push_back(id);
+    costs.push_back(cost_of_runs(1, corpus[id].work));
   }
   const auto median = costs.begin() + (std::ssize(costs) - 1) / 2;
   std::ranges::nth_element(costs, median);
@@ -66,20 +71,19 @@ void PowerScheduler::weigh(std::span<const EntryInfo> corpus) {
   for (std::size_t edge = 0; edge < edge_runs_.size(); ++edge) {
     const EntryId champion = favoured_.champions()[edge];
     if (champion == SetCover::nobody) continue;
-    weights[champion] += 1 / (prior_runs + static_cast<double>(edge_runs_[edge]));
+    const std::uint64_t charged = samples_per_turn * corpus[champion].turns;
+    weights[champion] += 1 / static_cast<double>(prior_samples + charged + edge_runs_[edge]);
   }
-  // An edge stays rare if it hardly survives mutation, or has been masked. That must not hold the
-  // campaign for ever.
-  for (const EntryInfo& entry : corpus) weights[entry.id] /= static_cast<double>(1 + entry.turns);
   std::partial_sum(weights.begin(), weights.end(), weights.begin());
 }
 
 EntryId PowerScheduler::draw(std::span<const EntryInfo> corpus, Random& random) const {
   const double total = cumulative_weights_.back();
   if (total == 0 || random.one_in(turns_per_wildcard)) {
-    const EntryInfo& one = random.pick(corpus);
+    // Transient entries can outnumber the others many times over, so one candidate is never one.
+    const EntryInfo& one = corpus[random.pick(durable_)];
     const EntryInfo& other = random.pick(corpus);
-    return one.turns <= other.turns ? one.id : other.id;
+    return one.turns <= other.turns || random.one_in(2) ? one.id : other.id;
   }
   const auto drawn = std::ranges::lower_bound(cumulative_weights_, (1 - random.fraction()) * total);
   return static_cast<EntryId>(drawn - cumulative_weights_.begin());

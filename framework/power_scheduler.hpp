@@ -25,12 +25,16 @@ class PowerScheduler {
   Turn next(std::span<const EntryInfo> corpus, Random& random);
   void report(Status& status) const;
 
+  // For schedulers that build on this one.
+  [[nodiscard]] const SetCover& favoured() const { return favoured_; }
+  [[nodiscard]] std::uint64_t budget_for(const EntryInfo& entry) const;
+
  private:
   void weigh(std::span<const EntryInfo> corpus);
   [[nodiscard]] EntryId draw(std::span<const EntryInfo> corpus, Random& random) const;
-  [[nodiscard]] std::uint64_t budget_for(const EntryInfo& entry) const;
 
   SetCover favoured_;
+  std::vector<EntryId> durable_;
   std::vector<EntryId> pending_;            // Favoured, and yet to have a turn.
   std::vector<std::uint64_t> edge_runs_;    // By edge: how many of the sampled runs took it.
   std::vector<double> cumulative_weights_;  // By entry.

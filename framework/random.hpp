@@ -42,4 +42,9 @@ class Random {
   std::uint64_t state_;
 };
 
+// A hash of two numbers.
+[[nodiscard]] inline std::uint64_t mix(std::uint64_t first, std::uint64_t second) {
+  return Random(Random(first).next() ^ second).next();
+}
+
 }  // namespace braid

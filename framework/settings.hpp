@@ -48,6 +48,7 @@ struct Settings {
   std::string seeds;     // Empty: start from zeros. "-": there must be a campaign to resume.
   std::string output;    // As the user gave it.
   std::string instance;  // The folder within `output` that this fuzzer writes, if not all of it.
+  std::string sync;      // A folder of other fuzzers to exchange inputs with, if any.
   std::vector<std::string> dictionaries;
   std::optional<std::uint64_t> seconds;
   std::optional<std::uint64_t> execs;

@@ -1,6 +1,9 @@
 // The fuzzing loop: loads the inputs, then gives the stages one entry after another.
 #pragma once
 
+#include <chrono>
+#include <thread>
+
 #include <braid/framework/context.hpp>
 #include <braid/framework/detail/evaluator.hpp>
 #include <braid/framework/detail/loader.hpp>
@@ -63,6 +66,8 @@ class Engine {
  private:
   // A stage may pass a turn, but when all do so this often, they always will.
   static constexpr std::uint64_t max_idle_turns_per_entry = 1000;
+  // Unless another fuzzer brings something new.
+  static constexpr std::chrono::milliseconds wait_for_peers{50};
 
   void start() {
     const SavedState saved =
@@ -90,7 +95,10 @@ class Engine {
     }
 
     idle_turns_ = evaluator_.execs() == execs_before ? idle_turns_ + 1 : 0;
-    return idle_turns_ <= max_idle_turns_per_entry * state_.corpus.size();
+    if (idle_turns_ <= max_idle_turns_per_entry * state_.corpus.size()) return true;
+    if (campaign_.settings().sync.empty()) return false;
+    std::this_thread::sleep_for(wait_for_peers);
+    return true;
   }
 
   void finish() {

@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 
 #include <braid/feedbacks/new_edges.hpp>
+#include <braid/feedbacks/new_path.hpp>
 #include <braid/feedbacks/outcome.hpp>
 
 namespace braid::test {
@@ -90,6 +91,15 @@ TEST_CASE("a crash is new for its edges or its signal, not for its hit counts") 
   CHECK(offer(feedback, crashes(SIGSEGV, {{1, 1}})) == high);
   CHECK(offer(feedback, crashes(SIGSEGV, {{1, 4}})) == none);
   CHECK(offer(feedback, crashes(SIGABRT, {{1, 1}})) == high);
+}
+
+TEST_CASE("a new combination of known edges is of low interest, once") {
+  auto keep = NewEdges{} || NewPath{};
+  CHECK(offer(keep, exits({{1, 1}})) == high);
+  CHECK(offer(keep, exits({{2, 1}})) == high);
+  CHECK(offer(keep, exits({{1, 1}})) == none);
+  CHECK(offer(keep, exits({{1, 1}, {2, 1}})) == low);
+  CHECK(offer(keep, exits({{1, 1}, {2, 1}})) == none);
 }
 
 }  // namespace

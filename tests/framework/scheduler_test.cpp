@@ -4,6 +4,7 @@
 #include <doctest/doctest.h>
 
 #include <braid/framework/power_scheduler.hpp>
+#include <braid/framework/priority_scheduler.hpp>
 #include <braid/framework/set_cover.hpp>
 
 namespace braid::test {
@@ -77,7 +78,8 @@ TEST_CASE_FIXTURE(Driver<PowerScheduler>, "rare edges draw the turns, but no ent
   add({1, 3});
   add({1, 2});
   add({1, 2}, {});
-  for (int count = 0; count < 100'000; ++count) part.observe(hits_of({1, 2}));
+  const auto common = hits_of({1, 2});
+  for (int count = 0; count < 1'000'000; ++count) part.observe(common);
   for (int count = 0; count < 1000; ++count) next();
   CHECK(corpus[1].turns > 5 * corpus[0].turns);
   CHECK(corpus[2].turns > 20);
@@ -100,6 +102,32 @@ TEST_CASE_FIXTURE(Driver<PowerScheduler>, "a slow entry gets few executions") {
 TEST_CASE_FIXTURE(Driver<PowerScheduler>, "entries without coverage are scheduled all the same") {
   add({});
   CHECK(next().budget > 0);
+}
+
+struct Priority : Driver<PriorityScheduler> {
+  // Every other turn comes from the minimised corpus instead.
+  EntryId next_queued(bool more) {
+    part.finish(next(), false);
+    const Turn turn = next();
+    part.finish(turn, more);
+    return turn.entry;
+  }
+};
+
+TEST_CASE_FIXTURE(Priority, "a new edge goes before a new path, for as long as it has work left") {
+  add({1});
+  add({1}, {});
+  add({1});
+  add({2});
+  for (const EntryId expected : {0, 3, 0, 3}) CHECK(next_queued(true) == expected);
+  for (const EntryId expected : {0, 3, 1, 2}) CHECK(next_queued(false) == expected);
+}
+
+TEST_CASE_FIXTURE(Priority, "an entry that the set cover drops loses its priority") {
+  add({1});
+  add({1, 2});
+  for (const EntryId expected : {0, 1, 1, 1}) CHECK(next_queued(true) == expected);
+  for (const EntryId expected : {1, 0}) CHECK(next_queued(false) == expected);
 }
 
 }  // namespace
