@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 #include <cstring>
+#include <numeric>
 #include <string>
 
 #include <braid/stages/field.hpp>
@@ -283,6 +284,22 @@ bool splice_tail(const Subject& subject, ByteView donor) {
   if (shorter < 2) return false;
   const std::size_t cut = subject.random.between(1, shorter - 1);
   return replace(subject, {cut, subject.bytes.size() - cut}, donor.subspan(cut));
+}
+
+bool splice_argument(const Subject& subject, ByteView donor, std::span<const std::uint64_t> slots) {
+  if (slots.empty()) return false;
+  const auto some_slot = [&] {
+    const auto earlier = slots.first(subject.random.below(slots.size()));
+    return Block{std::reduce(earlier.begin(), earlier.end()), slots[earlier.size()]};
+  };
+  const Block from = some_slot();
+  const Block to = some_slot();
+  if (from.offset >= donor.size() || to.offset + to.size > subject.max_size) return false;
+  Bytes& bytes = subject.bytes;
+  bytes.resize(std::max(bytes.size(), to.offset + to.size));
+  const std::size_t size = std::min({from.size, to.size, donor.size() - from.offset});
+  std::fill_n(std::copy_n(&donor[from.offset], size, at(bytes, to.offset)), to.size - size, 0);
+  return true;
 }
 
 }  // namespace braid::mutations

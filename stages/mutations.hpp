@@ -5,6 +5,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <span>
 
 #include <braid/framework/bytes.hpp>
 #include <braid/framework/random.hpp>
@@ -47,5 +49,9 @@ bool insert_token(const Subject& subject, ByteView token);
 bool splice_overwrite(const Subject& subject, ByteView donor);
 bool splice_insert(const Subject& subject, ByteView donor);
 bool splice_tail(const Subject& subject, ByteView donor);  // Ends as the donor does.
+
+// Replaces one fuzzed argument with any of the donor's, which combines options that were found
+// apart. `slots` are the arguments' sizes.
+bool splice_argument(const Subject& subject, ByteView donor, std::span<const std::uint64_t> slots);
 
 }  // namespace braid::mutations

@@ -2,10 +2,13 @@
 // keep every field in its place weigh most, since an input that still parses goes deepest.
 #pragma once
 
+#include <cstdint>
 #include <string_view>
+#include <vector>
 
 #include <braid/framework/context.hpp>
 #include <braid/framework/parts.hpp>
+#include <braid/framework/session.hpp>
 #include <braid/framework/tokens.hpp>
 #include <braid/stages/mutations.hpp>
 
@@ -119,15 +122,34 @@ struct SpliceTail : detail::SpliceMutator<mutations::splice_tail, 1> {
   static constexpr std::string_view name = "splice-tail";
 };
 
+class SpliceArgument {
+ public:
+  static constexpr std::string_view name = "splice-argument";
+  static constexpr std::size_t weight = 8;
+
+  void start(const Session& session) { slots_ = session.settings.target.fuzzed_arguments; }
+
+  bool mutate(Bytes& input, auto& context) const {
+    if (slots_.empty()) return false;
+    const EntryId donor = context.random().pick(context.corpus().infos()).id;
+    return mutations::splice_argument({input, context.random(), context.max_size()},
+                                      context.corpus().input(donor), slots_);
+  }
+
+ private:
+  std::vector<std::uint64_t> slots_;
+};
+
 // All of the above, and any of your own.
 template <class... Extra>
 [[nodiscard]] auto havoc_mutators(Extra... extra) {
-  return Mutators{FlipBit{},       InvertByte{},     RandomByte{},       StepByte{},
-                  BoundaryValue{}, AddOrSubtract{},  InsertByte{},       DeleteByte{},
-                  CloneBlock{},    InsertRun{},      CopyBlock{},        FillBlock{},
-                  SwapBlocks{},    ShuffleBlock{},   DeleteBlock{},      ChangeNumber{},
-                  WriteNumber{},   OverwriteToken{}, InsertToken{},      SpliceOverwrite{},
-                  SpliceInsert{},  SpliceTail{},     std::move(extra)...};
+  // clang-format off
+  return Mutators{
+      FlipBit{}, InvertByte{}, RandomByte{}, StepByte{}, BoundaryValue{}, AddOrSubtract{},
+      InsertByte{}, DeleteByte{}, CloneBlock{}, InsertRun{}, CopyBlock{}, FillBlock{}, SwapBlocks{},
+      ShuffleBlock{}, DeleteBlock{}, ChangeNumber{}, WriteNumber{}, OverwriteToken{}, InsertToken{},
+      SpliceOverwrite{}, SpliceInsert{}, SpliceTail{}, SpliceArgument{}, std::move(extra)...};
+  // clang-format on
 }
 
 }  // namespace braid

@@ -16,11 +16,10 @@ Bytes without(const Bytes& input, std::size_t offset, std::size_t size) {
 
 }  // namespace
 
-Bytes trimmed(Bytes input, std::size_t shortest, std::uint64_t max_runs,
-              const std::function<bool(const Bytes&)>& same) {
+Bytes trimmed(Bytes input, TrimLimits limits, const std::function<bool(const Bytes&)>& same) {
   const auto try_removing = [&](std::size_t offset, std::size_t size) {
-    if (max_runs == 0 || input.size() < shortest + size) return false;
-    --max_runs;
+    if (limits.max_runs == 0 || input.size() < limits.shortest + size) return false;
+    --limits.max_runs;
     Bytes candidate = without(input, offset, size);
     if (!same(candidate)) return false;
     input = std::move(candidate);
@@ -32,7 +31,7 @@ Bytes trimmed(Bytes input, std::size_t shortest, std::uint64_t max_runs,
     if (size < input.size()) try_removing(input.size() - size, size);
   }
   for (std::size_t size = std::bit_floor(input.size()) / 2; size >= smallest_block; size /= 2) {
-    for (std::size_t offset = 0; max_runs > 0 && offset + size <= input.size();) {
+    for (std::size_t offset = limits.fixed; limits.max_runs > 0 && offset + size <= input.size();) {
       if (!try_removing(offset, size)) offset += size;
     }
   }

@@ -9,13 +9,19 @@
 #include <braid/framework/bytes.hpp>
 #include <braid/framework/context.hpp>
 #include <braid/framework/declarations.hpp>
+#include <braid/framework/session.hpp>
 #include <braid/observers/edges.hpp>
 
 namespace braid {
 
-// Cuts off as much of the tail as it can, then removes ever smaller blocks. Keeps at least
-// `shortest` bytes, and calls `same` at most `max_runs` times.
-[[nodiscard]] Bytes trimmed(Bytes input, std::size_t shortest, std::uint64_t max_runs,
+struct TrimLimits {
+  std::size_t fixed = 0;  // Bytes at the start that must stay where they are.
+  std::size_t shortest = 1;
+  std::uint64_t max_runs = 0;
+};
+
+// Cuts off as much of the tail as it can, then removes ever smaller blocks. `same` makes one run.
+[[nodiscard]] Bytes trimmed(Bytes input, TrimLimits limits,
                             const std::function<bool(const Bytes&)>& same);
 
 class Trim {
@@ -28,9 +34,11 @@ class Trim {
 
   void declare(Declarations& declarations) { declarations.counter("bytes_removed", removed_); }
 
+  void start(const Session& session) { fixed_ = session.settings.target.argument_bytes(); }
+
   void run(auto& context) {
     const EntryInfo entry = context.entry();
-    if (entry.turns > 0 || entry.transient() || entry.size <= shortest) return;
+    if (entry.turns > 0 || entry.transient() || entry.size <= fixed_ + shortest) return;
     // The scheduler gives a slow entry a small budget, which bounds the cost here too.
     const std::uint64_t max_runs = context.budget() / budget_share;
 
@@ -38,11 +46,12 @@ class Trim {
     const auto whole = context.evaluate(context.input());
     if (whole.outcome != Outcome::exit) return;
     const std::uint64_t path = path_hash(whole.coverage());
-    Bytes input = trimmed(context.input(), shortest, max_runs, [&](const Bytes& candidate) {
-      const auto run = context.evaluate(candidate);
-      return run.outcome == Outcome::exit && run.code == whole.code &&
-             path_hash(run.coverage()) == path;
-    });
+    Bytes input = trimmed(context.input(), {fixed_, fixed_ + shortest, max_runs},
+                          [&](const Bytes& candidate) {
+                            const auto run = context.evaluate(candidate);
+                            return run.outcome == Outcome::exit && run.code == whole.code &&
+                                   path_hash(run.coverage()) == path;
+                          });
     if (input.size() == entry.size) return;
     removed_ += entry.size - input.size();
     context.replace_input(std::move(input));
@@ -51,6 +60,7 @@ class Trim {
  private:
   static constexpr std::uint64_t budget_share = 4;  // One part in this many.
 
+  std::size_t fixed_ = 0;
   std::uint64_t removed_ = 0;
 };
 

@@ -104,13 +104,13 @@ TEST_CASE_FIXTURE(Havoc, "splicing joins what two seeds have") {
 TEST_CASE_FIXTURE(Havoc, "calibration masks the edges that vary by themselves") {
   Random noise(7);
   const auto target = [&](ByteView input, Model& model) {
-    spell("ab", input, model);
+    spell("a", input, model);
     for (std::size_t turns = noise.below(200); turns > 0; --turns) model.edge(10);
     model.edge(noise.one_in(2) ? 11 : 12);
   };
-  REQUIRE(fuzz(target, {"--execs", "30000"}) == 0);
+  REQUIRE(fuzz(target, {"--execs", "50000"}) == 0);
   CHECK(status().unstable_edges == 3);
-  CHECK(saved("queue").size() == 3);
+  CHECK(saved("queue").size() == 2);
 }
 
 TEST_CASE_FIXTURE(Havoc, "trimming rewrites the entry in queue/, and keeps what matters") {

@@ -106,5 +106,13 @@ TEST_CASE("a spliced tail keeps its offset") {
   CHECK(results(with(splice_tail, "12345"), "abc") == Set{"a2345", "ab345"});
 }
 
+TEST_CASE("a spliced argument fills a whole slot, and moves nothing") {
+  const auto splice = [](const Subject& subject) {
+    return splice_argument(subject, view_of("123-a"), std::vector<std::uint64_t>{3, 2});
+  };
+  CHECK(results(splice, "xxxyyfile") ==
+        Set{"123yyfile", std::string("-a\0yyfile", 9), "xxx12file", "xxx-afile"});
+}
+
 }  // namespace
 }  // namespace braid::test

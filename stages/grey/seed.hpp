@@ -1,0 +1,77 @@
+// What makes an input one of the paper's seeds (sections II-B and IV-A): a path constraint, and
+// cursors that say which byte comes next.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <string_view>
+
+#include <braid/framework/archive.hpp>
+#include <braid/stages/grey/path_constraint.hpp>
+
+namespace braid::grey {
+
+enum class Direction : std::uint8_t { right, left };
+
+[[nodiscard]] constexpr Direction opposite(Direction direction) {
+  return direction == Direction::right ? Direction::left : Direction::right;
+}
+
+// The paper's k, and the way that it is moving.
+struct Cursor {
+  std::size_t offset = 0;
+  Direction direction = Direction::right;
+};
+
+// A left and a right cursor that move apart in turn. The bytes between them are done.
+class Cursors {
+ public:
+  Cursors() = default;
+  // The right cursor is at `start`, and the left one just before it.
+  explicit Cursors(std::size_t start) : left_(start), right_(start) {}
+
+  // How many bytes of an input of this size a cursor has yet to visit.
+  [[nodiscard]] std::size_t ahead(Direction direction, std::size_t size) const {
+    return direction == Direction::left ? left_ : size - std::min(right_, size);
+  }
+
+  [[nodiscard]] bool finished(std::size_t size) const { return left_ == 0 && right_ >= size; }
+
+  // The offset of the first, in memory, of a cursor's next `count` bytes.
+  [[nodiscard]] std::size_t peek(Direction direction, std::size_t count) const {
+    return direction == Direction::left ? left_ - count : right_;
+  }
+
+  void advance(Direction direction, std::size_t count) {
+    direction == Direction::left ? left_ -= count : right_ += count;
+  }
+
+  // Takes the next byte. The cursors must not have finished.
+  Cursor take(std::size_t size) {
+    if (ahead(opposite(last_), size) > 0) last_ = opposite(last_);
+    const Cursor cursor{peek(last_, 1), last_};
+    advance(last_, 1);
+    return cursor;
+  }
+
+  void persist(Archive& archive) { archive(left_, right_, last_); }
+
+ private:
+  std::size_t left_ = 0;
+  std::size_t right_ = 0;
+  Direction last_ = Direction::left;
+};
+
+// Kept with each entry of the corpus.
+struct Seed {
+  static constexpr std::string_view name = "grey-box-seed";
+
+  std::size_t size = 0;  // Of the input that the rest describes; trimming makes it void.
+  PathConstraint constraint{};
+  Cursors cursors{};
+  bool visited = false;
+
+  void persist(Archive& archive) { archive(size, constraint, cursors, visited); }
+};
+
+}  // namespace braid::grey

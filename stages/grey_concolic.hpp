@@ -1,0 +1,46 @@
+// Grey-box concolic testing, from the Eclipser paper: varies one byte at a time, watches how the
+// operands of comparisons respond, and solves those that are linear or monotonic in it. It needs no
+// solver and no taint. The algorithm is in grey/, and docs/eclipser.md is its map.
+#pragma once
+
+#include <string_view>
+
+#include <braid/framework/context.hpp>
+#include <braid/framework/session.hpp>
+#include <braid/observers/comparisons.hpp>
+#include <braid/stages/grey/grey_conc.hpp>
+
+namespace braid {
+
+class GreyConcolicStage {
+ public:
+  static constexpr std::string_view name = "grey-concolic";
+  using Observers = Types<CmpObserver>;
+  using EntryData = Types<grey::Seed>;
+
+  void declare(Declarations& declarations) { algorithm_.declare(declarations); }
+  void start(const Session& session) { algorithm_.start(session.settings.target); }
+
+  void run(auto& context) {
+    const auto evaluate = [&](const Bytes& input, const auto&... requests) {
+      const auto run = context.evaluate(input, requests...);
+      const CmpObserver& log = observer<CmpObserver>(run);
+      grey::Seed* child = run.added ? &entry_data<grey::Seed>(context, *run.added) : nullptr;
+      return grey::Runner::Result{log.comparisons(), log.overflowed(), child};
+    };
+    const grey::Runner runner{
+        .run = evaluate,
+        .trace = [&](const Bytes& input) { return evaluate(input, LogComparisons{}); },
+        .probe = evaluate,
+        .has_budget = [&] { return context.budget() > 0; }};
+    grey::Seed& seed = entry_data<grey::Seed>(context);
+    if (algorithm_.advance(context.input(), seed, runner, context.random())) {
+      context.request_another_turn();
+    }
+  }
+
+ private:
+  grey::GreyConc algorithm_;
+};
+
+}  // namespace braid

@@ -1,0 +1,50 @@
+#include <braid/stages/peers.hpp>
+
+#include <doctest/doctest.h>
+
+#include "support/command.hpp"
+#include "support/errors.hpp"
+
+namespace braid::test {
+namespace {
+
+// A new session each time, so only the files remember.
+Words fetch(const TempDir& dir, std::string_view own = "sync/us") {
+  Words imports;
+  Peers(dir / "sync", dir / own, 8).fetch([&](const Bytes& input, const std::string& from) {
+    imports.push_back(from + "=" + std::string(text_of(input)));
+  });
+  return imports;
+}
+
+TEST_CASE("each of a peer's files is imported once, and nothing else is") {
+  const TempDir dir;
+  dir.write("sync/us/queue/id:000000", "own");
+  dir.write("sync/.hidden/queue/id:000000", "hidden");
+  dir.write("sync/stray-file", "");
+  dir.write("sync/afl/queue/README", "stray");
+  dir.write("sync/afl/queue/id:000000,orig:a", "one");
+  dir.write("sync/afl/queue/id:000001", "");
+  dir.write("sync/afl/queue/id:000002", "far too long");
+  dir.write("sync/afl/queue/id:000004,+cov", "two");
+  CHECK(fetch(dir) == Words{"sync:afl,src:000000=one", "sync:afl,src:000004=two"});
+  CHECK(contents_of(dir / "sync/us/.synced/afl") == std::string("\5\0\0\0", 4));
+  CHECK(fetch(dir).empty());
+
+  dir.write("sync/afl/queue/id:000005", "");  // Created, but not yet written.
+  CHECK(fetch(dir).empty());
+  dir.write("sync/afl/queue/id:000005", "late");
+  CHECK(fetch(dir) == Words{"sync:afl,src:000005=late"});
+}
+
+TEST_CASE("an output outside the sync directory is linked from it, unless its name is taken") {
+  const TempDir dir;
+  dir.write("elsewhere/queue/id:000000", "own");
+  CHECK(fetch(dir, "elsewhere").empty());
+  CHECK(fetch(dir, "elsewhere").empty());
+  CHECK(contents_of(dir / "sync/elsewhere/queue/id:000000") == "own");
+  CHECK(contains(usage_error_of([&] { fetch(dir, "other/elsewhere"); }), "give -o a folder"));
+}
+
+}  // namespace
+}  // namespace braid::test
