@@ -1,5 +1,10 @@
 braid_library(
   fuzzers
-  SOURCES afl_dialect.cpp braid.cpp
+  SOURCES afl_dialect.cpp braid.cpp eclipser_dialect.cpp
   PUBLIC braid::framework
   PRIVATE braid::executors braid::feedbacks braid::stages fmt::fmt)
+
+braid_program(
+  eclipser
+  SOURCES eclipser.cpp
+  LIBRARIES braid::executors braid::feedbacks braid::fuzzers braid::stages)

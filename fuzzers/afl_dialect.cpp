@@ -11,6 +11,8 @@
 namespace braid {
 namespace {
 
+constexpr std::string_view lone_instance = "default";
+
 std::string variable(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
@@ -52,11 +54,12 @@ void declare(Declarations& declarations, Settings& settings) {
     return text.ends_with('+') ? text.substr(0, text.size() - 1) : text;
   });
 
-  settings.instance = "default";
+  settings.instance = lone_instance;
   const auto name_instance = [&settings](const std::string& name) {
     settings.instance = instance_name(name);
   };
-  declarations.option({"-M", "NAME", "Write to OUT/NAME, not OUT/default"}, name_instance);
+  declarations.option({"-M", "NAME", "Write to OUT/NAME, and import from its siblings"},
+                      name_instance);
   declarations.option({"-S", "NAME", "The same"}, name_instance);
 
   declarations.ignored({"-Q", "", "the target always runs under QEMU"});
@@ -92,11 +95,16 @@ void read_variables(Settings& settings) {
   if (target.sysroot.empty()) target.sysroot = variable("QEMU_LD_PREFIX");
 }
 
+void finish(Settings& settings) {
+  read_variables(settings);
+  if (settings.instance != lone_instance) settings.sync = settings.output;
+}
+
 }  // namespace
 
 Dialect afl_dialect() {
   return {"braid fuzz", "Fuzzes a Linux program as shipped: no source, harness or addresses.",
-          declare, read_variables};
+          declare, finish};
 }
 
 }  // namespace braid

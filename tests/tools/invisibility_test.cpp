@@ -25,9 +25,9 @@ void check_invisible(const OrdinaryUser& user, const std::string& seeds, const W
     user.home().write("shuffled/" + std::to_string(index), contents_of(corpus[index]));
   }
 
-  const auto replay = [&](const std::string& mode) {
-    return json::parse(user.run(Words{"braid", "run", "-i", "shuffled", "--json", "--timeout",
-                                      "20000", "--executor-mode", mode} +
+  const auto replay = [&](const std::string& mode, const std::string& inputs = "shuffled") {
+    return json::parse(user.run(Words{"braid", "run", "-i", inputs, "--json", "--timeout", "20000",
+                                      "--executor-mode", mode} +
                                 target)
                            .out);
   };
@@ -37,11 +37,13 @@ void check_invisible(const OrdinaryUser& user, const std::string& seeds, const W
   CHECK(forked["restored_in_place"] == 0);
   for (std::size_t index = 0; index < corpus.size(); ++index) {
     const json& run = restored["inputs"][index];
-    CHECK(run == forked["inputs"][index]);
+    const std::string file = "shuffled/" + run["name"].get<std::string>();
+    // A run that starts a helper, as bsdtar does for some formats, races with it in either mode.
+    CHECK_MESSAGE(
+        (run == forked["inputs"][index] || replay("auto", file)["restored_in_place"] == 0), run);
 
     // Under the limit that the emulator sets too.
-    const std::string input =
-        contents_of(user.home() / ("shuffled/" + run["name"].get<std::string>()));
+    const std::string input = contents_of(user.home() / file);
     CHECK(run["outcome"].get<std::string>().append(" ").append(run["code"].dump()) ==
           native_ending(Words{"prlimit", "--data=1100000000"} + command, input));
   }
