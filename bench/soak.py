@@ -39,7 +39,8 @@ def main() -> None:
                 finish(fuzzer)
 
     print("Edges / megabytes / descriptors:\n")
-    print_table(["Program", *(f"{(n + 1) * period:.0f} s" for n in range(SAMPLES))], [*rows.values()])
+    moments = [f"{(sample + 1) * period:.0f} s" for sample in range(SAMPLES)]
+    print_table(["Program", *moments], [*rows.values()])
 
 
 if __name__ == "__main__":

@@ -47,7 +47,7 @@ def braid_speed(work: Workspace, program: Program, corpus: Path, mode: str, roun
 
 
 class Afl:
-    """Replays a corpus through the fork server that afl-fuzz uses, on one core, as afl-fuzz does."""
+    """Replays a corpus through AFL++'s fork server, bound to one core as afl-fuzz is."""
 
     def __init__(self, work: Workspace, folder: Path) -> None:
         self.work = work
@@ -58,8 +58,9 @@ class Afl:
     def seconds(self, program: Program, inputs: Path) -> float:
         core = str(max(os.sched_getaffinity(0)))
         started = time.monotonic()
-        self.work.run(["taskset", "-c", core, self.showmap, "-Q", "-C", "-q", "-t", "1000", "-i", inputs,
-                       "-o", "map", "--", *program.command], {"AFL_PATH": str(self.work.path)})
+        self.work.run(["taskset", "-c", core, self.showmap, "-Q", "-C", "-q", "-t", "1000",
+                       "-i", inputs, "-o", "map", "--", *program.command],
+                      {"AFL_PATH": str(self.work.path)})
         return time.monotonic() - started
 
     def speed(self, program: Program, corpus: Path) -> float:

@@ -15,6 +15,7 @@ struct StoredForm;
 
 template <>
 struct StoredForm<Bytes> {
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): a copy for every run would show.
   static const Bytes& encode(const Bytes& input) { return input; }
   static std::optional<Bytes> decode(ByteView bytes) { return Bytes(bytes.begin(), bytes.end()); }
 };

@@ -158,7 +158,9 @@ struct Control {
   std::atomic<Clock::time_point> started;   // Of the running job.
   std::atomic<Clock::time_point> deadline;  // Zero between jobs.
   Text<512> failure;                        // Why the runtime gave up, if it has.
+  Text<32> snapshot_call;
   bool input_touched;
+  bool child_faulted;
   std::uint32_t hits_used;
   std::atomic<std::uint32_t> error_size;
   std::array<char, 2048> error_output;  // The start of the last run's standard error.
@@ -203,8 +205,9 @@ struct Translation {
 // A change to the file system that has to be undone after the run.
 struct FileChange {
   Path created;
-  Path renamed_from;    // Empty if the file is new.
-  std::uint64_t check;  // A hash of both, so that a stray write cannot name a file to remove.
+  Path renamed_from;                   // Empty if the file is new.
+  std::array<std::uint64_t, 2> inode;  // With its device, if the file is new.
+  std::uint64_t check;  // A hash of the names, so that a stray write cannot name a file to remove.
 };
 
 struct Channel {

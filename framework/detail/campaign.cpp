@@ -84,6 +84,13 @@ SavedState Campaign::open(std::function<void(const std::string&)> notice) {
 
   const bool must_resume = settings_.seeds == "-";
   if (!must_resume && !settings_.seeds.empty()) seeds_ = list_input_files(settings_.seeds);
+  for (const InputFile& seed : seeds_) {
+    std::error_code absent;
+    if (!fs::equivalent(seed.path, settings_.target.file, absent)) continue;
+    throw UsageError(
+        fmt::format("the seed {} is also where each input is written; copy it elsewhere for -i",
+                    quoted(seed.path.native())));
+  }
   const fs::path root = settings_.output;
   output_.emplace(settings_.instance.empty() ? root : root / settings_.instance);
 

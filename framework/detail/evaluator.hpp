@@ -119,8 +119,10 @@ class Evaluator {
   std::optional<EntryId> judge(const Run& run, ByteView stored, std::string_view provenance = {}) {
     stored = clip(stored);
     if (one_path_) one_path_ = path_hash(run.coverage()) == state_.corpus.infos().front().path;
-    if (state_.fuzzer.report.judge(run) != Interest::none) {
-      report(run, stored, origin_of_find(provenance));
+    if (run.outcome == Outcome::timeout) {
+      consider_retry(run, stored, provenance);
+    } else if (state_.fuzzer.report.judge(run) != Interest::none) {
+      confirm_crash(run, stored, origin_of_find(provenance));
     }
     if (run.outcome != Outcome::exit) return std::nullopt;
 
@@ -150,12 +152,13 @@ class Evaluator {
     return state_.admit(run, std::move(*input), stored, info);
   }
 
-  void report(const Run& run, ByteView stored, Origin origin) {
-    if (run.outcome != Outcome::timeout) {
-      confirm_crash(run, stored, origin);
-    } else if (state_.slow.may_retry() && !cut_short_) {
-      state_.fuzzer.report.commit(run);
-      cut_short_ = {Bytes(stored.begin(), stored.end()), std::move(origin)};
+  // The limit on work may be hiding a hang, a crash or new coverage, even on familiar edges.
+  void consider_retry(const Run& run, ByteView stored, std::string_view provenance) {
+    const bool wanted = state_.fuzzer.report.judge(run) != Interest::none;
+    if (!wanted && state_.slow.limit() == unlimited_work) return;
+    const bool promising = wanted && !state_.edges.contains_all(run.coverage());
+    if (state_.slow.may_retry(promising) && (promising || !cut_short_)) {
+      cut_short_ = {Bytes(stored.begin(), stored.end()), origin_of_find(provenance)};
     }
   }
 
@@ -179,9 +182,11 @@ class Evaluator {
     SlowInput slow = *std::exchange(cut_short_, std::nullopt);
     const Run result = run(slow.bytes, unlimited_work);
     state_.slow.count_retry(result.work);
-    if (result.outcome == Outcome::timeout) {
+    const bool wanted = state_.fuzzer.report.judge(result) != Interest::none;
+    if (wanted && result.outcome == Outcome::timeout) {
+      state_.fuzzer.report.commit(result);
       campaign_.save_result(Folder::hangs, 0, slow.origin.label, slow.bytes);
-    } else if (state_.fuzzer.report.judge(result) != Interest::none) {
+    } else if (wanted) {
       confirm_crash(result, slow.bytes, slow.origin);
     } else if (result.outcome == Outcome::exit && result.work <= state_.slow.limit()) {
       keep(result, slow.bytes, slow.origin);

@@ -2,8 +2,8 @@
 //
 // A typical run takes a ten-thousandth of the time limit, so a few runs that reach it would cost
 // more than all the others. Runs are therefore cut short at a limit on work that follows from the
-// seeds. One that was cut short on new edges is run again in full, within a share of the campaign's
-// effort. If it then finishes with new coverage, it waits until cheap finds have run dry.
+// seeds. Some of those are run again in full, within a share of the campaign's effort. If one then
+// finishes with new coverage, it waits until cheap finds have run dry.
 #pragma once
 
 #include <algorithm>
@@ -48,7 +48,10 @@ class SlowInputs {
   }
   void count_find() { since_find_ = 0; }
 
-  [[nodiscard]] bool may_retry() const { return retry_credit_ >= 0; }
+  // A promising run, which has new edges, does not wait for the others to be paid off.
+  [[nodiscard]] bool may_retry(bool promising) const {
+    return retry_credit_ >= (promising ? -overdraft : 0);
+  }
   void count_retry(Work work) { retry_credit_ -= static_cast<std::int64_t>(work); }
 
   void postpone(SlowInput input) {
@@ -67,7 +70,8 @@ class SlowInputs {
  private:
   static constexpr Work smallest_limit = 3 * work_per_millisecond;
   static constexpr Work seed_headroom = 5;
-  static constexpr Work retry_share = 32;  // One part in this many.
+  static constexpr Work retry_share = 16;  // One part in this many.
+  static constexpr std::int64_t overdraft = 1500 * work_per_millisecond;
   static constexpr Work dry_spell = 2000 * work_per_millisecond;
   static constexpr std::size_t max_postponed = 64;
 

@@ -16,7 +16,7 @@ inline constexpr int format_version = 1;
 
 // Restores the totals and each part's counters. Returns false, changing nothing, if the text is
 // damaged. Throws UsageError if a later release wrote it.
-bool restore_stats(std::string_view json, Totals& totals, const Declarations& declarations);
+bool restore_stats(std::string_view text, Totals& totals, const Declarations& declarations);
 
 // All that it takes to run the campaign's inputs again.
 [[nodiscard]] std::string target_json(const Target& target);

@@ -103,6 +103,7 @@ TEST_CASE("the status names the call that makes runs fork") {
   Harness harness(endings());
   CHECK(harness.ending("child-fault") == "exit 5");
   CHECK(contains(harness.status_facts(), "because of clone"));
+  CHECK(contains(harness.notices, "a child of the target crashed"));
 }
 
 TEST_CASE("no process and no core file is left behind") {

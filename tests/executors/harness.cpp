@@ -23,7 +23,7 @@ std::string Harness::ending(std::string_view input) {
 std::map<Edge, int> Harness::edges() {
   std::map<Edge, int> taken;
   for (const EdgeHit hit : executor.parts.get<EdgeObserver>().coverage()) {
-    taken[executor.edge(hit.edge)] = hit.bucket;
+    taken[executor.edge(hit.edge)] = static_cast<int>(hit.bucket);
   }
   return taken;
 }

@@ -109,7 +109,8 @@ TEST_CASE_FIXTURE(Comparing, "a probe ends the run at one execution of one compa
   CHECK(harness.executor.restored_share() == 1);
 }
 
-TEST_CASE_FIXTURE(Comparing, "the operands of a string comparison in the C library are logged, once") {
+TEST_CASE_FIXTURE(Comparing,
+                  "the operands of a string comparison in the C library are logged, once") {
   harness.run("my text", LogCalls{});
   CHECK(std::ranges::count_if(log.calls(), [](const CallOperands& call) {
           return text_of(call.left.bytes).starts_with("my text") && !call.left.constant &&

@@ -75,7 +75,27 @@ TEST_CASE(
   }
 }
 
-TEST_CASE("a file that was there before is never removed") {
+TEST_CASE("no run sees the pipes, locks or files of another, and old files are given back") {
+  for (const std::string what :
+       {"pipe", "popen", "eventfd", "memfd", "log", "lock", "no-files", "bind", "remove",
+        "recreate", "rename-over", "back-up", "own-folder"}) {
+    for (const std::string mode : {"auto", "fork"}) {
+      CAPTURE(what);
+      CAPTURE(mode);
+      const TempDir dir;
+      dir.write("old", "kept");
+      Harness harness({"--cwd", dir.path(), "--executor-mode", mode, "--timeout", "4000", "--",
+                       target("leftovers"), "@@", what});
+      for (int run = 0; run < 3; ++run) CHECK(harness.ending("input") == "exit 0");
+      CHECK(contents_of(dir / "old") == "kept");
+      if (what == "log") CHECK(contents_of(dir / "log").empty());
+      CHECK(std::distance(std::filesystem::directory_iterator(dir.path()), {}) ==
+            (what == "log" ? 2 : 1));
+    }
+  }
+}
+
+TEST_CASE("an existing output, and a file at the input's fixed path, are left as they were") {
   const TempDir dir;
   const std::string output = dir.write("out", "precious");
   const std::string input = dir.write("in", "also precious");

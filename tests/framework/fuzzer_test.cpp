@@ -119,6 +119,17 @@ TEST_CASE_FIXTURE(Campaign, "what lies behind a slow path is reached once cheap 
   CHECK(saved("crashes").size() == 1);
 }
 
+TEST_CASE_FIXTURE(Campaign,
+                  "a crash at the end of a long loop is found, though its edges are old") {
+  const auto target = [](ByteView input, Model& model) {
+    model.edge(0);
+    model.ending.work = 100 + Work{input[0]} * work_per_millisecond / 16;
+    if (input[0] > 240) model.crash(SIGSEGV);
+  };
+  REQUIRE(fuzz(target, {"--execs", "50000", "--until-crash"}) == 0);
+  CHECK(saved("crashes").size() == 1);
+}
+
 TEST_CASE_FIXTURE(Campaign, "starting again resumes: files, counters and each entry's data") {
   const auto plain = [](ByteView input, Model& model) { spell("", input, model); };
   REQUIRE(fuzz(plain, {"--execs", "5000"}) == 0);

@@ -53,6 +53,13 @@ std::string explain_start_failure(const Target& target, const StartFailure& fail
                      WEXITSTATUS(status), how_to_give_input(target), said);
 }
 
+std::string explain_slow_start(const Target& target, std::string_view call) {
+  return fmt::format(
+      "{} timed out and never read its input; its start-up after the first {} is part of every "
+      "run, so raise --timeout ({})",
+      quoted(target.command.front()), printable(call), how_to_give_input(target));
+}
+
 std::string explain_unread_input(const Target& target, std::string_view error_output) {
   return fmt::format("{} never read its input; {}{}", quoted(target.command.front()),
                      how_to_give_input(target), quote_error_output(error_output));

@@ -13,6 +13,9 @@ namespace braid::detail {
 [[nodiscard]] std::string explain_start_failure(const Target& target, const StartFailure& failure,
                                                 std::chrono::seconds start_limit);
 
+// The snapshot was taken at `call`, and the rest of the start-up did not fit in a run.
+[[nodiscard]] std::string explain_slow_start(const Target& target, std::string_view call);
+
 [[nodiscard]] std::string explain_unread_input(const Target& target, std::string_view error_output);
 
 }  // namespace braid::detail

@@ -42,6 +42,8 @@ struct Driver::Running {
   ResultReader reader;
   Emulator::Request request;  // The last.
   protocol::Clock::duration patience = least_patience;
+  bool all_timed_out = true;
+  bool warned_of_child = false;
 };
 
 Driver::Driver() = default;
@@ -82,7 +84,10 @@ void Driver::verify() const {
   const SharedChannel& channel = running_->emulator.channel();
   const bool has_run = restored_runs_ + forked_runs_ > 0;
   if (has_run && !running_->reader.input_touched() && running_->target.fuzzed_arguments.empty()) {
-    throw UsageError(explain_unread_input(running_->target, running_->emulator.error_output()));
+    throw UsageError(
+        running_->all_timed_out
+            ? explain_slow_start(running_->target, channel->control.snapshot_call.get())
+            : explain_unread_input(running_->target, running_->emulator.error_output()));
   }
 
   std::vector<std::string> loaded;
@@ -124,6 +129,13 @@ RunRecord Driver::read(std::size_t position) {
   if (!job.irreversible.get().empty()) fork_cause_ = job.irreversible.get();
 
   const RunRecord run = running.reader.read(running.emulator.channel(), job, running.request);
+  running.all_timed_out = running.all_timed_out && run.execution.outcome == Outcome::timeout;
+  if (running.reader.child_faulted() && run.execution.outcome == Outcome::exit &&
+      !std::exchange(running.warned_of_child, true)) {
+    running.session.notice(
+        "warning: a child of the target crashed, which counts only if the target then does; if the "
+        "target is a wrapper, name the program that it runs");
+  }
   if (running.request.work_limit == unlimited_work && run.execution.outcome == Outcome::exit) {
     running.patience = std::max(running.patience, patience_headroom * run.elapsed);
   }

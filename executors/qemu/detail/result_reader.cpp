@@ -31,6 +31,7 @@ Execution execution_of(const protocol::Job& job, const Emulator::Request& reques
 RunRecord ResultReader::read(const SharedChannel& channel, const protocol::Job& job,
                              const Emulator::Request& request) {
   input_touched_ = input_touched_ || checked(channel->control.input_touched);
+  child_faulted_ = child_faulted_ || checked(channel->control.child_faulted);
   read_hits(channel, job);
   RunRecord run{execution_of(job, request), hits_, job.elapsed, {}, {}};
   if (const protocol::Watch& watch = request.watch; watch.any()) {

@@ -14,7 +14,8 @@ class ResultReader {
   [[nodiscard]] RunRecord read(const SharedChannel& channel, const protocol::Job& job,
                                const Emulator::Request& request);
 
-  // Whether any run so far has.
+  // In any run so far.
+  [[nodiscard]] bool child_faulted() const { return child_faulted_; }
   [[nodiscard]] bool input_touched() const { return input_touched_; }
 
  private:
@@ -25,6 +26,7 @@ class ResultReader {
   std::vector<Comparison> comparisons_;
   std::vector<CallOperands> calls_;
   bool input_touched_ = false;
+  bool child_faulted_ = false;
 };
 
 }  // namespace braid::detail

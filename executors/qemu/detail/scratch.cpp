@@ -1,5 +1,8 @@
 #include <braid/executors/qemu/detail/scratch.hpp>
 
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <sys/statvfs.h>
 
 #include <fmt/core.h>
@@ -28,13 +31,7 @@ fs::path best_place() {
 }  // namespace
 
 Scratch::Scratch(const Target& target) {
-  std::string pattern = best_place() / "braid-XXXXXX";
-  if (mkdtemp(pattern.data()) == nullptr) {
-    throw UsageError(fmt::format("cannot make a directory in {}: {}; set TMPDIR to a writable one",
-                                 quoted(best_place().native()),
-                                 std::generic_category().message(errno)));
-  }
-  root_ = fs::canonical(pattern);
+  claim_directory();
   try {
     fs::create_directory(temporary_folder());
     if (target.file.empty()) {
@@ -53,15 +50,43 @@ Scratch::Scratch(const Target& target) {
 
 Scratch::~Scratch() { clean_up(); }
 
+// The first name that is free rather than a random one, because a target's path can depend on that
+// of its input. It also takes over what a killed fuzzer has left.
+void Scratch::claim_directory() {
+  constexpr int max_directories = 10'000;
+  std::error_code error;
+  const fs::path place = fs::canonical(best_place(), error);
+  for (int number = 0; number < max_directories && !error; ++number) {
+    root_ = place / fmt::format("braid-{}-{:04}", geteuid(), number);
+    if (mkdir(root_.c_str(), 0700) != 0 && errno != EEXIST)
+      error = {errno, std::generic_category()};
+    lock_ = UniqueFd(open(root_.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+    struct stat held{};
+    if (flock(lock_.get(), LOCK_EX | LOCK_NB) != 0 || fstat(lock_.get(), &held) != 0) continue;
+    if (held.st_uid != geteuid() || (held.st_mode & 077) != 0 || held.st_nlink == 0) continue;
+    std::error_code stuck;
+    for (const auto& entry : fs::directory_iterator(root_, stuck)) fs::remove_all(entry, stuck);
+    if (fs::is_empty(root_, stuck)) return;
+  }
+  throw UsageError(fmt::format("cannot make a directory in {}: {}; set TMPDIR to a writable one",
+                               quoted(best_place().native()),
+                               error ? error.message() : "all names are taken"));
+}
+
 void Scratch::take_fixed_path(const fs::path& file) {
   const fs::file_status status = fs::symlink_status(file);
   if (fs::exists(status) && !fs::is_regular_file(status)) {
     throw std::system_error(EEXIST, std::generic_category(),
                             file.native() + " is not a plain file");
   }
-  // If this is there already, a fuzzer was killed, and the file itself holds one of its inputs.
-  set_aside_ = file.native() + ".before-braid";
-  if (fs::exists(status) && !fs::exists(set_aside_)) fs::rename(file, set_aside_);
+  if (fs::exists(status)) {
+    // A fuzzer that was killed has left its own behind.
+    set_aside_ = file.native() + ".before-braid";
+    for (int copy = 2; fs::exists(set_aside_); ++copy) {
+      set_aside_ = fmt::format("{}.before-braid.{}", file.native(), copy);
+    }
+    fs::rename(file, set_aside_);
+  }
   input_ = file;
 }
 

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 
+#include <braid/framework/files.hpp>
 #include <braid/framework/settings.hpp>
 
 namespace braid::detail {
@@ -20,10 +21,12 @@ class Scratch {
   [[nodiscard]] std::filesystem::path temporary_folder() const { return root_ / "tmp"; }
 
  private:
+  void claim_directory();
   void take_fixed_path(const std::filesystem::path& file);
   void clean_up();
 
   std::filesystem::path root_;
+  UniqueFd lock_;
   std::filesystem::path input_;
   std::filesystem::path set_aside_;
 };

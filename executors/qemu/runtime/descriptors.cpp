@@ -1,5 +1,6 @@
 #include <braid/executors/qemu/runtime/descriptors.hpp>
 
+#include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/sysmacros.h>
 
@@ -72,7 +73,8 @@ void Descriptors::take_snapshot(const InputFile& input, bool discard_output) {
       throw std::system_error(errno, std::generic_category(), "cannot copy a descriptor");
     }
     if (fd >= table_size) continue;
-    const Kind kind = kind_of(fd, input, discard_output);
+    const bool is_log = opens_log(original.flags) && (discard_output || fd > STDERR_FILENO);
+    const Kind kind = is_log ? Kind::discarded : kind_of(fd, input, discard_output);
     // Opening the input would have led to the snapshot, so all its descriptors are duplicates.
     if (kind == Kind::input && standard_input != closed) {
       slot(fd) = {standard_input, original.close_on_exec};
@@ -89,6 +91,7 @@ void Descriptors::restore() {
   if (!virtual_) {
     close_between(0, first_copy_);
     close_between(end_of_copies_, INT_MAX);
+    bridge_forget_descriptor_types();
     for (const Original& original : originals_) {
       dup3(copy_of(original.fd), original.fd, original.close_on_exec ? O_CLOEXEC : 0);
     }
@@ -105,6 +108,7 @@ void Descriptors::rewind_originals() const {
     const Kind kind = at_snapshot_.files[file].kind;
     if (kind != Kind::kernel && kind != Kind::input) continue;
     fcntl(original.fd, F_SETFL, original.flags);
+    flock(original.fd, LOCK_UN);
     // The only files open for writing are the user's own, for --show-output.
     const bool reads = (original.flags & O_ACCMODE) == O_RDONLY;
     if (reads && original.position >= 0) lseek(original.fd, original.position, SEEK_SET);

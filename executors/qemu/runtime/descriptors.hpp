@@ -15,7 +15,7 @@ struct OpenFile {
     kernel,  // Only the kernel can use it.
     input,
     cached,
-    discarded,  // /dev/null.
+    discarded,  // /dev/null, or a log that was open at the snapshot.
     errors,     // Standard error: also discarded, but its start is kept.
     random,     // /dev/urandom.
   };
@@ -26,6 +26,11 @@ struct OpenFile {
   const CachedFile* file = nullptr;  // Null for one that was open at the snapshot.
   int original = -1;                 // In that case, a descriptor of it then.
 };
+
+// Whether a file that is opened so can only be appended to.
+constexpr bool opens_log(int flags) {
+  return (flags & (O_ACCMODE | O_APPEND | O_TRUNC | O_EXCL)) == (O_WRONLY | O_APPEND);
+}
 
 class Descriptors {
  public:

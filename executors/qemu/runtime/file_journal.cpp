@@ -31,15 +31,25 @@ bool creates(const Syscall& call) {
     case TARGET_NR_linkat:
     case TARGET_NR_symlink:
     case TARGET_NR_symlinkat:
+    case TARGET_NR_bind:
       return true;
     default:
-      return renames(call) || (open_flags(call).value_or(0) & O_CREAT) != 0;
+      return (open_flags(call).value_or(0) & O_CREAT) != 0;
   }
 }
 
-bool exists(PathAt path) {
+// From whatever file has the call's first path.
+bool takes_name_away(const Syscall& call) {
+  if (call.number == TARGET_NR_renameat2) return call.int_arg(4) == 0;
+  if (call.number == TARGET_NR_unlinkat) return call.int_arg(2) == 0;
+  return call.number == TARGET_NR_unlink || renames(call);
+}
+
+std::optional<struct stat> status_of(PathAt path) {
   struct stat file{};
-  return fstatat(path.directory, path.name, &file, AT_SYMLINK_NOFOLLOW) == 0 || errno != ENOENT;
+  const bool exists =
+      path.name != nullptr && fstatat(path.directory, path.name, &file, AT_SYMLINK_NOFOLLOW) == 0;
+  return exists ? std::optional(file) : std::nullopt;
 }
 
 void undo_change(const protocol::FileChange& change) {
@@ -75,6 +85,7 @@ std::string absolute_name(PathAt path) {
 
 bool FileJournal::concerns(const Syscall& call, const Traits& traits) {
   if (traits.effect == Effect::file_system) return true;
+  if (call.number == TARGET_NR_bind) return traits.paths[0].path != Traits::no_arg;
   const int flags = open_flags(call).value_or(O_RDONLY);
   if ((flags & O_ACCMODE) == O_RDONLY && (flags & (O_CREAT | O_TRUNC)) == 0) return false;
   const PathAt path = path_in(call, traits.paths[0]);
@@ -88,25 +99,61 @@ Result FileJournal::call(const Syscall& call, const Traits& traits) {
   used_ = true;
   const PathAt path = path_in(call, traits.paths[0]);
   if (path.name == nullptr) return call.pass_on();
-  const std::string name = absolute_name(path);
-  const bool is_new = creates(call) && !exists(path);
-  if (!is_new && !created_in_this_run(name)) {
-    const Result result = call.pass_on();
-    left_changes_ = left_changes_ || !failed(result);
-    return result;
-  }
-  if (!is_new && !renames(call)) return call.pass_on();
+  const std::optional<struct stat> file = status_of(path);
+  const bool was_there = file && !created_in_this_run(*file);
 
-  // Recorded first: the worker may be killed at any moment, and undoing what never happened fails
-  // harmlessly. A run that has filled the journal may create no more.
-  protocol::FileChange* change = changes_.claim();
-  if (change == nullptr) return -ENOSPC;
-  if (name.size() > protocol::Path::max_size) return -ENAMETOOLONG;
-  change->created.set(name);
-  change->renamed_from.set(renames(call) ? absolute_name(path_in(call, traits.paths[1])) : "");
-  change->check = check_of(*change);
+  if (was_there && !S_ISDIR(file->st_mode) && takes_name_away(call)) {
+    return spare_and_call(call, traits, absolute_name(path));
+  }
+  if (renames(call) ? !was_there : (!file && creates(call))) return record_and_call(call, traits);
   const Result result = call.pass_on();
-  if (failed(result)) change->check = 0;
+  left_changes_ = left_changes_ || (was_there && !failed(result));
+  return result;
+}
+
+// Before the change, because the worker may be killed at any moment, and undoing what never
+// happened fails harmlessly. Null if the run has filled the journal.
+protocol::FileChange* FileJournal::record(const std::string& created,
+                                          const std::string& renamed_from) {
+  if (std::max(created.size(), renamed_from.size()) > protocol::Path::max_size) return nullptr;
+  protocol::FileChange* change = changes_.claim();
+  if (change == nullptr) return nullptr;
+  change->created.set(created);
+  change->renamed_from.set(renamed_from);
+  change->inode = {};
+  change->check = check_of(*change);
+  return change;
+}
+
+Result FileJournal::record_and_call(const Syscall& call, const Traits& traits) {
+  const PathAt path = path_in(call, traits.paths[0]);
+  protocol::FileChange* change = record(
+      absolute_name(path), renames(call) ? absolute_name(path_in(call, traits.paths[1])) : "");
+  if (change == nullptr) return -ENOSPC;
+  const Result result = call.pass_on();
+  if (failed(result)) {
+    change->check = 0;
+  } else if (traits.paths[1].path == Traits::no_arg) {  // Not just another name for an old file.
+    if (const auto file = status_of(path)) change->inode = {file->st_dev, file->st_ino};
+  }
+  return result;
+}
+
+// A file that was there before is not removed or replaced, but hidden until the end of the run.
+Result FileJournal::spare_and_call(const Syscall& call, const Traits& traits,
+                                   const std::string& name) {
+  if (renames(call) && !status_of(path_in(call, traits.paths[1]))) return call.pass_on();
+  const std::string hidden = fs::path(name).replace_filename(
+      ".braid-kept-" + std::to_string(getpid()) + "-" + std::to_string(changes_.claimed.load()));
+  protocol::FileChange* change = record(hidden, name);
+  if (change == nullptr) return -ENOSPC;
+  if (rename(name.c_str(), hidden.c_str()) != 0) return -errno;
+  if (!renames(call)) return 0;
+  const Result result = record_and_call(call, traits);
+  if (failed(result)) {
+    undo_change(*change);
+    change->check = 0;
+  }
   return result;
 }
 
@@ -118,10 +165,10 @@ void FileJournal::undo() {
   used_ = left_changes_ = false;
 }
 
-bool FileJournal::created_in_this_run(std::string_view path) {
-  return std::ranges::any_of(changes_.filled(), [&](const protocol::FileChange& change) {
-    return change.check != 0 && change.renamed_from.get().empty() && change.created.get() == path;
-  });
+bool FileJournal::created_in_this_run(const struct stat& file) {
+  const std::array<std::uint64_t, 2> inode = {file.st_dev, file.st_ino};
+  const auto changes = changes_.filled();
+  return std::ranges::find(changes, inode, &protocol::FileChange::inode) != changes.end();
 }
 
 }  // namespace braid::runtime

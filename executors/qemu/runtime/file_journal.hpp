@@ -1,8 +1,10 @@
-// Removes the files that a run creates, and gives those that it renames their names back.
+// Removes the files that a run creates, and gives back those that it renames, removes or replaces.
 //
 // The record is in shared memory, so it includes what children did and survives a worker's death.
-// Changes to files that were there before stay, as they would natively.
+// What a run writes into a file that was there before stays, as it would natively.
 #pragma once
+
+#include <sys/stat.h>
 
 #include <string>
 
@@ -27,7 +29,10 @@ class FileJournal {
   [[nodiscard]] bool left_changes() const { return left_changes_; }
 
  private:
-  [[nodiscard]] bool created_in_this_run(std::string_view path);
+  protocol::FileChange* record(const std::string& created, const std::string& renamed_from);
+  Result record_and_call(const Syscall& call, const Traits& traits);
+  Result spare_and_call(const Syscall& call, const Traits& traits, const std::string& name);
+  [[nodiscard]] bool created_in_this_run(const struct stat& file);
 
   decltype(protocol::Channel::file_changes)& changes_;
   bool used_ = false;

@@ -57,6 +57,7 @@ void Files::take_snapshot() {
   directory_at_snapshot_ = fs::current_path(unreachable);
   umask_at_snapshot_ = umask(0);
   umask(umask_at_snapshot_);
+  input_.repair();
 }
 
 void Files::start_run(ByteView input) {
@@ -96,6 +97,12 @@ Result Files::pass_on(const Syscall& call, const Traits& traits) {
   const bool changes_files = FileJournal::concerns(call, traits);
   if (changes_files && escapes_confinement(call, traits)) return -EACCES;
   const Result result = changes_files ? journal_.call(call, traits) : call.pass_on();
+  follow(call, traits, result);
+  return result;
+}
+
+Result Files::pass_on_for_good(const Syscall& call, const Traits& traits) {
+  const Result result = call.pass_on();
   follow(call, traits, result);
   return result;
 }

@@ -28,6 +28,9 @@ class Files {
   [[nodiscard]] Answer answer(const Syscall& call, const Traits& traits);
   Result pass_on(const Syscall& call, const Traits& traits);
 
+  // Before the snapshot, where nothing is undone.
+  Result pass_on_for_good(const Syscall& call, const Traits& traits);
+
   // Before the kernel, or another process, gets to see the descriptors or the input.
   void make_real();
 

@@ -6,6 +6,12 @@
 #include <braid/framework/files.hpp>
 
 namespace braid::runtime {
+namespace {
+
+constexpr mode_t input_mode = 0600;
+constexpr timespec fixed_time{Clock::epoch_seconds, 0};
+
+}  // namespace
 
 bool InputFile::is(const struct stat& file) const {
   struct stat input{};
@@ -28,7 +34,7 @@ bool InputFile::touched_by(const Syscall& call, const Traits& traits) const {
 struct stat InputFile::status() {
   if (!status_) {
     stat(path_.c_str(), &status_.emplace());
-    status_->st_atim = status_->st_mtim = status_->st_ctim = {Clock::epoch_seconds, 0};
+    status_->st_atim = status_->st_mtim = status_->st_ctim = fixed_time;
   }
   constexpr std::uint64_t block_size = 512;
   status_->st_size = static_cast<off_t>(contents_.size());
@@ -38,10 +44,11 @@ struct stat InputFile::status() {
 
 void InputFile::write_to_disk() const {
   // Without O_TRUNC, which would free the pages only for the write to allocate them again.
-  const UniqueFd file(open(path_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600));
+  const UniqueFd file(open(path_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, input_mode));
   const auto size = static_cast<off_t>(contents_.size());
+  const std::array times = {fixed_time, fixed_time};
   if (write(file.get(), contents_.data(), contents_.size()) != size ||
-      ftruncate(file.get(), size) != 0) {
+      ftruncate(file.get(), size) != 0 || futimens(file.get(), times.data()) != 0) {
     throw std::system_error(errno, std::generic_category(), "cannot write the input to " + path_);
   }
 }
@@ -50,7 +57,7 @@ void InputFile::repair() {
   status_.reset();
   struct stat file{};
   if (lstat(path_.c_str(), &file) == 0 && S_ISREG(file.st_mode)) {
-    if ((file.st_mode & 0600) != 0600) chmod(path_.c_str(), 0600);
+    if ((file.st_mode & ALLPERMS) != input_mode) chmod(path_.c_str(), input_mode);
     return;
   }
   std::error_code ignored;

@@ -43,9 +43,9 @@ void Runtime::at_safe_point() {
 
 // Before anything that a run must see afresh, or that a worker could not inherit.
 bool Runtime::is_snapshot_point(const Syscall& call, const Traits& traits) {
-  const bool shares_memory = call.number == TARGET_NR_mmap && traits.effect == Effect::irreversible;
-  return traits.effect == Effect::spawn || shares_memory ||
-         files_.input().touched_by(call, traits) || FileJournal::concerns(call, traits);
+  if (traits.unshareable || files_.input().touched_by(call, traits)) return true;
+  // A log is often opened before a slow start-up. Runs discard what they write to it.
+  return FileJournal::concerns(call, traits) && !opens_log(open_flags(call).value_or(0));
 }
 
 void Runtime::take_snapshot() {
@@ -126,7 +126,8 @@ void Runtime::become_irreversible(std::string_view cause) {
 void Runtime::count_work(Work work) {
   if (world_.role == Role::searching) return;
   protocol::Job& job = jobs_.current();
-  if ((job.work += work) > job.work_limit) {
+  job.work += work;
+  if (job.work > job.work_limit) {
     end_run(Outcome::timeout, 0);
   } else if (protocol::Clock::now() > channel_.control.started.load() + config_.timeout) {
     end_run(Outcome::timeout, 0, true);
@@ -161,6 +162,9 @@ void Runtime::signal_delivered(int signal, bool is_fault) {
 
 bool Runtime::survives_fatal_signal(int signal) {
   if (world_.role != Role::main) {
+    const bool fault = signal == SIGSEGV || signal == SIGBUS || signal == SIGILL ||
+                       signal == SIGFPE || signal == SIGABRT;
+    if (fault) channel_.control.child_faulted = true;
     prctl(PR_SET_DUMPABLE, 0);  // A limit of zero does not stop a core from being piped away.
     return false;
   }

@@ -18,6 +18,7 @@ Result Runtime::syscall(Syscall call) {
   world_.identity.reveal(call, traits);
 
   if (world_.role == Role::searching && is_snapshot_point(call, traits)) {
+    channel_.control.snapshot_call.set(name_of(call));
     snapshot_due_ = true;
     return bridge_restart;
   }
@@ -61,6 +62,9 @@ Result Runtime::dispatch(const Syscall& call, const Traits& traits) {
       break;
   }
   become_irreversible(name_of(call));
+  if (call.number == TARGET_NR_timer_create || call.number == TARGET_NR_timerfd_create) {
+    world_.clock.run_freely();
+  }
   return call.number == TARGET_NR_mmap ? memory_.call(call) : files_.pass_on(call, traits);
 }
 
@@ -68,12 +72,10 @@ Result Runtime::use_files(const Syscall& call, const Traits& traits) {
   if (const Answer answer = files_.answer(call, traits)) return *answer;
 
   if (files_.replaces_copy(call)) become_irreversible(name_of(call));
-  if (call.number == TARGET_NR_pipe || call.number == TARGET_NR_pipe2 ||
-      call.number == TARGET_NR_socketpair) {
-    signals_.make_real();  // For SIGPIPE.
-  }
+  if (traits.unshareable) signals_.make_real();  // A pipe can raise SIGPIPE.
   if (traits.may_block && world_.role != Role::searching) jobs_.expect_blocking();
-  const Result result = files_.pass_on(call, traits);
+  const Result result = world_.role == Role::searching ? files_.pass_on_for_good(call, traits)
+                                                       : files_.pass_on(call, traits);
   if (failed(result)) return result;
   // The C library tries a name-service daemon that is usually not there, and that changes nothing.
   if (call.number == TARGET_NR_connect) become_irreversible(name_of(call));

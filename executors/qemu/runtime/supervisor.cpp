@@ -1,11 +1,14 @@
 #include <braid/executors/qemu/runtime/supervisor.hpp>
 
+#include <sys/file.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
 #include <csignal>
 #include <filesystem>
 #include <fstream>
+
+#include <braid/framework/files.hpp>
 
 namespace braid::runtime {
 namespace {
@@ -144,10 +147,11 @@ void Supervisor::shut_down(pid_t worker) {
   kill(worker, SIGKILL);
   end_descendants(worker);
   files_.clean_up();
-  if (getppid() != fuzzer_) {
-    std::error_code ignored;
-    fs::remove_all(config_.scratch.get(), ignored);
-  }
+  // The fuzzer holds this lock for as long as it lives, and so does any that has taken its place.
+  const fs::path scratch = config_.scratch.get();
+  const UniqueFd lock(open(scratch.c_str(), O_RDONLY | O_DIRECTORY));
+  std::error_code ignored;
+  if (flock(lock.get(), LOCK_EX | LOCK_NB) == 0) fs::remove_all(scratch, ignored);
   _exit(0);
 }
 

@@ -31,7 +31,6 @@ class Supervisor {
   const protocol::Config& config_;
   Jobs& jobs_;
   Files& files_;
-  pid_t fuzzer_ = getppid();
   unsigned irreversible_in_a_row_ = 0;
   unsigned idle_deaths_ = 0;
 };

@@ -3,7 +3,9 @@
 #include <linux/futex.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/un.h>
 
 namespace braid::runtime {
 namespace {
@@ -41,7 +43,11 @@ constexpr auto table = [] {
   give({memory, {4, no_arg}}, {NR(mmap)});
 
   give({files}, {NR(close), NR(dup), NR(dup2), NR(dup3), NR(fcntl), NR(umask), NR(fchdir),
-                 NR(pipe), NR(pipe2), NR(socket), NR(socketpair), NR(connect), NR(memfd_create)});
+                 NR(socket), NR(connect), NR(epoll_ctl), NR(inotify_add_watch)});
+  give({.effect = files, .unshareable = true},
+       {NR(pipe), NR(pipe2), NR(socketpair), NR(memfd_create), NR(eventfd), NR(eventfd2),
+        NR(epoll_create), NR(epoll_create1), NR(inotify_init), NR(inotify_init1)});
+  give({.unshareable = true}, {NR(timerfd_create), NR(timer_create), NR(signalfd), NR(signalfd4)});
   give({files, {0, no_arg}},
        {NR(lseek), NR(fstat), NR(fstatfs), NR(ioctl), NR(fadvise64), NR(readahead), NR(getdents),
         NR(getdents64), NR(pread64), NR(preadv), NR(pwrite64), NR(pwritev), NR(ftruncate),
@@ -52,7 +58,7 @@ constexpr auto table = [] {
   give({.effect = files, .descriptors = {0, 1}, .may_block = true}, {NR(sendfile)});
   give({.effect = files, .descriptors = {0, 2}, .may_block = true},
        {NR(splice), NR(copy_file_range)});
-  give({.effect = files, .may_block = true}, {NR(poll), NR(select)});
+  give({.effect = files, .may_block = true}, {NR(poll), NR(select), NR(epoll_wait)});
   give({.effect = files, .paths = {path(0)}},
        {NR(open), NR(creat), NR(stat), NR(lstat), NR(access), NR(readlink), NR(statfs), NR(chdir),
         NR(getxattr), NR(lgetxattr), NR(listxattr), NR(llistxattr)});
@@ -78,7 +84,8 @@ constexpr auto table = [] {
   give({.effect = signals, .process_ids = {0, no_arg}}, {NR(kill), NR(tkill), NR(rt_sigqueueinfo)});
   give({.effect = signals, .process_ids = {0, 1}}, {NR(tgkill), NR(rt_tgsigqueueinfo)});
   give({.effect = signals, .may_block = true},
-       {NR(pause), NR(rt_sigsuspend), NR(rt_sigtimedwait), NR(ppoll), NR(pselect6)});
+       {NR(pause), NR(rt_sigsuspend), NR(rt_sigtimedwait), NR(ppoll), NR(pselect6),
+        NR(epoll_pwait)});
 
   give({clock}, {NR(clock_gettime), NR(gettimeofday), NR(time)});
   give({.effect = clock, .may_block = true}, {NR(nanosleep), NR(clock_nanosleep), NR(futex)});
@@ -89,7 +96,7 @@ constexpr auto table = [] {
         NR(setresuid), NR(setgid), NR(setregid), NR(setresgid), NR(setfsuid), NR(setfsgid),
         NR(setgroups), NR(capset)});
 
-  give({spawn}, {NR(clone), NR(fork), NR(vfork)});
+  give({.effect = spawn, .unshareable = true}, {NR(clone), NR(fork), NR(vfork)});
   give({.effect = execute, .paths = {path(0)}}, {NR(execve)});
   give({.effect = execute, .paths = {path_at(1)}}, {NR(execveat)});
   give({exit}, {NR(exit), NR(exit_group)});
@@ -102,36 +109,54 @@ bool is_any_of(auto value, auto... choices) {
   return ((value == static_cast<decltype(value)>(choices)) || ...);
 }
 
-// For the calls that are harmless only with some arguments.
-bool arguments_are_harmless(const Syscall& call) {
-  switch (call.number) {
-    case TARGET_NR_prlimit64:
-      return call.args[2] == 0;
-    case TARGET_NR_prctl:
-      return is_any_of(call.int_arg(0), PR_GET_NAME, PR_CAPBSET_READ, PR_GET_DUMPABLE,
-                       PR_GET_KEEPCAPS, PR_GET_SECCOMP, PR_GET_NO_NEW_PRIVS, PR_GET_SECUREBITS);
-    case TARGET_NR_socket:
-      return is_any_of(call.int_arg(0), AF_UNIX, AF_INET, AF_INET6);
-    case TARGET_NR_mmap:
-      // Another process could see what is written there, so it could not be taken back.
-      return (call.int_arg(3) & (MAP_SHARED | MAP_ANONYMOUS)) != (MAP_SHARED | MAP_ANONYMOUS);
-    default:
-      return true;
-  }
+// The emulator needs these itself, so a limit on them belongs to a run.
+bool emulator_needs(int resource) { return is_any_of(resource, RLIMIT_FSIZE, RLIMIT_NPROC); }
+
+bool binds_to_file(const Syscall& call) {
+  const auto start = load_guest<std::array<char, 3>>(call.args[1]);
+  return start && (*start)[0] == AF_UNIX && (*start)[1] == 0 && (*start)[2] != '\0';
 }
 
 }  // namespace
 
 Traits traits_of(const Syscall& call) {
   const auto number = static_cast<std::size_t>(call.number);
-  if (number >= table_size || !arguments_are_harmless(call)) return {};
-  Traits traits = table[number];
-  if (call.number == TARGET_NR_mmap && (call.int_arg(3) & MAP_ANONYMOUS) != 0) {
-    traits.descriptors[0] = no_arg;
-  } else if (call.number == TARGET_NR_ioctl && call.int_arg(1) == TCGETS) {
-    traits.descriptors[0] = no_arg;  // isatty() learns nothing of a file's contents.
-  } else if (call.number == TARGET_NR_futex) {
-    traits.may_block = is_any_of(call.int_arg(1) & FUTEX_CMD_MASK, FUTEX_WAIT, FUTEX_WAIT_BITSET);
+  Traits traits = number < table_size ? table[number] : Traits{};
+  const auto harmless_if = [&](bool harmless) {
+    if (!harmless) traits.effect = Effect::irreversible;
+  };
+  switch (call.number) {
+    case TARGET_NR_mmap:
+      if ((call.int_arg(3) & MAP_ANONYMOUS) == 0) break;
+      traits.descriptors[0] = no_arg;
+      // Another process could see what is written there, so it could not be taken back.
+      traits.unshareable = (call.int_arg(3) & MAP_SHARED) != 0;
+      harmless_if(!traits.unshareable);
+      break;
+    case TARGET_NR_prlimit64:
+      harmless_if(call.args[2] == 0);
+      traits.unshareable = call.args[2] != 0 && emulator_needs(call.int_arg(1));
+      break;
+    case TARGET_NR_setrlimit:
+      traits.unshareable = emulator_needs(call.int_arg(0));
+      break;
+    case TARGET_NR_prctl:
+      harmless_if(is_any_of(call.int_arg(0), PR_GET_NAME, PR_CAPBSET_READ, PR_GET_DUMPABLE,
+                            PR_GET_KEEPCAPS, PR_GET_SECCOMP, PR_GET_NO_NEW_PRIVS,
+                            PR_GET_SECUREBITS));
+      break;
+    case TARGET_NR_ioctl:
+      // isatty() learns nothing of a file's contents.
+      if (call.int_arg(1) == TCGETS) traits.descriptors[0] = no_arg;
+      break;
+    case TARGET_NR_futex:
+      traits.may_block = is_any_of(call.int_arg(1) & FUTEX_CMD_MASK, FUTEX_WAIT, FUTEX_WAIT_BITSET);
+      break;
+    case TARGET_NR_bind:
+      if (binds_to_file(call)) traits.paths[0] = {1, no_arg, offsetof(sockaddr_un, sun_path)};
+      break;
+    default:
+      break;
   }
   return traits;
 }
@@ -149,7 +174,7 @@ std::string_view name_of(const Syscall& call) {
 PathAt path_in(const Syscall& call, Traits::PathArg arg) {
   if (arg.path == no_arg) return {};
   return {arg.directory == no_arg ? AT_FDCWD : call.int_arg(arg.directory),
-          bridge_string(call.args[arg.path])};
+          bridge_string(call.args[arg.path] + arg.offset)};
 }
 
 std::optional<int> open_flags(const Syscall& call) {

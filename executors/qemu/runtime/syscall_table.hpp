@@ -33,6 +33,7 @@ struct Traits {
   struct PathArg {
     Arg path = no_arg;
     Arg directory = no_arg;
+    std::uint8_t offset = 0;  // Of the path within what the argument points to.
   };
 
   // All but `effect` are indexes of arguments.
@@ -41,6 +42,7 @@ struct Traits {
   std::array<PathArg, 2> paths{};
   std::array<Arg, 2> process_ids{no_arg, no_arg};
   bool may_block = false;
+  bool unshareable = false;  // It makes something that workers must not inherit from the snapshot.
 };
 
 [[nodiscard]] Traits traits_of(const Syscall& call);

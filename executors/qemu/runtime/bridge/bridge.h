@@ -34,6 +34,10 @@ void bridge_save_state(void);
 void bridge_restore_state(void);
 pid_t bridge_fork(void);
 
+/* QEMU converts the data of eventfds and the like, and must not go on to do so for their numbers.
+ */
+void bridge_forget_descriptor_types(void);
+
 /* memory.c. Protections are PROT_* bits. */
 
 void* bridge_host_address(uint64_t address);

@@ -94,6 +94,10 @@ void bridge_restore_state(void) {
   thread_cpu->cflags_next_tb = UINT32_MAX;
 }
 
+void bridge_forget_descriptor_types(void) {
+  for (unsigned fd = 0; fd < target_fd_max; ++fd) target_fd_trans[fd] = NULL;
+}
+
 pid_t bridge_fork(void) {
   fork_start();
   const pid_t child = fork();

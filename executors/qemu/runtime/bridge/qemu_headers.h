@@ -12,6 +12,7 @@
 #include <exec/translation-block.h>
 #include <user/page-protection.h>
 #include <signal-common.h>
+#include <fd-trans.h>
 #include <elf.h>
 #include <qemu/path.h>
 #include <qemu/rcu.h>
