@@ -4,10 +4,14 @@
 readonly upstream_url=https://download.qemu.org/qemu-10.0.2.tar.xz
 readonly upstream_sha256=ef786f2398cb5184600f69aef4d5d691efd44576a3cff4126d38d4c6fec87759
 
+# Prints nothing on another system. Container images often have no package lists to ask.
+# shellcheck disable=SC2016  # The dollars are apt's own.
 debian_mirror() {
-  # shellcheck disable=SC2016  # The dollar is apt's own.
-  apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' 2>/dev/null |
-    head -n 1
+  [[ -e /usr/share/keyrings/debian-archive-keyring.gpg ]] || return 0
+  {
+    apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian'
+    apt-get indextargets --no-release-info --format '$(REPO_URI)' 'Release: bookworm'
+  } 2>/dev/null | sed -n 1p
 }
 
 # Runs apt-get, in the current folder, on a state of its own: the system's is left alone, and apt
