@@ -29,9 +29,10 @@ def figure_1(work: Workspace, _: argparse.Namespace) -> None:
     program = work.path / "figure1"
     subprocess.run(["cc", "-O2", "-s", FIGURE_1, "-o", program], check=True)
     program.chmod(0o755)
-    rows = []
-    for label, disabled in (("eclipser", []),
-                            ("grey-box stage alone", ["--disable", "havoc,input-to-state"])):
+    variants: dict[str, list[str]] = {
+        "eclipser": [], "grey-box stage alone": ["--disable", "havoc,input-to-state"]}
+    rows: list[list[str]] = []
+    for label, disabled in variants.items():
         seconds = []
         for seed in range(FIGURE_1_TRIALS):
             out = work.path / f"figure1-{len(rows)}-{seed}"

@@ -26,7 +26,8 @@ class GreyConcolicStage {
       const auto run = context.evaluate(input, requests...);
       const CmpObserver& log = observer<CmpObserver>(run);
       grey::Seed* child = run.added ? &entry_data<grey::Seed>(context, *run.added) : nullptr;
-      return grey::Runner::Result{log.comparisons(), log.overflowed(), child};
+      const bool cut_short = log.overflowed() || run.outcome == Outcome::timeout;
+      return grey::Runner::Result{log.comparisons(), cut_short, child};
     };
     const grey::Runner runner{
         .run = evaluate,

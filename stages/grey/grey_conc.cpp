@@ -45,10 +45,13 @@ class GreyConc::Turn {
     const Runner::Result first = runner_.trace(input_);
     own_ = traces_.keep(first.trace);
     if (std::exchange(seed_.visited, true)) return;
-    counters_.overflowed_seeds += first.overflowed ? 1 : 0;
-    const Trace again = traces_.keep(runner_.trace(input_).trace);
+    counters_.overflowed_seeds += first.cut_short ? 1 : 0;
+    const Runner::Result second = runner_.trace(input_);
+    const Trace again = traces_.keep(second.trace);
     if (same_comparisons(own_, again)) return;
     ++counters_.unstable_seeds;
+    // Logs that end at different points would make stable sites look unstable, for good.
+    if (first.cut_short || second.cut_short) return;
     traces_.mask_differences(own_, again);
     traces_.release_after(0);
     own_ = traces_.keep(runner_.trace(input_).trace);

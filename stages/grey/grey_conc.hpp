@@ -19,9 +19,9 @@ namespace braid::grey {
 
 struct Runner {
   struct Result {
-    Trace trace;  // Valid until the next run.
-    bool overflowed = false;
-    Seed* child = nullptr;  // If the corpus kept the input.
+    Trace trace;             // Valid until the next run.
+    bool cut_short = false;  // The log overflowed, or the run timed out.
+    Seed* child = nullptr;   // If the corpus kept the input.
   };
 
   std::function<Result(const Bytes&)> run;
