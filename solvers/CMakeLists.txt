@@ -49,6 +49,7 @@ braid_library(
           z3/exporter.cpp
           z3/importer.cpp
           z3/lexer.cpp
+          z3/names.cpp
           z3/script.cpp
           z3_solver.cpp
   PUBLIC braid::expressions PkgConfig::z3)

@@ -12,6 +12,8 @@
 namespace braid::solvers {
 namespace {
 
+using Source = detail::Script::Assertion;
+
 // Z3 reports `(error "line 3 column 9: what")`, once for each error. The first is the cause.
 QueryError parse_error(const detail::Script& script, std::string_view report) {
   constexpr std::string_view opening = "(error \"line ";
@@ -21,7 +23,8 @@ QueryError parse_error(const detail::Script& script, std::string_view report) {
   std::from_chars(report.data(), report.data() + report.size(), line);
   std::string what{report.substr(report.find(": ") + 2)};
   std::ranges::replace(what, '\n', ' ');
-  return QueryError{script.place_of(line) + what};
+  return QueryError{(line - 1 < script.places.size() ? script.places[line - 1].prefix() : "") +
+                    what};
 }
 
 z3::expr_vector assertions_of(z3::context& context, const detail::Script& script) {
@@ -36,16 +39,17 @@ class Reader {
  public:
   Reader(z3::context& context, ExprPool& pool) : importer_(context, pool) {}
 
-  void define(const z3::expr& name, const z3::expr& term) {
+  void define(const z3::expr& name, const z3::expr& term, const Source& source) {
     importer_.define(name, term);
-    if (const z3::expr meaning = resolved(term); meaning.is_and())
+    if (const z3::expr meaning = resolved(term); meaning.is_and() && !source.is_equation) {
       conjunctions_.emplace(name, meaning);
+    }
   }
 
-  Query read(const z3::expr& assertion, std::size_t line) {
-    Query query{line};
+  Query read(const z3::expr& assertion, const Source& source) {
+    Query query{source.line};
     const z3::expr whole = resolved(assertion);
-    const unsigned count = whole.is_and() ? whole.num_args() : 0;
+    const unsigned count = whole.is_and() && !source.is_equation ? whole.num_args() : 0;
     try {
       query.branch = importer_.import(count > 0 ? whole.arg(0) : whole);
       query.path.reserve(count);
@@ -77,11 +81,11 @@ std::vector<Query> QueryFile::parse(std::string text, ExprPool& pool) {
   Reader reader{context, pool};
   std::vector<Query> queries;
   for (std::size_t i = 0; const z3::expr& assertion : assertions) {
-    const detail::Script::Assertion& source = script.assertions.at(i++);
+    const Source& source = script.assertions.at(i++);
     if (source.is_query) {
-      queries.push_back(reader.read(assertion, source.first_line));
+      queries.push_back(reader.read(assertion, source));
     } else {
-      reader.define(assertion.arg(0), assertion.arg(1));
+      reader.define(assertion.arg(0), assertion.arg(1), source);
     }
   }
   return queries;

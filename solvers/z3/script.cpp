@@ -8,6 +8,7 @@
 
 #include <braid/solvers/expr/pool.hpp>
 #include <braid/solvers/z3/lexer.hpp>
+#include <braid/solvers/z3/names.hpp>
 
 namespace braid::solvers::detail {
 namespace {
@@ -17,10 +18,10 @@ using Tokens = std::span<const Token>;
 
 constexpr std::array declarations{"declare-const"sv, "declare-fun"sv, "define-const"sv,
                                   "define-fun"sv,    "define-sort"sv, "declare-sort"sv};
-constexpr std::array ignored{"set-logic"sv, "set-info"sv,  "set-option"sv, "check-sat"sv,
-                             "get-model"sv, "get-value"sv, "get-info"sv,   "echo"sv,
-                             "push"sv,      "pop"sv,       "reset"sv,      "reset-assertions"sv,
-                             "exit"sv};
+constexpr std::array ignored{"push"sv, "echo"sv, "eval"sv, "exit"sv};
+constexpr std::array ignored_prefixes{"set-"sv, "get-"sv, "check-sat"sv};
+// After these, a name may be defined again.
+constexpr std::array scope_ends{"pop"sv, "reset"sv, "reset-assertions"sv};
 
 // A width beyond 128 bits costs only its own query. Z3 would labour over one beyond this.
 constexpr std::uint64_t max_index = 4096;
@@ -35,6 +36,15 @@ std::size_t term_length(Tokens tokens) {
     depth += tokens[length].text == "(" ? 1 : tokens[length].text == ")" ? -1 : 0;
   }
   return length;
+}
+
+bool is_ignored(std::string_view command) {
+  return std::ranges::count(ignored, command) > 0 ||
+         std::ranges::any_of(ignored_prefixes, [&](auto p) { return command.starts_with(p); });
+}
+
+bool is_equation(Tokens term) {
+  return term.size() > 1 && term[0].text == "(" && term[1].text == "=";
 }
 
 void check_tokens(Tokens command) {
@@ -59,35 +69,35 @@ class Rewriter {
 
   void add(Tokens command) {
     const auto [name, line] = command[1];
-    if (std::ranges::count(ignored, name) > 0) return;
+    if (is_ignored(name)) return;
+    if (std::ranges::count(scope_ends, name) > 0) return names_.end_scope();
     check_tokens(command);
+    line_ = 0;
     if (name == "assert") {
-      script_.assertions.push_back({true, command.front().line, command.back().line});
-      return write(command);
+      script_.assertions.push_back({true, is_equation(command.subspan(2)), command.front().line});
+      write(command);
+      ++queries_;
+      return;
     }
     if (std::ranges::count(declarations, name) == 0) {
       throw SyntaxError(line, "the command '" + std::string{name} +
                                   "' is not supported; a query "
                                   "file holds declarations, definitions and asserts");
     }
-    if (!is_repeat(command) && !write_shared_term(command)) {
-      if (name == "define-fun") check_expansion(command);
-      write(command);
-    }
+    if (!names_.introduce(command)) return;
+    expansions_.erase(symbol_of(command[2]));
+    if (write_shared_term(command)) return;
+    if (name == "define-fun") check_expansion(command);
+    write(command);
   }
+
+  [[nodiscard]] std::size_t queries() const { return queries_; }
 
  private:
-  // Files that were joined, or dumped query by query, declare the same bytes again.
-  bool is_repeat(Tokens command) {
-    const std::string_view text{command.front().text.begin(), command.back().text.end()};
-    const auto [earlier, is_new] = declared_.emplace(command[2].text, text);
-    return !is_new && earlier->second == text;
-  }
-
   void check_expansion(Tokens command) {
     std::uint64_t size = command.size();
     for (const Token& token : command) {
-      if (const auto called = expansions_.find(token.text); called != expansions_.end()) {
+      if (const auto called = expansions_.find(symbol_of(token)); called != expansions_.end()) {
         size += called->second;
       }
     }
@@ -96,7 +106,7 @@ class Rewriter {
                         "this function expands to over 100000 tokens; name its "
                         "terms with define-funs that have no arguments");
     }
-    expansions_[command[2].text] = size;
+    expansions_[symbol_of(command[2])] = size;
   }
 
   // (define-fun NAME () SORT TERM) becomes (declare-const NAME SORT)(assert (= NAME TERM)).
@@ -113,7 +123,8 @@ class Rewriter {
     const Tokens term = rest.subspan(term_length(rest));
     if (term.empty() || term_length(term) != term.size()) return false;
 
-    script_.assertions.push_back({false, command.front().line, command.back().line});
+    script_.assertions.push_back({false, is_equation(term), command.front().line});
+    start_line(command.front().line);
     script_.text += "(declare-const ";
     write(name);
     write(rest.first(rest.size() - term.size()));
@@ -124,26 +135,32 @@ class Rewriter {
     return true;
   }
 
+  void start_line(std::size_t line) {
+    if (!script_.places.empty()) script_.text += '\n';
+    script_.places.push_back({queries_, line_ = line});
+  }
+
   void write(Tokens tokens) {
-    for (const auto& [text, line] : tokens) {
-      for (; line_ < line; ++line_) script_.text += '\n';
+    for (const Token& token : tokens) {
+      if (token.line > line_) start_line(token.line);
+      const std::string_view text = names_.spelling(token);
       (script_.text += text) += ' ';
-      line_ += static_cast<std::size_t>(std::ranges::count(text, '\n'));
+      for (auto breaks = std::ranges::count(text, '\n'); breaks > 0; --breaks) {
+        script_.places.push_back({queries_, ++line_});
+      }
     }
   }
 
   Script& script_;
-  std::size_t line_ = 1;
-  std::unordered_map<std::string_view, std::string_view> declared_;
+  std::size_t line_ = 0;  // Of the file, for the last line of the script; 0 between commands.
+  std::size_t queries_ = 0;
+  Names names_;
   std::unordered_map<std::string_view, std::uint64_t> expansions_;
 };
 
 }  // namespace
 
-std::string Script::place_of(std::size_t line) const {
-  const auto query = std::ranges::count_if(assertions, [line](const Assertion& earlier) {
-    return earlier.is_query && earlier.last_line < line;
-  });
+std::string Script::Place::prefix() const {
   return "query " + std::to_string(query) + " (line " + std::to_string(line) + "): ";
 }
 
@@ -154,7 +171,7 @@ Script prepare_script(std::string text) {
   try {
     for (Command command; lexer.read(command);) rewriter.add(command);
   } catch (const SyntaxError& error) {
-    throw QueryError(script.place_of(error.line) + error.what());
+    throw QueryError(Script::Place{rewriter.queries(), error.line}.prefix() + error.what());
   }
   return script;
 }

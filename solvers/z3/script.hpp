@@ -14,16 +14,22 @@ namespace braid::solvers::detail {
 
 struct Script {
   struct Assertion {
-    bool is_query;  // Otherwise it is `(= name term)`, for a shared term.
-    std::size_t first_line;
-    std::size_t last_line;
+    bool is_query;     // Otherwise it is `(= name term)`, for a shared term.
+    bool is_equation;  // Z3 reads `(= a b c)` as an `and`, which is not a branch and a path.
+    std::size_t line;
   };
 
-  std::string text;  // Every token is on its original line.
-  std::vector<Assertion> assertions;
+  // A line of the file, and the query that it is part of or leads up to.
+  struct Place {
+    std::size_t query;
+    std::size_t line;
 
-  // "query 3 (line 9): ", for the query that a line is part of or leads up to.
-  [[nodiscard]] std::string place_of(std::size_t line) const;
+    [[nodiscard]] std::string prefix() const;  // "query 3 (line 9): "
+  };
+
+  std::string text;           // Each command starts a line, so that a line tells the query.
+  std::vector<Place> places;  // One for each line of `text`.
+  std::vector<Assertion> assertions;
 };
 
 // Throws a QueryError that names the query and the line.

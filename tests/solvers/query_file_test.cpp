@@ -68,6 +68,42 @@ TEST_CASE_FIXTURE(Reader, "definitions stand for their terms") {
     (assert |the same|))");
 }
 
+TEST_CASE_FIXTURE(Reader, "a name may be defined again after pop or reset") {
+  for (const std::string end : {"(pop 1)(push 1)", "(reset)", "(reset-assertions)"}) {
+    std::string text = declarations + "(push 1)";
+    for (const char* value : {"#x01", "#x02", "#x01"}) {
+      text += "(declare-fun |k!0| () ( _ BitVec 8 ))(define-const v (_ BitVec 8) ";
+      text += value;
+      text += ")(define-fun is ((x (_ BitVec 8))) Bool (= x |v|))(assert (is k!0))";
+      text += "(check-sat-using qfbv)(get-unsat-core)" + end;
+    }
+    const auto queries = QueryFile::parse(text, pool);
+    REQUIRE(queries.size() == 3);
+    CHECK(queries[0].branch == eq(byte(0), 1));
+    CHECK(queries[1].branch == eq(byte(0), 2));
+    CHECK(queries[2].branch == eq(byte(0), 1));
+  }
+  CHECK(contains(error_of("(define-const p Bool true)(define-const p Bool false)"), "already"));
+}
+
+TEST_CASE_FIXTURE(Reader, "an equation of three terms is all branch") {
+  const auto queries = QueryFile::parse(
+      declarations + "(assert (= k!0 k!1 #x07))(define-const p Bool (= k!0 k!1 #x07))(assert p)",
+      pool);
+  REQUIRE(queries.size() == 2);
+  for (const Query& query : queries) {
+    CHECK(query.branch == (eq(byte(0), byte(1)) & eq(byte(1), 7)));
+    CHECK(query.path.empty());
+  }
+}
+
+TEST_CASE_FIXTURE(Reader, "an error names its query among several on a line") {
+  const std::string start = "(declare-const |two\nlines| Bool)\n(assert true)(assert true)";
+  CHECK(error_of(start + "(assert (f true))(assert true)").starts_with("query 2 (line 3): "));
+  CHECK(error_of(start + "(assert\n\n(f true))").starts_with("query 2 (line 5): "));
+  CHECK(error_of(start + "(assert").starts_with("query 2 (line 3): "));
+}
+
 TEST_CASE_FIXTURE(Reader, "a long chain of definitions is read") {
   Expr e = byte(0);
   for (int i = 0; i < 30'000; ++i) e = e * 3 ^ byte(1);
