@@ -27,6 +27,7 @@ braid_library(
           fuzzy/input_group.cpp
           fuzzy/inverse.cpp
           fuzzy/kernels.cpp
+          fuzzy/local_search.cpp
           fuzzy/metadata.cpp
           fuzzy/multi_goal.cpp
           fuzzy/phases.cpp

@@ -10,7 +10,7 @@ std::vector<std::string> FuzzyOptions::parts() const {
   using namespace detail::part;
   std::vector<std::string> names{seed, detail::part::cache, ranges};
   for (const Phase& phase : phases) names.push_back(phase.name);
-  names.insert(names.end(), {multi_goal, optimistic});
+  names.insert(names.end(), {multi_goal, local_search, optimistic});
   return names;
 }
 

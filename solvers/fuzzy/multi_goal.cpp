@@ -11,10 +11,13 @@ namespace {
 // The strategy starts from this many near misses, and follows each greedily through
 // this many conflicts beyond those that it starts with.
 constexpr std::size_t max_starts = 4;
-constexpr std::size_t max_new_conflicts = 4;
+constexpr std::size_t max_new_conflicts = 32;
 
 // While the budget lasts, it tries again with other random choices.
-constexpr unsigned max_rounds = 4;
+constexpr unsigned max_rounds = 2;
+
+// Each step goes over all the conditions. One takes about as long as this many evaluations.
+constexpr std::uint64_t condition_cost = 256;
 
 std::vector<Problem> starts_from(Expr branch, const std::vector<Expr>& pieces,
                                  const std::vector<NearMiss>& near_misses) {
@@ -56,6 +59,7 @@ std::optional<Assignment> Reasoner::meet_in_turn(Problem problem) {
   auto& outstanding = problem.outstanding;
   std::size_t new_conflicts = 0;
   while (spent() < deadline_) {
+    workspace_.checker.charge((outstanding.size() + problem.achieved.size()) * condition_cost);
     // Those that already hold are checked from here on: as conflicts, or else as achieved.
     Evaluator& base = workspace_.checker.base();
     base.assign(problem.base);

@@ -44,6 +44,9 @@ class Program {
   }
   // For any term of a compiled expression, once its code has run.
   [[nodiscard]] Value value(Expr e, unsigned lane) const;
+  [[nodiscard]] Value value(Slot slot, unsigned lane) const {
+    return load(memory_.data(), slot, lane);
+  }
 
  private:
   [[nodiscard]] bool varies(Expr e) const {

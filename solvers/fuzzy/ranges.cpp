@@ -7,7 +7,8 @@
 namespace braid::solvers {
 namespace {
 
-// A term can be narrowed once for each way down to it, so the steps need a bound.
+// A term can be narrowed once for each way down to it, so the steps need a bound. A condition
+// is narrowed only once, so each gets these steps anew.
 constexpr unsigned max_narrowing_steps = 1024;
 
 }  // namespace
@@ -79,6 +80,7 @@ bool Ranges::narrow(Expr root, const WrappedInterval& bound, bool proven) {
     if (!after) return false;
     if (after->span() >= before.span()) continue;
     record(e, *after, proven);
+    if (e.width() == 1) step = 0;
 
     const detail::OperandRanges operands = operands_of(e);
     for (unsigned i = 0; i < e.arity(); ++i) {

@@ -4,6 +4,8 @@
 #include <numeric>
 #include <stdexcept>
 
+#include <braid/solvers/fuzzy/local_search.hpp>
+
 namespace braid::solvers::detail {
 namespace {
 
@@ -68,7 +70,7 @@ Reasoner::Outcome Reasoner::decide(Expr branch) {
 
   metadata_.catch_up();
   workspace_.random.seed(options_.random_seed ^ branch.digest());
-  deadline_ = spent() + options_.max_evaluations;
+  deadline_ = spent() + options_.max_evaluations - (is_on(part::local_search) ? local_budget() : 0);
   Outcome outcome = mutate({.goal = branch}, first_budget());
   if (outcome.answer.verdict == Verdict::unknown && is_on(part::multi_goal)) {
     const std::uint64_t before = spent();
@@ -76,7 +78,21 @@ Reasoner::Outcome Reasoner::decide(Expr branch) {
     counters_of(part::multi_goal).work += spent() - before;
     if (assignment) return {{Verdict::sat, std::move(assignment)}, part::multi_goal};
   }
+  if (outcome.answer.verdict == Verdict::unknown && is_on(part::local_search)) {
+    if (auto assignment = search_locally(branch)) {
+      return {{Verdict::sat, std::move(assignment)}, part::local_search};
+    }
+  }
   return outcome;
+}
+
+std::optional<Assignment> Reasoner::search_locally(Expr branch) {
+  metadata_.ranges().forget();
+  const std::uint64_t before = spent();
+  auto assignment =
+      LocalSearch{path_, metadata_, workspace_, scratch_}.solve(branch, before + local_budget());
+  counters_of(part::local_search).work += spent() - before;
+  return assignment;
 }
 
 Reasoner::Outcome Reasoner::mutate(const Problem& problem, std::uint64_t budget) {

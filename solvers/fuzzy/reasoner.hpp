@@ -1,5 +1,5 @@
-// The paper's Algorithm 1: MUTATE, the multi-goal strategy and optimistic solving, and the
-// accounts of which part decided what.
+// The paper's Algorithm 1: MUTATE, the multi-goal strategy and optimistic solving, with local
+// search as a last resort, and the accounts of which part decided what.
 #pragma once
 
 #include <string_view>
@@ -15,6 +15,7 @@ inline constexpr const char* seed = "seed";
 inline constexpr const char* cache = "cache";
 inline constexpr const char* ranges = "ranges";
 inline constexpr const char* multi_goal = "multi-goal";
+inline constexpr const char* local_search = "local-search";
 inline constexpr const char* optimistic = "optimistic";
 }  // namespace part
 
@@ -40,6 +41,7 @@ class Reasoner {
   Outcome run_phases(Search& search, const Problem& problem, std::uint64_t deadline);
   std::optional<Assignment> multi_goal(Expr branch, std::vector<NearMiss> near_misses);
   std::optional<Assignment> meet_in_turn(Problem problem);
+  std::optional<Assignment> search_locally(Expr branch);
 
   [[nodiscard]] bool is_on(std::string_view part) const;
   [[nodiscard]] PartCounters& counters_of(std::string_view part);
@@ -47,6 +49,8 @@ class Reasoner {
   // What one call of MUTATE may spend: the first for a query, and each of the multi-goal strategy.
   [[nodiscard]] std::uint64_t first_budget() const { return options_.max_evaluations / 3; }
   [[nodiscard]] std::uint64_t repair_budget() const { return options_.max_evaluations / 10; }
+  // What is kept back for local search.
+  [[nodiscard]] std::uint64_t local_budget() const { return options_.max_evaluations / 3; }
 
   Path& path_;
   FuzzyOptions options_;

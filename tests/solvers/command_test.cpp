@@ -55,7 +55,7 @@ TEST_CASE_FIXTURE(Session, "the table has a row for each part, and parts can be 
   const std::string table = run().out;
   CHECK(contains(table, "multi-goal               1    50.0%"));
   CHECK(contains(table, "3 queries: 2 sat, 1 unsat, 0 unknown"));
-  CHECK(contains(run({"--disable", "multi-goal,havoc"}).out, "1 sat, 1 unsat, 1 unknown"));
+  CHECK(contains(run({"--disable", "multi-goal,local-search"}).out, "1 sat, 1 unsat, 1 unknown"));
   CHECK(contains(run({"--disable", "multi-goal", "--solver", "cascade"}).out, "2 sat"));
   CHECK(contains(run_command({program("fuzzy-sat"), "--list-parts"}).out, "\ngradient-descent\n"));
   CHECK(contains(run({"--sample", "2"}).out, "2 queries"));

@@ -154,6 +154,63 @@ TEST_CASE("the sweep decides any goal over two bytes") {
   CHECK(trace.solve("sweep", eq(x * x, 2)).verdict == Verdict::unsat);
 }
 
+TEST_CASE("the multi-goal strategy pushes a whole table of ascending offsets along") {
+  Alone trace{{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11}};
+  for (std::uint32_t i = 0; i < 11; ++i) trace.assume(ult(trace.byte(i), trace.byte(i + 1)));
+  CHECK(trace.answer("multi-goal", eq(trace.byte(0), 244), {"input-to-state"}) ==
+        Bytes{244, 245, 246, 247, 248, 249, 250, 251, 252, 253, 254, 255});
+}
+
+TEST_CASE("local search carries a change along a chain of constraints") {
+  Alone trace{Bytes(12)};
+  for (std::uint32_t i = 0; i < 11; ++i) trace.assume(eq(trace.byte(i), trace.byte(i + 1)));
+  CHECK(trace.answer("local-search", eq(trace.byte(0), 0x5a)) == Bytes(12, 0x5a));
+}
+
+TEST_CASE("local search keeps to the values that the path allows a byte") {
+  Alone trace{{0, 0}};
+  trace.assume(eq(trace.byte(0) & 3, 0) & ult(trace.byte(0), 10) & ult(trace.byte(1), 4));
+  const Expr sum = trace.byte(0, 32) + trace.byte(1, 32);
+  CHECK(trace.answer("local-search", eq(sum, 7)) == Bytes{4, 3});
+}
+
+TEST_CASE("local search moves several fields of a variable-length code") {
+  Alone trace{{0x25, 0xeb, 0x8c, 0x48, 0xff, 0x89, 0xcb, 0x85}};
+  Expr bits = trace.field(0, 8);
+  Expr sum = bits.literal(0);
+  for (int i = 0; i < 8; ++i) {
+    const Expr length = (bits & 3) + 3;
+    const Expr symbol = lshr(bits, 2) & (shl(bits.literal(1), length) - 1);
+    trace.follow(ugt(symbol, 28));
+    sum = sum + symbol;
+    bits = lshr(bits, length);
+  }
+  const Value bound = trace.path.seed().value(sum) + 40;
+  CHECK(Seed{trace.answer("local-search", ugt(sum, bound))}.value(sum) > bound);
+}
+
+TEST_CASE("ranges settle every byte of a long comparison") {
+  Alone trace{Bytes(3000)};
+  Expr same = trace.pool.boolean(true);
+  for (std::uint32_t i = 0; i < 3000; ++i) same = same & eq(trace.byte(i), 7);
+  CHECK(trace.answer("brute-force", same) == Bytes(3000, 7));
+}
+
+TEST_CASE("the multi-goal strategy pays for each piece of a conjunction at each step") {
+  Alone trace{Bytes(2000)};
+  Expr same = trace.pool.boolean(true);
+  for (std::uint32_t i = 0; i < 2000; ++i) same = same & eq(trace.byte(i), 7);
+  std::size_t steps = 0;
+  const Phase first_byte{"first-byte", [&](Search& search) {
+                           ++steps;
+                           search.set(search.bytes().front(), 7);
+                           search.submit();
+                         }};
+  FuzzySat solver{trace.path, {.phases = {first_byte}, .disabled = {"ranges"}}};
+  CHECK(solver.solve(same).verdict == Verdict::unknown);
+  CHECK(steps < 100);
+}
+
 TEST_CASE_FIXTURE(Alone, "a user's phase is a part like any other") {
   const Phase squares{"squares", [](Search& search) {
                         for (const InputGroup& group : search.analysis().groups) {
