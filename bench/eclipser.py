@@ -64,7 +64,7 @@ def edges(work: Workspace, program: Program, queue: Path, flags: Sequence[str] =
 
 def long_options(work: Workspace, program: Program) -> set[bytes]:
     text = work.run([*program.command, "--help"]).encode()
-    return set(re.findall(rb"--[a-z][a-z-]+", text)) - {b"--help", b"--version"}
+    return set(re.findall(rb"--[a-z][a-z0-9-]+", text)) - {b"--help", b"--version"}
 
 
 def arguments_in(queue: Path) -> set[bytes]:

@@ -57,8 +57,8 @@ class Context {
   void submit(const Input& input) { engine_.evaluator().submit(input); }
 
   // Runs an input that another fuzzer found.
-  auto import(const Input& input, Provenance from) {
-    return engine_.evaluator().import(input, std::move(from));
+  auto import(const Input& input, const Provenance& from) {
+    return engine_.evaluator().import(input, from);
   }
 
   // Gives the current entry another input, which must behave the same.

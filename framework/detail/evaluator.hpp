@@ -30,7 +30,7 @@ class Evaluator {
     return {result, result.outcome == Outcome::stopped ? std::nullopt : judge(result, stored)};
   }
 
-  Result import(const Input& input, Provenance from) {
+  Result import(const Input& input, const Provenance& from) {
     flush();
     retry_cut_short();
     const Bytes& stored = StoredForm<Input>::encode(input);

@@ -51,6 +51,7 @@ Point beyond(std::span<const Point> points) {
 
 std::optional<Bracket> bracket_on(Scale scale, bool look_beyond) {
   std::vector<Point> points;
+  points.reserve(scale.condition->samples.size() + 1);
   for (const Sample sample : scale.condition->samples) {
     points.push_back({sample.value, scale.distance(sample.operand)});
   }

@@ -129,7 +129,11 @@ TEST_CASE_FIXTURE(Havoc, "trimming rewrites the entry in queue/, and keeps what 
 
 struct StepRight {
   static constexpr std::string_view name = "step-right";
-  static bool mutate(Point& point, auto& /*context*/) { return point.x < 40 && ++point.x > 0; }
+  static bool mutate(Point& point, auto& /*context*/) {
+    if (point.x >= 40) return false;
+    ++point.x;
+    return true;
+  }
 };
 
 TEST_CASE_FIXTURE(ModelCampaign, "havoc works on a user's type, and ends if no mutator applies") {

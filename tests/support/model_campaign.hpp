@@ -47,7 +47,7 @@ struct ModelCampaign {
 inline bool spell(std::string_view word, ByteView input, Model& model) {
   model.edge(0);
   for (std::uint32_t index = 0; index < word.size(); ++index) {
-    if (index >= input.size() || input[index] != word[index]) return false;
+    if (index >= input.size() || text_of(input)[index] != word[index]) return false;
     model.edge(index + 1);
   }
   return true;
