@@ -46,6 +46,7 @@ TEST_CASE("exits and crashes are those of a native run") {
                         "system",
                         "popen",
                         "thread-fault",
+                        "spawn-missing",
                         "exec"};
   for (const std::string mode : {"auto", "fork"}) {
     Harness harness(endings({"--executor-mode", mode, "--timeout", "10000"}));

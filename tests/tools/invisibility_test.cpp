@@ -14,7 +14,8 @@ namespace {
 using nlohmann::json;
 
 void check_invisible(const OrdinaryUser& user, const std::string& seeds, const Words& command) {
-  const Words target = Words{"--"} + command;
+  // bsdtar would start a helper for some formats, if the machine had one, and race with it.
+  const Words target = Words{"--env", "PATH=/nonexistent", "--"} + command;
   const Finished campaign = user.run(
       Words{"braid", "fuzz", "-i", seeds, "-o", "out", "--seed", "1", "--execs", "15000"} + target);
   REQUIRE_MESSAGE(campaign.status == 0, campaign.err);
@@ -25,9 +26,9 @@ void check_invisible(const OrdinaryUser& user, const std::string& seeds, const W
     user.home().write("shuffled/" + std::to_string(index), contents_of(corpus[index]));
   }
 
-  const auto replay = [&](const std::string& mode, const std::string& inputs = "shuffled") {
-    return json::parse(user.run(Words{"braid", "run", "-i", inputs, "--json", "--timeout", "20000",
-                                      "--executor-mode", mode} +
+  const auto replay = [&](const std::string& mode) {
+    return json::parse(user.run(Words{"braid", "run", "-i", "shuffled", "--json", "--timeout",
+                                      "20000", "--executor-mode", mode} +
                                 target)
                            .out);
   };
@@ -38,9 +39,7 @@ void check_invisible(const OrdinaryUser& user, const std::string& seeds, const W
   for (std::size_t index = 0; index < corpus.size(); ++index) {
     const json& run = restored["inputs"][index];
     const std::string file = "shuffled/" + run["name"].get<std::string>();
-    // A run that starts a helper, as bsdtar does for some formats, races with it in either mode.
-    CHECK_MESSAGE(
-        (run == forked["inputs"][index] || replay("auto", file)["restored_in_place"] == 0), run);
+    CHECK(run == forked["inputs"][index]);
 
     // Under the limit that the emulator sets too.
     const std::string input = contents_of(user.home() / file);

@@ -31,6 +31,7 @@ braid_program(
           signals.cpp
           supervisor.cpp
           syscall_table.cpp
+          vfork.cpp
           $<TARGET_OBJECTS:braid_qemu_bridge>
   LIBRARIES braid::qemu_launch qemu_x86_64)
 

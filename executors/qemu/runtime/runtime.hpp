@@ -13,6 +13,7 @@
 #include <braid/executors/qemu/runtime/identity.hpp>
 #include <braid/executors/qemu/runtime/jobs.hpp>
 #include <braid/executors/qemu/runtime/signals.hpp>
+#include <braid/executors/qemu/runtime/vfork.hpp>
 
 namespace braid::runtime {
 
@@ -83,6 +84,7 @@ class Runtime {
   AddressSpace memory_{modules_};
   Files files_{channel_, config_, world_.entropy};
   Signals signals_;
+  Vfork vfork_;
   Jobs jobs_{channel_, config_};
   ComparisonLog comparisons_{channel_, modules_};
 

@@ -104,11 +104,10 @@ Result Runtime::use_clock(const Syscall& call) {
 Result Runtime::spawn(const Syscall& call) {
   become_irreversible(name_of(call));
   world_.clock.run_freely();
-  // QEMU makes vfork a fork.
   const bool thread =
       call.number == TARGET_NR_clone && (call.args[0] & (CLONE_VM | CLONE_VFORK)) == CLONE_VM;
   has_threads_ = has_threads_ || thread;
-  const Result result = call.pass_on();
+  const Result result = Vfork::requested_by(call) ? vfork_.call(call) : call.pass_on();
   if (thread || failed(result)) return result;
   world_.entropy.diverge(result == 0);
   if (result == 0) world_.role = Role::descendant;
@@ -118,10 +117,15 @@ Result Runtime::spawn(const Syscall& call) {
 Result Runtime::replace_program(const Syscall& call, const Traits& traits) {
   become_irreversible(name_of(call));
   const std::optional<detail::Launch> launch = launch_for(call, traits);
+  const PathAt path = path_in(call, traits.paths[0]);
+  if (launch || (path.name != nullptr && faccessat(path.directory, path.name, X_OK, 0) == 0)) {
+    vfork_.before_execute();
+  }
   return launch ? execute(*launch, config_, channel_id_, to_hex(world_)) : call.pass_on();
 }
 
 Result Runtime::exit(const Syscall& call) {
+  vfork_.before_exit();
   const bool only_this_thread = call.number == TARGET_NR_exit && has_threads_;
   if (world_.role != Role::main || only_this_thread) return call.pass_on();
   if (const int fault = fault_handler.signal()) {

@@ -1,6 +1,7 @@
 /* Every way in which a run can end. */
 #include <pthread.h>
 #include <setjmp.h>
+#include <spawn.h>
 
 #include "script.h"
 
@@ -74,6 +75,8 @@ int main(int argc, char** argv) {
   }
   if (asked("system")) return WEXITSTATUS(system("exit 23"));
   if (asked("popen")) return getc(popen("echo x", "r"));
+  if (asked("spawn-missing"))
+    return posix_spawnp(&(pid_t){0}, "no-such", NULL, NULL, argv, environ);
   if (asked("exec")) execl("/bin/sh", "sh", "-c", "exit 24", NULL);
   if (asked("daemon") && fork() == 0) {
     setsid();
