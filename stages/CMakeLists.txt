@@ -4,6 +4,7 @@ braid_library(
           peers.cpp
           trim.cpp
           yield_shares.cpp
+          grey/brackets.cpp
           grey/fields.cpp
           grey/grey_conc.cpp
           grey/identify.cpp

@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
+#include <braid/stages/grey/brackets.hpp>
+
 namespace braid::grey {
 namespace {
 
-constexpr std::uint64_t byte_values = 256;
 // The paper stops at 8 bytes, which is short for a string.
 constexpr std::size_t longest_field = 32;
 // A byte that changes nothing is outside the field. But if only the sign is seen, so that the gap
@@ -13,75 +14,8 @@ constexpr std::size_t longest_field = 32;
 // allowed.
 constexpr Wide gap_between_signs = 2;
 constexpr std::size_t max_idle_bytes = 4;
-
-// How far an operand is past the target, in the order in which it grows with the field.
-struct Scale {
-  const Condition* condition;
-  bool is_signed;
-  int sign;
-
-  [[nodiscard]] Wide distance(std::uint64_t operand) const {
-    return sign * (number_of(operand, condition->width, is_signed) -
-                   number_of(condition->target, condition->width, is_signed));
-  }
-};
-
-struct Point {
-  std::uint64_t value;
-  Wide distance;
-};
-
-// The target lies between two values of the field: `low` falls short, and `high` does not.
-struct Bracket {
-  Scale scale;
-  Point low;
-  Point high;
-};
-
-// What lies past 0xff in the top byte, where the lower bytes can still go. A signed field goes on
-// to 0. For an unsigned one the last slope is carried on, doubled in case the curve bends upwards.
-Point beyond(std::span<const Point> points) {
-  const Point last = points.back();
-  const Point previous = points[points.size() - 2];
-  const Wide slope = (last.distance - previous.distance) / (last.value - previous.value);
-  const Wide onwards = last.distance + 2 * slope;
-  return {byte_values,
-          points.front().value == 0 ? std::max(onwards, points.front().distance) : onwards};
-}
-
-std::optional<Bracket> bracket_on(Scale scale, bool look_beyond) {
-  std::vector<Point> points;
-  points.reserve(scale.condition->samples.size() + 1);
-  for (const Sample sample : scale.condition->samples) {
-    points.push_back({sample.value, scale.distance(sample.operand)});
-  }
-  if (look_beyond && points.back().value == byte_values - 1) points.push_back(beyond(points));
-
-  for (std::size_t index = 1; index < points.size(); ++index) {
-    const Point low = points[index - 1];
-    const Point high = points[index];
-    if (low.distance >= 0 || high.distance <= 0) continue;
-    // The function may overflow or turn far from here, so one more sample is evidence enough.
-    if ((index >= 2 && points[index - 2].distance <= low.distance) ||
-        (index + 1 < points.size() && points[index + 1].distance >= high.distance)) {
-      return Bracket{scale, low, high};
-    }
-  }
-  return std::nullopt;
-}
-
-std::optional<Bracket> find_bracket(const Condition& condition, bool look_beyond) {
-  for (const bool is_signed : {false, true}) {
-    if (condition.relation == (is_signed ? Relation::unsigned_order : Relation::signed_order)) {
-      continue;
-    }
-    for (const int sign : {1, -1}) {
-      if (const auto bracket = bracket_on({&condition, is_signed, sign}, look_beyond))
-        return bracket;
-    }
-  }
-  return std::nullopt;
-}
+// One for each sign of a signed field.
+constexpr std::size_t max_crossings = 2;
 
 class Bisection {
  public:
@@ -147,13 +81,8 @@ class Bisection {
   Field field_;
 };
 
-}  // namespace
-
-std::optional<Assignment> solve_monotonic(const Problem& problem) {
-  std::optional<Bracket> bracket = find_bracket(problem.condition, false);
-  if (!bracket) bracket = find_bracket(problem.condition, true);
-  if (!bracket) return std::nullopt;
-  Bisection one_byte(problem, *bracket);
+std::optional<Assignment> solve_within(const Problem& problem, Bracket bracket) {
+  Bisection one_byte(problem, bracket);
   if (!one_byte.close_gap()) return std::nullopt;
 
   Bisection best = one_byte;
@@ -165,6 +94,18 @@ std::optional<Assignment> solve_monotonic(const Problem& problem) {
   }
   if (problem.condition.relation == Relation::equality) return std::nullopt;
   return best.result();
+}
+
+}  // namespace
+
+std::optional<Assignment> solve_monotonic(const Problem& problem) {
+  // Any crossing gives an inequality its bound, but an equality may be met at only one of them.
+  const bool equality = problem.condition.relation == Relation::equality;
+  for (const Bracket& bracket : sampled_brackets(problem.condition, equality ? max_crossings : 1)) {
+    if (auto found = solve_within(problem, bracket)) return found;
+  }
+  const std::optional<Bracket> hidden = equality ? hidden_bracket(problem) : std::nullopt;
+  return hidden ? solve_within(problem, *hidden) : std::nullopt;
 }
 
 }  // namespace braid::grey

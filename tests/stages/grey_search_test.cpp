@@ -176,6 +176,22 @@ TEST_CASE("a monotonic function of a negative field is solved") {
   CHECK(Puzzle{operand, cube(-12345)}.solved());
 }
 
+TEST_CASE("a curve is solved where only its second crossing meets the target") {
+  const auto curve = [](std::int64_t x) { return static_cast<std::uint64_t>(2 * x * x + 3 * x); };
+  const auto operand = [&](ByteView input) { return curve(sign_extend(word(input), 4)); };
+  CHECK(Puzzle{operand, curve(-1'234'567'890)}.reaches(curve(-1'234'567'890)));
+}
+
+TEST_CASE("a curve is solved just short of an overflow, or of a change of sign") {
+  const auto cube = [](std::uint64_t x) { return x * x * x + x; };
+  const auto of_word = [&](ByteView input) { return cube(word(input)); };
+  CHECK(Puzzle{of_word, cube(2'400'001)}.reaches(cube(2'400'001)));
+  const auto of_short = [&](ByteView input) {
+    return cube(static_cast<std::uint64_t>(sign_extend(word(input), 2)));
+  };
+  CHECK(Puzzle{of_short, cube(32'700)}.reaches(cube(32'700)));
+}
+
 TEST_CASE("a slope is an exact fraction, whatever the spacing of the samples") {
   const Condition condition{.width = 4, .samples = {{3, 102}, {9, 106}, {30, 120}}};
   const std::optional<Line> line = fit_line(condition, 0);
