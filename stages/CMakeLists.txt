@@ -15,6 +15,7 @@ braid_library(
           grey/spawn.cpp
           grey/strings.cpp
           grey/trace_store.cpp
+          grey/word_pairs.cpp
           operands/call_patches.cpp
           operands/colourise.cpp
           operands/integer_patches.cpp

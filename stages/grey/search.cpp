@@ -6,6 +6,7 @@
 #include <braid/stages/grey/linear.hpp>
 #include <braid/stages/grey/monotonic.hpp>
 #include <braid/stages/grey/strings.hpp>
+#include <braid/stages/grey/word_pairs.hpp>
 
 namespace braid::grey {
 namespace {
@@ -89,6 +90,9 @@ Findings search(const Problem& problem) {
   }
   if (const auto found = solve_monotonic(problem)) {
     return around(problem, *found, Method::monotonic, 1);
+  }
+  if (auto pair = solve_word_pair(problem)) {
+    return {Method::string, {exactly(std::move(pair->input), pair->offset, pair->end)}};
   }
   return {};
 }

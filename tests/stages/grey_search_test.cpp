@@ -192,6 +192,21 @@ TEST_CASE("a curve is solved just short of an overflow, or of a change of sign")
   CHECK(Puzzle{of_short, cube(32'700)}.reaches(cube(32'700)));
 }
 
+TEST_CASE("two words made at random and tested at once, as by an inlined memcmp, are solved") {
+  CHECK(rc::check([] {
+    const Field first{between(0, 8), std::size_t{4} << between(0, 1)};
+    const Field second{first.end(), first.size};
+    const auto key = *rc::gen::container<Bytes>(
+        32, rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<std::uint8_t>()));
+    const Puzzle puzzle{[=](ByteView input) {
+                          return (first.read(input) ^ first.read(key)) |
+                                 (second.read(input) ^ second.read(key));
+                        },
+                        0, first.size, Relation::equality, any_seed()};
+    RC_ASSERT(puzzle.solved());
+  }));
+}
+
 TEST_CASE("a slope is an exact fraction, whatever the spacing of the samples") {
   const Condition condition{.width = 4, .samples = {{3, 102}, {9, 106}, {30, 120}}};
   const std::optional<Line> line = fit_line(condition, 0);
