@@ -30,7 +30,7 @@ namespace braid {
 template <class... Ts>
 using Types = boost::mp11::mp_list<Ts...>;
 
-enum class Role : std::uint8_t { stage, mutator, feedback, observer, monitor };
+enum class Role : std::uint8_t { stage, mutator, feedback, observer, monitor, technique };
 
 // What a stage has cost and found. The framework keeps it up to date.
 struct Effort {

@@ -1,1 +1,4 @@
-braid_library(observers SOURCES edges.cpp PUBLIC braid::framework)
+braid_library(
+  observers
+  SOURCES edges.cpp trace_reader.cpp
+  PUBLIC braid::expressions braid::framework)

@@ -22,6 +22,7 @@
 #include <braid/framework/coverage.hpp>
 #include <braid/framework/execution.hpp>
 #include <braid/observers/comparison.hpp>
+#include <braid/observers/trace_format.hpp>
 
 namespace braid::detail::protocol {
 
@@ -100,13 +101,28 @@ struct ModuleFilter {
   bool matched;  // Set by the runtime.
 };
 
+// A function or a module in which the tracer makes no queries.
+struct QuietName {
+  Text<1024> name;
+  bool matched;  // Set by the runtime.
+};
+
+using QuietNames = Log<QuietName, 256>;
+
 struct Watch {
   std::uint32_t comparisons;  // How many to log.
   std::uint32_t calls;
   CodeLocation probe_site;  // If not zero, only that site's `probe_occurrence` is logged.
   std::uint32_t probe_occurrence;
+  bool trace;
+  trace::Techniques techniques;
 
   [[nodiscard]] bool any() const { return comparisons > 0 || calls > 0; }
+
+  // A traced run gets ten times as long as the user has allowed.
+  [[nodiscard]] Clock::duration stretch(Clock::duration limit) const {
+    return trace ? 10 * limit : limit;
+  }
 };
 
 // How a run ended, in one word, so that the first thread to know can claim the right to say.
@@ -220,6 +236,8 @@ struct Channel {
   Log<FileChange, 1 << 14> file_changes;
   Log<Comparison, max_comparisons> comparisons;
   Log<CallOperands, max_calls> calls;
+  QuietNames quiet_names;
+  trace::Pools trace;
   std::array<EdgeHit, max_hits> hits;  // Of the submitted jobs, one after another.
 
   // Their inputs follow this structure.

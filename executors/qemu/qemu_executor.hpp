@@ -1,5 +1,6 @@
 // Runs an x86-64 Linux program, as shipped, under QEMU, from a snapshot that it finds by itself
-// (docs/executor.md). It fills in an EdgeObserver, a TimeObserver and a CmpObserver.
+// (docs/executor.md). It fills in an EdgeObserver, a TimeObserver, a CmpObserver and a
+// TraceObserver.
 #pragma once
 
 #include <braid/executors/qemu/detail/driver.hpp>
@@ -29,6 +30,13 @@ class QemuExecutor {
     (wanted.add(requests), ...);
     driver_.run({&input, 1}, limit, wanted);
     return observe(0);
+  }
+
+  Execution run(ByteView input, Work limit, const TraceSymbolically& request) {
+    static_assert(has<TraceObserver>,
+                  "A stage asks for a trace. Add TraceObserver{} to the executor's arguments.");
+    driver_.trace(input, limit, request, parts.template get<TraceObserver>());
+    return {Outcome::stopped, 0, observe(0).work};
   }
 
   void run_batch(std::span<const Bytes> inputs, Work limit, auto&& each) {

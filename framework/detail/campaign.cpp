@@ -30,7 +30,7 @@ constexpr std::size_t max_stats_size = 16 << 20;
 constexpr std::size_t max_state_size = std::size_t{4} << 30;
 
 std::string_view name_of(Role role) {
-  constexpr std::array names = {"stage", "mutator", "feedback", "observer", "monitor"};
+  constexpr std::array names = {"stage", "mutator", "feedback", "observer", "monitor", "technique"};
   return names[static_cast<std::size_t>(role)];
 }
 

@@ -44,6 +44,7 @@ struct Driver::Running {
   protocol::Clock::duration patience = least_patience;
   bool all_timed_out = true;
   bool warned_of_child = false;
+  bool has_traced = false;
 };
 
 Driver::Driver() = default;
@@ -111,8 +112,46 @@ std::size_t Driver::run(std::span<const ByteView> inputs, Work limit,
       .work_limit = limit,
       .patience = limit == unlimited_work ? running.setup.config.timeout : running.patience,
       .watch = {std::min(requests.comparisons, protocol::max_comparisons),
-                std::min(requests.calls, protocol::max_calls), requests.probe.site,
-                requests.probe.occurrence}};
+                std::min(requests.calls, protocol::max_calls),
+                requests.probe.site,
+                requests.probe.occurrence,
+                false,
+                {}}};
+  return submit(inputs);
+}
+
+void Driver::trace(ByteView input, Work limit, const TraceSymbolically& request,
+                   TraceObserver& observer) {
+  Running& running = *running_;
+  const SharedChannel& channel = running.emulator.channel();
+  const std::vector<std::string>& names = observer.quiet_names();
+  if (names.size() > channel->quiet_names.items.size()) {
+    throw UsageError(fmt::format("--uninteresting takes at most {} names; name their module",
+                                 channel->quiet_names.items.size()));
+  }
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    channel->quiet_names.items[index].name.set(names[index]);
+  }
+  channel->quiet_names.claimed = static_cast<std::uint32_t>(names.size());
+
+  protocol::Watch watch{};
+  watch.trace = true;
+  watch.techniques = observer.techniques();
+  running.request = {limit, watch.stretch(running.setup.config.timeout), watch, request.meanwhile};
+  submit({&input, 1});
+  observer.record(channel->trace, execution_of(running.emulator.job(0), running.request));
+
+  for (std::size_t index = 0; index < names.size() && !running.has_traced; ++index) {
+    if (channel->quiet_names.items[index].matched) continue;
+    running.session.notice(
+        fmt::format("warning: --uninteresting {} matches no module or exported function so far",
+                    quoted(names[index])));
+  }
+  running.has_traced = true;
+}
+
+std::size_t Driver::submit(std::span<const ByteView> inputs) {
+  Running& running = *running_;
   const std::uint64_t restarts_before = running.emulator.restarts();
   const std::size_t count = running.emulator.run(inputs, running.request);
   if (running.emulator.restarts() > restarts_before) {
@@ -136,7 +175,8 @@ RunRecord Driver::read(std::size_t position) {
         "warning: a child of the target crashed, which counts only if the target then does; if the "
         "target is a wrapper, name the program that it runs");
   }
-  if (running.request.work_limit == unlimited_work && run.execution.outcome == Outcome::exit) {
+  if (running.request.work_limit == unlimited_work && !running.request.watch.trace &&
+      run.execution.outcome == Outcome::exit) {
     running.patience = std::max(running.patience, patience_headroom * run.elapsed);
   }
   return run;

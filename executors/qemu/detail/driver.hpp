@@ -11,6 +11,7 @@
 #include <braid/framework/session.hpp>
 #include <braid/framework/status.hpp>
 #include <braid/observers/comparisons.hpp>
+#include <braid/observers/trace.hpp>
 
 namespace braid {
 
@@ -61,6 +62,7 @@ class Driver {
   // Runs the first few inputs, at least one, and returns how many.
   std::size_t run(std::span<const ByteView> inputs, Work limit, const ComparisonRequests& requests);
   [[nodiscard]] RunRecord read(std::size_t position);
+  void trace(ByteView input, Work limit, const TraceSymbolically& request, TraceObserver& observer);
   [[nodiscard]] Execution run_fresh(ByteView input);
 
   [[nodiscard]] Edge edge(std::uint32_t index) const;
@@ -70,6 +72,8 @@ class Driver {
 
  private:
   struct Running;
+
+  std::size_t submit(std::span<const ByteView> inputs);
 
   bool always_fork_ = false;
   bool no_affinity_ = false;

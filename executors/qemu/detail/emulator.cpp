@@ -54,7 +54,7 @@ std::optional<StartFailure> Emulator::start() {
 std::size_t Emulator::run(std::span<const ByteView> inputs, const Request& request) {
   for (int attempt = 1;; ++attempt) {
     const std::size_t count = submit(inputs, request);
-    const bool answered = await_batch();
+    const bool answered = await_batch(request);
     check_for_failure();
     if (answered) return count;
     ++restarts_;
@@ -85,6 +85,7 @@ std::size_t Emulator::submit(std::span<const ByteView> inputs, const Request& re
   if (end_job_ == first_job_) throw std::length_error("an input is larger than --max-len");
   channel_->comparisons.claimed.store(0, std::memory_order_relaxed);
   channel_->calls.claimed.store(0, std::memory_order_relaxed);
+  if (request.watch.trace) channel_->trace.clear();
   channel_->control.hits_used = 0;
   channel_->control.submitted.store(end_job_);
   channel_->control.submitted.wake();
@@ -92,9 +93,9 @@ std::size_t Emulator::submit(std::span<const ByteView> inputs, const Request& re
 }
 
 // Counts polls rather than time, so that suspending the fuzzer is not taken for a hang.
-bool Emulator::await_batch() {
-  const auto polls_allowed =
-      (config_.timeout + supervisor_grace) / std::chrono::nanoseconds(run_poll.tv_nsec);
+bool Emulator::await_batch(const Request& request) {
+  const auto polls_allowed = (request.watch.stretch(config_.timeout) + supervisor_grace) /
+                             std::chrono::nanoseconds(run_poll.tv_nsec);
   protocol::Signal& completed = channel_->control.completed;
   std::uint32_t seen = completed.load();
   for (std::int64_t polls = 0; seen != end_job_; ++polls) {
@@ -106,6 +107,7 @@ bool Emulator::await_batch() {
     if (seen == end_job_) break;
     if (setup_.should_stop()) throw Stopped{};
     if (polls > polls_allowed || process_->status()) return false;
+    if (request.meanwhile) request.meanwhile(channel_->trace);
   }
   return true;
 }

@@ -30,6 +30,7 @@ class Emulator {
     Work work_limit = unlimited_work;
     protocol::Clock::duration patience{};
     protocol::Watch watch{};
+    std::function<void(const trace::Pools&)> meanwhile{};
   };
 
   Emulator(const Setup& setup, const protocol::Config& config);
@@ -54,7 +55,7 @@ class Emulator {
 
  private:
   std::size_t submit(std::span<const ByteView> inputs, const Request& request);
-  [[nodiscard]] bool await_batch();
+  [[nodiscard]] bool await_batch(const Request& request);
   void check_for_failure() const;
 
   const Setup& setup_;

@@ -1,8 +1,16 @@
 include(${PROJECT_SOURCE_DIR}/cmake/Qemu.cmake)
 braid_patched_qemu(x86_64 i386)
 
-add_library(braid_qemu_bridge OBJECT bridge/memory.c bridge/process.c bridge/translation.c
-                                     bridge/x86.c bridge/x86_vectors.c)
+add_library(
+  braid_qemu_bridge OBJECT
+  bridge/memory.c
+  bridge/process.c
+  bridge/trace_decode.c
+  bridge/trace_modes.c
+  bridge/trace_pass.c
+  bridge/translation.c
+  bridge/x86.c
+  bridge/x86_vectors.c)
 target_link_libraries(braid_qemu_bridge PRIVATE qemu_x86_64_headers)
 braid_warnings(braid_qemu_bridge)
 
@@ -31,6 +39,23 @@ braid_program(
           signals.cpp
           supervisor.cpp
           syscall_table.cpp
+          tracer/code_map.cpp
+          tracer/common_helpers.cpp
+          tracer/elf_file.cpp
+          tracer/helper_call.cpp
+          tracer/library.cpp
+          tracer/operations.cpp
+          tracer/recorder.cpp
+          tracer/shadow_memory.cpp
+          tracer/tables.cpp
+          tracer/term.cpp
+          tracer/tracer.cpp
+          tracer/tracer_ops.cpp
+          tracer/tracer_syscalls.cpp
+          tracer/x86.cpp
+          tracer/x86_flags.cpp
+          tracer/x86_shuffles.cpp
+          tracer/x86_vector_arithmetic.cpp
           vfork.cpp
           $<TARGET_OBJECTS:braid_qemu_bridge>
   LIBRARIES braid::qemu_launch qemu_x86_64)

@@ -84,6 +84,17 @@ void Files::clean_up() {
   input_.repair();
 }
 
+std::optional<std::uint64_t> Files::position_in_input(int fd) {
+  if (descriptors_.is_virtual() && fd < Descriptors::table_size) {
+    const OpenFile* open = descriptors_.find(fd);
+    if (open == nullptr || open->kind != OpenFile::Kind::input) return std::nullopt;
+    return open->position;
+  }
+  struct stat file{};
+  if (fstat(fd, &file) != 0 || !input_.is(file)) return std::nullopt;
+  return lseek(fd, 0, SEEK_CUR);
+}
+
 Answer Files::answer(const Syscall& call, const Traits& traits) {
   const bool takes_descriptor = traits.descriptors[0] == 0 || call.number == TARGET_NR_close ||
                                 call.number == TARGET_NR_fcntl || call.number == TARGET_NR_dup ||

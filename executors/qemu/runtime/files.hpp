@@ -13,6 +13,9 @@ class Files {
 
   [[nodiscard]] InputFile& input() { return input_; }
 
+  // Where the next read would start. Nothing unless the descriptor is open to the input.
+  [[nodiscard]] std::optional<std::uint64_t> position_in_input(int fd);
+
   // Once the program is loaded. Until then, standard error takes the emulator's own complaints.
   void start_program(bool first_emulator);
 

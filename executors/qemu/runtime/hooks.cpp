@@ -101,6 +101,7 @@ bool braid_hook_write_fault(uint64_t address) {
 
 void braid_hook_before_write(uint64_t start, uint64_t size) {
   the_runtime->memory().snapshot().make_writable(Pages::covering(start, size));
+  the_runtime->tracer().before_emulator_writes(start, size);
 }
 
 uint64_t braid_hook_place_mapping(uint64_t hint, uint64_t size) {
@@ -117,6 +118,9 @@ int braid_hook_munmap(void* start, size_t size) {
 
 void braid_hook_mapped(uint64_t start, uint64_t size, int protection, int fd, uint64_t offset) {
   the_runtime->memory().note_mapped(Pages::covering(start, size), protection, fd, offset);
+  if ((protection & PROT_EXEC) != 0) {
+    the_runtime->tracer().code().note_mapped(Pages::covering(start, size), fd, offset);
+  }
 }
 
 bool braid_hook_keeps_code() { return the_runtime->modules().keeping_code(); }
@@ -160,5 +164,7 @@ void runtime_compared(uint64_t site, uint64_t left, uint64_t right, unsigned wid
 void runtime_called(uint64_t return_address, uint64_t first, uint64_t second, uint64_t third) {
   the_runtime->comparisons().add_call(return_address, first, second, third);
 }
+
+void* runtime_tracer() { return &the_runtime->tracer(); }
 
 }  // extern "C"

@@ -58,6 +58,11 @@ bool braid_gen_wants_condition(uint64_t pc);
 void braid_gen_condition(uint64_t pc, int condition);
 void braid_gen_call(uint64_t pc, bool indirect);
 
+/* The concolic tracer. The first returns true if it has changed the block's ops. */
+bool braid_gen_symbolic_pass(void);
+bool braid_gen_uses_vectors(void);
+void braid_gen_enter_context(uint64_t return_address);
+
 /* What the patches export. */
 struct TranslationBlock* braid_export_tb_lookup(struct CPUState* cpu, uint64_t pc, uint64_t cs_base,
                                                 uint32_t flags, uint32_t cflags);

@@ -13,7 +13,8 @@ void Jobs::start_next() {
   control_.error_size.store(0, std::memory_order_relaxed);
   const auto now = protocol::Clock::now();
   control_.started.store(now, std::memory_order_relaxed);
-  control_.deadline.store(now + config_.timeout, std::memory_order_release);
+  control_.deadline.store(now + current().watch.stretch(config_.timeout),
+                          std::memory_order_release);
 }
 
 void Jobs::expect_blocking() {

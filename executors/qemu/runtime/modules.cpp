@@ -13,13 +13,6 @@ constexpr std::array runtime_libraries = {
     "ld",    "ld-linux-x86-64", "ld-musl-x86_64", "libc",      "libm",   "libmvec",  "libdl",
     "librt", "libpthread",      "libgcc_s",       "libstdc++", "libc++", "libc++abi"};
 
-// "libjpeg", "libjpeg.so" and "libjpeg.so.62" all name libjpeg.so.62.3.0, and "libc" libc-2.31.so.
-bool abbreviates(std::string_view name, std::string_view file_name) {
-  if (!file_name.starts_with(name)) return false;
-  const std::string_view rest = file_name.substr(name.size());
-  return rest.empty() || rest[0] == '.' || (rest.size() > 1 && rest[0] == '-' && isdigit(rest[1]));
-}
-
 bool is_runtime_library(std::string_view file_name) {
   return file_name.find(".so") != std::string_view::npos &&
          std::ranges::any_of(runtime_libraries,
@@ -41,6 +34,12 @@ std::uint64_t version_of(const struct stat& file) {
 }
 
 }  // namespace
+
+bool abbreviates(std::string_view name, std::string_view file_name) {
+  if (!file_name.starts_with(name)) return false;
+  const std::string_view rest = file_name.substr(name.size());
+  return rest.empty() || rest[0] == '.' || (rest.size() > 1 && rest[0] == '-' && isdigit(rest[1]));
+}
 
 Modules::Modules(protocol::Channel& channel) : channel_(channel) {
   const auto filters = channel.module_filters.filled();

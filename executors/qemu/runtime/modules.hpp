@@ -13,6 +13,9 @@
 
 namespace braid::runtime {
 
+// "libjpeg", "libjpeg.so" and "libjpeg.so.62" all name libjpeg.so.62.3.0, and "libc" libc-2.31.so.
+[[nodiscard]] bool abbreviates(std::string_view name, std::string_view file_name);
+
 class Modules {
  public:
   explicit Modules(protocol::Channel& channel);

@@ -71,6 +71,7 @@ void Runtime::take_snapshot() {
 void Runtime::start_run() {
   jobs_.start_next();
   ByteView input = jobs_.input();
+  tracer_.start_run(jobs_.current(), input);
   give_arguments(input);
   files_.start_run(input);
   signals_.start_run();
@@ -80,7 +81,7 @@ void Runtime::start_run() {
 }
 
 // Each takes a fixed share of the front of the input, and overwrites a placeholder of that size.
-void Runtime::give_arguments(ByteView& input) const {
+void Runtime::give_arguments(ByteView& input) {
   const auto& sizes = config_.argument_sizes;
   const auto count = static_cast<unsigned>(std::ranges::find(sizes, 0U) - sizes.begin());
   for (unsigned index = 0; index < count; ++index) {
@@ -89,6 +90,7 @@ void Runtime::give_arguments(ByteView& input) const {
     std::uint8_t* const argument = host_bytes(bridge_argument_from_end(count - 1 - index));
     std::fill(std::copy(share.begin(), std::ranges::find(share, 0), argument),
               argument + sizes[index], 0);
+    tracer_.mark_argument(bridge_guest_address(argument), share);
   }
 }
 
@@ -129,8 +131,11 @@ void Runtime::count_work(Work work) {
   job.work += work;
   if (job.work > job.work_limit) {
     end_run(Outcome::timeout, 0);
-  } else if (protocol::Clock::now() > channel_.control.started.load() + config_.timeout) {
+  } else if (protocol::Clock::now() >
+             channel_.control.started.load() + job.watch.stretch(config_.timeout)) {
     end_run(Outcome::timeout, 0, true);
+  } else if (tracer_.overflowed()) {
+    end_run(Outcome::stopped, 0);
   }
   if (run_over_) bridge_request_safe_point();
 }
@@ -157,6 +162,7 @@ void Runtime::report(const protocol::Translation& translation) {
 
 void Runtime::signal_delivered(int signal, bool is_fault) {
   signals_.make_real();
+  tracer_.signal_delivered();
   if (is_fault ? signal != SIGTRAP : signal == SIGABRT) fault_handler.enter(signal);
 }
 

@@ -13,6 +13,7 @@
 #include <braid/executors/qemu/runtime/identity.hpp>
 #include <braid/executors/qemu/runtime/jobs.hpp>
 #include <braid/executors/qemu/runtime/signals.hpp>
+#include <braid/executors/qemu/runtime/tracer/tracer.hpp>
 #include <braid/executors/qemu/runtime/vfork.hpp>
 
 namespace braid::runtime {
@@ -40,6 +41,7 @@ class Runtime {
   [[nodiscard]] Signals& signals() { return signals_; }
   [[nodiscard]] Clock& clock() { return world_.clock; }
   [[nodiscard]] ComparisonLog& comparisons() { return comparisons_; }
+  [[nodiscard]] tracer::Tracer& tracer() { return tracer_; }
 
  private:
   enum class Role : std::uint8_t {
@@ -59,7 +61,7 @@ class Runtime {
   [[nodiscard]] bool is_snapshot_point(const Syscall& call, const Traits& traits);
   void take_snapshot();
   void start_run();
-  void give_arguments(ByteView& input) const;
+  void give_arguments(ByteView& input);
   void end_run(Outcome outcome, int code, bool by_clock = false);
   void restore();
 
@@ -87,6 +89,7 @@ class Runtime {
   Vfork vfork_;
   Jobs jobs_{channel_, config_};
   ComparisonLog comparisons_{channel_, modules_};
+  tracer::Tracer tracer_{channel_, modules_, files_};
 
   Address entry_point_ = 0;  // Set if the snapshot is to be taken there.
   bool snapshot_due_ = false;

@@ -27,6 +27,7 @@ Result Runtime::syscall(Syscall call) {
     bool& touched = channel_.control.input_touched;
     if (!touched) touched = files_.input().touched_by(call, traits);
   }
+  if (tracer_.following()) return tracer_.syscall(call, [&] { return dispatch(call, traits); });
   return dispatch(call, traits);
 }
 
@@ -110,7 +111,9 @@ Result Runtime::spawn(const Syscall& call) {
   const Result result = Vfork::requested_by(call) ? vfork_.call(call) : call.pass_on();
   if (thread || failed(result)) return result;
   world_.entropy.diverge(result == 0);
-  if (result == 0) world_.role = Role::descendant;
+  if (result != 0) return result;
+  world_.role = Role::descendant;
+  tracer_.abandon();
   return result;
 }
 

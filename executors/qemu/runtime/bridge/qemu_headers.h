@@ -20,6 +20,8 @@
 #include <accel/tcg/internal-common.h>
 #include <tcg/tcg-op.h>
 #include <tcg/tcg-internal.h>
+#include <tcg/tcg-temp-internal.h>
+#include <tcg/tcg-gvec-desc.h>
 #include <exec/helper-head.h.inc>
 /* clang-format on */
 
@@ -27,6 +29,13 @@
 
 /* A spare bit of cflags, which is part of a block's key: this translation logs comparisons. */
 #define CF_BRAID_WATCH 0x00080000
+/* Two more, for the tracer's translations. */
+#define CF_BRAID_CONCRETE 0x00100000
+#define CF_BRAID_SYMBOLIC 0x00200000
+#define CF_BRAID_VARIANTS (CF_BRAID_WATCH | CF_BRAID_CONCRETE | CF_BRAID_SYMBOLIC)
+
+/* trace_modes.c. Goes before the code of an indirect jump. */
+void bridge_gen_traced_jump(TCGv target, bool is_return);
 
 void bridge_use_host_vectors(void);
 

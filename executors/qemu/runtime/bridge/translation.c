@@ -173,6 +173,7 @@ void braid_gen_indirect_jump(uint64_t pc, void* target, bool is_return) {
   TCGv_ptr jump = tcg_temp_new_ptr();
   TCGv_ptr pointer = tcg_temp_new_ptr();
 
+  bridge_gen_traced_jump((TCGv)target, is_return);
   gen_burn_fuel(miss);
   tcg_gen_extu_tl_i64(address, (TCGv)target);
   tcg_gen_xori_i64(field, address, key % jump_cache_size);
@@ -207,7 +208,8 @@ void braid_gen_indirect_jump(uint64_t pc, void* target, bool is_return) {
  * there, and neither a fault nor a full buffer could be handled outside QEMU's main loop. */
 static TranslationBlock* warm(struct BridgeBlock key) {
   enum { longest_instruction = 16 };
-  const bool ordinary = (key.variant | CF_BRAID_WATCH) == (thread_cpu->tcg_cflags | CF_BRAID_WATCH);
+  const bool ordinary =
+      ((key.variant ^ thread_cpu->tcg_cflags) & ~(uint32_t)CF_BRAID_VARIANTS) == 0;
   if (!ordinary || !bridge_can_access(key.pc, longest_instruction, PROT_EXEC) ||
       (bridge_protection(key.pc) | bridge_protection(key.pc + longest_instruction)) & PROT_WRITE) {
     return NULL;

@@ -4,6 +4,7 @@
  * and cc_src an operand. So at the instruction that consumes a comparison, both operands can still
  * be had, even if it was made in another block. */
 #include "qemu_headers.h"
+#include "tracer.h"
 
 /* The condition in a Jcc, SETcc or CMOVcc opcode. Its lowest bit, which negates it, is left out. */
 enum Condition { overflow, below, zero, below_or_equal, sign, parity, less, less_or_equal };
@@ -71,3 +72,9 @@ void braid_gen_call(uint64_t pc, bool indirect) {
     tcg_gen_call1(log_call, &log_call_info, NULL, tcgv_ptr_temp(tcg_env));
   }
 }
+
+size_t bridge_stack_pointer_offset(void) { return offsetof(CPUX86State, regs[R_ESP]); }
+
+size_t bridge_vector_state_offset(void) { return offsetof(CPUX86State, xmm_regs); }
+
+size_t bridge_vector_state_size(void) { return CPU_NB_REGS * sizeof(ZMMReg); }

@@ -1,0 +1,45 @@
+/* What the files that generate code for the tracer share. */
+#ifndef BRAID_BRIDGE_TRACE_GEN_H
+#define BRAID_BRIDGE_TRACE_GEN_H
+
+#include "qemu_headers.h"
+#include "tracer.h"
+
+/* The offset of a field of this CPU's TraceCpu from tcg_env. */
+#define TRACE_FIELD(field)                                                                     \
+  ((intptr_t)(offsetof(ArchCPU, parent_obj.braid_tracer) + offsetof(struct TraceCpu, field)) - \
+   (intptr_t)offsetof(ArchCPU, env))
+
+/* The types of the two arguments that the tracer's functions start with. */
+#define TRACE_ARGUMENTS (dh_typemask(ptr, 1) | dh_typemask(ptr, 2))
+
+static inline TCGTemp* tracer_argument(void) {
+  return tcgv_ptr_temp(tcg_constant_ptr(runtime_tracer()));
+}
+
+static inline TCGTemp* number_argument(uint64_t number) {
+  return tcgv_i64_temp(tcg_constant_i64((int64_t)number));
+}
+
+/* trace_decode.c */
+
+/* The op that gives the result at that position. Its kind is trace_unknown if there is no model. */
+struct TraceOp trace_decode_computation(const TCGOp* op, unsigned position);
+struct TraceOp trace_decode_condition(TCGCond condition, const TCGTemp* operand);
+
+/* For an access to the CPU's state. Its length is 0 if the op is none. */
+struct TraceOp trace_decode_state_access(const TCGOp* op);
+
+static inline uint8_t trace_width(const TCGTemp* temp) {
+  return temp->type == TCG_TYPE_I32 ? 32 : 64;
+}
+
+/* trace_modes.c */
+
+/* At the start of a block, if a function that changes the mode starts there. */
+void trace_gen_entry(const void* function);
+
+/* A call that stands for an indirect jump to its operand until the pass replaces it. */
+bool trace_is_jump_marker(const TCGOp* op);
+
+#endif

@@ -1,0 +1,141 @@
+/* The boundary between the concolic tracer (runtime/tracer) and the code that instruments blocks
+ * for it (trace_pass.c, trace_modes.c). Nothing here depends on the guest's CPU. */
+#ifndef BRAID_BRIDGE_TRACER_H
+#define BRAID_BRIDGE_TRACER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum {
+  trace_max_temps = 512,
+  trace_max_operands = 8,
+  /* Shadow memory has a hint for each line of memory. It is zero only if no access of at most a
+   * line's size that starts there can touch symbolic data. Distant lines share a hint. */
+  trace_line_bits = 4,
+  trace_hint_count = 1 << 20,
+};
+
+/* A value, and its expression or 0. */
+struct TraceOperand {
+  uint64_t value;
+  uint32_t node;
+};
+
+/* What translated code keeps for the tracer in each CPU. */
+struct TraceCpu {
+  uint32_t shadows[trace_max_temps]; /* The expression of each TCG temporary; registers first. */
+  struct TraceOperand operands[trace_max_operands]; /* Of the op that the tracer is called for. */
+  struct TraceOperand results[2];
+  uint64_t awaited_return; /* A return to this address may end a mode. */
+  uint64_t new_block;      /* Each block stores its address here. */
+  uint32_t context;        /* The return addresses of the calls in progress, XORed. */
+  uint32_t helper_pending; /* tracer_before_helper has left something for tracer_after_helper. */
+  bool backed_off;         /* For the rest of this block. */
+};
+
+/* TCG's integer ops, each with one result. Operands are in TCG's order. */
+/* clang-format off */
+enum TraceKind {
+  trace_add, trace_sub, trace_mul, trace_neg, trace_mul_high, trace_signed_mul_high,
+  trace_add2_low, trace_add2_high, trace_sub2_low, trace_sub2_high,
+  trace_udiv2, trace_urem2, trace_sdiv2, trace_srem2,
+  trace_and, trace_or, trace_xor, trace_not, trace_andc, trace_orc, trace_eqv, trace_nand, trace_nor,
+  trace_shl, trace_shr, trace_sar, trace_rotl, trace_rotr,
+  trace_extract, trace_sextract, trace_extract2, trace_deposit, trace_bswap, trace_signed_bswap,
+  trace_clz, trace_ctz, trace_ctpop,
+  trace_setcond, trace_negsetcond, trace_movcond,
+  trace_unknown,
+};
+/* clang-format on */
+
+enum TraceRelation { trace_equal, trace_no_common_bits, trace_below, trace_less };
+
+/* It fits a register, and is a constant in translated code. Widths are in bits. */
+struct TraceOp {
+  uint8_t kind;
+  uint8_t width;
+  uint8_t operand_width;
+  uint8_t low;    /* Of a bit field. For an access, how far past its address it starts, in bytes. */
+  uint8_t length; /* Of a bit field or an access. */
+
+  uint8_t relation : 2;
+  bool negated : 1;
+  bool swapped : 1; /* The operands of a condition, or the bytes of an access. */
+  bool sign_extends : 1;
+  bool feeds_jump : 1; /* What is loaded, or fixed, decides where this block jumps. */
+
+  uint16_t unused;
+};
+
+/* trace_modes.c */
+
+enum TraceVariant {
+  trace_variant_none,
+  trace_variant_concrete, /* Follows only calls and returns. */
+  trace_variant_symbolic,
+};
+
+struct TraceRegister {
+  const char* name;
+  size_t offset; /* In the CPU's state. */
+  unsigned width;
+};
+
+/* It takes effect with the next block that is looked up, not with one that is chained. */
+void bridge_trace_with(enum TraceVariant variant);
+struct TraceCpu* bridge_trace_cpu(void);
+uint8_t* bridge_cpu_state(void);
+
+/* A register's number is that of its shadow. */
+unsigned bridge_register_count(void);
+struct TraceRegister bridge_register(unsigned number);
+
+/* From the descriptor that a gvec helper takes. It computes `size` bytes, and clears the rest. */
+unsigned bridge_vector_immediate(uint32_t descriptor);
+unsigned bridge_vector_size(uint32_t descriptor);
+unsigned bridge_vector_capacity(uint32_t descriptor);
+
+/* The guest CPU's file: where in its state these registers are. */
+size_t bridge_stack_pointer_offset(void);
+size_t bridge_vector_state_offset(void);
+size_t bridge_vector_state_size(void);
+
+/* What the bridge asks of the tracer while it translates. Its objects are opaque here. */
+
+void* runtime_tracer(void);
+const uint8_t* tracer_hints(void* tracer);
+uint64_t tracer_site(void* tracer, uint64_t pc);           /* 0 if it makes no queries. */
+const void* tracer_function_at(void* tracer, uint64_t pc); /* Null unless it changes the mode. */
+
+/* Null for a helper that cannot touch the program's data. `pointers` has a bit for each operand
+ * that points into the CPU's state. The state itself is not among a helper's operands. */
+const void* tracer_helper(void* tracer, const char* name, unsigned operands, unsigned pointers);
+
+/* What translated code calls, only if something may be symbolic. A result is an expression. */
+
+uint32_t tracer_compute(void* tracer, struct TraceCpu* cpu, struct TraceOp op, uint64_t result);
+/* Operand 0 is the address. */
+uint32_t tracer_load(void* tracer, struct TraceCpu* cpu, struct TraceOp op, uint64_t result,
+                     uint64_t site);
+/* Operand 0 is the address, and operand 1 the data. */
+void tracer_store(void* tracer, struct TraceCpu* cpu, struct TraceOp op, uint64_t site);
+void tracer_branch(void* tracer, struct TraceCpu* cpu, struct TraceOp op, uint64_t site);
+/* Operand 0 is the target of a jump, or a new stack pointer. */
+void tracer_fix(void* tracer, struct TraceCpu* cpu, struct TraceOp op, uint64_t site);
+void tracer_before_helper(void* tracer, struct TraceCpu* cpu, const void* helper, uint64_t site);
+void tracer_after_helper(void* tracer, struct TraceCpu* cpu);
+
+/* At the start of such a function. Returns true if it is to run in the concrete variant. */
+bool tracer_enter(void* tracer, struct TraceCpu* cpu, const void* function);
+void tracer_returned(void* tracer, struct TraceCpu* cpu);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,170 @@
+// Models of the helpers that every guest CPU shares: generic vector ops, and atomics.
+#include <charconv>
+
+#include <braid/executors/qemu/runtime/tracer/helper_call.hpp>
+
+namespace braid::runtime::tracer {
+namespace {
+
+using Combine = Term (*)(Term, Term);
+
+// The result at the end of the range on the side of `a`.
+Term signed_limit(Term a) { return mask_if(sign_of(a), a.width()) ^ ones(a.width() - 1U); }
+
+// By the names that QEMU's helpers have for them.
+Combine combination(std::string_view name) {
+  // clang-format off
+  static constexpr std::pair<std::string_view, Combine> all[] = {
+      {"add",   [](Term a, Term b) { return a + b; }},
+      {"sub",   [](Term a, Term b) { return a - b; }},
+      {"mul",   [](Term a, Term b) { return a * b; }},
+      {"and",   [](Term a, Term b) { return a & b; }},
+      {"or",    [](Term a, Term b) { return a | b; }},
+      {"xor",   [](Term a, Term b) { return a ^ b; }},
+      {"xchg",  [](Term, Term b) { return b; }},
+      {"shl",   [](Term a, Term b) { return shl(a, b); }},
+      {"shr",   [](Term a, Term b) { return lshr(a, b); }},
+      {"sar",   [](Term a, Term b) { return ashr(a, b); }},
+      {"neg",   [](Term a, Term) { return -a; }},
+      {"abs",   [](Term a, Term) { return ite(sign_of(a), -a, a); }},
+      {"ssadd", [](Term a, Term b) { return add_saturating(a, b, true); }},
+      {"usadd", [](Term a, Term b) { return add_saturating(a, b, false); }},
+      {"sssub", [](Term a, Term b) { return subtract_saturating(a, b, true); }},
+      {"ussub", [](Term a, Term b) { return subtract_saturating(a, b, false); }},
+      {"smin",  [](Term a, Term b) { return ite(slt(a, b), a, b); }},
+      {"umin",  [](Term a, Term b) { return ite(ult(a, b), a, b); }},
+      {"smax",  [](Term a, Term b) { return ite(slt(a, b), b, a); }},
+      {"umax",  [](Term a, Term b) { return ite(ult(a, b), b, a); }},
+      {"eq",    [](Term a, Term b) { return mask_if(eq(a, b), a.width()); }},
+      {"ne",    [](Term a, Term b) { return mask_if(~eq(a, b), a.width()); }},
+      {"lt",    [](Term a, Term b) { return mask_if(slt(a, b), a.width()); }},
+      {"le",    [](Term a, Term b) { return mask_if(~slt(b, a), a.width()); }},
+      {"ltu",   [](Term a, Term b) { return mask_if(ult(a, b), a.width()); }},
+      {"leu",   [](Term a, Term b) { return mask_if(~ult(b, a), a.width()); }},
+  };
+  // clang-format on
+  const auto* found = std::ranges::find(all, name, [](const auto& row) { return row.first; });
+  return found != std::end(all) ? found->second : nullptr;
+}
+
+bool strip_prefix(std::string_view& name, std::string_view prefix) {
+  if (!name.starts_with(prefix)) return false;
+  name.remove_prefix(prefix.size());
+  return true;
+}
+
+bool strip_suffix(std::string_view& name, std::string_view suffix) {
+  if (!name.ends_with(suffix)) return false;
+  name.remove_suffix(suffix.size());
+  return true;
+}
+
+// "umin8" takes a destination, one or two sources, and a descriptor. That of "sar32i" holds the
+// second source, as an immediate.
+HelperModel vector_model(std::string_view name) {
+  const bool is_unary =
+      strip_suffix(name, "i") || name.starts_with("neg") || name.starts_with("abs");
+  const std::size_t digits = std::min(name.find_first_of("0123456789"), name.size());
+  unsigned width = 64;
+  const char* rest = std::from_chars(name.begin() + digits, name.end(), width).ptr;
+  const Combine combine = rest == name.end() ? combination(name.substr(0, digits)) : nullptr;
+
+  const auto apply = [=](HelperCall& call) {
+    if (combine == nullptr) {
+      call.count_as_concretised();
+      return call.overwrite_first_vector();
+    }
+    const std::uint32_t descriptor = call.immediate(is_unary ? 2 : 3);
+    const unsigned size = std::min(bridge_vector_size(descriptor), max_vector_size);
+    call.overwrite(call.address(0), bridge_vector_capacity(descriptor));
+    Lanes lanes = call.read(1, width, size);
+    const Lanes others =
+        is_unary ? Lanes(lanes.size(), call.constant(bridge_vector_immediate(descriptor), width))
+                 : call.read(2, width, size);
+    std::ranges::transform(lanes, others, lanes.begin(), combine);
+    call.write(lanes);
+  };
+  return {apply, max_vector_size};
+}
+
+// Whether the helper has anything symbolic to work on, and will not fault.
+bool concerns_symbolic_data(HelperCall& call, Address address, unsigned size) {
+  return (call.has_symbolic_operand() || call.is_symbolic(address, size)) &&
+         bridge_can_access(address, size, PROT_READ);
+}
+
+// Takes an address, then the words to compare, then those to store.
+HelperModel compare_exchange(unsigned length, unsigned words) {
+  const auto apply = [=](HelperCall& call) {
+    const Address address = call.address(0);
+    if (!concerns_symbolic_data(call, address, words * length / 8)) return;
+    Lanes old;
+    Term equal = call.constant(1, 1);
+    for (unsigned word = 0; word < words; ++word) {
+      old.push_back(call.load(address + 8 * word, length));
+      equal = equal & eq(old[word], call.operand(1 + word, length));
+    }
+    for (unsigned word = 0; word < words; ++word) {
+      call.store(address + 8 * word, ite(equal, call.operand(1 + words + word, length), old[word]));
+      call.give(zero_extend(old[word], std::max(length, 32U)), word);
+    }
+  };
+  return {apply, 0, true};
+}
+
+// "fetch_addl_le" gives the old value, and "add_fetchl_le" the new one.
+HelperModel atomic_model(std::string_view name) {
+  const bool big_endian = strip_suffix(name, "_be");
+  strip_suffix(name, "_le");
+  const unsigned size = 1U << std::string_view("bwlqo").find(name.back());
+  name.remove_suffix(1);
+  if (name == "cmpxchg" && !big_endian) {
+    return compare_exchange(std::min(8 * size, 64U), size > 8 ? 2 : 1);
+  }
+
+  const bool gives_new = strip_suffix(name, "_fetch");
+  strip_prefix(name, "fetch_");
+  const Combine combine = big_endian ? nullptr : combination(name);
+  const auto apply = [=](HelperCall& call) {
+    const Address address = call.address(0);
+    if (!concerns_symbolic_data(call, address, size)) return;
+    if (combine == nullptr) {
+      call.count_as_concretised();
+      return call.overwrite(address, size);
+    }
+    const Term old = call.load(address, 8 * size);
+    const Term updated = combine(old, call.operand(1, 8 * size));
+    call.store(address, updated);
+    call.give(zero_extend(gives_new ? updated : old, std::max(8 * size, 32U)));
+  };
+  return {apply, 0, true};
+}
+
+// TCG calls these on a host that lacks the instruction.
+HelperModel count_ones_model(unsigned width) {
+  return {[=](HelperCall& call) { call.give(unary(Op::count_ones, call.operand(0, width))); }};
+}
+
+}  // namespace
+
+Term add_saturating(Term a, Term b, bool is_signed) {
+  const Term sum = a + b;
+  if (!is_signed) return ite(ult(sum, a), a.literal(ones(64)), sum);
+  return ite(sign_of((sum ^ a) & (sum ^ b)), signed_limit(a), sum);
+}
+
+Term subtract_saturating(Term a, Term b, bool is_signed) {
+  const Term difference = a - b;
+  if (!is_signed) return ite(ult(a, b), a.literal(0), difference);
+  return ite(sign_of((a ^ b) & (a ^ difference)), signed_limit(a), difference);
+}
+
+std::optional<HelperModel> model_of_helper(std::string_view name) {
+  if (name == "refuel_if_empty" || name == "lookup_tb_ptr" || name.starts_with("log_")) return {};
+  if (strip_prefix(name, "gvec_")) return vector_model(name);
+  if (strip_prefix(name, "atomic_")) return atomic_model(name);
+  if (strip_prefix(name, "ctpop_i")) return count_ones_model(name == "32" ? 32 : 64);
+  return model_of_cpu_helper(name);
+}
+
+}  // namespace braid::runtime::tracer

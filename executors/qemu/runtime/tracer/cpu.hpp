@@ -1,0 +1,50 @@
+// What the tracer must know of the guest's CPU. Each CPU has files that define these functions.
+#pragma once
+
+#include <functional>
+#include <string_view>
+#include <vector>
+
+#include <braid/executors/qemu/runtime/guest.hpp>
+
+namespace braid::runtime::tracer {
+
+// One of TCG's globals.
+struct Register {
+  // Throws unless there is one of that name.
+  explicit Register(std::string_view name);
+
+  // In the calling thread.
+  [[nodiscard]] std::uint64_t value() const;
+
+  unsigned number = 0;
+  unsigned width = 0;
+  std::size_t offset = 0;
+};
+
+struct CallingConvention {
+  std::vector<Register> arguments;
+  Register result;
+  std::vector<Register> scratch;  // A function may leave anything in these, and in the vectors.
+  std::vector<Register> syscall_arguments;
+  std::vector<Register> syscall_scratch;
+  Address (*return_address)();  // At a function's first instruction.
+};
+
+[[nodiscard]] CallingConvention calling_convention();
+
+class HelperCall;
+
+// How one of QEMU's helpers changes the symbolic state.
+struct HelperModel {
+  std::function<void(HelperCall&)> apply;
+  // How many bytes it uses at each pointer. It is skipped if they and its operands are concrete...
+  unsigned vector_size = 0;
+  // ...unless it also uses registers or memory.
+  bool uses_state = false;
+};
+
+// For any helper that is the CPU's own: one with no true model concretises what it writes.
+[[nodiscard]] HelperModel model_of_cpu_helper(std::string_view name);
+
+}  // namespace braid::runtime::tracer

@@ -1,0 +1,104 @@
+// One call of one of QEMU's helpers, as its model sees it.
+//
+// A model runs before the helper, while the operands are intact. What it writes takes effect after
+// the helper, so not at all if that faults, and is then compared with what the helper wrote.
+#pragma once
+
+#include <boost/container/static_vector.hpp>
+
+#include <braid/executors/qemu/runtime/tracer/cpu.hpp>
+#include <braid/executors/qemu/runtime/tracer/recorder.hpp>
+
+namespace braid::runtime::tracer {
+
+inline constexpr unsigned max_vector_size = 32;
+
+// A vector's elements, lowest first.
+using Lanes = boost::container::static_vector<Term, max_vector_size>;
+
+struct Helper {
+  std::string_view name;
+  unsigned operands = 0;
+  unsigned pointers = 0;  // A bit for each operand that points into the CPU's state.
+  HelperModel model;
+};
+
+struct HelperEffects {
+  std::vector<std::pair<Address, std::uint64_t>> overwritten;
+  std::vector<std::pair<Address, Term>> stores;
+  std::vector<std::pair<Register, Term>> registers;
+  std::array<Term, 2> results;
+
+  void clear();
+  void commit(Recorder& recorder, TraceCpu& cpu) const;
+};
+
+class HelperCall {
+ public:
+  HelperCall(Recorder& recorder, const TraceCpu& cpu, const Helper& helper, HelperEffects& effects,
+             Site site)
+      : recorder_(recorder), cpu_(cpu), helper_(helper), effects_(effects), site_(site) {}
+
+  // Whether an operand, or the vector that one points to, is symbolic.
+  [[nodiscard]] bool has_symbolic_operand() const;
+  [[nodiscard]] Term constant(std::uint64_t value, unsigned width) const {
+    return recorder_.terms().constant(value, width);
+  }
+
+  [[nodiscard]] Term operand(unsigned index, unsigned width) const {
+    return recorder_.term(cpu_.operands[index], width);
+  }
+  // An operand that is part of the instruction.
+  [[nodiscard]] std::uint32_t immediate(unsigned index) const {
+    return static_cast<std::uint32_t>(cpu_.operands[index].value);
+  }
+  // An operand that is an address. If it is symbolic, the path fixes it.
+  [[nodiscard]] Address address(unsigned index) const;
+  void give(Term result, unsigned position = 0) { effects_.results[position] = result; }
+
+  // `size` bytes at a pointer, by default as many as the model has declared.
+  [[nodiscard]] Lanes read(unsigned index, unsigned lane_width, unsigned size = 0) const;
+  // To operand 0, where every vector helper writes.
+  void write(const Lanes& lanes);
+
+  [[nodiscard]] Term get(Register source) const;
+  void set(Register destination, Term term) { effects_.registers.emplace_back(destination, term); }
+
+  [[nodiscard]] bool is_symbolic(Address address, std::uint64_t size) const {
+    return recorder_.memory().any_symbolic(address, size);
+  }
+  [[nodiscard]] Term load(Address address, unsigned length) const {
+    return recorder_.load(address, length);
+  }
+  void store(Address address, Term term) { effects_.stores.emplace_back(address, term); }
+
+  // For what has no model.
+  void overwrite(Address address, std::uint64_t size) {
+    effects_.overwritten.emplace_back(address, size);
+  }
+  void overwrite(Register destination) { set(destination, constant(0, destination.width)); }
+  void overwrite_first_vector();
+  void count_as_concretised() { recorder_.concretised(helper_.name); }
+
+ private:
+  Recorder& recorder_;
+  const TraceCpu& cpu_;
+  const Helper& helper_;
+  HelperEffects& effects_;
+  Site site_;
+};
+
+// Nothing for a helper that cannot touch the program's data.
+[[nodiscard]] std::optional<HelperModel> model_of_helper(std::string_view name);
+
+// What vector models share.
+
+[[nodiscard]] inline Term mask_if(Term condition, unsigned width) {
+  return sign_extend(condition, width);
+}
+
+// Sums and differences that stop at the ends of the range.
+[[nodiscard]] Term add_saturating(Term a, Term b, bool is_signed);
+[[nodiscard]] Term subtract_saturating(Term a, Term b, bool is_signed);
+
+}  // namespace braid::runtime::tracer

@@ -1,0 +1,222 @@
+// Values in the tracer's hands, and the writer of the expression pool.
+//
+// A `Term` is what a value is in this run and, if it depends on the input, its expression. Models
+// compute with terms as with integers. An operator appends a record only if an operand is symbolic,
+// so one model serves any mix of concrete and symbolic data.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+
+#include <braid/observers/trace_format.hpp>
+
+namespace braid::runtime::tracer {
+
+using trace::NodeId;
+using trace::Op;
+
+constexpr std::uint64_t ones(unsigned width) { return ~std::uint64_t{0} >> (64 - width); }
+
+constexpr std::int64_t to_signed(std::uint64_t value, unsigned width) {
+  return static_cast<std::int64_t>(value << (64 - width)) >> (64 - width);
+}
+
+class TermPool;
+
+// Terms are passed and returned all the time, and only two words travel in registers. So the second
+// holds the rest: the width, the record, and the pool's address, whose alignment leaves the room.
+class Term {
+ public:
+  static constexpr std::size_t pool_alignment = 1 << 13;
+
+  Term() = default;
+  Term(TermPool& pool, std::uint64_t number, NodeId id, unsigned width)
+      : value(number),
+        rest_(reinterpret_cast<std::uintptr_t>(&pool) / pool_alignment << pool_shift |
+              id << width_bits | width) {}
+
+  [[nodiscard]] unsigned width() const { return rest_ & ones(width_bits); }
+  [[nodiscard]] NodeId id() const { return rest_ >> width_bits & ones(id_bits); }
+  [[nodiscard]] TermPool& pool() const {
+    return *reinterpret_cast<TermPool*>((rest_ >> pool_shift) * pool_alignment);
+  }
+
+  [[nodiscard]] bool symbolic() const { return id() != 0; }
+  [[nodiscard]] Term concretised() const { return literal(value); }
+  // A constant as wide as this term.
+  [[nodiscard]] Term literal(std::uint64_t number) const {
+    return {pool(), number & ones(width()), 0, width()};
+  }
+
+  std::uint64_t value = 0;
+
+ private:
+  static constexpr unsigned width_bits = 7;
+  static constexpr unsigned id_bits = 23;
+  static constexpr unsigned pool_shift = width_bits + id_bits;
+  static_assert(decltype(trace::Pools::nodes)::capacity == 1 << id_bits);
+
+  std::uint64_t rest_ = 0;
+};
+
+class alignas(Term::pool_alignment) TermPool {
+ public:
+  explicit TermPool(trace::Pools& shared) : shared_(shared) {}
+
+  void clear() { size_ = 1; }
+  [[nodiscard]] bool full() const { return size_ == decltype(shared_.nodes)::capacity; }
+  [[nodiscard]] const trace::Node& node(NodeId id) const { return shared_.nodes.items[id]; }
+
+  [[nodiscard]] Term constant(std::uint64_t value, unsigned width) {
+    return {*this, value & ones(width), 0, width};
+  }
+
+  // The guest may have written to the pool, so what is read from it is kept within bounds.
+  [[nodiscard]] Term operator[](NodeId id) {
+    if (id >= size_) return constant(0, 64);
+    return {*this, node(id).value, id, (node(id).width - 1U) % 64 + 1};
+  }
+
+  // A record without the constant that it adds, if it adds one.
+  [[nodiscard]] NodeId base_of(NodeId id) const {
+    const trace::Node& sum = node(id);
+    return sum.op == Op::add_constant && sum.a < id ? sum.a : id;
+  }
+
+  // Once the pool is full, the result is concrete.
+  [[nodiscard]] Term append(Op op, unsigned width, unsigned low, unsigned length, NodeId a,
+                            NodeId b, NodeId c, std::uint64_t value) {
+    if (full()) return constant(value, width);
+    const auto narrow = [](unsigned bits) { return static_cast<std::uint8_t>(bits); };
+    shared_.nodes.items[size_] = {op, narrow(width), narrow(low), narrow(length), a, b, c, value};
+    shared_.nodes.size.store(size_ + 1, std::memory_order_release);
+    return {*this, value, size_++, width};
+  }
+
+  // Gives a concrete operand a record too.
+  [[nodiscard]] NodeId id_of(Term term) {
+    return term.symbolic() ? term.id()
+                           : append(Op::constant, term.width(), 0, 0, 0, 0, 0, term.value).id();
+  }
+
+ private:
+  trace::Pools& shared_;
+  NodeId size_ = 1;
+};
+
+// `value` is the result in this run.
+inline Term binary(Op op, Term a, Term b, std::uint64_t value, unsigned width) {
+  TermPool& pool = a.pool();
+  const Term result = pool.constant(value, width);
+  if ((a.id() | b.id()) == 0) return result;
+  return pool.append(op, result.width(), 0, 0, pool.id_of(a), pool.id_of(b), 0, result.value);
+}
+
+inline Term binary(Op op, Term a, Term b, std::uint64_t value) {
+  return binary(op, a, b, value, a.width());
+}
+
+// A number on the right takes the width of the left.
+inline Term like(Term /*a*/, Term b) { return b; }
+inline Term like(Term a, std::integral auto b) { return a.literal(static_cast<std::uint64_t>(b)); }
+
+template <class T>
+concept Operand = std::same_as<T, Term> || std::integral<T>;
+
+inline bool is(Term term, std::uint64_t value) { return !term.symbolic() && term.value == value; }
+
+// A sum has one constant at most, on its right, however often a pointer is stepped.
+[[nodiscard]] Term add_constant(Term a, std::uint64_t number);
+
+Term operator+(Term a, Operand auto other) {
+  const Term b = like(a, other);
+  if (a.symbolic() && b.symbolic()) return binary(Op::add, a, b, a.value + b.value);
+  return a.symbolic() ? add_constant(a, b.value) : add_constant(b, a.value);
+}
+Term operator-(Term a, Operand auto other) {
+  const Term b = like(a, other);
+  return b.symbolic() ? binary(Op::sub, a, b, a.value - b.value) : add_constant(a, -b.value);
+}
+Term operator*(Term a, Operand auto other) {
+  const Term b = like(a, other);
+  return is(a, 0) || is(b, 0) ? a.literal(0) : binary(Op::mul, a, b, a.value * b.value);
+}
+Term operator&(Term a, Operand auto other) {
+  const Term b = like(a, other);
+  if (is(a, 0) || is(b, ones(b.width()))) return a;
+  if (is(b, 0) || is(a, ones(a.width()))) return b;
+  return binary(Op::bit_and, a, b, a.value & b.value);
+}
+Term operator|(Term a, Operand auto other) {
+  const Term b = like(a, other);
+  return is(b, 0) ? a : is(a, 0) ? b : binary(Op::bit_or, a, b, a.value | b.value);
+}
+Term operator^(Term a, Operand auto other) {
+  const Term b = like(a, other);
+  return is(b, 0) ? a : is(a, 0) ? b : binary(Op::bit_xor, a, b, a.value ^ b.value);
+}
+inline Term operator~(Term a) { return a ^ ones(a.width()); }
+inline Term operator-(Term a) { return a.literal(0) - a; }
+
+// A count of the width or more shifts everything out.
+Term shl(Term a, Operand auto count) {
+  const Term b = like(a, count);
+  return is(b, 0) ? a : binary(Op::shl, a, b, b.value < a.width() ? a.value << b.value : 0);
+}
+Term lshr(Term a, Operand auto count) {
+  const Term b = like(a, count);
+  return is(b, 0) ? a : binary(Op::lshr, a, b, b.value < a.width() ? a.value >> b.value : 0);
+}
+Term ashr(Term a, Operand auto count) {
+  const Term b = like(a, count);
+  const std::int64_t value = to_signed(a.value, a.width()) >> (b.value < 63 ? b.value : 63);
+  return is(b, 0) ? a : binary(Op::ashr, a, b, static_cast<std::uint64_t>(value));
+}
+
+// These give one bit.
+Term eq(Term a, Operand auto other) {
+  const Term b = like(a, other);
+  return binary(Op::eq, a, b, a.value == b.value, 1);
+}
+Term ult(Term a, Operand auto other) {
+  const Term b = like(a, other);
+  return binary(Op::ult, a, b, a.value < b.value, 1);
+}
+Term slt(Term a, Operand auto other) {
+  const Term b = like(a, other);
+  return binary(Op::slt, a, b, to_signed(a.value, a.width()) < to_signed(b.value, b.width()), 1);
+}
+
+[[nodiscard]] Term ite(Term condition, Term then, Term otherwise);
+
+// `length` bits of `a` from bit `low`, extended to `width`.
+[[nodiscard]] Term extract(Term a, unsigned low, unsigned length, unsigned width);
+[[nodiscard]] Term sign_extract(Term a, unsigned low, unsigned length, unsigned width);
+
+inline Term bits(Term a, unsigned low, unsigned length) { return extract(a, low, length, length); }
+inline Term sign_of(Term a) { return bits(a, a.width() - 1U, 1); }
+inline Term zero_extend(Term a, unsigned width) { return extract(a, 0, a.width(), width); }
+inline Term sign_extend(Term a, unsigned width) { return sign_extract(a, 0, a.width(), width); }
+
+// `a`, with `length` bits from bit `low` replaced by the lowest of `field`, which has any width.
+[[nodiscard]] Term deposit(Term a, Term field, unsigned low, unsigned length);
+
+[[nodiscard]] Term mul_high(Term a, Term b, bool is_signed);
+
+// Op::udiv to Op::srem, of a double word. Division by zero gives zero, as the guest never sees it.
+[[nodiscard]] Term divide(Op op, Term high, Term low, Term divisor);
+
+// Op::leading_zeros to Op::swap_bytes. A zero has as many zeros as it has bits.
+[[nodiscard]] Term unary(Op op, Term a);
+
+// The term, with what the program really computed as its value. If that is not what the model
+// computed, `braid trace --check` reports it.
+[[nodiscard]] inline Term observed(Term term, std::uint64_t value) {
+  value &= ones(term.width());
+  if (!term.symbolic() || term.value == value) [[likely]] {
+    return term;
+  }
+  return term.pool().append(Op::extract, term.width(), 0, term.width(), term.id(), 0, 0, value);
+}
+
+}  // namespace braid::runtime::tracer

@@ -1,0 +1,55 @@
+// The paper's solver front end (section 3.4): turns a trace's records into the solver's
+// expressions, which are shared and simplified. Only what is asked for is turned.
+//
+// The pools may still be growing, and may hold anything. Each record is copied before it is
+// checked, and one that makes no sense is a solvers::QueryError.
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include <braid/observers/trace_format.hpp>
+#include <braid/solvers/expr/evaluator.hpp>
+
+namespace braid {
+
+struct TracedQuery : trace::Query {
+  std::uint64_t value = 0;  // Of its expression, in the run.
+};
+
+// How many there are so far.
+[[nodiscard]] std::uint32_t count_queries(const trace::Pools& pools);
+[[nodiscard]] std::uint32_t count_records(const trace::Pools& pools);
+
+// `index` is below the count. Its kind is valid; its node is checked when it is turned.
+[[nodiscard]] TracedQuery read_query(const trace::Pools& pools, std::uint32_t index);
+
+// The operations that had no model, by name.
+[[nodiscard]] std::map<std::string, std::uint64_t> read_concretised(const trace::Pools& pools);
+
+class TraceReader {
+ public:
+  TraceReader(const trace::Pools& pools, solvers::ExprPool& expressions, std::size_t input_size)
+      : pools_(pools), expressions_(expressions), input_size_(input_size) {}
+
+  [[nodiscard]] solvers::Expr expression(trace::NodeId id);
+
+  // The records whose expression, evaluated on the input, is not what the program computed.
+  [[nodiscard]] std::vector<trace::NodeId> mismatches(solvers::Seed& input);
+
+ private:
+  [[nodiscard]] solvers::Expr turn(const trace::Node& node);
+  [[nodiscard]] solvers::Expr input_field(const trace::Node& node);
+  [[nodiscard]] solvers::Expr look_up(const trace::Node& node);
+
+  const trace::Pools& pools_;
+  solvers::ExprPool& expressions_;
+  std::size_t input_size_;
+  std::vector<solvers::ExprId> turned_;  // By record.
+  std::unordered_map<std::uint64_t, solvers::Expr> lookups_;
+};
+
+}  // namespace braid
