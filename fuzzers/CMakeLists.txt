@@ -8,3 +8,8 @@ braid_program(
   eclipser
   SOURCES eclipser.cpp
   LIBRARIES braid::executors braid::feedbacks braid::fuzzers braid::stages)
+
+braid_program(
+  fuzzolic
+  SOURCES fuzzolic.cpp fuzzolic_dialect.cpp
+  LIBRARIES braid::concolic braid::executors braid::feedbacks braid::fuzzers braid::stages)

@@ -22,3 +22,10 @@ braid_library(
           operands/patch.cpp
   PUBLIC braid::observers
   PRIVATE fmt::fmt)
+
+# Apart, so that a fuzzer without these stages does not need Z3.
+braid_library(
+  concolic
+  SOURCES concolic/branch_filter.cpp concolic/chosen_solver.cpp concolic/leads.cpp
+          concolic/trace_walk.cpp concolic_tracer.cpp
+  PUBLIC braid::observers braid::solvers)

@@ -1,4 +1,4 @@
 braid_program(
   braid
-  SOURCES main.cpp run.cpp
-  LIBRARIES braid::executors braid::fuzzers fmt::fmt nlohmann_json::nlohmann_json)
+  SOURCES main.cpp run.cpp trace.cpp trace_inspection.cpp
+  LIBRARIES braid::concolic braid::executors braid::fuzzers fmt::fmt nlohmann_json::nlohmann_json)

@@ -8,6 +8,7 @@
 #include <braid/fuzzers/braid.hpp>
 
 #include "run.hpp"
+#include "trace.hpp"
 
 namespace {
 
@@ -20,6 +21,7 @@ struct Command {
 constexpr std::array commands = {
     Command{"fuzz", "Fuzz a program", braid::braid_fuzz},
     Command{"run", "Run inputs as the fuzzers do, and say how each ended", braid::braid_run},
+    Command{"trace", "Follow an input through a program, concolically", braid::braid_trace},
 };
 
 void print_usage(std::FILE* stream) {

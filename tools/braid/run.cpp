@@ -65,14 +65,6 @@ bool read_options(int argc, const char* const* argv, Options& options, Runner& e
   return true;
 }
 
-Bytes read_input(const InputFile& file, std::uint64_t max_len) try {
-  return read_file(file.path, max_len);
-} catch (const std::system_error& error) {
-  if (error.code() != std::errc::file_too_large) throw UsageError(error.what());
-  throw UsageError(
-      fmt::format("{} is larger than --max-len {}; raise that", quoted(file.name), max_len));
-}
-
 // Unlike path_hash, it does not depend on the edges' indexes, so it is the same in every process.
 std::uint64_t portable_path_hash(const Runner& executor, Coverage coverage) {
   std::uint64_t sum = 0;
@@ -163,6 +155,14 @@ void print_table(const Summary& summary) {
 }
 
 }  // namespace
+
+Bytes read_input(const InputFile& file, std::uint64_t max_len) try {
+  return read_file(file.path, max_len);
+} catch (const std::system_error& error) {
+  if (error.code() != std::errc::file_too_large) throw UsageError(error.what());
+  throw UsageError(
+      fmt::format("{} is larger than --max-len {}; raise that", quoted(file.name), max_len));
+}
 
 int braid_run(int argc, const char* const* argv) {
   return exit_status_of("braid run", [&] {

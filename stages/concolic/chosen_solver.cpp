@@ -1,0 +1,53 @@
+#include <braid/stages/concolic/chosen_solver.hpp>
+
+#include <braid/framework/error.hpp>
+#include <braid/framework/text.hpp>
+
+namespace braid {
+
+static_assert(solvers::Solver<ChosenSolver>);
+
+// One cache, so that answers carry over from trace to trace.
+ChosenSolver::Options::Options() { cascade.fuzzy.cache = std::make_shared<solvers::AnswerCache>(); }
+
+void ChosenSolver::Options::declare(Declarations& declarations) {
+  declarations.option(
+      {"--solver", "fuzzy|z3|cascade", "Fuzzy-SAT, Z3, or one and then the other"},
+      [this](const std::string& name) {
+        if (name != "fuzzy" && name != "z3" && name != "cascade") {
+          throw UsageError("--solver takes fuzzy, z3 or cascade, not " + quoted(name));
+        }
+        kind = name;
+      });
+  for (const std::string& part : cascade.parts()) {
+    declarations.add_part(Role::technique, "solver-" + part, switches.emplace_back());
+  }
+}
+
+ChosenSolver::Either ChosenSolver::make(solvers::Path& path, const Options& options) {
+  if (options.kind == "z3") {
+    return Either(std::in_place_type<solvers::Z3Solver>, path, options.cascade.z3);
+  }
+  solvers::CascadeOptions cascade = options.cascade;
+  const std::vector<std::string> parts = cascade.parts();
+  for (std::size_t index = 0; index < parts.size(); ++index) {
+    const bool switched_off = index < options.switches.size() && !options.switches[index].enabled;
+    if (switched_off || (options.kind == "fuzzy" && parts[index] == "z3")) {
+      cascade.fuzzy.disabled.push_back(parts[index]);
+    }
+  }
+  return Either(std::in_place_type<solvers::Cascade>, path, std::move(cascade));
+}
+
+ChosenSolver::ChosenSolver(solvers::Path& path, const Options& options)
+    : path_(path), solver_(make(path, options)) {}
+
+solvers::Answer ChosenSolver::solve(solvers::Expr branch, solvers::Optimistic optimistic) {
+  return std::visit([&](auto& solver) { return solver.solve(branch, optimistic); }, solver_);
+}
+
+std::vector<solvers::PartCounters> ChosenSolver::counters() const {
+  return std::visit([](const auto& solver) { return solver.counters(); }, solver_);
+}
+
+}  // namespace braid

@@ -1,0 +1,40 @@
+// Fuzzy-SAT, Z3 or the cascade, as the command line says. Each part of theirs gets a name for
+// --disable.
+#pragma once
+
+#include <deque>
+#include <variant>
+
+#include <braid/framework/declarations.hpp>
+#include <braid/solvers/cascade.hpp>
+
+namespace braid {
+
+class ChosenSolver : public solvers::Objectives<ChosenSolver> {
+ public:
+  struct Options {
+    std::string kind = "cascade";
+    solvers::CascadeOptions cascade;
+    std::deque<SlotState> switches;  // For each of the cascade's parts.
+
+    Options();
+    void declare(Declarations& declarations);
+  };
+
+  ChosenSolver(solvers::Path& path, const Options& options);
+
+  [[nodiscard]] solvers::Answer solve(solvers::Expr branch, solvers::Optimistic optimistic = {});
+  [[nodiscard]] solvers::Path& path() const { return path_; }
+  [[nodiscard]] std::vector<solvers::PartCounters> counters() const;
+
+ private:
+  // Fuzzy-SAT alone is the cascade without its last part.
+  using Either = std::variant<solvers::Cascade, solvers::Z3Solver>;
+
+  static Either make(solvers::Path& path, const Options& options);
+
+  solvers::Path& path_;
+  Either solver_;
+};
+
+}  // namespace braid

@@ -1,0 +1,56 @@
+// What the concolic stages keep for a corpus entry: whether it has been traced, and the inputs
+// derived from it that are to be traced when no entry is waiting.
+//
+// An answer that reaches no new edge may still be a step on the way: one more digit of a number
+// that the C library parses, one more round of a loop. Such an answer is a lead.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string_view>
+
+#include <braid/framework/archive.hpp>
+#include <braid/solvers/expr/assignment.hpp>
+
+namespace braid::concolic {
+
+// Which queries of a trace are solved. Each takes in those before it.
+enum class Depth : std::uint8_t {
+  new_branches,    // Those that the branch filter admits.
+  new_conditions,  // Those whose expression has not been seen at that place.
+  new_paths,       // Those that have not been seen after the same branches.
+};
+
+struct Lead {
+  Bytes input;
+  Depth depth = Depth::new_branches;
+  // It has broken an earlier condition, such as a checksum, that it may be worth mending.
+  bool optimistic = false;
+};
+
+class Leads {
+ public:
+  static constexpr std::string_view name = "leads";
+
+  bool traced = false;
+  bool lengthened = false;
+
+  // `entry` is the input of the entry that they belong to. There is room for a few hundred.
+  void push(ByteView entry, const Lead& lead);
+  // The oldest of the shallowest.
+  [[nodiscard]] std::optional<Lead> pop(ByteView entry);
+
+  // A resumed campaign starts again from the entry itself.
+  void persist(Archive& archive) { archive(traced); }
+
+ private:
+  struct Difference {
+    solvers::Assignment changes;
+    std::size_t size;
+    bool optimistic;
+  };
+
+  std::array<std::vector<Difference>, 2> by_depth_;  // From Depth::new_conditions.
+};
+
+}  // namespace braid::concolic

@@ -1,0 +1,92 @@
+#include <braid/stages/concolic/trace_walk.hpp>
+
+#include <utility>
+
+#include <braid/framework/random.hpp>
+#include <braid/solvers/expr/build.hpp>
+
+namespace braid::concolic {
+namespace {
+
+using solvers::Expr;
+using trace::QueryKind;
+
+constexpr std::size_t seen_capacity = 1 << 20;
+
+std::uint64_t mix(std::uint64_t a, std::uint64_t b) { return Random(Random(a).next() ^ b).next(); }
+
+std::uint32_t end_of_walk(const Trace& trace) {
+  std::size_t end = trace.admitted.size();
+  while (trace.lead.depth == Depth::new_branches && end > 0 && !trace.admitted[end - 1]) --end;
+  return static_cast<std::uint32_t>(end);
+}
+
+}  // namespace
+
+bool Seen::insert(std::uint64_t hash) {
+  tags_.resize(seen_capacity);
+  const auto tag = static_cast<std::uint32_t>(hash >> 32);
+  return std::exchange(tags_[hash % seen_capacity], tag) != tag;
+}
+
+TraceWalk::TraceWalk(const Trace& trace, Seen& seen)
+    : trace_(trace),
+      seen_(seen),
+      path_(expressions_, trace.lead.input),
+      reader_(*trace.pools, expressions_, trace.lead.input.size()),
+      end_(end_of_walk(trace)),
+      // What an optimistic input has broken is asked about again, whoever has been there before.
+      branches_hash_(trace.lead.optimistic ? content_hash(trace.lead.input) : 0) {}
+
+std::optional<Goal> TraceWalk::next(const std::function<bool()>& should_stop) try {
+  while (next_ < end_ && !should_stop()) {
+    if (const std::optional<Goal> goal = step()) return goal;
+  }
+  return std::nullopt;
+} catch (const solvers::QueryError& error) {
+  failure_ = error.what();
+  next_ = end_;
+  return std::nullopt;
+}
+
+std::optional<Goal> TraceWalk::step() {
+  // One that the input violates comes from a race between threads, and is left out.
+  if (held_) static_cast<void>(path_.add(*std::exchange(held_, std::nullopt)));
+
+  const std::uint32_t index = next_++;
+  const TracedQuery query = read_query(*trace_.pools, index);
+  const bool is_branch = query.kind == QueryKind::branch;
+  const Expr subject = reader_.expression(query.node);
+  const Expr held = eq(subject, query.value);
+  if (held.is_constant() || path_.contains(held) || path_.seed().value(held) == 0) return {};
+  if (query.kind != QueryKind::index) held_ = held;
+
+  const Expr wanted = is_branch ? ~held : subject;
+  const std::optional<Depth> depth = novelty(query, index, wanted, held);
+  if (is_branch || query.kind == QueryKind::jump)
+    branches_hash_ = mix(branches_hash_, held.digest());
+  if (!depth) return {};
+  return Goal{index, query.kind, wanted, *depth};
+}
+
+std::optional<Depth> TraceWalk::novelty(const TracedQuery& query, std::uint32_t index, Expr wanted,
+                                        Expr held) {
+  const auto condition_is_new = [&](Expr e) { return seen_.insert(mix(query.site, e.digest())); };
+  const auto path_is_new = [&](Expr e) { return seen_.insert(mix(branches_hash_, e.digest())); };
+  condition_is_new(held);
+  path_is_new(held);
+
+  const Depth depth = trace_.lead.depth;
+  std::optional<Depth> found;
+  if (trace_.admitted[index]) found = Depth::new_branches;
+  if ((found || depth >= Depth::new_conditions) && condition_is_new(wanted) && !found) {
+    found = Depth::new_conditions;
+  }
+  const bool changes_path = query.kind == QueryKind::branch || query.kind == QueryKind::jump;
+  if ((found || depth == Depth::new_paths) && changes_path && path_is_new(wanted) && !found) {
+    found = Depth::new_paths;
+  }
+  return found;
+}
+
+}  // namespace braid::concolic

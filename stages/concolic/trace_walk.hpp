@@ -1,0 +1,73 @@
+// Goes through a trace's queries in order, builds its path constraint, and stops at each query that
+// is to be solved. Those that are not still join the path.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include <braid/observers/trace_reader.hpp>
+#include <braid/solvers/expr/path.hpp>
+#include <braid/stages/concolic/leads.hpp>
+
+namespace braid::concolic {
+
+// A trace on its way from the tracer stage to the solver stage.
+struct Trace {
+  Lead lead;
+  const trace::Pools* pools = nullptr;
+  std::vector<bool> admitted;  // By the branch filter, for each query.
+};
+
+struct PendingTrace {
+  std::optional<Trace> trace;
+};
+
+// Hashes that have been met. Each pushes out the one in its place, so memory is fixed.
+class Seen {
+ public:
+  // Returns whether it is new.
+  bool insert(std::uint64_t hash);
+
+ private:
+  std::vector<std::uint32_t> tags_;
+};
+
+struct Goal {
+  std::uint32_t index = 0;  // Of its query.
+  trace::QueryKind kind = trace::QueryKind::branch;
+  // For a branch, the condition of its other way. Otherwise, the address or the target.
+  solvers::Expr expression;
+  Depth novelty = Depth::new_branches;  // The shallowest depth that takes it in.
+};
+
+class TraceWalk {
+ public:
+  TraceWalk(const Trace& trace, Seen& seen);
+
+  // Up to the last goal.
+  [[nodiscard]] solvers::Path& path() { return path_; }
+
+  // Nothing at the end of the trace, where it is damaged, or once `should_stop` says so.
+  [[nodiscard]] std::optional<Goal> next(const std::function<bool()>& should_stop);
+
+  // Why the walk ended early, if the trace was at fault.
+  [[nodiscard]] const std::string& failure() const { return failure_; }
+
+ private:
+  [[nodiscard]] std::optional<Goal> step();
+  [[nodiscard]] std::optional<Depth> novelty(const TracedQuery& query, std::uint32_t index,
+                                             solvers::Expr wanted, solvers::Expr held);
+
+  const Trace& trace_;
+  Seen& seen_;
+  solvers::ExprPool expressions_;
+  solvers::Path path_;
+  TraceReader reader_;
+  std::uint32_t next_ = 0;
+  std::uint32_t end_;
+  std::uint64_t branches_hash_;
+  std::optional<solvers::Expr> held_;  // The last query's constraint, which is not on the path yet.
+  std::string failure_;
+};
+
+}  // namespace braid::concolic

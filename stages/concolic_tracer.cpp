@@ -1,0 +1,51 @@
+#include <braid/stages/concolic_tracer.hpp>
+
+#include <stdexcept>
+
+#include <braid/framework/text.hpp>
+
+namespace braid {
+
+void ConcolicTracer::declare(Declarations& declarations) {
+  declarations.option({"--single-path", "", "Trace and solve one input, and stop"}, single_path_);
+  declarations.counter("traces", traces_);
+  declarations.counter("cut_short", cut_short_);
+  declarations.counter("queries", queries_);
+  declarations.counter("operations", operations_);
+  declarations.counter("concretised", concretised_);
+}
+
+void ConcolicTracer::count(const TraceObserver& traced) {
+  const trace::Pools& pools = traced.pools();
+  last_ending_ = traced.ending();
+  const bool complete = last_ending_.outcome == Outcome::exit;
+  traced_any_ = true;
+  any_useful_ =
+      any_useful_ || count_queries(pools) > 0 || (complete && pools.counts.input_bytes > 0);
+  ++traces_;
+  cut_short_ += complete ? 0 : 1;
+  queries_ += count_queries(pools);
+  operations_ += pools.counts.operations;
+  for (const auto& [cause, times] : read_concretised(pools)) concretised_ += times;
+}
+
+void ConcolicTracer::fail() const {
+  if (last_ending_.outcome == Outcome::exit) {
+    throw std::runtime_error(
+        "the tracer never saw the target read its input; it does not follow a child process, or a "
+        "program that replaces the target later on, so name the program that reads the input");
+  }
+  if (last_ending_.outcome == Outcome::crash) {
+    throw std::runtime_error("every trace died of " + signal_name(last_ending_.code) +
+                             " before its first query, though the input runs well untraced; "
+                             "`braid trace` repeats it");
+  }
+  if (last_ending_.outcome == Outcome::stopped) {
+    throw std::runtime_error(
+        "every trace filled the pool of expressions before its first query; try smaller seeds, "
+        "with back-off enabled");
+  }
+  throw std::runtime_error("every trace ran out of time before its first query; raise --timeout");
+}
+
+}  // namespace braid

@@ -1,0 +1,99 @@
+// Traces one input a turn, and leaves the trace for the SolverStage that follows it.
+//
+// Each entry is traced once, for the branches that the filter admits. When no entry is waiting, the
+// current one is made longer, and then its leads are traced for the branches that were filtered.
+#pragma once
+
+#include <utility>
+
+#include <braid/framework/context.hpp>
+#include <braid/framework/error.hpp>
+#include <braid/observers/trace.hpp>
+#include <braid/stages/concolic/branch_filter.hpp>
+#include <braid/stages/concolic/trace_walk.hpp>
+
+namespace braid {
+
+class ConcolicTracer {
+ public:
+  static constexpr std::string_view name = "tracer";
+  using Observers = Types<TraceObserver>;
+  using EntryData = Types<concolic::Leads>;
+  using Shared = Types<concolic::BranchFilter, concolic::PendingTrace>;
+
+  // For a fuzzer that has no other stage to fall back on: if no trace is of any use, it is an
+  // error.
+  enum class Essential : bool { no, yes };
+
+  explicit ConcolicTracer(Essential essential = Essential::no) : essential_(essential) {}
+
+  void declare(Declarations& declarations);
+
+  void run(auto& context) {
+    if (single_path_ && traced_any_) throw Stopped{};
+    const Bytes entry = context.input();
+    concolic::Leads& leads = entry_data<concolic::Leads>(context);
+    if (!std::exchange(leads.traced, true)) return trace(context, {entry});
+    if (any_entry_waits(context)) return;
+    if (essential_ == Essential::yes && traced_any_ && !any_useful_) fail();
+
+    if (!std::exchange(leads.lengthened, true)) {
+      leads.push(entry, {entry, concolic::Depth::new_conditions});
+      lengthen(context, entry);
+    } else if (auto lead = leads.pop(entry)) {
+      trace(context, std::move(*lead));
+    }
+  }
+
+ private:
+  // Each is twice as long as the last.
+  static constexpr int longer_inputs = 8;
+  // A longer input that reaches no new edge is traced only if that is cheap.
+  static constexpr std::size_t longest_lead = 1024;
+
+  void trace(auto& context, concolic::Lead lead) {
+    const auto run = context.evaluate(lead.input, TraceSymbolically{});
+    const TraceObserver& traced = observer<TraceObserver>(run);
+    count(traced);
+    shared<concolic::PendingTrace>(context).trace = {
+        std::move(lead), &traced.pools(),
+        shared<concolic::BranchFilter>(context).admit(traced.pools())};
+  }
+
+  // The size of a file is not symbolic, so a test of it makes no query.
+  void lengthen(auto& context, const Bytes& entry) {
+    Bytes longer = entry;
+    for (int step = 0; step < longer_inputs && longer.size() < context.max_size(); ++step) {
+      longer.resize(std::min(2 * longer.size(), context.max_size()));
+      if (context.evaluate(longer).added) return;
+      if (step == 0 && longer.size() <= longest_lead) {
+        entry_data<concolic::Leads>(context).push(entry, {longer, concolic::Depth::new_conditions});
+      }
+    }
+  }
+
+  bool any_entry_waits(auto& context) {
+    for (; first_waiting_ < context.corpus().size(); ++first_waiting_) {
+      const bool passed_over = context.corpus().infos()[first_waiting_].transient();
+      if (!passed_over && !entry_data<concolic::Leads>(context, first_waiting_).traced) return true;
+    }
+    return false;
+  }
+
+  void count(const TraceObserver& traced);
+  [[noreturn]] void fail() const;
+
+  Essential essential_;
+  bool single_path_ = false;
+  EntryId first_waiting_ = 0;
+  bool traced_any_ = false;
+  bool any_useful_ = false;
+  Execution last_ending_;
+  std::uint64_t traces_ = 0;
+  std::uint64_t cut_short_ = 0;
+  std::uint64_t queries_ = 0;
+  std::uint64_t operations_ = 0;
+  std::uint64_t concretised_ = 0;
+};
+
+}  // namespace braid

@@ -1,0 +1,59 @@
+// What `braid trace` finds out about traces, one input at a time.
+#pragma once
+
+#include <iosfwd>
+
+#include <braid/executors/qemu/qemu_executor.hpp>
+#include <braid/stages/concolic/branch_filter.hpp>
+#include <braid/stages/concolic/chosen_solver.hpp>
+#include <braid/stages/concolic/trace_walk.hpp>
+
+namespace braid {
+
+using TraceRunner = QemuExecutor<TraceObserver>;
+
+// Counts are sums over the inputs, and times are medians.
+struct TraceReport {
+  std::uint64_t inputs = 0;
+  std::uint64_t cut_short = 0;
+  std::uint64_t queries = 0;
+  std::uint64_t expressions = 0;
+  std::uint64_t operations = 0;
+  std::uint64_t backed_off = 0;
+  std::map<std::string, std::uint64_t> concretised;
+  double seconds_per_trace = 0;
+  double seconds_per_run = 0;
+  std::uint64_t mismatches = 0;
+  std::uint64_t answers = 0;
+  std::uint64_t flipped = 0;
+};
+
+class TraceInspection {
+ public:
+  TraceInspection(TraceRunner& executor, const Session& session)
+      : executor_(executor), session_(session) {}
+
+  // The rest are about the input that was last given to this.
+  void trace(Bytes input, std::uint64_t rounds);
+
+  void check(const std::string& name);
+  void write_queries(std::ostream& out);
+  // It traces the answers, so it comes last.
+  void solve(const ChosenSolver::Options& options, std::optional<std::uint64_t> milliseconds);
+
+  [[nodiscard]] TraceReport report();
+
+ private:
+  [[nodiscard]] const trace::Pools& pools() { return executor_.parts.get<TraceObserver>().pools(); }
+  [[nodiscard]] concolic::Trace with(std::vector<bool> admitted);
+
+  TraceRunner& executor_;
+  const Session& session_;
+  Bytes input_;
+  TraceReport report_;
+  std::vector<double> trace_seconds_;
+  std::vector<double> run_seconds_;
+  concolic::BranchFilter filter_;
+};
+
+}  // namespace braid
