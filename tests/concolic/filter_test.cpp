@@ -1,0 +1,57 @@
+#include <algorithm>
+
+#include <doctest/doctest.h>
+
+#include <braid/stages/concolic/branch_filter.hpp>
+#include <braid/stages/concolic/leads.hpp>
+
+#include "tracing.hpp"
+
+namespace braid::test {
+namespace {
+
+using concolic::Depth;
+
+std::ptrdiff_t admitted(concolic::BranchFilter& filter, const trace::Pools& pools) {
+  return std::ranges::count(filter.admit(pools), true);
+}
+
+TEST_CASE("the filter admits a loop's branch once for each bucket, and remembers across a resume") {
+  Tracing tracing({"--", target("traced"), "long_scan", "@@"});
+  tracing.trace(Bytes(200));
+  REQUIRE(tracing.branches() == 201);
+  concolic::BranchFilter filter;
+  // The first round, eight buckets for those that follow another, and the branch after the loop.
+  CHECK(admitted(filter, tracing.pools()) == 10);
+
+  concolic::BranchFilter resumed;
+  REQUIRE(Archive::load(Archive::save(filter), resumed));
+  CHECK(admitted(resumed, tracing.pools()) == 0);
+}
+
+TEST_CASE("the filter admits a branch again in another calling context") {
+  Tracing tracing({"--", target("traced"), "raises", "@@"});
+  tracing.trace(Bytes(64));
+  concolic::BranchFilter filter;
+  CHECK(admitted(filter, tracing.pools()) == 1);
+  CHECK(admitted(filter, tracing.pools()) == 0);
+  ++const_cast<trace::Pools&>(tracing.pools()).queries.items[0].context;
+  CHECK(admitted(filter, tracing.pools()) == 1);
+}
+
+TEST_CASE("leads come back as they were, the shallowest first") {
+  const Bytes entry = {1, 2, 3};
+  concolic::Leads leads;
+  leads.push(entry, {{1, 9}, Depth::new_paths, true});
+  leads.push(entry, {{1, 2, 3, 0, 5}, Depth::new_branches});
+  const auto first = leads.pop(entry);
+  const auto second = leads.pop(entry);
+  CHECK(first->input == Bytes{1, 2, 3, 0, 5});
+  CHECK(first->depth == Depth::new_conditions);
+  CHECK(second->input == Bytes{1, 9});
+  CHECK(second->optimistic);
+  CHECK_FALSE(leads.pop(entry));
+}
+
+}  // namespace
+}  // namespace braid::test

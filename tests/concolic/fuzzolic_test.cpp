@@ -1,0 +1,180 @@
+// The `fuzzolic` program, as a user runs it. Campaigns end at a crash or after a number of runs.
+#include <algorithm>
+#include <csignal>
+
+#include <doctest/doctest.h>
+#include <nlohmann/json.hpp>
+
+#include "support/targets.hpp"
+
+namespace braid::test {
+namespace {
+
+struct Fuzzolic {
+  Finished run(const Words& words) const {
+    return run_command(Words{program("fuzzolic"), "--no-affinity"} + words, dir.path());
+  }
+
+  // From 64 zeros.
+  Finished fuzz(const Words& flags, const Words& command) const {
+    return run(Words{"-i", seeds, "-o", "out", "--seed", "1"} + flags + Words{"--"} + command);
+  }
+
+  bool finds_crash(const Words& command, const Words& flags = {}) const {
+    std::filesystem::remove_all(dir / "out");
+    const Finished fuzzer = fuzz(flags + Words{"--until-crash", "--execs", "20000"}, command);
+    REQUIRE_MESSAGE(fuzzer.status == 0, fuzzer.err);
+    CHECK(files_in(dir / "out/flaky").empty());
+    return !files_in(dir / "out/crashes").empty();
+  }
+
+  [[nodiscard]] Words contents(std::string_view folder) const {
+    Words all;
+    for (const auto& file : files_in(dir / folder)) all.push_back(contents_of(file));
+    return all;
+  }
+
+  [[nodiscard]] nlohmann::json counters(const std::string& part) const {
+    return nlohmann::json::parse(contents_of(dir / "out/stats.json"))["parts"][part];
+  }
+
+  TempDir dir;
+  std::string seeds = dir.write("seeds/zeros", std::string(64, '\0'));
+};
+
+Words way(const std::string& name) { return {target("traced"), name, "@@"}; }
+
+TEST_CASE_FIXTURE(Fuzzolic, "it solves the challenges, but for what it does not follow") {
+  for (const Challenge& each : challenges()) {
+    CAPTURE(each.name);
+    const bool followed =
+        each.name != "fork_child" && each.name != "temp_file" && each.name != "float_compare";
+    CHECK(finds_crash(each.command) == followed);
+  }
+}
+
+TEST_CASE_FIXTURE(Fuzzolic, "each solver works, and each technique is needed for something") {
+  for (const std::string solver : {"fuzzy", "z3"}) {
+    CHECK(finds_crash(challenge("magic64").command, {"--solver", solver}));
+  }
+  for (const std::string name : {"out_of_bounds", "through_pointers"}) {
+    CAPTURE(name);
+    CHECK(finds_crash(way(name)));
+    CHECK_FALSE(finds_crash(way(name), {"--disable", "addresses"}));
+  }
+  CHECK_FALSE(finds_crash(challenge("table_lookup").command, {"--disable", "tables"}));
+  CHECK_FALSE(finds_crash(challenge("magic32").command, {"--disable", "solver"}));
+}
+
+TEST_CASE_FIXTURE(Fuzzolic, "an optimistic answer gets past an address that the path has fixed") {
+  CHECK(finds_crash(way("after_an_index")));
+  CHECK(counters("solver")["optimistic"] > 0);
+  CHECK_FALSE(finds_crash(way("after_an_index"), {"--disable", "optimistic"}));
+}
+
+TEST_CASE_FIXTURE(Fuzzolic, "it solves targets that read standard input") {
+  CHECK(finds_crash({target("traced"), "raises"}));
+  CHECK(contains(files_in(dir / "out/crashes").at(0).native(), "sig:11"));
+  CHECK(finds_crash({target("cin_number")}));
+}
+
+TEST_CASE_FIXTURE(Fuzzolic, "a tracer that always fails says why, and saves no crash") {
+  const Finished unseen = fuzz({}, way("in_child"));
+  CHECK(unseen.status == 1);
+  CHECK(contains(unseen.err, "does not follow a child process"));
+
+  std::filesystem::remove_all(dir / "out");
+  const Finished slow = fuzz({"--disable", "back-off"}, way("fills_the_pool"));
+  CHECK(slow.status == 1);
+  CHECK(contains(slow.err, "filled the pool"));
+  CHECK(files_in(dir / "out/crashes").empty());
+  CHECK(files_in(dir / "out/hangs").empty());
+}
+
+TEST_CASE_FIXTURE(Fuzzolic, "--seed with --execs repeats, and a resume traces no entry again") {
+  const Benchmark readelf = benchmarks().at(0);
+  const auto campaign = [&](const std::string& out, const std::string& execs) {
+    return run(Words{"-i", readelf.seeds, "-o", out, "--seed", "1", "-f", "--execs", execs, "--"} +
+               readelf.command);
+  };
+  REQUIRE(campaign("out", "600").status == 0);
+  REQUIRE(campaign("again", "600").status == 0);
+  CHECK(contents("out/queue").size() > 50);
+  CHECK((contents("out/queue") == contents("again/queue")));
+
+  std::filesystem::remove_all(dir / "out");
+  REQUIRE(fuzz({"--single-path"}, challenge("magic32").command).status == 0);
+  CHECK(counters("tracer")["traces"] == 1);
+  CHECK(contents("out/crashes").empty());
+  REQUIRE(fuzz({"--single-path"}, challenge("magic32").command).status == 0);
+  CHECK(contents("out/crashes").size() == 1);
+}
+
+TEST_CASE_FIXTURE(Fuzzolic,
+                  "the command lines of the original's manual work, and end by themselves") {
+  const Words command = Words{"--"} + challenge("magic32").command;
+  const std::vector<Words> lines = {{"-o", "./workdir", "-i", "./seeds"},
+                                    {"-f", "-o", "./workdir", "-i", "./seeds"},
+                                    {"--address-reasoning", "--optimistic-solving", "--timeout",
+                                     "90000", "-o", "./workdir/", "-i", "seeds/"},
+                                    {"--fuzzy", "-l", "-s", "-k", "-m", "-t", "90000", "-n",
+                                     "name.bin", "-o", "workdir", "-i", "seeds"}};
+  for (const Words& flags : lines) {
+    std::filesystem::remove_all(dir / "workdir");
+    const Finished fuzzer = run(flags + command);
+    REQUIRE_MESSAGE(fuzzer.status == 0, fuzzer.err);
+    CHECK(contents("workdir/crashes").size() == 1);
+  }
+  const Finished lost = run(Words{"-a", "seeds", "-o", "out"} + command);
+  CHECK(lost.status == 2);
+  CHECK(contains(lost.err, "start afl-fuzz first"));
+}
+
+TEST_CASE_FIXTURE(Fuzzolic, "beside afl-fuzz, each imports what only the other can find") {
+  // Debian's AFL++ has no QEMU mode, so it gets a build of its own.
+  const std::string source = BRAID_SOURCE_DIR "/tests/targets/programs/two_halves.c";
+  REQUIRE(run_command({"afl-cc", source, "-o", dir / "instrumented"}).status == 0);
+  const auto afl = [&](const std::string& from) {
+    const Finished peer = run_command({"env",
+                                       "AFL_IMPORT_FIRST=1",
+                                       "AFL_SKIP_CPUFREQ=1",
+                                       "AFL_NO_AFFINITY=1",
+                                       "AFL_NO_UI=1",
+                                       "AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1",
+                                       "AFL_DISABLE_TRIM=1",
+                                       "afl-fuzz",
+                                       "-i",
+                                       from,
+                                       "-o",
+                                       "workdir",
+                                       "-M",
+                                       "afl",
+                                       "-s",
+                                       "1",
+                                       "-E",
+                                       "1000",
+                                       "--",
+                                       "./instrumented",
+                                       "@@"},
+                                      dir.path());
+    REQUIRE_MESSAGE(peer.status == 0, peer.out, peer.err);
+  };
+  const auto has_import = [&](const std::string& instance, const std::string& peer) {
+    return std::ranges::any_of(
+        files_in(dir / ("workdir/" + instance + "/queue")),
+        [&](const auto& file) { return contains(file.native(), "sync:" + peer); });
+  };
+
+  afl("seeds");
+  const Finished fuzzer =
+      run({"-f", "-p", "-r", "-a", "workdir//afl/", "-i", "seeds", "-o", "workdir//fuzzolic",
+           "--until-crash", "--time", "60", "--", target("two_halves"), "@@"});
+  REQUIRE_MESSAGE(fuzzer.status == 0, fuzzer.err);
+  CHECK(has_import("fuzzolic", "afl"));
+  CHECK(contents("workdir/fuzzolic/crashes").size() == 1);
+  afl("-");
+  CHECK(has_import("afl", "fuzzolic"));
+}
+
+}  // namespace
+}  // namespace braid::test

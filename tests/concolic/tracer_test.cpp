@@ -1,0 +1,108 @@
+// How input is followed through a process: see tests/targets/programs/traced.c.
+#include <doctest/doctest.h>
+
+#include "tracing.hpp"
+
+namespace braid::test {
+namespace {
+
+const Bytes zeros(64);
+
+Words way(const std::string& name) { return {"--", target("traced"), name, "@@"}; }
+
+TEST_CASE("input stays symbolic however it is read, moved or interrupted") {
+  for (const std::string name : {"vectored", "past_the_end", "moved", "interrupted", "sized_stack",
+                                 "forks", "changing_table"}) {
+    for (const std::string mode : {"auto", "fork"}) {
+      CAPTURE(name);
+      CAPTURE(mode);
+      Tracing tracing(Words{"--executor-mode", mode} + way(name));
+      for (int round = 0; round < 2; ++round) {
+        CHECK(tracing.trace(zeros).outcome == Outcome::exit);
+        CHECK(tracing.mismatches() == 0);
+        CHECK(tracing.last_branch_leads_to_abort());
+      }
+    }
+  }
+}
+
+TEST_CASE("a fuzzed argument is symbolic") {
+  Tracing tracing({"--fuzz-args", "12", "--", target("traced"), "argument"});
+  tracing.trace(zeros);
+  CHECK(tracing.last_branch_leads_to_abort());
+}
+
+TEST_CASE("what the kernel or an unmodelled helper overwrites is concrete, even with equal bytes") {
+  Tracing tracing(way("overwritten"));
+  tracing.trace(zeros);
+  CHECK(tracing.pools().counts.input_bytes == 64);
+  CHECK(tracing.branches() == 0);
+  CHECK(tracing.mismatches() == 0);
+  CHECK(read_concretised(tracing.pools()) == std::map<std::string, std::uint64_t>{{"mulss", 1}});
+}
+
+TEST_CASE("a crash, a time-out or a full pool ends the trace and keeps its queries") {
+  const auto keeps_queries = [](const Words& words, const Words& disabled, Outcome outcome) {
+    Tracing tracing(words, disabled);
+    CHECK(tracing.trace(zeros).outcome == outcome);
+    CHECK((tracing.pools().overflowed != 0) == (outcome == Outcome::stopped));
+    CHECK(tracing.last_branch_leads_to_abort());
+  };
+  keeps_queries(way("then_crashes"), {}, Outcome::crash);
+  keeps_queries(Words{"--timeout", "50"} + way("then_spins"), {}, Outcome::timeout);
+  keeps_queries(Words{"--timeout", "50"} + way("then_blocks"), {}, Outcome::timeout);
+  keeps_queries(Words{"--timeout", "10000"} + way("then_spins"), {"back-off"}, Outcome::stopped);
+}
+
+TEST_CASE("a query can be read while the trace goes on") {
+  Tracing tracing(Words{"--timeout", "100"} + way("then_blocks"));
+  std::size_t bytes_in_query = 0;
+  const auto read_first_query = [&](const trace::Pools& pools) {
+    if (count_queries(pools) == 0) return;
+    solvers::ExprPool expressions;
+    const auto query = TraceReader(pools, expressions, 64).expression(read_query(pools, 0).node);
+    bytes_in_query = static_cast<std::size_t>(std::popcount(query.filter()));
+  };
+  tracing.trace(zeros, {read_first_query});
+  CHECK(bytes_in_query == 4);
+}
+
+TEST_CASE("a hot block backs off, so a 1 MiB input makes a small trace") {
+  Tracing tracing(way("long_scan"));
+  CHECK(tracing.trace(Bytes(1 << 20)).outcome == Outcome::exit);
+  CHECK(tracing.pools().counts.input_bytes == 1 << 20);
+  CHECK(tracing.branches() > 1024);
+  CHECK(tracing.branches() < 2048);
+  CHECK(tracing.last_branch_leads_to_abort());
+}
+
+TEST_CASE("a function or a module that is named as uninteresting makes no queries") {
+  const auto branches = [](const Words& flags, const Words& disabled = {}) {
+    Tracing tracing(flags + way("as_number"), disabled);
+    Bytes input = zeros;
+    input[0] = '7';
+    tracing.trace(input);
+    CHECK(contains(tracing.notices, "matches no") == (flags == Words{"--uninteresting", "typo"}));
+    return tracing.branches();
+  };
+  const std::size_t all = branches({});
+  CHECK(all > 1);
+  // The program's own branch is left, and it depends on what the function computed.
+  CHECK(branches({"--uninteresting", "strtoul"}) == 1);
+  CHECK(branches({"--uninteresting", "libc"}) == 1);
+  CHECK(branches({"--uninteresting", "strtoul"}, {"modes"}) == all);
+  CHECK(branches({"--uninteresting", "typo"}) == all);
+}
+
+TEST_CASE("a model finds its IFUNC in a stripped program, and makes the trace small") {
+  const Words command = Words{"--"} + challenge("str_strcmp").command;
+  Tracing modelled(command);
+  Tracing unmodelled(command, {"models"});
+  modelled.trace(zeros);
+  unmodelled.trace(zeros);
+  CHECK(count_records(modelled.pools()) < count_records(unmodelled.pools()) / 4);
+  CHECK(modelled.branches() < unmodelled.branches());
+}
+
+}  // namespace
+}  // namespace braid::test
