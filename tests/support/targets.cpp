@@ -72,7 +72,8 @@ Finished OrdinaryUser::run(Words words) const {
   words[0] = home_.path() / "bin" / words[0];
   if (geteuid() == 0)
     words = Words{"setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"} + words;
-  return run_command(words, home_.path());
+  // So that the path of the input does not depend on which other tests are running.
+  return run_command(Words{"env", "TMPDIR=" + home_.path().native()} + words, home_.path());
 }
 
 }  // namespace braid::test

@@ -20,7 +20,9 @@ Words contents_in(const std::string& folder) {
 
 struct Campaign {
   [[nodiscard]] Words command(const Words& words) const {
-    return Words{program("braid"), "fuzz", "-o", dir / "out"} + words;
+    // So that the path of the input does not depend on which other tests are running.
+    const std::string scratch = "TMPDIR=" + dir.path().native();
+    return Words{"env", scratch, program("braid"), "fuzz", "-o", dir / "out"} + words;
   }
   [[nodiscard]] json stats() const {
     return json::parse(contents_of(dir / "out/default/stats.json"));
