@@ -1,3 +1,11 @@
+# What all executors share.
+braid_library(
+  executor_support
+  SOURCES detail/core_claim.cpp detail/diagnosis.cpp detail/invocation.cpp detail/isolation.cpp
+          detail/scratch.cpp detail/shared_segment.cpp
+  PUBLIC braid::observers
+  PRIVATE fmt::fmt)
+
 # What the executor and the runtime in the emulator share.
 braid_library(qemu_launch SOURCES qemu/launch.cpp PUBLIC braid::observers)
 
@@ -6,17 +14,13 @@ add_subdirectory(qemu/runtime)
 braid_library(
   executors
   SOURCES qemu/detail/confinement.cpp
-          qemu/detail/core_claim.cpp
-          qemu/detail/diagnosis.cpp
           qemu/detail/driver.cpp
           qemu/detail/emulator.cpp
           qemu/detail/emulator_process.cpp
           qemu/detail/program.cpp
           qemu/detail/result_reader.cpp
-          qemu/detail/scratch.cpp
           qemu/detail/setup.cpp
-          qemu/detail/shared_channel.cpp
-  PUBLIC braid::observers
+  PUBLIC braid::executor_support
   PRIVATE braid::qemu_launch fmt::fmt)
 set_source_files_properties(
   qemu/detail/program.cpp PROPERTIES COMPILE_DEFINITIONS

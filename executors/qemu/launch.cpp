@@ -13,11 +13,6 @@ constexpr const char* cpu_model = "max,-rdrand,-rdseed,-erms,-fsrm,-mpx";
 
 }  // namespace
 
-StringArray::StringArray(std::vector<std::string> strings) : strings_(std::move(strings)) {
-  for (std::string& string : strings_) pointers_.push_back(string.data());
-  pointers_.push_back(nullptr);
-}
-
 StringArray Launch::emulator_arguments(const std::string& sysroot) const {
   const std::string name = arguments.empty() ? "" : arguments.front();
   std::vector<std::string> words = {"braid-qemu", "-cpu", cpu_model, "-seed", "1",    "-L",

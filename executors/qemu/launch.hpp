@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include <braid/executors/detail/string_array.hpp>
 #include <braid/framework/bytes.hpp>
 
 namespace braid::detail {
@@ -13,20 +14,6 @@ namespace braid::detail {
 inline constexpr std::string_view guest_variable_prefix = "guest:";
 inline constexpr const char* channel_variable = "BRAID_CHANNEL";
 inline constexpr const char* heritage_variable = "BRAID_HERITAGE";
-
-// A null-terminated array of C strings, as execve takes.
-class StringArray {
- public:
-  explicit StringArray(std::vector<std::string> strings);
-  StringArray(const StringArray&) = delete;
-  StringArray& operator=(const StringArray&) = delete;
-
-  [[nodiscard]] char* const* get() const { return pointers_.data(); }
-
- private:
-  std::vector<std::string> strings_;
-  std::vector<char*> pointers_;
-};
 
 struct Launch {
   std::string program;

@@ -2,7 +2,7 @@
 // /dev/null. The kernel's Landlock enforces it, which needs no privileges.
 #pragma once
 
-#include <braid/executors/qemu/detail/scratch.hpp>
+#include <braid/executors/detail/scratch.hpp>
 #include <braid/framework/files.hpp>
 
 namespace braid::detail {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <braid/executors/qemu/detail/core_claim.hpp>
-#include <braid/executors/qemu/detail/diagnosis.hpp>
+#include <braid/executors/detail/core_claim.hpp>
+#include <braid/executors/detail/diagnosis.hpp>
 #include <braid/executors/qemu/detail/result_reader.hpp>
 #include <braid/executors/qemu/detail/setup.hpp>
 #include <braid/framework/error.hpp>

@@ -5,16 +5,11 @@
 #include <functional>
 #include <span>
 
+#include <braid/executors/detail/diagnosis.hpp>
 #include <braid/executors/qemu/detail/emulator_process.hpp>
 #include <braid/executors/qemu/detail/shared_channel.hpp>
 
 namespace braid::detail {
-
-// How the program ended without reaching its snapshot.
-struct StartFailure {
-  std::optional<int> status;  // A wait status; nothing if it took too long.
-  std::string error_output;
-};
 
 class Emulator {
  public:

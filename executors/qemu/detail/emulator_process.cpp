@@ -1,9 +1,6 @@
 #include <braid/executors/qemu/detail/emulator_process.hpp>
 
-#include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 
 #include <array>
@@ -12,34 +9,16 @@
 #include <cstdio>
 #include <thread>
 
+#include <braid/executors/detail/isolation.hpp>
+
 namespace braid::detail {
 namespace {
 
 using namespace std::chrono_literals;
 
-bool open_as(int fd, const char* path, int flags) {
-  const int opened = open(path, flags);
-  return opened == fd || dup2(opened, fd) == fd;
-}
-
-// In the child. The guest starts as from a shell, whatever the fuzzer has open, blocked or ignored.
+// In the child. The guest inherits nothing that the fuzzer has open.
 bool prepare_child(const EmulatorPlan& plan, int complaints) {
-  if (plan.output_fd) {
-    if (dup2(*plan.output_fd, STDOUT_FILENO) < 0) return false;
-  } else if (dup2(complaints, STDERR_FILENO) < 0 ||
-             !open_as(STDOUT_FILENO, "/dev/null", O_WRONLY)) {
-    return false;
-  }
-  sigset_t none;
-  sigemptyset(&none);
-  sigprocmask(SIG_SETMASK, &none, nullptr);
-  for (int signal = 1; signal < NSIG; ++signal) std::signal(signal, SIG_DFL);
-  const rlimit no_core{0, 0};
-
-  // A session of its own keeps it from the terminal, and Ctrl-C from it.
-  const bool ready = setsid() >= 0 && prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 &&
-                     setrlimit(RLIMIT_CORE, &no_core) == 0 &&
-                     open_as(STDIN_FILENO, plan.stdin_path.c_str(), O_RDONLY) &&
+  const bool ready = isolate_child(plan.stdin_path, plan.output_fd, complaints) &&
                      (plan.cwd.empty() || chdir(plan.cwd.c_str()) == 0) &&
                      (!plan.confinement || plan.confinement->enter());
   if (ready) closefrom(STDERR_FILENO + 1);

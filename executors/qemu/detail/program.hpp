@@ -12,8 +12,6 @@ namespace braid::detail {
 [[nodiscard]] Launch plan_launch(const Target& target, const std::string& input_path,
                                  const std::string& temporary_folder);
 
-[[nodiscard]] bool takes_input_on_stdin(const Target& target);
-
 // Beside the running program, or else where it was built. Throws UsageError.
 [[nodiscard]] std::string find_emulator();
 

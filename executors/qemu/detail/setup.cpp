@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <braid/executors/detail/invocation.hpp>
 #include <braid/executors/qemu/detail/program.hpp>
 #include <braid/framework/error.hpp>
 

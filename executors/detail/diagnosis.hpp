@@ -1,11 +1,19 @@
 // Puts what went wrong with a target into one line, with the fix.
 #pragma once
 
+#include <chrono>
+#include <optional>
 #include <string>
 
-#include <braid/executors/qemu/detail/emulator.hpp>
+#include <braid/framework/settings.hpp>
 
 namespace braid::detail {
+
+// How the program ended before it was ready for an input.
+struct StartFailure {
+  std::optional<int> status;  // A wait status; nothing if it took too long.
+  std::string error_output;
+};
 
 // "; the target said: ...", or nothing if it said nothing.
 [[nodiscard]] std::string quote_error_output(std::string_view error_output);

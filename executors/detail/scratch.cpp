@@ -1,4 +1,4 @@
-#include <braid/executors/qemu/detail/scratch.hpp>
+#include <braid/executors/detail/scratch.hpp>
 
 #include <fcntl.h>
 #include <sys/file.h>

@@ -1,8 +1,10 @@
-#include <braid/executors/qemu/detail/diagnosis.hpp>
+#include <braid/executors/detail/diagnosis.hpp>
+
+#include <sys/wait.h>
 
 #include <fmt/format.h>
 
-#include <braid/executors/qemu/detail/program.hpp>
+#include <braid/executors/detail/invocation.hpp>
 #include <braid/framework/text.hpp>
 
 namespace braid::detail {

@@ -1,4 +1,4 @@
-#include <braid/executors/qemu/detail/core_claim.hpp>
+#include <braid/executors/detail/core_claim.hpp>
 
 #include <sys/socket.h>
 #include <sys/un.h>
