@@ -1,4 +1,5 @@
 braid_library(
   observers
-  SOURCES edges.cpp trace_reader.cpp
-  PUBLIC braid::expressions braid::framework)
+  SOURCES edges.cpp probes.cpp trace_reader.cpp
+  PUBLIC braid::expressions braid::framework
+  PRIVATE fmt::fmt)

@@ -22,6 +22,7 @@
 #include <braid/framework/coverage.hpp>
 #include <braid/framework/execution.hpp>
 #include <braid/observers/comparison.hpp>
+#include <braid/observers/probes.hpp>
 #include <braid/observers/trace_format.hpp>
 
 namespace braid::detail::protocol {
@@ -34,6 +35,7 @@ inline constexpr std::uint32_t max_module_filters = 64;
 inline constexpr std::uint32_t max_fuzzed_arguments = 64;
 inline constexpr std::uint32_t max_comparisons = 100'000;
 inline constexpr std::uint32_t max_calls = 16'384;
+inline constexpr std::uint32_t max_probes = 256;
 
 template <std::size_t Capacity>
 class Text {
@@ -108,6 +110,33 @@ struct QuietName {
 };
 
 using QuietNames = Log<QuietName, 256>;
+
+struct Probe {
+  ProbeKind kind;
+  Text<1024> name;
+  Text<1024> module;
+  std::uint64_t address;
+  std::array<Capture, braid::Probe::max_arguments> captures;
+  std::uint8_t matched;  // Set by the runtime.
+};
+
+// The probes that one run passed.
+struct ProbeLog {
+  struct Extent {
+    std::uint32_t offset;  // In `bytes`.
+    std::uint32_t size;
+  };
+  struct Record {
+    std::uint64_t probe;
+    CodeLocation caller;
+    std::array<std::uint64_t, braid::Probe::max_arguments> arguments;
+    std::array<Extent, braid::Probe::max_arguments> bytes;
+  };
+
+  Log<Record, 1 << 14> records;
+  std::atomic<std::uint32_t> bytes_used;  // May pass the capacity.
+  std::array<std::uint8_t, 1 << 20> bytes;
+};
 
 struct Watch {
   std::uint32_t comparisons;  // How many to log.
@@ -238,12 +267,18 @@ struct Channel {
   Log<CallOperands, max_calls> calls;
   QuietNames quiet_names;
   trace::Pools trace;
+  Log<Probe, max_probes> probes;
+  std::array<ProbeLog, max_jobs> probe_logs;
   std::array<EdgeHit, max_hits> hits;  // Of the submitted jobs, one after another.
 
   // Their inputs follow this structure.
   [[nodiscard]] std::uint8_t* inputs() { return reinterpret_cast<std::uint8_t*>(this + 1); }
 
   [[nodiscard]] Job& job(std::uint32_t number) { return control.jobs[number % max_jobs]; }
+
+  [[nodiscard]] ProbeLog& probe_log(const Job& of) {
+    return probe_logs[static_cast<std::size_t>(&of - control.jobs.data())];
+  }
 };
 
 }  // namespace braid::detail::protocol

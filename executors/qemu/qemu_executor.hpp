@@ -1,6 +1,6 @@
 // Runs an x86-64 Linux program, as shipped, under QEMU, from a snapshot that it finds by itself
-// (docs/executor.md). It fills in an EdgeObserver, a TimeObserver, a CmpObserver and a
-// TraceObserver.
+// (docs/executor.md). It fills in an EdgeObserver, a TimeObserver, a CmpObserver, a
+// TraceObserver, and observers of your own that have probes (observers/probes.hpp).
 #pragma once
 
 #include <braid/executors/qemu/detail/driver.hpp>
@@ -18,10 +18,14 @@ class QemuExecutor {
   explicit QemuExecutor(Observers... observers) : parts(std::move(observers)...) {}
 
   void declare(Declarations& declarations) { driver_.declare(declarations); }
-  void start(const Session& session) { driver_.start(session); }
   void verify() { driver_.verify(); }
   void report(Status& status) const { driver_.report(status); }
   [[nodiscard]] std::string target_said() const { return driver_.target_said(); }
+
+  void start(const Session& session) {
+    each_probing([&](auto& observer) { driver_.probes().add(observer.probes()); });
+    driver_.start(session);
+  }
 
   Execution run(ByteView input, Work limit, const auto&... requests) {
     static_assert(sizeof...(requests) == 0 || has<CmpObserver>,
@@ -65,6 +69,14 @@ class QemuExecutor {
   template <class Wanted>
   static constexpr bool has = decltype(parts)::template has<Wanted>;
 
+  void each_probing(auto&& visit) {
+    parts.for_each([&]<class Each>(Slot<Each>& slot) {
+      if constexpr (ProbeObserver<Each>) {
+        if (slot.enabled) visit(slot.part);
+      }
+    });
+  }
+
   Execution observe(std::size_t position) {
     const detail::RunRecord run = driver_.read(position);
     if constexpr (has<EdgeObserver>) parts.template get<EdgeObserver>().record(run.coverage);
@@ -72,6 +84,8 @@ class QemuExecutor {
     if constexpr (has<CmpObserver>) {
       parts.template get<CmpObserver>().record(run.comparisons, run.calls, run.overflowed);
     }
+    std::size_t probing = 0;
+    each_probing([&](auto& observer) { observer.record(driver_.probes().hits(probing++)); });
     return run.execution;
   }
 

@@ -70,6 +70,7 @@ void Driver::declare(Declarations& declarations) {
 void Driver::start(const Session& session) {
   running_ = std::make_unique<Running>(session, !no_affinity_, always_fork_, output_fd_);
   Emulator& emulator = running_->emulator;
+  probes_.send(emulator.channel());
   std::optional<StartFailure> failure = emulator.start();
   // Binding every symbol at the start fails for a program that has one which it never uses.
   if (failure && failure->error_output.find("undefined symbol") != std::string::npos) {
@@ -103,6 +104,7 @@ void Driver::verify() const {
                     filters[index].covers ? "--cover" : "--no-cover",
                     quoted(filters[index].name.get()), fmt::join(loaded, ", ")));
   }
+  probes_.warn_of_unmatched(channel, running_->session, fmt::to_string(fmt::join(loaded, ", ")));
 }
 
 std::size_t Driver::run(std::span<const ByteView> inputs, Work limit,
@@ -168,6 +170,7 @@ RunRecord Driver::read(std::size_t position) {
   if (!job.irreversible.get().empty()) fork_cause_ = job.irreversible.get();
 
   const RunRecord run = running.reader.read(running.emulator.channel(), job, running.request);
+  probes_.receive(running.emulator.channel(), job, running.session);
   running.all_timed_out = running.all_timed_out && run.execution.outcome == Outcome::timeout;
   if (running.reader.child_faulted() && run.execution.outcome == Outcome::exit &&
       !std::exchange(running.warned_of_child, true)) {

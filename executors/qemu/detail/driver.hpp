@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 
+#include <braid/executors/qemu/detail/probe_exchange.hpp>
 #include <braid/framework/bytes.hpp>
 #include <braid/framework/coverage.hpp>
 #include <braid/framework/declarations.hpp>
@@ -56,6 +57,7 @@ class Driver {
 
   void declare(Declarations& declarations);
   void show_output(int fd) { output_fd_ = fd; }
+  [[nodiscard]] ProbeExchange& probes() { return probes_; }
   void start(const Session& session);
   void verify() const;
 
@@ -78,6 +80,7 @@ class Driver {
   bool always_fork_ = false;
   bool no_affinity_ = false;
   std::optional<int> output_fd_;
+  ProbeExchange probes_;
   std::unique_ptr<Running> running_;
 
   std::uint64_t restored_runs_ = 0;

@@ -3,7 +3,9 @@ braid_patched_qemu(x86_64 i386)
 
 add_library(
   braid_qemu_bridge OBJECT
+  bridge/calling_convention.c
   bridge/memory.c
+  bridge/probes.c
   bridge/process.c
   bridge/trace_decode.c
   bridge/trace_modes.c
@@ -33,6 +35,8 @@ braid_program(
           modules.cpp
           page_pool.cpp
           page_set.cpp
+          probe_sites.cpp
+          probes.cpp
           runtime.cpp
           runtime_syscalls.cpp
           served_files.cpp
@@ -62,4 +66,5 @@ braid_program(
 
 # Fewer mappings make every fork cheaper.
 target_link_options(braid-qemu-x86_64 PRIVATE -static-libstdc++ -static-libgcc -pie
-                    -Wl,--as-needed,-z,now)
+                    -Wl,--as-needed,-z,now,--wrap=braid_gen_symbolic_pass)
+target_sources(braid_qemu_launch PRIVATE ../detail/probe_exchange.cpp)

@@ -9,6 +9,7 @@
 #include <exception>
 
 #include <braid/executors/qemu/launch.hpp>
+#include <braid/executors/qemu/runtime/bridge/probes.h>
 #include <braid/executors/qemu/runtime/edges.hpp>
 #include <braid/executors/qemu/runtime/runtime.hpp>
 
@@ -120,6 +121,7 @@ void braid_hook_mapped(uint64_t start, uint64_t size, int protection, int fd, ui
   the_runtime->memory().note_mapped(Pages::covering(start, size), protection, fd, offset);
   if ((protection & PROT_EXEC) != 0) {
     the_runtime->tracer().code().note_mapped(Pages::covering(start, size), fd, offset);
+    the_runtime->probes().note_mapped(Pages::covering(start, size), fd, offset);
   }
 }
 
@@ -163,6 +165,12 @@ void runtime_compared(uint64_t site, uint64_t left, uint64_t right, unsigned wid
 
 void runtime_called(uint64_t return_address, uint64_t first, uint64_t second, uint64_t third) {
   the_runtime->comparisons().add_call(return_address, first, second, third);
+}
+
+const void* runtime_probe_site(uint64_t pc) { return the_runtime->probes().site(pc); }
+
+void runtime_probe_reached(const void* site) {
+  the_runtime->probes().reached(*static_cast<const ProbeSite*>(site));
 }
 
 void* runtime_tracer() { return &the_runtime->tracer(); }

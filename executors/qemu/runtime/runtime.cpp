@@ -27,6 +27,7 @@ void Runtime::start_program() {
     irreversible_ = true;
     memory_.limit_growth(config_.memory_limit);
     comparisons_.start_run(jobs_.current());
+    probes_.join_run(jobs_.current());
   } else if (config_.argument_sizes[0] != 0) {
     entry_point_ = bridge_entry_point();
     if (bridge_program_counter() == entry_point_) take_snapshot();
@@ -77,6 +78,7 @@ void Runtime::start_run() {
   signals_.start_run();
   world_.clock.start_run();
   comparisons_.start_run(jobs_.current());
+  probes_.start_run(jobs_.current());
   bridge_refuel();
 }
 

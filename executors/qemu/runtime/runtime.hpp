@@ -12,6 +12,7 @@
 #include <braid/executors/qemu/runtime/files.hpp>
 #include <braid/executors/qemu/runtime/identity.hpp>
 #include <braid/executors/qemu/runtime/jobs.hpp>
+#include <braid/executors/qemu/runtime/probes.hpp>
 #include <braid/executors/qemu/runtime/signals.hpp>
 #include <braid/executors/qemu/runtime/tracer/tracer.hpp>
 #include <braid/executors/qemu/runtime/vfork.hpp>
@@ -41,6 +42,7 @@ class Runtime {
   [[nodiscard]] Signals& signals() { return signals_; }
   [[nodiscard]] Clock& clock() { return world_.clock; }
   [[nodiscard]] ComparisonLog& comparisons() { return comparisons_; }
+  [[nodiscard]] Probes& probes() { return probes_; }
   [[nodiscard]] tracer::Tracer& tracer() { return tracer_; }
 
  private:
@@ -89,6 +91,7 @@ class Runtime {
   Vfork vfork_;
   Jobs jobs_{channel_, config_};
   ComparisonLog comparisons_{channel_, modules_};
+  Probes probes_{channel_, modules_};
   tracer::Tracer tracer_{channel_, modules_, files_};
 
   Address entry_point_ = 0;  // Set if the snapshot is to be taken there.

@@ -14,6 +14,7 @@ constexpr Work work_per_syscall = 32;
 
 Result Runtime::syscall(Syscall call) {
   if (run_over_ || snapshot_due_) return bridge_restart;
+  probes_.before(call);
   const Traits traits = traits_of(call);
   world_.identity.reveal(call, traits);
 

@@ -1,0 +1,82 @@
+#include <braid/executors/qemu/runtime/probe_sites.hpp>
+
+#include <filesystem>
+
+#include <braid/executors/qemu/runtime/bridge/probes.h>
+#include <braid/executors/qemu/runtime/tracer/elf_file.hpp>
+
+namespace braid::runtime {
+namespace {
+
+namespace fs = std::filesystem;
+using detail::ProbeKind;
+using tracer::ElfFile;
+
+// As for --cover: a part of the file's name, a link beside it, or a path.
+bool is_in(const protocol::Probe& probe, const fs::path& module) {
+  const std::string_view wanted = probe.module.get();
+  std::error_code absent;
+  return wanted.empty() || abbreviates(wanted, module.filename().native()) ||
+         fs::equivalent(module.parent_path() / wanted, module, absent);
+}
+
+}  // namespace
+
+thread_local ProbeSet ProbeSites::resolving;
+
+void ProbeSites::note_mapped(Pages pages, int fd, std::uint64_t offset) {
+  if (!scanned_.insert(modules_.location(pages.start)).second) return;
+  const std::string descriptor = "/proc/self/fd/" + std::to_string(fd);
+  std::error_code no_proc;
+  const fs::path path = fs::read_symlink(descriptor, no_proc);
+  const ElfFile file(descriptor);
+  const std::optional<Address> start = file.address_of(offset);
+  if (!start) return;
+
+  const std::vector<ElfFile::Symbol> functions = file.functions();
+  for (std::size_t index = 0; index < probes_.size(); ++index) {
+    const protocol::Probe& probe = probes_[index];
+    if (probe.kind == ProbeKind::system_call || !is_in(probe, path)) continue;
+    const auto place = [&](Address in_file, bool indirect) {
+      const Address pc = pages.start + (in_file - *start);
+      if (!pages.contains(pc)) return;
+      ProbeSite& site = site_at(pc);
+      (indirect ? site.resolved : site.entered).set(index);
+      channel_.probes.items[index].matched = 1;
+    };
+    if (probe.kind == ProbeKind::address) {
+      place(probe.address, false);
+      continue;
+    }
+    const std::string_view name = probe.name.get();
+    for (const ElfFile::Symbol& symbol : functions) {
+      if (symbol.name == name) place(symbol.address, symbol.indirect);
+    }
+  }
+}
+
+const ProbeSite* ProbeSites::find(Address pc) const {
+  if (sites_.empty()) return nullptr;
+  const auto found = sites_.find(modules_.location(pc));
+  return found != sites_.end() ? &found->second : nullptr;
+}
+
+void ProbeSites::follow_resolvers(const ProbeSite& site) {
+  if (site.follows_resolver && resolving.any()) {
+    site_at(bridge_returned_function()).entered |= resolving;
+    resolving.reset();
+  }
+  if (site.resolved.any()) {
+    resolving = site.resolved;
+    site_at(bridge_return_address()).follows_resolver = true;
+  }
+}
+
+// Code that was translated before it became a site has to be translated again.
+ProbeSite& ProbeSites::site_at(Address pc) {
+  const auto [site, is_new] = sites_.try_emplace(modules_.location(pc));
+  if (is_new && (bridge_protection(pc) & PROT_EXEC) != 0) bridge_invalidate_code(pc, 1);
+  return site->second;
+}
+
+}  // namespace braid::runtime

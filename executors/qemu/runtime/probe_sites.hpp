@@ -1,0 +1,54 @@
+// Where in the guest's code the probes are. A site is known by its module and offset, so it holds
+// however often, and wherever, runs load the module.
+//
+// The symbol of an IFUNC is a resolver, which returns the function to use. So the resolver is a
+// site, and so is the place that it returns to; its result then becomes the probe's own site. That
+// serves eager and lazy binding, dlsym and static programs alike.
+#pragma once
+
+#include <bitset>
+#include <unordered_map>
+#include <unordered_set>
+
+#include <braid/executors/qemu/runtime/modules.hpp>
+
+namespace braid::runtime {
+
+using ProbeSet = std::bitset<protocol::max_probes>;
+
+struct ProbeSite {
+  ProbeSet entered;   // Their function starts here.
+  ProbeSet resolved;  // Their function's resolver does.
+  bool follows_resolver = false;
+};
+
+// Callers hold the MemoryLock.
+class ProbeSites {
+ public:
+  ProbeSites(protocol::Channel& channel, std::span<const protocol::Probe> probes,
+             const Modules& modules)
+      : channel_(channel), probes_(probes), modules_(modules) {}
+
+  // Of executable pages of a file, which `modules` has been told of.
+  void note_mapped(Pages pages, int fd, std::uint64_t offset);
+
+  // It lasts as long as the process. Null if there is none.
+  [[nodiscard]] const ProbeSite* find(Address pc) const;
+
+  // As the guest passes a site.
+  void follow_resolvers(const ProbeSite& site);
+  static void start_run() { resolving.reset(); }
+
+ private:
+  ProbeSite& site_at(Address pc);
+
+  static thread_local ProbeSet resolving;
+
+  protocol::Channel& channel_;
+  std::span<const protocol::Probe> probes_;
+  const Modules& modules_;
+  std::unordered_set<CodeLocation> scanned_;  // The starts of mappings.
+  std::unordered_map<CodeLocation, ProbeSite> sites_;
+};
+
+}  // namespace braid::runtime

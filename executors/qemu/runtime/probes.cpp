@@ -1,0 +1,107 @@
+#include <braid/executors/qemu/runtime/probes.hpp>
+
+#include <braid/executors/qemu/runtime/bridge/probes.h>
+
+namespace braid::runtime {
+namespace {
+
+using detail::Capture;
+
+constexpr std::pair<int, std::string_view> system_call_names[] = {
+#include <syscall_names.inc>
+};
+
+// Fills the buffer as far as memory is readable.
+ByteView peek(std::span<std::uint8_t> buffer, Address address, bool stop_at_zero) {
+  std::size_t size = 0;
+  while (size < buffer.size()) {
+    const Address at = address + size;
+    const auto part = buffer.subspan(
+        size, std::min<std::size_t>(buffer.size() - size, page_size - at % page_size));
+    if (!bridge_peek(part.data(), at, part.size())) break;
+    const auto end = stop_at_zero ? std::ranges::find(part, 0) : part.end();
+    size += static_cast<std::size_t>(end - part.begin());
+    if (end != part.end()) break;
+  }
+  return buffer.first(size);
+}
+
+std::vector<protocol::Probe> copy_of(std::span<const protocol::Probe> probes) {
+  return {probes.begin(), probes.end()};
+}
+
+}  // namespace
+
+Probes::Probes(protocol::Channel& channel, const Modules& modules)
+    : channel_(channel), modules_(modules), probes_(copy_of(channel.probes.filled())) {
+  for (std::size_t index = 0; index < probes_.size(); ++index) {
+    if (probes_[index].kind != detail::ProbeKind::system_call) {
+      any_in_code_ = true;
+      continue;
+    }
+    for (const auto& [number, name] : system_call_names) {
+      if (name != probes_[index].name.get()) continue;
+      system_calls_.emplace_back(number, index);
+      channel.probes.items[index].matched = 1;
+    }
+  }
+}
+
+void Probes::start_run(const protocol::Job& job) {
+  if (probes_.empty()) return;
+  protocol::ProbeLog& log = channel_.probe_log(job);
+  log.records.claimed = 0;
+  log.bytes_used = 0;
+  ProbeSites::start_run();
+  join_run(job);
+}
+
+void Probes::join_run(const protocol::Job& job) {
+  log_ = job.watch.trace ? nullptr : &channel_.probe_log(job);
+}
+
+void Probes::reached(const ProbeSite& site) {
+  const MemoryLock lock;
+  sites_.follow_resolvers(site);
+  if (site.entered.none()) return;
+  Arguments arguments{};
+  for (unsigned index = 0; index < arguments.size(); ++index) {
+    arguments[index] = bridge_function_argument(index);
+  }
+  for (std::size_t probe = 0; probe < probes_.size(); ++probe) {
+    if (site.entered[probe]) record(probe, bridge_return_address(), arguments);
+  }
+}
+
+void Probes::record_system_call(std::size_t probe, const Syscall& call) {
+  const MemoryLock lock;
+  record(probe, bridge_program_counter(), call.args);
+}
+
+void Probes::record(std::size_t probe, Address caller, const Arguments& arguments) {
+  protocol::ProbeLog::Record* const place = log_ != nullptr ? log_->records.claim() : nullptr;
+  if (place == nullptr) return;
+  protocol::ProbeLog::Record record{probe, modules_.location(caller), arguments, {}};
+  std::array<std::uint8_t, Probe::max_bytes> buffer;
+  for (std::size_t index = 0; index < arguments.size(); ++index) {
+    const Capture& capture = probes_[probe].captures[index];
+    std::uint64_t size = std::min(capture.limit, Probe::max_bytes);
+    if (capture.end == Capture::End::at_argument) {
+      size = std::min(size, arguments[capture.size_argument % arguments.size()]);
+    }
+    if (size == 0) continue;
+    record.bytes[index] = keep(peek(std::span(buffer).first(size), arguments[index],
+                                    capture.end == Capture::End::at_zero));
+  }
+  *place = record;
+}
+
+protocol::ProbeLog::Extent Probes::keep(ByteView bytes) {
+  const auto size = static_cast<std::uint32_t>(bytes.size());
+  const std::uint32_t offset = log_->bytes_used.fetch_add(size, std::memory_order_relaxed);
+  if (offset > log_->bytes.size() - size) return {};
+  std::ranges::copy(bytes, log_->bytes.begin() + offset);
+  return {offset, size};
+}
+
+}  // namespace braid::runtime

@@ -1,0 +1,46 @@
+// Writes a record each time that a run passes one of the observers' probes.
+#pragma once
+
+#include <braid/executors/qemu/runtime/probe_sites.hpp>
+
+namespace braid::runtime {
+
+class Probes {
+ public:
+  Probes(protocol::Channel& channel, const Modules& modules);
+
+  void start_run(const protocol::Job& job);
+
+  // For a program that a run has executed.
+  void join_run(const protocol::Job& job);
+
+  void note_mapped(Pages pages, int fd, std::uint64_t offset) {
+    if (any_in_code_ && fd >= 0) sites_.note_mapped(pages, fd, offset);
+  }
+
+  [[nodiscard]] const ProbeSite* site(Address pc) const { return sites_.find(pc); }
+  void reached(const ProbeSite& site);
+
+  void before(const Syscall& call) {
+    for (const auto& [number, probe] : system_calls_) {
+      if (number == call.number) record_system_call(probe, call);
+    }
+  }
+
+ private:
+  using Arguments = std::array<std::uint64_t, Probe::max_arguments>;
+
+  void record_system_call(std::size_t probe, const Syscall& call);
+  void record(std::size_t probe, Address caller, const Arguments& arguments);
+  [[nodiscard]] protocol::ProbeLog::Extent keep(ByteView bytes);
+
+  protocol::Channel& channel_;
+  const Modules& modules_;
+  std::vector<protocol::Probe> probes_;  // A copy that the guest cannot reach by accident.
+  ProbeSites sites_{channel_, probes_, modules_};
+  std::vector<std::pair<int, std::size_t>> system_calls_;  // Each number, with its probe.
+  bool any_in_code_ = false;
+  protocol::ProbeLog* log_ = nullptr;  // Null while nothing is recorded.
+};
+
+}  // namespace braid::runtime
