@@ -1,6 +1,21 @@
-# How Braid's libraries, programs and tests are declared.
+# How Braid's libraries, programs and tests are declared. Install.cmake installs what is declared so.
+
+# braid::braid is every library.
+add_library(braid_all INTERFACE)
+add_library(braid::braid ALIAS braid_all)
+set_target_properties(braid_all PROPERTIES EXPORT_NAME braid)
+
+# The text by which a fuzzer knows an emulator that speaks its protocol.
+set(protocol ${PROJECT_SOURCE_DIR}/executors/qemu/protocol.hpp)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${protocol})
+file(SHA256 ${protocol} hash)
+string(SUBSTRING ${hash} 0 8 hash)
+set(braid_emulator_stamp "BRAID_EMULATOR_STAMP=\"(Braid) ${PROJECT_VERSION}, protocol ${hash}\"")
 
 function(braid_warnings target)
+  if(NOT PROJECT_IS_TOP_LEVEL)
+    return()
+  endif()
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion
                                            $<$<BOOL:${BRAID_WERROR}>:-Werror>)
 endfunction()
@@ -21,16 +36,37 @@ function(braid_library name)
   add_library(braid::${name} ALIAS braid_${name})
   target_include_directories(braid_${name} PUBLIC $<BUILD_INTERFACE:${root}>)
   target_compile_features(braid_${name} PUBLIC cxx_std_20)
+  # These are only headers, so a user of the installed library does not need them.
+  list(TRANSFORM arg_PRIVATE REPLACE "^(CLI11|nlohmann_json)::.+" "$<BUILD_INTERFACE:\\0>")
   target_link_libraries(braid_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
   braid_warnings(braid_${name})
+
+  set_target_properties(braid_${name} PROPERTIES EXPORT_NAME ${name} BRAID_FOLDER ${folder})
+  if(NOT CMAKE_CURRENT_SOURCE_DIR MATCHES "/(runtime|examples)$" AND NOT folder STREQUAL tests)
+    set_property(TARGET braid_all APPEND PROPERTY INTERFACE_LINK_LIBRARIES braid_${name})
+  endif()
 endfunction()
 
-# braid_program(NAME SOURCES ... LIBRARIES ...) builds bin/NAME.
+# braid_program(NAME SOURCES ... LIBRARIES ...) builds bin/NAME. It is installed, with shell
+# completion, unless it is an example or serves the tests or benchmarks. braid-qemu-* are emulators.
 function(braid_program name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES})
   braid_warnings(${name})
+
+  file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+  if(name MATCHES "^braid-qemu-")
+    set(version ${PROJECT_SOURCE_DIR}/executors/qemu/runtime/version.cpp)
+    target_sources(${name} PRIVATE ${version})
+    set_source_files_properties(${version} PROPERTIES COMPILE_DEFINITIONS ${braid_emulator_stamp})
+    # Or else it would look for libraries in the cache, and in the target's working directory.
+    set_target_properties(${name} PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
+    set_property(GLOBAL APPEND PROPERTY braid_emulators ${name})
+  elseif(folder MATCHES "^(fuzzers$|tools/)")
+    set_target_properties(${name} PROPERTIES BRAID_INSTALLED ON)
+    set_property(GLOBAL APPEND PROPERTY braid_programs ${name})
+  endif()
 endfunction()
 
 # braid_test(NAME SOURCES ... LIBRARIES ... [NEEDS target...]) builds one doctest program.

@@ -17,12 +17,19 @@ braid_library(
           qemu/detail/driver.cpp
           qemu/detail/emulator.cpp
           qemu/detail/emulator_process.cpp
+          qemu/detail/emulator_search.cpp
           qemu/detail/program.cpp
           qemu/detail/result_reader.cpp
           qemu/detail/setup.cpp
   PUBLIC braid::executor_support
   PRIVATE braid::qemu_launch fmt::fmt)
-set_source_files_properties(
-  qemu/detail/program.cpp PROPERTIES COMPILE_DEFINITIONS
-                                     BRAID_EMULATOR_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+set_source_files_properties(qemu/detail/emulator_search.cpp
+                            PROPERTIES COMPILE_DEFINITIONS ${braid_emulator_stamp})
 add_dependencies(braid_executors braid-qemu-x86_64)
+
+# A program that Braid installs has the emulators beside it, and must not remember this build.
+include(${PROJECT_SOURCE_DIR}/cmake/package/EmulatorFolder.cmake)
+braid_emulator_folder_source(source ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+target_link_libraries(
+  braid_executors
+  INTERFACE $<BUILD_INTERFACE:$<$<NOT:$<BOOL:$<TARGET_PROPERTY:BRAID_INSTALLED>>>:${source}>>)

@@ -19,6 +19,19 @@ braid_library(
           detail/campaign.cpp
           detail/output_directory.cpp
           detail/saved_state.cpp
+          detail/shell.cpp
           detail/status_files.cpp
   PUBLIC Boost::headers
   PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json PkgConfig::xxhash)
+
+# Every program can print the completion scripts, for its own name.
+set(scripts "")
+foreach(shell bash fish zsh)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS completion/${shell}.in)
+  file(READ completion/${shell}.in script)
+  string(APPEND scripts "{\"${shell}\", R\"script(${script})script\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT completion_scripts.inc CONTENT "@scripts@" @ONLY)
+set_source_files_properties(
+  detail/shell.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}
+                              COMPILE_DEFINITIONS BRAID_VERSION="${PROJECT_VERSION}")

@@ -9,6 +9,7 @@
 #include <CLI/Formatter.hpp>
 #include <fmt/core.h>
 
+#include <braid/framework/detail/shell.hpp>
 #include <braid/framework/error.hpp>
 #include <braid/framework/text.hpp>
 
@@ -48,6 +49,12 @@ void add_option(CLI::App& app, const Declarations::Option& declared) {
   if (!declared.group.empty()) option->group(declared.group);
 }
 
+Words part_names(const Declarations& declarations) {
+  Words names;
+  for (const auto& part : declarations.switches()) names.push_back(part.slot->name);
+  return names;
+}
+
 }  // namespace
 
 std::optional<Words> read_command_line(int argc, const char* const* argv, const Dialect& dialect,
@@ -57,13 +64,20 @@ std::optional<Words> read_command_line(int argc, const char* const* argv, const 
   app.formatter(std::make_shared<HelpFormatter>());
   app.prefix_command();  // The first word that is no option starts the target's command.
   for (const auto& option : declarations.options()) add_option(app, option);
+  detail::add_shell_options(app);
 
   const Words words(argv + std::min(argc, 1), argv + argc);
+  if (!words.empty() && words.front() == detail::complete_flag) {
+    fmt::print("{}", detail::complete(app, std::span(words).subspan(1), part_names(declarations)));
+    return std::nullopt;
+  }
   const auto separator = std::ranges::find(words, "--");
   try {
     app.parse(Words(std::make_reverse_iterator(separator), words.rend()));
   } catch (const CLI::CallForHelp&) {
     fmt::print("{}", app.help());
+    return std::nullopt;
+  } catch (const CLI::Success&) {
     return std::nullopt;
   } catch (const CLI::ParseError& error) {
     throw UsageError(fmt::format("{}; see {} --help", printable(error.what()), name));

@@ -1,9 +1,13 @@
 // The `braid` command: picks the subcommand.
 #include <array>
+#include <span>
 #include <string_view>
+#include <vector>
 
 #include <fmt/core.h>
 
+#include <braid/framework/command_line.hpp>
+#include <braid/framework/detail/shell.hpp>
 #include <braid/framework/text.hpp>
 #include <braid/fuzzers/braid.hpp>
 
@@ -29,9 +33,35 @@ void print_usage(std::FILE* stream) {
   for (const Command& command : commands) {
     fmt::print(stream, "  {:<8}{}\n", command.name, command.summary);
   }
-  fmt::print(stream,
-             "\nFor example: braid fuzz -i seeds -o out -- readelf -a @@\n"
-             "Each command explains its options with --help.\n");
+  fmt::print(
+      stream,
+      "\nFor example: braid fuzz -i seeds -o out -- readelf -a @@\n"
+      "Each command explains its options with --help.\n"
+      "braid --version prints the version, and braid --completion bash|zsh|fish a script.\n");
+}
+
+// `words` follow --complete. Once they name a subcommand, it completes the rest.
+int complete(std::span<char*> words) {
+  if (words.size() > 1) {
+    // What braid itself accepts, every subcommand does too.
+    const bool ours = words[0][0] == '-';
+    for (const Command& command : commands) {
+      if (!ours && words[0] != command.name) continue;
+      std::vector<const char*> argv = {"braid", braid::detail::complete_flag};
+      argv.insert(argv.end(), words.begin() + (ours ? 0 : 1), words.end());
+      return command.main(static_cast<int>(argv.size()), argv.data());
+    }
+    return 0;
+  }
+  const std::string_view typed = words.empty() ? "" : words[0];
+  fmt::print("words\n");
+  for (const Command& command : commands) {
+    if (command.name.starts_with(typed)) fmt::print("{}\t{}\n", command.name, command.summary);
+  }
+  for (const std::string_view flag : {"--completion", "--help", "--version"}) {
+    if (!typed.empty() && flag.starts_with(typed)) fmt::print("{}\n", flag);
+  }
+  return 0;
 }
 
 }  // namespace
@@ -49,6 +79,16 @@ int main(int argc, char** argv) {
     print_usage(stdout);
     return 0;
   }
+  if (word == "--version") {
+    fmt::print("{}\n", braid::detail::version_line("braid"));
+    return 0;
+  }
+  if (word == "--completion") {
+    return braid::exit_status_of("braid", [&] {
+      fmt::print("{}", braid::detail::completion_script(argc > 2 ? argv[2] : "", "braid"));
+    });
+  }
+  if (word == braid::detail::complete_flag) return complete({argv + 2, argv + argc});
   fmt::print(stderr, "braid: there is no command {}; see braid --help\n", braid::quoted(word));
   return 2;
 }

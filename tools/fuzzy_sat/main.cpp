@@ -15,7 +15,7 @@ int main(int argc, char** argv) {
     options.json ? print_json(report) : print_table(report);
     if (std::fflush(stdout) != 0) throw std::runtime_error("cannot write to standard output");
     return report.count(Result::invalid) > 0 ? exit_bad_usage : EXIT_SUCCESS;
-  } catch (const UsageError& error) {
+  } catch (const braid::UsageError& error) {
     complain(error.what());
     return exit_bad_usage;
   } catch (const std::exception& error) {

@@ -8,6 +8,8 @@
 #include <CLI/Formatter.hpp>
 #include <fmt/format.h>
 
+#include <braid/framework/detail/shell.hpp>
+
 namespace braid::fuzzy_sat {
 namespace {
 
@@ -84,14 +86,13 @@ std::variant<Options, int> parse_options(int argc, char** argv) {
 
   CLI::App app{description, "fuzzy-sat"};
   app.footer(footer);
-  app.set_version_flag("--version", "fuzzy-sat " BRAID_VERSION);
   app.add_option("-q,--query", options.queries, "The queries, in SMT-LIB")->type_name("FILE");
   app.add_option("-s,--seed", options.seed, "The input that was traced")->type_name("FILE");
   app.add_option("-o,--out", options.output, "Write the answer to query N to DIR/N.bin")
       ->type_name("DIR");
   app.add_option("--solver", options.solver,
-                 "fuzzy (the default), z3, or cascade: one, then the other")
-      ->type_name("NAME")
+                 "Fuzzy-SAT (the default), Z3, or one and then the other")
+      ->type_name("fuzzy|z3|cascade")
       ->check(CLI::IsMember({"fuzzy", "z3", "cascade"}).description(""));
   app.add_flag("--optimistic", options.optimistic,
                "If a query fails, solve its branch alone: DIR/N.optimistic.bin");
@@ -108,7 +109,13 @@ std::variant<Options, int> parse_options(int argc, char** argv) {
   app.add_flag("--json", options.json, "Print the results as JSON");
   app.add_flag("--notui", options.quiet, "Show no progress");
   add_limits(app, fuzzy, limits);
+  detail::add_shell_options(app);
 
+  if (argc > 1 && std::string_view(argv[1]) == detail::complete_flag) {
+    const std::vector<std::string> words(argv + 2, argv + argc);
+    fmt::print("{}", detail::complete(app, words, options.cascade.parts()));
+    return 0;
+  }
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& done) {

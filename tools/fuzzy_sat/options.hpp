@@ -2,18 +2,12 @@
 #pragma once
 
 #include <filesystem>
-#include <stdexcept>
 #include <variant>
 
+#include <braid/framework/error.hpp>
 #include <braid/solvers/cascade.hpp>
 
 namespace braid::fuzzy_sat {
-
-// Something that the user must put right: the flags, or a file that they name.
-class UsageError : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
 
 inline constexpr int exit_bad_usage = 2;
 

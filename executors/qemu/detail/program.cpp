@@ -103,15 +103,4 @@ Launch plan_launch(const Target& target, const std::string& input_path,
   return launch;
 }
 
-std::string find_emulator() {
-  constexpr auto name = "braid-qemu-x86_64";
-  std::error_code ignored;
-  const fs::path beside = fs::read_symlink("/proc/self/exe", ignored).parent_path() / name;
-  for (const fs::path& path : {beside, fs::path(BRAID_EMULATOR_DIR) / name}) {
-    if (access(path.c_str(), X_OK) == 0) return path;
-  }
-  throw UsageError(
-      fmt::format("the emulator {} is missing; ./dev build makes it", quoted(beside.native())));
-}
-
 }  // namespace braid::detail

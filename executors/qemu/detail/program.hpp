@@ -12,7 +12,4 @@ namespace braid::detail {
 [[nodiscard]] Launch plan_launch(const Target& target, const std::string& input_path,
                                  const std::string& temporary_folder);
 
-// Beside the running program, or else where it was built. Throws UsageError.
-[[nodiscard]] std::string find_emulator();
-
 }  // namespace braid::detail

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <braid/executors/detail/invocation.hpp>
+#include <braid/executors/qemu/detail/emulator_search.hpp>
 #include <braid/executors/qemu/detail/program.hpp>
 #include <braid/framework/error.hpp>
 
@@ -40,7 +41,7 @@ Emulator::Setup make_setup(const Session& session, const Scratch& scratch, bool 
 
   EmulatorPlan& plan = setup.plan;
   plan.launch = plan_launch(target, scratch.input(), scratch.temporary_folder());
-  plan.emulator = find_emulator();
+  plan.emulator = find_emulator("x86_64");
   plan.sysroot = fs::absolute(target.sysroot.empty() ? "/" : target.sysroot);
   plan.cwd = target.cwd;
   plan.stdin_path = takes_input_on_stdin(target) ? scratch.input() : "/dev/null";

@@ -1,0 +1,35 @@
+// What every program answers to a shell: --version, --completion SHELL and --complete WORD...
+//
+// The scripts in framework/completion know no option. At each Tab they run the program with
+// --complete and the words so far, the last of which is being typed. The answer's first line is
+// "files", "directories", "commands" or "words", and the last is followed by "WORD<tab>HELP" lines.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace CLI {
+class App;
+}
+
+namespace braid::detail {
+
+inline constexpr const char* complete_flag = "--complete";
+
+// "eclipser (Braid) 1.2.3".
+[[nodiscard]] std::string version_line(std::string_view program);
+
+// Throws UsageError for an unknown shell.
+[[nodiscard]] std::string completion_script(std::string_view shell, std::string_view program);
+
+// Adds --version and --completion, unless the program has its own. They throw CLI::Success.
+void add_shell_options(CLI::App& app);
+
+// The answer to --complete. `parts` are the names that --disable takes. What an option's value is
+// called says how it is completed: FILE, DIR, or choices as in "auto|fork".
+[[nodiscard]] std::string complete(const CLI::App& app, std::span<const std::string> words,
+                                   const std::vector<std::string>& parts);
+
+}  // namespace braid::detail
