@@ -27,6 +27,13 @@ std::string quote_error_output(std::string_view error_output) {
                      error_output.size() > longest_quote ? "..." : "");
 }
 
+std::string how_it_ended(const StartFailure& failure) {
+  if (!failure.status) return "ran out of time";
+  const int status = *failure.status;
+  return WIFSIGNALED(status) ? "died of " + signal_name(WTERMSIG(status))
+                             : fmt::format("exited with status {}", WEXITSTATUS(status));
+}
+
 std::string explain_start_failure(const Target& target, const StartFailure& failure,
                                   std::chrono::seconds start_limit) {
   constexpr int loader_failed = 127;

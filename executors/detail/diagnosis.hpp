@@ -18,6 +18,9 @@ struct StartFailure {
 // "; the target said: ...", or nothing if it said nothing.
 [[nodiscard]] std::string quote_error_output(std::string_view error_output);
 
+// "exited with status 1", "died of SIGSEGV" or "ran out of time".
+[[nodiscard]] std::string how_it_ended(const StartFailure& failure);
+
 [[nodiscard]] std::string explain_start_failure(const Target& target, const StartFailure& failure,
                                                 std::chrono::seconds start_limit);
 

@@ -78,15 +78,10 @@ class QemuExecutor {
   }
 
   Execution observe(std::size_t position) {
-    const detail::RunRecord run = driver_.read(position);
-    if constexpr (has<EdgeObserver>) parts.template get<EdgeObserver>().record(run.coverage);
-    if constexpr (has<TimeObserver>) parts.template get<TimeObserver>().record(run.elapsed);
-    if constexpr (has<CmpObserver>) {
-      parts.template get<CmpObserver>().record(run.comparisons, run.calls, run.overflowed);
-    }
+    const Execution execution = driver_.read(position).show_to(parts);
     std::size_t probing = 0;
     each_probing([&](auto& observer) { observer.record(driver_.probes().hits(probing++)); });
-    return run.execution;
+    return execution;
   }
 
   detail::Driver driver_;

@@ -53,22 +53,15 @@ Driver& Driver::operator=(Driver&&) noexcept = default;
 Driver::~Driver() = default;
 
 void Driver::declare(Declarations& declarations) {
-  declarations.option(
-      {"--executor-mode", "auto|fork", "fork uses a new worker for every run (auto)"},
-      [this](const std::string& mode) {
-        if (mode != "auto" && mode != "fork") {
-          throw UsageError("--executor-mode takes auto or fork, not " + quoted(mode));
-        }
-        always_fork_ = mode == "fork";
-      });
-  declarations.option({"--no-affinity", "", "Do not bind to one core"}, no_affinity_);
+  options_.declare(declarations);
   declarations.counter("restored_runs", restored_runs_);
   declarations.counter("forked_runs", forked_runs_);
   declarations.counter("restarts", restarts_);
 }
 
 void Driver::start(const Session& session) {
-  running_ = std::make_unique<Running>(session, !no_affinity_, always_fork_, output_fd_);
+  running_ = std::make_unique<Running>(session, !options_.no_affinity, options_.always_fork,
+                                       options_.output_fd);
   Emulator& emulator = running_->emulator;
   probes_.send(emulator.channel());
   std::optional<StartFailure> failure = emulator.start();
@@ -216,7 +209,7 @@ double Driver::restored_share() const {
 void Driver::report(Status& status) const {
   status.known_edges = running_->emulator.channel()->edge_table.edges.filled().size();
   std::string restored = fmt::format("{:.1f}% in place", 100 * restored_share());
-  if (always_fork_) {
+  if (options_.always_fork) {
     restored += " (--executor-mode fork)";
   } else if (!fork_cause_.empty()) {
     restored += fmt::format(" (the others fork because of {})", printable(fork_cause_));

@@ -5,6 +5,8 @@
 #include <memory>
 #include <optional>
 
+#include <braid/executors/detail/executor_options.hpp>
+#include <braid/executors/detail/run_record.hpp>
 #include <braid/executors/qemu/detail/probe_exchange.hpp>
 #include <braid/framework/bytes.hpp>
 #include <braid/framework/coverage.hpp>
@@ -25,29 +27,6 @@ struct Edge {
 
 namespace detail {
 
-struct ComparisonRequests {
-  void add(LogComparisons request) { comparisons = request.limit; }
-  void add(LogCalls request) { calls = request.limit; }
-  void add(ProbeComparison request) {
-    comparisons = 1;
-    probe = request;
-  }
-
-  std::uint32_t comparisons = 0;
-  std::uint32_t calls = 0;
-  ProbeComparison probe;
-};
-
-// Copied out of shared memory and checked. Valid until the next is read.
-struct RunRecord {
-  Execution execution;
-  Coverage coverage;
-  std::chrono::nanoseconds elapsed{};
-  std::span<const Comparison> comparisons;
-  std::span<const CallOperands> calls;
-  bool overflowed = false;
-};
-
 class Driver {
  public:
   Driver();
@@ -56,7 +35,7 @@ class Driver {
   ~Driver();
 
   void declare(Declarations& declarations);
-  void show_output(int fd) { output_fd_ = fd; }
+  void show_output(int fd) { options_.output_fd = fd; }
   [[nodiscard]] ProbeExchange& probes() { return probes_; }
   void start(const Session& session);
   void verify() const;
@@ -77,9 +56,7 @@ class Driver {
 
   std::size_t submit(std::span<const ByteView> inputs);
 
-  bool always_fork_ = false;
-  bool no_affinity_ = false;
-  std::optional<int> output_fd_;
+  ExecutorOptions options_;
   ProbeExchange probes_;
   std::unique_ptr<Running> running_;
 

@@ -1,0 +1,53 @@
+// What an executor is asked to observe of a run, and what it then has for its observers.
+#pragma once
+
+#include <chrono>
+#include <span>
+
+#include <braid/framework/coverage.hpp>
+#include <braid/framework/execution.hpp>
+#include <braid/observers/comparisons.hpp>
+#include <braid/observers/edges.hpp>
+#include <braid/observers/time.hpp>
+
+namespace braid::detail {
+
+struct ComparisonRequests {
+  void add(LogComparisons request) { comparisons = request.limit; }
+  void add(LogCalls request) { calls = request.limit; }
+  void add(ProbeComparison request) {
+    comparisons = 1;
+    probe = request;
+  }
+
+  std::uint32_t comparisons = 0;
+  std::uint32_t calls = 0;
+  ProbeComparison probe;
+};
+
+// Copied out of shared memory and checked. Valid until the next is read.
+struct RunRecord {
+  Execution execution;
+  Coverage coverage;
+  std::chrono::nanoseconds elapsed{};
+  std::span<const Comparison> comparisons{};
+  std::span<const CallOperands> calls{};
+  bool overflowed = false;
+
+  // Fills in whichever of the usual observers are there.
+  template <class ObserverParts>
+  Execution show_to(ObserverParts& observers) const {
+    if constexpr (ObserverParts::template has<EdgeObserver>) {
+      observers.template get<EdgeObserver>().record(coverage);
+    }
+    if constexpr (ObserverParts::template has<TimeObserver>) {
+      observers.template get<TimeObserver>().record(elapsed);
+    }
+    if constexpr (ObserverParts::template has<CmpObserver>) {
+      observers.template get<CmpObserver>().record(comparisons, calls, overflowed);
+    }
+    return execution;
+  }
+};
+
+}  // namespace braid::detail
