@@ -10,10 +10,16 @@
 
 namespace braid {
 
-template <Observer... Observers>
+template <class... Observers>
 class QemuExecutor {
  public:
   static constexpr std::string_view name = "qemu";
+
+  template <class Given>
+  static constexpr bool fills =
+      ProbeObserver<Given> ||
+      boost::mp11::mp_contains<Types<EdgeObserver, TimeObserver, CmpObserver, TraceObserver>,
+                               Given>::value;
 
   explicit QemuExecutor(Observers... observers) : parts(std::move(observers)...) {}
 
@@ -71,9 +77,7 @@ class QemuExecutor {
 
   void each_probing(auto&& visit) {
     parts.for_each([&]<class Each>(Slot<Each>& slot) {
-      if constexpr (ProbeObserver<Each>) {
-        if (slot.enabled) visit(slot.part);
-      }
+      if constexpr (ProbeObserver<Each>) visit(slot.part);
     });
   }
 

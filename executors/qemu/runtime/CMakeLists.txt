@@ -67,4 +67,3 @@ braid_program(
 # Fewer mappings make every fork cheaper.
 target_link_options(braid-qemu-x86_64 PRIVATE -static-libstdc++ -static-libgcc -pie
                     -Wl,--as-needed,-z,now,--wrap=braid_gen_symbolic_pass)
-target_sources(braid_qemu_launch PRIVATE ../detail/probe_exchange.cpp)
