@@ -23,6 +23,7 @@ Word = str | Path
 class Program:
     name: str
     arguments: tuple[str, ...]
+    libraries: tuple[str, ...] = ()  # Those that hold its parser.
 
     @property
     def command(self) -> list[str]:
@@ -34,9 +35,15 @@ class Program:
 
 PROGRAMS = (
     Program("readelf", ("-a", "@@")),
-    Program("djpeg", ("@@",)),
-    Program("bsdtar", ("-tf", "@@")),
-    Program("tcpdump", ("-nn", "-vv", "-e", "-r", "@@")),
+    Program("djpeg", ("@@",), ("libjpeg",)),
+    Program("bsdtar", ("-tf", "@@"), ("libarchive",)),
+    Program("tcpdump", ("-nn", "-vv", "-e", "-r", "@@"), ("libpcap",)),
+)
+MORE_PROGRAMS = (
+    Program("xmllint", ("--nonet", "@@"), ("libxml2",)),
+    Program("pngtopam", ("@@",), ("libpng16", "libz.so")),
+    Program("ftlint", ("16", "@@"), ("libfreetype",)),
+    Program("sqlite3", ("-safe", "-readonly", "@@", ".dump"), ("libsqlite3",)),
 )
 
 

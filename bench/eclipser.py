@@ -22,7 +22,7 @@ FIGURE_1_TRIALS = 21
 COREUTILS = ("cat", "cut", "fmt", "fold", "head", "ls", "nl", "od", "paste", "wc")
 ARGUMENT_SIZES = (24, 24, 24)
 
-HAVOC_ALONE = ("fuzz", "--disable", "grey-concolic,input-to-state")
+HAVOC_ALONE = ("fuzz", "--disable", "grey-concolic,input-to-state,tracer,solver")
 
 
 def figure_1(work: Workspace, _: argparse.Namespace) -> None:

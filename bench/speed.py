@@ -8,6 +8,7 @@ import os
 import shutil
 import statistics
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -49,8 +50,9 @@ def braid_speed(work: Workspace, program: Program, corpus: Path, mode: str, roun
 class Afl:
     """Replays a corpus through AFL++'s fork server, bound to one core as afl-fuzz is."""
 
-    def __init__(self, work: Workspace, folder: Path) -> None:
+    def __init__(self, work: Workspace, folder: Path, settings: Mapping[str, str] = {}) -> None:
         self.work = work
+        self.environment = {"AFL_PATH": str(work.path), **settings}
         work.bring(folder / "afl-qemu-trace")
         own = folder / "afl-showmap"
         self.showmap = work.bring(own) if own.exists() else Path("afl-showmap")
@@ -59,9 +61,12 @@ class Afl:
         core = str(max(os.sched_getaffinity(0)))
         started = time.monotonic()
         self.work.run(["taskset", "-c", core, self.showmap, "-Q", "-C", "-q", "-t", "1000",
-                       "-i", inputs, "-o", "map", "--", *program.command],
-                      {"AFL_PATH": str(self.work.path)})
+                       "-i", inputs, "-o", "map", "--", *program.command], self.environment)
         return time.monotonic() - started
+
+    def edges(self, program: Program, corpus: Path) -> int:
+        self.seconds(program, corpus)
+        return len((self.work.path / "map").read_text().splitlines())
 
     def speed(self, program: Program, corpus: Path) -> float:
         """The time of one input is taken off, so that start-up is left out here too."""

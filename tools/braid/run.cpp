@@ -30,6 +30,7 @@ struct Verdict {
   std::string name;
   Execution execution;
   std::size_t edges = 0;
+  std::size_t new_edges = 0;  // That no input before it took.
   std::uint64_t path = 0;
   bool consistent = true;
 };
@@ -99,9 +100,10 @@ Summary run_inputs(Options& options, Runner& executor) {
   const auto record = [&](std::size_t position, Execution execution) {
     if (summary.execs++ < inputs.size()) {
       const Coverage coverage = executor.parts.get<EdgeObserver>().coverage();
+      const std::size_t known = edges.size();
       edges.insert(coverage);
       summary.verdicts.push_back({files[position].name, execution, coverage.size(),
-                                  portable_path_hash(executor, coverage)});
+                                  edges.size() - known, portable_path_hash(executor, coverage)});
     }
     Verdict& verdict = summary.verdicts[position];
     verdict.consistent = verdict.consistent && execution.outcome == verdict.execution.outcome &&
@@ -131,6 +133,7 @@ void print_json(const Summary& summary) {
                               {"outcome", name_of(verdict.execution.outcome)},
                               {"code", verdict.execution.code},
                               {"edges", verdict.edges},
+                              {"new_edges", verdict.new_edges},
                               {"path", fmt::format("{:016x}", verdict.path)},
                               {"work", verdict.execution.work},
                               {"consistent", verdict.consistent}});
