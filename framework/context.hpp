@@ -25,6 +25,13 @@ struct Provenance {
   std::string text;
 };
 
+// What this session has spent and found so far.
+struct Progress {
+  Work cost = 0;  // Of runs, of the observers that they asked for, and of what stages have charged.
+  std::uint64_t paths = 0;  // Entries added to either tier of the corpus.
+  std::uint64_t edges = 0;
+};
+
 template <class Engine>
 class Context {
  public:
@@ -48,6 +55,11 @@ class Context {
     return spent < turn_.budget ? turn_.budget - spent : 0;
   }
 
+  [[nodiscard]] Progress progress() const { return engine_.evaluator().progress(); }
+
+  // Counts what the stage has computed between runs, such as solving, as part of its cost.
+  void charge(Work work) { engine_.evaluator().charge(work); }
+
   // Runs an input now. Each of `requests` switches a costly observer on for this run.
   auto evaluate(const Input& input, const auto&... requests) {
     return engine_.evaluator().evaluate(input, requests...);
@@ -70,6 +82,11 @@ class Context {
   // For a stage made of stages: runs one of them, if it is enabled, with a budget of its own.
   void run_stage(auto& slot, std::uint64_t budget) {
     engine_.run_stage(slot, Turn{turn_.entry, budget});
+  }
+
+  // Likewise on an entry of its own choice. Returns whether the stage asked for another turn there.
+  bool visit(EntryId entry, auto& slot, std::uint64_t budget) {
+    return engine_.visit(slot, Turn{entry, budget});
   }
 
   // The data of this type that is kept with an entry. List it in the stage's `EntryData`.

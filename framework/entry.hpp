@@ -17,6 +17,7 @@ struct EntryInfo {
   EntryId id = 0;
   std::optional<std::uint32_t> file{};  // Its number in `queue/`. A transient entry has none.
   std::uint32_t source = 0;             // The number of its nearest ancestor in `queue/`.
+  std::optional<EntryId> parent{};      // If it was made from an entry of `queue/` in this session.
   std::uint32_t depth = 0;              // Generations since a seed.
   std::size_t size = 0;                 // Of the stored form.
   std::uint64_t hash = 0;               // Of the stored form.
@@ -25,6 +26,7 @@ struct EntryInfo {
   std::uint64_t turns = 0;  // How often the stages have been through it.
 
   [[nodiscard]] bool transient() const { return !file; }
+  [[nodiscard]] Work cost() const { return cost_of_runs(1, work); }  // Of running it once.
 };
 
 // A scheduler's decision: work on this entry, and spend about this many executions in each stage

@@ -2,7 +2,7 @@ braid_library(
   fuzzers
   SOURCES afl_dialect.cpp braid.cpp eclipser_dialect.cpp
   PUBLIC braid::framework
-  PRIVATE braid::executors braid::feedbacks braid::stages fmt::fmt)
+  PRIVATE braid::concolic braid::executors braid::feedbacks fmt::fmt)
 
 braid_program(
   eclipser

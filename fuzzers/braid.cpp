@@ -7,27 +7,18 @@
 #include <braid/framework/fuzzer.hpp>
 #include <braid/framework/power_scheduler.hpp>
 #include <braid/fuzzers/afl_dialect.hpp>
-#include <braid/stages/by_yield.hpp>
-#include <braid/stages/calibrate.hpp>
-#include <braid/stages/grey_concolic.hpp>
-#include <braid/stages/havoc.hpp>
-#include <braid/stages/input_to_state.hpp>
-#include <braid/stages/sync.hpp>
-#include <braid/stages/trim.hpp>
+#include <braid/fuzzers/default_stages.hpp>
 
 namespace braid {
 
 int braid_fuzz(int argc, const char* const* argv) {
   // clang-format off
   return run(argc, argv, Fuzzer{
-      QemuExecutor{EdgeObserver{}, TimeObserver{}, CmpObserver{}},
+      QemuExecutor{EdgeObserver{}, TimeObserver{}, CmpObserver{}, TraceObserver{}},
       Keep{NewEdges{} || NewKeyword{}},
       Report{(Crashed{} && NewEdges{}) || (TimedOut{} && NewEdges{})},
       PowerScheduler{},
-      Stages{Sync{}, Calibrate{}, Trim{},
-             ByYield{InputToState{PatchIntegers{}, PatchCalls{}, HarvestTokens{}},
-                     GreyConcolicStage{},
-                     HavocStage{havoc_mutators()}}}},
+      default_stages()},
       afl_dialect());
   // clang-format on
 }

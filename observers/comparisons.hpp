@@ -43,6 +43,9 @@ class CmpObserver {
   // Whether the run went on past a limit.
   [[nodiscard]] bool overflowed() const { return overflowed_; }
 
+  // Roughly what it takes to write the last run's log and to read it.
+  [[nodiscard]] Work cost() const { return 5 * comparisons_.size() + 30 * calls_.size(); }
+
   // For executors.
   void record(std::span<const Comparison> comparisons, std::span<const CallOperands> calls,
               bool overflowed) {

@@ -17,7 +17,7 @@ Cascade::Cascade(Path& path, Options options)
 
 Answer Cascade::solve(Expr branch, Optimistic optimistic) {
   Answer answer = fuzzy_.solve(branch);
-  if (answer.verdict == Verdict::unknown && use_z3_) {
+  if (answer.verdict == Verdict::unknown && use_z3_ && !z3_rests_) {
     answer = z3_.solve(branch);
     fuzzy_.remember(branch, answer);
   }

@@ -26,11 +26,18 @@ class Cascade : public Objectives<Cascade> {
   // An input that satisfies `branch` and the path.
   [[nodiscard]] Answer solve(Expr branch, Optimistic optimistic = Optimistic::no);
 
+  // Z3's work on each of the queries to come. With 0 it is not asked.
+  void limit_z3(std::uint32_t work) {
+    z3_rests_ = work == 0;
+    z3_.set_max_work(work);
+  }
+
   [[nodiscard]] Path& path() const { return fuzzy_.path(); }
   [[nodiscard]] std::vector<PartCounters> counters() const;
 
  private:
   bool use_z3_;
+  bool z3_rests_ = false;
   FuzzySat fuzzy_;
   Z3Solver z3_;
 };

@@ -32,6 +32,9 @@ class Z3Solver : public Objectives<Z3Solver> {
   // An input that satisfies `branch` and the path.
   [[nodiscard]] Answer solve(Expr branch, Optimistic optimistic = Optimistic::no);
 
+  // For the queries to come.
+  void set_max_work(std::uint32_t work) { options_.max_work = work; }
+
   [[nodiscard]] Path& path() const { return path_; }
   [[nodiscard]] std::vector<PartCounters> counters() const { return {counters_}; }
 

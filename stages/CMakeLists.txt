@@ -1,9 +1,12 @@
 braid_library(
   stages
-  SOURCES mutations.cpp
+  SOURCES frontier.cpp
+          known_fields.cpp
+          mutations.cpp
           peers.cpp
           trim.cpp
-          yield_shares.cpp
+          detail/itinerary.cpp
+          detail/yield_shares.cpp
           grey/brackets.cpp
           grey/fields.cpp
           grey/grey_conc.cpp
@@ -26,6 +29,6 @@ braid_library(
 # Apart, so that a fuzzer without these stages does not need Z3.
 braid_library(
   concolic
-  SOURCES concolic/branch_filter.cpp concolic/chosen_solver.cpp concolic/leads.cpp
-          concolic/trace_walk.cpp concolic_tracer.cpp
-  PUBLIC braid::observers braid::solvers)
+  SOURCES concolic/allowance.cpp concolic/branch_filter.cpp concolic/chosen_solver.cpp
+          concolic/leads.cpp concolic/trace_walk.cpp concolic_tracer.cpp
+  PUBLIC braid::solvers braid::stages)

@@ -1,6 +1,7 @@
 #include <braid/stages/concolic_tracer.hpp>
 
 #include <stdexcept>
+#include <unordered_set>
 
 #include <braid/framework/text.hpp>
 
@@ -13,6 +14,26 @@ void ConcolicTracer::declare(Declarations& declarations) {
   declarations.counter("queries", queries_);
   declarations.counter("operations", operations_);
   declarations.counter("concretised", concretised_);
+}
+
+Work ConcolicTracer::cost_of(const trace::Pools& trace) {
+  constexpr Work per_record = 3;
+  constexpr Work per_query = 20;
+  return per_record * count_records(trace) + per_query * count_queries(trace);
+}
+
+// The filter admits a branch once, but what could not be solved on one path may be on another.
+void ConcolicTracer::readmit_open_branches(const trace::Pools& trace, std::vector<bool>& admitted,
+                                           Frontier& frontier, Random& random) {
+  constexpr Backoff backoff{name, 3};
+  std::unordered_set<CodeLocation> sites;
+  for (std::uint32_t index = 0; index < admitted.size(); ++index) {
+    const TracedQuery query = read_query(trace, index);
+    if (query.kind == trace::QueryKind::branch && frontier.is_open(query.site) &&
+        sites.insert(query.site).second && frontier.admit({query.site}, backoff, random)) {
+      admitted[index] = true;
+    }
+  }
 }
 
 void ConcolicTracer::count(const TraceObserver& traced) {

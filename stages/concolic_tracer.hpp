@@ -1,7 +1,7 @@
 // Traces one input a turn, and leaves the trace for the SolverStage that follows it.
 //
-// Each entry is traced once, for the branches that the filter admits. When no entry is waiting, the
-// current one is made longer, and then its leads are traced for the branches that were filtered.
+// Each entry is traced once, for the branches that the filter admits or that are still open. When
+// no entry is waiting, the current one is made longer, and then its leads are traced for the rest.
 #pragma once
 
 #include <utility>
@@ -11,6 +11,7 @@
 #include <braid/observers/trace.hpp>
 #include <braid/stages/concolic/branch_filter.hpp>
 #include <braid/stages/concolic/trace_walk.hpp>
+#include <braid/stages/frontier.hpp>
 
 namespace braid {
 
@@ -19,7 +20,7 @@ class ConcolicTracer {
   static constexpr std::string_view name = "tracer";
   using Observers = Types<TraceObserver>;
   using EntryData = Types<concolic::Leads>;
-  using Shared = Types<concolic::BranchFilter, concolic::PendingTrace>;
+  using Shared = Types<concolic::BranchFilter, concolic::PendingTrace, Frontier>;
 
   // For a fuzzer that has no other stage to fall back on: if no trace is of any use, it is an
   // error.
@@ -33,6 +34,7 @@ class ConcolicTracer {
     if (single_path_ && traced_any_) throw Stopped{};
     const Bytes entry = context.input();
     concolic::Leads& leads = entry_data<concolic::Leads>(context);
+    if (!leads.lengthened || !leads.empty()) context.request_another_turn();
     if (!std::exchange(leads.traced, true)) return trace(context, {entry});
     if (any_entry_waits(context)) return;
     if (essential_ == Essential::yes && traced_any_ && !any_useful_) fail();
@@ -55,9 +57,11 @@ class ConcolicTracer {
     const auto run = context.evaluate(lead.input, TraceSymbolically{});
     const TraceObserver& traced = observer<TraceObserver>(run);
     count(traced);
-    shared<concolic::PendingTrace>(context).trace = {
-        std::move(lead), &traced.pools(),
-        shared<concolic::BranchFilter>(context).admit(traced.pools())};
+    context.charge(cost_of(traced.pools()));
+    std::vector<bool> admitted = shared<concolic::BranchFilter>(context).admit(traced.pools());
+    readmit_open_branches(traced.pools(), admitted, shared<Frontier>(context), context.random());
+    shared<concolic::PendingTrace>(context).trace = {std::move(lead), &traced.pools(),
+                                                     std::move(admitted)};
   }
 
   // The size of a file is not symbolic, so a test of it makes no query.
@@ -80,6 +84,9 @@ class ConcolicTracer {
     return false;
   }
 
+  [[nodiscard]] static Work cost_of(const trace::Pools& trace);
+  static void readmit_open_branches(const trace::Pools& trace, std::vector<bool>& admitted,
+                                    Frontier& frontier, Random& random);
   void count(const TraceObserver& traced);
   [[noreturn]] void fail() const;
 

@@ -17,6 +17,7 @@ class GreyConcolicStage {
   static constexpr std::string_view name = "grey-concolic";
   using Observers = Types<CmpObserver>;
   using EntryData = Types<grey::Seed>;
+  using Shared = Types<Frontier>;
 
   void declare(Declarations& declarations) { algorithm_.declare(declarations); }
   void start(const Session& session) { algorithm_.start(session.settings.target); }
@@ -33,14 +34,23 @@ class GreyConcolicStage {
         .run = evaluate,
         .trace = [&](const Bytes& input) { return evaluate(input, LogComparisons{}); },
         .probe = evaluate,
-        .has_budget = [&] { return context.budget() > 0; }};
+        .has_budget = [&] { return context.budget() > 0; },
+        .admit =
+            [&](Goal goal) {
+              return shared<Frontier>(context).admit(goal, backoff, context.random());
+            }};
+    const std::optional<EntryId> parent = context.entry().parent;
     grey::Seed& seed = entry_data<grey::Seed>(context);
-    if (algorithm_.advance(context.input(), seed, runner, context.random())) {
+    if (algorithm_.advance(context.input(), parent ? context.corpus().input(*parent) : ByteView{},
+                           seed, runner, context.random())) {
       context.request_another_turn();
     }
   }
 
  private:
+  // Each byte of a field sights the same goal, and often only one of them can solve it.
+  static constexpr Backoff backoff{name, 16};
+
   grey::GreyConc algorithm_;
 };
 

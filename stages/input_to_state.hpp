@@ -39,13 +39,20 @@ struct Patched {
 [[nodiscard]] inline std::uint64_t affordable(std::uint64_t usual, const EntryInfo& entry) {
   constexpr Work usual_cost = work_per_millisecond / 2;
   constexpr std::uint64_t fewest = 8;
-  return std::clamp(usual * usual_cost / cost_of_runs(1, entry.work), fewest, usual);
+  return std::clamp(usual * usual_cost / entry.cost(), fewest, usual);
 }
 
 inline constexpr std::uint64_t usual_colouring_runs = 64;
 inline constexpr std::uint64_t usual_patches = 1024;
 // A patch can fail for its context alone, so a goal gets several tries before the back-off starts.
 inline constexpr std::uint32_t free_sightings = 8;
+
+// The patches that the stage of this name should try on the current entry.
+[[nodiscard]] std::vector<Patch> worth_trying(std::vector<Proposal> proposals,
+                                              std::string_view stage, auto& context) {
+  return choose(std::move(proposals), affordable(usual_patches, context.entry()),
+                shared<Frontier>(context), {stage, free_sightings}, context.random());
+}
 
 }  // namespace operands
 
@@ -55,7 +62,7 @@ class InputToState {
   static constexpr std::string_view name = "input-to-state";
   using Observers = Types<EdgeObserver>;
   using EntryData = Types<operands::Patched>;
-  using Shared = Types<operands::Workbench>;
+  using Shared = Types<operands::Workbench, Frontier>;
 
   explicit InputToState(Members... stages) : parts(std::move(stages)...) {}
 
@@ -93,7 +100,7 @@ class PatchIntegers {
   static constexpr std::string_view name = "patch-integers";
   using Observers = Types<CmpObserver>;
 
-  void run(auto& context) {
+  static void run(auto& context) {
     auto& [coloured, tried] = shared<operands::Workbench>(context);
     const auto trace = [&](const Bytes& input) {
       return observer<CmpObserver>(context.evaluate(input, LogComparisons{})).comparisons();
@@ -102,17 +109,13 @@ class PatchIntegers {
     plain.resize(coloured.size());
     const std::span logged = trace(plain);
     const std::vector plain_trace(logged.begin(), logged.end());
-    for (operands::Patch& patch : operands::choose(
-             operands::integer_patches({plain, plain_trace}, {coloured, trace(coloured)}),
-             operands::affordable(operands::usual_patches, context.entry()), backoff_,
-             context.random())) {
+    for (operands::Patch& patch : operands::worth_trying(
+             operands::integer_patches({plain, plain_trace}, {coloured, trace(coloured)}), name,
+             context)) {
       context.submit(patch.applied_to(plain));
       tried.push_back(std::move(patch));
     }
   }
-
- private:
-  Backoff backoff_{operands::free_sightings};
 };
 
 // Patches the operands of memcmp, strcmp and their relatives, which the C library compares in
@@ -144,12 +147,10 @@ class PatchCalls {
     }
   }
 
-  void patch(const Bytes& plain, const Bytes& coloured, auto& context) {
+  static void patch(const Bytes& plain, const Bytes& coloured, auto& context) {
     const auto calls = observer<CmpObserver>(context.evaluate(coloured, LogCalls{})).calls();
     for (operands::Patch& patch :
-         operands::choose(operands::call_patches(coloured, calls),
-                          operands::affordable(operands::usual_patches, context.entry()), backoff_,
-                          context.random())) {
+         operands::worth_trying(operands::call_patches(coloured, calls), name, context)) {
       if (patch.is_token) {
         context.evaluate(patch.applied_to(plain), LogCalls{});
       } else {
@@ -160,7 +161,6 @@ class PatchCalls {
   }
 
   std::vector<std::uint64_t> slots_;
-  Backoff backoff_{operands::free_sightings};
 };
 
 // Adds the constants that the stages before it have patched in to the dictionary, so that havoc can

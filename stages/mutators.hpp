@@ -10,6 +10,7 @@
 #include <braid/framework/parts.hpp>
 #include <braid/framework/session.hpp>
 #include <braid/framework/tokens.hpp>
+#include <braid/stages/known_fields.hpp>
 #include <braid/stages/mutations.hpp>
 
 namespace braid {
@@ -122,6 +123,16 @@ struct SpliceTail : detail::SpliceMutator<mutations::splice_tail, 1> {
   static constexpr std::string_view name = "splice-tail";
 };
 
+struct ChangeField {
+  static constexpr std::string_view name = "change-field";
+  static constexpr std::size_t weight = 16;
+  using Shared = Types<KnownFields>;
+
+  static bool mutate(Bytes& input, auto& context) {
+    return shared<KnownFields>(context).mutate({input, context.random(), context.max_size()});
+  }
+};
+
 class SpliceArgument {
  public:
   static constexpr std::string_view name = "splice-argument";
@@ -148,7 +159,8 @@ template <class... Extra>
       FlipBit{}, InvertByte{}, RandomByte{}, StepByte{}, BoundaryValue{}, AddOrSubtract{},
       InsertByte{}, DeleteByte{}, CloneBlock{}, InsertRun{}, CopyBlock{}, FillBlock{}, SwapBlocks{},
       ShuffleBlock{}, DeleteBlock{}, ChangeNumber{}, WriteNumber{}, OverwriteToken{}, InsertToken{},
-      SpliceOverwrite{}, SpliceInsert{}, SpliceTail{}, SpliceArgument{}, std::move(extra)...};
+      SpliceOverwrite{}, SpliceInsert{}, SpliceTail{}, ChangeField{}, SpliceArgument{},
+      std::move(extra)...};
   // clang-format on
 }
 

@@ -10,19 +10,25 @@
 #include <braid/framework/session.hpp>
 #include <braid/stages/concolic/allowance.hpp>
 #include <braid/stages/concolic/chosen_solver.hpp>
+#include <braid/stages/concolic/thrift.hpp>
 #include <braid/stages/concolic/trace_walk.hpp>
+#include <braid/stages/frontier.hpp>
 
 namespace braid {
+
+// A frugal stage leaves time for the fuzzer's other techniques; see concolic/thrift.hpp.
+enum class Solving : bool { thorough, frugal };
 
 template <solvers::Solver Solver = ChosenSolver>
 class SolverStage {
  public:
   static constexpr std::string_view name = "solver";
   using EntryData = Types<concolic::Leads>;
-  using Shared = Types<concolic::PendingTrace>;
+  using Shared = Types<concolic::PendingTrace, Frontier>;
 
-  SolverStage() = default;
-  explicit SolverStage(typename Solver::Options options) : options_(std::move(options)) {}
+  explicit SolverStage(Solving solving = Solving::thorough) : solving_(solving) {}
+  explicit SolverStage(typename Solver::Options options, Solving solving = Solving::thorough)
+      : options_(std::move(options)), solving_(solving) {}
 
   void declare(Declarations& declarations) {
     if constexpr (requires { options_.declare(declarations); }) options_.declare(declarations);
@@ -36,6 +42,7 @@ class SolverStage {
     declarations.counter("unsat", unsat_);
     declarations.counter("optimistic", optimistic_answers_);
     declarations.counter("addresses", address_goals_);
+    declarations.counter("z3_work", z3_work_);
     declarations.counter("unreadable_traces", unreadable_);
   }
 
@@ -50,15 +57,27 @@ class SolverStage {
     const concolic::Lead& lead = trace->lead;
     const auto follow_up = [&](const concolic::Lead& next) {
       entry_data<concolic::Leads>(context).push(context.input(), next);
+      context.request_another_turn();
     };
     if (lead.depth == concolic::Depth::new_conditions) {
       follow_up({lead.input, concolic::Depth::new_paths});
     }
 
     concolic::TraceWalk walk(*trace, seen_);
-    concolic::Allowance allowance(milliseconds_, should_stop_);
+    const Work age = context.progress().cost;
+    const bool frugal = solving_ == Solving::frugal;
+    concolic::Allowance allowance(
+        milliseconds_, should_stop_,
+        frugal ? concolic::Thrift::allowance(age) : concolic::Allowance::largest);
     Solver solver(walk.path(), options_);
     while (const auto goal = walk.next([&] { return allowance.exhausted(); })) {
+      // Both ways of a closed branch are known, so only a cheap answer is worth having.
+      const bool closed = shared<Frontier>(context).is_closed(goal->site);
+      if constexpr (requires { solver.limit_z3(0); }) {
+        const bool entries_wait = lead.depth == concolic::Depth::new_branches;
+        const bool cheaply = entries_wait && (closed || goal->kind != trace::QueryKind::branch);
+        if (frugal) solver.limit_z3(cheaply ? 0 : thrift_.z3_limit(allowance, age, entries_wait));
+      }
       for (const solvers::Answer& answer : solve(*goal, solver, walk.path(), allowance)) {
         Bytes input = solvers::patched(lead.input, *answer.assignment);
         if (input == lead.input || !seen_.insert(content_hash(input))) continue;
@@ -69,6 +88,9 @@ class SolverStage {
                    optimistic});
       }
     }
+    thrift_.settle(allowance);
+    z3_work_ += allowance.spent_on_z3();
+    context.charge(walk.cost() + allowance.spent());
     unreadable_ += walk.failure().empty() ? 0U : 1U;
   }
 
@@ -112,6 +134,8 @@ class SolverStage {
   }
 
   typename Solver::Options options_{};
+  Solving solving_;
+  concolic::Thrift thrift_;
   std::optional<std::uint64_t> milliseconds_;
   std::function<bool()> should_stop_;
   SlotState optimistic_;
@@ -122,6 +146,7 @@ class SolverStage {
   std::uint64_t unsat_ = 0;
   std::uint64_t optimistic_answers_ = 0;
   std::uint64_t address_goals_ = 0;
+  Work z3_work_ = 0;
   std::uint64_t unreadable_ = 0;
 };
 

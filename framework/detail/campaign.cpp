@@ -241,7 +241,7 @@ Origin Campaign::origin(const EntryInfo& parent, std::string_view provenance) co
   if (!provenance.empty()) return {fmt::format("{},{}", provenance, moment()), 1, &stage_->effort};
   const std::uint32_t source = parent.file.value_or(parent.source);
   return {fmt::format("src:{:06},{},op:{}", source, moment(), stage_->name), parent.depth + 1,
-          &stage_->effort, source};
+          &stage_->effort, source, parent.transient() ? std::nullopt : std::optional(parent.id)};
 }
 
 std::string Campaign::moment() const {

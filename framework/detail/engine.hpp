@@ -55,6 +55,15 @@ class Engine {
     evaluator_.flush();
   }
 
+  bool visit(auto& slot, Turn turn) {
+    evaluator_.flush();
+    const EntryId outer = std::exchange(state_.current, turn.entry);
+    const bool more_on_outer = std::exchange(more_to_do_, false);
+    run_stage(slot, turn);
+    state_.current = outer;
+    return std::exchange(more_to_do_, more_on_outer);
+  }
+
   void replace_input(EntryId id, Input input) {
     const Bytes stored = StoredForm<Input>::encode(input);
     if (const auto file = state_.corpus.infos()[id].file) campaign_.rewrite_entry(*file, stored);
@@ -81,7 +90,7 @@ class Engine {
   bool take_turn() {
     const Turn turn = fuzzer_.scheduler.next(state_.corpus.infos(), state_.random);
     const std::uint64_t execs_before = evaluator_.execs();
-    state_.current = turn.entry;
+    state_.current = state_.scheduled = turn.entry;
     more_to_do_ = false;
     evaluator_.keep_time();
 

@@ -21,21 +21,11 @@ class Evaluator {
   explicit Evaluator(State& state) : state_(state), campaign_(state.campaign) {}
 
   Result evaluate(const Input& input, const auto&... requests) {
-    flush();
-    // Before the run, so that the observers are left showing the run that the stage asked for.
-    retry_cut_short();
-    const Bytes& stored = StoredForm<Input>::encode(input);
-    const Run result = run(stored, state_.slow.limit(), requests...);
-    // A request can end a run early, and part of a run is no evidence.
-    return {result, result.outcome == Outcome::stopped ? std::nullopt : judge(result, stored)};
+    return evaluate_from({}, input, requests...);
   }
 
   Result import(const Input& input, const Provenance& from) {
-    flush();
-    retry_cut_short();
-    const Bytes& stored = StoredForm<Input>::encode(input);
-    const Run result = run(stored, state_.slow.limit());
-    return {result, judge(result, stored, from.text)};
+    return evaluate_from(from.text, input);
   }
 
   void submit(const Input& input) {
@@ -65,6 +55,13 @@ class Evaluator {
   }
 
   [[nodiscard]] std::uint64_t execs() const { return campaign_.totals().execs + batch_size_; }
+
+  [[nodiscard]] Progress progress() const { return {cost_, paths_, state_.edges.size()}; }
+
+  void charge(Work work) {
+    campaign_.stage().effort.work += work;
+    cost_ += work;
+  }
 
   void admit_postponed() {
     const std::optional<SlowInput> due = state_.slow.take_due();
@@ -100,6 +97,22 @@ class Evaluator {
     return bytes.first(std::min<std::size_t>(bytes.size(), campaign_.settings().target.max_len));
   }
 
+  Result evaluate_from(std::string_view provenance, const Input& input, const auto&... requests) {
+    flush();
+    // Before the run, so that the observers are left showing the run that the stage asked for.
+    retry_cut_short();
+    const Bytes& stored = StoredForm<Input>::encode(input);
+    const Run result = run(stored, state_.slow.limit(), requests...);
+    if constexpr (sizeof...(requests) > 0) {
+      result.observers.for_each([this](const auto& slot) {
+        if constexpr (requires { slot.part.cost(); }) charge(slot.part.cost());
+      });
+    }
+    // A request can end a run early, and part of a run is no evidence.
+    if (result.outcome == Outcome::stopped) return {result, std::nullopt};
+    return {result, judge(result, stored, provenance)};
+  }
+
   Run run(ByteView stored, Work limit, const auto&... requests) {
     keep_time();
     return credit(state_.fuzzer.executor.run(clip(stored), limit, requests...));
@@ -109,6 +122,7 @@ class Evaluator {
     Effort& effort = campaign_.stage().effort;
     ++effort.execs;
     effort.work += execution.work;
+    cost_ += cost_of_runs(1, execution.work);
     return state_.observe(execution);
   }
 
@@ -141,7 +155,7 @@ class Evaluator {
     std::optional<Input> input = StoredForm<Input>::decode(stored);
     if (!input) return std::nullopt;
 
-    EntryInfo info{.source = origin.source, .depth = origin.depth};
+    EntryInfo info{.source = origin.source, .parent = origin.parent, .depth = origin.depth};
     if (interest == Interest::high) {
       const bool new_edge = !state_.edges.contains_all(run.coverage());
       info.file = campaign_.save_entry(origin.label + (new_edge ? ",+cov" : ""), stored, true);
@@ -149,6 +163,7 @@ class Evaluator {
       if (new_edge) state_.slow.count_find();
     }
     ++origin.effort->paths;
+    ++paths_;
     return state_.admit(run, std::move(*input), stored, info);
   }
 
@@ -202,6 +217,8 @@ class Evaluator {
   std::optional<SlowInput> cut_short_;
   std::unordered_map<std::uint64_t, int> flaky_paths_;
   bool one_path_ = true;
+  Work cost_ = 0;
+  std::uint64_t paths_ = 0;
 };
 
 }  // namespace braid::detail

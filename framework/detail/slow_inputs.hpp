@@ -12,6 +12,7 @@
 #include <string>
 
 #include <braid/framework/bytes.hpp>
+#include <braid/framework/entry.hpp>
 #include <braid/framework/execution.hpp>
 #include <braid/framework/parts.hpp>
 
@@ -23,6 +24,7 @@ struct Origin {
   std::uint32_t depth = 0;
   Effort* effort = nullptr;
   std::uint32_t source = 0;
+  std::optional<EntryId> parent{};
 };
 
 struct SlowInput {

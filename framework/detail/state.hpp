@@ -59,7 +59,7 @@ struct State {
     info.work = run.work;
     fuzzer.keep.commit(run);
     if (info.file) edges.insert(coverage);
-    const EntryInfo& entry = corpus.add(std::move(input), info, current);
+    const EntryInfo& entry = corpus.add(std::move(input), info, scheduled);
     fuzzer.scheduler.add(entry, coverage);
     return entry.id;
   }
@@ -100,7 +100,8 @@ struct State {
   Campaign& campaign;
   mp::mp_rename<Shared, std::tuple> shared;
   Corpus<Input, mp::mp_rename<EntryData, std::tuple>> corpus;
-  EntryId current = 0;
+  EntryId scheduled = 0;
+  EntryId current = 0;  // Another while a stage visits one.
   Random random{0};
   EdgeSet edges;
   SlowInputs slow;

@@ -8,50 +8,45 @@
 #include <span>
 #include <utility>
 
+#include <braid/framework/execution.hpp>
 #include <braid/solvers/solver.hpp>
 
 namespace braid::concolic {
 
 class Allowance {
  public:
-  Allowance(std::optional<std::uint64_t> milliseconds, std::function<bool()> should_stop)
+  static constexpr Work largest = 4000 * work_per_millisecond;
+  // A unit of work, in Z3's resource count.
+  static constexpr double z3_rate = 0.04;
+
+  Allowance(std::optional<std::uint64_t> milliseconds, std::function<bool()> should_stop,
+            Work limit = largest)
       : deadline_(milliseconds
                       ? std::optional(Clock::now() + std::chrono::milliseconds(*milliseconds))
                       : std::nullopt),
-        should_stop_(std::move(should_stop)) {}
+        should_stop_(std::move(should_stop)),
+        limit_(limit) {}
 
   // After each call of the solver, with all that it has done for this trace.
-  void charge(std::span<const solvers::PartCounters> counters, bool for_address) {
-    double total = 0;
-    for (const solvers::PartCounters& part : counters) {
-      total += static_cast<double>(part.work) / (part.name == "z3" ? z3_rate : evaluation_rate);
-    }
-    const double cost = total - std::exchange(solver_total_, total) + seconds_per_call;
-    spent_ += cost;
-    if (for_address) spent_on_addresses_ += cost;
-  }
+  void charge(std::span<const solvers::PartCounters> counters, bool for_address);
 
   // Addresses get only a share, so that they cannot keep later branches from being solved.
-  [[nodiscard]] bool exhausted(bool for_address = false) const {
-    if (should_stop_()) return true;
-    if (deadline_) return Clock::now() >= *deadline_;
-    return spent_ >= seconds || (for_address && spent_on_addresses_ >= seconds / 4);
-  }
+  [[nodiscard]] bool exhausted(bool for_address = false) const;
+
+  [[nodiscard]] Work spent() const { return spent_; }
+  [[nodiscard]] Work spent_on_z3() const { return spent_on_z3_; }
 
  private:
   using Clock = std::chrono::steady_clock;
 
-  // Work is turned into rough seconds. Nothing depends on the accuracy of these rates.
-  static constexpr double seconds = 4;
-  static constexpr double z3_rate = 4e6;
-  static constexpr double evaluation_rate = 2e9;
-  static constexpr double seconds_per_call = 1e-4;
-
   std::optional<Clock::time_point> deadline_;
   std::function<bool()> should_stop_;
-  double solver_total_ = 0;
-  double spent_ = 0;
-  double spent_on_addresses_ = 0;
+  Work limit_;
+  std::uint64_t evaluations_ = 0;
+  std::uint64_t z3_resources_ = 0;
+  Work spent_ = 0;
+  Work spent_on_addresses_ = 0;
+  Work spent_on_z3_ = 0;
 };
 
 // A solver that gives up once the allowance is spent, even amid a search for a minimum.

@@ -46,6 +46,10 @@ solvers::Answer ChosenSolver::solve(solvers::Expr branch, solvers::Optimistic op
   return std::visit([&](auto& solver) { return solver.solve(branch, optimistic); }, solver_);
 }
 
+void ChosenSolver::limit_z3(std::uint32_t work) {
+  if (auto* cascade = std::get_if<solvers::Cascade>(&solver_)) cascade->limit_z3(work);
+}
+
 std::vector<solvers::PartCounters> ChosenSolver::counters() const {
   return std::visit([](const auto& solver) { return solver.counters(); }, solver_);
 }

@@ -24,6 +24,8 @@ class ChosenSolver : public solvers::Objectives<ChosenSolver> {
   ChosenSolver(solvers::Path& path, const Options& options);
 
   [[nodiscard]] solvers::Answer solve(solvers::Expr branch, solvers::Optimistic optimistic = {});
+  // As Cascade's. It does not hold where Z3 is the only solver.
+  void limit_z3(std::uint32_t work);
   [[nodiscard]] solvers::Path& path() const { return path_; }
   [[nodiscard]] std::vector<solvers::PartCounters> counters() const;
 

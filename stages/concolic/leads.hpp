@@ -40,6 +40,8 @@ class Leads {
   // The oldest of the shallowest.
   [[nodiscard]] std::optional<Lead> pop(ByteView entry);
 
+  [[nodiscard]] bool empty() const { return by_depth_[0].empty() && by_depth_[1].empty(); }
+
   // A resumed campaign starts again from the entry itself.
   void persist(Archive& archive) { archive(traced); }
 

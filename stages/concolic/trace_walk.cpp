@@ -13,8 +13,6 @@ using trace::QueryKind;
 
 constexpr std::size_t seen_capacity = 1 << 20;
 
-std::uint64_t mix(std::uint64_t a, std::uint64_t b) { return Random(Random(a).next() ^ b).next(); }
-
 std::uint32_t end_of_walk(const Trace& trace) {
   std::size_t end = trace.admitted.size();
   while (trace.lead.depth == Depth::new_branches && end > 0 && !trace.admitted[end - 1]) --end;
@@ -49,6 +47,12 @@ std::optional<Goal> TraceWalk::next(const std::function<bool()>& should_stop) tr
   return std::nullopt;
 }
 
+Work TraceWalk::cost() const {
+  constexpr Work per_query = 100;
+  constexpr Work per_expression = 50;
+  return per_query * next_ + per_expression * expressions_.size();
+}
+
 std::optional<Goal> TraceWalk::step() {
   // One that the input violates comes from a race between threads, and is left out.
   if (held_) static_cast<void>(path_.add(*std::exchange(held_, std::nullopt)));
@@ -66,7 +70,7 @@ std::optional<Goal> TraceWalk::step() {
   if (is_branch || query.kind == QueryKind::jump)
     branches_hash_ = mix(branches_hash_, held.digest());
   if (!depth) return {};
-  return Goal{index, query.kind, wanted, *depth};
+  return Goal{index, query.site, query.kind, wanted, *depth};
 }
 
 std::optional<Depth> TraceWalk::novelty(const TracedQuery& query, std::uint32_t index, Expr wanted,

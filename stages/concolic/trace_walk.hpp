@@ -5,6 +5,7 @@
 #include <functional>
 #include <optional>
 
+#include <braid/framework/execution.hpp>
 #include <braid/observers/trace_reader.hpp>
 #include <braid/solvers/expr/path.hpp>
 #include <braid/stages/concolic/leads.hpp>
@@ -34,6 +35,7 @@ class Seen {
 
 struct Goal {
   std::uint32_t index = 0;  // Of its query.
+  CodeLocation site = 0;
   trace::QueryKind kind = trace::QueryKind::branch;
   // For a branch, the condition of its other way. Otherwise, the address or the target.
   solvers::Expr expression;
@@ -49,6 +51,9 @@ class TraceWalk {
 
   // Nothing at the end of the trace, where it is damaged, or once `should_stop` says so.
   [[nodiscard]] std::optional<Goal> next(const std::function<bool()>& should_stop);
+
+  // Roughly what the walk has cost so far.
+  [[nodiscard]] Work cost() const;
 
   // Why the walk ended early, if the trace was at fault.
   [[nodiscard]] const std::string& failure() const { return failure_; }

@@ -109,7 +109,7 @@ class GreyConc::Turn {
     std::unordered_set<std::uint64_t> taken;
     return identify(executions, smallest_group, [&](Goal goal) {
       const auto [verdict, is_new] = admitted_.try_emplace(goal.hash());
-      if (is_new) verdict->second = owner_.backoff_.admit(goal, random_);
+      if (is_new) verdict->second = runner_.admit(goal);
       return verdict->second && taken.insert(goal.hash()).second;
     });
   }
@@ -201,10 +201,15 @@ void GreyConc::start(const Target& target) {
   text_bytes_ = reads_file ? argument_bytes_ : max_size_;
 }
 
-bool GreyConc::advance(const Bytes& input, Seed& seed, const Runner& runner, Random& random) {
+bool GreyConc::advance(const Bytes& input, ByteView parent, Seed& seed, const Runner& runner,
+                       Random& random) {
   // The zeros that pad a short input's arguments can be solved for like any other bytes.
   const std::size_t size = std::max(input.size(), argument_bytes_);
-  if (seed.size != size) seed = {size};
+  if (seed.size != size) {
+    const auto change = std::ranges::mismatch(input, parent).in1;
+    const auto start = static_cast<std::size_t>(change - input.begin());
+    seed = {size, {}, Cursors(std::min(start, size - 1))};
+  }
   if (seed.cursors.finished(size)) return false;
   Bytes padded = input;
   padded.resize(size);

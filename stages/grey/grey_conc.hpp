@@ -10,7 +10,7 @@
 #include <braid/framework/random.hpp>
 #include <braid/framework/settings.hpp>
 #include <braid/observers/comparisons.hpp>
-#include <braid/stages/backoff.hpp>
+#include <braid/stages/frontier.hpp>
 #include <braid/stages/grey/search.hpp>
 #include <braid/stages/grey/seed.hpp>
 #include <braid/stages/grey/trace_store.hpp>
@@ -28,6 +28,7 @@ struct Runner {
   std::function<Result(const Bytes&)> trace;
   std::function<Result(const Bytes&, ProbeComparison)> probe;
   std::function<bool()> has_budget;
+  std::function<bool(Goal)> admit;  // Whether a goal is worth an attempt.
 };
 
 class GreyConc {
@@ -36,20 +37,18 @@ class GreyConc {
   void start(const Target& target);
 
   // Moves the seed's cursors on until the budget is spent. Returns whether any bytes are left.
-  bool advance(const Bytes& input, Seed& seed, const Runner& runner, Random& random);
+  // New cursors start where the input differs from its parent, which may be empty.
+  bool advance(const Bytes& input, ByteView parent, Seed& seed, const Runner& runner,
+               Random& random);
 
  private:
   class Turn;
-
-  // Each byte of a field sights the same goal, and often only one of them can solve it.
-  static constexpr std::uint32_t free_sightings = 16;
 
   std::uint64_t n_spawn_ = 10;
   std::uint64_t n_solve_ = 200;
   std::size_t max_size_ = 0;
   std::size_t argument_bytes_ = 0;
   std::size_t text_bytes_ = 0;  // Those before this offset are most likely ASCII.
-  Backoff backoff_{free_sightings};
   TraceStore traces_;
 
   struct Counters {

@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include <braid/stages/backoff.hpp>
+#include <braid/stages/frontier.hpp>
 #include <braid/stages/grey/condition.hpp>
 #include <braid/stages/grey/spawn.hpp>
 

@@ -14,13 +14,13 @@ Bytes Patch::applied_to(ByteView input) const {
   return patched;
 }
 
-std::vector<Patch> choose(std::vector<Proposal> proposals, std::size_t count, Backoff& backoff,
-                          Random& random) {
+std::vector<Patch> choose(std::vector<Proposal> proposals, std::size_t count, Frontier& frontier,
+                          Backoff backoff, Random& random) {
   std::vector<Patch> chosen;
   std::unordered_set<std::uint64_t> seen;
   for (; !proposals.empty() && chosen.size() < count; proposals.pop_back()) {
     std::swap(random.pick(proposals), proposals.back());
-    if (!backoff.admit(proposals.back().goal, random)) continue;
+    if (!frontier.admit(proposals.back().goal, backoff, random)) continue;
     for (Patch& patch : proposals.back().patches) {
       const std::uint64_t hash = mix(mix(patch.offset, patch.replaced), content_hash(patch.bytes));
       if (seen.insert(hash).second) chosen.push_back(std::move(patch));

@@ -8,7 +8,7 @@
 #include <braid/framework/bytes.hpp>
 #include <braid/framework/random.hpp>
 #include <braid/observers/comparison.hpp>
-#include <braid/stages/backoff.hpp>
+#include <braid/stages/frontier.hpp>
 
 namespace braid::operands {
 
@@ -28,10 +28,10 @@ struct Proposal {
   std::vector<Patch> patches;
 };
 
-// The patches of the proposals that the back-off admits, each once, in random order of proposal.
+// The patches of the proposals that the frontier admits, each once, in random order of proposal.
 // Stops at about `count`.
 [[nodiscard]] std::vector<Patch> choose(std::vector<Proposal> proposals, std::size_t count,
-                                        Backoff& backoff, Random& random);
+                                        Frontier& frontier, Backoff backoff, Random& random);
 
 // An input and its comparisons.
 struct Traced {

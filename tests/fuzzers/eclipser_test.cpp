@@ -84,7 +84,7 @@ TEST_CASE_FIXTURE(Eclipser, "braid fuzz solves magic numbers and strings by inpu
                           "1000",
                           "--until-crash",
                           "--disable",
-                          "havoc,grey-concolic",
+                          "havoc,grey-concolic,tracer,solver",
                           "--"};
     REQUIRE(run_command(fuzzer + challenge(name).command, dir.path()).status == 0);
     CHECK_MESSAGE(contents(name + "/default/crashes").size() == 1, name);

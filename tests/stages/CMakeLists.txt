@@ -1,6 +1,7 @@
 braid_test(
   stages
   SOURCES comparison_stages_test.cpp
+          frontier_test.cpp
           grey_parts_test.cpp
           grey_search_test.cpp
           havoc_test.cpp

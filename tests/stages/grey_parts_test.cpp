@@ -98,19 +98,5 @@ TEST_CASE("the cursors move apart in turn, and carry on after a resumption") {
   CHECK(offsets == std::vector<std::size_t>{2, 1, 3, 0, 4, 5});
 }
 
-TEST_CASE("the back-off admits a goal at first, then rarely, and bounds a site's goals too") {
-  Backoff backoff(4);
-  Random random(1);
-  int repeats = 0;
-  int novelties = 0;
-  for (std::uint64_t count = 0; count < 100'000; ++count) {
-    repeats += backoff.admit({1, 7}, random) ? 1 : 0;
-    novelties += backoff.admit({2, count}, random) ? 1 : 0;
-    if (count == 3) CHECK(repeats == 4);
-  }
-  CHECK((repeats > 10 && repeats < 100));
-  CHECK((novelties > 256 && novelties < 3000));
-}
-
 }  // namespace
 }  // namespace braid::test

@@ -3,41 +3,64 @@
 #include <braid/feedbacks/outcome.hpp>
 #include <braid/framework/queue_scheduler.hpp>
 #include <braid/stages/by_yield.hpp>
-#include <braid/stages/yield_shares.hpp>
 
 #include "support/model_campaign.hpp"
 
 namespace braid::test {
 namespace {
 
+using detail::YieldShares;
 using doctest::Approx;
 
-// Ends a round in which each strategy made as many runs.
-void play_round(YieldShares& yields, const std::vector<std::uint64_t>& paths) {
-  for (std::size_t strategy = 0; strategy < paths.size(); ++strategy) {
-    yields.record(strategy, YieldShares::execs_per_round / paths.size(), paths[strategy]);
+YieldShares shares_of(const std::vector<bool>& on_schedule) {
+  YieldShares shares;
+  for (const bool scheduled : on_schedule) shares.add(scheduled);
+  return shares;
+}
+
+// Ends a round in which each strategy cost as much.
+void play_round(YieldShares& shares, const std::vector<double>& yields) {
+  for (std::size_t strategy = 0; strategy < yields.size(); ++strategy) {
+    shares.record(strategy, YieldShares::shortest_round / yields.size(), yields[strategy]);
   }
 }
 
-TEST_CASE("shares follow efficiency, between a tenth and nine tenths, over ten rounds") {
-  YieldShares yields(2);
-  CHECK(yields.shares()[0] == 0.5);
-  play_round(yields, {300, 100});
-  CHECK(yields.shares()[0] == Approx(0.75).epsilon(0.01));
-  play_round(yields, {2000, 0});
-  for (int round = 0; round < 9; ++round) play_round(yields, {0, 0});
-  CHECK(yields.shares()[0] == Approx(0.9));
-  CHECK(yields.shares()[1] == Approx(0.1));
-  play_round(yields, {0, 0});
-  CHECK(yields.shares()[0] == Approx(0.5));
+TEST_CASE("weights follow efficiency over ten rounds, and none falls below the floor") {
+  YieldShares shares = shares_of({true, true});
+  CHECK(shares.weight(0) == shares.weight(1));
+  play_round(shares, {3000, 1000});
+  CHECK(shares.weight(0) / shares.weight(1) == Approx(3).epsilon(0.01));
+  play_round(shares, {2000, 0});
+  for (int round = 0; round < 9; ++round) play_round(shares, {0, 0});
+  CHECK(shares.weight(0) == Approx(2).epsilon(0.01));
+  CHECK(shares.weight(1) == YieldShares::smallest_weight);
+  play_round(shares, {0, 0});
+  CHECK(shares.weight(0) == Approx(shares.weight(1)));
 }
 
-TEST_CASE("with more strategies, each keeps its tenth") {
-  YieldShares yields(4);
-  play_round(yields, {0, 600, 200, 0});
-  CHECK(yields.shares()[0] == Approx(0.1));
-  CHECK(yields.shares()[1] == Approx(0.6).epsilon(0.01));
-  CHECK(yields.shares()[2] == Approx(0.2).epsilon(0.01));
+TEST_CASE("a strategy with little to do leaves the others' proportions alone") {
+  YieldShares shares = shares_of({true, true, true});
+  shares.record(0, 10, 1000);
+  play_round(shares, {0, 6000, 2000});
+  shares.record(0, 10, 0);
+  CHECK(shares.weight(1) / shares.weight(2) == Approx(3).epsilon(0.01));
+}
+
+TEST_CASE("a strategy that chooses its entries takes nothing from the turn") {
+  YieldShares shares = shares_of({true, true, false});
+  shares.start_turn(1000);
+  CHECK(shares.allowance(0) == 500);
+  CHECK(shares.allowance(1) == 500);
+  CHECK(shares.allowance(2) == 500);
+}
+
+TEST_CASE("when the entry's own strategy overdraws, the others get as much more") {
+  YieldShares shares = shares_of({true, false});
+  shares.start_turn(1000);
+  shares.record(0, 3000, 0);
+  shares.start_turn(1000);
+  CHECK(shares.allowance(0) == 1000);
+  CHECK(shares.allowance(1) == 3000);
 }
 
 // Runs one input, for its budget or a fixed number of times.
@@ -45,12 +68,15 @@ struct Repeat {
   static constexpr std::string_view name = "repeat";
 
   void run(auto& context) const {
-    for (auto left = fixed_runs.value_or(context.budget()); left > 0; --left)
+    for (auto left = fixed_runs.value_or(context.budget()); left > 0; --left) {
       context.submit({input});
+      context.charge(charge);
+    }
   }
 
   std::uint8_t input = 0;
   std::optional<std::uint64_t> fixed_runs{};
+  Work charge = 0;
 };
 
 struct Split : ModelCampaign {
@@ -71,15 +97,15 @@ struct Split : ModelCampaign {
 };
 
 TEST_CASE_FIXTURE(Split, "ByYield gives most to the stage that finds paths, however deep it is") {
-  CHECK(first_share({1}, {0}) == Approx(0.9).epsilon(0.02));
+  CHECK(first_share({1}, {0}) == Approx(0.93).epsilon(0.02));
 }
 
 TEST_CASE_FIXTURE(Split, "ByYield makes a stage pay back what it overdraws") {
-  CHECK(first_share({0, 1000}, {1}) == Approx(0.1).epsilon(0.02));
+  CHECK(first_share({0, 1000}, {1}) == Approx(0.07).epsilon(0.02));
 }
 
-TEST_CASE_FIXTURE(Split, "ByYield passes on what a stage leaves") {
-  CHECK(first_share({1, 5}, {0}) == Approx(0.05).epsilon(0.001));
+TEST_CASE_FIXTURE(Split, "ByYield counts what a stage charges besides its runs") {
+  CHECK(first_share({0, {}, 3 * cost_of_runs(1, 100)}, {0}) == Approx(0.2).epsilon(0.02));
 }
 
 TEST_CASE_FIXTURE(Split, "ByYield leaves out a stage that is switched off") {

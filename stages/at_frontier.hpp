@@ -1,0 +1,60 @@
+// Runs the stages inside it where they may open new ground, instead of on the scheduler's entry:
+//
+//   AtFrontier{ConcolicTracer{}, SolverStage{}}
+//
+// Each entry of `queue/` gets one visit, and more if a stage asks for another turn. What the visits
+// find is passed on to havoc, as fields and tokens.
+#pragma once
+
+#include <braid/framework/context.hpp>
+#include <braid/framework/roles.hpp>
+#include <braid/framework/tokens.hpp>
+#include <braid/stages/detail/itinerary.hpp>
+#include <braid/stages/frontier.hpp>
+#include <braid/stages/known_fields.hpp>
+
+namespace braid {
+
+template <class... Members>
+class AtFrontier {
+ public:
+  static constexpr bool chooses_entries = true;
+  using Shared = Types<Frontier, KnownFields, Tokens>;
+
+  explicit AtFrontier(Members... stages) : parts(Stages<Members...>(std::move(stages)...)) {}
+
+  void run(auto& context) {
+    Frontier& frontier = shared<Frontier>(context);
+    const Work end = context.progress().cost + context.budget() * context.entry().cost();
+    while (context.progress().cost < end) {
+      const std::optional<EntryId> entry = itinerary_.next(context.corpus().infos(), frontier);
+      if (!entry) return;
+      const std::size_t first_find = context.corpus().size();
+      const Work cost_before = context.progress().cost;
+      const bool more = context.visit(*entry, parts.template at<0>(), runs_per_visit);
+      if (more) itinerary_.come_back(context.corpus().infos()[*entry], frontier);
+      learn_from(first_find, *entry, context);
+      if (more && context.progress().cost == cost_before) return;  // It is waiting for something.
+    }
+  }
+
+  Parts<Role::stage, Stages<Members...>> parts;
+
+ private:
+  static constexpr std::uint64_t runs_per_visit = 128;
+
+  static void learn_from(std::size_t first_find, EntryId parent, auto& context) {
+    const auto& corpus = context.corpus();
+    if constexpr (std::is_same_v<decltype(corpus.input(parent)), const Bytes&>) {
+      for (const EntryInfo& find : corpus.infos().subspan(first_find)) {
+        const ByteView constant =
+            shared<KnownFields>(context).learn(corpus.input(parent), corpus.input(find.id));
+        shared<Tokens>(context).learn(constant);
+      }
+    }
+  }
+
+  detail::Itinerary itinerary_;
+};
+
+}  // namespace braid

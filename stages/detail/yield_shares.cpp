@@ -1,0 +1,63 @@
+#include <braid/stages/detail/yield_shares.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace braid::detail {
+
+void YieldShares::add(bool on_schedule) { strategies_.push_back({on_schedule}); }
+
+void YieldShares::start_turn(Work budget) {
+  const bool any_on_schedule = std::ranges::any_of(strategies_, &Strategy::on_schedule);
+  double weights = 0;
+  double least_debt = std::numeric_limits<double>::max();
+  for (Strategy& strategy : strategies_) {
+    strategy.balance = std::min(strategy.balance, 0.0);
+    if (any_on_schedule && !strategy.on_schedule) continue;
+    weights += strategy.weight;
+    least_debt = std::min(least_debt, -strategy.balance / strategy.weight);
+  }
+  // A turn in which the entry's own strategies only paid their debts would be lost to it. So all
+  // get as much more as the least indebted of those needs.
+  const double rate = least_debt + static_cast<double>(budget) / weights;
+  for (Strategy& strategy : strategies_) strategy.balance += rate * strategy.weight;
+}
+
+Work YieldShares::allowance(std::size_t strategy) const {
+  return static_cast<Work>(std::llround(std::max(strategies_[strategy].balance, 0.0)));
+}
+
+void YieldShares::record(std::size_t strategy, Work cost, double yield) {
+  Strategy& own = strategies_[strategy];
+  own.balance -= static_cast<double>(cost);
+  own.rounds.back().cost += static_cast<double>(cost);
+  own.rounds.back().yield += yield;
+  cost_ += cost;
+  if (cost_ >= end_of_round_) end_round();
+}
+
+void YieldShares::end_round() {
+  const auto remembered = [](const Strategy& strategy, Tally sum) {
+    for (const Tally& round : strategy.rounds)
+      sum = {sum.cost + round.cost, sum.yield + round.yield};
+    return sum;
+  };
+  // Each is credited with a little of the average, so that the weights even out when nothing is
+  // found, and one lucky find does not decide them.
+  constexpr double prior_yield = 2;
+  Tally all{0, prior_yield};
+  for (const Strategy& strategy : strategies_) all = remembered(strategy, all);
+  const double average = all.yield / all.cost;
+
+  for (Strategy& strategy : strategies_) {
+    const Tally own = remembered(strategy, {prior_yield / average, prior_yield});
+    strategy.weight = std::clamp(own.yield / own.cost / average, smallest_weight, largest_weight);
+    if (strategy.rounds.size() == rounds_remembered) strategy.rounds.pop_front();
+    strategy.rounds.emplace_back();
+  }
+  end_of_round_ =
+      cost_ + std::clamp(cost_ / (4 * rounds_remembered), shortest_round, longest_round);
+}
+
+}  // namespace braid::detail

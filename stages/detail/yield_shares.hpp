@@ -1,0 +1,55 @@
+// Resource scheduling (section IV-B of the Eclipser paper): each strategy's share of the work
+// follows its efficiency, which is what it has lately found for what it has cost.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <vector>
+
+#include <braid/framework/execution.hpp>
+
+namespace braid::detail {
+
+class YieldShares {
+ public:
+  // Finds grow rarer, so rounds grow longer: those remembered are the campaign's last quarter.
+  static constexpr std::size_t rounds_remembered = 10;
+  static constexpr Work shortest_round = 100 * work_per_millisecond;
+  static constexpr Work longest_round = 30'000 * work_per_millisecond;
+  // No strategy starves, since the one that is stuck now may be the only way on later. A weight is
+  // a strategy's efficiency over that of all together.
+  static constexpr double smallest_weight = 1.0 / 16;
+  static constexpr double largest_weight = 4;
+
+  // Adds a strategy. Those that work on the scheduler's entry share the budget of a turn, and the
+  // others get their part on top.
+  void add(bool on_schedule);
+
+  // Hands out allowances. What a strategy left of its last one is gone, and a debt stays.
+  void start_turn(Work budget);
+  [[nodiscard]] Work allowance(std::size_t strategy) const;
+  void record(std::size_t strategy, Work cost, double yield);
+
+  [[nodiscard]] double weight(std::size_t strategy) const { return strategies_[strategy].weight; }
+
+ private:
+  struct Tally {
+    double cost = 0;
+    double yield = 0;
+  };
+
+  struct Strategy {
+    bool on_schedule;
+    double weight = 1;
+    double balance = 0;
+    std::deque<Tally> rounds{1};  // The last is under way.
+  };
+
+  void end_round();
+
+  std::vector<Strategy> strategies_;
+  Work cost_ = 0;
+  Work end_of_round_ = shortest_round;
+};
+
+}  // namespace braid::detail

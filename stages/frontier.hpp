@@ -1,0 +1,90 @@
+// What the expensive techniques share: the branches that have been seen one way only, the entries
+// that reach them, and what has been tried. Survey keeps it up to date, and AtFrontier sends stages
+// there.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include <braid/framework/archive.hpp>
+#include <braid/framework/declarations.hpp>
+#include <braid/framework/entry.hpp>
+#include <braid/framework/random.hpp>
+#include <braid/observers/comparison.hpp>
+
+namespace braid {
+
+// A site, and a value that is wanted there.
+struct Goal {
+  CodeLocation site = 0;
+  std::uint64_t value = 0;
+
+  [[nodiscard]] std::uint64_t hash() const { return mix(site, value); }
+};
+
+// How soon a technique tires of a goal. Its first sightings are all tried, and then ever fewer, so
+// attempts grow with the logarithm of sightings.
+struct Backoff {
+  constexpr Backoff(std::string_view technique, std::uint32_t sightings)
+      : free_sightings(sightings) {
+    for (const char letter : technique) key = 131 * key + static_cast<std::uint8_t>(letter);
+  }
+
+  std::uint64_t key = 0;
+  std::uint32_t free_sightings;
+};
+
+class Frontier {
+ public:
+  static constexpr std::string_view name = "frontier";
+
+  using Branch = std::uint32_t;  // Small and dense.
+
+  // Takes in the comparisons that an entry makes.
+  void survey(EntryId entry, std::span<const Comparison> comparisons);
+  // One more than the last entry surveyed, or 0.
+  [[nodiscard]] std::size_t surveyed() const { return reached_.size(); }
+
+  // A site is open if entries have gone one way there, and closed if both. Others are neither.
+  [[nodiscard]] bool is_open(CodeLocation site) const;
+  [[nodiscard]] bool is_closed(CodeLocation site) const;
+
+  // The open branches that this entry was among the first few to reach.
+  [[nodiscard]] std::span<const Branch> open_branches_of(EntryId entry);
+
+  // Counts a technique's sighting of a goal, and says whether to make an attempt. A goal that some
+  // entry has met, by whatever technique, gets a quarter of the attempts.
+  [[nodiscard]] bool admit(Goal goal, Backoff backoff, Random& random);
+
+  void declare(Declarations& declarations);
+  // What has been tried. The rest comes from the entries.
+  void persist(Archive& archive) { archive(sightings_); }
+
+ private:
+  struct Site {
+    bool held = false;
+    bool failed = false;
+    bool equality = false;
+    std::uint8_t entries = 0;
+    EntryId last_entry = 0;
+
+    [[nodiscard]] bool closed() const { return held && failed; }
+  };
+
+  [[nodiscard]] const Site* find(CodeLocation site) const;
+  [[nodiscard]] bool is_met(Goal goal) const;
+
+  std::unordered_map<CodeLocation, Branch> branches_;
+  std::vector<Site> sites_;                   // By branch.
+  std::vector<std::vector<Branch>> reached_;  // By entry.
+  // These two are indexed by hash, so their memory is fixed. They are empty until they are used.
+  std::vector<bool> met_;
+  std::vector<std::uint16_t> sightings_;
+  std::uint64_t open_ = 0;
+  std::uint64_t closed_ = 0;
+};
+
+}  // namespace braid
