@@ -9,10 +9,14 @@
 
 namespace braid {
 
-// Derive from this to give a feedback the operators.
+// Gives a feedback the operators. One side of `&&` or `||` having it is enough.
 struct FeedbackOperand {};
 
 namespace detail {
+
+template <class Left, class Right>
+concept FeedbackOperands =
+    std::derived_from<Left, FeedbackOperand> || std::derived_from<Right, FeedbackOperand>;
 
 // Whether any feedback in this part of an expression is switched on.
 template <class Part>
@@ -93,12 +97,14 @@ struct Not : FeedbackOperand {
   Parts<Role::feedback, Operand> parts;
 };
 
-template <std::derived_from<FeedbackOperand> Left, std::derived_from<FeedbackOperand> Right>
+template <class Left, class Right>
+  requires detail::FeedbackOperands<Left, Right>
 Both<Left, Right> operator&&(Left left, Right right) {
   return {std::move(left), std::move(right)};
 }
 
-template <std::derived_from<FeedbackOperand> Left, std::derived_from<FeedbackOperand> Right>
+template <class Left, class Right>
+  requires detail::FeedbackOperands<Left, Right>
 Either<Left, Right> operator||(Left left, Right right) {
   return {std::move(left), std::move(right)};
 }

@@ -13,15 +13,18 @@
 #include <braid/framework/concepts.hpp>
 #include <braid/framework/console.hpp>
 #include <braid/framework/detail/engine.hpp>
+#include <braid/framework/detail/wiring.hpp>
 #include <braid/framework/input.hpp>
 #include <braid/framework/roles.hpp>
 
 namespace braid {
 
-template <Executor E, class K, class R, Scheduler S, class StageList, Monitor M = Console>
+// An Executor, Keep, Report, a Scheduler, Stages and a Monitor. `run` checks that they are, because
+// it can say more clearly than a constraint what is wrong.
+template <class E, class K, class R, class S, class StageList, class M = Console>
 struct Fuzzer {
-  Fuzzer(E executor_part, Keep<K> keep_part, Report<R> report_part, S scheduler_part,
-         StageList stage_parts, M monitor_part = {})
+  Fuzzer(E executor_part, K keep_part, R report_part, S scheduler_part, StageList stage_parts,
+         M monitor_part = {})
       : executor(std::move(executor_part)),
         keep(std::move(keep_part)),
         report(std::move(report_part)),
@@ -30,11 +33,11 @@ struct Fuzzer {
         monitor(std::move(monitor_part)) {}
 
   template <template <class> class Member>
-  using Declared = detail::Declared<Member, E, Keep<K>, Report<R>, S, StageList, M>;
+  using Declared = detail::Declared<Member, E, K, R, S, StageList, M>;
 
   E executor;
-  Keep<K> keep;
-  Report<R> report;
+  K keep;
+  R report;
   S scheduler;
   StageList stages;
   M monitor;
@@ -42,7 +45,7 @@ struct Fuzzer {
 
 // Reads the command line, runs the campaign, and returns the exit status: 0 when it was stopped, 2
 // for bad usage or an unusable target, 1 for a later failure.
-template <Storable Input = Bytes, class... Ts>
+template <class Input = Bytes, class... Ts>
 int run(int argc, const char* const* argv, Fuzzer<Ts...> fuzzer, const Dialect& dialect = {}) {
   const std::string name = dialect.name.empty() ? program_name(argc, argv) : dialect.name;
   return exit_status_of(name, [&] {
@@ -50,6 +53,15 @@ int run(int argc, const char* const* argv, Fuzzer<Ts...> fuzzer, const Dialect& 
     detail::Engine<Input, Fuzzer<Ts...>> engine(fuzzer, campaign);
     if (campaign.read_command_line(argc, argv, dialect)) engine.fuzz();
   });
+}
+
+// For a fuzzer whose parts do not fit together: calling it is the error that says why.
+template <class Input = Bytes, class... Ts>
+  requires(!std::is_void_v<detail::WiringError<Input, Fuzzer<Ts...>>>)
+detail::WiringError<Input, Fuzzer<Ts...>> run(int /*argc*/, const char* const* /*argv*/,
+                                              Fuzzer<Ts...> /*fuzzer*/,
+                                              const Dialect& /*dialect*/ = {}) {
+  return {};
 }
 
 }  // namespace braid

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <concepts>
+#include <cstdlib>
 
 #include <braid/framework/coverage.hpp>
 #include <braid/framework/execution.hpp>
@@ -34,7 +35,11 @@ template <class Observer, class ObserverParts>
   static_assert(ObserverParts::template has<Observer>,
                 "A part reads an observer that the executor lacks. Add it to the executor's "
                 "arguments, as in QemuExecutor{EdgeObserver{}, CmpObserver{}}.");
-  return run.observers.template get<Observer>();
+  if constexpr (ObserverParts::template has<Observer>) {
+    return run.observers.template get<Observer>();
+  } else {
+    std::abort();  // So that the assertion is the only error.
+  }
 }
 
 }  // namespace braid

@@ -25,9 +25,7 @@ template <class Held>
 struct FeedbackRole {
   explicit FeedbackRole(Held feedback) : parts(std::move(feedback)) {}
 
-  template <class Run>
-  Interest judge(const Run& run) {
-    static_assert(Feedback<Held, Run>, "A feedback needs: Interest judge(const auto& run);");
+  Interest judge(const auto& run) {
     auto& slot = parts.template at<0>();
     return slot.enabled ? slot.part.judge(run) : Interest::none;
   }

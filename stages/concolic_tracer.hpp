@@ -18,6 +18,7 @@ namespace braid {
 class ConcolicTracer {
  public:
   static constexpr std::string_view name = "tracer";
+  using Input = Bytes;
   using Observers = Types<TraceObserver>;
   using EntryData = Types<concolic::Leads>;
   using Shared = Types<concolic::BranchFilter, concolic::PendingTrace, Frontier>;

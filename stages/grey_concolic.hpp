@@ -15,6 +15,7 @@ namespace braid {
 class GreyConcolicStage {
  public:
   static constexpr std::string_view name = "grey-concolic";
+  using Input = Bytes;
   using Observers = Types<CmpObserver>;
   using EntryData = Types<grey::Seed>;
   using Shared = Types<Frontier>;

@@ -34,10 +34,7 @@ class HavocStage {
     });
   }
 
-  template <class Context>
-  void run(Context& context) {
-    static_assert((Mutator<Members, Context> && ...),
-                  "A mutator needs a name and: bool mutate(Input& input, auto& context);");
+  void run(auto& context) {
     if (lottery_.empty()) return;
     auto mutant = context.input();
     // Counts attempts, not runs, so that the stage ends even if no mutator applies.

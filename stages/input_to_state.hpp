@@ -60,6 +60,7 @@ template <class... Members>
 class InputToState {
  public:
   static constexpr std::string_view name = "input-to-state";
+  using Input = Bytes;
   using Observers = Types<EdgeObserver>;
   using EntryData = Types<operands::Patched>;
   using Shared = Types<operands::Workbench, Frontier>;

@@ -27,6 +27,7 @@ struct TrimLimits {
 class Trim {
  public:
   static constexpr std::string_view name = "trim";
+  using Input = Bytes;
   using Observers = Types<EdgeObserver>;
 
   // Below this nothing is gained, and the spare bytes are room for a field that is not yet read.

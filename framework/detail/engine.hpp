@@ -46,7 +46,6 @@ class Engine {
 
   template <class Part>
   void run_stage(Slot<Part>& slot, Turn turn) {
-    static_assert(Stage<Part, Context<Engine>>, "A stage needs: void run(auto& context);");
     if (!slot.enabled) return;
     evaluator_.flush();
     const Campaign::StageScope scope(campaign_, slot);

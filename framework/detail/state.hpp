@@ -22,12 +22,6 @@ struct State {
   using ObserverParts = decltype(std::declval<Fuzzer>().executor.parts);
   using Run = Observation<ObserverParts>;
 
-  using MissingObservers = mp::mp_set_difference<typename Fuzzer::template Declared<ObserversOf>,
-                                                 typename ObserverParts::MemberTypes>;
-  static_assert(mp::mp_empty<MissingObservers>::value,
-                "A part reads an observer that the executor lacks. Add it to the executor's "
-                "arguments, as in QemuExecutor{EdgeObserver{}, CmpObserver{}}.");
-
   State(Fuzzer& composed, Campaign& running) : fuzzer(composed), campaign(running) {
     each_root([&](auto& root) { declare_tree(root, campaign.declarations()); });
   }

@@ -5,3 +5,5 @@ braid_test(
   LIBRARIES braid::concolic braid::executors braid::feedbacks braid::fuzzers
             nlohmann_json::nlohmann_json
   NEEDS braid test_targets)
+braid_test(wiring SOURCES wiring_test.cpp)
+target_compile_definitions(wiring_test PRIVATE BRAID_COMPILER="${CMAKE_CXX_COMPILER}")

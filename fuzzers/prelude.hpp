@@ -1,0 +1,23 @@
+// All that a fuzzer of your own is usually made of. The solvers take a while to compile, so the
+// concolic stages and the whole hybrid are apart, in default_stages.hpp.
+#pragma once
+
+#include <braid/executors/qemu/qemu_executor.hpp>
+#include <braid/feedbacks/new_edges.hpp>
+#include <braid/feedbacks/new_keyword.hpp>
+#include <braid/feedbacks/new_path.hpp>
+#include <braid/feedbacks/outcome.hpp>
+#include <braid/framework/fuzzer.hpp>
+#include <braid/framework/once_each_scheduler.hpp>
+#include <braid/framework/power_scheduler.hpp>
+#include <braid/framework/priority_scheduler.hpp>
+#include <braid/framework/queue_scheduler.hpp>
+#include <braid/fuzzers/afl_dialect.hpp>
+#include <braid/observers/probes.hpp>
+#include <braid/stages/by_yield.hpp>
+#include <braid/stages/calibrate.hpp>
+#include <braid/stages/grey_concolic.hpp>
+#include <braid/stages/havoc.hpp>
+#include <braid/stages/input_to_state.hpp>
+#include <braid/stages/sync.hpp>
+#include <braid/stages/trim.hpp>
