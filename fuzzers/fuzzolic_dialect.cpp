@@ -1,5 +1,6 @@
 #include <braid/fuzzers/fuzzolic_dialect.hpp>
 
+#include <algorithm>
 #include <filesystem>
 
 #include <braid/framework/error.hpp>
@@ -18,11 +19,24 @@ std::string folder_above(const std::string& instance) {
   return found.parent_path();
 }
 
+// The original's long form of -t is also a common flag, which limits one run and still does. If it
+// is longer than the solver would take by default, it is the solver's limit too. A shorter one is
+// meant for runs, and must not make a seeded campaign depend on the clock.
+void let_timeout_extend_solving(Declarations& declarations) {
+  constexpr std::uint64_t default_solving_ms = 4000;
+  const auto solve_time = std::ranges::find(declarations.options(), "--solve-time",
+                                            [](const auto& option) { return option.flag.names; });
+  declarations.option({"--timeout", "MS", ""}, [read = solve_time->read](const std::string& text) {
+    if (parse_number("--timeout", text) > default_solving_ms) read(text);
+  });
+}
+
 void declare(Declarations& declarations, Settings& settings) {
   declarations.option(
       {"-a,--afl", "DIR", "Exchange inputs with this AFL++ instance and its siblings"},
       [&settings](const std::string& path) { settings.sync = folder_above(path); });
   declarations.alias({"-t", "MS", ""}, "--solve-time");
+  let_timeout_extend_solving(declarations);
   declarations.alias({"-f,--fuzzy", "", ""}, "--solver", [](const auto&) { return "fuzzy"; });
   declarations.alias({"-m,--mixed", "", ""}, "--solver", [](const auto&) { return "cascade"; });
   declarations.alias({"-n,--input-fixed-name", "NAME", ""}, "--file");

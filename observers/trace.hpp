@@ -29,6 +29,9 @@ class TraceObserver {
   [[nodiscard]] const trace::Pools& pools() const { return *pools_; }
   [[nodiscard]] Execution ending() const { return ending_; }
 
+  // Later traces hold all that TraceReader::mismatches can check.
+  void prepare_for_checks() { checked_ = true; }
+
   // For executors.
   void record(const trace::Pools& pools, Execution ending) {
     pools_ = &pools;
@@ -37,7 +40,7 @@ class TraceObserver {
   }
   [[nodiscard]] const std::vector<std::string>& quiet_names() const { return quiet_names_; }
   [[nodiscard]] trace::Techniques techniques() const {
-    return {modes_.enabled, models_.enabled, tables_.enabled, back_off_.enabled};
+    return {modes_.enabled, models_.enabled, tables_.enabled, back_off_.enabled, checked_};
   }
 
   void declare(Declarations& declarations) {
@@ -53,6 +56,7 @@ class TraceObserver {
  private:
   const trace::Pools* pools_ = nullptr;
   Execution ending_;
+  bool checked_ = false;
   std::uint64_t overflows_ = 0;
   std::vector<std::string> quiet_names_;
   SlotState modes_;

@@ -2,7 +2,8 @@
 //
 // An expression is one fixed-size record for about one machine operation, so that the tracer does
 // little more than append. Sharing and simplifying are left to trace_reader.hpp, which does that
-// only for the records that a query needs. All pools only grow during a run, and an item is
+// only for the records that a query needs. A vector operation is one record too, and its lanes are
+// left to the reader as well. All pools only grow during a run, and an item is
 // complete before it is counted, so they can be read while the run goes on.
 #pragma once
 
@@ -22,6 +23,7 @@ using NodeId = std::uint32_t;
 enum class Op : std::uint8_t {
   constant,
   input,         // `length` bits of the input, little-endian, from byte `a`.
+  vector,        // The same of the vectors' results, laid end to end.
   extract,       // `length` bits of `a`, which has any width, from bit `low`.
   sign_extract,  // The same, extended with its sign.
   add_constant,  // `a` plus the number whose halves are `b` and `c`.
@@ -36,6 +38,12 @@ enum class Op : std::uint8_t {
 };
 // clang-format on
 
+[[nodiscard]] constexpr unsigned operand_count(Op op) {
+  if (op <= Op::vector) return 0;
+  if (op <= Op::add_constant || op >= Op::leading_zeros) return 1;
+  return op == Op::ite || (op >= Op::udiv && op <= Op::srem) ? 3 : 2;
+}
+
 struct Node {
   Op op;
   std::uint8_t width;  // 1 to 64 bits.
@@ -45,6 +53,72 @@ struct Node {
   std::uint64_t value;  // In this run. For a result of the program's, as the program computed it.
 
   [[nodiscard]] std::uint64_t addend() const { return std::uint64_t{c} << 32 | b; }
+};
+
+inline constexpr unsigned vector_size = 32;
+inline constexpr unsigned max_vector_sources = 3;
+
+// What one byte holds: concrete data, or a byte of the input, of a vector's result or of a record.
+// The first two need no records until they are used, so moving them about is cheap. A value's next
+// byte is the next cell.
+class Cell {
+ public:
+  Cell() = default;
+  static Cell of_input(std::uint32_t offset) { return Cell(input_flag | offset); }
+  static Cell of_vectors(std::uint32_t offset) { return Cell(vector_flag | offset); }
+  static Cell of_node(NodeId id) { return Cell(id << 3); }
+
+  [[nodiscard]] bool symbolic() const { return bits_ != 0; }
+  [[nodiscard]] bool is_input() const { return bits_ >= input_flag; }
+  [[nodiscard]] bool is_node() const { return bits_ < vector_flag; }
+
+  [[nodiscard]] std::uint32_t offset() const {
+    return bits_ & (is_input() ? ~input_flag : ~vector_flag);
+  }
+  [[nodiscard]] NodeId node() const { return bits_ >> 3; }
+  [[nodiscard]] unsigned byte() const { return bits_ & 7; }
+
+  // How many bytes, from this one, can be parts of one value.
+  [[nodiscard]] unsigned reach() const {
+    return is_node() ? 8 - byte() : is_input() ? vector_size : vector_size - bits_ % vector_size;
+  }
+
+  Cell operator+(unsigned bytes) const { return Cell(bits_ + bytes); }
+  bool operator==(const Cell&) const = default;
+
+ private:
+  static constexpr std::uint32_t input_flag = 1U << 31;
+  static constexpr std::uint32_t vector_flag = 1U << 30;
+
+  explicit Cell(std::uint32_t bits) : bits_(bits) {}
+
+  std::uint32_t bits_ = 0;
+};
+
+using VectorCells = std::array<Cell, vector_size>;
+using VectorBytes = std::array<std::uint8_t, vector_size>;
+
+// What one kind of vector operation computes, in records of their own that are called steps. They
+// are numbered from `first_step`, and their "input" is the operation's sources, laid end to end.
+struct Recipe {
+  static constexpr std::uint32_t max_steps = 1 << 12;
+
+  std::uint32_t first_step;
+  std::uint16_t lane_count;
+  std::uint16_t lane_size;                       // In bytes.
+  std::array<std::uint16_t, vector_size> lanes;  // The step that gives each.
+};
+
+struct VectorSource {
+  VectorCells cells;
+  VectorBytes value;
+};
+
+// One execution of a vector operation.
+struct Vector {
+  std::uint32_t recipe;
+  std::uint32_t first_source;
+  VectorBytes value;  // As the program computed it.
 };
 
 // A copy of concrete memory that was read at a symbolic address.
@@ -77,6 +151,7 @@ struct Techniques {
   bool models;    // Runs string functions concretely, and gives their results as expressions.
   bool tables;    // Gives loads from small tables as expressions.
   bool back_off;  // Follows a hot block ever more rarely.
+  bool checked;   // No technique: shuffles, which need no records, get some to be checked by.
 };
 
 // Counts of the operations that had a symbolic operand.
@@ -100,17 +175,22 @@ struct Pool {
   std::array<T, Capacity> items;
 };
 
-// About 230 MiB, of which a trace costs only what it fills.
+// About 300 MiB, of which a trace costs only what it fills.
 struct Pools {
   Counts counts;
   std::atomic<std::uint32_t> overflowed;
   Pool<Node, 1 << 23> nodes;
   Pool<Query, 1 << 20> queries;
   Pool<Table, 1 << 12> tables;
+  Pool<Vector, 1 << 17> vectors;
+  Pool<VectorSource, max_vector_sources << 17> sources;
+  Pool<Recipe, 1 << 12> recipes;
+  Pool<Node, 1 << 19> steps;
 
   void clear() {
     counts = {};
     overflowed = nodes.size = queries.size = tables.size = 0;
+    vectors.size = sources.size = recipes.size = steps.size = 0;
   }
 };
 

@@ -10,11 +10,14 @@ namespace {
 
 using solvers::Expr;
 using solvers::QueryError;
+using trace::Cell;
 using trace::Node;
 using trace::NodeId;
 using trace::Op;
+using trace::vector_size;
 
 constexpr solvers::ExprId not_turned = ~solvers::ExprId{0};
+constexpr solvers::ExprId waiting = not_turned - 1;  // For its operands.
 
 // About 500 MiB, with the solver's notes on them.
 constexpr std::size_t max_expressions = 6'000'000;
@@ -36,10 +39,33 @@ void require(bool condition) {
   if (!condition) throw QueryError("the trace is damaged; the target may have written to it");
 }
 
-unsigned operand_count(Op op) {
-  if (op <= Op::input) return 0;
-  if (op <= Op::add_constant || op >= Op::leading_zeros) return 1;
-  return op == Op::ite || (op >= Op::udiv && op <= Op::srem) ? 3 : 2;
+template <class Pool>
+auto item_of(const Pool& pool, std::uint64_t index) {
+  require(index < size_of(pool));
+  return copy_of(pool.items[index]);
+}
+
+void each_operand(const Node& node, NodeId id, auto visit) {
+  const std::array operands = {node.a, node.b, node.c};
+  for (const NodeId operand : std::span(operands).first(operand_count(node.op))) {
+    require(operand != 0 && operand < id);
+    visit(operand);
+  }
+}
+
+// The steps of a recipe that lead to one of them, in order.
+std::map<NodeId, Node> steps_to(const trace::Pools& pools, const trace::Recipe& recipe,
+                                NodeId last) {
+  require(last != 0);
+  std::map<NodeId, Node> steps;
+  for (std::vector<NodeId> wanted{last}; !wanted.empty();) {
+    const NodeId id = wanted.back();
+    wanted.pop_back();
+    const Node step = item_of(pools.steps, std::uint64_t{recipe.first_step} + id);
+    if (!steps.emplace(id, step).second) continue;
+    each_operand(step, id, [&](NodeId operand) { wanted.push_back(operand); });
+  }
+  return steps;
 }
 
 Expr deposit(Expr a, Expr field, unsigned low, unsigned length) {
@@ -107,6 +133,8 @@ std::uint32_t count_queries(const trace::Pools& pools) { return size_of(pools.qu
 
 std::uint32_t count_records(const trace::Pools& pools) { return size_of(pools.nodes); }
 
+std::uint32_t count_vectors(const trace::Pools& pools) { return size_of(pools.vectors); }
+
 TracedQuery read_query(const trace::Pools& pools, std::uint32_t index) {
   TracedQuery query{copy_of(pools.queries.items.at(index))};
   query.kind = std::min(query.kind, trace::QueryKind::index);
@@ -124,29 +152,114 @@ std::map<std::string, std::uint64_t> read_concretised(const trace::Pools& pools)
 
 Expr TraceReader::expression(NodeId id) {
   require(id != 0 && id < count_records(pools_));
-  if (id >= turned_.size()) turned_.resize(id + 1, not_turned);
-  for (std::vector<NodeId> stack{id}; turned_[id] == not_turned;) {
-    const NodeId top = stack.back();
-    const Node node = copy_of(pools_.nodes.items[top]);
-    const std::array operands = {node.a, node.b, node.c};
-    for (const NodeId operand : std::span(operands).first(operand_count(node.op))) {
-      require(operand != 0 && operand < top);
-      if (turned_[operand] == not_turned) stack.push_back(operand);
-    }
-    if (stack.back() != top) continue;
-    stack.pop_back();
-    if (turned_[top] != not_turned) continue;
-    if (expressions_.size() > max_expressions) throw QueryError("the trace is too large to solve");
-    const Expr result = turn(node);
-    require(result.width() == node.width && result.width() <= 64);
-    turned_[top] = result.id();
-  }
-  return expressions_[turned_[id]];
+  return resolve(Cell::of_node(id));
 }
 
-Expr TraceReader::turn(const Node& node) {
+Expr TraceReader::resolve(Cell cell) {
+  for (stack_ = {cell}; !stack_.empty();) {
+    const Cell top = stack_.back();
+    if (turned(top) < waiting) {
+      stack_.pop_back();
+      continue;
+    }
+    if (expressions_.size() > max_expressions) throw QueryError("the trace is too large to solve");
+    turned(top) = waiting;
+    top.is_node() ? turn_record(top.node()) : turn_lane(top.offset());
+  }
+  return expressions_[turned(cell)];
+}
+
+solvers::ExprId& TraceReader::turned(Cell cell) {
+  auto& all = cell.is_node() ? records_ : vector_bytes_;
+  const std::uint32_t index = cell.is_node() ? cell.node() : cell.offset();
+  if (index >= all.size()) {
+    require(index < (cell.is_node() ? count_records(pools_) : count_vectors(pools_) * vector_size));
+    all.resize(index + 1, not_turned);
+  }
+  return all[index];
+}
+
+bool TraceReader::is_ready(Cell cell) {
+  if (!cell.symbolic() || cell.is_input()) return true;
+  const solvers::ExprId state = turned(cell);
+  require(state != waiting);
+  if (state == not_turned) stack_.push_back(cell);
+  return state != not_turned;
+}
+
+void TraceReader::turn_record(NodeId id) {
+  const Node node = item_of(pools_.nodes, id);
+  bool ready = true;
+  each_operand(node, id, [&](NodeId operand) { ready &= is_ready(Cell::of_node(operand)); });
+  if (!ready) return;
+  const bool is_field = node.op == Op::input || node.op == Op::vector;
+  const std::optional<Expr> result = is_field ? field(node, nullptr) : turn(node, records_);
+  if (!result) return;
+  require(result->width() == node.width && result->width() <= 64);
+  records_[id] = result->id();
+}
+
+void TraceReader::turn_lane(std::uint32_t offset) {
+  const trace::Vector vector = item_of(pools_.vectors, offset / vector_size);
+  const trace::Recipe recipe = item_of(pools_.recipes, vector.recipe);
+  require(recipe.lane_size > 0 && recipe.lane_size <= 8);
+  const NodeId last = recipe.lanes[offset % vector_size / recipe.lane_size];
+  const std::map<NodeId, Node> steps = steps_to(pools_, recipe, last);
+
+  std::vector<solvers::ExprId> done(last + 1);
+  bool ready = true;
+  for (const auto& [id, step] : steps) {
+    if (step.op != Op::input) continue;
+    const auto source = item_of(pools_.sources, vector.first_source + step.a / vector_size);
+    const std::optional<Expr> part = field(step, &source);
+    if (part) done[id] = part->id();
+    ready &= part.has_value();
+  }
+  if (!ready) return;
+  for (const auto& [id, step] : steps) {
+    if (step.op != Op::input) done[id] = turn(step, done).id();
+  }
+  const std::uint32_t start = offset - offset % vector_size % recipe.lane_size;
+  for (unsigned byte = 0; byte < recipe.lane_size; ++byte) {
+    turned(Cell::of_vectors(start + byte)) = extract(expressions_[done[last]], 8 * byte, 8).id();
+  }
+}
+
+// Bytes of the input, of the vectors' results, or of the source that a recipe's step reads.
+std::optional<Expr> TraceReader::field(const Node& node, const trace::VectorSource* source) {
+  const unsigned size = node.length / 8U;
+  const auto place = [&](unsigned byte) { return (node.a + byte) % vector_size; };
+  const auto cell = [&](unsigned byte) {
+    if (source != nullptr) return source->cells[place(byte)];
+    return node.op == Op::input ? Cell::of_input(node.a + byte) : Cell::of_vectors(node.a + byte);
+  };
+  require(size > 0);
+  bool ready = true;
+  for (unsigned byte = 0; byte < size; ++byte) ready &= is_ready(cell(byte));
+  if (!ready) return std::nullopt;
+
+  Expr result;
+  for (unsigned byte = 0; byte < size; ++byte) {
+    const Expr next = source == nullptr || cell(byte).symbolic()
+                          ? byte_of(cell(byte))
+                          : expressions_.constant(source->value[place(byte)], 8);
+    result = byte == 0 ? next : concat(next, result);
+  }
+  return zero_extend(result, node.width);
+}
+
+Expr TraceReader::byte_of(Cell cell) {
+  if (cell.is_input()) {
+    require(cell.offset() < input_size_);
+    return expressions_.input(cell.offset());
+  }
+  const Expr whole = expressions_[turned(cell)];
+  return cell.is_node() ? extract(whole, 8 * cell.byte(), 8) : whole;
+}
+
+Expr TraceReader::turn(const Node& node, std::span<const solvers::ExprId> earlier) {
   const auto operand = [&](unsigned position, NodeId id) {
-    return position < operand_count(node.op) ? expressions_[turned_[id]] : Expr{};
+    return position < operand_count(node.op) ? expressions_[earlier[id]] : Expr{};
   };
   const Expr a = operand(0, node.a);
   const Expr b = operand(1, node.b);
@@ -154,7 +267,8 @@ Expr TraceReader::turn(const Node& node) {
   // clang-format off
   switch (node.op) {
     case Op::constant:        return expressions_.constant(node.value, node.width);
-    case Op::input:           return zero_extend(input_field(node), node.width);
+    case Op::input:
+    case Op::vector:          break;
     case Op::extract:         return zero_extend(extract(a, node.low, node.length), node.width);
     case Op::sign_extract:    return sign_extend(extract(a, node.low, node.length), node.width);
     case Op::add_constant:    return a + node.addend();
@@ -182,39 +296,38 @@ Expr TraceReader::turn(const Node& node) {
     case Op::trailing_zeros:  return count_zeros(a, false);
     case Op::count_ones:      return widen_count(count_ones(a), a.width());
     case Op::swap_bytes:      return swap_bytes(a);
-    case Op::lookup:          return look_up(node);
+    case Op::lookup:          return look_up(node, a);
   }
   // clang-format on
   require(false);
   return {};
 }
 
-Expr TraceReader::input_field(const Node& node) {
-  const unsigned size = node.length / 8U;
-  require(size > 0 && std::size_t{node.a} + size <= input_size_);
-  Expr field = expressions_.input(node.a);
-  for (unsigned byte = 1; byte < size; ++byte) {
-    field = concat(expressions_.input(node.a + byte), field);
-  }
-  return field;
-}
-
-Expr TraceReader::look_up(const Node& node) {
-  const Expr address = expressions_[turned_[node.a]];
+Expr TraceReader::look_up(const Node& node, Expr address) {
   const std::uint64_t key = std::uint64_t{address.id()} << 32 | node.b;
   if (const auto known = lookups_.find(key); known != lookups_.end()) return known->second;
 
-  require(node.b < size_of(pools_.tables));
-  const trace::Table table = copy_of(pools_.tables.items[node.b]);
+  const trace::Table table = item_of(pools_.tables, node.b);
   require(table.entries > 0 && table.entries <= trace::Table::max_entries);
   const Expr index = extract(address - table.address, table.stride_log2, 8);
   return lookups_[key] = select(std::span(table.values).first(table.entries), index, node.width);
 }
 
-std::vector<NodeId> TraceReader::mismatches(solvers::Seed& input) {
-  std::vector<NodeId> found;
+std::vector<Mismatch> TraceReader::mismatches(solvers::Seed& input) {
+  std::vector<Mismatch> found;
+  for (std::uint32_t number = 0; number < count_vectors(pools_); ++number) {
+    const trace::Vector vector = item_of(pools_.vectors, number);
+    const trace::Recipe recipe = item_of(pools_.recipes, vector.recipe);
+    const unsigned size = std::min(unsigned{recipe.lane_count} * recipe.lane_size, vector_size);
+    bool agrees = true;
+    for (unsigned byte = 0; byte < size; ++byte) {
+      agrees &=
+          input.value(resolve(Cell::of_vectors(number * vector_size + byte))) == vector.value[byte];
+    }
+    if (!agrees) found.push_back({true, number});
+  }
   for (NodeId id = 1; id < count_records(pools_); ++id) {
-    if (input.value(expression(id)) != pools_.nodes.items[id].value) found.push_back(id);
+    if (input.value(expression(id)) != pools_.nodes.items[id].value) found.push_back({false, id});
   }
   return found;
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <unordered_map>
@@ -23,12 +24,19 @@ struct TracedQuery : trace::Query {
 // How many there are so far.
 [[nodiscard]] std::uint32_t count_queries(const trace::Pools& pools);
 [[nodiscard]] std::uint32_t count_records(const trace::Pools& pools);
+[[nodiscard]] std::uint32_t count_vectors(const trace::Pools& pools);
 
 // `index` is below the count. Its kind is valid; its node is checked when it is turned.
 [[nodiscard]] TracedQuery read_query(const trace::Pools& pools, std::uint32_t index);
 
 // The operations that had no model, by name.
 [[nodiscard]] std::map<std::string, std::uint64_t> read_concretised(const trace::Pools& pools);
+
+// Where an expression, evaluated on the input, is not what the program computed.
+struct Mismatch {
+  bool in_vector = false;
+  std::uint32_t number = 0;  // Of the record or the vector.
+};
 
 class TraceReader {
  public:
@@ -37,18 +45,32 @@ class TraceReader {
 
   [[nodiscard]] solvers::Expr expression(trace::NodeId id);
 
-  // The records whose expression, evaluated on the input, is not what the program computed.
-  [[nodiscard]] std::vector<trace::NodeId> mismatches(solvers::Seed& input);
+  [[nodiscard]] std::vector<Mismatch> mismatches(solvers::Seed& input);
 
  private:
-  [[nodiscard]] solvers::Expr turn(const trace::Node& node);
-  [[nodiscard]] solvers::Expr input_field(const trace::Node& node);
-  [[nodiscard]] solvers::Expr look_up(const trace::Node& node);
+  // A cell stands for a whole record here, or for one byte of a vector.
+  [[nodiscard]] solvers::Expr resolve(trace::Cell cell);
+  [[nodiscard]] solvers::ExprId& turned(trace::Cell cell);
+  // If not, it is put on the stack.
+  [[nodiscard]] bool is_ready(trace::Cell cell);
+
+  // These do nothing but ask for their operands until all are ready.
+  void turn_record(trace::NodeId id);
+  void turn_lane(std::uint32_t offset);
+
+  [[nodiscard]] std::optional<solvers::Expr> field(const trace::Node& node,
+                                                   const trace::VectorSource* source);
+  [[nodiscard]] solvers::Expr byte_of(trace::Cell cell);
+  [[nodiscard]] solvers::Expr turn(const trace::Node& node,
+                                   std::span<const solvers::ExprId> earlier);
+  [[nodiscard]] solvers::Expr look_up(const trace::Node& node, solvers::Expr address);
 
   const trace::Pools& pools_;
   solvers::ExprPool& expressions_;
   std::size_t input_size_;
-  std::vector<solvers::ExprId> turned_;  // By record.
+  std::vector<solvers::ExprId> records_;
+  std::vector<solvers::ExprId> vector_bytes_;
+  std::vector<trace::Cell> stack_;  // Chains are too long for recursion.
   std::unordered_map<std::uint64_t, solvers::Expr> lookups_;
 };
 

@@ -10,7 +10,7 @@ namespace braid::test {
 namespace {
 
 TEST_CASE("a damaged trace is read as far as it makes sense") {
-  Tracing tracing(Words{"--"} + challenge("table_lookup").command);
+  Tracing tracing({"--", target("traced"), "table_of_lanes"});
   Random random(1);
   concolic::Seen seen;
   int refused = 0;
@@ -26,6 +26,11 @@ TEST_CASE("a damaged trace is read as far as it makes sense") {
     scribble(pools.nodes.items, count_records(pools) * sizeof(trace::Node));
     if (round % 4 == 0) scribble(pools.queries.items, count_queries(pools) * sizeof(trace::Query));
     if (round % 4 == 1) scribble(pools.tables.items, offsetof(trace::Table, values));
+    if (round % 8 == 2) scribble(pools.vectors.items, count_vectors(pools) * sizeof(trace::Vector));
+    if (round % 8 == 3)
+      scribble(pools.sources.items, pools.sources.size * sizeof(trace::VectorSource));
+    if (round % 8 == 6) scribble(pools.recipes.items, pools.recipes.size * sizeof(trace::Recipe));
+    if (round % 8 == 7) scribble(pools.steps.items, pools.steps.size * sizeof(trace::Node));
     if (round % 100 == 2) pools.nodes.size = pools.queries.size = pools.tables.size = ~0U;
 
     trace.pools = &pools;

@@ -91,6 +91,15 @@ TEST_CASE_FIXTURE(Fuzzolic, "a tracer that always fails says why, and saves no c
   CHECK(files_in(dir / "out/hangs").empty());
 }
 
+TEST_CASE_FIXTURE(Fuzzolic, "a fault of the tracer's own is not saved as the target's crash") {
+  const Finished fuzzer = fuzz({"--execs", "200"}, way("faults_the_tracer"));
+  REQUIRE_MESSAGE(fuzzer.status == 0, fuzzer.err);
+  CHECK(counters("tracer")["cut_short"] > 0);
+  CHECK(counters("solver")["sat"] > 0);
+  CHECK(files_in(dir / "out/crashes").empty());
+  CHECK(files_in(dir / "out/flaky").empty());
+}
+
 TEST_CASE_FIXTURE(Fuzzolic, "--seed with --execs repeats, and a resume traces no entry again") {
   const Benchmark readelf = benchmarks().at(0);
   const auto campaign = [&](const std::string& out, const std::string& execs) {
@@ -113,12 +122,18 @@ TEST_CASE_FIXTURE(Fuzzolic, "--seed with --execs repeats, and a resume traces no
 TEST_CASE_FIXTURE(Fuzzolic,
                   "the command lines of the original's manual work, and end by themselves") {
   const Words command = Words{"--"} + challenge("magic32").command;
-  const std::vector<Words> lines = {{"-o", "./workdir", "-i", "./seeds"},
-                                    {"-f", "-o", "./workdir", "-i", "./seeds"},
-                                    {"--address-reasoning", "--optimistic-solving", "--timeout",
-                                     "90000", "-o", "./workdir/", "-i", "seeds/"},
-                                    {"--fuzzy", "-l", "-s", "-k", "-m", "-t", "90000", "-n",
-                                     "name.bin", "-o", "workdir", "-i", "seeds"}};
+  const std::vector<Words> lines = {
+      {"-o", "./workdir", "-i", "./seeds"},
+      {"-f", "-o", "./workdir", "-i", "./seeds"},
+      {"--address-reasoning", "--optimistic-solving", "--timeout", "90000", "-o", "./workdir/",
+       "-i", "seeds/"},
+      {"--fuzzy", "-l", "-s", "-k", "-m", "-t", "90000", "-n", "name.bin", "-o", "workdir", "-i",
+       "seeds"},
+      {"--fuzzy", "--address-reasoning", "--optimistic-solving", "--timeout", "90000", "--output",
+       "workdir", "--input", "seeds/zeros"},
+      {"--mixed", "--memory-slice", "--symbolic-models", "--keep-run-dirs", "--input-fixed-name",
+       "name.bin", "--debug", "out", "--fuzz-expr", "--check-input", "-o", "workdir", "-i",
+       "seeds"}};
   for (const Words& flags : lines) {
     std::filesystem::remove_all(dir / "workdir");
     const Finished fuzzer = run(flags + command);
@@ -134,46 +149,44 @@ TEST_CASE_FIXTURE(Fuzzolic, "beside afl-fuzz, each imports what only the other c
   // Debian's AFL++ has no QEMU mode, so it gets a build of its own.
   const std::string source = BRAID_SOURCE_DIR "/tests/targets/programs/two_halves.c";
   REQUIRE(run_command({"afl-cc", source, "-o", dir / "instrumented"}).status == 0);
-  const auto afl = [&](const std::string& from) {
-    const Finished peer = run_command({"env",
-                                       "AFL_IMPORT_FIRST=1",
-                                       "AFL_SKIP_CPUFREQ=1",
-                                       "AFL_NO_AFFINITY=1",
-                                       "AFL_NO_UI=1",
-                                       "AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1",
-                                       "AFL_DISABLE_TRIM=1",
-                                       "afl-fuzz",
-                                       "-i",
-                                       from,
-                                       "-o",
-                                       "workdir",
-                                       "-M",
-                                       "afl",
-                                       "-s",
-                                       "1",
-                                       "-E",
-                                       "1000",
-                                       "--",
-                                       "./instrumented",
-                                       "@@"},
-                                      dir.path());
-    REQUIRE_MESSAGE(peer.status == 0, peer.out, peer.err);
-  };
+  const Words environment = {"env",
+                             "AFL_SKIP_CPUFREQ=1",
+                             "AFL_NO_AFFINITY=1",
+                             "AFL_NO_UI=1",
+                             "AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1",
+                             "AFL_DISABLE_TRIM=1"};
   const auto has_import = [&](const std::string& instance, const std::string& peer) {
     return std::ranges::any_of(
         files_in(dir / ("workdir/" + instance + "/queue")),
         [&](const auto& file) { return contains(file.native(), "sync:" + peer); });
   };
 
-  afl("seeds");
-  const Finished fuzzer =
-      run({"-f", "-p", "-r", "-a", "workdir//afl/", "-i", "seeds", "-o", "workdir//fuzzolic",
-           "--until-crash", "--time", "60", "--", target("two_halves"), "@@"});
-  REQUIRE_MESSAGE(fuzzer.status == 0, fuzzer.err);
-  CHECK(has_import("fuzzolic", "afl"));
-  CHECK(contents("workdir/fuzzolic/crashes").size() == 1);
-  afl("-");
-  CHECK(has_import("afl", "fuzzolic"));
+  // It looks at its peers between passes over its queue, which are short here.
+  Command afl(environment + Words{"afl-fuzz", "-M", "afl-slave", "-o", "workdir/", "-i", "seeds",
+                                  "-s", "1", "-t", "10000", "--", "./instrumented", "@@"},
+              dir.path());
+  REQUIRE(
+      eventually([&] { return std::filesystem::exists(dir / "workdir/afl-slave/fuzzer_stats"); }));
+
+  // As the original's launcher starts it, but from zeros, so that the rest has to be imported.
+  Command fuzzer(
+      {program("fuzzolic"), "--no-affinity", "-f", "-p", "-r", "-a", "workdir//afl-slave/", "-i",
+       "seeds", "-o", "workdir//fuzzolic", "--", target("two_halves"), "@@"},
+      dir.path());
+  REQUIRE(eventually([&] { return std::filesystem::exists(dir / "workdir/fuzzolic/stats.json"); }));
+  CHECK(eventually([&] { return has_import("fuzzolic", "afl-slave"); }));
+  CHECK(eventually([&] { return !files_in(dir / "workdir/fuzzolic/crashes").empty(); }));
+  CHECK(eventually([&] { return has_import("afl-slave", "fuzzolic"); }));
+  for (Command* each : {&afl, &fuzzer}) {
+    kill(each->pid(), SIGINT);
+    const Finished finished = each->wait();
+    CHECK_MESSAGE(finished.status == 0, finished.out, finished.err);
+  }
+
+  const Finished launched =
+      run({"-f", "-p", "-r", "-a", "workdir//afl-slave/", "-i", "workdir//afl-slave/queue/", "-o",
+           "workdir//second", "--execs", "50", "--", target("two_halves"), "@@"});
+  CHECK_MESSAGE(launched.status == 0, launched.err);
 }
 
 }  // namespace

@@ -38,7 +38,10 @@ TEST_CASE("real programs are traced consistently, and answers flip their branche
                                  "--solve", "--solver", "fuzzy", "--json", "--"} +
                            each.command));
     CHECK(report["mismatches"] == 0);
-    CHECK(report["concretised"].empty());
+    for (const auto& [cause, times] : report["concretised"].items()) {
+      CHECK(cause == "allocation size");
+      CHECK(times.get<double>() < 0.01 * report["operations"].get<double>());
+    }
     CHECK(report["answers"] > 20);
     CHECK(report["flipped"].get<double>() >= 0.9 * report["answers"].get<double>());
   }

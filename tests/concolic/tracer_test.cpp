@@ -12,7 +12,7 @@ Words way(const std::string& name) { return {"--", target("traced"), name, "@@"}
 
 TEST_CASE("input stays symbolic however it is read, moved or interrupted") {
   for (const std::string name : {"vectored", "past_the_end", "moved", "interrupted", "sized_stack",
-                                 "forks", "changing_table"}) {
+                                 "forks", "changing_table", "table_of_lanes"}) {
     for (const std::string mode : {"auto", "fork"}) {
       CAPTURE(name);
       CAPTURE(mode);
@@ -39,6 +39,22 @@ TEST_CASE("what the kernel or an unmodelled helper overwrites is concrete, even 
   CHECK(tracing.branches() == 0);
   CHECK(tracing.mismatches() == 0);
   CHECK(read_concretised(tracing.pools()) == std::map<std::string, std::uint64_t>{{"mulss", 1}});
+}
+
+TEST_CASE("pushed flags and an allocation's size are counted as concretised") {
+  Tracing tracing(way("lost"));
+  tracing.trace(zeros);
+  CHECK(read_concretised(tracing.pools()) ==
+        std::map<std::string, std::uint64_t>{{"allocation size", 1}, {"read_eflags", 1}});
+}
+
+TEST_CASE("a vector operation is one record, which is checked against what the program computed") {
+  Tracing tracing(way("table_of_lanes"));
+  tracing.trace(zeros);
+  REQUIRE(count_vectors(tracing.pools()) == 3);
+  CHECK(tracing.mismatches() == 0);
+  const_cast<trace::Pools&>(tracing.pools()).vectors.items[1].value[15] ^= 1;
+  CHECK(tracing.mismatches() == 1);
 }
 
 TEST_CASE("a crash, a time-out or a full pool ends the trace and keeps its queries") {
@@ -100,7 +116,7 @@ TEST_CASE("a model finds its IFUNC in a stripped program, and makes the trace sm
   Tracing unmodelled(command, {"models"});
   modelled.trace(zeros);
   unmodelled.trace(zeros);
-  CHECK(count_records(modelled.pools()) < count_records(unmodelled.pools()) / 4);
+  CHECK(modelled.pools().counts.operations < unmodelled.pools().counts.operations / 4);
   CHECK(modelled.branches() < unmodelled.branches());
 }
 

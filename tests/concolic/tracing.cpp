@@ -20,6 +20,7 @@ Tracing::Tracing(const Words& words, const Words& disabled)
   settings_.target.command =
       *read_command_line(static_cast<int>(argv.size()), argv.data(), {}, declarations);
   for (const std::string& name : disabled) declarations.disable(name);
+  executor_.parts.get<TraceObserver>().prepare_for_checks();
   executor_.start(session_);
 }
 

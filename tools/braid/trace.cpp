@@ -79,6 +79,7 @@ TraceReport trace_inputs(Options& options, TraceRunner& executor) {
   const Session session{options.settings,
                         [](const std::string& line) { fmt::print(stderr, "{}\n", line); },
                         [&] { return interrupt.requested(); }};
+  if (options.check) executor.parts.get<TraceObserver>().prepare_for_checks();
   executor.start(session);
   TraceInspection inspection(executor, session);
   for (const InputFile& file : files) {

@@ -63,7 +63,7 @@ void TraceInspection::trace(Bytes input, std::uint64_t rounds) {
   ++report_.inputs;
   report_.cut_short += executor_.parts.get<TraceObserver>().ending().outcome != Outcome::exit;
   report_.queries += count_queries(pools());
-  report_.expressions += count_records(pools());
+  report_.expressions += count_records(pools()) + count_vectors(pools());
   report_.operations += pools().counts.operations;
   report_.backed_off += pools().counts.backed_off;
   for (const auto& [cause, times] : read_concretised(pools())) report_.concretised[cause] += times;
@@ -80,9 +80,9 @@ void TraceInspection::check(const std::string& name) {
   const auto found = TraceReader(pools(), expressions, input_.size()).mismatches(seed);
   report_.mismatches += found.size();
   if (found.empty()) return;
-  session_.notice(
-      fmt::format("{}: expression {} is the first that differs from the program's {:#x}",
-                  printable(name), found.front(), pools().nodes.items[found.front()].value));
+  session_.notice(fmt::format("{}: {} {} is the first that differs from what the program computed",
+                              printable(name), found.front().in_vector ? "vector" : "expression",
+                              found.front().number));
 }
 
 void TraceInspection::write_queries(std::ostream& out) {

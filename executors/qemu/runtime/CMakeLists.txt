@@ -48,14 +48,16 @@ braid_program(
           tracer/elf_file.cpp
           tracer/helper_call.cpp
           tracer/library.cpp
-          tracer/operations.cpp
+          tracer/recipe.cpp
           tracer/recorder.cpp
           tracer/shadow_memory.cpp
           tracer/tables.cpp
           tracer/term.cpp
           tracer/tracer.cpp
+          tracer/tracer_handlers.cpp
           tracer/tracer_ops.cpp
           tracer/tracer_syscalls.cpp
+          tracer/vectors.cpp
           tracer/x86.cpp
           tracer/x86_flags.cpp
           tracer/x86_shuffles.cpp

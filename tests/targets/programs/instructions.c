@@ -14,6 +14,11 @@
 // A jump makes QEMU forget which instruction set the flags, so that it calls its helpers.
 #define FLAGS(code) code "; jmp 1f; 1: lahf; seto %al; movzwl %ax, %eax"
 
+// An instruction on memory, with each width of rbx.
+#define ON_MEMORY(code, operand) code " %" #operand ", (%rsi); mov (%rsi), %rdx"
+#define WIDTHS(CASE, name, code) CASE(name##8, ON_MEMORY(code, bl)) CASE(name##16, ON_MEMORY(code, bx)) \
+  CASE(name##32, ON_MEMORY(code, ebx)) CASE(name##64, ON_MEMORY(code, rbx))
+
 // Each starts with rax, rbx, rcx and rdx from the input, and gives rax and rdx. (%rsi) is memory.
 #define SCALAR(CASE) \
   CASE(add, "add %rbx, %rax") CASE(sub, "sub %ebx, %eax") CASE(neg, "neg %rax") \
@@ -62,6 +67,11 @@
   CASE(lock_xor, "lock xor %ebx, (%rsi); mov (%rsi), %rdx") \
   CASE(lock_cmpxchg, "mov (%rsi), %al; lock cmpxchg %bl, (%rsi); mov (%rsi), %rdx") \
   CASE(lock_cmpxchg16b, "mov (%rsi), %rax; mov 8(%rsi), %rdx; lock cmpxchg16b (%rsi); mov (%rsi), %rdx") \
+  WIDTHS(CASE, lock_add_at, "lock add") WIDTHS(CASE, lock_and_at, "lock and") \
+  WIDTHS(CASE, lock_or_at, "lock or") WIDTHS(CASE, lock_xor_at, "lock xor") \
+  WIDTHS(CASE, lock_xadd_at, "lock xadd") WIDTHS(CASE, xchg_at, "xchg") \
+  WIDTHS(CASE, lock_cmpxchg_at, "mov (%rsi), %rax; lock cmpxchg") \
+  CASE(crc32b, "mov $-1, %eax; crc32b %bl, %eax") \
   CASE(rep_movs, "lea 8(%rsi), %rdi; mov $5, %ecx; rep movsb; mov 3(%rsi), %rdx")
 
 // Each starts with ymm0 and ymm1 from the input and a constant in ymm2, and gives ymm0.
@@ -92,6 +102,15 @@
   SHUFFLE(C, pshuflw) SHUFFLE(C, pshufhw) MIX(C, palignr) MIX(C, pblendw) MIX(C, blendps) \
   MIX(C, blendpd) MIX(C, shufps) MIX(C, shufpd) SHIFT(C, psllw) SHIFT(C, psrld) SHIFT(C, psrad) \
   SHIFT(C, psrlq) BY_LANE(C, vpsllvd) BY_LANE(C, vpsravd) BY_LANE(C, vpsrlvq) \
+  BOTH(C, paddd) BOTH(C, paddq) BOTH(C, psubb) BOTH(C, psubw) BOTH(C, paddsw) BOTH(C, paddusb) \
+  BOTH(C, psubsb) BOTH(C, psubusw) BOTH(C, pminuw) BOTH(C, pminud) BOTH(C, pminsb) BOTH(C, pminsd) \
+  BOTH(C, pmaxub) BOTH(C, pmaxuw) BOTH(C, pmaxsw) BOTH(C, pmaxsd) BOTH(C, pcmpgtb) BOTH(C, pcmpgtd) \
+  BOTH(C, pcmpeqw) BOTH(C, pcmpeqq) UNARY(C, pabsw) WIDENING(C, pmovsxbd) WIDENING(C, pmovsxbq) \
+  WIDENING(C, pmovsxwd) WIDENING(C, pmovsxdq) WIDENING(C, pmovzxbw) WIDENING(C, pmovzxbq) \
+  WIDENING(C, pmovzxwd) WIDENING(C, pmovzxwq) SHIFT(C, pslld) SHIFT(C, psllq) SHIFT(C, psrlw) \
+  SHIFT(C, psraw) BY_LANE(C, vpsllvq) BY_LANE(C, vpsrlvd) \
+  C(vpshufb_by_constant, "vpshufb %ymm2, %ymm1, %ymm0") C(vpermd_by_constant, "vpermd %ymm1, %ymm2, %ymm0") \
+  C(vpblendvb_by_constant, "vpblendvb %ymm2, %ymm1, %ymm0, %ymm0") \
   SIGNS(C, vpmovmskb) SIGNS(C, vmovmskps) SIGNS(C, vmovmskpd) \
   C(vpsrad_by_immediate, "vpsrad $7, %ymm1, %ymm0") C(pslldq, "pslldq $5, %xmm0") \
   C(vpsrldq, "vpsrldq $3, %ymm1, %ymm0") C(vpblendvb, "vpblendvb %ymm1, %ymm2, %ymm0, %ymm0") \
@@ -108,7 +127,7 @@
   CASE(strcmp, strcmp(s, SECRET_TEXT) == 0) CASE(strcmp_order, strcmp(s, "Braid") > 0) \
   CASE(strcmp_both, strcmp(s, s + 32) < 0) CASE(strncmp, strncmp(s, "Kern@l", 4) == 0) \
   CASE(memcmp, memcmp(s + 1, secret + 1, 37) == 0) CASE(memcmp_order, memcmp(s, "K@", 2) > 0) \
-  CASE(strlen, strlen(s)) CASE(strnlen, strnlen(s, 7)) CASE(memchr, memchr(s, 'n', 20) == s + 3) \
+  CASE(bcmp, bcmp(s, secret, 11) == 0) CASE(strlen, strlen(s)) CASE(strnlen, strnlen(s, 7)) CASE(memchr, memchr(s, 'n', 20) == s + 3) \
   CASE(memchr_alphabet, (uintptr_t)memchr("ABCDEFGHIJKLM", s[0], 13)) \
   CASE(strchr, strchr(s, 'l') == s + 5) CASE(strchrnul, strchrnul(s, '5') - s) \
   CASE(strstr, strstr(s, "el 5") == s + 4) CASE(memcpy, !memcpy(out + 9, s + 3, 21)) \
@@ -146,8 +165,9 @@ static const char constant[32] = "\x35\x07\x9b\x01\x03\xf2\x11\x00\x7f\x40\x05\x
 // Through pointers, or the compiler would do these itself.
 #define REAL(name) static __typeof__(name)* volatile real_##name = name;
 void* __memcpy_chk(void*, const void*, size_t, size_t);
-REAL(strcmp) REAL(strncmp) REAL(memcmp) REAL(memcpy) REAL(memmove) REAL(mempcpy) REAL(memset)
+REAL(bcmp) REAL(strcmp) REAL(strncmp) REAL(memcmp) REAL(memcpy) REAL(memmove) REAL(mempcpy) REAL(memset)
 REAL(strcpy) REAL(stpcpy) REAL(strncpy) REAL(__memcpy_chk) REAL(malloc)
+#define bcmp(...) real_bcmp(__VA_ARGS__)
 #define strcmp(...) real_strcmp(__VA_ARGS__)
 #define strncmp(...) real_strncmp(__VA_ARGS__)
 #define memcmp(...) real_memcmp(__VA_ARGS__)

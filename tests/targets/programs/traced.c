@@ -167,6 +167,39 @@ static void fills_the_pool(void) {
   for (int round = 0; round < 1 << 22; ++round) sink = state = state * 77 ^ round;
 }
 
+// Three vector operations give an index.
+static void table_of_lanes(void) {
+  static const uint32_t table[256] = {[77] = magic};
+  read_words();
+  uint32_t lanes = 0;
+  __asm__(
+      "movdqu %1, %%xmm0; movdqu %2, %%xmm1; pavgb %%xmm1, %%xmm0; punpcklbw %%xmm1, %%xmm0;"
+      "paddusb %%xmm1, %%xmm0; movd %%xmm0, %0"
+      : "=r"(lanes)
+      : "m"(words[0]), "m"(words[4])
+      : "xmm0", "xmm1");
+  require_magic(((const volatile uint32_t*)table)[(uint8_t)lanes]);
+}
+
+// Never aborts.
+static void lost(void) {
+  read_words();
+  __asm__ volatile("sub $128, %%rsp; cmp $7, %0; pushf; add $136, %%rsp" : : "r"(words[0]) : "cc");
+  sink = (uintptr_t)malloc(words[1] % 64);
+}
+
+// Never crashes. But the model of strlen looks past the terminator, into a page that lies beyond
+// the end of its file, and so the tracer itself gets a SIGBUS.
+static void faults_the_tracer(void) {
+  const int file = memfd_create("one page", 0);
+  ftruncate(file, 4096);
+  char* text = (char*)mmap(NULL, 8192, PROT_READ | PROT_WRITE, MAP_PRIVATE, file, 0) + 4095;
+  read(fd, text, 1);
+  if (*text != 0) return;
+  __asm__ volatile("" : : : "memory");
+  sink = strlen(text);
+}
+
 static void as_number(void) {
   read_words();
   require_magic(strtoul((char*)words, NULL, 10));
@@ -195,6 +228,9 @@ int main(int argc, char** argv) {
               WAY(changing_table),
               WAY(after_an_index),
               WAY(fills_the_pool),
+              WAY(table_of_lanes),
+              WAY(lost),
+              WAY(faults_the_tracer),
               WAY(as_number)};
   if (strcmp(argv[1], "argument") == 0 && strcmp(argv[2], "--unlock") == 0) abort();
   fd = argc > 2 ? open(argv[2], O_RDONLY) : 0;

@@ -6,7 +6,10 @@
   case INDEX_op_##name##_i64
 
 struct TraceOp trace_decode_condition(TCGCond condition, const TCGTemp* operand) {
-  struct TraceOp decoded = {.operand_width = trace_width(operand), .negated = condition & 1};
+  struct TraceOp decoded = {.kind = trace_branch,
+                            .width = trace_width(operand),
+                            .operand_width = trace_width(operand),
+                            .negated = condition & 1};
   if (is_tst_cond(condition)) {
     decoded.relation = trace_no_common_bits;
   } else if (condition == TCG_COND_EQ || condition == TCG_COND_NE) {
@@ -107,7 +110,7 @@ static struct TraceOp access_of(const TCGOp* op, uint8_t length, bool sign_exten
                           .sign_extends = sign_extends};
 }
 
-struct TraceOp trace_decode_state_access(const TCGOp* op) {
+static struct TraceOp state_access(const TCGOp* op) {
   /* clang-format off */
   switch (op->opc) {
     BOTH(ld8u):
@@ -126,4 +129,33 @@ struct TraceOp trace_decode_state_access(const TCGOp* op) {
     default:                 return (struct TraceOp){0};
   }
   /* clang-format on */
+}
+
+static struct TraceOp guest_access(const TCGOp* op) {
+  const MemOp memop = get_memop((MemOpIdx)op->args[results_of(op) + operands_of(op)]);
+  struct TraceOp access = access_of(op, (uint8_t)MIN(8 * memop_size(memop), 64), memop & MO_SIGN);
+  access.operand_width = trace_width(operand(op, operands_of(op) - 1));
+  access.swapped = (memop & MO_BSWAP) != 0;
+  return access;
+}
+
+struct TraceOp trace_decode_access(const TCGOp* op) {
+  struct TraceOp access = is_guest_access(op) ? guest_access(op) : state_access(op);
+  access.kind = results_of(op) > 0 ? trace_load : trace_store;
+  return access;
+}
+
+bool trace_is_only_stored(const TCGOp* op, const TCGTemp* temp) {
+  while ((op = QTAILQ_NEXT(op, link)) != NULL && op->opc != INDEX_op_set_label) {
+    for (unsigned index = 0; index < operands_of(op); ++index) {
+      if (operand(op, index) != temp) continue;
+      const struct TraceOp access = trace_decode_access(op);
+      const bool is_address = index == operands_of(op) - 1;
+      if (access.length != 64 || access.swapped || is_address) return false;
+    }
+    for (unsigned index = 0; index < results_of(op); ++index) {
+      if (result(op, index) == temp) return true;
+    }
+  }
+  return true;
 }

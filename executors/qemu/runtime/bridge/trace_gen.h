@@ -27,8 +27,29 @@ static inline TCGTemp* number_argument(uint64_t number) {
 struct TraceOp trace_decode_computation(const TCGOp* op, unsigned position);
 struct TraceOp trace_decode_condition(TCGCond condition, const TCGTemp* operand);
 
-/* For an access to the CPU's state. Its length is 0 if the op is none. */
-struct TraceOp trace_decode_state_access(const TCGOp* op);
+/* For an access to memory or to the CPU's state. Its length is 0 if the op is none. */
+struct TraceOp trace_decode_access(const TCGOp* op);
+
+/* Whether a temporary that ends at the next label is from here on only stored, whole. */
+bool trace_is_only_stored(const TCGOp* op, const TCGTemp* temp);
+
+static inline bool is_guest_access(const TCGOp* op) {
+  return op->opc >= INDEX_op_qemu_ld_i32 && op->opc <= INDEX_op_qemu_st_i128;
+}
+
+static inline unsigned results_of(const TCGOp* op) {
+  return op->opc == INDEX_op_call ? TCGOP_CALLO(op) : tcg_op_defs[op->opc].nb_oargs;
+}
+
+static inline unsigned operands_of(const TCGOp* op) {
+  return op->opc == INDEX_op_call ? TCGOP_CALLI(op) : tcg_op_defs[op->opc].nb_iargs;
+}
+
+static inline TCGTemp* result(const TCGOp* op, unsigned index) { return arg_temp(op->args[index]); }
+
+static inline TCGTemp* operand(const TCGOp* op, unsigned index) {
+  return arg_temp(op->args[results_of(op) + index]);
+}
 
 static inline uint8_t trace_width(const TCGTemp* temp) {
   return temp->type == TCG_TYPE_I32 ? 32 : 64;

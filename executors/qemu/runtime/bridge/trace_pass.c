@@ -6,7 +6,7 @@
  *
  *     add c, a, b                      the original
  *     shadow[c] = 0
- *     if (shadow[a] | shadow[b]) shadow[c] = tracer_compute(add, c)
+ *     if (shadow[a] | shadow[b]) shadow[c] = handler_of_add(a, b, c)
  *
  * Nothing is tested that the block itself shows to be concrete. Nor is the stack pointer, which a
  * third of all ops use: if it becomes symbolic, the path fixes it. */
@@ -17,6 +17,8 @@ struct Pass {
   TCGOp* next;
   uint64_t site;
   bool concrete[TCG_MAX_TEMPS]; /* The shadow is known to be 0 here. */
+  bool local[TCG_MAX_TEMPS];    /* It ends at the next label. */
+  bool carried[TCG_MAX_TEMPS];  /* As in TraceOp. */
   const TCGOp* jump_load;
   TCGTemp* set_stack_pointer; /* If `op` may have made it symbolic. */
 
@@ -27,36 +29,23 @@ struct Pass {
   TCGLabel* skip;
 
   /* None of these lives past a label, so one set serves the whole block. */
-  TCGv_i32 nodes[trace_max_operands];
-  TCGv_i32 any, word;
-  TCGv_i64 address, wide;
+  TCGv_i64 nodes[trace_max_operands];
+  TCGv_i64 any, word, address, wide[3];
   TCGv_ptr cpu;
   TCGTemp* copies[trace_max_operands][2]; /* By width. */
 };
 
 #define OP_ARGUMENTS (TRACE_ARGUMENTS | dh_typemask(i64, 3) | dh_typemask(i64, 4))
-BRIDGE_HELPER(tracer_compute, TCG_CALL_NO_RWG, dh_typemask(i32, 0) | OP_ARGUMENTS);
-BRIDGE_HELPER(tracer_load, TCG_CALL_NO_WG,
-              dh_typemask(i32, 0) | OP_ARGUMENTS | dh_typemask(i64, 5));
-BRIDGE_HELPER(tracer_store, TCG_CALL_NO_WG, OP_ARGUMENTS);
-BRIDGE_HELPER(tracer_branch, TCG_CALL_NO_WG, OP_ARGUMENTS);
-BRIDGE_HELPER(tracer_fix, TCG_CALL_NO_WG, OP_ARGUMENTS);
+#define HANDLER_TYPES                                                                      \
+  (dh_typemask(i64, 0) | dh_typemask(ptr, 1) | dh_typemask(i64, 2) | dh_typemask(i64, 3) | \
+   dh_typemask(i64, 4) | dh_typemask(i64, 5) | dh_typemask(i64, 6))
+static TCGHelperInfo computation_info = {
+    .name = "trace_computation", .flags = TCG_CALL_NO_RWG, .typemask = HANDLER_TYPES};
+/* One that may make a query looks at the stack pointer. */
+static TCGHelperInfo query_info = {
+    .name = "trace_query", .flags = TCG_CALL_NO_WG, .typemask = HANDLER_TYPES};
 BRIDGE_HELPER(tracer_before_helper, TCG_CALL_NO_WG, OP_ARGUMENTS);
 BRIDGE_HELPER(tracer_after_helper, TCG_CALL_NO_WG, TRACE_ARGUMENTS);
-
-static unsigned results_of(const TCGOp* op) {
-  return op->opc == INDEX_op_call ? TCGOP_CALLO(op) : tcg_op_defs[op->opc].nb_oargs;
-}
-
-static unsigned operands_of(const TCGOp* op) {
-  return op->opc == INDEX_op_call ? TCGOP_CALLI(op) : tcg_op_defs[op->opc].nb_iargs;
-}
-
-static TCGTemp* result(const TCGOp* op, unsigned index) { return arg_temp(op->args[index]); }
-
-static TCGTemp* operand(const TCGOp* op, unsigned index) {
-  return arg_temp(op->args[results_of(op) + index]);
-}
 
 /* Shadows. */
 
@@ -72,8 +61,8 @@ static bool is_concrete(const struct Pass* pass, TCGTemp* temp) {
   return temp_readonly(temp) || is_stack_pointer(temp) || pass->concrete[temp_idx(temp)];
 }
 
-static void set_shadow(struct Pass* pass, TCGTemp* temp, TCGv_i32 node) {
-  tcg_gen_st_i32(node, tcg_env, shadow_of(temp));
+static void set_shadow(struct Pass* pass, TCGTemp* temp, TCGv_i64 node) {
+  tcg_gen_st32_i64(node, tcg_env, shadow_of(temp));
   pass->concrete[temp_idx(temp)] = false;
   if (is_stack_pointer(temp)) pass->set_stack_pointer = temp;
 }
@@ -92,7 +81,7 @@ static void add_operand(struct Pass* pass, TCGTemp* temp) {
   const unsigned index = pass->count++;
   pass->values[index] = temp;
   pass->symbolic[index] = !is_concrete(pass, temp);
-  if (pass->symbolic[index]) tcg_gen_ld_i32(pass->nodes[index], tcg_env, shadow_of(temp));
+  if (pass->symbolic[index]) tcg_gen_ld32u_i64(pass->nodes[index], tcg_env, shadow_of(temp));
 }
 
 static bool any_symbolic(const struct Pass* pass) {
@@ -123,27 +112,29 @@ static TCGv_i64 widened(TCGTemp* value, TCGv_i64 spare) {
   return spare;
 }
 
-static void hand_over_operands(struct Pass* pass) {
-  for (unsigned index = 0; index < pass->count; ++index) {
+static TCGv_i64 node_of(const struct Pass* pass, unsigned index) {
+  return index < pass->count && pass->symbolic[index] ? pass->nodes[index] : tcg_constant_i64(0);
+}
+
+static void hand_over_operands(struct Pass* pass, unsigned first) {
+  for (unsigned index = first; index < pass->count; ++index) {
     const intptr_t offset = (intptr_t)(index * sizeof(struct TraceOperand));
-    tcg_gen_st_i64(widened(pass->values[index], pass->wide), tcg_env,
+    tcg_gen_st_i64(widened(pass->values[index], pass->wide[0]), tcg_env,
                    TRACE_FIELD(operands[0].value) + offset);
-    tcg_gen_st_i32(pass->symbolic[index] ? pass->nodes[index] : tcg_constant_i32(0), tcg_env,
-                   TRACE_FIELD(operands[0].node) + offset);
+    tcg_gen_st32_i64(node_of(pass, index), tcg_env, TRACE_FIELD(operands[0].node) + offset);
   }
 }
 
 /* What follows, up to `pass->skip`, runs only if an operand is symbolic or `also` is not zero. */
-static void begin_slow_path(struct Pass* pass, TCGv_i32 also) {
-  TCGv_i32 any = also;
+static void begin_slow_path(struct Pass* pass, TCGv_i64 also) {
+  TCGv_i64 any = also;
   for (unsigned index = 0; index < pass->count; ++index) {
     if (!pass->symbolic[index]) continue;
-    if (any != NULL) tcg_gen_or_i32(pass->any, any, pass->nodes[index]);
+    if (any != NULL) tcg_gen_or_i64(pass->any, any, pass->nodes[index]);
     any = any != NULL ? pass->any : pass->nodes[index];
   }
   pass->skip = gen_new_label();
-  tcg_gen_brcondi_i32(TCG_COND_EQ, any, 0, pass->skip);
-  hand_over_operands(pass);
+  tcg_gen_brcondi_i64(TCG_COND_EQ, any, 0, pass->skip);
 }
 
 static TCGTemp* cpu_argument(struct Pass* pass) {
@@ -158,9 +149,23 @@ static TCGTemp* op_argument(struct TraceOp op) {
   return number_argument(packed);
 }
 
-static void call_with_site(struct Pass* pass, TCGHelperInfo* function, TCGTemp* subject) {
-  tcg_gen_call4(function->func, function, NULL, tracer_argument(), cpu_argument(pass), subject,
-                number_argument(pass->site));
+/* With operand 0 and operand `second`, if there is one. Leaves the result's shadow in `word`. */
+static void call_handler(struct Pass* pass, struct TraceOp op, unsigned second, TCGTemp* outcome) {
+  const bool computes = op.kind <= trace_unknown;
+  TCGTemp* other = second < pass->count ? pass->values[second] : number_argument(0);
+  if (op.kind == trace_load) other = outcome;
+  TCGv_i64 nodes = node_of(pass, 0);
+  if (second < pass->count && pass->symbolic[second]) {
+    tcg_gen_shli_i64(pass->any, pass->nodes[second], 32);
+    if (pass->symbolic[0]) tcg_gen_or_i64(pass->any, pass->any, nodes);
+    nodes = pass->any;
+  }
+  tcg_gen_call6(
+      tracer_handler(runtime_tracer(), op), computes ? &computation_info : &query_info,
+      tcgv_i64_temp(pass->word), cpu_argument(pass), op_argument(op),
+      tcgv_i64_temp(widened(pass->values[0], pass->wide[0])),
+      tcgv_i64_temp(widened(other, pass->wide[1])), tcgv_i64_temp(nodes),
+      computes ? tcgv_i64_temp(widened(outcome, pass->wide[2])) : number_argument(pass->site));
 }
 
 /* The kinds of op. */
@@ -181,33 +186,31 @@ static void instrument_computation(struct Pass* pass) {
   step_over_op(pass);
   clear_results(pass);
   begin_slow_path(pass, NULL);
+  hand_over_operands(pass, 2);
   for (unsigned index = 0; index < results_of(op); ++index) {
-    tcg_gen_call4(tracer_compute, &tracer_compute_info, tcgv_i32_temp(pass->word),
-                  tracer_argument(), cpu_argument(pass),
-                  op_argument(trace_decode_computation(op, index)),
-                  tcgv_i64_temp(widened(result(op, index), pass->wide)));
+    call_handler(pass, trace_decode_computation(op, index), 1, result(op, index));
     set_shadow(pass, result(op, index), pass->word);
   }
   gen_set_label(pass->skip);
 }
 
 /* For a branch or a jump, which must be seen before it is taken. */
-static void instrument_transfer(struct Pass* pass, TCGHelperInfo* function, struct TraceOp op) {
+static void instrument_transfer(struct Pass* pass, struct TraceOp op) {
   if (pass->site == 0) return;
   for (unsigned index = 0; index < operands_of(pass->op); ++index) {
     add_operand(pass, operand(pass->op, index));
   }
   if (!any_symbolic(pass)) return;
   begin_slow_path(pass, NULL);
-  call_with_site(pass, function, op_argument(op));
+  call_handler(pass, op, 1, NULL);
   gen_set_label(pass->skip);
 }
 
-static TCGv_i32 load_hint(struct Pass* pass) {
-  tcg_gen_extract_i64(pass->wide, widened(pass->values[0], pass->wide), trace_line_bits,
+static TCGv_i64 load_hint(struct Pass* pass) {
+  tcg_gen_extract_i64(pass->word, widened(pass->values[0], pass->word), trace_line_bits,
                       (unsigned)ctz32(trace_hint_count));
-  tcg_gen_addi_i64(pass->wide, pass->wide, (int64_t)tracer_hints(runtime_tracer()));
-  tcg_gen_ld8u_i32(pass->word, temp_tcgv_ptr(tcgv_i64_temp(pass->wide)), 0);
+  tcg_gen_addi_i64(pass->word, pass->word, (int64_t)tracer_hints(runtime_tracer()));
+  tcg_gen_ld8u_i64(pass->word, temp_tcgv_ptr(tcgv_i64_temp(pass->word)), 0);
   return pass->word;
 }
 
@@ -220,31 +223,23 @@ static void instrument_access(struct Pass* pass, TCGTemp* address, struct TraceO
   step_over_op(pass);
   clear_results(pass);
   begin_slow_path(pass, load_hint(pass));
-  if (results_of(op) == 0) {
-    access.length = (uint8_t)(access.length * (pass->count - 1));
-    call_with_site(pass, &tracer_store_info, op_argument(access));
-  }
-  for (unsigned word = 0; word < results_of(op); ++word, access.low += sizeof(uint64_t)) {
-    tcg_gen_call5(tracer_load, &tracer_load_info, tcgv_i32_temp(pass->word), tracer_argument(),
-                  cpu_argument(pass), op_argument(access),
-                  tcgv_i64_temp(widened(result(op, word), pass->wide)),
-                  number_argument(pass->site));
-    set_shadow(pass, result(op, word), pass->word);
+  const bool loads = access.kind == trace_load;
+  const unsigned words = loads ? results_of(op) : pass->count - 1;
+  access.feeds_jump = op == pass->jump_load;
+  for (unsigned word = 0; word < words; ++word, access.low += sizeof(uint64_t)) {
+    TCGTemp* data = loads ? result(op, word) : operand(op, word);
+    access.temporary = (uint16_t)temp_idx(data);
+    if (loads) {
+      pass->carried[access.temporary] = access.length == 64 && !access.swapped &&
+                                        pass->local[access.temporary] &&
+                                        trace_is_only_stored(op, data);
+    }
+    access.carried = pass->carried[access.temporary];
+    if (!access.carried) access.temporary = 0; /* Each constant costs a temporary. */
+    call_handler(pass, access, 1 + word, data);
+    if (loads) set_shadow(pass, data, pass->word);
   }
   gen_set_label(pass->skip);
-}
-
-static void instrument_guest_access(struct Pass* pass) {
-  const TCGOp* op = pass->op;
-  const MemOp memop = get_memop((MemOpIdx)op->args[results_of(op) + operands_of(op)]);
-  TCGTemp* address = operand(op, operands_of(op) - 1);
-  instrument_access(pass, address,
-                    (struct TraceOp){.width = trace_width(arg_temp(op->args[0])),
-                                     .operand_width = trace_width(address),
-                                     .length = (uint8_t)MIN(8 * memop_size(memop), 64),
-                                     .swapped = (memop & MO_BSWAP) != 0,
-                                     .sign_extends = (memop & MO_SIGN) != 0,
-                                     .feeds_jump = op == pass->jump_load});
 }
 
 /* Only the guest's own state matters: what lies before it, or elsewhere, is the emulator's. */
@@ -261,17 +256,17 @@ static void instrument_state_access(struct Pass* pass, struct TraceOp access) {
 static void finish_helper(struct Pass* pass) {
   const TCGOp* op = pass->op;
   pass->count = 0;
-  tcg_gen_ld_i32(pass->word, tcg_env, TRACE_FIELD(helper_pending));
+  tcg_gen_ld32u_i64(pass->word, tcg_env, TRACE_FIELD(helper_pending));
   begin_slow_path(pass, pass->word);
   const intptr_t stride = sizeof(struct TraceOperand);
   for (unsigned index = 0; index < results_of(op); ++index) {
-    tcg_gen_st_i64(widened(result(op, index), pass->wide), tcg_env,
+    tcg_gen_st_i64(widened(result(op, index), pass->wide[0]), tcg_env,
                    TRACE_FIELD(results[0].value) + index * stride);
   }
   tcg_gen_call2(tracer_after_helper, &tracer_after_helper_info, NULL, tracer_argument(),
                 cpu_argument(pass));
   for (unsigned index = 0; index < results_of(op); ++index) {
-    tcg_gen_ld_i32(pass->word, tcg_env, TRACE_FIELD(results[0].node) + index * stride);
+    tcg_gen_ld32u_i64(pass->word, tcg_env, TRACE_FIELD(results[0].node) + index * stride);
     set_shadow(pass, result(op, index), pass->word);
   }
   gen_set_label(pass->skip);
@@ -294,8 +289,11 @@ static void instrument_helper(struct Pass* pass) {
   const void* helper = tracer_helper(runtime_tracer(), info->name, pass->count, pointers);
   const bool matters = helper != NULL && (!pure || any_symbolic(pass));
   if (matters) {
-    pure ? begin_slow_path(pass, NULL) : hand_over_operands(pass);
-    call_with_site(pass, &tracer_before_helper_info, number_argument((uintptr_t)helper));
+    if (pure) begin_slow_path(pass, NULL);
+    hand_over_operands(pass, 0);
+    tcg_gen_call4(tracer_before_helper, &tracer_before_helper_info, NULL, tracer_argument(),
+                  cpu_argument(pass), number_argument((uintptr_t)helper),
+                  number_argument(pass->site));
     if (pure) gen_set_label(pass->skip);
   }
   tcg_ctx->emit_before_op = pass->next;
@@ -311,30 +309,32 @@ static void fix_stack_pointer(struct Pass* pass) {
   pass->count = 1;
   pass->values[0] = temp;
   pass->symbolic[0] = true;
-  tcg_gen_ld_i32(pass->nodes[0], tcg_env, shadow_of(temp));
+  tcg_gen_ld32u_i64(pass->nodes[0], tcg_env, shadow_of(temp));
   begin_slow_path(pass, NULL);
   tcg_gen_st_i32(tcg_constant_i32(0), tcg_env, shadow_of(temp));
-  call_with_site(pass, &tracer_fix_info,
-                 op_argument((struct TraceOp){.operand_width = trace_width(temp)}));
+  call_handler(pass, (struct TraceOp){.kind = trace_fix, .operand_width = trace_width(temp)}, 1,
+               NULL);
   gen_set_label(pass->skip);
 }
 
 static void instrument(struct Pass* pass) {
   const TCGOp* op = pass->op;
-  const struct TraceOp state_access = trace_decode_state_access(op);
+  const struct TraceOp access = trace_decode_access(op);
+  for (unsigned index = 0; index < results_of(op); ++index) {
+    pass->carried[temp_idx(result(op, index))] = false;
+  }
   if (op->opc == INDEX_op_set_label) {
     memset(pass->concrete, false, sizeof pass->concrete);
   } else if (op->opc == INDEX_op_mov_i32 || op->opc == INDEX_op_mov_i64) {
     instrument_move(pass);
   } else if (op->opc == INDEX_op_brcond_i32 || op->opc == INDEX_op_brcond_i64) {
-    instrument_transfer(pass, &tracer_branch_info,
-                        trace_decode_condition((TCGCond)op->args[2], operand(op, 0)));
+    instrument_transfer(pass, trace_decode_condition((TCGCond)op->args[2], operand(op, 0)));
   } else if (op->opc == INDEX_op_call) {
     instrument_helper(pass);
-  } else if (op->opc >= INDEX_op_qemu_ld_i32 && op->opc <= INDEX_op_qemu_st_i128) {
-    instrument_guest_access(pass);
-  } else if (state_access.length != 0) {
-    instrument_state_access(pass, state_access);
+  } else if (is_guest_access(op)) {
+    instrument_access(pass, operand(op, operands_of(op) - 1), access);
+  } else if (access.length != 0) {
+    instrument_state_access(pass, access);
   } else if (results_of(op) > 0) {
     instrument_computation(pass);
   }
@@ -363,15 +363,17 @@ static const TCGOp* find_jump_load(void) {
 static void begin_block(struct Pass* pass) {
   /* The new labels would end the life of the others. QEMU demotes again those that it can. */
   for (int index = tcg_ctx->nb_globals; index < tcg_ctx->nb_temps; ++index) {
-    if (tcg_ctx->temps[index].kind == TEMP_EBB) tcg_ctx->temps[index].kind = TEMP_TB;
+    pass->local[index] = tcg_ctx->temps[index].kind == TEMP_EBB;
+    if (pass->local[index]) tcg_ctx->temps[index].kind = TEMP_TB;
   }
   for (unsigned index = 0; index < trace_max_operands; ++index) {
-    pass->nodes[index] = tcg_temp_ebb_new_i32();
+    pass->nodes[index] = tcg_temp_ebb_new_i64();
   }
-  pass->any = tcg_temp_ebb_new_i32();
-  pass->word = tcg_temp_ebb_new_i32();
+  pass->any = tcg_temp_ebb_new_i64();
+  pass->word = tcg_temp_ebb_new_i64();
   pass->address = tcg_temp_ebb_new_i64();
-  pass->wide = tcg_temp_ebb_new_i64();
+  for (size_t index = 0; index < ARRAY_SIZE(pass->wide); ++index)
+    pass->wide[index] = tcg_temp_ebb_new_i64();
   pass->cpu = tcg_temp_ebb_new_ptr();
 
   const uint64_t pc = tcg_ctx->gen_tb->pc;
@@ -396,8 +398,8 @@ bool braid_gen_symbolic_pass(void) {
       pass.site = tracer_site(runtime_tracer(), tcg_get_insn_start_param(pass.op, 0));
       in_jump = false;
     } else if (trace_is_jump_marker(pass.op)) {
-      instrument_transfer(&pass, &tracer_fix_info,
-                          (struct TraceOp){.operand_width = 64, .feeds_jump = true});
+      instrument_transfer(
+          &pass, (struct TraceOp){.kind = trace_fix, .operand_width = 64, .feeds_jump = true});
       tcg_op_remove(tcg_ctx, pass.op);
       in_jump = true;
     } else if (!in_jump) {

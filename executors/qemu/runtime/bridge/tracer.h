@@ -26,6 +26,8 @@ struct TraceOperand {
   uint32_t node;
 };
 
+enum { trace_pending_effects = 1, trace_pending_vector };
+
 /* What translated code keeps for the tracer in each CPU. */
 struct TraceCpu {
   uint32_t shadows[trace_max_temps]; /* The expression of each TCG temporary; registers first. */
@@ -34,11 +36,13 @@ struct TraceCpu {
   uint64_t awaited_return; /* A return to this address may end a mode. */
   uint64_t new_block;      /* Each block stores its address here. */
   uint32_t context;        /* The return addresses of the calls in progress, XORed. */
-  uint32_t helper_pending; /* tracer_before_helper has left something for tracer_after_helper. */
-  bool backed_off;         /* For the rest of this block. */
+  uint32_t helper_pending; /* What tracer_before_helper has left for tracer_after_helper, or 0. */
+  uint32_t pending_vector;
+  bool backed_off; /* For the rest of this block. */
 };
 
-/* TCG's integer ops, each with one result. Operands are in TCG's order. */
+/* TCG's integer ops, each with one result, and then the other things to handle. Operands are in
+ * TCG's order. */
 /* clang-format off */
 enum TraceKind {
   trace_add, trace_sub, trace_mul, trace_neg, trace_mul_high, trace_signed_mul_high,
@@ -50,6 +54,7 @@ enum TraceKind {
   trace_clz, trace_ctz, trace_ctpop,
   trace_setcond, trace_negsetcond, trace_movcond,
   trace_unknown,
+  trace_load, trace_store, trace_branch, trace_fix,
 };
 /* clang-format on */
 
@@ -68,8 +73,12 @@ struct TraceOp {
   bool swapped : 1; /* The operands of a condition, or the bytes of an access. */
   bool sign_extends : 1;
   bool feeds_jump : 1; /* What is loaded, or fixed, decides where this block jumps. */
+  /* The word that is loaded goes only to stores. So it needs no expression: its bytes' shadows are
+   * kept under the number of its temporary, whose own shadow only says whether there are any. */
+  bool carried : 1;
+  uint8_t unused : 1;
 
-  uint16_t unused;
+  uint16_t temporary;
 };
 
 /* trace_modes.c */
@@ -116,17 +125,20 @@ const void* tracer_function_at(void* tracer, uint64_t pc); /* Null unless it cha
  * that points into the CPU's state. The state itself is not among a helper's operands. */
 const void* tracer_helper(void* tracer, const char* name, unsigned operands, unsigned pointers);
 
-/* What translated code calls, only if something may be symbolic. A result is an expression. */
+/* What translated code calls, only if something may be symbolic. */
 
-uint32_t tracer_compute(void* tracer, struct TraceCpu* cpu, struct TraceOp op, uint64_t result);
-/* Operand 0 is the address. */
-uint32_t tracer_load(void* tracer, struct TraceCpu* cpu, struct TraceOp op, uint64_t result,
-                     uint64_t site);
-/* Operand 0 is the address, and operand 1 the data. */
-void tracer_store(void* tracer, struct TraceCpu* cpu, struct TraceOp op, uint64_t site);
-void tracer_branch(void* tracer, struct TraceCpu* cpu, struct TraceOp op, uint64_t site);
-/* Operand 0 is the target of a jump, or a new stack pointer. */
-void tracer_fix(void* tracer, struct TraceCpu* cpu, struct TraceOp op, uint64_t site);
+/* `nodes` has the expressions of `first` and `second` in its halves. Returns that of the result.
+ *
+ *                    first          second         last
+ *     a computation  operand 0      operand 1      its result (more operands are in `cpu`)
+ *     trace_load     the address    its result     the site
+ *     trace_store    the address    the data       the site
+ *     trace_branch   operand 0      operand 1      the site
+ *     trace_fix      the target of a jump, or a new stack pointer; the site */
+typedef uint64_t TraceHandler(struct TraceCpu* cpu, struct TraceOp op, uint64_t first,
+                              uint64_t second, uint64_t nodes, uint64_t last);
+TraceHandler* tracer_handler(void* tracer, struct TraceOp op);
+
 void tracer_before_helper(void* tracer, struct TraceCpu* cpu, const void* helper, uint64_t site);
 void tracer_after_helper(void* tracer, struct TraceCpu* cpu);
 

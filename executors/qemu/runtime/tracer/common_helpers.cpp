@@ -2,6 +2,7 @@
 #include <charconv>
 
 #include <braid/executors/qemu/runtime/tracer/helper_call.hpp>
+#include <braid/executors/qemu/runtime/tracer/recipe.hpp>
 
 namespace braid::runtime::tracer {
 namespace {
@@ -69,22 +70,22 @@ HelperModel vector_model(std::string_view name) {
   const char* rest = std::from_chars(name.begin() + digits, name.end(), width).ptr;
   const Combine combine = rest == name.end() ? combination(name.substr(0, digits)) : nullptr;
 
-  const auto apply = [=](HelperCall& call) {
-    if (combine == nullptr) {
+  if (combine == nullptr) {
+    const auto concretise = [](HelperCall& call) {
       call.count_as_concretised();
-      return call.overwrite_first_vector();
-    }
-    const std::uint32_t descriptor = call.immediate(is_unary ? 2 : 3);
-    const unsigned size = std::min(bridge_vector_size(descriptor), max_vector_size);
-    call.overwrite(call.address(0), bridge_vector_capacity(descriptor));
-    Lanes lanes = call.read(1, width, size);
+      call.overwrite_first_vector();
+    };
+    return {concretise, trace::vector_size};
+  }
+  const auto compute = [=](VectorCall& call) {
+    Lanes lanes = call.read(1, width);
     const Lanes others =
-        is_unary ? Lanes(lanes.size(), call.constant(bridge_vector_immediate(descriptor), width))
-                 : call.read(2, width, size);
+        is_unary ? Lanes(lanes.size(), lanes[0].literal(bridge_vector_immediate(call.immediate())))
+                 : call.read(2, width);
     std::ranges::transform(lanes, others, lanes.begin(), combine);
-    call.write(lanes);
+    return lanes;
   };
-  return {apply, max_vector_size};
+  return {.apply{}, .lanes = compute, .has_descriptor = true};
 }
 
 // Whether the helper has anything symbolic to work on, and will not fault.

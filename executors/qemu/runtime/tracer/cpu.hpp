@@ -5,7 +5,10 @@
 #include <string_view>
 #include <vector>
 
+#include <boost/container/static_vector.hpp>
+
 #include <braid/executors/qemu/runtime/guest.hpp>
+#include <braid/executors/qemu/runtime/tracer/term.hpp>
 
 namespace braid::runtime::tracer {
 
@@ -34,6 +37,10 @@ struct CallingConvention {
 [[nodiscard]] CallingConvention calling_convention();
 
 class HelperCall;
+class VectorCall;
+
+// A vector's elements, lowest first.
+using Lanes = boost::container::static_vector<Term, trace::vector_size>;
 
 // How one of QEMU's helpers changes the symbolic state.
 struct HelperModel {
@@ -42,6 +49,13 @@ struct HelperModel {
   unsigned vector_size = 0;
   // ...unless it also uses registers or memory.
   bool uses_state = false;
+
+  // Instead of `apply`, for a helper that only computes its first vector from its others.
+  std::function<Lanes(VectorCall&)> lanes{};
+  // The operand, if any, that says how to move the others' lanes. It is usually concrete.
+  unsigned control = 0;
+  // Its immediate is a gvec descriptor, which gives its sizes.
+  bool has_descriptor = false;
 };
 
 // For any helper that is the CPU's own: one with no true model concretises what it writes.

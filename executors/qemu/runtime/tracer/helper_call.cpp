@@ -62,21 +62,12 @@ Address HelperCall::address(unsigned index) const {
   return address.value;
 }
 
-Lanes HelperCall::read(unsigned index, unsigned lane_width, unsigned size) const {
+Lanes HelperCall::read(unsigned index, unsigned lane_width) const {
   Lanes lanes;
-  if (size == 0) size = helper_.model.vector_size;
-  for (unsigned offset = 0; offset < size; offset += lane_width / 8) {
+  for (unsigned offset = 0; offset < helper_.model.vector_size; offset += lane_width / 8) {
     lanes.push_back(load(cpu_.operands[index].value + offset, lane_width));
   }
   return lanes;
-}
-
-void HelperCall::write(const Lanes& lanes) {
-  Address address = cpu_.operands[0].value;
-  for (const Term lane : lanes) {
-    store(address, lane);
-    address += lane.width() / 8U;
-  }
 }
 
 Term HelperCall::get(Register source) const {

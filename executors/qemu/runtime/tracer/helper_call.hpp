@@ -4,17 +4,10 @@
 // the helper, so not at all if that faults, and is then compared with what the helper wrote.
 #pragma once
 
-#include <boost/container/static_vector.hpp>
-
 #include <braid/executors/qemu/runtime/tracer/cpu.hpp>
 #include <braid/executors/qemu/runtime/tracer/recorder.hpp>
 
 namespace braid::runtime::tracer {
-
-inline constexpr unsigned max_vector_size = 32;
-
-// A vector's elements, lowest first.
-using Lanes = boost::container::static_vector<Term, max_vector_size>;
 
 struct Helper {
   std::string_view name;
@@ -56,10 +49,8 @@ class HelperCall {
   [[nodiscard]] Address address(unsigned index) const;
   void give(Term result, unsigned position = 0) { effects_.results[position] = result; }
 
-  // `size` bytes at a pointer, by default as many as the model has declared.
-  [[nodiscard]] Lanes read(unsigned index, unsigned lane_width, unsigned size = 0) const;
-  // To operand 0, where every vector helper writes.
-  void write(const Lanes& lanes);
+  // The vector at a pointer.
+  [[nodiscard]] Lanes read(unsigned index, unsigned lane_width) const;
 
   [[nodiscard]] Term get(Register source) const;
   void set(Register destination, Term term) { effects_.registers.emplace_back(destination, term); }

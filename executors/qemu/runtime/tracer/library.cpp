@@ -265,9 +265,11 @@ std::optional<Function> library_function(std::string_view name) {
   if (is_among(name, {"sprintf", "snprintf", "vsprintf", "vsnprintf", "asprintf", "vasprintf"})) {
     return Function{Function::Kind::quiet};
   }
-  if (is_among(name, {"malloc", "calloc", "realloc", "reallocarray", "free", "memalign",
-                      "aligned_alloc", "posix_memalign"})) {
-    return Function{Function::Kind::allocator};
+  constexpr static std::pair<std::string_view, unsigned> allocators[] = {
+      {"malloc", 0b1}, {"calloc", 0b11},   {"realloc", 0b10},       {"reallocarray", 0b110},
+      {"free", 0},     {"memalign", 0b11}, {"aligned_alloc", 0b11}, {"posix_memalign", 0b110}};
+  for (const auto& [known, sizes] : allocators) {
+    if (known == name) return Function{.kind = Function::Kind::allocator, .sizes = sizes};
   }
   return {};
 }

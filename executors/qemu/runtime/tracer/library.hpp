@@ -39,6 +39,7 @@ struct Function {
 
   Kind kind = Kind::quiet;
   Prediction (*model)(const LibraryCall&) = nullptr;
+  unsigned sizes = 0;  // For an allocator: a bit for each argument that is a size.
 };
 
 // Nothing for a function that is traced like any other code.

@@ -1,18 +1,14 @@
 #include <braid/executors/qemu/runtime/tracer/recorder.hpp>
 
 namespace braid::runtime::tracer {
-namespace {
-
-constexpr std::string_view unseen_write = "overwritten unseen";
-
-}  // namespace
 
 void Recorder::start_run(ByteView input) {
   shared_.clear();
   terms_.clear();
   memory_.clear();
   input_ = input;
-  queries_ = 0;
+  queries_ = vectors_ = sources_ = 0;
+  vectors_full_ = false;
   causes_.clear();
   fixed_.clear();
 }
@@ -25,36 +21,17 @@ Term Recorder::narrowed(Term known, std::uint64_t value, unsigned width) {
   return terms_.constant(value, width);
 }
 
-Term Recorder::piece(Cell first, unsigned length, std::uint64_t value, unsigned width) {
-  const Term real = terms_.constant(value & ones(length), width);
-  if (!first.symbolic()) return real;
-  if (first.is_input()) {
-    if (std::memcmp(&input_[first.offset()], &value, length / 8) == 0) {
-      return terms_.append(Op::input, real.width(), 0, length, first.offset(), 0, 0, real.value);
-    }
-  } else if (const Term whole = terms_[first.node()];
-             (whole.value >> 8 * first.byte() & ones(length)) == real.value) {
-    return extract(whole, 8 * first.byte(), length, width);
-  }
-  concretised(unseen_write);
-  return real;
-}
-
-Term Recorder::load(Address address, unsigned length, std::uint64_t value, unsigned width) {
+// Each run of bytes that belong together is one piece.
+Term Recorder::assemble(const std::array<Cell, 8>& cells, unsigned length, std::uint64_t value,
+                        unsigned width) {
   const unsigned size = length / 8;
-  const std::array cells = memory_.word(address);
-
-  // Each run of bytes that belong together is one piece. There is usually one.
   Term result = terms_.constant(value & ones(length), width);
   for (unsigned start = 0, end = 1; start < size; start = end++) {
     const Cell first = cells[start];
     if (!first.symbolic()) continue;
-    while (end < size && cells[end] == first + (end - start) &&
-           (first.is_input() || cells[end].byte() != 0)) {
-      ++end;
-    }
+    const unsigned limit = std::min(size, start + first.reach());
+    while (end < limit && cells[end] == first + (end - start)) ++end;
     const unsigned bits = 8 * (end - start);
-    if (bits == length) return piece(first, length, value, width);
     result = deposit(result, piece(first, bits, value >> 8 * start, bits), 8 * start, bits);
   }
   return result;
@@ -66,13 +43,30 @@ Term Recorder::load(Address address, unsigned length) {
   return load(address, length, value, length);
 }
 
-void Recorder::store(Address address, Term term, unsigned length) {
-  if (!term.symbolic()) return memory_.clear(address, length / 8);
-  const trace::Node& node = terms_.node(term.id());
-  // Copies of the input stay the input, so that they join up again when they are read together.
-  const bool is_input = node.op == Op::input && node.length >= length &&
-                        std::uint64_t{node.a} + length / 8 <= input_.size();
-  memory_.set(address, length / 8, is_input ? Cell::of_input(node.a) : Cell::of_node(term.id()));
+std::optional<std::uint32_t> Recorder::append_vector(std::optional<std::uint32_t> recipe,
+                                                     std::span<const trace::VectorCells> sources,
+                                                     const TraceOperand* addresses,
+                                                     std::span<const unsigned> sizes) {
+  vectors_full_ = vectors_full_ || !recipe || vectors_ == decltype(shared_.vectors)::capacity;
+  if (vectors_full_) return std::nullopt;
+  shared_.vectors.items[vectors_] = {*recipe, sources_, {}};
+  for (std::size_t index = 0; index < sources.size(); ++index) {
+    const trace::VectorCells& cells = sources[index];
+    const std::uint8_t* const real = host_bytes(addresses[index].value);
+    trace::VectorSource& copy = shared_.sources.items[sources_++];
+    copy.cells = cells;
+    std::memcpy(copy.value.data(), real, copy.value.size());
+    for (unsigned byte = 0; byte < sizes[index]; ++byte) {
+      if (!cells[byte].symbolic() || *expected(cells[byte]) == real[byte]) [[likely]] {
+        continue;
+      }
+      copy.cells[byte] = {};
+      concretised(unseen_write);
+    }
+  }
+  shared_.sources.size.store(sources_, std::memory_order_release);
+  shared_.vectors.size.store(vectors_ + 1, std::memory_order_release);
+  return vectors_++;
 }
 
 void Recorder::mark_input(Address address, std::uint64_t size, std::uint64_t offset) {
@@ -94,13 +88,6 @@ bool Recorder::fix(Term term) {
   const NodeId id = terms_.base_of(term.id());
   if (id >= fixed_.size()) fixed_.resize(2 * std::size_t{id} + 1);
   return fixed_[id] = true;
-}
-
-void Recorder::query(trace::QueryKind kind, Term term, Site site) {
-  if (!term.symbolic() || site.location == 0 || full()) return;
-  if ((kind == trace::QueryKind::address || kind == trace::QueryKind::jump) && !fix(term)) return;
-  shared_.queries.items[queries_] = {site.location, site.context, term.id(), kind};
-  shared_.queries.size.store(++queries_, std::memory_order_release);
 }
 
 void Recorder::concretised(std::string_view cause) {

@@ -3,8 +3,6 @@
 namespace braid::runtime::tracer {
 namespace {
 
-constexpr Address line_size = 1 << trace_line_bits;
-
 // 16 MiB. Pages beyond these are given back after a run.
 constexpr std::size_t max_spare_pages = 1024;
 
@@ -23,7 +21,7 @@ void ShadowMemory::each_part(Address start, std::uint64_t size, auto visit) {
     const Address to = std::min(end, page_start + page_size);
     if (from < to) visit(from, std::span(page).subspan(from - page_start, to - from));
   };
-  if (start % page_size + size <= page_size && size <= page_size) [[likely]] {
+  if (in_one_page(start, size)) [[likely]] {
     if (Page* page = find(start)) visit(start, std::span(*page).subspan(start % page_size, size));
     return;
   }
@@ -53,31 +51,22 @@ std::span<Cell> ShadowMemory::writable(Address start, std::uint64_t size) {
   Page* page = find(start);
   if (page == nullptr) page = add_page(page_floor(start));
   size = std::min(size, page_size - start % page_size);
-  // An access that starts in the line before may reach these bytes too.
-  for (Address line = (start - line_size + 1) & -line_size; line < start + size;
-       line += line_size) {
-    hints_[hint_of(line)] = 1;
-  }
+  raise_hints(start, size);
   return std::span(*page).subspan(start % page_size, size);
 }
 
 bool ShadowMemory::any_symbolic(Address start, std::uint64_t size) {
   bool any = false;
-  each_part(start, size, [&](Address, std::span<Cell> cells) {
-    unsigned count = 0;  // Without an early exit, so that it is vectorised.
-    for (const Cell cell : cells) count += cell.symbolic() ? 1U : 0U;
-    any = any || count > 0;
-  });
+  each_part(start, size,
+            [&](Address, std::span<Cell> cells) { any = any || tracer::any_symbolic(cells); });
   return any;
 }
 
-void ShadowMemory::set(Address start, std::uint64_t size, Cell first) {
-  for (unsigned done = 0; done < size;) {
-    for (Cell& cell : writable(start + done, size - done)) cell = first + done++;
-  }
+void ShadowMemory::read_across_pages(Address start, std::span<Cell> cells) {
+  for (Cell& cell : cells) cell = get(start++);
 }
 
-void ShadowMemory::clear(Address start, std::uint64_t size) {
+void ShadowMemory::clear_across_pages(Address start, std::uint64_t size) {
   each_part(start, size, [](Address, std::span<Cell> cells) { std::ranges::fill(cells, Cell{}); });
 }
 

@@ -2,6 +2,8 @@
 // the vector registers in a CPU's state are covered too. Clearing it costs what a run has touched.
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <memory>
 #include <unordered_map>
 #include <utility>
@@ -13,30 +15,14 @@
 
 namespace braid::runtime::tracer {
 
-// Concrete, a byte of the input, or a byte of a record. The input's bytes need no records until
-// they are used, so reading or copying a large file is cheap. A value's next byte is the next cell.
-class Cell {
- public:
-  Cell() = default;
-  static Cell of_input(std::uint32_t offset) { return Cell(input_flag | offset); }
-  static Cell of_node(trace::NodeId id) { return Cell(id << 3); }
+using trace::Cell;
 
-  [[nodiscard]] bool symbolic() const { return bits_ != 0; }
-  [[nodiscard]] bool is_input() const { return (bits_ & input_flag) != 0; }
-  [[nodiscard]] std::uint32_t offset() const { return bits_ & ~input_flag; }
-  [[nodiscard]] trace::NodeId node() const { return bits_ >> 3; }
-  [[nodiscard]] unsigned byte() const { return bits_ & 7; }
-
-  Cell operator+(unsigned bytes) const { return Cell(bits_ + bytes); }
-  bool operator==(const Cell&) const = default;
-
- private:
-  static constexpr std::uint32_t input_flag = 1U << 31;
-
-  explicit Cell(std::uint32_t bits) : bits_(bits) {}
-
-  std::uint32_t bits_ = 0;
-};
+// Without an early exit, so that it is vectorised.
+[[nodiscard]] inline bool any_symbolic(std::span<const Cell> cells) {
+  std::uint32_t any = 0;
+  for (const Cell cell : cells) any |= std::bit_cast<std::uint32_t>(cell);
+  return any != 0;
+}
 
 class ShadowMemory {
  public:
@@ -50,11 +36,11 @@ class ShadowMemory {
     return page != nullptr ? (*page)[address % page_size] : Cell{};
   }
 
-  // The cells of the eight bytes from there.
-  [[nodiscard]] std::array<Cell, 8> word(Address start) {
-    std::array<Cell, 8> cells;
-    if (start % page_size > page_size - cells.size()) [[unlikely]] {
-      for (Cell& cell : cells) cell = get(start++);
+  template <std::size_t Size>
+  [[nodiscard]] std::array<Cell, Size> read(Address start) {
+    std::array<Cell, Size> cells;
+    if (!in_one_page(start, Size)) [[unlikely]] {
+      read_across_pages(start, cells);
     } else if (const Page* page = find(start)) {
       std::memcpy(cells.data(), &(*page)[start % page_size], sizeof cells);
     }
@@ -63,15 +49,38 @@ class ShadowMemory {
 
   [[nodiscard]] bool any_symbolic(Address start, std::uint64_t size);
 
+  // Gives the bytes `cell_at(0)`, `cell_at(1)` and so on.
+  void write(Address start, std::uint64_t size, auto cell_at) {
+    Page* const page = in_one_page(start, size) ? find(start) : nullptr;
+    if (page == nullptr) [[unlikely]] {
+      for (unsigned done = 0; done < size;) {
+        for (Cell& cell : writable(start + done, size - done)) cell = cell_at(done++);
+      }
+      return;
+    }
+    Cell* const cells = &(*page)[start % page_size];
+    for (unsigned index = 0; index < size; ++index) cells[index] = cell_at(index);
+    raise_hints(start, size);
+  }
+
   // Gives the bytes `first` and the cells that follow it.
-  void set(Address start, std::uint64_t size, Cell first);
-  void clear(Address start, std::uint64_t size);
+  void set(Address start, std::uint64_t size, Cell first) {
+    write(start, size, [first](unsigned index) { return first + index; });
+  }
+
+  void clear(Address start, std::uint64_t size) {
+    if (!in_one_page(start, size)) return clear_across_pages(start, size);
+    if (Page* page = find(start)) std::fill_n(&(*page)[start % page_size], size, Cell{});
+  }
+
   // The ranges may overlap.
   void copy(Address to, Address from, std::uint64_t size);
   void clear();
 
  private:
   using Page = std::array<Cell, page_size>;
+
+  static constexpr Address line_size = 1 << trace_line_bits;
 
   struct Recent {
     Address start = 1;  // No page's.
@@ -81,6 +90,22 @@ class ShadowMemory {
   static std::size_t hint_of(Address address) {
     return (address >> trace_line_bits) % trace_hint_count;
   }
+
+  static bool in_one_page(Address start, std::uint64_t size) {
+    return size <= page_size - start % page_size;
+  }
+
+  // An access that starts in the line before may reach these bytes too.
+  void raise_hints(Address start, std::uint64_t size) {
+    std::uint8_t* const hints = hints_.get();
+    for (std::uint64_t done = 0; done < size + line_size - 1; done += line_size) {
+      hints[hint_of(start - (line_size - 1) + done)] = 1;
+    }
+    hints[hint_of(start + size - 1)] = 1;
+  }
+
+  void read_across_pages(Address start, std::span<Cell> cells);
+  void clear_across_pages(Address start, std::uint64_t size);
 
   // Null if nothing there has been symbolic.
   Page* find(Address address) {

@@ -53,7 +53,7 @@ Range range_of(TermPool& terms, Term term, unsigned depth = max_depth) {
   const unsigned width = term.width();
   const unsigned length = std::clamp<unsigned>(node.length, 1, width);
   if (node.op == Op::constant) return {node.value, 0, 63};
-  if (node.op == Op::input) return Range::all(length);
+  if (node.op == Op::input || node.op == Op::vector) return Range::all(length);
   if (depth == 0) return Range::all(width);
 
   const auto of = [&](NodeId id) { return range_of(terms, terms[id], depth - 1); };
@@ -99,6 +99,8 @@ Range range_of(TermPool& terms, Term term, unsigned depth = max_depth) {
 }
 
 }  // namespace
+
+std::uint64_t upper_bound(Term term) { return largest(range_of(term.pool(), term), term.width()); }
 
 void Tables::start_run() {
   count_ = 0;

@@ -6,6 +6,9 @@
 
 namespace braid::runtime::tracer {
 
+// No input can make a symbolic term larger.
+[[nodiscard]] std::uint64_t upper_bound(Term term);
+
 class Tables {
  public:
   Tables(trace::Pools& shared, Recorder& recorder) : shared_(shared), recorder_(recorder) {}

@@ -1,7 +1,5 @@
 #include <braid/executors/qemu/runtime/tracer/term.hpp>
 
-#include <utility>
-
 namespace braid::runtime::tracer {
 namespace {
 
@@ -16,58 +14,13 @@ Term ternary(Op op, Term a, Term b, Term c, Term result) {
                      result.value);
 }
 
-// The operand that a field of `node` is a copy of, and where the field is there. 0 if there is
-// none.
-std::pair<NodeId, unsigned> origin_of(const trace::Node& node, unsigned low, unsigned length) {
-  const bool extends = node.op == Op::extract || node.op == Op::sign_extract;
-  if (extends && low + length <= node.length) return {node.a, low + node.low};
-  if (node.op != Op::deposit) return {};
-  const unsigned end = unsigned{node.low} + node.length;
-  if (low >= node.low && low + length <= end) return {node.b, low - node.low};
-  if (low + length <= node.low || low >= end) return {node.a, low};
-  return {};
-}
-
 }  // namespace
-
-Term add_constant(Term a, std::uint64_t number) {
-  const Term sum = a.literal(a.value + number);
-  if (!a.symbolic()) return sum;
-  TermPool& pool = a.pool();
-  const Term base = pool[pool.base_of(a.id())];
-  const std::uint64_t total = (sum.value - base.value) & ones(a.width());
-  if (total == 0) return base;
-  return pool.append(Op::add_constant, a.width(), 0, 0, base.id(),
-                     static_cast<std::uint32_t>(total), static_cast<std::uint32_t>(total >> 32),
-                     sum.value);
-}
 
 Term ite(Term condition, Term then, Term otherwise) {
   const Term chosen = condition.value != 0 ? then : otherwise;
   const bool same = then.id() == otherwise.id() && then.value == otherwise.value;
   if (!condition.symbolic() || same) return chosen;
   return ternary(Op::ite, condition, then, otherwise, chosen.concretised());
-}
-
-// Registers are written and read in parts all the time. Looking through that here keeps a concrete
-// part concrete, and spares a record for each part that is read back as it was written.
-Term extract(Term a, unsigned low, unsigned length, unsigned width) {
-  TermPool& pool = a.pool();
-  const Term result = pool.constant(a.value >> low & ones(length), width);
-  while (a.symbolic()) {
-    const trace::Node& node = pool.node(a.id());
-    if (node.op == Op::constant) break;
-    const bool zero_extended = node.op == Op::extract || node.op == Op::input;
-    const unsigned live = zero_extended ? node.length : a.width();
-    if (low >= live) break;
-    if (low == 0 && length >= live && width == a.width()) return a;
-
-    const auto [source, source_low] = origin_of(node, low, length);
-    if (source == 0 || source >= a.id()) return field_node(Op::extract, a, low, length, result);
-    a = pool[source];
-    low = source_low;
-  }
-  return result;
 }
 
 Term sign_extract(Term a, unsigned low, unsigned length, unsigned width) {

@@ -7,6 +7,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <utility>
 
 #include <braid/observers/trace_format.hpp>
 
@@ -61,11 +62,13 @@ class Term {
 
 class alignas(Term::pool_alignment) TermPool {
  public:
-  explicit TermPool(trace::Pools& shared) : shared_(shared) {}
+  template <std::uint32_t Capacity>
+  explicit TermPool(trace::Pool<trace::Node, Capacity>& pool)
+      : nodes_(pool.items.data()), published_(pool.size), capacity_(Capacity) {}
 
   void clear() { size_ = 1; }
-  [[nodiscard]] bool full() const { return size_ == decltype(shared_.nodes)::capacity; }
-  [[nodiscard]] const trace::Node& node(NodeId id) const { return shared_.nodes.items[id]; }
+  [[nodiscard]] bool full() const { return size_ == capacity_; }
+  [[nodiscard]] const trace::Node& node(NodeId id) const { return nodes_[id]; }
 
   [[nodiscard]] Term constant(std::uint64_t value, unsigned width) {
     return {*this, value & ones(width), 0, width};
@@ -88,9 +91,10 @@ class alignas(Term::pool_alignment) TermPool {
                             NodeId b, NodeId c, std::uint64_t value) {
     if (full()) return constant(value, width);
     const auto narrow = [](unsigned bits) { return static_cast<std::uint8_t>(bits); };
-    shared_.nodes.items[size_] = {op, narrow(width), narrow(low), narrow(length), a, b, c, value};
-    shared_.nodes.size.store(size_ + 1, std::memory_order_release);
-    return {*this, value, size_++, width};
+    const NodeId id = size_++;
+    nodes_[id] = {op, narrow(width), narrow(low), narrow(length), a, b, c, value};
+    published_.store(id + 1, std::memory_order_release);
+    return {*this, value, id, width};
   }
 
   // Gives a concrete operand a record too.
@@ -100,7 +104,9 @@ class alignas(Term::pool_alignment) TermPool {
   }
 
  private:
-  trace::Pools& shared_;
+  trace::Node* nodes_;
+  std::atomic<std::uint32_t>& published_;
+  NodeId capacity_;
   NodeId size_ = 1;
 };
 
@@ -126,7 +132,17 @@ concept Operand = std::same_as<T, Term> || std::integral<T>;
 inline bool is(Term term, std::uint64_t value) { return !term.symbolic() && term.value == value; }
 
 // A sum has one constant at most, on its right, however often a pointer is stepped.
-[[nodiscard]] Term add_constant(Term a, std::uint64_t number);
+[[nodiscard]] inline Term add_constant(Term a, std::uint64_t number) {
+  const Term sum = a.literal(a.value + number);
+  if (!a.symbolic()) return sum;
+  TermPool& pool = a.pool();
+  const Term base = pool[pool.base_of(a.id())];
+  const std::uint64_t total = (sum.value - base.value) & ones(a.width());
+  if (total == 0) return base;
+  return pool.append(Op::add_constant, a.width(), 0, 0, base.id(),
+                     static_cast<std::uint32_t>(total), static_cast<std::uint32_t>(total >> 32),
+                     sum.value);
+}
 
 Term operator+(Term a, Operand auto other) {
   const Term b = like(a, other);
@@ -189,8 +205,44 @@ Term slt(Term a, Operand auto other) {
 
 [[nodiscard]] Term ite(Term condition, Term then, Term otherwise);
 
+// The operand that a field of `node` is a copy of, and where the field is there. 0 if there is
+// none.
+inline std::pair<NodeId, unsigned> origin_of(const trace::Node& node, unsigned low,
+                                             unsigned length) {
+  const bool extends = node.op == Op::extract || node.op == Op::sign_extract;
+  if (extends && low + length <= node.length) return {node.a, low + node.low};
+  if (node.op != Op::deposit) return {};
+  const unsigned end = unsigned{node.low} + node.length;
+  if (low >= node.low && low + length <= end) return {node.b, low - node.low};
+  if (low + length <= node.low || low >= end) return {node.a, low};
+  return {};
+}
+
 // `length` bits of `a` from bit `low`, extended to `width`.
-[[nodiscard]] Term extract(Term a, unsigned low, unsigned length, unsigned width);
+//
+// Registers are written and read in parts all the time. Looking through that here keeps a concrete
+// part concrete, and spares a record for each part that is read back as it was written.
+[[nodiscard]] inline Term extract(Term a, unsigned low, unsigned length, unsigned width) {
+  TermPool& pool = a.pool();
+  const Term result = pool.constant(a.value >> low & ones(length), width);
+  while (a.symbolic()) {
+    const trace::Node& node = pool.node(a.id());
+    if (node.op == Op::constant) break;
+    const bool zero_extended = node.op <= Op::extract;
+    const unsigned live = zero_extended ? node.length : a.width();
+    if (low >= live) break;
+    if (low == 0 && length >= live && width == a.width()) return a;
+
+    const auto [source, source_low] = origin_of(node, low, length);
+    if (source == 0 || source >= a.id()) {
+      return pool.append(Op::extract, width, low, length, a.id(), 0, 0, result.value);
+    }
+    a = pool[source];
+    low = source_low;
+  }
+  return result;
+}
+
 [[nodiscard]] Term sign_extract(Term a, unsigned low, unsigned length, unsigned width);
 
 inline Term bits(Term a, unsigned low, unsigned length) { return extract(a, low, length, length); }

@@ -23,6 +23,7 @@ void Tracer::start_run(const protocol::Job& job, ByteView input) {
   techniques_ = job.watch.techniques;
   recorder_.start_run(input);
   tables_.start_run();
+  vectors_.start_run(techniques_.checked);
   block_hits_.assign(block_counters, 0);
   thread.modes = {};
   thread.interrupted.clear();
@@ -59,6 +60,7 @@ const Helper* Tracer::helper(std::string_view name, unsigned operands, unsigned 
     known = helpers_.emplace(name, Helper{name, operands, pointers, model}).first;
   }
   const Helper& helper = known->second;
+  if (helper.model.lanes) return &helper;
   return helper.model.apply && (operands > 0 || helper.model.uses_state) ? &helper : nullptr;
 }
 
@@ -75,13 +77,11 @@ void Tracer::resume_mode(TraceCpu& cpu) const {
                                                    : trace_variant_concrete);
 }
 
-Site Tracer::site(TraceCpu& cpu, CodeLocation location) const {
-  if (cpu.awaited_return != 0) {
-    if (bridge_stack_pointer() <= thread.modes.quiet.stack_pointer) return {};
-    thread.modes.quiet = {};  // An exception or a longjmp has left the function.
-    resume_mode(cpu);
-  }
-  return {location, cpu.context};
+bool Tracer::is_still_quiet(TraceCpu& cpu) const {
+  if (bridge_stack_pointer() <= thread.modes.quiet.stack_pointer) return true;
+  thread.modes.quiet = {};  // An exception or a longjmp has left the function.
+  resume_mode(cpu);
+  return false;
 }
 
 Term Tracer::term(const TraceCpu& cpu, Register source) {
@@ -108,7 +108,15 @@ bool Tracer::enter(TraceCpu& cpu, const Function& function) {
   } else if (function.kind == output) {
     modes.prediction = {};
   } else if (function.kind == allocator) {
-    for (const Register argument : convention_->arguments) cpu.shadows[argument.number] = 0;
+    bool loses_size = false;
+    for (unsigned position = 0; const Register argument : convention_->arguments) {
+      const bool is_size = (function.sizes >> position++ & 1) != 0;
+      loses_size |= std::exchange(cpu.shadows[argument.number], 0) != 0 && is_size;
+    }
+    if (loses_size) {
+      recorder_.count_operation();
+      recorder_.concretised("allocation size");
+    }
   }
 
   const bool runs_concretely = function.kind == modelled || function.kind == output;

@@ -13,6 +13,7 @@
 #include <braid/executors/qemu/runtime/tracer/code_map.hpp>
 #include <braid/executors/qemu/runtime/tracer/helper_call.hpp>
 #include <braid/executors/qemu/runtime/tracer/tables.hpp>
+#include <braid/executors/qemu/runtime/tracer/vectors.hpp>
 
 namespace braid::runtime::tracer {
 
@@ -44,13 +45,14 @@ class Tracer {
   [[nodiscard]] CodeLocation location(Address pc);
   [[nodiscard]] const Helper* helper(std::string_view name, unsigned operands, unsigned pointers);
 
-  // Translated code, as in bridge/tracer.h: tracer_ops.cpp, and for the modes tracer.cpp.
+  // Translated code, as in bridge/tracer.h: tracer_ops.hpp, and for the modes tracer.cpp.
 
-  NodeId compute(TraceCpu& cpu, TraceOp op, std::uint64_t result);
-  NodeId load(TraceCpu& cpu, TraceOp op, std::uint64_t result, CodeLocation location);
-  void store(TraceCpu& cpu, TraceOp op, CodeLocation location);
-  void branch(TraceCpu& cpu, TraceOp op, CodeLocation location);
-  void fix(TraceCpu& cpu, TraceOp op, CodeLocation location);
+  NodeId compute(TraceCpu& cpu, TraceOp op, TraceOperand a, TraceOperand b, std::uint64_t result);
+  NodeId load(TraceCpu& cpu, TraceOp op, TraceOperand from, std::uint64_t result,
+              CodeLocation location);
+  void store(TraceCpu& cpu, TraceOp op, TraceOperand to, TraceOperand data, CodeLocation location);
+  void branch(TraceCpu& cpu, TraceOp op, TraceOperand a, TraceOperand b, CodeLocation location);
+  void fix(TraceCpu& cpu, TraceOp op, TraceOperand target, CodeLocation location);
   void before_helper(TraceCpu& cpu, const Helper& helper, CodeLocation location);
   void after_helper(TraceCpu& cpu);
   bool enter(TraceCpu& cpu, const Function& function);
@@ -102,12 +104,19 @@ class Tracer {
 
   void go_symbolic();
   void resume_mode(TraceCpu& cpu) const;
-  [[nodiscard]] Site site(TraceCpu& cpu, CodeLocation location) const;
+  [[nodiscard]] bool is_still_quiet(TraceCpu& cpu) const;
+  [[nodiscard]] Site site(TraceCpu& cpu, CodeLocation location) const {
+    return cpu.awaited_return != 0 && is_still_quiet(cpu) ? Site{} : Site{location, cpu.context};
+  }
   [[nodiscard]] Term term(const TraceCpu& cpu, Register source);
   [[nodiscard]] static Address vector_state();
 
   // Counts an operation on symbolic data. False if its block is too hot to be followed now.
   [[nodiscard]] bool follows(TraceCpu& cpu);
+
+  // Makes the query, and gives the data if it is the entry of a table.
+  [[nodiscard]] Term load_indirectly(TraceCpu& cpu, TraceOp op, TraceOperand from,
+                                     std::uint64_t bytes, CodeLocation location);
 
   Result read(const Syscall& call, const std::function<Result()>& make);
   Result remap(const Syscall& call, const std::function<Result()>& make);
@@ -123,6 +132,7 @@ class Tracer {
   CodeMap code_;
   Recorder recorder_{shared_};
   Tables tables_{shared_, recorder_};
+  Vectors vectors_{shared_, recorder_};
   std::optional<CallingConvention> convention_;  // QEMU has no registers yet when this is made.
   std::unordered_map<std::string_view, Helper> helpers_;
   std::vector<std::uint32_t> block_hits_;  // By a hash of the block and its context.

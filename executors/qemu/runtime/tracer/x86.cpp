@@ -59,6 +59,16 @@ void crc32(HelperCall& call) {
   call.give(crc);
 }
 
+// PUSHF, whose result has other flags than those that are modelled.
+HelperModel read_flags() {
+  const auto apply = [lazy = registers({"cc_dst", "cc_src", "cc_src2"})](HelperCall& call) {
+    if (std::ranges::any_of(lazy, [&](Register each) { return call.get(each).symbolic(); })) {
+      call.count_as_concretised();
+    }
+  };
+  return {apply, 0, true};
+}
+
 // What a helper without a model writes, besides its result and its first vector.
 struct Writes {
   std::vector<Register> registers{};
@@ -90,7 +100,7 @@ Writes writes_of(std::string_view name) {
   if (name.starts_with("xsave")) return {.memory = avx_state};
   if (has("xrstor") || has("gather")) return {.all_vectors = true};
   if (name == "maskmov" || name.ends_with("_st")) {
-    return {.address_operand = 2, .memory = max_vector_size, .reads_only = true};
+    return {.address_operand = 2, .memory = trace::vector_size, .reads_only = true};
   }
   return {};
 }
@@ -114,17 +124,17 @@ HelperModel concretising(std::string_view name, unsigned vector_size) {
 
 HelperModel each_lane(
     unsigned size, unsigned sources, unsigned source_width, unsigned result_width,
-    std::function<Term(const Lanes& a, const Lanes& b, unsigned position, HelperCall& call)> lane) {
-  const auto apply = [=, lane = std::move(lane)](HelperCall& call) {
+    std::function<Term(const Lanes& a, const Lanes& b, unsigned position, VectorCall& call)> lane) {
+  const auto compute = [=, lane = std::move(lane)](VectorCall& call) {
     const Lanes a = call.read(1, source_width);
     const Lanes b = sources == 2 ? call.read(2, source_width) : a;
     Lanes result;
     for (unsigned position = 0; position < 8 * size / result_width; ++position) {
       result.push_back(lane(a, b, position, call));
     }
-    call.write(result);
+    return result;
   };
-  return {apply, size};
+  return {.apply{}, .vector_size = size, .lanes = compute};
 }
 
 }  // namespace x86
@@ -148,6 +158,7 @@ HelperModel model_of_cpu_helper(std::string_view name) {
   }
   if (name == "pdep" || name == "pext") return scatter_or_gather(name == "pdep");
   if (name == "crc32") return {crc32};
+  if (name == "read_eflags") return read_flags();
 
   // Scalar floating point has no suffix.
   const unsigned size = name.ends_with("_mmx") ? 8 : name.ends_with("_ymm") ? 32 : 16;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <braid/executors/qemu/runtime/tracer/helper_call.hpp>
+#include <braid/executors/qemu/runtime/tracer/recipe.hpp>
 
 namespace braid::runtime::tracer::x86 {
 
@@ -28,6 +29,6 @@ inline constexpr unsigned block_width = 128;
 // the lanes of the next `sources` operands, or of the same one twice.
 HelperModel each_lane(
     unsigned size, unsigned sources, unsigned source_width, unsigned result_width,
-    std::function<Term(const Lanes& a, const Lanes& b, unsigned position, HelperCall& call)> lane);
+    std::function<Term(const Lanes& a, const Lanes& b, unsigned position, VectorCall& call)> lane);
 
 }  // namespace braid::runtime::tracer::x86

@@ -25,23 +25,28 @@ Term choose(const Lanes& lanes, unsigned first, unsigned count, Term index) {
 unsigned pick_of_four(unsigned order, unsigned position) { return order >> 2 * (position % 4) & 3; }
 unsigned pick_of_two(unsigned order, unsigned position) { return order >> position % 8 & 1; }
 
+HelperModel controlled_by(unsigned operand, HelperModel model) {
+  model.control = operand;
+  return model;
+}
+
 // Within each group of four lanes. `only` limits it to the even or the odd groups.
 HelperModel permute_fours(unsigned size, unsigned width, std::optional<unsigned> only = {}) {
-  return each_lane(size, 1, width, width, [=](auto& a, auto&, unsigned at, HelperCall& call) {
+  return each_lane(size, 1, width, width, [=](auto& a, auto&, unsigned at, VectorCall& call) {
     if (only && at / 4 % 2 != *only) return a[at];
-    return a[at - at % 4 + pick_of_four(call.immediate(2), at)];
+    return a[at - at % 4 + pick_of_four(call.immediate(), at)];
   });
 }
 
 HelperModel unpack(unsigned size, unsigned width, bool high) {
-  return each_lane(size, 2, width, width, [=](auto& a, auto& b, unsigned at, HelperCall&) {
+  return each_lane(size, 2, width, width, [=](auto& a, auto& b, unsigned at, VectorCall&) {
     const unsigned count = per_block(a);
     return (at % 2 == 0 ? a : b)[block_start(a, at) + (high ? count / 2 : 0) + at % count / 2];
   });
 }
 
 HelperModel shift_bytes(unsigned size, bool left) {
-  return each_lane(size, 2, 8, 8, [=](auto& a, auto& count, unsigned at, HelperCall&) {
+  return each_lane(size, 2, 8, 8, [=](auto& a, auto& count, unsigned at, VectorCall&) {
     const auto distance = static_cast<unsigned>(count[0].value);
     const unsigned from = left ? at % per_block(a) - distance : at % per_block(a) + distance;
     return from < per_block(a) ? a[block_start(a, at) + from] : a[0].literal(0);
@@ -49,25 +54,25 @@ HelperModel shift_bytes(unsigned size, bool left) {
 }
 
 HelperModel blend_by_immediate(unsigned size, unsigned width) {
-  return each_lane(size, 2, width, width, [](auto& a, auto& b, unsigned at, HelperCall& call) {
-    return (pick_of_two(call.immediate(3), at) != 0 ? b : a)[at];
+  return each_lane(size, 2, width, width, [](auto& a, auto& b, unsigned at, VectorCall& call) {
+    return (pick_of_two(call.immediate(), at) != 0 ? b : a)[at];
   });
 }
 
 HelperModel blend_by_mask(unsigned size, unsigned width) {
-  return each_lane(size, 2, width, width, [=](auto& a, auto& b, unsigned at, HelperCall& call) {
-    return ite(sign_of(call.load(call.address(3) + at * width / 8, width)), b[at], a[at]);
+  return each_lane(size, 2, width, width, [=](auto& a, auto& b, unsigned at, VectorCall& call) {
+    return ite(sign_of(call.lane(3, width, at)), b[at], a[at]);
   });
 }
 
 HelperModel widen(unsigned size, unsigned from, unsigned to, bool is_signed) {
-  return each_lane(size, 1, from, to, [=](auto& a, auto&, unsigned at, HelperCall&) {
+  return each_lane(size, 1, from, to, [=](auto& a, auto&, unsigned at, VectorCall&) {
     return is_signed ? sign_extend(a[at], to) : zero_extend(a[at], to);
   });
 }
 
 HelperModel duplicate(unsigned size, unsigned width, unsigned which) {
-  return each_lane(size, 1, width, width, [=](auto& a, auto&, unsigned at, HelperCall&) {
+  return each_lane(size, 1, width, width, [=](auto& a, auto&, unsigned at, VectorCall&) {
     return a[at - at % 2 + which];
   });
 }
@@ -82,35 +87,35 @@ HelperModel gather_signs(unsigned size, unsigned width) {
   return {apply, size};
 }
 
-Term pshufb(const Lanes& a, const Lanes& b, unsigned at, HelperCall& /*call*/) {
+Term pshufb(const Lanes& a, const Lanes& b, unsigned at, VectorCall& /*call*/) {
   return ite(sign_of(b[at]), a[0].literal(0), choose(a, block_start(a, at), per_block(a), b[at]));
 }
 
-Term palignr(const Lanes& high, const Lanes& low, unsigned at, HelperCall& call) {
+Term palignr(const Lanes& high, const Lanes& low, unsigned at, VectorCall& call) {
   const unsigned count = per_block(low);
-  const unsigned from = at % count + call.immediate(3);
+  const unsigned from = at % count + call.immediate();
   if (from >= 2 * count) return low[0].literal(0);
   return (from < count ? low : high)[block_start(low, at) + from % count];
 }
 
-Term shufps(const Lanes& a, const Lanes& b, unsigned at, HelperCall& call) {
-  return (at % 4 < 2 ? a : b)[at - at % 4 + pick_of_four(call.immediate(3), at)];
+Term shufps(const Lanes& a, const Lanes& b, unsigned at, VectorCall& call) {
+  return (at % 4 < 2 ? a : b)[at - at % 4 + pick_of_four(call.immediate(), at)];
 }
 
-Term shufpd(const Lanes& a, const Lanes& b, unsigned at, HelperCall& call) {
-  return (at % 2 == 0 ? a : b)[at - at % 2 + pick_of_two(call.immediate(3), at)];
+Term shufpd(const Lanes& a, const Lanes& b, unsigned at, VectorCall& call) {
+  return (at % 2 == 0 ? a : b)[at - at % 2 + pick_of_two(call.immediate(), at)];
 }
 
-Term vpermilpd(const Lanes& a, const Lanes& /*b*/, unsigned at, HelperCall& call) {
-  return a[at - at % 2 + pick_of_two(call.immediate(2), at)];
+Term vpermilpd(const Lanes& a, const Lanes& /*b*/, unsigned at, VectorCall& call) {
+  return a[at - at % 2 + pick_of_two(call.immediate(), at)];
 }
 
-Term vpermd(const Lanes& indexes, const Lanes& b, unsigned at, HelperCall& /*call*/) {
+Term vpermd(const Lanes& indexes, const Lanes& b, unsigned at, VectorCall& /*call*/) {
   return choose(b, 0, 8, indexes[at]);
 }
 
-Term vperm2i128(const Lanes& a, const Lanes& b, unsigned at, HelperCall& call) {
-  const unsigned choice = call.immediate(3) >> 4 * (at / 2);
+Term vperm2i128(const Lanes& a, const Lanes& b, unsigned at, VectorCall& call) {
+  const unsigned choice = call.immediate() >> 4 * (at / 2);
   if ((choice & 8) != 0) return a[0].literal(0);
   return ((choice & 2) != 0 ? b : a)[2 * (choice & 1) + at % 2];
 }
@@ -129,25 +134,25 @@ std::optional<HelperModel> shuffle_model(std::string_view name, unsigned size) {
       {"pshufd", permute_fours(size, 32)},
       {"vpermilps_imm", permute_fours(size, 32)},
       {"vpermq", permute_fours(size, 64)},
-      {"pslldq", shift_bytes(size, true)},
-      {"psrldq", shift_bytes(size, false)},
+      {"pslldq", controlled_by(2, shift_bytes(size, true))},
+      {"psrldq", controlled_by(2, shift_bytes(size, false))},
       {"pblendw", blend_by_immediate(size, 16)},
       {"blendps", blend_by_immediate(size, 32)},
       {"blendpd", blend_by_immediate(size, 64)},
-      {"pblendvb", blend_by_mask(size, 8)},
-      {"blendvps", blend_by_mask(size, 32)},
-      {"blendvpd", blend_by_mask(size, 64)},
+      {"pblendvb", controlled_by(3, blend_by_mask(size, 8))},
+      {"blendvps", controlled_by(3, blend_by_mask(size, 32))},
+      {"blendvpd", controlled_by(3, blend_by_mask(size, 64))},
       {"pmovsldup", duplicate(size, 32, 0)},
       {"pmovshdup", duplicate(size, 32, 1)},
       {"pmovdldup", duplicate(size, 64, 0)},
       {"movmskps", gather_signs(size, 32)},
       {"movmskpd", gather_signs(size, 64)},
-      {"pshufb", each_lane(size, 2, 8, 8, pshufb)},
+      {"pshufb", controlled_by(2, each_lane(size, 2, 8, 8, pshufb))},
       {"palignr", each_lane(size, 2, 8, 8, palignr)},
       {"shufps", each_lane(size, 2, 32, 32, shufps)},
       {"shufpd", each_lane(size, 2, 64, 64, shufpd)},
       {"vpermilpd_imm", each_lane(size, 1, 64, 64, vpermilpd)},
-      {"vpermd", each_lane(size, 2, 32, 32, vpermd)},
+      {"vpermd", controlled_by(1, each_lane(size, 2, 32, 32, vpermd))},
       {"vpermdq", each_lane(size, 2, 64, 64, vperm2i128)},
   };
   for (const auto& [known, model] : models) {

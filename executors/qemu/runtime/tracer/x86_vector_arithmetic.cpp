@@ -8,7 +8,7 @@ namespace {
 using Combine = Term (*)(Term, Term);
 
 HelperModel lanewise(unsigned size, unsigned width, Combine combine) {
-  return each_lane(size, 2, width, width, [=](auto& a, auto& b, unsigned at, HelperCall&) {
+  return each_lane(size, 2, width, width, [=](auto& a, auto& b, unsigned at, VectorCall&) {
     return combine(a[at], b[at]);
   });
 }
@@ -22,8 +22,8 @@ Combine shift_of(std::string_view kind) {
 
 // Every lane by the low word of the last operand.
 HelperModel shift_all(unsigned size, unsigned width, Combine shift) {
-  return each_lane(size, 1, width, width, [=](auto& a, auto&, unsigned at, HelperCall& call) {
-    const Term count = call.load(call.address(2), 64);
+  return each_lane(size, 1, width, width, [=](auto& a, auto&, unsigned at, VectorCall& call) {
+    const Term count = call.lane(2, 64, 0);
     return shift(a[at], ite(ult(count, width), bits(count, 0, width), a[at].literal(width)));
   });
 }
@@ -34,7 +34,7 @@ HelperModel halves(unsigned size, unsigned width, unsigned group,
                    const std::function<Term(const Lanes&, unsigned)>& reduce) {
   const unsigned result_width = group * width / 2;
   const unsigned half = std::min(8 * size, block_width) / result_width / 2;
-  return each_lane(size, 2, width, result_width, [=](auto& a, auto& b, unsigned at, HelperCall&) {
+  return each_lane(size, 2, width, result_width, [=](auto& a, auto& b, unsigned at, VectorCall&) {
     return reduce(at / half % 2 == 0 ? a : b, group * (at / half / 2 * half + at % half));
   });
 }
@@ -68,11 +68,11 @@ Term average(Term a, Term b) {
 
 Term apply_sign(Term a, Term b) { return ite(sign_of(b), -a, ite(eq(b, 0), a.literal(0), a)); }
 
-Term pmaddwd(const Lanes& a, const Lanes& b, unsigned at, HelperCall& /*call*/) {
+Term pmaddwd(const Lanes& a, const Lanes& b, unsigned at, VectorCall& /*call*/) {
   return signed_product(a[2 * at], b[2 * at]) + signed_product(a[2 * at + 1], b[2 * at + 1]);
 }
 
-Term pmaddubsw(const Lanes& a, const Lanes& b, unsigned at, HelperCall& /*call*/) {
+Term pmaddubsw(const Lanes& a, const Lanes& b, unsigned at, VectorCall& /*call*/) {
   const auto product = [&](unsigned lane) {
     return zero_extend(a[lane], 16) * sign_extend(b[lane], 16);
   };
@@ -80,8 +80,8 @@ Term pmaddubsw(const Lanes& a, const Lanes& b, unsigned at, HelperCall& /*call*/
   return add_saturating(first, product(2 * at + 1), true);
 }
 
-Term psadbw(const Lanes& a, const Lanes& b, unsigned at, HelperCall& call) {
-  Term sum = call.constant(0, 16);
+Term psadbw(const Lanes& a, const Lanes& b, unsigned at, VectorCall& /*call*/) {
+  Term sum = a[0].pool().constant(0, 16);
   for (unsigned lane = 8 * at; lane < 8 * at + 8; ++lane) {
     sum = sum + zero_extend(ite(ult(a[lane], b[lane]), b[lane] - a[lane], a[lane] - b[lane]), 16);
   }

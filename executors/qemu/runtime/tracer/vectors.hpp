@@ -1,0 +1,64 @@
+// Vector operations on symbolic data. Few of their lanes ever reach a query, so none gets an
+// expression here: a shuffle moves its bytes' cells, and any other operation is one record.
+#pragma once
+
+#include <unordered_map>
+
+#include <braid/executors/qemu/runtime/tracer/helper_call.hpp>
+#include <braid/executors/qemu/runtime/tracer/recipe.hpp>
+
+namespace braid::runtime::tracer {
+
+// Of a helper that is about to be called: a destination, its sources, and perhaps an immediate.
+struct VectorOperands {
+  VectorOperands(ShadowMemory& memory, const TraceCpu& cpu, const Helper& helper);
+
+  [[nodiscard]] bool any_symbolic() const { return (symbolic[0] | symbolic[1] | symbolic[2]) != 0; }
+
+  Address destination;
+  unsigned source_count;
+  std::uint32_t immediate;
+  unsigned size;     // What it computes...
+  unsigned written;  // ...and that with the zeros after it.
+  // The last is concrete, and stands for Recipe::nowhere.
+  std::array<trace::VectorCells, trace::max_vector_sources + 1> cells;
+  std::array<std::uint32_t, trace::max_vector_sources> symbolic{};  // A bit for each byte.
+};
+
+class Vectors {
+ public:
+  Vectors(trace::Pools& shared, Recorder& recorder) : shared_(shared), recorder_(recorder) {}
+
+  void start_run(bool records_shuffles);
+
+  // Before and after the helper, which cannot fault.
+  void apply(TraceCpu& cpu, const Helper& helper, const VectorOperands& operands);
+  void finish(const TraceCpu& cpu);
+
+ private:
+  struct Known {
+    explicit Known(const VectorForm& form) : recipe(form) {}
+
+    Recipe recipe;
+    std::uint64_t run = 0;     // The last that has put it in the pool...
+    std::uint32_t number = 0;  // ...and where.
+  };
+
+  struct Hash {
+    std::size_t operator()(const VectorForm& form) const;
+  };
+
+  [[nodiscard]] Known& look_up(const TraceCpu& cpu, const Helper& helper,
+                               const VectorOperands& operands);
+  [[nodiscard]] std::optional<std::uint32_t> publish(Known& known);
+
+  trace::Pools& shared_;
+  Recorder& recorder_;
+  std::unordered_map<VectorForm, Known, Hash> known_;  // They outlast the run.
+  bool records_shuffles_ = false;
+  std::uint64_t run_ = 0;
+  std::uint32_t recipes_ = 0;
+  std::uint32_t steps_ = 0;
+};
+
+}  // namespace braid::runtime::tracer
