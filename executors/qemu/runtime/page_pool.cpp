@@ -5,6 +5,13 @@ namespace {
 
 constexpr std::size_t max_kept_ranges = 32;
 
+// Parsers often allocate and clear as much as a length field says. In small pages, the faults would
+// cost eight times the work that the run is charged.
+void prefer_huge_pages(void* start, std::uint64_t size) {
+  constexpr std::uint64_t smallest = 4 << 20;
+  if (size >= smallest) madvise(start, size, MADV_HUGEPAGE);
+}
+
 }  // namespace
 
 void* PagePool::map(Pages pages, int protection, int flags, int fd, off_t offset) {
@@ -20,6 +27,7 @@ void* PagePool::map(Pages pages, int protection, int flags, int fd, off_t offset
     // The kernel may pass over a mere hint, and then addresses would not repeat.
     void* const exact =
         mmap(start, pages.size(), protection, flags | MAP_FIXED_NOREPLACE, fd, offset);
+    if (exact != MAP_FAILED && anonymous && enabled_) prefer_huge_pages(exact, pages.size());
     if (exact != MAP_FAILED || errno != EEXIST) return exact;
   }
   return mmap(start, pages.size(), protection, flags, fd, offset);
