@@ -44,6 +44,16 @@ BraidResult guarded(BraidSolver* self, Z3_ast ast, auto action) {
   }
 }
 
+// For a pointer that an answer goes through, before any work is done.
+void require(bool given, const char* name) {
+  if (!given) throw QueryError(std::string(name) + " is NULL");
+}
+
+// An empty seed needs no room.
+void require_input(BraidSolver* self, const uint8_t* input) {
+  require(input != nullptr || self->path.seed().bytes().empty(), "`input`");
+}
+
 Expr word_sized(Expr objective) {
   if (objective.width() > 64) throw QueryError("an objective may be at most 64 bits wide");
   return objective;
@@ -79,6 +89,7 @@ BraidResult braid_solver_assume(BraidSolver* solver, Z3_ast condition) {
 
 BraidResult braid_solver_solve(BraidSolver* solver, Z3_ast branch, int optimistic, uint8_t* input) {
   return guarded(solver, branch, [&](auto& concrete, Expr e) {
+    require_input(solver, input);
     const Answer answer = concrete.solve(e, Optimistic{optimistic != 0});
     if (!answer.assignment) return answer.verdict == Verdict::unsat ? BRAID_UNSAT : BRAID_UNKNOWN;
     solver->write(*answer.assignment, input);
@@ -89,6 +100,8 @@ BraidResult braid_solver_solve(BraidSolver* solver, Z3_ast branch, int optimisti
 BraidResult braid_solver_min(BraidSolver* solver, Z3_ast objective, uint64_t* value,
                              uint8_t* input) {
   return guarded(solver, objective, [&](auto& concrete, Expr e) {
+    require(value != nullptr, "`value`");
+    require_input(solver, input);
     return deliver(solver, concrete.solve_min(word_sized(e)), value, input);
   });
 }
@@ -96,6 +109,8 @@ BraidResult braid_solver_min(BraidSolver* solver, Z3_ast objective, uint64_t* va
 BraidResult braid_solver_max(BraidSolver* solver, Z3_ast objective, uint64_t* value,
                              uint8_t* input) {
   return guarded(solver, objective, [&](auto& concrete, Expr e) {
+    require(value != nullptr, "`value`");
+    require_input(solver, input);
     return deliver(solver, concrete.solve_max(word_sized(e)), value, input);
   });
 }
@@ -103,6 +118,7 @@ BraidResult braid_solver_max(BraidSolver* solver, Z3_ast objective, uint64_t* va
 BraidResult braid_solver_all(BraidSolver* solver, Z3_ast objective, size_t limit,
                              BraidWitnessCallback* found, void* user) {
   return guarded(solver, objective, [&](auto& concrete, Expr e) {
+    require(found != nullptr, "`found`");
     for (const Witness& witness : concrete.solve_all(word_sized(e), limit).witnesses) {
       const auto input = patched(solver->path.seed().bytes(), witness.assignment);
       found(user, static_cast<std::uint64_t>(witness.value), input.data());

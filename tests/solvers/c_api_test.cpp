@@ -68,4 +68,19 @@ TEST_CASE_FIXTURE(Client, "the C interface reports errors and carries on") {
   CHECK(braid_solver_solve(solver, byte == 6, 0, input.data()) == BRAID_SAT);
 }
 
+TEST_CASE_FIXTURE(Client, "the C interface names an argument that is NULL") {
+  const auto error_of = [&](BraidResult result) {
+    return std::string(result == BRAID_ERROR ? braid_solver_error(solver) : "no error");
+  };
+  std::uint64_t value = 0;
+  CHECK(error_of(braid_solver_solve(solver, byte == 6, 0, nullptr)) == "`input` is NULL");
+  for (const auto optimise : {braid_solver_min, braid_solver_max}) {
+    CHECK(error_of(optimise(solver, byte, nullptr, input.data())) == "`value` is NULL");
+    CHECK(error_of(optimise(solver, byte, &value, nullptr)) == "`input` is NULL");
+    CHECK(optimise(nullptr, byte, &value, input.data()) == BRAID_ERROR);
+  }
+  CHECK(error_of(braid_solver_all(solver, byte, 1, nullptr, nullptr)) == "`found` is NULL");
+  CHECK(error_of(braid_solver_assume(solver, nullptr)) == "the expression is NULL");
+}
+
 }  // namespace braid::test
