@@ -4,6 +4,8 @@ braid_library(
   PUBLIC braid::framework
   PRIVATE braid::concolic braid::executors braid::feedbacks fmt::fmt)
 
+add_subdirectory(examples EXCLUDE_FROM_ALL)
+
 braid_program(
   eclipser
   SOURCES eclipser.cpp

@@ -1,23 +1,15 @@
-// The smallest useful fuzzer: mutate at random, keep what takes a new edge, and report crashes.
-//
-//   smallest -i seeds -o out -- readelf -a @@
-#include <braid/executors/qemu/qemu_executor.hpp>
-#include <braid/feedbacks/new_edges.hpp>
-#include <braid/feedbacks/outcome.hpp>
-#include <braid/framework/fuzzer.hpp>
-#include <braid/framework/power_scheduler.hpp>
-#include <braid/stages/calibrate.hpp>
-#include <braid/stages/havoc.hpp>
-#include <braid/stages/trim.hpp>
+// The smallest useful fuzzer: random mutation, guided by edge coverage.
+#include <braid/fuzzers/prelude.hpp>
+
+using namespace braid;
 
 int main(int argc, char** argv) {
-  using namespace braid;
-  // clang-format off
-  return run(argc, argv, Fuzzer{
-      QemuExecutor{EdgeObserver{}},
-      Keep{NewEdges{}},
-      Report{Crashed{} && NewEdges{}},
-      PowerScheduler{},
-      Stages{Calibrate{}, Trim{}, HavocStage{havoc_mutators()}}});
-  // clang-format on
+  Fuzzer fuzzer{
+      QemuExecutor{EdgeObserver{}},          // How an input is run, and what is seen of the run.
+      Keep{NewEdges{}},                      // Which inputs join the corpus.
+      Report{Crashed{} && NewEdges{}},       // Which are results.
+      PowerScheduler{},                      // Which entry of the corpus comes next.
+      Stages{HavocStage{havoc_mutators()}},  // What is done with it.
+  };
+  return run(argc, argv, std::move(fuzzer));
 }

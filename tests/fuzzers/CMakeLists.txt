@@ -7,3 +7,4 @@ braid_test(
   NEEDS braid test_targets)
 braid_test(wiring SOURCES wiring_test.cpp)
 target_compile_definitions(wiring_test PRIVATE BRAID_COMPILER="${CMAKE_CXX_COMPILER}")
+braid_test(examples SOURCES examples_test.cpp NEEDS examples)

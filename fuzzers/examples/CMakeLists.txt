@@ -1,0 +1,10 @@
+# The target `examples` builds them all, and the program to try them on, into bin/examples.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/examples)
+add_executable(practice practice.c)
+braid_warnings(practice)
+add_custom_target(examples DEPENDS practice)
+
+foreach(name custom_mutator custom_observer custom_stage smallest solver_phase structured_input)
+  braid_program(${name} SOURCES ${name}.cpp LIBRARIES braid::braid)
+  add_dependencies(examples ${name})
+endforeach()
