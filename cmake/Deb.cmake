@@ -17,3 +17,7 @@ set(CPACK_DEBIAN_PACKAGE_DEPENDS "libboost-dev, libfmt-dev, libxxhash-dev, libz3
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "cmake, g++, make | ninja-build")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion")
 include(CPack)
+
+# Unlike CPack's own target, `package`, this builds the optional emulators first.
+add_custom_target(deb COMMAND ${CMAKE_CPACK_COMMAND} USES_TERMINAL)
+add_dependencies(deb ${emulators} ${libraries} ${programs})

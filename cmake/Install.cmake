@@ -13,6 +13,8 @@ if(emulators)
 endif()
 install(FILES LICENSE README.md cmake/package/copyright TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
+install(DIRECTORY fuzzers/examples DESTINATION ${CMAKE_INSTALL_DOCDIR}/fuzzers
+        PATTERN CMakeLists.txt EXCLUDE)
 
 # The libraries are two sets, so that the solvers can be found without what the rest depends on.
 # Each set's config file looks for the pkg-config modules that its libraries name.
@@ -53,7 +55,7 @@ install(FILES ${PROJECT_BINARY_DIR}/package/braid-config.cmake
 # Debian's zsh has a folder of its own for what packages install.
 install(CODE [[
   set(zsh_folder site-functions)
-  if(CMAKE_INSTALL_PREFIX MATCHES "/DEB/.*/usr$")
+  if(CMAKE_INSTALL_PREFIX STREQUAL /usr AND EXISTS /etc/debian_version)
     set(zsh_folder vendor-completions)
   endif()]])
 foreach(program ${programs})

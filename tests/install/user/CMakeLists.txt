@@ -1,0 +1,32 @@
+# A user's project. The tests copy it out of the tree, with its sources.
+cmake_minimum_required(VERSION 3.25)
+project(mine CXX)
+enable_testing()
+set(CMAKE_CXX_EXTENSIONS OFF)
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Werror)
+
+# Braid may enable C and look for threads, and must leave every other setting alone.
+function(list_settings result)
+  get_cmake_property(names VARIABLES)
+  list(FILTER names INCLUDE REGEX "^(CMAKE|CPACK|BUILD)_")
+  list(FILTER names EXCLUDE REGEX "^CMAKE_(C[_0-9]|CURRENT_|MATCH_|PARENT_LIST)|THREAD")
+  list(REMOVE_DUPLICATES names)
+  foreach(name ${names})
+    string(APPEND settings "${name}=${${name}}\n")
+  endforeach()
+  file(WRITE ${PROJECT_BINARY_DIR}/${result} "${settings}")
+endfunction()
+
+list_settings(settings_before)
+if(REPOSITORY)
+  include(FetchContent)
+  FetchContent_Declare(braid GIT_REPOSITORY ${REPOSITORY} GIT_TAG ${TAG})
+  FetchContent_MakeAvailable(braid)
+else()
+  find_package(braid 0.1 REQUIRED ${COMPONENTS})
+endif()
+list_settings(settings_after)
+
+add_executable(mine ${SOURCES})
+target_link_libraries(mine PRIVATE ${LIBRARIES})
+install(TARGETS mine)
