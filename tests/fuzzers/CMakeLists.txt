@@ -8,3 +8,4 @@ braid_test(
 braid_test(wiring SOURCES wiring_test.cpp)
 target_compile_definitions(wiring_test PRIVATE BRAID_COMPILER="${CMAKE_CXX_COMPILER}")
 braid_test(examples SOURCES examples_test.cpp NEEDS examples)
+braid_test(manual SOURCES manual_test.cpp NEEDS braid eclipser fuzzolic)
