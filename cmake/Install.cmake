@@ -3,6 +3,8 @@ include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
 get_target_property(libraries braid_all INTERFACE_LINK_LIBRARIES)
+get_property(apart GLOBAL PROPERTY braid_libraries_apart)
+list(APPEND libraries ${apart})
 get_property(programs GLOBAL PROPERTY braid_programs)
 get_property(emulators GLOBAL PROPERTY braid_emulators)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/braid)

@@ -1,6 +1,6 @@
 # How Braid's libraries, programs and tests are declared. Install.cmake installs what is declared so.
 
-# braid::braid is every library.
+# braid::braid is every library but those that are declared APART.
 add_library(braid_all INTERFACE)
 add_library(braid::braid ALIAS braid_all)
 set_target_properties(braid_all PROPERTIES EXPORT_NAME braid)
@@ -20,12 +20,12 @@ function(braid_warnings target)
                                            $<$<BOOL:${BRAID_WERROR}>:-Werror>)
 endfunction()
 
-# braid_library(NAME SOURCES ... [PUBLIC ...] [PRIVATE ...]) declares braid::NAME.
+# braid_library(NAME [APART] SOURCES ... [PUBLIC ...] [PRIVATE ...]) declares braid::NAME.
 #
 # Its include root holds one link, braid/<folder>, to the current folder. So a file can include
 # only from the folders whose targets it links, and a wrong include fails to build.
 function(braid_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "APART" "" "SOURCES;PUBLIC;PRIVATE")
   file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
   string(REGEX REPLACE "/.*" "" folder ${folder})
   set(root ${PROJECT_BINARY_DIR}/include/${folder})
@@ -42,7 +42,9 @@ function(braid_library name)
   braid_warnings(braid_${name})
 
   set_target_properties(braid_${name} PROPERTIES EXPORT_NAME ${name} BRAID_FOLDER ${folder})
-  if(NOT CMAKE_CURRENT_SOURCE_DIR MATCHES "/(runtime|examples)$" AND NOT folder STREQUAL tests)
+  if(arg_APART)
+    set_property(GLOBAL APPEND PROPERTY braid_libraries_apart braid_${name})
+  elseif(NOT CMAKE_CURRENT_SOURCE_DIR MATCHES "/(runtime|examples)$" AND NOT folder STREQUAL tests)
     set_property(TARGET braid_all APPEND PROPERTY INTERFACE_LINK_LIBRARIES braid_${name})
   endif()
 endfunction()

@@ -1,10 +1,22 @@
 # What all executors share.
 braid_library(
   executor_support
-  SOURCES detail/core_claim.cpp detail/diagnosis.cpp detail/invocation.cpp detail/isolation.cpp
-          detail/scratch.cpp detail/shared_segment.cpp
+  SOURCES detail/checked_records.cpp
+          detail/core_claim.cpp
+          detail/counters.cpp
+          detail/diagnosis.cpp
+          detail/invocation.cpp
+          detail/isolation.cpp
+          detail/native_process.cpp
+          detail/native_setup.cpp
+          detail/scratch.cpp
+          detail/shared_segment.cpp
+          detail/watchdog.cpp
   PUBLIC braid::observers
   PRIVATE fmt::fmt)
+
+add_subdirectory(fork_server)
+add_subdirectory(in_process)
 
 # What the executor and the runtime in the emulator share.
 braid_library(qemu_launch SOURCES qemu/launch.cpp PUBLIC braid::observers)

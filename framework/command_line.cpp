@@ -20,9 +20,10 @@ using Words = std::vector<std::string>;
 
 class HelpFormatter : public CLI::Formatter {
  public:
-  HelpFormatter() { column_width(28); }
+  explicit HelpFormatter(bool holds_target) : holds_target_(holds_target) { column_width(28); }
 
   std::string make_usage(const CLI::App* /*app*/, std::string name) const override {
+    if (holds_target_) return fmt::format("Usage: {} [OPTIONS] [-- HARNESS_ARGS]\n", name);
     return fmt::format(
         "Usage: {} [OPTIONS] -- PROGRAM [ARGS]\n\n"
         "@@ in ARGS stands for the input file. Without it, the input is standard input.\n",
@@ -32,6 +33,9 @@ class HelpFormatter : public CLI::Formatter {
   std::string make_option_opts(const CLI::Option* option) const override {
     return option->get_expected_max() > 0 ? " " + option->get_type_name() : "";
   }
+
+ private:
+  bool holds_target_;
 };
 
 void add_option(CLI::App& app, const Declarations::Option& declared) {
@@ -61,7 +65,7 @@ std::optional<Words> read_command_line(int argc, const char* const* argv, const 
                                        const Declarations& declarations) {
   const std::string name = dialect.name.empty() ? program_name(argc, argv) : dialect.name;
   CLI::App app(dialect.summary, name);
-  app.formatter(std::make_shared<HelpFormatter>());
+  app.formatter(std::make_shared<HelpFormatter>(dialect.holds_target));
   app.prefix_command();  // The first word that is no option starts the target's command.
   for (const auto& option : declarations.options()) add_option(app, option);
   detail::add_shell_options(app);
@@ -84,13 +88,14 @@ std::optional<Words> read_command_line(int argc, const char* const* argv, const 
   }
 
   Words command = app.remaining();
-  if (!command.empty() && command.front().starts_with('-')) {
+  if (!command.empty() && (dialect.holds_target || command.front().starts_with('-'))) {
     throw UsageError(
         fmt::format("there is no option {}; see {} --help", quoted(command.front()), name));
   }
   // A "--" after the start of the target's command is the target's own.
   const bool ours = command.empty() && separator != words.end();
   command.insert(command.end(), ours ? separator + 1 : separator, words.end());
+  if (dialect.holds_target) command.insert(command.begin(), name);
   return command;
 }
 

@@ -19,6 +19,8 @@ struct Dialect {
   std::function<void(Declarations&, Settings&)> declare{};
   // Called once all flags have been read.
   std::function<void(Settings&)> finish{};
+  // The target is linked into this program, so the command line names none.
+  bool holds_target = false;
 };
 
 // Applies each option, and returns the target's words. Returns nothing if it printed the help.

@@ -27,6 +27,8 @@ concept Observer = Named<T> && std::movable<T>;
 //
 //   void verify()                 after the seeds have run; throws UsageError if they were no use
 //   std::string target_said()     what the last run complained of, as the end of a sentence
+//   span<const Bytes> tokens()    what the target offers for Tokens, which `Shared` must list
+//   bool holds_target             a constant: the target is linked in, so the user names none
 template <class T>
 concept Executor = Composite<T> && requires(T& executor, ByteView input, Work limit) {
   { executor.run(input, limit) } -> std::same_as<Execution>;

@@ -1,8 +1,10 @@
 braid_library(
   fuzzers
-  SOURCES afl_dialect.cpp braid.cpp eclipser_dialect.cpp
+  SOURCES afl_dialect.cpp braid.cpp braid_native.cpp eclipser_dialect.cpp
   PUBLIC braid::framework
-  PRIVATE braid::concolic braid::executors braid::feedbacks fmt::fmt)
+  PRIVATE braid::concolic braid::executors braid::feedbacks braid::fork_server fmt::fmt)
+
+add_subdirectory(harness)
 
 add_subdirectory(examples EXCLUDE_FROM_ALL)
 

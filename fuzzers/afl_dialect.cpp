@@ -62,7 +62,6 @@ void declare(Declarations& declarations, Settings& settings) {
                       name_instance);
   declarations.option({"-S", "NAME", "The same"}, name_instance);
 
-  declarations.ignored({"-Q", "", "the target always runs under QEMU"});
   declarations.ignored({"-c", "PROGRAM", "comparisons need no second program"});
   declarations.ignored({"-l", "LEVEL", "comparisons need no tuning"});
   declarations.ignored({"-p", "SCHEDULE", "there is one power schedule"});
@@ -102,9 +101,18 @@ void finish(Settings& settings) {
 
 }  // namespace
 
-Dialect afl_dialect() {
+Dialect afl_dialect(const std::function<void()>& choose_emulator) {
+  const auto declare_all = [choose_emulator](Declarations& declarations, Settings& settings) {
+    if (choose_emulator) {
+      declarations.option({"-Q", "", "Use the emulator even if the target has a fork server"},
+                          [choose_emulator](const std::string&) { choose_emulator(); });
+    } else {
+      declarations.ignored({"-Q", "", "this fuzzer has one executor"});
+    }
+    declare(declarations, settings);
+  };
   return {"braid fuzz", "Fuzzes a Linux program as shipped: no source, harness or addresses.",
-          declare, finish};
+          declare_all, finish};
 }
 
 }  // namespace braid

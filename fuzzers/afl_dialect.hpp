@@ -5,6 +5,7 @@
 
 namespace braid {
 
-[[nodiscard]] Dialect afl_dialect();
+// A fuzzer with a choice of executors says what -Q does. Otherwise it is ignored.
+[[nodiscard]] Dialect afl_dialect(const std::function<void()>& choose_emulator = {});
 
 }  // namespace braid

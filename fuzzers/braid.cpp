@@ -6,12 +6,12 @@
 #include <braid/feedbacks/outcome.hpp>
 #include <braid/framework/fuzzer.hpp>
 #include <braid/framework/power_scheduler.hpp>
-#include <braid/fuzzers/afl_dialect.hpp>
+#include <braid/fuzzers/braid_native.hpp>
 #include <braid/fuzzers/default_stages.hpp>
 
 namespace braid {
 
-int braid_fuzz(int argc, const char* const* argv) {
+int braid_fuzz(int argc, const char* const* argv) try {
   // clang-format off
   return run(argc, argv, Fuzzer{
       QemuExecutor{EdgeObserver{}, TimeObserver{}, CmpObserver{}, TraceObserver{}},
@@ -19,8 +19,10 @@ int braid_fuzz(int argc, const char* const* argv) {
       Report{(Crashed{} && NewEdges{}) || (TimedOut{} && NewEdges{})},
       PowerScheduler{},
       default_stages()},
-      afl_dialect());
+      detail::emulator_dialect());
   // clang-format on
+} catch (const detail::TargetHasForkServer&) {
+  return detail::fuzz_through_fork_server(argc, argv);
 }
 
 }  // namespace braid

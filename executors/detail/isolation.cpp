@@ -1,6 +1,7 @@
 #include <braid/executors/detail/isolation.hpp>
 
 #include <fcntl.h>
+#include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -15,9 +16,19 @@ bool open_as(int fd, const char* path, int flags) {
   return opened == fd || (dup2(opened, fd) == fd && close(opened) == 0);
 }
 
+bool leave_terminal(Leads leads) {
+  if (leads == Leads::session) return setsid() >= 0;
+  if (const int terminal = open("/dev/tty", O_RDONLY | O_NONBLOCK); terminal >= 0) {
+    ioctl(terminal, TIOCNOTTY);
+    close(terminal);
+  }
+  return setpgid(0, 0) == 0;
+}
+
 }  // namespace
 
-bool isolate_child(const std::string& stdin_path, std::optional<int> output_fd, int complaints) {
+bool isolate_child(const std::string& stdin_path, std::optional<int> output_fd, int complaints,
+                   Leads leads) {
   if (output_fd) {
     if (dup2(*output_fd, STDOUT_FILENO) < 0) return false;
   } else if (dup2(complaints, STDERR_FILENO) < 0 ||
@@ -30,8 +41,7 @@ bool isolate_child(const std::string& stdin_path, std::optional<int> output_fd, 
   for (int signal = 1; signal < NSIG; ++signal) std::signal(signal, SIG_DFL);
   const rlimit no_core{0, 0};
 
-  // A session of its own keeps it from the terminal, and Ctrl-C from it.
-  return setsid() >= 0 && prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 &&
+  return leave_terminal(leads) && prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 &&
          setrlimit(RLIMIT_CORE, &no_core) == 0 &&
          open_as(STDIN_FILENO, stdin_path.c_str(), O_RDONLY);
 }

@@ -42,7 +42,8 @@ Campaign::Campaign(std::string name)
   declare_target_options(declarations_, settings_.target);
 }
 
-bool Campaign::read_command_line(int argc, const char* const* argv, const Dialect& dialect) {
+bool Campaign::read_command_line(int argc, const char* const* argv, Dialect dialect) {
+  dialect.holds_target = holds_target_;
   bool list = false;
   declarations_.begin_part("Campaign");
   declarations_.option({"--disable", "A,B", "Switch parts off"}, [this](const std::string& names) {
@@ -62,7 +63,8 @@ bool Campaign::read_command_line(int argc, const char* const* argv, const Dialec
   if (dialect.finish) dialect.finish(settings_);
   if (!settings_.random_seed) settings_.random_seed = std::random_device{}();
 
-  const std::string example = fmt::format("as in: {} -i seeds -o out -- readelf -a @@", name_);
+  const std::string example =
+      fmt::format("as in: {} -i seeds -o out{}", name_, holds_target_ ? "" : " -- readelf -a @@");
   if (settings_.target.command.empty()) throw UsageError("name the program to test, " + example);
   if (settings_.output.empty()) throw UsageError("name an output directory with -o, " + example);
   return true;

@@ -30,8 +30,11 @@ class Campaign {
   [[nodiscard]] OutputDirectory& output() { return *output_; }
   [[nodiscard]] const std::vector<InputFile>& seeds() const { return seeds_; }
 
+  // For an executor whose target is linked into this program.
+  void hold_target() { holds_target_ = true; }
+
   // Returns false if the command line asked only for something to be printed.
-  bool read_command_line(int argc, const char* const* argv, const Dialect& dialect);
+  bool read_command_line(int argc, const char* const* argv, Dialect dialect);
 
   // Takes the output directory, and restores what an earlier session left there.
   SavedState open(std::function<void(const std::string&)> notice);
@@ -110,6 +113,7 @@ class Campaign {
   std::vector<InputFile> seeds_;
   std::vector<std::string> skip_reasons_;
   std::unordered_set<std::uint64_t> saved_results_;
+  bool holds_target_ = false;
   bool found_crash_ = false;
 
   SlotState between_stages_;

@@ -8,6 +8,7 @@
 #include <braid/framework/detail/evaluator.hpp>
 #include <braid/framework/detail/loader.hpp>
 #include <braid/framework/detail/state.hpp>
+#include <braid/framework/tokens.hpp>
 
 namespace braid::detail {
 
@@ -83,6 +84,10 @@ class Engine {
     state_.random = Random(*campaign_.settings().random_seed);
     saved.get(SavedState::campaign, state_.shared);
     state_.each_root([&](auto& root) { start_tree(root, campaign_.session()); });
+    if constexpr (requires { fuzzer_.executor.tokens(); }) {
+      for (const Bytes& token : fuzzer_.executor.tokens())
+        std::get<Tokens>(state_.shared).learn(token);
+    }
     Loader(state_).load(saved);
   }
 

@@ -24,6 +24,8 @@ struct State {
 
   State(Fuzzer& composed, Campaign& running) : fuzzer(composed), campaign(running) {
     each_root([&](auto& root) { declare_tree(root, campaign.declarations()); });
+    if constexpr (requires { requires decltype(fuzzer.executor)::holds_target; })
+      campaign.hold_target();
   }
 
   // Shared data comes first, so that a bad dictionary is refused before the target starts.

@@ -92,6 +92,24 @@ TEST_CASE("a fuzzer built by clang against a moved prefix finds a crash, whereve
   user.check_finds_crash({"PATH=" + bin, mine});
 }
 
+TEST_CASE("a libFuzzer harness links with a moved prefix, with CMake and without") {
+  const User user;
+  const fs::path prefix = install_for(user);
+  const fs::path harness = user.project / "harness.cpp";
+  fs::copy(checkout / "tests/native/targets/locks.c", harness);
+  output_of(user.run({"clang", "-O2", "-fsanitize=fuzzer-no-link", "-xc", harness, "-L",
+                      prefix / "lib", "-lbraid_fuzzer", "-o", "plain"}));
+  user.build({"-DCMAKE_PREFIX_PATH=" + prefix.native(), "-DSOURCES=harness.cpp",
+              "-DCMAKE_CXX_FLAGS=-fno-builtin -fsanitize-coverage=trace-pc,trace-cmp",
+              "-DLIBRARIES=braid::harness_main"});
+  for (const fs::path& fuzzer : {fs::path(user.home / "plain"), user.built / "mine"}) {
+    fs::remove_all(user.home / "out");
+    output_of(user.run({fuzzer, "-i", user.home.write("zeros", std::string(64, '\0')), "-o", "out",
+                        "--seed", "1", "--execs", "500000", "--until-crash"}));
+    CHECK(files_in(user.home / "out/crashes").size() == 1);
+  }
+}
+
 TEST_CASE("the installed solvers need only Z3 and Boost") {
   User user;
   const fs::path prefix = install_for(user);

@@ -5,6 +5,8 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <braid/executors/fork_server/afl_program.hpp>
+#include <braid/executors/fork_server/fork_server_executor.hpp>
 #include <braid/executors/qemu/qemu_executor.hpp>
 #include <braid/framework/command_line.hpp>
 #include <braid/framework/error.hpp>
@@ -16,13 +18,12 @@
 namespace braid {
 namespace {
 
-using Runner = QemuExecutor<EdgeObserver>;
-
 struct Options {
   Settings settings;
   std::uint64_t rounds = 1;
   bool show_output = false;
   bool json = false;
+  bool emulate = false;
 };
 
 // What the first round showed of one input.
@@ -44,12 +45,14 @@ struct Summary {
 };
 
 // Returns false if it printed the help.
-bool read_options(int argc, const char* const* argv, Options& options, Runner& executor) {
+bool read_options(int argc, const char* const* argv, Options& options, auto& executor) {
   Declarations declarations;
   declarations.option({"-i,--input", "DIR|FILE", "The inputs"}, options.settings.seeds);
   declarations.option({"--repeat", "N", "Rounds through them"}, options.rounds, {.min = 1});
   declarations.option({"--show-output", "", "Show what the target prints"}, options.show_output);
   declarations.option({"--json", "", "Print the results as JSON"}, options.json);
+  declarations.option({"-Q", "", "Use the emulator even if the target has a fork server"},
+                      options.emulate);
   declare_target_options(declarations, options.settings.target);
   executor.declare(declarations);
 
@@ -67,7 +70,7 @@ bool read_options(int argc, const char* const* argv, Options& options, Runner& e
 }
 
 // Unlike path_hash, it does not depend on the edges' indexes, so it is the same in every process.
-std::uint64_t portable_path_hash(const Runner& executor, Coverage coverage) {
+std::uint64_t portable_path_hash(const QemuExecutor<EdgeObserver>& executor, Coverage coverage) {
   std::uint64_t sum = 0;
   for (const EdgeHit hit : coverage) {
     const auto [from, to] = executor.edge(hit.edge);
@@ -76,6 +79,13 @@ std::uint64_t portable_path_hash(const Runner& executor, Coverage coverage) {
   return sum;
 }
 
+// The compiler has numbered these edges.
+std::uint64_t portable_path_hash(const ForkServerExecutor<EdgeObserver>& /*executor*/,
+                                 Coverage coverage) {
+  return path_hash(coverage);
+}
+
+template <Executor Runner>
 Summary run_inputs(Options& options, Runner& executor) {
   Target& target = options.settings.target;
   const std::vector<InputFile> files = list_input_files(options.settings.seeds);
@@ -99,7 +109,7 @@ Summary run_inputs(Options& options, Runner& executor) {
   EdgeSet edges;
   const auto record = [&](std::size_t position, Execution execution) {
     if (summary.execs++ < inputs.size()) {
-      const Coverage coverage = executor.parts.get<EdgeObserver>().coverage();
+      const Coverage coverage = executor.parts.template get<EdgeObserver>().coverage();
       const std::size_t known = edges.size();
       edges.insert(coverage);
       summary.verdicts.push_back({files[position].name, execution, coverage.size(),
@@ -112,7 +122,13 @@ Summary run_inputs(Options& options, Runner& executor) {
   const auto start = std::chrono::steady_clock::now();
   for (std::uint64_t round = 0; round < options.rounds; ++round) {
     if (interrupt.requested()) throw Stopped{};
-    executor.run_batch(inputs, unlimited_work, record);
+    if constexpr (BatchExecutor<Runner>) {
+      executor.run_batch(inputs, unlimited_work, record);
+    } else {
+      for (std::size_t position = 0; position < inputs.size(); ++position) {
+        record(position, executor.run(inputs[position], unlimited_work));
+      }
+    }
   }
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
   executor.verify();
@@ -157,6 +173,13 @@ void print_table(const Summary& summary) {
              100 * summary.restored_share, counted(summary.edges, "edge"));
 }
 
+Summary run_through_fork_server(int argc, const char* const* argv) {
+  Options options;
+  ForkServerExecutor executor{EdgeObserver{}};
+  read_options(argc, argv, options, executor);
+  return run_inputs(options, executor);
+}
+
 }  // namespace
 
 Bytes read_input(const InputFile& file, std::uint64_t max_len) try {
@@ -170,9 +193,11 @@ Bytes read_input(const InputFile& file, std::uint64_t max_len) try {
 int braid_run(int argc, const char* const* argv) {
   return exit_status_of("braid run", [&] {
     Options options;
-    Runner executor{EdgeObserver{}};
+    QemuExecutor executor{EdgeObserver{}};
     if (!read_options(argc, argv, options, executor)) return;
-    const Summary summary = run_inputs(options, executor);
+    const bool native = !options.emulate && has_fork_server(options.settings.target);
+    const Summary summary =
+        native ? run_through_fork_server(argc, argv) : run_inputs(options, executor);
     options.json ? print_json(summary) : print_table(summary);
   });
 }

@@ -1,7 +1,7 @@
-// Copies a job's results out of shared memory. The target may have written anything there, so
-// whatever comes out is within bounds and in order, if not necessarily true.
+// Copies a job's results out of shared memory, and checks them.
 #pragma once
 
+#include <braid/executors/detail/checked_records.hpp>
 #include <braid/executors/qemu/detail/driver.hpp>
 #include <braid/executors/qemu/detail/emulator.hpp>
 
@@ -19,12 +19,7 @@ class ResultReader {
   [[nodiscard]] bool input_touched() const { return input_touched_; }
 
  private:
-  void read_hits(const SharedChannel& channel, const protocol::Job& job);
-  void read_comparisons(const SharedChannel& channel, const protocol::Watch& watch);
-
-  std::vector<EdgeHit> hits_;
-  std::vector<Comparison> comparisons_;
-  std::vector<CallOperands> calls_;
+  CheckedRecords records_;
   bool input_touched_ = false;
   bool child_faulted_ = false;
 };

@@ -1,0 +1,51 @@
+#include <braid/executors/fork_server/afl_program.hpp>
+
+#include <elf.h>
+#include <fcntl.h>
+
+#include <cstring>
+
+#include <braid/executors/detail/invocation.hpp>
+#include <braid/framework/files.hpp>
+
+namespace braid {
+namespace {
+
+// Of an ELF file; otherwise EM_NONE.
+std::uint16_t cpu_of(const std::string& program) {
+  const UniqueFd file(open(program.c_str(), O_RDONLY | O_CLOEXEC));
+  Elf32_Ehdr header{};  // The same as the 64-bit one, as far as the CPU.
+  const bool is_elf = read(file.get(), &header, sizeof header) == sizeof header &&
+                      std::memcmp(header.e_ident, ELFMAG, SELFMAG) == 0;
+  return is_elf ? header.e_machine : EM_NONE;
+}
+
+}  // namespace
+
+bool has_fork_server(const Target& target) {
+  // A program in another root is not meant to run on this machine's libraries.
+  if (target.command.empty() || !target.sysroot.empty()) return false;
+  const std::string program = detail::find_program(target);
+  return cpu_of(program) == cpu_of("/proc/self/exe") && detail::afl_marks_in(program).fork_server;
+}
+
+detail::AflMarks detail::afl_marks_in(const std::string& program) {
+  constexpr off_t stride = 1 << 20;
+  constexpr std::size_t overlap = 64;  // Longer than any mark.
+  const UniqueFd file(open(program.c_str(), O_RDONLY | O_CLOEXEC));
+  Bytes chunk(stride + overlap);
+  AflMarks marks;
+  for (off_t offset = 0;; offset += stride) {
+    const ssize_t size = pread(file.get(), chunk.data(), chunk.size(), offset);
+    if (size <= 0) return marks;
+    const auto has = [&](const char* mark) {
+      return memmem(chunk.data(), static_cast<std::size_t>(size), mark, std::strlen(mark) + 1) !=
+             nullptr;
+    };
+    marks.fork_server |= has("__AFL_SHM_ID");
+    marks.persistent |= has("##SIG_AFL_PERSISTENT##");
+    marks.deferred |= has("##SIG_AFL_DEFER_FORKSRV##");
+  }
+}
+
+}  // namespace braid

@@ -1,0 +1,26 @@
+// Recognises a program that one of AFL++'s compilers has built, by the strings that they leave in
+// it.
+#pragma once
+
+#include <string>
+
+#include <braid/framework/settings.hpp>
+
+namespace braid {
+
+// Whether the target has a fork server, and is built for this machine's CPU. Throws UsageError if
+// there is no such program.
+[[nodiscard]] bool has_fork_server(const Target& target);
+
+namespace detail {
+
+struct AflMarks {
+  bool fork_server = false;
+  bool persistent = false;  // It has an __AFL_LOOP.
+  bool deferred = false;    // It has an __AFL_INIT.
+};
+
+[[nodiscard]] AflMarks afl_marks_in(const std::string& program);
+
+}  // namespace detail
+}  // namespace braid

@@ -1,0 +1,128 @@
+#include <braid/executors/fork_server/detail/afl_target.hpp>
+
+#include <algorithm>
+#include <cstring>
+
+#include <fmt/core.h>
+
+#include <braid/executors/detail/counters.hpp>
+#include <braid/framework/error.hpp>
+#include <braid/framework/text.hpp>
+
+namespace braid::detail {
+namespace {
+
+constexpr int max_attempts = 3;
+
+// AFL++'s compilers promise a program that it may read this far, whatever the input's length.
+constexpr std::uint64_t least_shared_input = 1 << 20;
+
+}  // namespace
+
+AflTarget::AflTarget(const Session& session, const ExecutorOptions& options,
+                     std::uint64_t& restarts)
+    : setup_(session, options),
+      map_(max_counters),
+      shared_input_(sizeof(std::uint32_t) + std::max(setup_.target.max_len, least_shared_input)),
+      file_(setup_.scratch.input(), takes_input_on_stdin(setup_.target)),
+      restarts_(restarts) {
+  plan_start();
+  start();
+  file_.watch();
+}
+
+void AflTarget::plan_start() {
+  NativePlan& plan = setup_.plan;
+  const std::string program = find_program(setup_.target);
+  plan.program = std::filesystem::absolute(program);
+  plan.arguments = arguments_for(setup_.target, program, setup_.scratch.input());
+  setup_.tune_sanitizers({"allocator_may_return_null=1"});
+
+  Environment& environment = plan.environment;
+  marks_ = afl_marks_in(program);
+  // As for afl-fuzz, these stand in for a mark that is in a library.
+  marks_.persistent |= environment.get("AFL_PERSISTENT").has_value();
+  marks_.deferred |= environment.get("AFL_DEFER_FORKSRV").has_value();
+  if (marks_.persistent) environment.put("__AFL_PERSISTENT=1");
+  if (marks_.deferred) environment.put("__AFL_DEFER_FORKSRV=1");
+  environment.put(fmt::format("__AFL_SHM_ID={}", map_.id()));
+  environment.put(fmt::format("__AFL_SHM_FUZZ_ID={}", shared_input_.id()));
+  environment.put(fmt::format("AFL_MAP_SIZE={}", max_counters));
+}
+
+void AflTarget::start() try {
+  server_.emplace(setup_, setup_.plan, file_.reader());
+  Offer offer = server_->greet();
+  if (offer.map_size < 2)
+    refuse(setup_.target.command.front(),
+           "has no instrumented code; build all of it with afl-clang-fast, or use -Q");
+  offer_ = std::move(offer);
+  clear_counters();
+} catch (const ForkServer::Lost&) {
+  StartFailure failure = server_->process().failure();
+  if (failure.status) failure.error_output = complaints_about({});
+  const std::string_view advice = !marks_.fork_server ? "build it with afl-clang-fast"
+                                  : marks_.deferred
+                                      ? "check that it reaches __AFL_INIT() with these arguments"
+                                      : "check that it runs by itself, or use the emulator with -Q";
+  throw UsageError(fmt::format("{} {} before its fork server started; {}{}",
+                               quoted(setup_.target.command.front()), how_it_ended(failure), advice,
+                               quote_error_output(failure.error_output)));
+}
+
+ForkServer::Ending AflTarget::run(ByteView input, RunLimits limits) {
+  for (int losses = 0;;) {
+    try {
+      deliver(input);
+      const ForkServer::Ending ending = server_->run(limits);
+      if (setup_.always_fork) retire_child();
+      // Earlier runs in the same child may be to blame.
+      if (ending.excess != Excess::memory || ending.forked) return ending;
+      clear_counters();
+    } catch (const ForkServer::Lost&) {
+      if (++losses == max_attempts) {
+        throw std::runtime_error(
+            "the fork server keeps dying or hanging; if something else is killing it, stop that, "
+            "and run the same command to resume");
+      }
+      ++restarts_;
+      setup_.session.notice("the fork server died or hung, and has been started again");
+      start();
+    }
+  }
+}
+
+void AflTarget::deliver(ByteView input) {
+  if (input.size() > setup_.target.max_len)
+    throw std::length_error("an input is larger than --max-len");
+  if (!offer_.shared_input) return file_.write(input);
+  *shared_input_.as<std::uint32_t>() = static_cast<std::uint32_t>(input.size());
+  std::ranges::copy(input, shared_input_.as<std::uint8_t>() + sizeof(std::uint32_t));
+}
+
+std::span<std::uint8_t> AflTarget::counters() const {
+  return {map_.as<std::uint8_t>() + 1, offer_.map_size - 1};
+}
+
+void AflTarget::clear_counters() const { std::ranges::fill(counters(), 0); }
+
+std::string AflTarget::complaints_about(ByteView input) {
+  ForkServer aside(setup_, setup_.plan_to_listen(), file_.reader());
+  try {
+    static_cast<void>(aside.greet());
+    deliver(input);
+    static_cast<void>(aside.run(setup_.limits));
+  } catch (const ForkServer::Lost&) {
+    aside.process().await_end();  // Lets it finish what it has to say.
+  }
+  clear_counters();
+  return aside.process().complaints();
+}
+
+std::string AflTarget::mode() const {
+  return fmt::format("{}{}{}", is_persistent() ? "persistent" : "a fork for each run",
+                     marks_.deferred ? ", deferred start" : "",
+                     offer_.shared_input ? ", input in shared memory" : "");
+}
+
+}  // namespace braid::detail

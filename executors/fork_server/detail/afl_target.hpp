@@ -1,0 +1,50 @@
+// An AFL++ program with its map and its input. It starts the fork server again if that is lost.
+#pragma once
+
+#include <braid/executors/detail/shared_segment.hpp>
+#include <braid/executors/fork_server/afl_program.hpp>
+#include <braid/executors/fork_server/detail/fork_server.hpp>
+#include <braid/executors/fork_server/detail/input_file.hpp>
+
+namespace braid::detail {
+
+class AflTarget {
+ public:
+  // Starts the server. Throws UsageError.
+  AflTarget(const Session& session, const ExecutorOptions& options, std::uint64_t& restarts);
+
+  // The caller reads and clears the counters afterwards.
+  [[nodiscard]] ForkServer::Ending run(ByteView input, RunLimits limits);
+  void retire_child() { server_->retire_child(); }
+
+  // Without the first, which stands for no edge.
+  [[nodiscard]] std::span<std::uint8_t> counters() const;
+  void clear_counters() const;
+
+  // Runs an input aside, for what the program writes to standard error.
+  [[nodiscard]] std::string complaints_about(ByteView input);
+
+  [[nodiscard]] bool has_read_input() { return offer_.shared_input || file_.was_read(); }
+  [[nodiscard]] bool is_persistent() const { return marks_.persistent && !setup_.always_fork; }
+  [[nodiscard]] const NativeSetup& setup() const { return setup_; }
+  [[nodiscard]] const Offer& offer() const { return offer_; }
+
+  // "persistent, input in shared memory".
+  [[nodiscard]] std::string mode() const;
+
+ private:
+  void plan_start();
+  void start();
+  void deliver(ByteView input);
+
+  NativeSetup setup_;
+  AflMarks marks_;
+  SharedSegment map_;
+  SharedSegment shared_input_;
+  InputFileWriter file_;
+  Offer offer_;
+  std::optional<ForkServer> server_;
+  std::uint64_t& restarts_;
+};
+
+}  // namespace braid::detail

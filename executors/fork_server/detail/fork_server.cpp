@@ -1,0 +1,118 @@
+#include <braid/executors/fork_server/detail/fork_server.hpp>
+
+#include <fcntl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include <csignal>
+
+#include <braid/framework/error.hpp>
+
+namespace braid::detail {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Where the target expects them.
+constexpr int requests_fd = 198;
+constexpr int replies_fd = 199;
+
+// A server answers at once unless its child is running. Waits are counted rather than timed, so
+// that suspending the fuzzer is not taken for a hang.
+constexpr auto max_silent_waits = 10s / Watchdog::period;
+
+// A persistent child can leak over many runs, each too short to be looked at.
+constexpr std::uint64_t runs_per_weighing = 1024;
+
+}  // namespace
+
+ForkServer::ForkServer(const NativeSetup& setup, const NativePlan& plan, int stdin_fd)
+    : setup_(setup) {
+  // Replies come on a socket, from which one call takes both words of a run, with a time limit.
+  std::array<int, 2> pipe_ends{-1, -1};
+  std::array<int, 2> socket_ends{-1, -1};
+  const bool made = pipe2(pipe_ends.data(), O_CLOEXEC) == 0 &&
+                    socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, socket_ends.data()) == 0;
+  requests_reader_ = UniqueFd(pipe_ends[0]);
+  requests_ = UniqueFd(pipe_ends[1]);
+  replies_ = UniqueFd(socket_ends[0]);
+  const UniqueFd replies_writer(socket_ends[1]);
+  const timeval patience{0, Watchdog::period / 1us};
+  if (!made ||
+      setsockopt(replies_.get(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot start the target");
+  }
+
+  std::vector<Handover> handovers = {{requests_reader_.get(), requests_fd},
+                                     {replies_writer.get(), replies_fd}};
+  if (stdin_fd >= 0) handovers.push_back({stdin_fd, STDIN_FILENO});
+  process_.emplace(plan, handovers);
+}
+
+Offer ForkServer::greet() {
+  auto waits_left = setup_.start_limit() / Watchdog::period;
+  const auto receive_all = [&](std::span<std::uint8_t> buffer) {
+    while (!buffer.empty()) {
+      if (setup_.session.should_stop()) throw Stopped{};
+      if (waits_left-- == 0) throw Lost{};
+      buffer = receive(buffer);
+    }
+  };
+  return shake_hands({receive_all, [this](std::uint32_t word) { send(word); }});
+}
+
+ForkServer::Ending ForkServer::run(RunLimits limits) {
+  if (child_has_swollen(limits)) retire_child();
+  Ending ending{.forked = std::exchange(stopped_child_, 0) == 0};
+  send(std::exchange(killed_child_, false) ? 1 : 0);
+
+  struct {
+    pid_t child = 0;
+    int status = 0;
+  } reply;
+  std::span missing(reinterpret_cast<std::uint8_t*>(&reply), sizeof reply);
+  Watchdog watchdog(process_->pid(), limits);
+  for (int silent_waits = 0; !(missing = receive(missing)).empty();) {
+    if (setup_.session.should_stop()) throw Stopped{};
+    if (process_->status() || silent_waits > max_silent_waits) throw Lost{};
+    if (missing.size() > sizeof reply.status || killed_child_) {
+      ++silent_waits;
+    } else if (ending.excess = watchdog.look_at(reply.child); ending.excess != Excess::none) {
+      kill_child(reply.child);
+    }
+  }
+
+  ending.status = reply.status;
+  ending.waited = watchdog.work();
+  if (!WIFSIGNALED(reply.status)) ending.excess = Excess::none;  // It finished just in time.
+  if (WIFSTOPPED(reply.status) && !killed_child_) stopped_child_ = reply.child;
+  return ending;
+}
+
+void ForkServer::retire_child() {
+  if (stopped_child_ != 0) kill_child(std::exchange(stopped_child_, 0));
+}
+
+// The number is the target's word, so it has to be that of a process of the target's.
+void ForkServer::kill_child(pid_t child) {
+  killed_child_ = true;
+  if (child > 0 && parent_of(child) == process_->pid()) kill(child, SIGKILL);
+}
+
+void ForkServer::send(std::uint32_t word) const {
+  if (write(requests_.get(), &word, sizeof word) != sizeof word) throw Lost{};
+}
+
+std::span<std::uint8_t> ForkServer::receive(std::span<std::uint8_t> buffer) const {
+  const ssize_t size = recv(replies_.get(), buffer.data(), buffer.size(), MSG_WAITALL);
+  if (size > 0) return buffer.subspan(static_cast<std::size_t>(size));
+  if (size == 0 || (errno != EAGAIN && errno != EINTR)) throw Lost{};
+  return buffer;
+}
+
+bool ForkServer::child_has_swollen(RunLimits limits) {
+  return stopped_child_ != 0 && ++runs_ % runs_per_weighing == 0 &&
+         Watchdog(process_->pid(), limits).look_at(stopped_child_) == Excess::memory;
+}
+
+}  // namespace braid::detail

@@ -1,0 +1,49 @@
+// A program held in its fork server, and the line to it.
+#pragma once
+
+#include <braid/executors/detail/native_setup.hpp>
+#include <braid/executors/fork_server/detail/handshake.hpp>
+
+namespace braid::detail {
+
+class ForkServer {
+ public:
+  // Thrown when the server hangs up, or does not answer.
+  struct Lost {};
+
+  struct Ending {
+    int status = 0;                // A wait status. A persistent child that goes on has stopped.
+    Excess excess = Excess::none;  // Why it was killed, if it was.
+    bool forked = false;           // It was this child's first run.
+    Work waited = 0;               // See Watchdog::work.
+  };
+
+  // `stdin_fd` may be -1.
+  ForkServer(const NativeSetup& setup, const NativePlan& plan, int stdin_fd);
+
+  [[nodiscard]] Offer greet();
+  [[nodiscard]] Ending run(RunLimits limits);
+
+  // Ends a persistent child, so that the next run has a new one.
+  void retire_child();
+
+  [[nodiscard]] const NativeProcess& process() const { return *process_; }
+
+ private:
+  void kill_child(pid_t child);
+  void send(std::uint32_t word) const;
+  // Waits for no longer than the watchdog's period. Returns what is left to fill.
+  [[nodiscard]] std::span<std::uint8_t> receive(std::span<std::uint8_t> buffer) const;
+  [[nodiscard]] bool child_has_swollen(RunLimits limits);
+
+  const NativeSetup& setup_;
+  UniqueFd requests_;
+  UniqueFd requests_reader_;  // Held, so that writing to a dead server raises no SIGPIPE.
+  UniqueFd replies_;
+  std::optional<NativeProcess> process_;
+  pid_t stopped_child_ = 0;
+  bool killed_child_ = false;
+  std::uint64_t runs_ = 0;
+};
+
+}  // namespace braid::detail

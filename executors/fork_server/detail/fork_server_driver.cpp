@@ -1,0 +1,94 @@
+#include <braid/executors/fork_server/detail/fork_server_driver.hpp>
+
+#include <sys/wait.h>
+
+#include <fmt/core.h>
+
+#include <braid/executors/detail/counters.hpp>
+#include <braid/executors/fork_server/detail/afl_target.hpp>
+#include <braid/framework/error.hpp>
+#include <braid/framework/text.hpp>
+
+namespace braid::detail {
+namespace {
+
+// What a run costs beyond its own work.
+constexpr Work work_per_fork = 20'000;
+constexpr Work work_per_persistent_run = 500;
+
+Execution execution_of(const ForkServer::Ending& ending, Work work) {
+  work = std::max(work, ending.waited);
+  if (WIFSIGNALED(ending.status)) return {Outcome::crash, WTERMSIG(ending.status), work};
+  return {Outcome::exit, WIFEXITED(ending.status) ? WEXITSTATUS(ending.status) : 0, work};
+}
+
+}  // namespace
+
+ForkServerDriver::ForkServerDriver() = default;
+ForkServerDriver::ForkServerDriver(ForkServerDriver&&) noexcept = default;
+ForkServerDriver& ForkServerDriver::operator=(ForkServerDriver&&) noexcept = default;
+ForkServerDriver::~ForkServerDriver() = default;
+
+void ForkServerDriver::declare(Declarations& declarations) {
+  options_.declare(declarations);
+  declarations.counter("persistent_runs", persistent_runs_);
+  declarations.counter("forked_runs", forked_runs_);
+  declarations.counter("restarts", restarts_);
+}
+
+void ForkServerDriver::start(const Session& session) {
+  target_ = std::make_unique<AflTarget>(session, options_, restarts_);
+  const std::size_t tokens = target_->offer().tokens.size();
+  session.notice(fmt::format("using the target's AFL++ fork server: {}{}", target_->mode(),
+                             tokens > 0 ? ", " + counted(tokens, "token") : ""));
+}
+
+void ForkServerDriver::verify() {
+  if (!first_input_ || target_->has_read_input()) return;
+  throw UsageError(
+      explain_unread_input(target_->setup().target, target_->complaints_about(*first_input_)));
+}
+
+RunRecord ForkServerDriver::run(ByteView input, Work limit) {
+  if (!first_input_) first_input_.emplace(input.begin(), input.end());
+  const RunLimits limits = target_->setup().limits.within(limit);
+  const auto start = std::chrono::steady_clock::now();
+  const ForkServer::Ending ending = target_->run(input, limits);
+  const auto elapsed = std::chrono::steady_clock::now() - start;
+  ++(ending.forked ? forked_runs_ : persistent_runs_);
+
+  hits_.resize(target_->counters().size());
+  const auto [hits, total] = drain_counters(target_->counters(), 1, hits_.data());
+  // By the kind of program, not of this run, so that an input always costs the same.
+  const Work overhead = target_->is_persistent() ? work_per_persistent_run : work_per_fork;
+  return {ending.excess == Excess::time ? limits.timeout(limit)
+                                        : execution_of(ending, overhead + total),
+          Coverage(hits_).first(hits), elapsed};
+}
+
+Execution ForkServerDriver::run_fresh(ByteView input) {
+  const RunLimits limits = target_->setup().limits;
+  target_->retire_child();
+  const ForkServer::Ending ending = target_->run(input, limits);
+  target_->clear_counters();
+  return ending.excess == Excess::time ? limits.timeout(unlimited_work)
+                                       : execution_of(ending, work_per_fork);
+}
+
+std::span<const Bytes> ForkServerDriver::tokens() const { return target_->offer().tokens; }
+
+std::string ForkServerDriver::target_said() {
+  return first_input_ ? quote_error_output(target_->complaints_about(*first_input_)) : "";
+}
+
+double ForkServerDriver::restored_share() const {
+  const std::uint64_t runs = std::max<std::uint64_t>(persistent_runs_ + forked_runs_, 1);
+  return static_cast<double>(persistent_runs_) / static_cast<double>(runs);
+}
+
+void ForkServerDriver::report(Status& status) const {
+  status.known_edges = target_->counters().size();
+  status.facts.emplace_back("executor", "fork server: " + target_->mode());
+}
+
+}  // namespace braid::detail

@@ -1,0 +1,43 @@
+// All of the fork-server executor that does not depend on the types of its observers.
+#pragma once
+
+#include <memory>
+
+#include <braid/executors/detail/native_setup.hpp>
+#include <braid/executors/detail/run_record.hpp>
+#include <braid/framework/status.hpp>
+
+namespace braid::detail {
+
+class ForkServerDriver {
+ public:
+  ForkServerDriver();
+  ForkServerDriver(ForkServerDriver&&) noexcept;
+  ForkServerDriver& operator=(ForkServerDriver&&) noexcept;
+  ~ForkServerDriver();
+
+  void declare(Declarations& declarations);
+  void show_output(int fd) { options_.output_fd = fd; }
+  void start(const Session& session);
+  void verify();
+
+  [[nodiscard]] RunRecord run(ByteView input, Work limit);
+  [[nodiscard]] Execution run_fresh(ByteView input);
+
+  [[nodiscard]] std::span<const Bytes> tokens() const;
+  [[nodiscard]] std::string target_said();
+  [[nodiscard]] double restored_share() const;
+  void report(Status& status) const;
+
+ private:
+  ExecutorOptions options_;
+  std::unique_ptr<class AflTarget> target_;
+  std::vector<EdgeHit> hits_;
+  std::optional<Bytes> first_input_;
+
+  std::uint64_t persistent_runs_ = 0;
+  std::uint64_t forked_runs_ = 0;
+  std::uint64_t restarts_ = 0;
+};
+
+}  // namespace braid::detail

@@ -1,0 +1,40 @@
+// The file from which a native program reads its input, by name or as standard input.
+#pragma once
+
+#include <sys/stat.h>
+
+#include <filesystem>
+
+#include <braid/framework/files.hpp>
+
+namespace braid::detail {
+
+class InputFileWriter {
+ public:
+  InputFileWriter(std::filesystem::path path, bool is_stdin);
+
+  // The target may have changed, replaced or removed the file since the last call.
+  void write(ByteView input);
+
+  // For the target's standard input, or -1. They share its offset, which `write` rewinds.
+  [[nodiscard]] int reader() const { return reader_.get(); }
+
+  // Starts to watch for a target that opens or reads the file.
+  void watch();
+
+  // Whether one has, as far as can be told. It ends the watch.
+  [[nodiscard]] bool was_read();
+
+ private:
+  void create();
+  void check(bool succeeded) const;
+
+  std::filesystem::path path_;
+  UniqueFd writer_;
+  UniqueFd reader_;
+  UniqueFd events_;
+  struct stat created_{};
+  std::size_t size_ = 0;
+};
+
+}  // namespace braid::detail

@@ -1,0 +1,54 @@
+// Runs a program that one of AFL++'s compilers has built, natively, through its fork server
+// (docs/native.md). It fills in an EdgeObserver and a TimeObserver.
+#pragma once
+
+#include <braid/executors/fork_server/detail/fork_server_driver.hpp>
+#include <braid/framework/concepts.hpp>
+#include <braid/framework/tokens.hpp>
+
+namespace braid {
+
+template <class... Observers>
+class ForkServerExecutor {
+ public:
+  static constexpr std::string_view name = "fork-server";
+  using Shared = Types<Tokens>;
+
+  template <class Given>
+  static constexpr bool fills =
+      boost::mp11::mp_contains<Types<EdgeObserver, TimeObserver>, Given>::value;
+
+  explicit ForkServerExecutor(Observers... observers) : parts(std::move(observers)...) {}
+
+  void declare(Declarations& declarations) { driver_.declare(declarations); }
+  void start(const Session& session) { driver_.start(session); }
+  void verify() { driver_.verify(); }
+  void report(Status& status) const { driver_.report(status); }
+  [[nodiscard]] std::string target_said() { return driver_.target_said(); }
+
+  // The constants that the compiler has collected from the program's comparisons.
+  [[nodiscard]] std::span<const Bytes> tokens() const { return driver_.tokens(); }
+
+  Execution run(ByteView input, Work limit, const auto&... requests) {
+    static_assert(sizeof...(requests) == 0,
+                  "A stage asks for more than edges, which is all that a fork server shows. Leave "
+                  "the stage out, or use QemuExecutor or InProcessExecutor.");
+    return driver_.run(input, limit).show_to(parts);
+  }
+
+  Execution run_fresh(ByteView input) { return driver_.run_fresh(input); }
+
+  // Sends the target's standard output to this descriptor, and lets its standard error through.
+  // Call it before `start`.
+  void show_output(int fd) { driver_.show_output(fd); }
+
+  // The share of runs that needed no new process.
+  [[nodiscard]] double restored_share() const { return driver_.restored_share(); }
+
+  Parts<Role::observer, Observers...> parts;
+
+ private:
+  detail::ForkServerDriver driver_;
+};
+
+}  // namespace braid

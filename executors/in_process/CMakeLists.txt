@@ -1,0 +1,18 @@
+# Apart from braid::braid, because it stands in front of memcmp and its relatives.
+braid_library(
+  in_process APART
+  SOURCES replay.cpp
+          detail/channel.cpp
+          detail/code_map.cpp
+          detail/comparison_hooks.cpp
+          detail/counter_hooks.cpp
+          detail/harness_process.cpp
+          detail/in_process_driver.cpp
+          detail/string_hooks.cpp
+          detail/supervisor.cpp
+          detail/worker.cpp
+  PUBLIC braid::executor_support
+  PRIVATE fmt::fmt ${CMAKE_DL_LIBS})
+# Also in a debug build: the linker may pick the harness's instrumented copy of any function that
+# is not inlined, and a hook that called one would call itself.
+target_compile_options(braid_in_process PRIVATE -O2)

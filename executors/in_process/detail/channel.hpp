@@ -1,0 +1,89 @@
+// The memory that three processes share. The fuzzer writes a batch of jobs and passes the baton.
+// The worker runs them and passes it back. The supervisor starts workers, holds them to their
+// limits, and finishes the job of one that dies.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <ctime>
+
+#include <braid/executors/detail/counters.hpp>
+#include <braid/executors/detail/run_record.hpp>
+#include <braid/executors/detail/watchdog.hpp>
+
+namespace braid::detail::harness {
+
+// Each holds the number of the segment, and tells a copy of the program what it is to be.
+inline constexpr const char* supervisor_variable = "BRAID_HARNESS_SUPERVISOR";
+inline constexpr const char* worker_variable = "BRAID_HARNESS_WORKER";
+
+// The one edge of a run that ended before it could hand in its own, which sets it apart from those
+// that did. The harness's edges follow.
+inline constexpr std::uint32_t unseen_death = 1;
+inline constexpr std::uint32_t unseen_exit = 2;
+inline constexpr std::uint32_t first_harness_edge = 3;
+
+enum class Side : std::uint32_t { worker, fuzzer };
+
+class Baton {
+ public:
+  [[nodiscard]] bool is_with(Side side) const {
+    return holder_.load(std::memory_order_acquire) == side;
+  }
+  void pass_to(Side side);
+
+  // Returns whether it has come. A signal ends the wait too.
+  bool await(Side side, const timespec* patience);
+
+ private:
+  std::atomic<Side> holder_;
+};
+
+struct Job {
+  std::uint32_t input_offset = 0;
+  std::uint32_t input_size = 0;
+
+  Execution execution{};
+  std::uint32_t hits_end = 0;  // Its hits start where the previous job's end.
+  std::chrono::nanoseconds elapsed{};
+  Work waited = 0;  // See Watchdog::work.
+};
+
+template <class Record, std::size_t Capacity>
+struct Log {
+  std::atomic<std::uint32_t> claimed;  // Above the limit if there was more to log.
+  std::array<Record, Capacity> records;
+};
+
+struct Channel {
+  static constexpr std::uint32_t max_jobs = 256;
+
+  [[nodiscard]] std::uint8_t* inputs() { return reinterpret_cast<std::uint8_t*>(this + 1); }
+  [[nodiscard]] std::uint32_t hits_begin(std::size_t job) const {
+    return job == 0 ? 0 : jobs[job - 1].hits_end;
+  }
+
+  // From the fuzzer.
+  std::atomic<bool> closing;
+  bool always_fork;
+  bool timed;
+  RunLimits limits;
+  Work work_limit;
+  ComparisonRequests requests;  // Only for a batch of one.
+  std::uint32_t submitted;
+
+  Baton baton;
+
+  // From the worker.
+  std::atomic<bool> ready;
+  std::atomic<std::uint32_t> done;
+  std::atomic<std::uint64_t> run;  // Which of this worker's runs is going on, from 1; or 0.
+  std::uint32_t counters;
+
+  std::array<Job, max_jobs> jobs;
+  Log<Comparison, LogComparisons::largest_limit> comparisons;
+  Log<CallOperands, LogCalls::largest_limit> calls;
+  std::array<EdgeHit, max_counters> hits;
+};
+
+}  // namespace braid::detail::harness

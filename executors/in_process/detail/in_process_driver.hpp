@@ -1,0 +1,41 @@
+// All of the in-process executor that does not depend on the types of its observers.
+#pragma once
+
+#include <memory>
+
+#include <braid/executors/detail/native_setup.hpp>
+#include <braid/executors/detail/run_record.hpp>
+#include <braid/framework/status.hpp>
+
+namespace braid::detail {
+
+class InProcessDriver {
+ public:
+  // Does not return in a process that was started to run the harness.
+  InProcessDriver();
+  InProcessDriver(InProcessDriver&&) noexcept;
+  InProcessDriver& operator=(InProcessDriver&&) noexcept;
+  ~InProcessDriver();
+
+  void declare(Declarations& declarations);
+  void start(const Session& session, bool timed);
+  void verify() const;
+
+  // Runs the first few inputs, at least one, and returns how many.
+  std::size_t run(std::span<const ByteView> inputs, Work limit, ComparisonRequests requests);
+  [[nodiscard]] RunRecord read(std::size_t position);
+  [[nodiscard]] Execution run_fresh(ByteView input) const;
+
+  [[nodiscard]] std::string target_said() const;
+  void report(Status& status) const;
+
+ private:
+  struct Running;
+
+  ExecutorOptions options_;
+  std::unique_ptr<Running> running_;
+  std::uint64_t lost_workers_ = 0;
+  std::uint64_t restarts_ = 0;
+};
+
+}  // namespace braid::detail

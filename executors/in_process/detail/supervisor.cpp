@@ -1,0 +1,167 @@
+#include <braid/executors/in_process/detail/supervisor.hpp>
+
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/shm.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+#include <fstream>
+
+#include <fmt/core.h>
+
+#include <braid/executors/detail/invocation.hpp>
+#include <braid/executors/detail/string_array.hpp>
+#include <braid/executors/in_process/detail/code_map.hpp>
+#include <braid/executors/in_process/detail/entry_points.hpp>
+#include <braid/executors/in_process/detail/worker.hpp>
+#include <braid/framework/files.hpp>
+
+namespace braid::detail::harness {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::chrono::milliseconds time_to_give_up = 500ms;
+
+[[noreturn]] void fail(const char* what) {
+  std::perror(what);
+  _exit(EXIT_FAILURE);
+}
+
+// Owns a worker, and all that it starts.
+class Watched {
+ public:
+  explicit Watched(pid_t pid)
+      : pid_(pid), handle_(static_cast<int>(syscall(SYS_pidfd_open, pid, 0))) {
+    if (!handle_) fail("cannot start a worker");
+  }
+
+  [[nodiscard]] pid_t pid() const { return pid_; }
+
+  [[nodiscard]] bool ends_within(std::chrono::milliseconds time) const {
+    pollfd ended{handle_.get(), POLLIN, 0};
+    return poll(&ended, 1, static_cast<int>(time.count())) > 0;
+  }
+
+  // Returns its wait status.
+  int end() const {
+    if (!ends_within(0ms)) {
+      kill(pid_, give_up_signal);
+      if (!ends_within(time_to_give_up)) kill(pid_, SIGKILL);
+    }
+    kill(-pid_, SIGKILL);
+    int status = 0;
+    while (waitpid(pid_, &status, 0) < 0 && errno == EINTR) continue;
+    return status;
+  }
+
+ private:
+  pid_t pid_;
+  UniqueFd handle_;
+};
+
+struct Offence {
+  Excess excess = Excess::none;
+  std::uint64_t run = 0;
+};
+
+Job& current_job(Channel& channel) { return channel.jobs[channel.done % Channel::max_jobs]; }
+
+// Returns when the worker has died, or has to.
+Offence watch(Channel& channel, const Watched& worker) {
+  std::optional<Watchdog> watchdog;
+  for (std::uint64_t watched_run = 0; !worker.ends_within(Watchdog::period) && !channel.closing;) {
+    const std::uint64_t run = channel.run;
+    if (run == 0) continue;
+    if (run != std::exchange(watched_run, run)) watchdog.emplace(getpid(), channel.limits);
+    const Excess excess = watchdog->look_at(worker.pid());
+    if (excess != Excess::none) return {excess, run};
+    if (watchdog->work() > 0 && channel.run == run) current_job(channel).waited = watchdog->work();
+  }
+  return {};
+}
+
+// Unless the job is to blame, it is left for the next worker.
+void settle(Channel& channel, Offence offence, int status) {
+  const std::uint64_t run = channel.run.exchange(0);
+  const bool too_late = offence.excess != Excess::none && offence.run != run;
+  const bool may_have_leaked = offence.excess == Excess::memory && run > 1;
+  if (run == 0 || too_late || may_have_leaked) return;
+
+  Job& job = current_job(channel);
+  if (job.hits_end == channel.hits_begin(channel.done % Channel::max_jobs) &&
+      job.hits_end < max_counters) {
+    channel.hits[job.hits_end++] =
+        WIFSIGNALED(status) ? EdgeHit{unseen_death, 1} : EdgeHit{unseen_exit, 1};
+  }
+  Execution& execution = job.execution;
+  if (offence.excess == Excess::time) execution.outcome = Outcome::timeout;
+  if (execution.outcome != Outcome::timeout) {
+    execution.outcome = Outcome::crash;
+    execution.code = offence.excess == Excess::memory ? SIGKILL
+                     : WIFSIGNALED(status)            ? WTERMSIG(status)
+                                                      : 0;
+  }
+  ++channel.done;
+  channel.baton.pass_to(Side::fuzzer);
+}
+
+bool has_threads() {
+  std::error_code ignored;
+  return std::distance(std::filesystem::directory_iterator("/proc/self/task", ignored), {}) > 1;
+}
+
+[[noreturn]] void supervise(Channel& channel, const Environment& worker_environment) {
+  // A fork would leave the harness's threads behind, so then each worker starts from the beginning.
+  const bool must_execute = has_threads();
+  const StringArray arguments(own_arguments());
+  const StringArray environment(worker_environment.variables);
+  std::signal(SIGCHLD, SIG_DFL);
+  do {
+    const pid_t pid = fork();
+    if (pid == 0) {
+      setpgid(0, 0);
+      prctl(PR_SET_PDEATHSIG, SIGKILL);
+      if (!must_execute) work(channel);
+      execve("/proc/self/exe", arguments.get(), environment.get());
+      fail("cannot start a worker");
+    }
+    const Watched worker(pid);
+    const Offence offence = watch(channel, worker);
+    settle(channel, offence, worker.end());
+  } while (channel.ready.exchange(false) && !channel.closing);
+  _exit(EXIT_FAILURE);
+}
+
+}  // namespace
+
+std::vector<std::string> own_arguments() {
+  std::ifstream file("/proc/self/cmdline");
+  std::vector<std::string> words;
+  for (std::string word; std::getline(file, word, '\0');) words.push_back(word);
+  return words;
+}
+
+void serve_if_asked() {
+  const bool is_worker = std::getenv(worker_variable) != nullptr;
+  const char* variable = is_worker ? worker_variable : supervisor_variable;
+  if (std::getenv(variable) == nullptr) return;
+  const int segment = std::atoi(std::getenv(variable));
+  unsetenv(variable);
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  prctl(PR_SET_NAME, "braid-harness");
+  void* address = shmat(segment, nullptr, 0);
+  if (reinterpret_cast<std::intptr_t>(address) == -1) fail("cannot attach the fuzzer's memory");
+  Channel& channel = *static_cast<Channel*>(address);
+
+  Environment worker_environment;
+  worker_environment.put(fmt::format("{}={}", worker_variable, segment));
+  const std::vector<std::string> words = own_arguments();
+  const StringArray arguments(words);
+  initialise(static_cast<int>(words.size()), const_cast<char**>(arguments.get()));
+  map_code();
+  is_worker ? work(channel) : supervise(channel, worker_environment);
+}
+
+}  // namespace braid::detail::harness

@@ -1,0 +1,16 @@
+// The process that calls the harness.
+#pragma once
+
+#include <csignal>
+
+#include <braid/executors/in_process/detail/channel.hpp>
+
+namespace braid::detail::harness {
+
+// Makes a worker hand in the coverage of its run, and die.
+inline constexpr int give_up_signal = SIGABRT;
+
+// Runs jobs until one of them ends the process.
+[[noreturn]] void work(Channel& channel);
+
+}  // namespace braid::detail::harness

@@ -1,0 +1,51 @@
+#include <braid/fuzzers/braid_native.hpp>
+
+#include <memory>
+
+#include <fmt/core.h>
+
+#include <braid/executors/fork_server/afl_program.hpp>
+#include <braid/executors/fork_server/fork_server_executor.hpp>
+#include <braid/feedbacks/new_edges.hpp>
+#include <braid/feedbacks/outcome.hpp>
+#include <braid/framework/fuzzer.hpp>
+#include <braid/framework/power_scheduler.hpp>
+#include <braid/fuzzers/afl_dialect.hpp>
+#include <braid/stages/calibrate.hpp>
+#include <braid/stages/havoc.hpp>
+#include <braid/stages/sync.hpp>
+#include <braid/stages/trim.hpp>
+
+namespace braid::detail {
+
+Dialect emulator_dialect() {
+  const auto insisted = std::make_shared<bool>(false);
+  Dialect dialect = afl_dialect([insisted] { *insisted = true; });
+  dialect.finish = [insisted, finish = std::move(dialect.finish)](Settings& settings) {
+    finish(settings);
+    const bool has_choice = has_fork_server(settings.target);
+    if (has_choice && !*insisted) throw TargetHasForkServer{};
+    if (!has_choice && *insisted) {
+      fmt::print(stderr, "-Q is ignored: a target without a fork server always runs under QEMU\n");
+    }
+  };
+  return dialect;
+}
+
+int fuzz_through_fork_server(int argc, const char* const* argv) {
+  // First, because it explains why a flag of one of those stages is refused.
+  fmt::print(stderr,
+             "the target is built for AFL++, so it runs natively, without the stages that solve "
+             "comparisons; -Q has those\n");
+  // clang-format off
+  return run(argc, argv, Fuzzer{
+      ForkServerExecutor{EdgeObserver{}},
+      Keep{NewEdges{}},
+      Report{(Crashed{} && NewEdges{}) || (TimedOut{} && NewEdges{})},
+      PowerScheduler{},
+      Stages{Sync{}, Calibrate{}, Trim{}, HavocStage{havoc_mutators()}}},
+      afl_dialect());
+  // clang-format on
+}
+
+}  // namespace braid::detail

@@ -1,0 +1,22 @@
+braid_library(
+  harness_main APART
+  SOURCES libfuzzer_dialect.cpp main.cpp
+  PUBLIC braid::in_process
+  PRIVATE braid::feedbacks braid::stages fmt::fmt)
+
+# For builds without CMake, lib/libbraid_fuzzer.a is a linker script that names all that this needs.
+# The linker looks for each name beside the script first.
+set(built "")
+set(installed "")
+foreach(name harness_main in_process executor_support stages feedbacks observers framework)
+  string(APPEND built " \"$<TARGET_FILE:braid_${name}>\"")
+  string(APPEND installed " $<TARGET_FILE_NAME:braid_${name}>")
+  set_property(TARGET braid_harness_main APPEND PROPERTY BRAID_ARCHIVES braid_${name})
+endforeach()
+set(system "INPUT(-lfmt -lxxhash -lstdc++ -lm)\n")
+file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/lib/libbraid_fuzzer.a CONTENT "GROUP(${built} )\n${system}")
+file(GENERATE OUTPUT libbraid_fuzzer.a CONTENT "GROUP(${installed} )\n${system}")
+if(PROJECT_IS_TOP_LEVEL)
+  include(GNUInstallDirs)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/libbraid_fuzzer.a TYPE LIB)
+endif()
