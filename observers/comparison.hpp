@@ -11,7 +11,16 @@ namespace braid {
 using CodeLocation = std::uint64_t;
 
 // What the instruction that consumed a comparison asked of it.
-enum class Relation : std::uint8_t { equality, signed_order, unsigned_order };
+enum class Relation : std::uint8_t {
+  equality,
+  signed_order,
+  unsigned_order,
+  // The operands are the bits of two floats or two doubles. The site is that of the comparison
+  // itself, so what is asked of it is not known: it holds if the left one is less.
+  floating,
+  // No comparison: `left`, the bits of a float or a double, was converted to an integer.
+  truncation,
+};
 
 // One comparison that a branch, a conditional move or a set consumed. A test of a single value,
 // such as `test eax, eax` or the flags of an addition, is a comparison of that value with zero.
@@ -22,6 +31,8 @@ struct Comparison {
   std::uint8_t width;  // 1, 2, 4 or 8 bytes.
   Relation relation;
   bool holds;  // Whether the instruction's condition was true.
+
+  [[nodiscard]] bool of_integers() const { return relation < Relation::floating; }
 };
 
 // What the first two arguments of a call pointed to, if both were readable. That takes in memcmp,

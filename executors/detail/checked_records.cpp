@@ -24,7 +24,7 @@ std::span<const Comparison> CheckedRecords::comparisons(std::span<const Comparis
   comparisons_.assign(shared.begin(), shared.end());
   for (Comparison& comparison : comparisons_) {
     if (!std::has_single_bit(comparison.width) || comparison.width > 8) comparison.width = 8;
-    comparison.relation = std::min(comparison.relation, Relation::unsigned_order);
+    comparison.relation = std::min(comparison.relation, Relation::truncation);
     comparison.holds = checked(comparison.holds);
   }
   return comparisons_;

@@ -42,8 +42,8 @@ struct Branch {
 std::optional<Condition> condition_at(const Branch& branch) {
   const bool left = branch.varies(&Comparison::left);
   const bool right = branch.varies(&Comparison::right);
-  if (!left && !right) return std::nullopt;
   const Comparison& first = branch.first();
+  if ((!left && !right) || !first.of_integers()) return std::nullopt;
   Condition condition{.site = first.site,
                       .earlier = branch.members.front()->trace.first(branch.position),
                       .width = std::clamp<std::size_t>(first.width, 1, Field::largest_size),

@@ -1,5 +1,6 @@
 // What the executor tells its observers, and arguments as input.
 #include <algorithm>
+#include <bit>
 
 #include <doctest/doctest.h>
 
@@ -80,6 +81,27 @@ TEST_CASE_FIXTURE(Comparing, "comparisons come with their operands, width and si
   CHECK(is(with(0x7a7c).at(1), 0x0807060504030201, 8, Relation::signed_order, false));
   CHECK(with(0x7a7d).size() == 3);
   CHECK_FALSE(log.overflowed());
+}
+
+TEST_CASE_FIXTURE(Comparing, "floating-point comparisons and truncations are logged and probed") {
+  harness.run(input, LogComparisons{});
+  using Record = std::tuple<std::uint64_t, std::uint64_t, int, Relation, bool>;
+  std::vector<Record> records;
+  CodeLocation last_site = 0;
+  for (const Comparison& each : log.comparisons()) {
+    if (each.of_integers()) continue;
+    records.emplace_back(each.left, each.right, each.width, each.relation, each.holds);
+    CHECK(std::exchange(last_site, each.site) < each.site);
+  }
+  const auto single = [](float value) { return std::bit_cast<std::uint32_t>(value); };
+  const auto wide = [](double value) { return std::bit_cast<std::uint64_t>(value); };
+  CHECK(records == std::vector<Record>{{single(1.5), single(2), 4, Relation::floating, true},
+                                       {wide(1.5), wide(-3), 8, Relation::floating, false},
+                                       {wide(1.5), wide(4), 8, Relation::floating, true},
+                                       {wide(1.5), wide(5), 8, Relation::floating, true},
+                                       {single(1.5), 0, 4, Relation::truncation, false}});
+  CHECK(harness.run(input, ProbeComparison{last_site}).outcome == Outcome::stopped);
+  CHECK(log.comparisons().size() == 1);
 }
 
 TEST_CASE_FIXTURE(Comparing,

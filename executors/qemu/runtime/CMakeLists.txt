@@ -12,6 +12,7 @@ add_library(
   bridge/trace_pass.c
   bridge/translation.c
   bridge/x86.c
+  bridge/x86_floats.c
   bridge/x86_vectors.c)
 target_link_libraries(braid_qemu_bridge PRIVATE qemu_x86_64_headers)
 braid_warnings(braid_qemu_bridge)

@@ -19,6 +19,7 @@ void bridge_before_load(uint64_t program_base) {
 
 void bridge_after_load(void) {
   bridge_use_host_vectors();
+  bridge_watch_floats();
   /* Code that is safe for threads from the start costs little, and spares a program that starts one
    * from having all its code translated again in each run. Blocks need no check for interrupts,
    * because the fuel check on loops does that. */

@@ -38,6 +38,7 @@
 void bridge_gen_traced_jump(TCGv target, bool is_return);
 
 void bridge_use_host_vectors(void);
+void bridge_watch_floats(void);
 
 /* Describes a function that translated code calls. Its types are QEMU's: i32, i64, ptr, env. */
 #define BRIDGE_HELPER(function, call_flags, types) \
