@@ -80,13 +80,16 @@ class Context {
   void request_another_turn() { engine_.request_another_turn(); }
 
   // For a stage made of stages: runs one of them, if it is enabled, with a budget of its own.
+  // It sees a context of type `As`, which may derive from this one to alter what gets run.
+  template <template <class> class As = braid::Context>
   void run_stage(auto& slot, std::uint64_t budget) {
-    engine_.run_stage(slot, Turn{turn_.entry, budget});
+    engine_.template run_stage<As>(slot, Turn{turn_.entry, budget});
   }
 
   // Likewise on an entry of its own choice. Returns whether the stage asked for another turn there.
+  template <template <class> class As = braid::Context>
   bool visit(EntryId entry, auto& slot, std::uint64_t budget) {
-    return engine_.visit(slot, Turn{entry, budget});
+    return engine_.template visit<As>(slot, Turn{entry, budget});
   }
 
   // The data of this type that is kept with an entry. List it in the stage's `EntryData`.

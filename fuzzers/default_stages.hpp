@@ -10,10 +10,12 @@
 #include <braid/stages/at_frontier.hpp>
 #include <braid/stages/by_yield.hpp>
 #include <braid/stages/calibrate.hpp>
+#include <braid/stages/checksums.hpp>
 #include <braid/stages/concolic_tracer.hpp>
 #include <braid/stages/grey_concolic.hpp>
 #include <braid/stages/havoc.hpp>
 #include <braid/stages/input_to_state.hpp>
+#include <braid/stages/numbers.hpp>
 #include <braid/stages/solver.hpp>
 #include <braid/stages/survey.hpp>
 #include <braid/stages/sync.hpp>
@@ -26,11 +28,13 @@ template <class... Extra>
   // clang-format off
   return Stages{
       Sync{}, Calibrate{}, Trim{}, Survey{},
-      ByYield{AtFrontier{InputToState{PatchIntegers{}, PatchCalls{}, HarvestTokens{}}},
-              HavocStage{havoc_mutators()},
-              std::move(extra)...,
-              AtFrontier{GreyConcolicStage{}},
-              AtFrontier{ConcolicTracer{}, SolverStage{Solving::frugal}}}};
+      MendChecksums{ByYield{
+          AtFrontier{InputToState{FindChecksums{}, PatchIntegers{}, PatchCalls{}, PatchNumerals{},
+                                  SolveFunctions{}, FitLengths{}, HarvestTokens{}}},
+          HavocStage{havoc_mutators()},
+          std::move(extra)...,
+          AtFrontier{GreyConcolicStage{}},
+          AtFrontier{ConcolicTracer{}, SolverStage{Solving::frugal}}}}};
   // clang-format on
 }
 

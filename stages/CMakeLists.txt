@@ -19,10 +19,25 @@ braid_library(
           grey/strings.cpp
           grey/trace_store.cpp
           grey/word_pairs.cpp
+          operands/alignment.cpp
           operands/call_patches.cpp
           operands/colourise.cpp
+          operands/field_finder.cpp
+          operands/influence.cpp
           operands/integer_patches.cpp
           operands/patch.cpp
+          operands/checksums/checksum.cpp
+          operands/checksums/checksums.cpp
+          operands/checksums/recognition.cpp
+          operands/lengths/gauges.cpp
+          operands/lengths/lengths.cpp
+          operands/numbers/digit_filling.cpp
+          operands/numbers/equations.cpp
+          operands/numbers/functions.cpp
+          operands/numbers/number_patches.cpp
+          operands/numbers/numerals.cpp
+          operands/numbers/root_search.cpp
+          operands/numbers/variable.cpp
   PUBLIC braid::observers
   PRIVATE fmt::fmt)
 

@@ -31,8 +31,11 @@ void Frontier::survey(EntryId entry, std::span<const Comparison> comparisons) {
   if (sites_.empty()) closed_ = 0;  // A resumed campaign counts again.
 
   for (const Comparison& comparison : comparisons) {
+    if (comparison.relation == Relation::truncation) continue;
+    // A comparison of floats may be a test for equality.
+    const bool equality = comparison.relation == Relation::equality || !comparison.of_integers();
     const auto [found, is_new] = branches_.try_emplace(comparison.site, sites_.size());
-    if (is_new) sites_.push_back({.equality = comparison.relation == Relation::equality});
+    if (is_new) sites_.push_back({.equality = equality});
     Site& site = sites_[found->second];
     if (site.equality && comparison.left == comparison.right) {
       met_[Goal{comparison.site, comparison.left}.hash() % met_size] = true;

@@ -55,6 +55,10 @@ class Frontier {
   // The open branches that this entry was among the first few to reach.
   [[nodiscard]] std::span<const Branch> open_branches_of(EntryId entry);
 
+  // Asks every technique to visit an entry once more, since more can be done with it now.
+  void reopen(EntryId entry) { reopened_.push_back(entry); }
+  [[nodiscard]] std::span<const EntryId> reopened() const { return reopened_; }
+
   // Counts a technique's sighting of a goal, and says whether to make an attempt. A goal that some
   // entry has met, by whatever technique, gets a quarter of the attempts.
   [[nodiscard]] bool admit(Goal goal, Backoff backoff, Random& random);
@@ -80,6 +84,7 @@ class Frontier {
   std::unordered_map<CodeLocation, Branch> branches_;
   std::vector<Site> sites_;                   // By branch.
   std::vector<std::vector<Branch>> reached_;  // By entry.
+  std::vector<EntryId> reopened_;
   // These two are indexed by hash, so their memory is fixed. They are empty until they are used.
   std::vector<bool> met_;
   std::vector<std::uint16_t> sightings_;

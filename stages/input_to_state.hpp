@@ -11,57 +11,21 @@
 #include <string_view>
 #include <vector>
 
-#include <braid/framework/archive.hpp>
 #include <braid/framework/context.hpp>
 #include <braid/framework/tokens.hpp>
 #include <braid/observers/comparisons.hpp>
 #include <braid/observers/edges.hpp>
 #include <braid/stages/operands/colourise.hpp>
-#include <braid/stages/operands/patch.hpp>
+#include <braid/stages/operands/workbench.hpp>
 
 namespace braid {
-namespace operands {
-
-// What the stages inside InputToState know of the current entry.
-struct Workbench {
-  Bytes coloured;
-  std::vector<Patch> patches;  // That have been tried.
-};
-
-struct Patched {
-  static constexpr std::string_view name = "patched";
-  bool done = false;
-
-  void persist(Archive& archive) { archive(done); }
-};
-
-// `usual` runs, or fewer of an entry that takes more than half a millisecond.
-[[nodiscard]] inline std::uint64_t affordable(std::uint64_t usual, const EntryInfo& entry) {
-  constexpr Work usual_cost = work_per_millisecond / 2;
-  constexpr std::uint64_t fewest = 8;
-  return std::clamp(usual * usual_cost / entry.cost(), fewest, usual);
-}
-
-inline constexpr std::uint64_t usual_colouring_runs = 64;
-inline constexpr std::uint64_t usual_patches = 1024;
-// A patch can fail for its context alone, so a goal gets several tries before the back-off starts.
-inline constexpr std::uint32_t free_sightings = 8;
-
-// The patches that the stage of this name should try on the current entry.
-[[nodiscard]] std::vector<Patch> worth_trying(std::vector<Proposal> proposals,
-                                              std::string_view stage, auto& context) {
-  return choose(std::move(proposals), affordable(usual_patches, context.entry()),
-                shared<Frontier>(context), {stage, free_sightings}, context.random());
-}
-
-}  // namespace operands
 
 template <class... Members>
 class InputToState {
  public:
   static constexpr std::string_view name = "input-to-state";
   using Input = Bytes;
-  using Observers = Types<EdgeObserver>;
+  using Observers = Types<EdgeObserver, CmpObserver>;
   using EntryData = Types<operands::Patched>;
   using Shared = Types<operands::Workbench, Frontier>;
 
@@ -74,47 +38,43 @@ class InputToState {
     if (done || context.entry().transient()) return;
     Bytes input = context.input();
     input.resize(std::max(input.size(), shortest_));
-    const auto path_of = [&](const Bytes& bytes) {
-      const auto run = context.evaluate(bytes);
-      return std::pair(run.outcome, path_hash(run.coverage()));
-    };
-    const auto path = path_of(input);
-    const std::uint64_t runs =
-        operands::affordable(operands::usual_colouring_runs, context.entry());
-    shared<operands::Workbench>(context) = {
-        operands::colourise(std::move(input), runs, context.random(),
-                            [&](const Bytes& candidate) { return path_of(candidate) == path; }),
-        {}};
+    shared<operands::Workbench>(context) = prepare(input, context);
+    done = true;  // Not later, since finding a checksum undoes it.
     parts.for_each([&](auto& slot) { context.run_stage(slot, context.budget()); });
-    done = true;
   }
 
   Parts<Role::stage, Members...> parts;
 
  private:
+  static constexpr std::uint64_t usual_colouring_runs = 64;
+
+  static operands::Workbench prepare(const Bytes& input, auto& context) {
+    const auto path_of = [](const auto& run) {
+      return std::pair(run.outcome, path_hash(run.coverage()));
+    };
+    const auto plain_run = context.evaluate(input, LogComparisons{});
+    const auto path = path_of(plain_run);
+    operands::Logged plain(input, operands::log_of(plain_run));
+    const Bytes coloured = operands::colourise(
+        input, operands::affordable(usual_colouring_runs, context.entry()), context.random(),
+        [&](const Bytes& candidate) { return path_of(context.evaluate(candidate)) == path; });
+    const auto log = operands::log_of(context.evaluate(coloured, LogComparisons{}, LogCalls{}));
+    return {std::move(plain), {coloured, log}, {log.calls.begin(), log.calls.end()}};
+  }
+
   std::size_t shortest_ = 0;
 };
 
 // Patches the operands of comparison instructions.
-class PatchIntegers {
- public:
+struct PatchIntegers {
   static constexpr std::string_view name = "patch-integers";
-  using Observers = Types<CmpObserver>;
 
   static void run(auto& context) {
-    auto& [coloured, tried] = shared<operands::Workbench>(context);
-    const auto trace = [&](const Bytes& input) {
-      return observer<CmpObserver>(context.evaluate(input, LogComparisons{})).comparisons();
-    };
-    Bytes plain = context.input();
-    plain.resize(coloured.size());
-    const std::span logged = trace(plain);
-    const std::vector plain_trace(logged.begin(), logged.end());
+    operands::Workbench& bench = shared<operands::Workbench>(context);
     for (operands::Patch& patch : operands::worth_trying(
-             operands::integer_patches({plain, plain_trace}, {coloured, trace(coloured)}), name,
-             context)) {
-      context.submit(patch.applied_to(plain));
-      tried.push_back(std::move(patch));
+             operands::integer_patches(bench.plain, bench.coloured), name, context)) {
+      context.submit(patch.applied_to(bench.plain.input));
+      bench.patches.push_back(std::move(patch));
     }
   }
 };
@@ -129,7 +89,8 @@ class PatchCalls {
   void start(const Session& session) { slots_ = session.settings.target.fuzzed_arguments; }
 
   void run(auto& context) {
-    patch(context.input(), shared<operands::Workbench>(context).coloured, context);
+    const operands::Workbench& bench = shared<operands::Workbench>(context);
+    patch(context.input(), operands::call_patches(bench.coloured.input, bench.calls), context);
     if (context.entry().depth == 0) ask_for_long_options(context);
   }
 
@@ -143,15 +104,14 @@ class PatchCalls {
       Bytes argument = bytes_of(unknown_option);
       argument.resize(length);
       const Bytes input = operands::Patch{offset, length, argument}.applied_to(context.input());
-      patch(input, input, context);
+      const operands::Log log = operands::log_of(context.evaluate(input, LogCalls{}));
+      patch(input, operands::call_patches(input, log.calls), context);
       offset += length;
     }
   }
 
-  static void patch(const Bytes& plain, const Bytes& coloured, auto& context) {
-    const auto calls = observer<CmpObserver>(context.evaluate(coloured, LogCalls{})).calls();
-    for (operands::Patch& patch :
-         operands::worth_trying(operands::call_patches(coloured, calls), name, context)) {
+  static void patch(const Bytes& plain, std::vector<operands::Proposal> proposals, auto& context) {
+    for (operands::Patch& patch : operands::worth_trying(std::move(proposals), name, context)) {
       if (patch.is_token) {
         context.evaluate(patch.applied_to(plain), LogCalls{});
       } else {

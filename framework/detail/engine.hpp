@@ -45,21 +45,22 @@ class Engine {
   [[nodiscard]] StateType& state() { return state_; }
   [[nodiscard]] Evaluator<StateType>& evaluator() { return evaluator_; }
 
-  template <class Part>
+  template <template <class> class As, class Part>
   void run_stage(Slot<Part>& slot, Turn turn) {
     if (!slot.enabled) return;
     evaluator_.flush();
     const Campaign::StageScope scope(campaign_, slot);
-    Context context(*this, turn);
+    As<Engine> context(*this, turn);
     slot.part.run(context);
     evaluator_.flush();
   }
 
+  template <template <class> class As>
   bool visit(auto& slot, Turn turn) {
     evaluator_.flush();
     const EntryId outer = std::exchange(state_.current, turn.entry);
     const bool more_on_outer = std::exchange(more_to_do_, false);
-    run_stage(slot, turn);
+    run_stage<As>(slot, turn);
     state_.current = outer;
     return std::exchange(more_to_do_, more_on_outer);
   }

@@ -31,6 +31,10 @@ std::optional<EntryId> Itinerary::next(std::span<const EntryInfo> corpus, Fronti
     const EntryInfo& entry = corpus[first_unlisted_];
     if (!entry.transient()) stops_.push({0, promise_of(entry, frontier), entry.id});
   }
+  for (const EntryId entry : frontier.reopened().subspan(reopened_)) {
+    stops_.push({0, promise_of(corpus[entry], frontier), entry});
+  }
+  reopened_ = frontier.reopened().size();
 
   // Promise only falls, so the first stop that is still the first once it is up to date is right.
   while (!stops_.empty()) {

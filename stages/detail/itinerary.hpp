@@ -38,6 +38,7 @@ class Itinerary {
   std::priority_queue<Stop> stops_;
   std::vector<std::uint32_t> visits_;  // By branch.
   EntryId first_unlisted_ = 0;
+  std::size_t reopened_ = 0;  // How many of those entries have been listed.
   std::uint64_t last_visits_ = 0;
 };
 

@@ -2,6 +2,7 @@
 #include <unordered_set>
 
 #include <braid/observers/call_text.hpp>
+#include <braid/stages/operands/numbers/number_patches.hpp>
 #include <braid/stages/operands/pair_index.hpp>
 #include <braid/stages/operands/patch.hpp>
 
@@ -58,6 +59,17 @@ void add_patches(std::vector<Patch>& patches, std::size_t offset, std::size_t ma
   }
 }
 
+// For scanf and its relatives. What a stream has left to read is not in the log, so the start of
+// the input has to do.
+void add_format_patches(std::vector<Patch>& patches, const Places& places, const Operand& format) {
+  const auto text = format.constant ? instance_of_format(text_of(text_in(format))) : std::nullopt;
+  if (!text) return;
+  for (const std::size_t offset : places.offsets) {
+    patches.push_back({offset, text->size(), *text, true});
+  }
+  if (places.offsets.empty()) patches.push_back({0, text->size(), *text});
+}
+
 }  // namespace
 
 std::vector<Proposal> call_patches(ByteView input, std::span<const CallOperands> calls) {
@@ -76,6 +88,7 @@ std::vector<Proposal> call_patches(ByteView input, std::span<const CallOperands>
       for (const std::size_t offset : places.offsets) {
         add_patches(patches, offset, places.matched, *given, *wanted, call.third_argument);
       }
+      add_format_patches(patches, places, *wanted);
       if (patches.empty()) continue;
       // Not the whole operand: what lies past the call's length may differ in every process.
       const Goal goal{call.site, content_hash(patches.front().bytes)};

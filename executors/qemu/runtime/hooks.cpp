@@ -158,7 +158,9 @@ bool runtime_indirect_jump(uint64_t target) { return the_runtime->may_cache_jump
 void runtime_compared(uint64_t site, uint64_t left, uint64_t right, unsigned width,
                       BridgeRelation relation, bool holds) {
   static_assert(int{bridge_signed_order} == static_cast<int>(Relation::signed_order) &&
-                int{bridge_unsigned_order} == static_cast<int>(Relation::unsigned_order));
+                int{bridge_unsigned_order} == static_cast<int>(Relation::unsigned_order) &&
+                int{bridge_floating} == static_cast<int>(Relation::floating) &&
+                int{bridge_truncation} == static_cast<int>(Relation::truncation));
   the_runtime->compared({site, left, right, static_cast<std::uint8_t>(width),
                          static_cast<Relation>(relation), holds});
 }

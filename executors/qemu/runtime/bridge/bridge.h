@@ -99,7 +99,13 @@ void runtime_count_work(uint64_t work);
 /* Before an indirect jump that was not in the cache. Returns whether it may be put there. */
 bool runtime_indirect_jump(uint64_t target);
 
-enum BridgeRelation { bridge_equality, bridge_signed_order, bridge_unsigned_order, bridge_floating, bridge_truncation };
+enum BridgeRelation {
+  bridge_equality,
+  bridge_signed_order,
+  bridge_unsigned_order,
+  bridge_floating,
+  bridge_truncation
+};
 void runtime_compared(uint64_t site, uint64_t left, uint64_t right, unsigned width,
                       enum BridgeRelation relation, bool holds);
 void runtime_called(uint64_t return_address, uint64_t first, uint64_t second, uint64_t third);

@@ -97,12 +97,12 @@ MASK_SETTERS(DEFINE_MASK_SETTER)
   }
 X87_COMPARISONS(DEFINE_X87_COMPARISON)
 
-#define DEFINE_TRUNCATION(name, lane)                                                         \
-  static typeof(helper_##name(NULL, NULL)) name(CPUX86State* env, ZMMReg* from) {             \
-    if (watching(env)) {                                                                      \
+#define DEFINE_TRUNCATION(name, lane)                                                        \
+  static typeof(helper_##name(NULL, NULL)) name(CPUX86State* env, ZMMReg* from) {            \
+    if (watching(env)) {                                                                     \
       log_floats(GETPC(), from->lane(0), 0, sizeof from->lane(0), bridge_truncation, false); \
-    }                                                                                         \
-    return helper_##name(env, from);                                                          \
+    }                                                                                        \
+    return helper_##name(env, from);                                                         \
   }
 TRUNCATIONS(DEFINE_TRUNCATION)
 

@@ -1,0 +1,82 @@
+// Stages for InputToState that deal with numbers which are not plain integers in the input: text,
+// floating point and lengths. docs/kinds.md describes them.
+#pragma once
+
+#include <string_view>
+
+#include <braid/framework/declarations.hpp>
+#include <braid/framework/session.hpp>
+#include <braid/stages/operands/lengths/lengths.hpp>
+#include <braid/stages/operands/numbers/functions.hpp>
+#include <braid/stages/operands/numbers/number_patches.hpp>
+#include <braid/stages/operands/workbench.hpp>
+
+namespace braid {
+
+// Patches operands that come from digits, and supplies digits where there are none yet.
+struct PatchNumerals {
+  static constexpr std::string_view name = "patch-numerals";
+  using Observers = Types<CmpObserver>;
+
+  static void run(auto& context) {
+    operands::Workbench& bench = shared<operands::Workbench>(context);
+    const auto patch = [&](const operands::Logged& text, const operands::Logged& other) {
+      for (const operands::Patch& each :
+           operands::worth_trying(operands::number_patches(text, other), name, context)) {
+        context.submit(each.applied_to(text.input));
+      }
+    };
+    patch(bench.plain, bench.coloured);
+    const operands::Runner runner = operands::runner_for(name, context);
+    if (!runner.admit(operands::ending_of(bench.plain.comparisons))) return;
+    bench.filled = operands::fill_with_digits(bench.plain.input, bench.coloured.input, runner,
+                                              context.random());
+    for (const operands::Logged& filled : bench.filled) patch(filled, bench.plain);
+  }
+};
+
+// Searches for the value of a float, or of a numeral, that a comparison needs after arithmetic.
+// Put it after PatchNumerals, whose digits it uses.
+class SolveFunctions {
+ public:
+  static constexpr std::string_view name = "solve-functions";
+  using Observers = Types<CmpObserver>;
+
+  void declare(Declarations& declarations) { declarations.counter("solved", solved_); }
+
+  void run(auto& context) {
+    const operands::Workbench& bench = shared<operands::Workbench>(context);
+    const operands::Runner runner = operands::runner_for(name, context);
+    std::uint64_t runs_left = operands::affordable(usual_runs, context.entry());
+    const auto solve = [&](const operands::Logged& base, const operands::Logged& other) {
+      solved_ += operands::solve_equations(base, other.input, runner, runs_left, context.random());
+    };
+    solve(bench.plain, bench.coloured);
+    if (!bench.filled.empty()) solve(bench.filled.front(), bench.plain);
+  }
+
+ private:
+  static constexpr std::uint64_t usual_runs = 1024;
+
+  std::uint64_t solved_ = 0;
+};
+
+// Grows and shrinks the input. Put it after PatchIntegers, whose patches it makes room for.
+class FitLengths {
+ public:
+  static constexpr std::string_view name = "fit-lengths";
+  using Observers = Types<CmpObserver>;
+
+  void start(const Session& session) { fixed_ = session.settings.target.argument_bytes(); }
+
+  void run(auto& context) const {
+    const operands::Workbench& bench = shared<operands::Workbench>(context);
+    operands::fit_lengths(bench.plain.input, bench.coloured, bench.patches,
+                          {fixed_, context.max_size()}, operands::runner_for(name, context));
+  }
+
+ private:
+  std::size_t fixed_ = 0;
+};
+
+}  // namespace braid
