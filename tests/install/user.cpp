@@ -16,16 +16,10 @@ std::string output_of(const Finished& finished) {
   return finished.out;
 }
 
-User::User(const fs::path& folder) {
-  const fs::path root = folder.empty() ? home.path() : folder;
-  project = root / "project";
-  built = root / "build";
-  shown.push_back(root);
-
-  fs::create_directories(project);
-  for (const char* file : {"tests/install/user/CMakeLists.txt", "tests/install/user/solve.cpp",
-                           "fuzzers/examples/smallest.cpp", "fuzzers/demo/parser.c"}) {
-    fs::copy(checkout / file, project, fs::copy_options::overwrite_existing);
+User::User() {
+  for (const char* files :
+       {"tests/install/user", "fuzzers/examples/smallest.cpp", "fuzzers/demo/parser.c"}) {
+    fs::copy(checkout / files, project);
   }
   REQUIRE(run({"cat", checkout / "LICENSE"}).status != 0);
 }
@@ -38,7 +32,7 @@ Finished User::run(const Words& words) const {
 }
 
 void User::configure(const Words& options) const {
-  output_of(run(Words{"cmake", "--fresh", "-G", "Ninja", "-S", project, "-B", built} + options));
+  output_of(run(Words{"cmake", "-G", "Ninja", "-S", project, "-B", built} + options));
   CHECK(run({"diff", built / "settings_before", built / "settings_after"}).out == "");
 }
 
@@ -68,12 +62,12 @@ void User::check_finds_crash(const Words& fuzzer) const {
 }
 
 void User::keep_only_modules(const Words& modules) {
-  const fs::path folder = built.parent_path() / "modules";
+  const fs::path folder = home / "modules";
   fs::create_directories(folder);
   for (const std::string& module : modules) {
     std::string file = output_of(run({"pkg-config", "--path", module}));
     file.pop_back();
-    fs::copy(file, folder, fs::copy_options::overwrite_existing);
+    fs::copy(file, folder);
   }
   variables.push_back("PKG_CONFIG_LIBDIR=" + folder.native());
 }

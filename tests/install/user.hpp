@@ -15,13 +15,12 @@ std::string output_of(const Finished& finished);
 
 class User {
  public:
-  // The project is in `folder`/project and is built in `folder`/build. By default, in `home`.
-  explicit User(const std::filesystem::path& folder = {});
+  User();
 
   // In `home`.
   Finished run(const Words& words) const;
 
-  // Configures the project afresh. `build` also builds its program, `mine`.
+  // Configures the project. `build` also builds its program, `mine`.
   void configure(const Words& options) const;
   void build(const Words& options) const;
 
@@ -36,8 +35,8 @@ class User {
   [[nodiscard]] static Words with_qemu_cache();
 
   TempDir home;
-  std::filesystem::path project;
-  std::filesystem::path built;
+  std::filesystem::path project = home / "project";
+  std::filesystem::path built = home / "build";
   Words variables;
   Paths hidden = {checkout, build_tree, qemu_cache};
   Paths shown = {home.path()};

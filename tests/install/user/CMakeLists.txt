@@ -2,7 +2,6 @@
 cmake_minimum_required(VERSION 3.25)
 project(mine CXX)
 enable_testing()
-set(CMAKE_CXX_EXTENSIONS OFF)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Werror)
 
 # Braid may enable C and look for threads, and must leave every other setting alone.
