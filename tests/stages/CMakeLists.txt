@@ -5,6 +5,7 @@ braid_test(
           grey_parts_test.cpp
           grey_search_test.cpp
           havoc_test.cpp
+          kinds_test.cpp
           mutations_test.cpp
           operands_test.cpp
           peers_test.cpp

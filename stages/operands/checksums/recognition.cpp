@@ -121,6 +121,21 @@ std::vector<Suspect> suspects_in_comparison(const Aligned& pair, const Evidence&
   return suspects;
 }
 
+// Most calls that take a stretch of the input are given a structure or a blank buffer with it.
+bool looks_random(const Bytes& block) {
+  const std::unordered_set<std::uint8_t> values(block.begin(), block.end());
+  return values.size() >= std::min<std::size_t>(block.size(), 16) / 2 &&
+         std::ranges::count(block, 0) <= 1 + std::ssize(block) / 16;
+}
+
+// Then it is what an earlier call has copied.
+bool shares_a_stretch(ByteView block, ByteView input) {
+  for (; block.size() >= shortest_digest; block = block.subspan(shortest_digest)) {
+    if (!std::ranges::search(input, block.first(shortest_digest)).empty()) return true;
+  }
+  return false;
+}
+
 std::vector<Suspect> suspects_in_call(const CallOperands& call, ByteView input) {
   if (call.left.constant || call.right.constant) return {};
   std::vector<Suspect> suspects;
@@ -132,8 +147,8 @@ std::vector<Suspect> suspects_in_call(const CallOperands& call, ByteView input) 
     const Checksum checksum{call.site, stored_is_left, Checksum::Form::block, size};
     const Check check = checksum.checks_in({{}, {&call, 1}})[0];
     if (size < shortest_digest || check.stored.size() != check.computed.size() ||
-        checksum.repairs(input, check).empty() ||
-        (!check.passes() && !std::ranges::search(input, check.computed).empty())) {
+        !looks_random(check.computed) || checksum.repairs(input, check).empty() ||
+        (!check.passes() && shares_a_stretch(check.computed, input))) {
       continue;
     }
     suspects.push_back({checksum, 0, input, check});

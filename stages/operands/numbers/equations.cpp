@@ -56,8 +56,9 @@ std::vector<Equation> float_equations(Trace trace) {
 std::vector<Equation> numeral_equations(Traced text, ByteView other, const Runner& runner) {
   Bytes nudged(text.input.begin(), text.input.end());
   for (std::size_t offset = 0; offset < nudged.size(); ++offset) {
-    const bool last = offset + 1 == nudged.size() || !is_digit(nudged[offset + 1]);
-    if (last && is_digit(nudged[offset]) && nudged[offset] != other[offset]) nudged[offset] ^= 1U;
+    if (!is_digit(nudged[offset]) || nudged[offset] == other[offset]) continue;
+    // The other input's digit is known to keep the path.
+    nudged[offset] = is_digit(other[offset]) ? other[offset] : nudged[offset] ^ 1U;
   }
   if (std::ranges::equal(nudged, text.input)) return {};
 

@@ -13,8 +13,8 @@ namespace braid::operands {
 namespace {
 
 constexpr std::size_t max_locating_runs = 48;
-constexpr std::uint64_t max_runs_per_equation = 512;
-constexpr int max_stalls = 3;
+constexpr std::uint64_t max_runs_per_search = 448;
+constexpr Real progress = 0.98L;  // Of the distance that was left.
 
 Real gap_of(const Equation& equation, const Comparison& seen) {
   if (seen.of_integers()) return static_cast<Real>(sign_extend(seen.left - seen.right, seen.width));
@@ -29,6 +29,13 @@ struct Attempt {
   Equation equation;
 
   [[nodiscard]] Real distance() const { return std::abs(gap_of(equation, equation.seen)); }
+};
+
+enum class Settle : bool { for_solution, for_progress };
+
+struct Round {
+  std::vector<Bytes> solutions;
+  std::optional<Field> helped;  // Failing those, the number that has got closer.
 };
 
 class Solver {
@@ -62,26 +69,35 @@ class Solver {
     return runner_.probe(input, {equation.seen.site, equation.occurrence});
   }
 
-  // A function of several numbers, such as a distance, may not get there by one of them alone. So
-  // the search goes on from the closest point, until it has repeatedly got nowhere.
-  std::vector<Bytes> solve(const Bytes& input, const Equation& equation) {
-    reserved_ = runs_left_ - std::min(runs_left_, max_runs_per_equation);
-    closest_ = {input, equation};
-    std::vector<Bytes> solutions;
-    for (int stalls = 0, patience = 1; solutions.empty() && stalls < patience;) {
-      const Attempt from = closest_;
-      solutions = solve_for_one_number(from.input, from.equation);
-      const bool closer =
-          !equation.seen.of_integers() && closest_.distance() < from.distance() * 0.9L;
-      stalls = closer ? 0 : stalls + 1;
-      if (closer) patience = max_stalls;
-    }
-    reserved_ = 0;
-    return solutions;
+  [[nodiscard]] bool is_closer_than(const Attempt& earlier) const {
+    return closest_.distance() < earlier.distance() * progress;
   }
 
-  std::vector<Bytes> solve_for_one_number(const Bytes& input, const Equation& equation) {
-    const std::optional<std::size_t> offset = locate(input, equation);
+  void allow_one_search() { reserved_ = runs_left_ - std::min(runs_left_, max_runs_per_search); }
+
+  // A function of several numbers, such as a distance, may not get there by one of them alone. So
+  // the search goes on from the closest point with another, for as long as that helps.
+  std::vector<Bytes> solve(const Bytes& input, const Equation& equation) {
+    allow_one_search();
+    closest_ = {input, equation};
+    const Attempt start = closest_;
+    // All readings of the bytes come first, since a wrong one can make progress too.
+    Round round = vary_one_number(start, std::nullopt, Settle::for_solution);
+    if (round.solutions.empty() && !equation.seen.of_integers() && is_closer_than(start)) {
+      allow_one_search();
+      closest_ = start;
+      do {
+        round = vary_one_number(Attempt(closest_), round.helped, Settle::for_progress);
+      } while (round.helped);
+    }
+    reserved_ = 0;
+    return std::move(round.solutions);
+  }
+
+  Round vary_one_number(const Attempt& from, std::optional<Field> spared, Settle settle) {
+    const auto& [input, equation] = from;
+    std::optional<std::size_t> offset = locate(input, equation, spared);
+    if (!offset && spared) offset = locate(input, equation, std::nullopt);
     if (!offset) return {};
     const bool floating = !equation.seen.of_integers();
     std::vector<Variable> variables = numerals_at(input, *offset, floating);
@@ -91,17 +107,23 @@ class Solver {
     std::vector<Bytes> solutions;
     for (const Variable& variable : variables) {
       const std::optional<Crossing> crossing = cross(input, equation, variable);
-      if (!crossing) continue;
+      if (!crossing) {
+        if (settle == Settle::for_progress && solutions.empty() && is_closer_than(from)) {
+          return {{}, variable.field};
+        }
+        continue;
+      }
       if (crossing->root) solutions.push_back(variable.written(input, *crossing->root));
       for (const std::int64_t rank : crossing->neighbours) {
         solutions.push_back(variable.written(input, rank));
       }
       if (crossing->root) break;
     }
-    return solutions;
+    return {std::move(solutions), std::nullopt};
   }
 
-  std::optional<std::size_t> locate(const Bytes& input, const Equation& equation) {
+  std::optional<std::size_t> locate(const Bytes& input, const Equation& equation,
+                                    std::optional<Field> spared) {
     const auto effect = [&](const Bytes& changed) {
       const std::optional<Comparison> now = probe(changed, equation);
       if (!now) return Effect::not_reached;
@@ -112,6 +134,7 @@ class Solver {
     for (const std::uint8_t moderate : {std::uint8_t{0x40}, std::uint8_t{0x3e}}) {
       const auto change = [&](std::size_t offset) -> std::uint8_t {
         const std::uint8_t byte = input[offset];
+        if (spared && offset - spared->offset < spared->size) return byte;
         if (is_digit(byte) || byte == moderate) return byte ^ 1U;
         return equation.seen.of_integers() ? byte : moderate;
       };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include <braid/stages/operands/floats.hpp>
 #include <braid/stages/operands/numbers/numerals.hpp>
@@ -91,8 +92,9 @@ std::vector<Variable> fields_at(ByteView input, std::size_t offset) {
     }
   }
   variables.push_back({{offset, 1}});
-  std::ranges::stable_partition(
-      variables, [](const Variable& each) { return each.field.offset % each.field.size == 0; });
+  std::ranges::stable_sort(variables, {}, [](const Variable& each) {
+    return std::pair(!each.floating, each.field.offset % each.field.size != 0);
+  });
   return variables;
 }
 

@@ -45,6 +45,10 @@ PUZZLE(float_curved) {
   NEED(y > 0);
   return fabs(log(y) - 11.5) < 1e-5;
 }
+PUZZLE(float_distance) {
+  const float x = LOAD(float, 16) + 640.5f, y = LOAD(float, 28) - 480.25f;
+  return x * x + y * y < 0.01f;
+}
 PUZZLE(float_loop) {
   for (volatile int index = 0; index < 12; ++index) {
     NEED(LOAD(float, 4 * index) * 4 - 1 == 100 * index + 7);
@@ -180,13 +184,13 @@ PUZZLE(text_streamed) {
 static const struct {
   const char* name;
   int (*solved)(void);
-} puzzles[] = {ENTRY(float_direct),    ENTRY(float_linear),   ENTRY(float_curved),
-               ENTRY(float_loop),      ENTRY(float_text),     ENTRY(sum_in_front),
-               ENTRY(sum_of_one_byte), ENTRY(sums_nested),    ENTRY(sums_in_records),
-               ENTRY(sum_in_text),     ENTRY(sum_as_digest),  ENTRY(length_exact),
-               ENTRY(length_stated),   ENTRY(length_covered), ENTRY(length_of_string),
-               ENTRY(length_of_read),  ENTRY(text_bases),     ENTRY(text_scanned),
-               ENTRY(text_by_hand),    ENTRY(text_computed),  ENTRY(text_streamed)};
+} puzzles[] = {
+    ENTRY(float_direct),   ENTRY(float_linear),    ENTRY(float_curved),   ENTRY(float_distance),
+    ENTRY(float_loop),     ENTRY(float_text),      ENTRY(sum_in_front),   ENTRY(sum_of_one_byte),
+    ENTRY(sums_nested),    ENTRY(sums_in_records), ENTRY(sum_in_text),    ENTRY(sum_as_digest),
+    ENTRY(length_exact),   ENTRY(length_stated),   ENTRY(length_covered), ENTRY(length_of_string),
+    ENTRY(length_of_read), ENTRY(text_bases),      ENTRY(text_scanned),   ENTRY(text_by_hand),
+    ENTRY(text_computed),  ENTRY(text_streamed)};
 
 int main(int argc, char** argv) {
   size_t index = 0;
