@@ -1,7 +1,6 @@
 #include <braid/stages/concolic_tracer.hpp>
 
 #include <stdexcept>
-#include <unordered_set>
 
 #include <braid/framework/text.hpp>
 
@@ -22,17 +21,17 @@ Work ConcolicTracer::cost_of(const trace::Pools& trace) {
   return per_record * count_records(trace) + per_query * count_queries(trace);
 }
 
-// The filter admits a branch once, but what could not be solved on one path may be on another.
-void ConcolicTracer::readmit_open_branches(const trace::Pools& trace, std::vector<bool>& admitted,
-                                           Frontier& frontier, Random& random) {
+void ConcolicTracer::Admission::catch_up(const trace::Pools& pools) {
   constexpr Backoff backoff{name, 3};
-  std::unordered_set<CodeLocation> sites;
-  for (std::uint32_t index = 0; index < admitted.size(); ++index) {
-    const TracedQuery query = read_query(trace, index);
-    if (query.kind == trace::QueryKind::branch && frontier.is_open(query.site) &&
-        sites.insert(query.site).second && frontier.admit({query.site}, backoff, random)) {
-      admitted[index] = true;
-    }
+  trace.pools = &pools;
+  const std::uint32_t end = count_queries(pools);
+  for (auto index = static_cast<std::uint32_t>(trace.admitted.size()); index < end; ++index) {
+    const TracedQuery query = read_query(pools, index);
+    // The filter admits a branch once, but what could not be solved on one path may be on another.
+    const bool again = query.kind == trace::QueryKind::branch && frontier.is_open(query.site) &&
+                       open_sites.insert(query.site).second &&
+                       frontier.admit({query.site}, backoff, random);
+    trace.admitted.push_back(filter.admit(query, position) || again);
   }
 }
 

@@ -4,6 +4,7 @@
 // no entry is waiting, the current one is made longer, and then its leads are traced for the rest.
 #pragma once
 
+#include <unordered_set>
 #include <utility>
 
 #include <braid/framework/context.hpp>
@@ -54,15 +55,32 @@ class ConcolicTracer {
   // A longer input that reaches no new edge is traced only if that is cheap.
   static constexpr std::size_t longest_lead = 1024;
 
+  // Chooses the queries of one trace that are to be solved, as they arrive.
+  struct Admission {
+    void catch_up(const trace::Pools& pools);
+
+    concolic::Trace& trace;
+    concolic::BranchFilter& filter;
+    Frontier& frontier;
+    Random& random;
+    concolic::BranchFilter::Position position{};
+    std::unordered_set<CodeLocation> open_sites{};
+  };
+
   void trace(auto& context, concolic::Lead lead) {
-    const auto run = context.evaluate(lead.input, TraceSymbolically{});
+    auto& pending = shared<concolic::PendingTrace>(context);
+    pending.trace = {.lead = std::move(lead), .began = context.progress().cost};
+    Admission admission{*pending.trace, shared<concolic::BranchFilter>(context),
+                        shared<Frontier>(context), context.random()};
+    const auto meanwhile = [&](const trace::Pools& so_far) {
+      admission.catch_up(so_far);
+      if (pending.on_growth) pending.on_growth();
+    };
+    const auto run = context.evaluate(pending.trace->lead.input, TraceSymbolically{meanwhile});
     const TraceObserver& traced = observer<TraceObserver>(run);
+    admission.catch_up(traced.pools());
     count(traced);
     context.charge(cost_of(traced.pools()));
-    std::vector<bool> admitted = shared<concolic::BranchFilter>(context).admit(traced.pools());
-    readmit_open_branches(traced.pools(), admitted, shared<Frontier>(context), context.random());
-    shared<concolic::PendingTrace>(context).trace = {std::move(lead), &traced.pools(),
-                                                     std::move(admitted)};
   }
 
   // The size of a file is not symbolic, so a test of it makes no query.
@@ -86,8 +104,6 @@ class ConcolicTracer {
   }
 
   [[nodiscard]] static Work cost_of(const trace::Pools& trace);
-  static void readmit_open_branches(const trace::Pools& trace, std::vector<bool>& admitted,
-                                    Frontier& frontier, Random& random);
   void count(const TraceObserver& traced);
   [[noreturn]] void fail() const;
 

@@ -3,7 +3,13 @@
 // A branch is asked to go its other way; failing that, optimistically, without the path that leads
 // to it. A jump is asked for all of its targets, and any other address for its extremes, which is
 // where an index is out of bounds.
+//
+// Solving starts while a long trace is still going on, and its answers wait for the executor. No
+// query depends on what an answer does when it is run, so when solving starts changes no result.
 #pragma once
+
+#include <deque>
+#include <memory>
 
 #include <braid/framework/context.hpp>
 #include <braid/framework/declarations.hpp>
@@ -37,12 +43,14 @@ class SolverStage {
         milliseconds_);
     declarations.add_part(Role::technique, "optimistic", optimistic_);
     declarations.add_part(Role::technique, "addresses", addresses_);
+    declarations.add_part(Role::technique, "overlap", overlap_);
     declarations.counter("branches", branches_);
     declarations.counter("sat", sat_);
     declarations.counter("unsat", unsat_);
     declarations.counter("optimistic", optimistic_answers_);
     declarations.counter("addresses", address_goals_);
     declarations.counter("z3_work", z3_work_);
+    declarations.counter("during_traces", during_traces_);
     declarations.counter("unreadable_traces", unreadable_);
   }
 
@@ -51,52 +59,100 @@ class SolverStage {
     if (milliseconds_ == 0) milliseconds_.reset();
   }
 
-  void run(auto& context) {
-    const auto trace = std::exchange(shared<concolic::PendingTrace>(context).trace, std::nullopt);
-    if (!trace) return;
-    const concolic::Lead& lead = trace->lead;
-    const auto follow_up = [&](const concolic::Lead& next) {
-      entry_data<concolic::Leads>(context).push(context.input(), next);
-      context.request_another_turn();
+  void prepare(const auto& context) {
+    if (!overlap_.enabled) return;
+    auto& pending = shared<concolic::PendingTrace>(context);
+    pending.on_growth = [this, &pending, &frontier = shared<Frontier>(context)] {
+      Job& job = job_for(*pending.trace);
+      while (solve_next(job, frontier)) ++during_traces_;
     };
-    if (lead.depth == concolic::Depth::new_conditions) {
-      follow_up({lead.input, concolic::Depth::new_paths});
-    }
+  }
 
-    concolic::TraceWalk walk(*trace, seen_);
-    const Work age = context.progress().cost;
-    const bool frugal = solving_ == Solving::frugal;
-    concolic::Allowance allowance(
-        milliseconds_, should_stop_,
-        frugal ? concolic::Thrift::allowance(age) : concolic::Allowance::largest);
-    Solver solver(walk.path(), options_);
-    while (const auto goal = walk.next([&] { return allowance.exhausted(); })) {
-      // Both ways of a closed branch are known, so only a cheap answer is worth having.
-      const bool closed = shared<Frontier>(context).is_closed(goal->site);
-      if constexpr (requires { solver.limit_z3(0); }) {
-        const bool entries_wait = lead.depth == concolic::Depth::new_branches;
-        const bool cheaply = entries_wait && (closed || goal->kind != trace::QueryKind::branch);
-        if (frugal) solver.limit_z3(cheaply ? 0 : thrift_.z3_limit(allowance, age, entries_wait));
-      }
-      for (const solvers::Answer& answer : solve(*goal, solver, walk.path(), allowance)) {
-        Bytes input = solvers::patched(lead.input, *answer.assignment);
-        if (input == lead.input || !seen_.insert(content_hash(input))) continue;
-        const auto run = context.evaluate(input);
-        if (run.added || run.outcome != Outcome::exit) continue;
-        const bool optimistic = answer.verdict != solvers::Verdict::sat;
-        follow_up({std::move(input), optimistic ? concolic::Depth::new_paths : goal->novelty,
-                   optimistic});
-      }
+  void run(auto& context) {
+    std::optional<concolic::Trace>& trace = shared<concolic::PendingTrace>(context).trace;
+    if (!trace) return;
+    Job& job = job_for(*trace);
+    if (trace->lead.depth == concolic::Depth::new_conditions) {
+      follow_up(context, {trace->lead.input, concolic::Depth::new_paths});
     }
-    thrift_.settle(allowance);
-    z3_work_ += allowance.spent_on_z3();
-    context.charge(walk.cost() + allowance.spent());
-    unreadable_ += walk.failure().empty() ? 0U : 1U;
+    do {
+      run_answers(job, context);
+    } while (solve_next(job, shared<Frontier>(context)));
+
+    thrift_.settle(job.allowance);
+    context.charge(job.walk.cost() + job.allowance.spent());
+    unreadable_ += job.walk.failure().empty() ? 0U : 1U;
+    job_.reset();
+    trace.reset();
   }
 
  private:
   // As many as a `switch` on a byte has.
   static constexpr std::size_t max_jump_targets = 256;
+
+  // The solving of one trace.
+  struct Job {
+    Job(const concolic::Trace& given, SolverStage& stage)
+        : trace(given),
+          began(given.began),
+          walk(given, stage.seen_),
+          allowance(stage.milliseconds_, stage.should_stop_,
+                    stage.solving_ == Solving::frugal ? concolic::Thrift::allowance(began)
+                                                      : concolic::Allowance::largest),
+          solver(walk.path(), stage.options_) {}
+
+    const concolic::Trace& trace;
+    Work began;  // Tells the trace from a later one in its place.
+    concolic::TraceWalk walk;
+    concolic::Allowance allowance;
+    Solver solver;
+    std::deque<std::pair<solvers::Answer, concolic::Depth>> not_run;  // With their goals' novelty.
+  };
+
+  Job& job_for(const concolic::Trace& trace) {
+    if (!job_ || job_->began != trace.began) job_ = std::make_unique<Job>(trace, *this);
+    return *job_;
+  }
+
+  // Returns false if there is no goal left so far.
+  bool solve_next(Job& job, const Frontier& frontier) {
+    const auto goal = job.walk.next([&] { return job.allowance.exhausted(); });
+    if (!goal) return false;
+    const concolic::Lead& lead = job.trace.lead;
+    if constexpr (requires { job.solver.limit_z3(0); }) {
+      // Both ways of a closed branch are known, so only a cheap answer is worth having.
+      const bool entries_wait = lead.depth == concolic::Depth::new_branches;
+      const bool cheaply = entries_wait && (frontier.is_closed(goal->site) ||
+                                            goal->kind != trace::QueryKind::branch);
+      if (solving_ == Solving::frugal) {
+        job.solver.limit_z3(cheaply ? 0 : thrift_.z3_limit(job.allowance, job.began, entries_wait));
+      }
+    }
+    for (solvers::Answer& answer : solve(*goal, job.solver, job.walk.path(), job.allowance)) {
+      const Bytes input = solvers::patched(lead.input, *answer.assignment);
+      if (input != lead.input && seen_.insert(content_hash(input))) {
+        job.not_run.emplace_back(std::move(answer), goal->novelty);
+      }
+    }
+    return true;
+  }
+
+  static void run_answers(Job& job, auto& context) {
+    for (; !job.not_run.empty(); job.not_run.pop_front()) {
+      const auto& [answer, novelty] = job.not_run.front();
+      Bytes input = solvers::patched(job.trace.lead.input, *answer.assignment);
+      const auto run = context.evaluate(input);
+      if (run.added || run.outcome != Outcome::exit) continue;
+      const bool optimistic = answer.verdict != solvers::Verdict::sat;
+      follow_up(context,
+                {std::move(input), optimistic ? concolic::Depth::new_paths : novelty, optimistic});
+    }
+  }
+
+  static void follow_up(auto& context, const concolic::Lead& lead) {
+    entry_data<concolic::Leads>(context).push(context.input(), lead);
+    context.request_another_turn();
+  }
 
   // Each has an assignment.
   std::vector<solvers::Answer> solve(const concolic::Goal& goal, Solver& unlimited,
@@ -140,6 +196,8 @@ class SolverStage {
   std::function<bool()> should_stop_;
   SlotState optimistic_;
   SlotState addresses_;
+  SlotState overlap_;
+  std::unique_ptr<Job> job_;
   concolic::Seen seen_;  // Both conditions and inputs.
   std::uint64_t branches_ = 0;
   std::uint64_t sat_ = 0;
@@ -147,6 +205,7 @@ class SolverStage {
   std::uint64_t optimistic_answers_ = 0;
   std::uint64_t address_goals_ = 0;
   Work z3_work_ = 0;
+  std::uint64_t during_traces_ = 0;
   std::uint64_t unreadable_ = 0;
 };
 

@@ -90,6 +90,9 @@ class Engine {
         std::get<Tokens>(state_.shared).learn(token);
     }
     Loader(state_).load(saved);
+    walk(fuzzer_.stages, [context = Context(*this, Turn{})](auto& stage) {
+      if constexpr (requires { stage.prepare(context); }) stage.prepare(context);
+    });
   }
 
   bool take_turn() {

@@ -5,10 +5,11 @@
 #pragma once
 
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include <braid/framework/archive.hpp>
-#include <braid/observers/trace_format.hpp>
+#include <braid/observers/trace_reader.hpp>
 
 namespace braid::concolic {
 
@@ -16,7 +17,15 @@ class BranchFilter {
  public:
   static constexpr std::string_view name = "branch-filter";
 
-  // For each query of a trace, whether it is new. None is new twice.
+  // How far one trace has come.
+  struct Position {
+    std::uint64_t previous = 0;  // The way that its last branch went.
+    std::unordered_map<std::uint64_t, std::uint32_t> hits;
+  };
+
+  // Whether a trace's next query is new. None is new twice.
+  [[nodiscard]] bool admit(const TracedQuery& query, Position& position);
+  // The same for each query of a whole trace.
   [[nodiscard]] std::vector<bool> admit(const trace::Pools& trace);
 
   void persist(Archive& archive) { archive(buckets_, contexts_); }

@@ -13,12 +13,6 @@ using trace::QueryKind;
 
 constexpr std::size_t seen_capacity = 1 << 20;
 
-std::uint32_t end_of_walk(const Trace& trace) {
-  std::size_t end = trace.admitted.size();
-  while (trace.lead.depth == Depth::new_branches && end > 0 && !trace.admitted[end - 1]) --end;
-  return static_cast<std::uint32_t>(end);
-}
-
 }  // namespace
 
 bool Seen::insert(std::uint64_t hash) {
@@ -32,18 +26,17 @@ TraceWalk::TraceWalk(const Trace& trace, Seen& seen)
       seen_(seen),
       path_(expressions_, trace.lead.input),
       reader_(*trace.pools, expressions_, trace.lead.input.size()),
-      end_(end_of_walk(trace)),
       // What an optimistic input has broken is asked about again, whoever has been there before.
       branches_hash_(trace.lead.optimistic ? content_hash(trace.lead.input) : 0) {}
 
 std::optional<Goal> TraceWalk::next(const std::function<bool()>& should_stop) try {
-  while (next_ < end_ && !should_stop()) {
+  find_end();
+  while (next_ < end_ && failure_.empty() && !should_stop()) {
     if (const std::optional<Goal> goal = step()) return goal;
   }
   return std::nullopt;
 } catch (const solvers::QueryError& error) {
   failure_ = error.what();
-  next_ = end_;
   return std::nullopt;
 }
 
@@ -51,6 +44,12 @@ Work TraceWalk::cost() const {
   constexpr Work per_query = 100;
   constexpr Work per_expression = 50;
   return per_query * next_ + per_expression * expressions_.size();
+}
+
+void TraceWalk::find_end() {
+  for (; known_ < trace_.admitted.size(); ++known_) {
+    if (trace_.admitted[known_] || trace_.lead.depth != Depth::new_branches) end_ = known_ + 1;
+  }
 }
 
 std::optional<Goal> TraceWalk::step() {

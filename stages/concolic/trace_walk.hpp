@@ -12,15 +12,18 @@
 
 namespace braid::concolic {
 
-// A trace on its way from the tracer stage to the solver stage.
+// A trace on its way from the tracer stage to the solver stage. It may still be growing.
 struct Trace {
   Lead lead;
   const trace::Pools* pools = nullptr;
-  std::vector<bool> admitted;  // By the branch filter, for each query.
+  std::vector<bool> admitted{};  // By the branch filter, for each query so far.
+  Work began = 0;                // What the campaign had cost by then.
 };
 
 struct PendingTrace {
   std::optional<Trace> trace;
+  // The solver stage's. The tracer stage calls it now and then while a long trace goes on.
+  std::function<void()> on_growth;
 };
 
 // Hashes that have been met. Each pushes out the one in its place, so memory is fixed.
@@ -49,7 +52,8 @@ class TraceWalk {
   // Up to the last goal.
   [[nodiscard]] solvers::Path& path() { return path_; }
 
-  // Nothing at the end of the trace, where it is damaged, or once `should_stop` says so.
+  // Nothing at the end of the trace so far, where it is damaged, or once `should_stop` says so.
+  // The goals do not depend on how the trace's growth falls between the calls.
   [[nodiscard]] std::optional<Goal> next(const std::function<bool()>& should_stop);
 
   // Roughly what the walk has cost so far.
@@ -59,6 +63,7 @@ class TraceWalk {
   [[nodiscard]] const std::string& failure() const { return failure_; }
 
  private:
+  void find_end();
   [[nodiscard]] std::optional<Goal> step();
   [[nodiscard]] std::optional<Depth> novelty(const TracedQuery& query, std::uint32_t index,
                                              solvers::Expr wanted, solvers::Expr held);
@@ -69,7 +74,8 @@ class TraceWalk {
   solvers::Path path_;
   TraceReader reader_;
   std::uint32_t next_ = 0;
-  std::uint32_t end_;
+  std::uint32_t end_ = 0;    // After the last query that can be a goal...
+  std::uint32_t known_ = 0;  // ...among this many.
   std::uint64_t branches_hash_;
   std::optional<solvers::Expr> held_;  // The last query's constraint, which is not on the path yet.
   std::string failure_;

@@ -3,7 +3,7 @@
 #include <doctest/doctest.h>
 
 #include <braid/stages/concolic/branch_filter.hpp>
-#include <braid/stages/concolic/leads.hpp>
+#include <braid/stages/concolic/trace_walk.hpp>
 
 #include "tracing.hpp"
 
@@ -37,6 +37,28 @@ TEST_CASE("the filter admits a branch again in another calling context") {
   CHECK(admitted(filter, tracing.pools()) == 0);
   ++const_cast<trace::Pools&>(tracing.pools()).queries.items[0].context;
   CHECK(admitted(filter, tracing.pools()) == 1);
+}
+
+TEST_CASE("a walk has the same goals whether its trace is whole or grows a query at a time") {
+  Tracing tracing({"--", target("traced"), "long_scan", "@@"});
+  tracing.trace(Bytes(200));
+  const std::vector<bool> all = concolic::BranchFilter().admit(tracing.pools());
+  const auto goals = [&](std::size_t step) {
+    concolic::Trace trace{{Bytes(200)}, &tracing.pools()};
+    concolic::Seen seen;
+    concolic::TraceWalk walk(trace, seen);
+    std::vector<std::pair<std::uint64_t, Work>> found;
+    for (std::size_t index = 0; index < all.size();) {
+      trace.admitted.push_back(all[index++]);
+      if (index % step != 0) continue;
+      while (const auto goal = walk.next([] { return false; })) {
+        found.emplace_back(goal->expression.digest(), walk.cost());
+      }
+    }
+    return found;
+  };
+  CHECK(goals(1).size() == 10);
+  CHECK(goals(1) == goals(all.size()));
 }
 
 TEST_CASE("leads come back as they were, the shallowest first") {

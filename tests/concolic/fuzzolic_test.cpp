@@ -100,6 +100,19 @@ TEST_CASE_FIXTURE(Fuzzolic, "a fault of the tracer's own is not saved as the tar
   CHECK(files_in(dir / "out/flaky").empty());
 }
 
+TEST_CASE_FIXTURE(Fuzzolic, "solving starts during a long trace, and that changes no result") {
+  const auto campaign = [&](const Words& flags) {
+    std::filesystem::remove_all(dir / "out");
+    REQUIRE(fuzz(flags + Words{"--until-crash"}, way("slow_to_trace")).status == 0);
+    REQUIRE(contents("out/crashes").size() == 1);
+    return contents("out/queue") + contents("out/crashes");
+  };
+  const Words overlapped = campaign({});
+  CHECK(counters("solver")["during_traces"] > 0);
+  CHECK(campaign({"--disable", "overlap"}) == overlapped);
+  CHECK(counters("solver")["during_traces"] == 0);
+}
+
 TEST_CASE_FIXTURE(Fuzzolic, "--seed with --execs repeats, and a resume traces no entry again") {
   const Benchmark readelf = benchmarks().at(0);
   const auto campaign = [&](const std::string& out, const std::string& execs) {

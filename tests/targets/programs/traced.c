@@ -167,6 +167,15 @@ static void fills_the_pool(void) {
   for (int round = 0; round < 1 << 22; ++round) sink = state = state * 77 ^ round;
 }
 
+// Two queries, with a stretch between them that takes a trace many times as long as a poll.
+static void slow_to_trace(void) {
+  read_words();
+  if (words[0] == magic) sink = 1;
+  uint32_t state = words[2];
+  for (int round = 0; round < 1 << 23; ++round) sink = state = state * 77 ^ words[3];
+  require_magic(words[0] ^ words[1] ^ 1);
+}
+
 // Three vector operations give an index.
 static void table_of_lanes(void) {
   static const uint32_t table[256] = {[77] = magic};
@@ -228,6 +237,7 @@ int main(int argc, char** argv) {
               WAY(changing_table),
               WAY(after_an_index),
               WAY(fills_the_pool),
+              WAY(slow_to_trace),
               WAY(table_of_lanes),
               WAY(lost),
               WAY(faults_the_tracer),
