@@ -61,6 +61,19 @@ TEST_CASE("a walk has the same goals whether its trace is whole or grows a query
   CHECK(goals(1) == goals(all.size()));
 }
 
+TEST_CASE("fread's test of its first byte for EOF is a query, but no goal") {
+  for (const std::string name : {"magic32", "str_strcmp"}) {
+    CAPTURE(name);
+    Tracing tracing(Words{"--"} + challenge(name).command);
+    tracing.trace(Bytes(64));
+    REQUIRE(count_queries(tracing.pools()) == 2);
+    const concolic::Trace trace{{Bytes(64)}, &tracing.pools(), {true, true}};
+    concolic::Seen seen;
+    concolic::TraceWalk walk(trace, seen);
+    CHECK(walk.next([] { return false; }).value().index == 1);
+  }
+}
+
 TEST_CASE("leads come back as they were, the shallowest first") {
   const Bytes entry = {1, 2, 3};
   concolic::Leads leads;

@@ -8,8 +8,10 @@ add_library(
   bridge/probes.c
   bridge/process.c
   bridge/trace_decode.c
+  bridge/trace_idioms.c
   bridge/trace_modes.c
   bridge/trace_pass.c
+  bridge/trace_stubs.c
   bridge/translation.c
   bridge/x86.c
   bridge/x86_floats.c

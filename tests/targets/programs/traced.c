@@ -172,7 +172,7 @@ static void slow_to_trace(void) {
   read_words();
   if (words[0] == magic) sink = 1;
   uint32_t state = words[2];
-  for (int round = 0; round < 1 << 23; ++round) sink = state = state * 77 ^ words[3];
+  for (int round = 0; round < 1 << 24; ++round) sink = state = state * 77 ^ round;
   require_magic(words[0] ^ words[1] ^ 1);
 }
 

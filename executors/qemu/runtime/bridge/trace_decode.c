@@ -144,18 +144,3 @@ struct TraceOp trace_decode_access(const TCGOp* op) {
   access.kind = results_of(op) > 0 ? trace_load : trace_store;
   return access;
 }
-
-bool trace_is_only_stored(const TCGOp* op, const TCGTemp* temp) {
-  while ((op = QTAILQ_NEXT(op, link)) != NULL && op->opc != INDEX_op_set_label) {
-    for (unsigned index = 0; index < operands_of(op); ++index) {
-      if (operand(op, index) != temp) continue;
-      const struct TraceOp access = trace_decode_access(op);
-      const bool is_address = index == operands_of(op) - 1;
-      if (access.length != 64 || access.swapped || is_address) return false;
-    }
-    for (unsigned index = 0; index < results_of(op); ++index) {
-      if (result(op, index) == temp) return true;
-    }
-  }
-  return true;
-}

@@ -30,8 +30,21 @@ struct TraceOp trace_decode_condition(TCGCond condition, const TCGTemp* operand)
 /* For an access to memory or to the CPU's state. Its length is 0 if the op is none. */
 struct TraceOp trace_decode_access(const TCGOp* op);
 
+/* trace_idioms.c: neighbouring ops that the tracer can take as one. */
+
 /* Whether a temporary that ends at the next label is from here on only stored, whole. */
 bool trace_is_only_stored(const TCGOp* op, const TCGTemp* temp);
+
+/* The constant that `op` adds, if its sum is used only as the address of accesses. Otherwise 0. */
+int16_t trace_displacement(const TCGOp* op);
+
+/* The next op, if `op` gives its result to no other and that keeps only the low half. */
+TCGOp* trace_narrowing(const TCGOp* op);
+
+/* The offset in the CPU's state to which a load of two words goes, if it goes nowhere else... */
+bool trace_is_copy_in(const TCGOp* op, intptr_t* offset);
+/* ...and the store of two words that `op` and the next op read from there. */
+TCGOp* trace_copy_out_after(const TCGOp* op);
 
 static inline bool is_guest_access(const TCGOp* op) {
   return op->opc >= INDEX_op_qemu_ld_i32 && op->opc <= INDEX_op_qemu_st_i128;
@@ -54,6 +67,11 @@ static inline TCGTemp* operand(const TCGOp* op, unsigned index) {
 static inline uint8_t trace_width(const TCGTemp* temp) {
   return temp->type == TCG_TYPE_I32 ? 32 : 64;
 }
+
+/* trace_stubs.c */
+
+/* What translated code should call in order to reach a function. */
+void* trace_stub_for(void* function);
 
 /* trace_modes.c */
 

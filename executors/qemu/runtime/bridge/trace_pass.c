@@ -19,6 +19,9 @@ struct Pass {
   bool concrete[TCG_MAX_TEMPS]; /* The shadow is known to be 0 here. */
   bool local[TCG_MAX_TEMPS];    /* It ends at the next label. */
   bool carried[TCG_MAX_TEMPS];  /* As in TraceOp. */
+  bool copied[TCG_MAX_TEMPS];   /* The store that it goes to has been seen to. */
+  /* It is an address that has the shadow of its base, from which it lies this far. */
+  int16_t displacement[TCG_MAX_TEMPS];
   const TCGOp* jump_load;
   TCGTemp* set_stack_pointer; /* If `op` may have made it symbolic. */
 
@@ -88,14 +91,17 @@ static bool any_symbolic(const struct Pass* pass) {
   return memchr(pass->symbolic, true, pass->count) != NULL;
 }
 
-/* Goes on after the op, with copies of the operands that it overwrites. */
-static void step_over_op(struct Pass* pass) {
+static bool writes(const TCGOp* op, const TCGTemp* temp) {
+  const unsigned results = results_of(op);
+  return results > 0 && (temp == result(op, 0) || temp == result(op, results - 1));
+}
+
+/* Goes on after `last`, which is the op or the next, with copies of the operands that they
+ * overwrite. */
+static void step_over(struct Pass* pass, TCGOp* last) {
   for (unsigned index = 0; index < pass->count; ++index) {
     TCGTemp* temp = pass->values[index];
-    const unsigned results = results_of(pass->op);
-    if (results == 0 || (temp != result(pass->op, 0) && temp != result(pass->op, results - 1))) {
-      continue;
-    }
+    if (!writes(pass->op, temp) && !writes(last, temp)) continue;
     const bool wide = trace_width(temp) == 64;
     TCGTemp** copy = &pass->copies[index][wide];
     if (*copy == NULL) *copy = tcg_temp_new_internal(temp->type, TEMP_EBB);
@@ -103,7 +109,16 @@ static void step_over_op(struct Pass* pass) {
                 temp_arg(temp));
     pass->values[index] = *copy;
   }
-  tcg_ctx->emit_before_op = pass->next;
+  pass->op = last;
+  tcg_ctx->emit_before_op = pass->next = QTAILQ_NEXT(last, link);
+}
+
+static void forget_results(struct Pass* pass) {
+  for (unsigned index = 0; index < results_of(pass->op); ++index) {
+    const size_t number = temp_idx(result(pass->op, index));
+    pass->carried[number] = pass->copied[number] = false;
+    pass->displacement[number] = 0;
+  }
 }
 
 static TCGv_i64 widened(TCGTemp* value, TCGv_i64 spare) {
@@ -152,6 +167,7 @@ static TCGTemp* op_argument(struct TraceOp op) {
 /* With operand 0 and operand `second`, if there is one. Leaves the result's shadow in `word`. */
 static void call_handler(struct Pass* pass, struct TraceOp op, unsigned second, TCGTemp* outcome) {
   const bool computes = op.kind <= trace_unknown;
+  const bool asks = !computes && (op.kind >= trace_branch || pass->symbolic[0]);
   TCGTemp* other = second < pass->count ? pass->values[second] : number_argument(0);
   if (op.kind == trace_load) other = outcome;
   TCGv_i64 nodes = node_of(pass, 0);
@@ -160,12 +176,13 @@ static void call_handler(struct Pass* pass, struct TraceOp op, unsigned second, 
     if (pass->symbolic[0]) tcg_gen_or_i64(pass->any, pass->any, nodes);
     nodes = pass->any;
   }
-  tcg_gen_call6(
-      tracer_handler(runtime_tracer(), op), computes ? &computation_info : &query_info,
-      tcgv_i64_temp(pass->word), cpu_argument(pass), op_argument(op),
-      tcgv_i64_temp(widened(pass->values[0], pass->wide[0])),
-      tcgv_i64_temp(widened(other, pass->wide[1])), tcgv_i64_temp(nodes),
-      computes ? tcgv_i64_temp(widened(outcome, pass->wide[2])) : number_argument(pass->site));
+  tcg_gen_call6(trace_stub_for(tracer_handler(runtime_tracer(), op)),
+                asks ? &query_info : &computation_info, tcgv_i64_temp(pass->word),
+                cpu_argument(pass), op_argument(op),
+                tcgv_i64_temp(widened(pass->values[0], pass->wide[0])),
+                tcgv_i64_temp(widened(other, pass->wide[1])), tcgv_i64_temp(nodes),
+                computes ? tcgv_i64_temp(widened(outcome, pass->wide[2]))
+                         : number_argument(asks ? pass->site : 0));
 }
 
 /* The kinds of op. */
@@ -183,13 +200,18 @@ static void instrument_computation(struct Pass* pass) {
   const TCGOp* op = pass->op;
   for (unsigned index = 0; index < operands_of(op); ++index) add_operand(pass, operand(op, index));
   if (!any_symbolic(pass)) return clear_results(pass);
-  step_over_op(pass);
+  const uint8_t kind = trace_decode_computation(op, 0).kind;
+  TCGOp* narrowing = kind < trace_extract ? trace_narrowing(op) : NULL;
+  step_over(pass, narrowing != NULL ? narrowing : pass->op);
+  forget_results(pass);
   clear_results(pass);
   begin_slow_path(pass, NULL);
   hand_over_operands(pass, 2);
   for (unsigned index = 0; index < results_of(op); ++index) {
-    call_handler(pass, trace_decode_computation(op, index), 1, result(op, index));
-    set_shadow(pass, result(op, index), pass->word);
+    struct TraceOp computation = trace_decode_computation(op, index);
+    computation.narrowed = narrowing != NULL;
+    call_handler(pass, computation, 1, result(pass->op, index));
+    set_shadow(pass, result(pass->op, index), pass->word);
   }
   gen_set_label(pass->skip);
 }
@@ -206,13 +228,28 @@ static void instrument_transfer(struct Pass* pass, struct TraceOp op) {
   gen_set_label(pass->skip);
 }
 
-static TCGv_i64 load_hint(struct Pass* pass) {
-  tcg_gen_extract_i64(pass->word, widened(pass->values[0], pass->word), trace_line_bits,
+static TCGv_i64 load_hint(TCGv_i64 hint, TCGTemp* address) {
+  tcg_gen_extract_i64(hint, widened(address, hint), trace_line_bits,
                       (unsigned)ctz32(trace_hint_count));
-  tcg_gen_addi_i64(pass->word, pass->word, (int64_t)tracer_hints(runtime_tracer()));
-  tcg_gen_ld8u_i64(pass->word, temp_tcgv_ptr(tcgv_i64_temp(pass->word)), 0);
-  return pass->word;
+  tcg_gen_addi_i64(hint, hint, (int64_t)tracer_hints(runtime_tracer()));
+  tcg_gen_ld8u_i64(hint, temp_tcgv_ptr(tcgv_i64_temp(hint)), 0);
+  return hint;
 }
+
+static TCGTemp* state_address(struct Pass* pass, intptr_t offset) {
+  tcg_gen_addi_ptr(temp_tcgv_ptr(tcgv_i64_temp(pass->address)), tcg_env, offset);
+  pass->concrete[temp_idx(tcgv_i64_temp(pass->address))] = true;
+  return tcgv_i64_temp(pass->address);
+}
+
+/* A handler is given the value that goes with the address's shadow. */
+static void take_off_displacement(struct Pass* pass, struct TraceOp access) {
+  if (access.offset == 0) return;
+  tcg_gen_subi_i64(pass->wide[0], temp_tcgv_i64(pass->values[0]), access.offset);
+  pass->values[0] = tcgv_i64_temp(pass->wide[0]);
+}
+
+static TCGTemp* address_of(const TCGOp* op) { return operand(op, operands_of(op) - 1); }
 
 /* Guest memory is at its own address in the host, so it and the CPU's state share one shadow. An
  * access of 128 bits is two words. The shadow changes only after the access, which may fault. */
@@ -220,26 +257,49 @@ static void instrument_access(struct Pass* pass, TCGTemp* address, struct TraceO
   const TCGOp* op = pass->op;
   add_operand(pass, address);
   for (unsigned word = 0; word + 1 < operands_of(op); ++word) add_operand(pass, operand(op, word));
-  step_over_op(pass);
+  step_over(pass, pass->op);
   clear_results(pass);
-  begin_slow_path(pass, load_hint(pass));
+  begin_slow_path(pass, load_hint(pass->word, pass->values[0]));
+  take_off_displacement(pass, access);
   const bool loads = access.kind == trace_load;
   const unsigned words = loads ? results_of(op) : pass->count - 1;
   access.feeds_jump = op == pass->jump_load;
-  for (unsigned word = 0; word < words; ++word, access.low += sizeof(uint64_t)) {
+  for (unsigned word = 0; word < words; ++word, access.offset += 8) {
     TCGTemp* data = loads ? result(op, word) : operand(op, word);
-    access.temporary = (uint16_t)temp_idx(data);
+    const size_t number = temp_idx(data);
     if (loads) {
-      pass->carried[access.temporary] = access.length == 64 && !access.swapped &&
-                                        pass->local[access.temporary] &&
-                                        trace_is_only_stored(op, data);
+      pass->carried[number] = access.length == 64 && !access.swapped && number <= UINT8_MAX &&
+                              pass->local[number] && trace_is_only_stored(op, data);
     }
-    access.carried = pass->carried[access.temporary];
-    if (!access.carried) access.temporary = 0; /* Each constant costs a temporary. */
+    access.carried = pass->carried[number];
+    access.temporary = access.carried ? (uint8_t)number : 0; /* Each constant costs a temporary. */
     call_handler(pass, access, 1 + word, data);
     if (loads) set_shadow(pass, data, pass->word);
   }
   gen_set_label(pass->skip);
+}
+
+/* For the guest's side of a copy. The words themselves get no shadows. */
+static void instrument_copy(struct Pass* pass, struct TraceOp copy, intptr_t state_offset) {
+  add_operand(pass, address_of(pass->op));
+  step_over(pass, pass->op);
+  add_operand(pass, state_address(pass, state_offset));
+  tcg_gen_or_i64(pass->word, load_hint(pass->word, pass->values[0]),
+                 load_hint(pass->any, pass->values[1]));
+  begin_slow_path(pass, pass->word);
+  take_off_displacement(pass, copy);
+  copy.kind = copy.kind == trace_load ? trace_copy_in : trace_copy_out;
+  call_handler(pass, copy, 1, NULL);
+  gen_set_label(pass->skip);
+  for (unsigned word = 0; word < results_of(pass->op); ++word) {
+    pass->copied[temp_idx(result(pass->op, word))] = true;
+  }
+}
+
+static struct TraceOp access_of(const struct Pass* pass, const TCGOp* op) {
+  struct TraceOp access = trace_decode_access(op);
+  if (is_guest_access(op)) access.offset = pass->displacement[temp_idx(address_of(op))];
+  return access;
 }
 
 /* Only the guest's own state matters: what lies before it, or elsewhere, is the emulator's. */
@@ -248,9 +308,13 @@ static void instrument_state_access(struct Pass* pass, struct TraceOp access) {
   if (arg_temp(pass->op->args[1]) != tcgv_ptr_temp(tcg_env) || offset < 0) {
     return clear_results(pass);
   }
-  tcg_gen_addi_ptr(temp_tcgv_ptr(tcgv_i64_temp(pass->address)), tcg_env, offset);
-  pass->concrete[temp_idx(tcgv_i64_temp(pass->address))] = true;
-  instrument_access(pass, tcgv_i64_temp(pass->address), access);
+  TCGOp* store = trace_copy_out_after(pass->op);
+  if (store != NULL) {
+    tcg_ctx->emit_before_op = pass->op = store;
+    instrument_copy(pass, access_of(pass, store), offset);
+  } else if (!pass->copied[temp_idx(arg_temp(pass->op->args[0]))]) {
+    instrument_access(pass, state_address(pass, offset), access);
+  }
 }
 
 static void finish_helper(struct Pass* pass) {
@@ -263,8 +327,8 @@ static void finish_helper(struct Pass* pass) {
     tcg_gen_st_i64(widened(result(op, index), pass->wide[0]), tcg_env,
                    TRACE_FIELD(results[0].value) + index * stride);
   }
-  tcg_gen_call2(tracer_after_helper, &tracer_after_helper_info, NULL, tracer_argument(),
-                cpu_argument(pass));
+  tcg_gen_call2(trace_stub_for(tracer_after_helper), &tracer_after_helper_info, NULL,
+                tracer_argument(), cpu_argument(pass));
   for (unsigned index = 0; index < results_of(op); ++index) {
     tcg_gen_ld32u_i64(pass->word, tcg_env, TRACE_FIELD(results[0].node) + index * stride);
     set_shadow(pass, result(op, index), pass->word);
@@ -291,8 +355,8 @@ static void instrument_helper(struct Pass* pass) {
   if (matters) {
     if (pure) begin_slow_path(pass, NULL);
     hand_over_operands(pass, 0);
-    tcg_gen_call4(tracer_before_helper, &tracer_before_helper_info, NULL, tracer_argument(),
-                  cpu_argument(pass), number_argument((uintptr_t)helper),
+    tcg_gen_call4(trace_stub_for(tracer_before_helper), &tracer_before_helper_info, NULL,
+                  tracer_argument(), cpu_argument(pass), number_argument((uintptr_t)helper),
                   number_argument(pass->site));
     if (pure) gen_set_label(pass->skip);
   }
@@ -319,20 +383,25 @@ static void fix_stack_pointer(struct Pass* pass) {
 
 static void instrument(struct Pass* pass) {
   const TCGOp* op = pass->op;
-  const struct TraceOp access = trace_decode_access(op);
-  for (unsigned index = 0; index < results_of(op); ++index) {
-    pass->carried[temp_idx(result(op, index))] = false;
-  }
+  const struct TraceOp access = access_of(pass, op);
+  const int16_t displacement = trace_displacement(op);
+  intptr_t state_offset = 0;
+  forget_results(pass);
   if (op->opc == INDEX_op_set_label) {
     memset(pass->concrete, false, sizeof pass->concrete);
   } else if (op->opc == INDEX_op_mov_i32 || op->opc == INDEX_op_mov_i64) {
     instrument_move(pass);
+  } else if (displacement != 0) {
+    instrument_move(pass);
+    if (pass->symbolic[0]) pass->displacement[temp_idx(result(op, 0))] = displacement;
   } else if (op->opc == INDEX_op_brcond_i32 || op->opc == INDEX_op_brcond_i64) {
     instrument_transfer(pass, trace_decode_condition((TCGCond)op->args[2], operand(op, 0)));
   } else if (op->opc == INDEX_op_call) {
     instrument_helper(pass);
+  } else if (trace_is_copy_in(op, &state_offset)) {
+    instrument_copy(pass, access, state_offset);
   } else if (is_guest_access(op)) {
-    instrument_access(pass, operand(op, operands_of(op) - 1), access);
+    instrument_access(pass, address_of(op), access);
   } else if (access.length != 0) {
     instrument_state_access(pass, access);
   } else if (results_of(op) > 0) {

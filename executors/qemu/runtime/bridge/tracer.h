@@ -54,7 +54,7 @@ enum TraceKind {
   trace_clz, trace_ctz, trace_ctpop,
   trace_setcond, trace_negsetcond, trace_movcond,
   trace_unknown,
-  trace_load, trace_store, trace_branch, trace_fix,
+  trace_load, trace_store, trace_copy_in, trace_copy_out, trace_branch, trace_fix,
 };
 /* clang-format on */
 
@@ -65,7 +65,10 @@ struct TraceOp {
   uint8_t kind;
   uint8_t width;
   uint8_t operand_width;
-  uint8_t low;    /* Of a bit field. For an access, how far past its address it starts, in bytes. */
+  union {
+    uint8_t low;       /* Of a bit field. */
+    uint8_t temporary; /* See `carried`. */
+  };
   uint8_t length; /* Of a bit field or an access. */
 
   uint8_t relation : 2;
@@ -76,9 +79,9 @@ struct TraceOp {
   /* The word that is loaded goes only to stores. So it needs no expression: its bytes' shadows are
    * kept under the number of its temporary, whose own shadow only says whether there are any. */
   bool carried : 1;
-  uint8_t unused : 1;
+  bool narrowed : 1; /* Only the low half of the result is kept. */
 
-  uint16_t temporary;
+  int16_t offset; /* An access starts this many bytes after the address that it is given. */
 };
 
 /* trace_modes.c */
@@ -133,6 +136,7 @@ const void* tracer_helper(void* tracer, const char* name, unsigned operands, uns
  *     a computation  operand 0      operand 1      its result (more operands are in `cpu`)
  *     trace_load     the address    its result     the site
  *     trace_store    the address    the data       the site
+ *     trace_copy_*   the address    a place in the CPU's state; the site. It moves two words.
  *     trace_branch   operand 0      operand 1      the site
  *     trace_fix      the target of a jump, or a new stack pointer; the site */
 typedef uint64_t TraceHandler(struct TraceCpu* cpu, struct TraceOp op, uint64_t first,

@@ -22,6 +22,13 @@ Combine combination(std::string_view name) {
       {"and",   [](Term a, Term b) { return a & b; }},
       {"or",    [](Term a, Term b) { return a | b; }},
       {"xor",   [](Term a, Term b) { return a ^ b; }},
+      {"andc",  [](Term a, Term b) { return a & ~b; }},
+      {"orc",   [](Term a, Term b) { return a | ~b; }},
+      {"nand",  [](Term a, Term b) { return ~(a & b); }},
+      {"nor",   [](Term a, Term b) { return ~(a | b); }},
+      {"eqv",   [](Term a, Term b) { return ~(a ^ b); }},
+      {"mov",   [](Term a, Term) { return a; }},
+      {"not",   [](Term a, Term) { return ~a; }},
       {"xchg",  [](Term, Term b) { return b; }},
       {"shl",   [](Term a, Term b) { return shl(a, b); }},
       {"shr",   [](Term a, Term b) { return lshr(a, b); }},
@@ -63,8 +70,8 @@ bool strip_suffix(std::string_view& name, std::string_view suffix) {
 // "umin8" takes a destination, one or two sources, and a descriptor. That of "sar32i" holds the
 // second source, as an immediate.
 HelperModel vector_model(std::string_view name) {
-  const bool is_unary =
-      strip_suffix(name, "i") || name.starts_with("neg") || name.starts_with("abs");
+  const bool is_unary = strip_suffix(name, "i") || name.starts_with("neg") ||
+                        name.starts_with("abs") || name == "mov" || name == "not";
   const std::size_t digits = std::min(name.find_first_of("0123456789"), name.size());
   unsigned width = 64;
   const char* rest = std::from_chars(name.begin() + digits, name.end(), width).ptr;
@@ -85,7 +92,7 @@ HelperModel vector_model(std::string_view name) {
     std::ranges::transform(lanes, others, lanes.begin(), combine);
     return lanes;
   };
-  return {.apply{}, .lanes = compute, .has_descriptor = true};
+  return {.apply{}, .lanes = compute, .has_descriptor = true, .is_move = name == "mov"};
 }
 
 // Whether the helper has anything symbolic to work on, and will not fault.

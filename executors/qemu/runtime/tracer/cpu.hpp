@@ -56,6 +56,8 @@ struct HelperModel {
   unsigned control = 0;
   // Its immediate is a gvec descriptor, which gives its sizes.
   bool has_descriptor = false;
+  // It copies its source, which is no operation and is followed even in a hot block.
+  bool is_move = false;
 };
 
 // For any helper that is the CPU's own: one with no true model concretises what it writes.

@@ -42,7 +42,8 @@ class Recorder {
 
   // `length` bits of memory that are known to hold `value`, extended to `width` with zeros.
   [[nodiscard]] Term load(Address address, unsigned length, std::uint64_t value, unsigned width) {
-    const std::array cells = memory_.read<8>(address);
+    std::array<Cell, 8> cells;
+    memory_.read(address, cells);
     bool concrete = true;
     bool one_piece = true;
     for (unsigned index = 0; index < length / 8; ++index) {

@@ -37,14 +37,14 @@ class ShadowMemory {
   }
 
   template <std::size_t Size>
-  [[nodiscard]] std::array<Cell, Size> read(Address start) {
-    std::array<Cell, Size> cells;
+  void read(Address start, std::array<Cell, Size>& cells) {
     if (!in_one_page(start, Size)) [[unlikely]] {
       read_across_pages(start, cells);
     } else if (const Page* page = find(start)) {
       std::memcpy(cells.data(), &(*page)[start % page_size], sizeof cells);
+    } else {
+      cells = {};
     }
-    return cells;
   }
 
   [[nodiscard]] bool any_symbolic(Address start, std::uint64_t size);

@@ -22,6 +22,9 @@ constexpr std::int64_t to_signed(std::uint64_t value, unsigned width) {
   return static_cast<std::int64_t>(value << (64 - width)) >> (64 - width);
 }
 
+// For hashing by multiplication.
+inline constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+
 class TermPool;
 
 // Terms are passed and returned all the time, and only two words travel in registers. So the second
@@ -66,7 +69,10 @@ class alignas(Term::pool_alignment) TermPool {
   explicit TermPool(trace::Pool<trace::Node, Capacity>& pool)
       : nodes_(pool.items.data()), published_(pool.size), capacity_(Capacity) {}
 
-  void clear() { size_ = 1; }
+  void clear() {
+    size_ = 1;
+    constants_ = {};
+  }
   [[nodiscard]] bool full() const { return size_ == capacity_; }
   [[nodiscard]] const trace::Node& node(NodeId id) const { return nodes_[id]; }
 
@@ -97,17 +103,29 @@ class alignas(Term::pool_alignment) TermPool {
     return {*this, value, id, width};
   }
 
-  // Gives a concrete operand a record too.
+  // Gives a concrete operand a record too. A few constants make up most, and are shared.
   [[nodiscard]] NodeId id_of(Term term) {
-    return term.symbolic() ? term.id()
-                           : append(Op::constant, term.width(), 0, 0, 0, 0, 0, term.value).id();
+    if (term.symbolic()) return term.id();
+    Constant& recent = constants_[(term.value + term.width()) * golden_ratio >> 56];
+    if (recent.value != term.value || recent.width != term.width()) [[unlikely]] {
+      recent = {term.value, append(Op::constant, term.width(), 0, 0, 0, 0, 0, term.value).id(),
+                term.width()};
+    }
+    return recent.id;
   }
 
  private:
+  struct Constant {
+    std::uint64_t value;
+    NodeId id;
+    unsigned width;
+  };
+
   trace::Node* nodes_;
   std::atomic<std::uint32_t>& published_;
   NodeId capacity_;
   NodeId size_ = 1;
+  std::array<Constant, 256> constants_{};
 };
 
 // `value` is the result in this run.

@@ -51,6 +51,7 @@ class Tracer {
   NodeId load(TraceCpu& cpu, TraceOp op, TraceOperand from, std::uint64_t result,
               CodeLocation location);
   void store(TraceCpu& cpu, TraceOp op, TraceOperand to, TraceOperand data, CodeLocation location);
+  void copy(TraceCpu& cpu, TraceOp op, TraceOperand guest, Address state, CodeLocation location);
   void branch(TraceCpu& cpu, TraceOp op, TraceOperand a, TraceOperand b, CodeLocation location);
   void fix(TraceCpu& cpu, TraceOp op, TraceOperand target, CodeLocation location);
   void before_helper(TraceCpu& cpu, const Helper& helper, CodeLocation location);
@@ -117,6 +118,7 @@ class Tracer {
   // Makes the query, and gives the data if it is the entry of a table.
   [[nodiscard]] Term load_indirectly(TraceCpu& cpu, TraceOp op, TraceOperand from,
                                      std::uint64_t bytes, CodeLocation location);
+  void store_indirectly(TraceCpu& cpu, TraceOp op, TraceOperand to, CodeLocation location);
 
   Result read(const Syscall& call, const std::function<Result()>& make);
   Result remap(const Syscall& call, const std::function<Result()>& make);

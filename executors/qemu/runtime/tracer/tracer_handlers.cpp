@@ -16,11 +16,13 @@ std::uint64_t handle(TraceCpu* cpu, TraceOp op, std::uint64_t first, std::uint64
   const TraceOperand b{second, static_cast<NodeId>(nodes >> 32)};
   // clang-format off
   switch (op.kind) {
-    case trace_load:   return the_tracer->load(*cpu, op, a, second, last);
-    case trace_store:  the_tracer->store(*cpu, op, a, b, last); return 0;
-    case trace_branch: the_tracer->branch(*cpu, op, a, b, last); return 0;
-    case trace_fix:    the_tracer->fix(*cpu, op, a, last); return 0;
-    default:           return the_tracer->compute(*cpu, op, a, b, last);
+    case trace_load:     return the_tracer->load(*cpu, op, a, second, last);
+    case trace_store:    the_tracer->store(*cpu, op, a, b, last); return 0;
+    case trace_copy_in:
+    case trace_copy_out: the_tracer->copy(*cpu, op, a, second, last); return 0;
+    case trace_branch:   the_tracer->branch(*cpu, op, a, b, last); return 0;
+    case trace_fix:      the_tracer->fix(*cpu, op, a, last); return 0;
+    default:             return the_tracer->compute(*cpu, op, a, b, last);
   }
   // clang-format on
 }
@@ -53,6 +55,8 @@ constexpr Shape common_shapes[] = {{trace_add},
                                    {trace_extract},
                                    {trace_sextract},
                                    {trace_branch},
+                                   {trace_copy_in},
+                                   {trace_copy_out},
                                    {trace_load, 8},
                                    {trace_load, 16},
                                    {trace_load, 32},

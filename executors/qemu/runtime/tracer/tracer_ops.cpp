@@ -5,8 +5,9 @@ namespace braid::runtime::tracer {
 
 Term Tracer::load_indirectly(TraceCpu& cpu, TraceOp op, TraceOperand from, std::uint64_t bytes,
                              CodeLocation location) {
-  const Term address = recorder_.term(from, op.operand_width) + op.low;
-  if (!address.symbolic() || recorder_.is_fixed(address) || !follows(cpu)) return {};
+  const Term base = recorder_.term(from, op.operand_width);
+  if (!base.symbolic() || recorder_.is_fixed(base) || !follows(cpu)) return {};
+  const Term address = base + op.offset;
   const Site here = site(cpu, location);
   std::optional<Term> entry;
   if (techniques_.tables && !op.feeds_jump) entry = tables_.load(address, op.length, bytes);
@@ -17,11 +18,20 @@ Term Tracer::load_indirectly(TraceCpu& cpu, TraceOp op, TraceOperand from, std::
   return entry.value_or(Term{});
 }
 
+void Tracer::store_indirectly(TraceCpu& cpu, TraceOp op, TraceOperand to, CodeLocation location) {
+  const Term base = recorder_.term(to, op.operand_width);
+  if (recorder_.is_fixed(base) || !follows(cpu)) return;
+  recorder_.query(QueryKind::address, base + op.offset, site(cpu, location));
+}
+
 void Tracer::before_helper(TraceCpu& cpu, const Helper& helper, CodeLocation location) {
   const Turn turn(*this);
   if (helper.model.lanes) {
-    const VectorOperands operands(recorder_.memory(), cpu, helper);
-    if (operands.any_symbolic() && follows(cpu)) return vectors_.apply(cpu, helper, operands);
+    const VectorOperands& operands = vectors_.operands_of(cpu, helper);
+    if (operands.any_symbolic()) {
+      if (helper.model.is_move) return vectors_.write(operands, operands.cells[0]);
+      if (follows(cpu)) return vectors_.apply(cpu, helper, operands);
+    }
     return recorder_.memory().clear(operands.destination, operands.written);
   }
   HelperEffects& effects = thread.effects;

@@ -14,10 +14,12 @@ using trace::QueryKind;
 inline constexpr std::uint32_t hits_before_backing_off = 1024;
 inline constexpr std::uint32_t burst = 8;
 
-inline constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
-
 // The cells of the words that are between a load and a store, by temporary.
-inline constinit thread_local std::array<std::array<Cell, 8>, trace_max_temps> carried_cells{};
+inline constinit thread_local std::array<std::array<Cell, 8>, UINT8_MAX + 1> carried_cells{};
+
+inline Address start_of(TraceOp access, TraceOperand base) {
+  return base.value + static_cast<Address>(access.offset);
+}
 
 inline Term in_memory_order(Term data, TraceOp access, unsigned length) {
   return access.swapped ? unary(Op::swap_bytes, bits(data, 0, length)) : data;
@@ -38,25 +40,26 @@ inline bool Tracer::follows(TraceCpu& cpu) {
 inline NodeId Tracer::compute(TraceCpu& cpu, TraceOp op, TraceOperand a, TraceOperand b,
                               std::uint64_t result) {
   const Turn turn(*this);
-  return follows(cpu) ? observed(tracer::compute(recorder_, cpu, op, a, b, result), result).id()
-                      : 0;
+  if (!follows(cpu)) return 0;
+  const Term whole = tracer::compute(recorder_, cpu, op, a, b, result);
+  return observed(op.narrowed ? extract(whole, 0, 32, 64) : whole, result).id();
 }
 
 // Data is moved even in a block that has backed off: that adds nothing to any query.
 inline NodeId Tracer::load(TraceCpu& cpu, TraceOp op, TraceOperand from, std::uint64_t result,
                            CodeLocation location) {
   const Turn turn(*this);
-  const Address address = from.value + op.low;
+  const Address address = start_of(op, from);
   const std::uint64_t bytes =
       in_memory_order(recorder_.terms().constant(result, op.width), op, op.length).value;
   Term data = from.node != 0 ? load_indirectly(cpu, op, from, bytes, location) : Term{};
 
   if (op.carried) {
-    std::array cells = recorder_.memory().read<8>(address);
+    std::array<Cell, 8>& cells = carried_cells[op.temporary];
+    recorder_.memory().read(address, cells);
     if (data.symbolic()) {
       for (unsigned byte = 0; byte < 8; ++byte) cells[byte] = Cell::of_node(data.id()) + byte;
     }
-    carried_cells[op.temporary] = cells;
     return any_symbolic(cells);
   }
   if (!data.symbolic()) data = recorder_.load(address, op.length, bytes, op.width);
@@ -70,10 +73,8 @@ inline NodeId Tracer::load(TraceCpu& cpu, TraceOp op, TraceOperand from, std::ui
 inline void Tracer::store(TraceCpu& cpu, TraceOp op, TraceOperand to, TraceOperand data,
                           CodeLocation location) {
   const Turn turn(*this);
-  if (to.node != 0 && op.low == 0 && follows(cpu)) {
-    recorder_.query(QueryKind::address, recorder_.term(to, op.operand_width), site(cpu, location));
-  }
-  const Address address = to.value + op.low;
+  if (to.node != 0) store_indirectly(cpu, op, to, location);
+  const Address address = start_of(op, to);
   if (data.node == 0) {
     recorder_.memory().clear(address, op.length / 8U);
   } else if (op.carried) {
@@ -82,6 +83,28 @@ inline void Tracer::store(TraceCpu& cpu, TraceOp op, TraceOperand to, TraceOpera
   } else {
     recorder_.store(address, in_memory_order(recorder_.term(data, op.width), op, op.length),
                     op.length);
+  }
+}
+
+inline void Tracer::copy(TraceCpu& cpu, TraceOp op, TraceOperand guest, Address state,
+                         CodeLocation location) {
+  const Turn turn(*this);
+  const bool loads = op.kind == trace_copy_in;
+  const Address to = loads ? state : start_of(op, guest);
+  std::array<Cell, 16> cells;
+  recorder_.memory().read(loads ? start_of(op, guest) : state, cells);
+  if (any_symbolic(cells)) {
+    recorder_.memory().write(to, cells.size(), [&](unsigned byte) { return cells[byte]; });
+  } else {
+    recorder_.memory().clear(to, cells.size());
+  }
+  if (guest.node == 0) return;
+  if (!loads) return store_indirectly(cpu, op, guest, location);
+  for (Address word = to; word < to + cells.size(); word += 8, op.offset += 8) {
+    std::uint64_t bytes = 0;
+    std::memcpy(&bytes, host_bytes(start_of(op, guest)), sizeof bytes);
+    const Term entry = load_indirectly(cpu, op, guest, bytes, location);
+    if (entry.symbolic()) recorder_.store(word, entry, 64);
   }
 }
 

@@ -24,20 +24,19 @@ std::uint32_t symbolic_bytes(const trace::VectorCells& cells) {
 
 }  // namespace
 
-VectorOperands::VectorOperands(ShadowMemory& memory, const TraceCpu& cpu, const Helper& helper)
-    : destination(cpu.operands[0].value),
-      source_count(static_cast<unsigned>(std::countr_one(helper.pointers)) - 1),
-      immediate(helper.operands > source_count + 1
-                    ? static_cast<std::uint32_t>(cpu.operands[source_count + 1].value)
-                    : 0),
-      size(helper.model.vector_size),
-      written(size) {
+void VectorOperands::take(ShadowMemory& memory, const TraceCpu& cpu, const Helper& helper) {
+  destination = cpu.operands[0].value;
+  source_count = static_cast<unsigned>(std::countr_one(helper.pointers)) - 1;
+  const bool has_immediate = helper.operands > source_count + 1;
+  immediate = has_immediate ? static_cast<std::uint32_t>(cpu.operands[source_count + 1].value) : 0;
+  size = written = helper.model.vector_size;
+  symbolic = {};
   if (helper.model.has_descriptor) {
     size = std::min(bridge_vector_size(immediate), vector_size);
     written = bridge_vector_capacity(immediate);
   }
   for (unsigned source = 0; source < source_count; ++source) {
-    cells[source] = memory.read<vector_size>(cpu.operands[source + 1].value);
+    memory.read(cpu.operands[source + 1].value, cells[source]);
     symbolic[source] = symbolic_bytes(cells[source]) & static_cast<std::uint32_t>(ones(size));
   }
 }
@@ -58,13 +57,25 @@ void Vectors::start_run(bool records_shuffles) {
 
 Vectors::Known& Vectors::look_up(const TraceCpu& cpu, const Helper& helper,
                                  const VectorOperands& operands) {
-  VectorForm form{&helper.model, operands.size, operands.immediate};
-  const unsigned control = helper.model.control;
-  if (control != 0 && operands.symbolic[control - 1] == 0) {
-    form.knows_control = true;
-    std::memcpy(form.control.data(), host_bytes(cpu.operands[control].value), form.size);
+  const HelperModel* const model = &helper.model;
+  if (model->control != 0 && operands.symbolic[model->control - 1] == 0) {
+    VectorForm form{model, operands.size, operands.immediate, true};
+    std::memcpy(form.control.data(), host_bytes(cpu.operands[model->control].value), form.size);
+    return look_up(form);
   }
-  if (known_.size() == max_known_recipes) known_.clear();
+  Recent& recent =
+      recent_[(reinterpret_cast<std::uintptr_t>(model) + operands.immediate) * golden_ratio >> 56];
+  if (recent.model != model || recent.immediate != operands.immediate) [[unlikely]] {
+    recent = {model, operands.immediate, &look_up({model, operands.size, operands.immediate})};
+  }
+  return *recent.known;
+}
+
+Vectors::Known& Vectors::look_up(const VectorForm& form) {
+  if (known_.size() == max_known_recipes) {
+    known_.clear();
+    recent_ = {};
+  }
   return known_.try_emplace(form, form).first->second;
 }
 
@@ -91,9 +102,12 @@ void Vectors::apply(TraceCpu& cpu, const Helper& helper, const VectorOperands& o
   const Recipe& recipe = known.recipe;
   std::optional<std::uint32_t> number;
   if (!recipe.is_shuffle || records_shuffles_) {
-    number = recorder_.append_vector(publish(known),
-                                     std::span(operands.cells).first(operands.source_count),
-                                     &cpu.operands[1], recipe.source_sizes);
+    // Comparing the sources with their cells would cost more than all the rest. Without it, a stale
+    // cell can still spoil no path, since a condition that the input violates is left out.
+    static constexpr decltype(recipe.source_sizes) nothing{};
+    number = recorder_.append_vector(
+        publish(known), std::span(operands.cells).first(operands.source_count), &cpu.operands[1],
+        records_shuffles_ ? recipe.source_sizes : nothing);
   }
   if (number) {
     cpu.helper_pending = trace_pending_vector;
@@ -115,6 +129,10 @@ void Vectors::apply(TraceCpu& cpu, const Helper& helper, const VectorOperands& o
       result[byte] = used != 0 ? first + byte : Cell{};
     }
   }
+  write(operands, result);
+}
+
+void Vectors::write(const VectorOperands& operands, const trace::VectorCells& result) {
   ShadowMemory& memory = recorder_.memory();
   memory.write(operands.destination, operands.size, [&](unsigned byte) { return result[byte]; });
   if (operands.written > operands.size) {
