@@ -21,7 +21,9 @@ void YieldShares::start_turn(Work budget) {
   // A turn in which the entry's own strategies only paid their debts would be lost to it. So all
   // get as much more as the least indebted of those needs.
   const double rate = least_debt + static_cast<double>(budget) / weights;
-  for (Strategy& strategy : strategies_) strategy.balance += rate * strategy.weight;
+  for (Strategy& strategy : strategies_) {
+    strategy.balance += rate * std::min(strategy.weight, largest_share_on_top * weights);
+  }
 }
 
 Work YieldShares::allowance(std::size_t strategy) const {

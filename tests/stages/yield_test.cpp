@@ -54,6 +54,16 @@ TEST_CASE("a strategy that chooses its entries takes nothing from the turn") {
   CHECK(shares.allowance(2) == 500);
 }
 
+TEST_CASE("a strategy that chooses its entries cannot hold up the scheduler") {
+  YieldShares shares = shares_of({true, false});
+  play_round(shares, {0, 5000});
+  shares.start_turn(1000);
+  const Work scheduled = shares.allowance(0);
+  shares.start_turn(1000);
+  CHECK(scheduled == 1000);
+  CHECK(shares.allowance(1) == 2 * scheduled);
+}
+
 TEST_CASE("when the entry's own strategy overdraws, the others get as much more") {
   YieldShares shares = shares_of({true, false});
   shares.start_turn(1000);
