@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <set>
+#include <unordered_set>
 
+#include <braid/solvers/expr/traverse.hpp>
 #include <braid/solvers/z3/exporter.hpp>
 
 namespace braid::solvers {
@@ -15,6 +17,9 @@ using Clock = std::chrono::steady_clock;
 
 // The violated constraints that the first round adds. Each later round may add twice as many.
 constexpr std::size_t first_refinement = 2;
+// A multiplier or divider has a cell for each pair of bits. Each of Z3's steps takes about as long
+// again for this many cells, which its own count leaves out.
+constexpr std::uint64_t cells_per_slowdown = 8192;
 
 // One query: a Z3 solver, the bytes that it has been told about, and what is left of the limits.
 class Attempt {
@@ -24,7 +29,7 @@ class Attempt {
         path_(path),
         options_(options),
         solver_(context, "QF_BV"),
-        work_before_(context_work()) {}
+        steps_(context_steps()) {}
 
   void add(std::span<const Expr> conditions) {
     for (const Expr condition : conditions) {
@@ -33,12 +38,23 @@ class Attempt {
       too_deep_ = too_deep_ || !exported;
       const auto bytes = path_.bytes_of(condition);
       bytes_.insert(bytes.begin(), bytes.end());
+      count_cells(condition);
     }
   }
 
   // Of the conditions added so far.
   Answer check() {
     if (too_deep_ || !set_limits()) return {};
+    Answer answer = ask();
+    const std::uint64_t before = std::exchange(steps_, context_steps());
+    work_ += (steps_ - before) * slowdown();
+    return answer;
+  }
+
+  [[nodiscard]] std::uint64_t work() const { return work_; }
+
+ private:
+  Answer ask() {
     try {
       const z3::check_result result = solver_.check();
       if (result == z3::sat) return {Verdict::sat, assignment_of(solver_.get_model())};
@@ -48,10 +64,18 @@ class Attempt {
     }
   }
 
-  [[nodiscard]] std::uint64_t work() const { return context_work() - work_before_; }
+  void count_cells(Expr condition) {
+    detail::bottom_up(
+        condition, [&](Expr e) { return counted_.contains(e.id()); },
+        [&](Expr e) {
+          counted_.insert(e.id());
+          if (e.is(Op::mul) || is_division(e.op())) cells_ += std::uint64_t{e.width()} * e.width();
+        });
+  }
 
- private:
-  [[nodiscard]] std::uint64_t context_work() const {
+  [[nodiscard]] std::uint64_t slowdown() const { return 1 + cells_ / cells_per_slowdown; }
+
+  [[nodiscard]] std::uint64_t context_steps() const {
     const z3::stats stats = solver_.statistics();
     for (unsigned i = 0; i < stats.size(); ++i) {
       if (stats.key(i) != "rlimit count") continue;
@@ -66,9 +90,8 @@ class Attempt {
     z3::params limits{solver_.ctx()};
     limits.set("ctrl_c", false);  // Or Z3 would swallow the program's interrupts.
     if (options_.max_work > 0) {
-      const std::uint64_t done = work();
-      if (done >= options_.max_work) return false;
-      limits.set("rlimit", static_cast<unsigned>(options_.max_work - done));
+      if (work_ + slowdown() > options_.max_work) return false;
+      limits.set("rlimit", static_cast<unsigned>((options_.max_work - work_) / slowdown()));
     }
     if (options_.max_time.count() > 0) {
       const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline_ - Clock::now());
@@ -96,7 +119,10 @@ class Attempt {
   Path& path_;
   const Z3Options& options_;
   z3::solver solver_;
-  std::uint64_t work_before_;
+  std::uint64_t steps_;
+  std::uint64_t work_ = 0;
+  std::unordered_set<ExprId> counted_;
+  std::uint64_t cells_ = 0;
   Clock::time_point deadline_ = Clock::now() + options_.max_time;
   std::set<std::uint32_t> bytes_;
   bool too_deep_ = false;

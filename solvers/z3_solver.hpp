@@ -9,8 +9,9 @@
 namespace braid::solvers {
 
 struct Z3Options {
-  // Limits for one query; zero means none. Work is Z3's `rlimit`, of which it does a few million
-  // a second. Only a time limit makes answers depend on the machine.
+  // Limits for one query; zero means none. Work is Z3's `rlimit`, weighted by the query's
+  // multipliers and dividers; it does a few million a second. Only a time limit makes answers
+  // depend on the machine.
   std::uint32_t max_work = 50'000'000;
   std::chrono::milliseconds max_time{0};
   // Z3 counts all that it has allocated in this process.
