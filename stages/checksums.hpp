@@ -46,6 +46,12 @@ class MendingContext : public Context<Engine> {
     }
   }
 
+  // The comparisons that are repaired in what is made from the current entry.
+  [[nodiscard]] std::vector<CodeLocation> mended_sites() {
+    return checksums().size() == 0 ? std::vector<CodeLocation>{}
+                                   : checksums().valid_sites(guarded());
+  }
+
   void run_stage(auto& slot, std::uint64_t budget) {
     Plain::template run_stage<operands::MendingContext>(slot, budget);
   }
@@ -58,10 +64,14 @@ class MendingContext : public Context<Engine> {
   [[nodiscard]] Checksums& checksums() const { return braid::shared<Checksums>(*this); }
 
   bool needs_mending(const Bytes& input) {
-    if (checksums().size() == 0) return false;
-    Guarded& guarded = entry_data<Guarded>(*this);
-    if (guarded.checks.size() != checksums().size()) survey(guarded);
-    return checksums().count_valid(guarded) > 0 && input != this->input();
+    return checksums().size() > 0 && checksums().count_valid(guarded()) > 0 &&
+           input != this->input();
+  }
+
+  const Guarded& guarded() {
+    Guarded& known = entry_data<Guarded>(*this);
+    if (known.checks.size() != checksums().size()) survey(known);
+    return known;
   }
 
   // If the entry passes a checksum that is new, what has been tried on it was in vain.

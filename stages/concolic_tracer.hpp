@@ -70,6 +70,9 @@ class ConcolicTracer {
   void trace(auto& context, concolic::Lead lead) {
     auto& pending = shared<concolic::PendingTrace>(context);
     pending.trace = {.lead = std::move(lead), .began = context.progress().cost};
+    if constexpr (requires { context.mended_sites(); }) {
+      pending.trace->mended = context.mended_sites();
+    }
     Admission admission{*pending.trace, shared<concolic::BranchFilter>(context),
                         shared<Frontier>(context), context.random()};
     const auto meanwhile = [&](const trace::Pools& so_far) {

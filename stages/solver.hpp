@@ -64,7 +64,9 @@ class SolverStage {
     auto& pending = shared<concolic::PendingTrace>(context);
     pending.on_growth = [this, &pending, &frontier = shared<Frontier>(context)] {
       Job& job = job_for(*pending.trace);
+      job.allowance.resume();
       while (solve_next(job, frontier)) ++during_traces_;
+      job.allowance.pause();
     };
   }
 
@@ -72,6 +74,7 @@ class SolverStage {
     std::optional<concolic::Trace>& trace = shared<concolic::PendingTrace>(context).trace;
     if (!trace) return;
     Job& job = job_for(*trace);
+    job.allowance.resume();
     if (trace->lead.depth == concolic::Depth::new_conditions) {
       follow_up(context, {trace->lead.input, concolic::Depth::new_paths});
     }
@@ -128,7 +131,7 @@ class SolverStage {
         job.solver.limit_z3(cheaply ? 0 : thrift_.z3_limit(job.allowance, job.began, entries_wait));
       }
     }
-    for (solvers::Answer& answer : solve(*goal, job.solver, job.walk.path(), job.allowance)) {
+    for (solvers::Answer& answer : solve(*goal, job)) {
       const Bytes input = solvers::patched(lead.input, *answer.assignment);
       if (input != lead.input && seen_.insert(content_hash(input))) {
         job.not_run.emplace_back(std::move(answer), goal->novelty);
@@ -155,11 +158,10 @@ class SolverStage {
   }
 
   // Each has an assignment.
-  std::vector<solvers::Answer> solve(const concolic::Goal& goal, Solver& unlimited,
-                                     solvers::Path& path, concolic::Allowance& allowance) {
+  std::vector<solvers::Answer> solve(const concolic::Goal& goal, Job& job) {
     using enum trace::QueryKind;
     const bool for_address = goal.kind == address || goal.kind == index;
-    concolic::Rationed solver(unlimited, path, allowance, for_address);
+    concolic::Rationed solver(job.solver, job.walk.path(), job.allowance, for_address);
     std::vector<solvers::Answer> answers;
     const auto add = [&](solvers::Witness witness) {
       answers.push_back({solvers::Verdict::sat, std::move(witness.assignment)});
@@ -169,8 +171,13 @@ class SolverStage {
       solvers::Answer answer =
           solver.solve(goal.expression, solvers::Optimistic{optimistic_.enabled});
       count(answer);
+      // On an entry's first trace, a frugal stage may not have asked Z3.
+      if (answer.verdict == solvers::Verdict::unknown && solving_ == Solving::frugal &&
+          job.trace.lead.depth == concolic::Depth::new_branches) {
+        job.walk.postpone(goal);
+      }
       if (answer.assignment) answers.push_back(std::move(answer));
-    } else if (addresses_.enabled && !allowance.exhausted(for_address)) {
+    } else if (addresses_.enabled && !job.allowance.exhausted(for_address)) {
       ++address_goals_;
       if (for_address) {
         add(solver.solve_min(goal.expression));

@@ -30,6 +30,13 @@ class Allowance {
   // After each call of the solver, with all that it has done for this trace.
   void charge(std::span<const solvers::PartCounters> counters, bool for_address);
 
+  // Time that is spent waiting for the trace does not count.
+  void pause() { paused_ = Clock::now(); }
+  void resume() {
+    if (paused_ && deadline_) *deadline_ += Clock::now() - *paused_;
+    paused_.reset();
+  }
+
   // Addresses get only a share, so that they cannot keep later branches from being solved.
   [[nodiscard]] bool exhausted(bool for_address = false) const;
 
@@ -40,6 +47,7 @@ class Allowance {
   using Clock = std::chrono::steady_clock;
 
   std::optional<Clock::time_point> deadline_;
+  std::optional<Clock::time_point> paused_;
   std::function<bool()> should_stop_;
   Work limit_;
   std::uint64_t evaluations_ = 0;

@@ -1,5 +1,6 @@
 #include <braid/stages/concolic/trace_walk.hpp>
 
+#include <algorithm>
 #include <utility>
 
 #include <braid/framework/random.hpp>
@@ -21,6 +22,10 @@ bool Seen::insert(std::uint64_t hash) {
   return std::exchange(tags_[hash % seen_capacity], tag) != tag;
 }
 
+void Seen::erase(std::uint64_t hash) {
+  if (!tags_.empty()) tags_[hash % seen_capacity] = 0;
+}
+
 TraceWalk::TraceWalk(const Trace& trace, Seen& seen)
     : trace_(trace),
       seen_(seen),
@@ -38,6 +43,10 @@ std::optional<Goal> TraceWalk::next(const std::function<bool()>& should_stop) tr
 } catch (const solvers::QueryError& error) {
   failure_ = error.what();
   return std::nullopt;
+}
+
+void TraceWalk::postpone(const Goal& goal) {
+  seen_.erase(mix(goal.site, goal.expression.digest()));
 }
 
 Work TraceWalk::cost() const {
@@ -58,6 +67,7 @@ std::optional<Goal> TraceWalk::step() {
 
   const std::uint32_t index = next_++;
   const TracedQuery query = read_query(*trace_.pools, index);
+  if (std::ranges::count(trace_.mended, query.site) > 0) return {};
   const bool is_branch = query.kind == QueryKind::branch;
   const Expr subject = reader_.expression(query.node);
   const Expr held = eq(subject, query.value);

@@ -18,6 +18,8 @@ struct Trace {
   const trace::Pools* pools = nullptr;
   std::vector<bool> admitted{};  // By the branch filter, for each query so far.
   Work began = 0;                // What the campaign had cost by then.
+  // Checks that are made to pass in whatever is run, so they neither constrain nor need solving.
+  std::vector<CodeLocation> mended{};
 };
 
 struct PendingTrace {
@@ -31,6 +33,7 @@ class Seen {
  public:
   // Returns whether it is new.
   bool insert(std::uint64_t hash);
+  void erase(std::uint64_t hash);
 
  private:
   std::vector<std::uint32_t> tags_;
@@ -55,6 +58,9 @@ class TraceWalk {
   // Nothing at the end of the trace so far, where it is damaged, or once `should_stop` says so.
   // The goals do not depend on how the trace's growth falls between the calls.
   [[nodiscard]] std::optional<Goal> next(const std::function<bool()>& should_stop);
+
+  // Leaves a goal to a later, deeper pass, as though it had not been met.
+  void postpone(const Goal& goal);
 
   // Roughly what the walk has cost so far.
   [[nodiscard]] Work cost() const;

@@ -65,13 +65,21 @@ TEST_CASE_FIXTURE(Puzzles, "what lies behind a checksum is reached") {
 }
 
 TEST_CASE_FIXTURE(Puzzles, "inputs get the lengths that they need") {
-  check("fit-lengths",
-        {"length_exact", "length_stated", "length_covered", "length_of_string", "length_of_read"});
+  check("fit-lengths", {"length_exact", "length_stated", "length_covered", "length_far_in",
+                        "length_of_string", "length_of_read"});
 }
 
 TEST_CASE_FIXTURE(Puzzles, "numbers are written out where there were no digits") {
   check("patch-numerals",
         {"text_bases", "text_scanned", "text_by_hand", "text_computed", "text_streamed"});
+}
+
+TEST_CASE_FIXTURE(Puzzles, "Z3 gets a hard condition at a branch that has gone both ways") {
+  CHECK(solves({target("kinds"), "closed_branch", "@@"}, 20'000));
+}
+
+TEST_CASE_FIXTURE(Puzzles, "a checksum that is repaired does not hold the solver back") {
+  CHECK(solves({target("kinds"), "equations_behind_sum", "@@"}, 20'000));
 }
 
 TEST_CASE_FIXTURE(Puzzles, "the challenges of these kinds need no solver") {

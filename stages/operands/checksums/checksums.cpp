@@ -44,11 +44,15 @@ Guarded Checksums::survey(const Bytes& entry, const Logger& log) {
 }
 
 std::size_t Checksums::count_valid(const Guarded& guarded) const {
-  std::size_t count = 0;
+  return valid_sites(guarded).size();
+}
+
+std::vector<CodeLocation> Checksums::valid_sites(const Guarded& guarded) const {
+  std::vector<CodeLocation> sites;
   for (std::size_t index = 0; index < std::min(known_.size(), guarded.checks.size()); ++index) {
-    if (guarded.checks[index] > 0 && !known_[index].given_up()) ++count;
+    if (guarded.checks[index] > 0 && !known_[index].given_up()) sites.push_back(known_[index].site);
   }
-  return count;
+  return sites;
 }
 
 Bytes Checksums::mend(Bytes input, const Guarded& guarded, const Logger& log) {

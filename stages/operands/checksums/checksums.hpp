@@ -37,6 +37,7 @@ class Checksums {
   [[nodiscard]] Guarded survey(const Bytes& entry, const Logger& log);
   // Those that an entry passes, and that are still being repaired.
   [[nodiscard]] std::size_t count_valid(const Guarded& guarded) const;
+  [[nodiscard]] std::vector<CodeLocation> valid_sites(const Guarded& guarded) const;
 
   // Runs the input, and again after each repair. The last run is that of the result.
   [[nodiscard]] Bytes mend(Bytes input, const Guarded& guarded, const Logger& log);

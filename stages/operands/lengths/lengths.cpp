@@ -55,7 +55,7 @@ class Resizer {
       }
       for (const std::endian order : {std::endian::little, std::endian::big}) {
         const std::optional<std::int64_t> change =
-            change_for(Field{patch.offset, size, order}.read(coloured_.input),
+            change_for(patch.offset, Field{patch.offset, size, order}.read(coloured_.input),
                        Field{0, size, order}.read(patch.bytes));
         if (!change || !possible(*change)) continue;
         runner_.submit(resized(patch.applied_to(coloured_.input), *change));
@@ -93,15 +93,19 @@ class Resizer {
     return false;
   }
 
-  // If a bound looks like the field's old value, times the size of a record and plus a header.
-  [[nodiscard]] std::optional<std::int64_t> change_for(std::uint64_t old, std::uint64_t now) const {
+  // If a bound looks like the field's old value, times the size of a record, or plus a header that
+  // starts with the input or with the field.
+  [[nodiscard]] std::optional<std::int64_t> change_for(std::size_t offset, std::uint64_t old,
+                                                       std::uint64_t now) const {
     constexpr std::uint64_t largest_part = 64;
     if (old > plain_.size() || now > limits_.largest || now == old) return std::nullopt;
     const auto change = static_cast<std::int64_t>(now - old);
     for (const Gauge& gauge : gauges_) {
       const bool room_enough =
           gauge.seen.relation != Relation::equality && change + gauge.shortfall <= 0;
-      if (gauge.bound - old <= largest_part && !room_enough) return change * gauge.unit;
+      const std::uint64_t header = gauge.bound - old;
+      if ((header <= largest_part || header - offset <= largest_part) && !room_enough)
+        return change * gauge.unit;
       if (old > 0 && gauge.bound > old && gauge.bound % old == 0 &&
           gauge.bound / old <= largest_part) {
         return change * static_cast<std::int64_t>(gauge.bound / old);

@@ -127,6 +127,10 @@ PUZZLE(length_covered) {
   NEED(size >= 4 && LOAD(uint16_t, 2) + 4U <= size);
   return LOAD(uint16_t, 2) == 23456;
 }
+PUZZLE(length_far_in) {
+  NEED(size >= 302 && LOAD(uint16_t, 300) + 302U <= size);
+  return LOAD(uint16_t, 300) == 7000;
+}
 PUZZLE(length_of_string) {
   NEED(strlen(text + 4) == 333);
   return big32(333) == 0x2e747874;
@@ -180,17 +184,38 @@ PUZZLE(text_streamed) {
   return second == -271828;
 }
 
+/* These need the solver. */
+HELPER uint32_t scramble(uint32_t x) {
+  x = (x ^ x >> 16) * 0x85ebca6b;
+  return x ^ x >> 13;
+}
+HELPER int same(uint32_t one, uint32_t other) {
+  NEED(one == other);
+  return 1;
+}
+PUZZLE(closed_branch) {
+  NEED(same(data[0], 0));
+  return same(scramble(LOAD(uint32_t, 4)), 0x12345678);
+}
+PUZZLE(equations_behind_sum) {
+  NEED(crc(data, 56) == LOAD(uint32_t, 56));
+  NEED(LOAD(uint32_t, 20) + LOAD(uint32_t, 24) == 0x91826364);
+  return LOAD(uint32_t, 20) - LOAD(uint32_t, 24) == 0x11024344;
+}
+
 #define ENTRY(name) {#name, name}
 static const struct {
   const char* name;
   int (*solved)(void);
-} puzzles[] = {
-    ENTRY(float_direct),   ENTRY(float_linear),    ENTRY(float_curved),   ENTRY(float_distance),
-    ENTRY(float_loop),     ENTRY(float_text),      ENTRY(sum_in_front),   ENTRY(sum_of_one_byte),
-    ENTRY(sums_nested),    ENTRY(sums_in_records), ENTRY(sum_in_text),    ENTRY(sum_as_digest),
-    ENTRY(length_exact),   ENTRY(length_stated),   ENTRY(length_covered), ENTRY(length_of_string),
-    ENTRY(length_of_read), ENTRY(text_bases),      ENTRY(text_scanned),   ENTRY(text_by_hand),
-    ENTRY(text_computed),  ENTRY(text_streamed)};
+} puzzles[] = {ENTRY(float_direct),        ENTRY(float_linear),    ENTRY(float_curved),
+               ENTRY(float_distance),      ENTRY(float_loop),      ENTRY(float_text),
+               ENTRY(sum_in_front),        ENTRY(sum_of_one_byte), ENTRY(sums_nested),
+               ENTRY(sums_in_records),     ENTRY(sum_in_text),     ENTRY(sum_as_digest),
+               ENTRY(length_exact),        ENTRY(length_stated),   ENTRY(length_covered),
+               ENTRY(length_of_string),    ENTRY(length_of_read),  ENTRY(text_bases),
+               ENTRY(text_scanned),        ENTRY(text_by_hand),    ENTRY(text_computed),
+               ENTRY(text_streamed),       ENTRY(length_far_in),   ENTRY(closed_branch),
+               ENTRY(equations_behind_sum)};
 
 int main(int argc, char** argv) {
   size_t index = 0;
