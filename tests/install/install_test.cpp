@@ -100,7 +100,7 @@ TEST_CASE("a libFuzzer harness links with a moved prefix, with CMake and without
   output_of(user.run({"clang", "-O2", "-fsanitize=fuzzer-no-link", "-xc", harness, "-L",
                       prefix / "lib", "-lbraid_fuzzer", "-o", "plain"}));
   user.build({"-DCMAKE_PREFIX_PATH=" + prefix.native(), "-DSOURCES=harness.cpp",
-              "-DCMAKE_CXX_FLAGS=-fno-builtin -fsanitize-coverage=trace-pc,trace-cmp",
+              "-DFLAGS=-fno-builtin;-fsanitize-coverage=trace-pc,trace-cmp",
               "-DLIBRARIES=braid::harness_main"});
   for (const fs::path& fuzzer : {fs::path(user.home / "plain"), user.built / "mine"}) {
     fs::remove_all(user.home / "out");

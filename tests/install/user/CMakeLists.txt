@@ -27,5 +27,6 @@ endif()
 list_settings(settings_after)
 
 add_executable(mine ${SOURCES})
+target_compile_options(mine PRIVATE ${FLAGS})
 target_link_libraries(mine PRIVATE ${LIBRARIES})
 install(TARGETS mine)
