@@ -109,13 +109,12 @@ TEST_CASE("Tab completes in bash and zsh") {
 }
 
 TEST_CASE("Tab completes in fish") {
+  const std::string script =
+      "braid --completion fish | source; fuzzy-sat --completion fish | source; complete -C "
+      "$argv[1]";
   for (const auto& [typed, added] : typing) {
     const std::string word = typed.substr(typed.rfind(' ') + 1) + added;
-    const std::string offered = run({"fish", "-N", "-c",
-                                     "braid --completion fish | source; "
-                                     "fuzzy-sat --completion fish | source; complete -C $argv[1]",
-                                     typed})
-                                    .out;
+    const std::string offered = run({"fish", "-N", "-c", script, typed}).out;
     CHECK(offered.substr(0, offered.find_first_of("\t\n")) == word);
   }
 }
