@@ -44,7 +44,9 @@ bool KnownFields::mutate(const mutations::Subject& subject) const {
   Bytes& bytes = subject.bytes;
   if (value.empty() || offset > bytes.size() || value.size() > bytes.size() - offset) return false;
 
-  Bytes written = value;
+  // Kept from call to call, which spares havoc an allocation.
+  thread_local Bytes written;
+  written = value;
   if (subject.random.one_in(2)) {
     constexpr std::array changes = {mutations::random_byte, mutations::boundary_value,
                                     mutations::add_or_subtract};

@@ -16,6 +16,7 @@ class InProcessExecutor {
  public:
   static constexpr std::string_view name = "in-process";
   static constexpr bool holds_target = true;
+  static constexpr std::size_t batch_size = 256;
 
   template <class Given>
   static constexpr bool fills =

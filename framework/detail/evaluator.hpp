@@ -12,6 +12,14 @@
 
 namespace braid::detail {
 
+// Enough that switching between the fuzzer and the target costs next to nothing. An executor with
+// very short runs asks for more.
+template <class Runner>
+inline constexpr std::size_t batch_size_of = 32;
+template <class Runner>
+  requires(Runner::batch_size > 0)
+inline constexpr std::size_t batch_size_of<Runner> = Runner::batch_size;
+
 template <class State>
 class Evaluator {
  public:
@@ -88,8 +96,8 @@ class Evaluator {
  private:
   using Run = typename State::Run;
 
-  // Enough that switching between the fuzzer and the target costs next to nothing.
-  static constexpr std::size_t batch_capacity = 32;
+  static constexpr std::size_t batch_capacity =
+      batch_size_of<decltype(std::declval<State>().fuzzer.executor)>;
   // A path that has failed to crash again this often is not tried, or saved, any more.
   static constexpr int max_flaky_per_path = 3;
 

@@ -10,9 +10,11 @@
 #include <braid/stages/at_frontier.hpp>
 #include <braid/stages/by_yield.hpp>
 #include <braid/stages/calibrate.hpp>
+#include <braid/stages/checksums.hpp>
 #include <braid/stages/grey_concolic.hpp>
 #include <braid/stages/havoc.hpp>
 #include <braid/stages/input_to_state.hpp>
+#include <braid/stages/numbers.hpp>
 #include <braid/stages/survey.hpp>
 #include <braid/stages/sync.hpp>
 #include <braid/stages/trim.hpp>
@@ -28,9 +30,12 @@ int main(int argc, char** argv) {
       Report{(Crashed{} && NewEdges{}) || (TimedOut{} && NewEdges{})},
       PowerScheduler{},
       Stages{Sync{}, Calibrate{}, Trim{}, Survey{},
-             ByYield{AtFrontier{InputToState{PatchIntegers{}, PatchCalls{}, HarvestTokens{}}},
-                     HavocStage{havoc_mutators()},
-                     AtFrontier{GreyConcolicStage{}}}}},
+             MendChecksums{ByYield{
+                 AtFrontier{InputToState{FindChecksums{}, PatchIntegers{}, PatchCalls{},
+                                         PatchNumerals{}, SolveFunctions{}, FitLengths{},
+                                         HarvestTokens{}}},
+                 HavocStage{havoc_mutators()},
+                 AtFrontier{GreyConcolicStage{}}}}}},
       libfuzzer_dialect());
   // clang-format on
 }

@@ -13,7 +13,9 @@ constexpr std::int64_t endless = std::numeric_limits<std::int64_t>::max();
 
 // One place in the code can give several records, each with a site of its own.
 constexpr int variant_shift = 32;
-constexpr std::uint64_t max_cases = 256;
+
+// Of a larger switch, those nearest to the value are logged. Each case that is found shows more.
+constexpr std::ptrdiff_t max_cases = 16;
 
 // Threads race for these, which costs no more than an exact count.
 std::int64_t work_left = endless;
@@ -28,7 +30,8 @@ void log(Channel& channel, const Comparison& comparison) {
       (comparison.site != requests.probe.site || probed++ != requests.probe.occurrence)) {
     return;
   }
-  const std::uint32_t index = channel.comparisons.claimed++;
+  const std::uint32_t index = channel.comparisons.claimed.load(std::memory_order_relaxed);
+  channel.comparisons.claimed.store(index + 1, std::memory_order_relaxed);
   if (index < requests.comparisons) channel.comparisons.records[index] = comparison;
   if (index >= requests.comparisons || requests.probe.site != 0) logging = nullptr;
 }
@@ -46,17 +49,22 @@ template <class Number>
                 static_cast<Ordered>(left) < static_cast<Ordered>(right)});
 }
 
-// `table` holds the number of cases, the width in bits, and the cases.
+// `table` holds the number of cases, the width in bits, and the cases in ascending order.
 [[gnu::noinline]] void log_switch(Channel& channel, const void* caller, std::uint64_t value,
                                   const std::uint64_t* table) {
   const std::uint64_t bits = std::bit_ceil(std::clamp<std::uint64_t>(table[1], 8, 64));
   const std::uint64_t mask = ~0ULL >> (64 - bits);
   const CodeLocation site = locate(caller);
-  for (std::uint64_t index = 0; index < std::min(table[0], max_cases); ++index) {
-    const std::uint64_t wanted = table[2 + index] & mask;
+  const std::uint64_t* cases = table + 2;
+  const auto count = static_cast<std::ptrdiff_t>(table[0]);
+  const std::ptrdiff_t shown = std::min(count, max_cases);
+  const std::ptrdiff_t nearest = std::lower_bound(cases, cases + count, value) - cases;
+  const std::ptrdiff_t first = std::clamp<std::ptrdiff_t>(nearest - shown / 2, 0, count - shown);
+  for (std::ptrdiff_t index = first; index < first + shown; ++index) {
+    const std::uint64_t wanted = cases[index] & mask;
     log(channel,
-        {site ^ index << variant_shift, value & mask, wanted, static_cast<std::uint8_t>(bits / 8),
-         Relation::equality, (value & mask) == wanted});
+        {site ^ static_cast<std::uint64_t>(index) << variant_shift, value & mask, wanted,
+         static_cast<std::uint8_t>(bits / 8), Relation::equality, (value & mask) == wanted});
   }
 }
 
@@ -73,6 +81,14 @@ template <class Number>
 [[gnu::always_inline]] inline void compare(Number left, Number right) {
   if (Channel* channel = count()) [[unlikely]]
     log_both(*channel, __builtin_return_address(0), left, right);
+}
+
+template <class Bits, class Real>
+[[gnu::always_inline]] inline void compare_reals(Real left, Real right) {
+  if (Channel* channel = count()) [[unlikely]] {
+    log(*channel, {locate(__builtin_return_address(0)), std::bit_cast<Bits>(left),
+                   std::bit_cast<Bits>(right), sizeof(Real), Relation::floating, left < right});
+  }
 }
 
 }  // namespace
@@ -105,12 +121,8 @@ void __sanitizer_cov_trace_const_cmp4(std::uint32_t a, std::uint32_t b) { compar
 void __sanitizer_cov_trace_const_cmp8(std::uint64_t a, std::uint64_t b) { compare(b, a); }
 
 // Only GCC has these.
-void __sanitizer_cov_trace_cmpf(float a, float b) {
-  compare(std::bit_cast<std::uint32_t>(a), std::bit_cast<std::uint32_t>(b));
-}
-void __sanitizer_cov_trace_cmpd(double a, double b) {
-  compare(std::bit_cast<std::uint64_t>(a), std::bit_cast<std::uint64_t>(b));
-}
+void __sanitizer_cov_trace_cmpf(float a, float b) { compare_reals<std::uint32_t>(a, b); }
+void __sanitizer_cov_trace_cmpd(double a, double b) { compare_reals<std::uint64_t>(a, b); }
 
 void __sanitizer_cov_trace_switch(std::uint64_t value, const std::uint64_t* table) {
   if (Channel* channel = count()) [[unlikely]]
