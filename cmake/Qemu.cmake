@@ -28,7 +28,7 @@ function(braid_patched_qemu cpu family)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
   endforeach()
   string(SUBSTRING ${key} 0 12 key)
-  set(dir ${BRAID_CACHE}/qemu-${cpu}-${key})
+  set(dir ${BRAID_CACHE}/qemu-${key})
 
   # The cache is no output of this build, so that `clean` leaves it alone.
   add_custom_target(qemu_${cpu}_build COMMAND ${script} ${dir} ${cpu} ${BRAID_QEMU_SOURCE} VERBATIM)
@@ -39,7 +39,7 @@ function(braid_patched_qemu cpu family)
   add_library(qemu_${cpu}_headers INTERFACE)
   target_include_directories(
     qemu_${cpu}_headers SYSTEM
-    INTERFACE ${dir}/build ${dir}/build/libqemu-${cpu}-linux-user.a.p ${source}
+    INTERFACE ${dir}/${cpu} ${dir}/build ${dir}/build/libqemu-${cpu}-linux-user.a.p ${source}
               ${source}/include ${source}/linux-headers
               ${source}/host/include/${host} ${source}/host/include/generic ${source}/tcg/${backend}
               ${source}/target/${family} ${source}/linux-user ${source}/linux-user/include
@@ -52,8 +52,7 @@ function(braid_patched_qemu cpu family)
   add_dependencies(qemu_${cpu}_headers qemu_${cpu}_build)
 
   add_library(qemu_${cpu} INTERFACE)
-  target_include_directories(qemu_${cpu} SYSTEM INTERFACE ${dir})
-  target_link_directories(qemu_${cpu} INTERFACE ${dir})
-  target_link_libraries(qemu_${cpu} INTERFACE -l:qemu.a PkgConfig::glib Threads::Threads m)
+  target_link_directories(qemu_${cpu} INTERFACE ${dir}/${cpu})
+  target_link_libraries(qemu_${cpu} INTERFACE -l:qemu.a PkgConfig::glib Threads::Threads m z)
   add_dependencies(qemu_${cpu} qemu_${cpu}_build)
 endfunction()

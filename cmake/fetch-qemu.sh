@@ -4,6 +4,10 @@
 readonly upstream_url=https://download.qemu.org/qemu-10.0.2.tar.xz
 readonly upstream_sha256=ef786f2398cb5184600f69aef4d5d691efd44576a3cff4126d38d4c6fec87759
 
+# What private_apt can see. A script that needs other packages sets them anew.
+apt_suites=(deb-src:trixie deb:bookworm-backports)
+apt_options=()
+
 # Prints nothing on another system. Container images often have no package lists to ask.
 # shellcheck disable=SC2016  # The dollars are apt's own.
 debian_mirror() {
@@ -20,13 +24,14 @@ private_apt() {
   local state=$PWD/apt
   local options=(-qq -o "Dir::Etc::SourceList=$state/sources.list" -o "Dir::Cache=$state/cache"
     -o "Dir::Etc::SourceParts=$state/parts" -o "Dir::State::Lists=$state/lists"
-    -o "APT::Sandbox::User=$(id -un)")
+    -o "APT::Sandbox::User=$(id -un)" "${apt_options[@]}")
   if [[ ! -e $state/updated ]]; then
-    local source
+    local source suite
     source="[signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $(debian_mirror)"
     mkdir -p "$state"/{lists/partial,cache/archives/partial,parts}
-    printf 'deb-src %s trixie main\ndeb %s bookworm-backports main\n' "$source" "$source" \
-      >"$state/sources.list"
+    for suite in "${apt_suites[@]}"; do
+      echo "${suite%:*} $source ${suite#*:} main"
+    done >"$state/sources.list"
     apt-get "${options[@]}" update
     touch "$state/updated"
   fi

@@ -11,6 +11,7 @@ braid_library(
           detail/native_setup.cpp
           detail/scratch.cpp
           detail/shared_segment.cpp
+          detail/sysroot.cpp
           detail/watchdog.cpp
   PUBLIC braid::observers
   PRIVATE fmt::fmt)
@@ -19,7 +20,7 @@ add_subdirectory(fork_server)
 add_subdirectory(in_process)
 
 # What the executor and the runtime in the emulator share.
-braid_library(qemu_launch SOURCES qemu/launch.cpp PUBLIC braid::observers)
+braid_library(qemu_launch SOURCES qemu/guest_cpu.cpp qemu/launch.cpp PUBLIC braid::executor_support)
 
 add_subdirectory(qemu/runtime)
 
@@ -34,6 +35,7 @@ braid_library(
           qemu/detail/program.cpp
           qemu/detail/result_reader.cpp
           qemu/detail/setup.cpp
+          qemu/detail/surroundings.cpp
   PUBLIC braid::executor_support
   PRIVATE braid::qemu_launch fmt::fmt)
 set_source_files_properties(qemu/detail/emulator_search.cpp

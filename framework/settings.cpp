@@ -47,8 +47,9 @@ void declare_target_options(Declarations& declarations, Target& target) {
   declarations.option({"--preload", "LIB", "Preload a library into the target"}, target.preloads);
   declarations.option({"--argv0", "NAME", "The name that the target is called by"}, target.argv0);
   declarations.option({"--cwd", "DIR", "The target's working directory"}, target.cwd);
-  declarations.option({"--sysroot", "DIR", "Look here first for the target's loader and libraries"},
-                      target.sysroot);
+  declarations.option(
+      {"--sysroot", "DIR", "The target's /: a firmware image, or a folder of libraries"},
+      target.sysroot);
   declarations.option({"--cover", "NAME", "Count only these modules for coverage"}, target.cover);
   declarations.option({"--no-cover", "NAME", "Do not count this module"}, target.no_cover);
   declarations.option({"--fuzz-args", "LEN,LEN", "Add fuzzed arguments of these maximum lengths"},

@@ -2,6 +2,9 @@
 
 #include <sys/wait.h>
 
+#include <algorithm>
+#include <array>
+
 #include <fmt/format.h>
 
 #include <braid/executors/detail/invocation.hpp>
@@ -15,6 +18,14 @@ std::string_view how_to_give_input(const Target& target) {
              ? "it was given on standard input; if the target takes a file, put @@ where its name "
                "goes"
              : "check its arguments, and leave out @@ if it reads standard input";
+}
+
+// In the words of the loaders of glibc, musl and uClibc.
+bool lacks_library(std::string_view error_output) {
+  return std::ranges::any_of(
+      std::array{"cannot open shared object", "wrong ELF class", "Error loading shared library",
+                 "can't load library"},
+      [&](const char* words) { return error_output.find(words) != std::string_view::npos; });
 }
 
 }  // namespace
@@ -36,7 +47,6 @@ std::string how_it_ended(const StartFailure& failure) {
 
 std::string explain_start_failure(const Target& target, const StartFailure& failure,
                                   std::chrono::seconds start_limit) {
-  constexpr int loader_failed = 127;
   const std::string name = quoted(target.command.front());
   const std::string said = quote_error_output(failure.error_output);
   if (!failure.status) {
@@ -52,11 +62,13 @@ std::string explain_start_failure(const Target& target, const StartFailure& fail
     return fmt::format("{} died of {} before it read its input; check that it runs by itself{}",
                        name, signal_name(WTERMSIG(status)), said);
   }
-  if (WEXITSTATUS(status) == loader_failed && said.find("shared libraries") != std::string::npos) {
+  if (lacks_library(failure.error_output)) {
+    const auto& folders = failure.library_folders;
     return fmt::format(
-        "{} needs a library that is missing; install it, or name its folder with --env "
-        "LD_LIBRARY_PATH=DIR{}",
-        name, said);
+        "{} needs a library that is missing{}; install it, name its folder with --env "
+        "LD_LIBRARY_PATH=DIR, or give --sysroot a root that has it{}",
+        name, folders.empty() ? "" : printable(fmt::format(" from {}", fmt::join(folders, ", "))),
+        said);
   }
   return fmt::format("{} exited with status {} and never read its input; {}{}", name,
                      WEXITSTATUS(status), how_to_give_input(target), said);

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <braid/framework/settings.hpp>
 
@@ -13,6 +14,7 @@ namespace braid::detail {
 struct StartFailure {
   std::optional<int> status;  // A wait status; nothing if it took too long.
   std::string error_output;
+  std::vector<std::string> library_folders{};  // Where its loader has looked, if that is known.
 };
 
 // "; the target said: ...", or nothing if it said nothing.

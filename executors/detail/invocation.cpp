@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include <braid/executors/detail/sysroot.hpp>
 #include <braid/framework/error.hpp>
 #include <braid/framework/text.hpp>
 
@@ -17,7 +18,30 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view input_marker = "@@";
 
-std::string look_up(const std::string& name) {
+// A path of the host's that leads into the root, or else the target's own name for a file there.
+std::optional<std::string> look_up_in(const Sysroot& root, const std::string& name) {
+  std::error_code ignored;
+  std::vector<std::string> candidates = {name};
+  if (name.find('/') == std::string::npos) {
+    candidates = {"/bin/" + name, "/sbin/" + name, "/usr/bin/" + name, "/usr/sbin/" + name};
+  } else {
+    const std::string path = fs::absolute(name);
+    for (std::size_t end = path.rfind('/'); end > 0; end = path.rfind('/', end - 1)) {
+      if (fs::equivalent(path.substr(0, end), root.folder, ignored)) {
+        const auto found = root.resolve(root.folder + path.substr(end), true);
+        if (found && fs::exists(*found, ignored)) return found;
+      }
+    }
+  }
+  for (const std::string& candidate : candidates) {
+    auto found = candidate.starts_with('/') ? root.resolve(candidate, true) : std::nullopt;
+    if (found && fs::exists(*found, ignored)) return found;
+  }
+  return std::nullopt;
+}
+
+std::string look_up(const std::string& name, const Sysroot& root) {
+  if (const auto found = root.folder.empty() ? std::nullopt : look_up_in(root, name)) return *found;
   if (name.find('/') != std::string::npos) return name;
   const char* search_path = std::getenv("PATH");
   std::error_code ignored;
@@ -88,7 +112,7 @@ std::string find_program(const Target& target) {
           fmt::format("{} {} is not a directory; check its path", flag, quoted(folder)));
     }
   }
-  std::string program = look_up(target.command.front());
+  std::string program = look_up(target.command.front(), Sysroot::at(target.sysroot));
   std::error_code error;
   if (!fs::exists(program, error)) refuse(program, "does not exist; check its path");
   if (!fs::is_regular_file(program)) refuse(program, "is not a file; name the program itself");

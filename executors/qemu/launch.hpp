@@ -6,7 +6,7 @@
 #include <vector>
 
 #include <braid/executors/detail/string_array.hpp>
-#include <braid/framework/bytes.hpp>
+#include <braid/executors/qemu/guest_cpu.hpp>
 
 namespace braid::detail {
 
@@ -19,17 +19,12 @@ struct Launch {
   std::string program;
   std::vector<std::string> arguments;  // Starting with the name that the program is called by.
   std::vector<std::string> environment;
+  const GuestCpu* cpu = nullptr;
 
-  [[nodiscard]] StringArray emulator_arguments(const std::string& sysroot) const;
+  [[nodiscard]] StringArray emulator_arguments() const;
 
   // `heritage` is what the runtime hands on to its successor; the executor has none.
   [[nodiscard]] StringArray emulator_environment(int channel_id, std::string_view heritage) const;
 };
-
-// How many bytes of a file `emulator_can_run` needs.
-inline constexpr std::size_t elf_identity_size = 20;
-
-// Whether a file that starts so is a program for a CPU that there is an emulator for.
-[[nodiscard]] bool emulator_can_run(ByteView start);
 
 }  // namespace braid::detail

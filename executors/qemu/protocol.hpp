@@ -89,6 +89,7 @@ struct Config {
   Path input_path;
   Path scratch;
   Path sysroot;
+  Text<4 * PATH_MAX> shared_paths;  // As in Sysroot, one to a line.
   bool always_fork;
   bool show_output;
   bool confined;  // The kernel keeps writes within `scratch`.
@@ -204,6 +205,7 @@ struct Control {
   std::atomic<Clock::time_point> deadline;  // Zero between jobs.
   Text<512> failure;                        // Why the runtime gave up, if it has.
   Text<32> snapshot_call;
+  Text<1024> library_folders;  // Where the loader has looked, one to a line.
   bool input_touched;
   bool child_faulted;
   std::uint32_t hits_used;

@@ -48,14 +48,14 @@ TEST_CASE_FIXTURE(Attempt, "a target that is not there, or cannot be run") {
   expect_refusal(fuzz({}), {"name the program"});
 }
 
-TEST_CASE_FIXTURE(Attempt, "a target that is no x86-64 program") {
+TEST_CASE_FIXTURE(Attempt, "a target that is no program for a known CPU") {
   expect_refusal(fuzz({"--", executable("#!/bin/sh\ncat $1\n")}), {"is a script", "interpreter"});
   expect_refusal(fuzz({"--", executable("MZ")}), {"is not an ELF file"});
   for (const std::size_t size : {10U, 100U, 5000U}) {
     expect_refusal(fuzz({"--", executable(elf.substr(0, size))}), {"truncated"});
   }
-  expect_refusal(fuzz({"--", executable(std::string(elf).replace(18, 1, "\xb7"))}),
-                 {"AArch64", "x86-64"});
+  expect_refusal(fuzz({"--", executable(std::string(elf).replace(18, 1, "\xf3"))}),
+                 {"RISC-V", "x86-64"});
   expect_refusal(fuzz({"--", target("libplugin.so")}), {"is a library"});
 }
 

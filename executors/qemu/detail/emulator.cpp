@@ -44,7 +44,8 @@ std::optional<StartFailure> Emulator::start() {
     check_for_failure();
     const std::optional<int> status = process_->status();
     if (status || Clock::now() > deadline) {
-      return StartFailure{status, process_->complaints() + error_output()};
+      return StartFailure{status, process_->complaints() + error_output(),
+                          split(channel_->control.library_folders.get(), "\n")};
     }
     channel_->control.ready.wait(0, &start_poll);
   }

@@ -29,7 +29,7 @@ bool prepare_child(const EmulatorPlan& plan, int complaints) {
 
 EmulatorProcess::EmulatorProcess(const EmulatorPlan& plan, int channel_id)
     : complaints_(memfd_create("complaints", MFD_CLOEXEC)) {
-  const StringArray arguments = plan.launch.emulator_arguments(plan.sysroot);
+  const StringArray arguments = plan.launch.emulator_arguments();
   const StringArray environment = plan.launch.emulator_environment(channel_id, {});
   pid_ = fork();
   if (pid_ < 0)

@@ -15,7 +15,6 @@ namespace braid::detail {
 struct EmulatorPlan {
   std::string emulator;
   Launch launch;
-  std::string sysroot;
   std::string cwd;
   std::string stdin_path;
   std::optional<int> output_fd;  // Where the target's standard output goes, if it is shown.

@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include <braid/executors/detail/invocation.hpp>
+#include <braid/executors/qemu/detail/surroundings.hpp>
 #include <braid/framework/error.hpp>
 #include <braid/framework/files.hpp>
 #include <braid/framework/text.hpp>
@@ -18,16 +19,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string_view cpu_name(std::uint16_t machine) {
-  switch (machine) {
-    case EM_386:
-      return "i386";
+constexpr auto truncated = "is a truncated ELF file; copy or build it again";
+
+// Of a CPU that there is no emulator for.
+std::string_view cpu_name(const Elf32_Ehdr& header) {
+  if (header.e_ident[EI_DATA] == ELFDATA2MSB) return "a big-endian CPU";
+  switch (header.e_machine) {
     case EM_X86_64:
       return "x32";
-    case EM_ARM:
-      return "ARM";
-    case EM_AARCH64:
-      return "AArch64";
+    case EM_MIPS:
+      return "MIPS";
     case EM_RISCV:
       return "RISC-V";
     default:
@@ -35,20 +36,31 @@ std::string_view cpu_name(std::uint16_t machine) {
   }
 }
 
-void check_loader(const std::string& program, const std::string& loader,
-                  const std::string& sysroot) {
-  if (access(loader.c_str(), F_OK) == 0 || access((sysroot + loader).c_str(), F_OK) == 0) return;
-  refuse(program, fmt::format("needs the loader {}, which is missing; install it, or name a folder "
-                              "that has it with --sysroot",
-                              quoted(loader)));
+void check_loader(const std::string& program, const std::string& loader, Sysroot root) {
+  const bool named_root = !root.folder.empty();
+  root.adopt_cross_libraries(loader);
+  if (access(root.resolve(loader, true).value_or("").c_str(), F_OK) == 0) return;
+  const CrossLibraries* libraries = cross_libraries_for(loader);
+  refuse(program,
+         named_root
+             ? fmt::format("needs the loader {}, which is not in {}; give --sysroot the folder "
+                           "that is its /",
+                           quoted(loader), quoted(root.folder))
+             : fmt::format("needs the loader {}, which is missing; install {}, or name a "
+                           "folder that has it with --sysroot",
+                           quoted(loader), libraries != nullptr ? libraries->package : "it"));
 }
 
-void check_segments(const std::string& program, int fd, const Elf64_Ehdr& header,
-                    const std::string& sysroot) {
-  constexpr auto truncated = "is a truncated ELF file; copy or build it again";
+template <class Header, class Segment>
+void check_segments(const std::string& program, int fd, const Sysroot& root) {
+  Header header{};
+  if (pread(fd, &header, sizeof header, 0) != sizeof header) refuse(program, truncated);
+  if (header.e_entry == 0 || (header.e_type != ET_EXEC && header.e_type != ET_DYN)) {
+    refuse(program, "is a library or an object file; name a program that uses it");
+  }
   const std::uint64_t file_size = fs::file_size(program);
   for (std::uint64_t index = 0; index < header.e_phnum; ++index) {
-    Elf64_Phdr segment{};
+    Segment segment{};
     const auto offset = static_cast<off_t>(header.e_phoff + index * sizeof segment);
     if (pread(fd, &segment, sizeof segment, offset) != sizeof segment) refuse(program, truncated);
     if (segment.p_type != PT_LOAD && segment.p_type != PT_INTERP) continue;
@@ -57,19 +69,19 @@ void check_segments(const std::string& program, int fd, const Elf64_Ehdr& header
     }
     if (segment.p_type == PT_INTERP) {
       std::array<char, PATH_MAX> loader{};
-      const std::size_t size = std::min(segment.p_filesz, loader.size() - 1);
+      const auto size = std::min<std::size_t>(segment.p_filesz, loader.size() - 1);
       if (pread(fd, loader.data(), size, static_cast<off_t>(segment.p_offset)) > 0) {
-        check_loader(program, loader.data(), sysroot);
+        check_loader(program, loader.data(), root);
       }
     }
   }
 }
 
-void check_program(const std::string& program, const std::string& sysroot) {
+const GuestCpu* check_program(const std::string& program, const Sysroot& root) {
   const UniqueFd fd(open(program.c_str(), O_RDONLY | O_CLOEXEC));
   if (!fd) refuse(program, "cannot be read; chmod +r it");
 
-  Elf64_Ehdr header{};
+  Elf32_Ehdr header{};
   const ssize_t size = std::max<ssize_t>(read(fd.get(), &header, sizeof header), 0);
   const ByteView start(reinterpret_cast<const std::uint8_t*>(&header),
                        static_cast<std::size_t>(size));
@@ -78,16 +90,22 @@ void check_program(const std::string& program, const std::string& sysroot) {
   }
   if (!text_of(start).starts_with(ELFMAG))
     refuse(program, "is not an ELF file; name a Linux binary");
-  if (start.size() < sizeof header)
-    refuse(program, "is a truncated ELF file; copy or build it again");
-  if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_machine != EM_X86_64) {
-    refuse(program, fmt::format("is built for {}, an unsupported CPU; use an x86-64 build",
-                                cpu_name(header.e_machine)));
+  if (start.size() < sizeof header) refuse(program, truncated);
+  const GuestCpu* cpu = cpu_of(start);
+  if (cpu == nullptr) {
+    refuse(program, fmt::format("is built for {}, which has no emulator; use a build for x86-64, "
+                                "i386, ARM or AArch64",
+                                cpu_name(header)));
   }
-  if (!emulator_can_run(start) || header.e_entry == 0) {
-    refuse(program, "is a library or an object file; name a program that uses it");
+  if (header.e_machine == EM_ARM && EF_ARM_EABI_VERSION(header.e_flags) == EF_ARM_EABI_UNKNOWN) {
+    refuse(program, "is built for ARM's old ABI; use an EABI build");
   }
-  check_segments(program, fd.get(), header, sysroot);
+  if (cpu->word_size == sizeof(Elf64_Addr)) {
+    check_segments<Elf64_Ehdr, Elf64_Phdr>(program, fd.get(), root);
+  } else {
+    check_segments<Elf32_Ehdr, Elf32_Phdr>(program, fd.get(), root);
+  }
+  return cpu;
 }
 
 }  // namespace
@@ -95,10 +113,10 @@ void check_program(const std::string& program, const std::string& sysroot) {
 Launch plan_launch(const Target& target, const std::string& input_path,
                    const std::string& temporary_folder) {
   const std::string program = find_program(target);
-  check_program(program, target.sysroot);
+  const GuestCpu* cpu = check_program(program, sysroot_for(target, fs::absolute(program)));
 
   Launch launch{fs::absolute(program), arguments_for(target, program, input_path),
-                environment_for(target, temporary_folder).variables};
+                environment_for(target, temporary_folder).variables, cpu};
   for (const std::uint64_t size : target.fuzzed_arguments) launch.arguments.emplace_back(size, '_');
   return launch;
 }

@@ -1,10 +1,11 @@
 #include <braid/executors/qemu/detail/setup.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <braid/executors/detail/invocation.hpp>
 #include <braid/executors/qemu/detail/emulator_search.hpp>
 #include <braid/executors/qemu/detail/program.hpp>
+#include <braid/executors/qemu/detail/surroundings.hpp>
 #include <braid/framework/error.hpp>
 
 namespace braid::detail {
@@ -41,8 +42,7 @@ Emulator::Setup make_setup(const Session& session, const Scratch& scratch, bool 
 
   EmulatorPlan& plan = setup.plan;
   plan.launch = plan_launch(target, scratch.input(), scratch.temporary_folder());
-  plan.emulator = find_emulator("x86_64");
-  plan.sysroot = fs::absolute(target.sysroot.empty() ? "/" : target.sysroot);
+  plan.emulator = find_emulator(plan.launch.cpu->name);
   plan.cwd = target.cwd;
   plan.stdin_path = takes_input_on_stdin(target) ? scratch.input() : "/dev/null";
   plan.output_fd = output_fd;
@@ -51,7 +51,9 @@ Emulator::Setup make_setup(const Session& session, const Scratch& scratch, bool 
   protocol::Config& config = setup.config;
   config.input_path.set(scratch.input().native());
   config.scratch.set(scratch.root().native());
-  config.sysroot.set(plan.sysroot);
+  const Sysroot root = sysroot_for(target, plan.launch.program);
+  config.sysroot.set(root.folder);
+  config.shared_paths.set(fmt::to_string(fmt::join(root.shared, "\n")));
   config.always_fork = always_fork;
   config.show_output = output_fd.has_value();
   config.confined = plan.confinement.has_value();

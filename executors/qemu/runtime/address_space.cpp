@@ -15,9 +15,10 @@ std::uint64_t writable_bytes() {
 
 Address AddressSpace::place(Address hint, std::uint64_t size) {
   hint = page_floor(hint);
-  if (hint != 0 && hint < host_base && bridge_find_free_range(hint, size) == hint) return hint;
-  const Address lowest = bridge_find_free_range(mapping_base, size);
-  return lowest == ~Address{0} ? mapping_base : lowest;
+  if (hint != 0 && hint < bridge_layout.end && bridge_find_free_range(hint, size) == hint)
+    return hint;
+  const Address lowest = bridge_find_free_range(bridge_layout.mappings, size);
+  return lowest == ~Address{0} ? bridge_layout.mappings : lowest;
 }
 
 void AddressSpace::limit_growth(std::uint64_t bytes) {
@@ -37,15 +38,15 @@ Result AddressSpace::call(const Syscall& call) {
   const Pages pages = Pages::covering(call.args[0], call.args[1]);
   const bool writable = (call.int_arg(2) & PROT_WRITE) != 0;
   switch (call.number) {
-    case TARGET_NR_brk:
+    case SYS_brk:
       return set_break(call);
-    case TARGET_NR_mremap:
+    case SYS_mremap:
       return remap(call);
-    case TARGET_NR_mmap:
+    case SYS_mmap:
       if (writable && !may_grow(call.args[1])) return -ENOMEM;
       if ((call.int_arg(3) & MAP_FIXED) != 0) snapshot_.disturb(pages);
       break;
-    case TARGET_NR_mprotect:
+    case SYS_mprotect:
       if (writable && (bridge_protection(pages.start) & PROT_WRITE) == 0 &&
           !may_grow(pages.size())) {
         return -ENOMEM;
@@ -53,7 +54,7 @@ Result AddressSpace::call(const Syscall& call) {
       snapshot_.disturb(pages);
       modules_.note_protected(pages);
       break;
-    case TARGET_NR_madvise:
+    case SYS_madvise:
       // QEMU ignores any other advice that would change what the guest sees.
       if (call.int_arg(2) == MADV_DONTNEED) snapshot_.disturb(pages);
       break;
@@ -81,8 +82,11 @@ Result AddressSpace::remap(const Syscall& call) {
   if (flags == MREMAP_MAYMOVE && new_size > 0 && may_be_in_pieces(old_start, old_size)) {
     return move_by_copying(Pages::covering(old_start, old_size), page_ceiling(new_size));
   }
-  pool_.release_all();
+  // The outcome depends on what the host has mapped, and the pages that QEMU gives back are gone.
+  const bool pooling = pool_.enabled();
+  if (pooling) pool_.disable();
   const Result result = call.pass_on();
+  if (pooling) pool_.enable();
   if (!failed(result))
     snapshot_.note_mapped(Pages::covering(static_cast<Address>(result), new_size));
   return result;
@@ -101,7 +105,7 @@ bool AddressSpace::may_be_in_pieces(Address start, std::uint64_t size) const {
 Result AddressSpace::move_by_copying(Pages from, std::uint64_t new_size) {
   const MemoryLock lock;
   const Address to = place(0, new_size);
-  if (new_size > host_base - to || !bridge_map_anonymous(to, new_size)) return -ENOMEM;
+  if (new_size > bridge_layout.end - to || !bridge_map_anonymous(to, new_size)) return -ENOMEM;
   std::memcpy(host_bytes(to), host_bytes(from.start), std::min(from.size(), new_size));
   bridge_unmap(from.start, from.size());
   return static_cast<Result>(to);

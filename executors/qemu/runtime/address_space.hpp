@@ -11,11 +11,6 @@ namespace braid::runtime {
 
 class AddressSpace {
  public:
-  // Far from where the kernel puts the emulator's own memory, so the two never interleave.
-  static constexpr Address program_base = 0x3000'0000'0000;
-  static constexpr Address mapping_base = 0x4000'0000'0000;
-  static constexpr Address host_base = 0x5000'0000'0000;
-
   explicit AddressSpace(Modules& modules) : modules_(modules) {}
 
   // The lowest free place, so that it depends only on what the guest has mapped.

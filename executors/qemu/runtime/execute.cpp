@@ -1,5 +1,7 @@
 #include <braid/executors/qemu/runtime/execute.hpp>
 
+#include <filesystem>
+
 #include <braid/executors/qemu/runtime/file_journal.hpp>
 #include <braid/framework/files.hpp>
 
@@ -12,8 +14,8 @@ constexpr std::size_t longest_interpreter_line = 256;
 
 std::optional<std::vector<std::string>> load_strings(Address array) {
   std::vector<std::string> strings;
-  for (; array != 0; array += sizeof(Address)) {
-    const auto pointer = load_guest<Address>(array);
+  for (; array != 0; array += bridge_word_size) {
+    const auto pointer = load_word(array);
     if (pointer == Address{0}) break;
     const char* string = pointer ? bridge_string(*pointer) : nullptr;
     if (string == nullptr) return std::nullopt;
@@ -39,13 +41,13 @@ std::string_view trimmed(std::string_view text) {
 }
 
 // "#!INTERPRETER [ARGUMENT]" runs INTERPRETER [ARGUMENT] SCRIPT ARGUMENTS...
-void go_through_interpreter(detail::Launch& launch, std::string_view start) {
+void go_through_interpreter(detail::Launch& launch, std::string_view start, const Paths& paths) {
   const std::string_view line = trimmed(start.substr(2, start.find('\n') - 2));
   const std::string_view interpreter = line.substr(0, line.find_first_of(" \t"));
   const std::string_view argument = trimmed(line.substr(interpreter.size()));
   std::vector<std::string> arguments = {std::string(interpreter)};
   if (!argument.empty()) arguments.emplace_back(argument);
-  arguments.push_back(launch.program);
+  arguments.emplace_back(paths.for_guest(launch.program));
   if (!launch.arguments.empty()) {
     arguments.insert(arguments.end(), launch.arguments.begin() + 1, launch.arguments.end());
   }
@@ -53,13 +55,23 @@ void go_through_interpreter(detail::Launch& launch, std::string_view start) {
   launch.arguments = std::move(arguments);
 }
 
+// This emulator, or one beside it.
+std::string emulator_for(const detail::GuestCpu& cpu) {
+  constexpr auto own = "/proc/self/exe";
+  if (cpu.name == bridge_cpu_name) return own;
+  std::error_code no_proc;
+  return std::filesystem::read_symlink(own, no_proc)
+      .replace_filename(std::string("braid-qemu-").append(cpu.name));
+}
+
 }  // namespace
 
-std::optional<detail::Launch> launch_for(const Syscall& call, const Traits& traits) {
+std::variant<detail::Launch, Answer> launch_for(const Syscall& call, const Traits& traits,
+                                                Paths& paths) {
   const PathAt path = path_in(call, traits.paths[0]);
   auto arguments = load_strings(call.args[traits.paths[0].path + 1U]);
   auto environment = load_strings(call.args[traits.paths[0].path + 2U]);
-  if (path.name == nullptr || !arguments || !environment) return std::nullopt;
+  if (path.name == nullptr || !arguments || !environment) return Answer();
 
   detail::Launch launch{path.directory == AT_FDCWD ? path.name : absolute_name(path),
                         std::move(*arguments), std::move(*environment)};
@@ -69,16 +81,23 @@ std::optional<detail::Launch> launch_for(const Syscall& call, const Traits& trai
   }
   for (int depth = 0; depth <= max_interpreters; ++depth) {
     const std::string start = start_of_program(launch.program);
-    if (detail::emulator_can_run(view_of(start))) return launch;
-    if (!start.starts_with("#!")) break;
-    go_through_interpreter(launch, start);
+    launch.cpu = detail::cpu_of(view_of(start));
+    if (launch.cpu != nullptr && detail::is_loadable(view_of(start)) &&
+        access(emulator_for(*launch.cpu).c_str(), X_OK) == 0) {
+      return launch;
+    }
+    if (!start.starts_with("#!")) {
+      // The kernel would take the host's interpreter.
+      return depth > 0 && paths.sealed() ? Answer(start.empty() ? -ENOENT : -ENOEXEC) : Answer();
+    }
+    go_through_interpreter(launch, start, paths);
+    launch.program = paths.on_host({AT_FDCWD, launch.program.c_str()}, true).value_or("");
   }
-  return std::nullopt;
+  return Answer(-ELOOP);
 }
 
-Result execute(const detail::Launch& launch, const protocol::Config& config, int channel_id,
-               std::string_view heritage) {
-  execve("/proc/self/exe", launch.emulator_arguments(std::string(config.sysroot.get())).get(),
+Result execute(const detail::Launch& launch, int channel_id, std::string_view heritage) {
+  execve(emulator_for(*launch.cpu).c_str(), launch.emulator_arguments().get(),
          launch.emulator_environment(channel_id, heritage).get());
   return -errno;
 }

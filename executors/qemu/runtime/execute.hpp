@@ -1,19 +1,21 @@
-// execve. A program that the emulator can run gets a new emulator on the same shared memory, so the
+// execve. A program that an emulator can run gets a new emulator on the same shared memory, so the
 // whole process tree is observed. Any other is left to the kernel.
 #pragma once
 
 #include <bit>
 #include <charconv>
 #include <string>
+#include <variant>
 
 #include <braid/executors/qemu/launch.hpp>
-#include <braid/executors/qemu/runtime/syscall_table.hpp>
+#include <braid/executors/qemu/runtime/paths.hpp>
 
 namespace braid::runtime {
 
-// What the call would run, after any "#!" lines. Nothing if the emulator cannot run it, or the call
-// would fail.
-[[nodiscard]] std::optional<detail::Launch> launch_for(const Syscall& call, const Traits& traits);
+// What the call would run, after any "#!" lines, if an emulator can run that. Otherwise its error,
+// or no answer.
+[[nodiscard]] std::variant<detail::Launch, Answer> launch_for(const Syscall& call,
+                                                              const Traits& traits, Paths& paths);
 
 // How a plain value crosses execve, in the environment.
 std::string to_hex(const auto& value) {
@@ -34,7 +36,6 @@ T from_hex(std::string_view text) {
 }
 
 // Replaces this emulator. Returns only if that fails.
-Result execute(const detail::Launch& launch, const protocol::Config& config, int channel_id,
-               std::string_view heritage);
+Result execute(const detail::Launch& launch, int channel_id, std::string_view heritage);
 
 }  // namespace braid::runtime

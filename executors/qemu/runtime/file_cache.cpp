@@ -21,7 +21,7 @@ CachedFile* FileCache::find(std::string_view path) {
   if (depends_on_process(path) || files_.size() >= max_files) return nullptr;
 
   CachedFile& file = files_[std::string(path)];
-  file.host_path = bridge_host_path(std::string(path).c_str());
+  file.host_path = path;
   file.is_link = lstat(file.host_path.c_str(), &file.status) == 0 && S_ISLNK(file.status.st_mode);
   file.error = stat(file.host_path.c_str(), &file.status) == 0 ? 0 : errno;
   file.is_input = file.error == 0 && input_.is(file.status);

@@ -17,21 +17,20 @@ std::uint64_t check_of(const protocol::FileChange& change) {
 }
 
 bool renames(const Syscall& call) {
-  return call.number == TARGET_NR_rename || call.number == TARGET_NR_renameat ||
-         call.number == TARGET_NR_renameat2;
+  return call.number == SYS_rename || call.number == SYS_renameat || call.number == SYS_renameat2;
 }
 
 bool creates(const Syscall& call) {
   switch (call.number) {
-    case TARGET_NR_mkdir:
-    case TARGET_NR_mkdirat:
-    case TARGET_NR_mknod:
-    case TARGET_NR_mknodat:
-    case TARGET_NR_link:
-    case TARGET_NR_linkat:
-    case TARGET_NR_symlink:
-    case TARGET_NR_symlinkat:
-    case TARGET_NR_bind:
+    case SYS_mkdir:
+    case SYS_mkdirat:
+    case SYS_mknod:
+    case SYS_mknodat:
+    case SYS_link:
+    case SYS_linkat:
+    case SYS_symlink:
+    case SYS_symlinkat:
+    case SYS_bind:
       return true;
     default:
       return (open_flags(call).value_or(0) & O_CREAT) != 0;
@@ -40,9 +39,9 @@ bool creates(const Syscall& call) {
 
 // From whatever file has the call's first path.
 bool takes_name_away(const Syscall& call) {
-  if (call.number == TARGET_NR_renameat2) return call.int_arg(4) == 0;
-  if (call.number == TARGET_NR_unlinkat) return call.int_arg(2) == 0;
-  return call.number == TARGET_NR_unlink || renames(call);
+  if (call.number == SYS_renameat2) return call.int_arg(4) == 0;
+  if (call.number == SYS_unlinkat) return call.int_arg(2) == 0;
+  return call.number == SYS_unlink || renames(call);
 }
 
 std::optional<struct stat> status_of(PathAt path) {
@@ -85,7 +84,7 @@ std::string absolute_name(PathAt path) {
 
 bool FileJournal::concerns(const Syscall& call, const Traits& traits) {
   if (traits.effect == Effect::file_system) return true;
-  if (call.number == TARGET_NR_bind) return traits.paths[0].path != Traits::no_arg;
+  if (call.number == SYS_bind) return traits.paths[0].path != Traits::no_arg;
   const int flags = open_flags(call).value_or(O_RDONLY);
   if ((flags & O_ACCMODE) == O_RDONLY && (flags & (O_CREAT | O_TRUNC)) == 0) return false;
   const PathAt path = path_in(call, traits.paths[0]);

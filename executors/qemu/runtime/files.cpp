@@ -17,25 +17,7 @@ Kind kind_of_device(std::string_view path) {
 
 // Landlock guards names and contents, but not these, nor truncate before Linux 6.2.
 bool changes_attributes(const Syscall& call) {
-  switch (call.number) {
-    case TARGET_NR_mkdir:
-    case TARGET_NR_mkdirat:
-    case TARGET_NR_mknod:
-    case TARGET_NR_mknodat:
-    case TARGET_NR_unlink:
-    case TARGET_NR_unlinkat:
-    case TARGET_NR_rmdir:
-    case TARGET_NR_link:
-    case TARGET_NR_linkat:
-    case TARGET_NR_symlink:
-    case TARGET_NR_symlinkat:
-    case TARGET_NR_rename:
-    case TARGET_NR_renameat:
-    case TARGET_NR_renameat2:
-      return false;
-    default:
-      return (open_flags(call).value_or(O_TRUNC) & O_TRUNC) != 0;
-  }
+  return !changes_names(call) && (open_flags(call).value_or(O_TRUNC) & O_TRUNC) != 0;
 }
 
 }  // namespace
@@ -96,9 +78,9 @@ std::optional<std::uint64_t> Files::position_in_input(int fd) {
 }
 
 Answer Files::answer(const Syscall& call, const Traits& traits) {
-  const bool takes_descriptor = traits.descriptors[0] == 0 || call.number == TARGET_NR_close ||
-                                call.number == TARGET_NR_fcntl || call.number == TARGET_NR_dup ||
-                                call.number == TARGET_NR_dup2 || call.number == TARGET_NR_dup3;
+  const bool takes_descriptor = traits.descriptors[0] == 0 || call.number == SYS_close ||
+                                call.number == SYS_fcntl || call.number == SYS_dup ||
+                                call.number == SYS_dup2 || call.number == SYS_dup3;
   if (takes_descriptor && descriptors_.is_copy(call.int_arg(0))) return -EBADF;
   return traits.effect == Effect::files ? served_.answer(call, traits) : std::nullopt;
 }
@@ -130,7 +112,7 @@ void Files::abandon() {
 }
 
 bool Files::replaces_copy(const Syscall& call) const {
-  return (call.number == TARGET_NR_dup2 || call.number == TARGET_NR_dup3) &&
+  return (call.number == SYS_dup2 || call.number == SYS_dup3) &&
          descriptors_.is_copy(call.int_arg(1));
 }
 
@@ -150,18 +132,17 @@ bool Files::escapes_confinement(const Syscall& call, const Traits& traits) const
 
 // Keeps up with what the kernel's table has become.
 void Files::follow(const Syscall& call, const Traits& traits, Result result) {
-  if (call.number == TARGET_NR_close) descriptors_.close(call.int_arg(0));
+  if (call.number == SYS_close) descriptors_.close(call.int_arg(0));
   if (failed(result)) return;
   const int fd = static_cast<int>(result);
   if (open_flags(call)) {
     descriptors_.note(fd, kind_of_device(path_in(call, traits.paths[0]).name));
-  } else if (call.number == TARGET_NR_dup2 || call.number == TARGET_NR_dup3) {
+  } else if (call.number == SYS_dup2 || call.number == SYS_dup3) {
     const OpenFile* source = descriptors_.find(call.int_arg(0));
     descriptors_.note(fd, source != nullptr ? source->kind : Kind::kernel);
-  } else if (call.number == TARGET_NR_close_range) {
+  } else if (call.number == SYS_close_range) {
     descriptors_.survey(input_, !config_.show_output);
-  } else if (call.number == TARGET_NR_chdir || call.number == TARGET_NR_fchdir ||
-             call.number == TARGET_NR_umask) {
+  } else if (call.number == SYS_chdir || call.number == SYS_fchdir || call.number == SYS_umask) {
     surroundings_changed_ = true;
   }
 }

@@ -2,16 +2,18 @@
 #pragma once
 
 #include <sys/mman.h>
-#include <syscall_numbers.h>
+#include <sys/syscall.h>
 
 #include <array>
 #include <cerrno>
 #include <cstring>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include <braid/executors/qemu/protocol.hpp>
+#include <braid/executors/qemu/runtime/bridge/abi.h>
 #include <braid/executors/qemu/runtime/bridge/bridge.h>
 #include <braid/executors/qemu/runtime/hooks.h>
 #include <braid/framework/bytes.hpp>
@@ -93,9 +95,42 @@ template <class T>
   return value;
 }
 
+// A pointer or a size.
+[[nodiscard]] inline std::optional<std::uint64_t> load_word(Address address) {
+  if (bridge_word_size == sizeof(std::uint64_t)) return load_guest<std::uint64_t>(address);
+  return load_guest<std::uint32_t>(address);
+}
+
+struct Buffer {
+  Address address;
+  std::uint64_t size;
+};
+
+// One of an array of iovec.
+[[nodiscard]] inline std::optional<Buffer> load_buffer(Address array, std::uint64_t index) {
+  const auto address = load_word(array + 2 * index * bridge_word_size);
+  const auto size = load_word(array + (2 * index + 1) * bridge_word_size);
+  return address && size ? std::optional(Buffer{*address, *size}) : std::nullopt;
+}
+
+// In the host's terms, whatever the guest's CPU: see BridgeSyscall.
 struct Syscall {
   int number;
   std::array<std::uint64_t, 6> args;
+  int guest_number;
+  bool narrow;
+
+  // What the addresses from 1 up stand for in the calling thread's call, and a bit for each that
+  // does.
+  static inline thread_local std::array<std::string, 6> strings;
+  static inline thread_local unsigned substituted = 0;
+
+  // Null unless it is such an address.
+  static char* string_at(Address address) {
+    return address - 1 < strings.size() && (substituted >> (address - 1) & 1) != 0
+               ? strings[address - 1].data()
+               : nullptr;
+  }
 
   [[nodiscard]] int int_arg(std::size_t index) const { return static_cast<int>(args[index]); }
 
@@ -107,8 +142,19 @@ struct Syscall {
     if (write_guest(copy, bytes)) args[index] = copy;
   }
 
+  // The same for a path, which may be too long for the stack.
+  void substitute_string(std::size_t index, std::string text) {
+    strings[index] = std::move(text);
+    substituted |= 1U << index;
+    args[index] = index + 1;
+  }
+
   // Has QEMU make the call.
-  [[nodiscard]] Result pass_on() const { return braid_export_syscall(number, args.data()); }
+  [[nodiscard]] Result pass_on() const {
+    BridgeSyscall call{number, {}, guest_number, narrow};
+    std::ranges::copy(args, call.args);
+    return bridge_pass_on(call);
+  }
 };
 
 // Holds the lock under which QEMU maps memory and translates code.

@@ -67,7 +67,7 @@ char** braid_hook_before_load() {
   the_runtime = new Runtime(*static_cast<protocol::Channel*>(memory), std::atoi(id), heritage);
   std::set_terminate(give_up);
   the_runtime->modules().note_opened(bridge_program_name());
-  bridge_before_load(AddressSpace::program_base);
+  bridge_before_load();
   return guest_environment();
 }
 
@@ -78,9 +78,16 @@ void braid_hook_after_load() {
 
 void braid_hook_safe_point() { the_runtime->at_safe_point(); }
 
-int64_t braid_hook_syscall(int number, const uint64_t args[6]) {
-  return the_runtime->syscall({number, {args[0], args[1], args[2], args[3], args[4], args[5]}});
+int64_t runtime_syscall(const BridgeSyscall* call) {
+  return the_runtime->syscall(
+      {call->number, std::to_array(call->args), call->guest_number, call->narrow});
 }
+
+const char* braid_hook_loader_path(const char* path) {
+  return the_runtime->paths().find_loader(path);
+}
+
+char* braid_hook_substituted_string(uint64_t address) { return Syscall::string_at(address); }
 
 uint64_t braid_hook_timestamp_counter() { return the_runtime->clock().timestamp_counter(); }
 

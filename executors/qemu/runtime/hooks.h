@@ -28,6 +28,10 @@ void braid_hook_safe_point(void);
 int64_t braid_hook_syscall(int number, const uint64_t args[6]);
 uint64_t braid_hook_timestamp_counter(void);
 
+/* Paths. The second gives null unless the address stands for a string of the runtime's. */
+const char* braid_hook_loader_path(const char* path);
+char* braid_hook_substituted_string(uint64_t address);
+
 /* Signals. The first two stand in for the host's calls. The third returns true to spare the
  * process. The last follows the set-up of a handler's frame. */
 int braid_hook_sigaction(int host_signal, const struct sigaction* action);
@@ -51,12 +55,32 @@ void braid_hook_translated(struct TranslationBlock* block);
 void braid_hook_linked(struct TranslationBlock* from, int exit, struct TranslationBlock* to);
 
 /* Code generation. `pc` is the address of the instruction, and `target` a TCGv. */
+void braid_gen_instruction(uint64_t pc);
 void braid_gen_edge(uint64_t pc, uint64_t destination);
 void braid_gen_goto_tb(unsigned exit, bool backward);
 void braid_gen_indirect_jump(uint64_t pc, void* target, bool is_return);
+void braid_gen_call(uint64_t pc, bool indirect);
+
+/* x86 only. */
 bool braid_gen_wants_condition(uint64_t pc);
 void braid_gen_condition(uint64_t pc, int condition);
-void braid_gen_call(uint64_t pc, bool indirect);
+
+/* ARM and AArch64 only. Each pointer is a TCGv_i32 or a TCGv_i64. */
+enum BraidArmFlags {
+  braid_arm_logic,
+  braid_arm_add,
+  braid_arm_subtract,
+  braid_arm_borrow,
+  braid_arm_float,
+};
+void braid_gen_arm_flags(enum BraidArmFlags source, bool wide, void* left, void* right);
+void braid_gen_arm_chained(void* skipped, unsigned flags_if_skipped);
+void braid_gen_arm_test(void* value, uint64_t mask, bool if_set);
+void braid_gen_arm_jump(uint32_t instruction, bool thumb, void* target);
+/* These may stand in for QEMU's own code, and return null or false if they do not. The first gives
+ * a value that is not zero if the condition holds. */
+void* braid_gen_arm_condition(int condition);
+bool braid_gen_arm_untag(void* address, void* pointer);
 
 /* The concolic tracer. The first returns true if it has changed the block's ops. */
 bool braid_gen_symbolic_pass(void);

@@ -6,12 +6,13 @@ namespace braid::runtime {
 namespace {
 
 constexpr std::uint32_t unchanged = ~0U;
+constexpr std::uint32_t narrow_unchanged = 0xffff;
 
 Result store_ids(const Syscall& call, auto ids) {
-  return store_guest(call.args[0], ids.real) && store_guest(call.args[1], ids.effective) &&
-                 store_guest(call.args[2], ids.saved)
-             ? 0
-             : -EFAULT;
+  const auto store = [&](std::size_t index, std::uint32_t id) {
+    return write_guest(call.args[index], bytes_in(id).first(call.narrow ? 2 : sizeof id));
+  };
+  return store(0, ids.real) && store(1, ids.effective) && store(2, ids.saved) ? 0 : -EFAULT;
 }
 
 }  // namespace
@@ -22,39 +23,42 @@ Identity::Identity()
       group_{getgid(), getegid(), getegid()} {}
 
 Result Identity::call(const Syscall& call) {
-  const auto id = [&](std::size_t index) { return static_cast<std::uint32_t>(call.args[index]); };
+  const auto id = [&](std::size_t index) {
+    const auto given = static_cast<std::uint32_t>(call.args[index]);
+    return call.narrow && given == narrow_unchanged ? unchanged : given;
+  };
   switch (call.number) {
-    case TARGET_NR_getuid:
+    case SYS_getuid:
       return user_.real;
-    case TARGET_NR_geteuid:
-    case TARGET_NR_setfsuid:
+    case SYS_geteuid:
+    case SYS_setfsuid:
       return user_.effective;
-    case TARGET_NR_getgid:
+    case SYS_getgid:
       return group_.real;
-    case TARGET_NR_getegid:
-    case TARGET_NR_setfsgid:
+    case SYS_getegid:
+    case SYS_setfsgid:
       return group_.effective;
-    case TARGET_NR_getresuid:
+    case SYS_getresuid:
       return store_ids(call, user_);
-    case TARGET_NR_getresgid:
+    case SYS_getresgid:
       return store_ids(call, group_);
-    case TARGET_NR_setuid:
+    case SYS_setuid:
       return set_all(user_, id(0));
-    case TARGET_NR_setgid:
+    case SYS_setgid:
       return set_all(group_, id(0));
-    case TARGET_NR_setreuid:
+    case SYS_setreuid:
       return set_real_and_effective(user_, id(0), id(1));
-    case TARGET_NR_setregid:
+    case SYS_setregid:
       return set_real_and_effective(group_, id(0), id(1));
-    case TARGET_NR_setresuid:
+    case SYS_setresuid:
       return change(user_, {id(0), id(1), id(2)});
-    case TARGET_NR_setresgid:
+    case SYS_setresgid:
       return change(group_, {id(0), id(1), id(2)});
-    case TARGET_NR_setgroups:
+    case SYS_setgroups:
       return user_.effective == 0 ? 0 : -EPERM;
-    case TARGET_NR_capset:
+    case SYS_capset:
       return 0;
-    case TARGET_NR_getppid:
+    case SYS_getppid:
       return getpid() == main_pid_ ? guest_parent_pid : disguise(call.pass_on());
     default:
       return disguise(call.pass_on());
@@ -69,9 +73,11 @@ void Identity::reveal(Syscall& call, const Traits& traits) const {
 
   static const std::string own_folder = "/proc/" + std::to_string(guest_pid);
   const char* path = path_in(call, traits.paths[0]).name;
-  if (path == nullptr || !std::string_view(path).starts_with(own_folder)) return;
-  const std::string real = "/proc/" + std::to_string(main_pid_) + (path + own_folder.size());
-  call.substitute(traits.paths[0].path, view_of({real.c_str(), real.size() + 1}));
+  if (path == nullptr || traits.paths[0].offset != 0 ||
+      !std::string_view(path).starts_with(own_folder))
+    return;
+  call.substitute_string(traits.paths[0].path,
+                         "/proc/" + std::to_string(main_pid_) + (path + own_folder.size()));
 }
 
 // The rule of setresuid, which the other calls are cases of.

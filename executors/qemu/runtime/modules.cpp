@@ -9,14 +9,19 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array runtime_libraries = {
-    "ld",    "ld-linux-x86-64", "ld-musl-x86_64", "libc",      "libm",   "libmvec",  "libdl",
-    "librt", "libpthread",      "libgcc_s",       "libstdc++", "libc++", "libc++abi"};
+constexpr std::array runtime_libraries = {"libc",      "libuClibc", "libm",       "libmvec",
+                                          "libdl",     "librt",     "libpthread", "libgcc_s",
+                                          "libstdc++", "libc++",    "libc++abi"};
+
+bool is_library(std::string_view file_name) {
+  return file_name.find(".so") != std::string_view::npos;
+}
 
 bool is_runtime_library(std::string_view file_name) {
-  return file_name.find(".so") != std::string_view::npos &&
-         std::ranges::any_of(runtime_libraries,
-                             [&](const char* name) { return abbreviates(name, file_name); });
+  return is_loader(file_name) ||
+         (is_library(file_name) && std::ranges::any_of(runtime_libraries, [&](const char* name) {
+            return abbreviates(name, file_name);
+          }));
 }
 
 bool leads_to(const fs::path& path, const struct stat* file) {
@@ -39,6 +44,10 @@ bool abbreviates(std::string_view name, std::string_view file_name) {
   if (!file_name.starts_with(name)) return false;
   const std::string_view rest = file_name.substr(name.size());
   return rest.empty() || rest[0] == '.' || (rest.size() > 1 && rest[0] == '-' && isdigit(rest[1]));
+}
+
+bool is_loader(std::string_view file_name) {
+  return is_library(file_name) && (file_name.starts_with("ld-") || file_name.starts_with("ld."));
 }
 
 Modules::Modules(protocol::Channel& channel) : channel_(channel) {
@@ -64,6 +73,19 @@ bool Modules::covers(Address address) const { return find(address)->covered; }
 void Modules::note_opened(std::string_view path) {
   const MemoryLock lock;
   last_opened_ = path;
+}
+
+void Modules::note_sought(std::string_view path) {
+  const std::size_t slash = path.rfind('/');
+  const std::string_view name = path.substr(slash + 1);
+  if (slash == std::string_view::npos || !is_library(name) || is_loader(name)) return;
+  auto& folders = channel_.control.library_folders;
+  const std::string folder(path.substr(0, slash));
+  const std::string listed(folders.get());
+  if (std::string("\n").append(listed).find('\n' + folder + '\n') == std::string::npos &&
+      access(folder.c_str(), F_OK) == 0) {
+    folders.set(listed + folder + '\n');
+  }
 }
 
 void Modules::note_mapped(Pages pages, int protection, int fd, std::uint64_t offset) {

@@ -16,6 +16,8 @@ namespace braid::runtime {
 // "libjpeg", "libjpeg.so" and "libjpeg.so.62" all name libjpeg.so.62.3.0, and "libc" libc-2.31.so.
 [[nodiscard]] bool abbreviates(std::string_view name, std::string_view file_name);
 
+[[nodiscard]] bool is_loader(std::string_view file_name);
+
 class Modules {
  public:
   explicit Modules(protocol::Channel& channel);
@@ -26,6 +28,8 @@ class Modules {
 
   // The name that a file was last opened by may be a link that its real name does not show.
   void note_opened(std::string_view path);
+  // Of an attempt to open a file during start-up, in case a library turns out to be missing.
+  void note_sought(std::string_view path);
   void note_mapped(Pages pages, int protection, int fd, std::uint64_t offset);
   void note_protected(Pages pages);
   void note_unmapped(Pages pages);

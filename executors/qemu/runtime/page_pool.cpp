@@ -44,20 +44,18 @@ int PagePool::unmap(Pages pages) {
     }
   }
   kept_.erase(pages);
-  return munmap(start, pages.size());
+  return bridge_give_back(pages.start, pages.size());
 }
 
 void PagePool::disable() {
-  release_all();
+  release({0, ~Address{0}});
   enabled_ = false;
 }
-
-void PagePool::release_all() { release({0, ~Address{0}}); }
 
 void PagePool::release(Pages pages) {
   for (const Pages kept : kept_.ranges()) {
     const Pages both = kept & pages;
-    if (!both.empty()) munmap(host_bytes(both.start), both.size());
+    if (!both.empty()) bridge_give_back(both.start, both.size());
   }
   kept_.erase(pages);
 }

@@ -21,9 +21,7 @@ class PagePool {
   // While disabled it keeps nothing, and any thread may use it.
   void enable() { enabled_ = true; }
   void disable();
-
-  // For calls whose outcome depends on what the host has mapped.
-  void release_all();
+  [[nodiscard]] bool enabled() const { return enabled_; }
 
  private:
   void release(Pages pages);

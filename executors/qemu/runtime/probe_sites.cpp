@@ -45,7 +45,7 @@ void ProbeSites::note_mapped(Pages pages, int fd, std::uint64_t offset) {
       channel_.probes.items[index].matched = 1;
     };
     if (probe.kind == ProbeKind::address) {
-      place(probe.address, false);
+      place(bridge_code_address(probe.address), false);
       continue;
     }
     const std::string_view name = probe.name.get();

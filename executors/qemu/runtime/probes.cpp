@@ -7,10 +7,6 @@ namespace {
 
 using detail::Capture;
 
-constexpr std::pair<int, std::string_view> system_call_names[] = {
-#include <syscall_names.inc>
-};
-
 // Fills the buffer as far as memory is readable.
 ByteView peek(std::span<std::uint8_t> buffer, Address address, bool stop_at_zero) {
   std::size_t size = 0;
@@ -39,9 +35,10 @@ Probes::Probes(protocol::Channel& channel, const Modules& modules)
       any_in_code_ = true;
       continue;
     }
-    for (const auto& [number, name] : system_call_names) {
-      if (name != probes_[index].name.get()) continue;
-      system_calls_.emplace_back(number, index);
+    for (int number = 0; number < bridge_max_syscalls; ++number) {
+      const char* name = bridge_syscall_name(number);
+      if (name == nullptr || name != probes_[index].name.get()) continue;
+      system_calls_.push_back({bridge_host_syscall(number), number, index});
       channel.probes.items[index].matched = 1;
     }
   }

@@ -22,13 +22,22 @@ class Probes {
   void reached(const ProbeSite& site);
 
   void before(const Syscall& call) {
-    for (const auto& [number, probe] : system_calls_) {
-      if (number == call.number) record_system_call(probe, call);
+    for (const auto& [number, guest_number, probe] : system_calls_) {
+      if (number >= 0 ? number == call.number : guest_number == call.guest_number) {
+        record_system_call(probe, call);
+      }
     }
   }
 
  private:
   using Arguments = std::array<std::uint64_t, Probe::max_arguments>;
+
+  // By the host's number if there is one, so that a probe of mmap sees mmap2 too.
+  struct ProbedCall {
+    int number;
+    int guest_number;
+    std::size_t probe;
+  };
 
   void record_system_call(std::size_t probe, const Syscall& call);
   void record(std::size_t probe, Address caller, const Arguments& arguments);
@@ -38,7 +47,7 @@ class Probes {
   const Modules& modules_;
   std::vector<protocol::Probe> probes_;  // A copy that the guest cannot reach by accident.
   ProbeSites sites_{channel_, probes_, modules_};
-  std::vector<std::pair<int, std::size_t>> system_calls_;  // Each number, with its probe.
+  std::vector<ProbedCall> system_calls_;
   bool any_in_code_ = false;
   protocol::ProbeLog* log_ = nullptr;  // Null while nothing is recorded.
 };

@@ -25,6 +25,7 @@ void Runtime::start_program() {
   files_.start_program(first_emulator_);
   if (world_.role != Role::searching) {
     irreversible_ = true;
+    paths_.stop_remembering();
     memory_.limit_growth(config_.memory_limit);
     comparisons_.start_run(jobs_.current());
     probes_.join_run(jobs_.current());
@@ -109,7 +110,9 @@ void Runtime::end_run(Outcome outcome, int code, bool by_clock) {
 
 void Runtime::restore() {
   signals_.restore();
-  if (!memory_.restore(files_.restore())) _exit(0);
+  const bool files_changed = files_.restore();
+  if (files_changed) paths_.forget();
+  if (!memory_.restore(files_changed)) _exit(0);
   bridge_restore_state();
   world_ = at_snapshot_;
   fault_handler = {};
@@ -124,6 +127,7 @@ void Runtime::become_irreversible(std::string_view cause) {
   jobs_.expect_blocking();
   memory_.abandon();
   files_.abandon();
+  paths_.stop_remembering();
   signals_.abandon();
 }
 

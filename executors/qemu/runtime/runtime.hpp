@@ -12,6 +12,7 @@
 #include <braid/executors/qemu/runtime/files.hpp>
 #include <braid/executors/qemu/runtime/identity.hpp>
 #include <braid/executors/qemu/runtime/jobs.hpp>
+#include <braid/executors/qemu/runtime/paths.hpp>
 #include <braid/executors/qemu/runtime/probes.hpp>
 #include <braid/executors/qemu/runtime/signals.hpp>
 #include <braid/executors/qemu/runtime/tracer/tracer.hpp>
@@ -39,6 +40,7 @@ class Runtime {
   [[nodiscard]] protocol::Channel& channel() { return channel_; }
   [[nodiscard]] Modules& modules() { return modules_; }
   [[nodiscard]] AddressSpace& memory() { return memory_; }
+  [[nodiscard]] Paths& paths() { return paths_; }
   [[nodiscard]] Signals& signals() { return signals_; }
   [[nodiscard]] Clock& clock() { return world_.clock; }
   [[nodiscard]] ComparisonLog& comparisons() { return comparisons_; }
@@ -86,6 +88,7 @@ class Runtime {
   World at_snapshot_;
   Modules modules_{channel_};
   AddressSpace memory_{modules_};
+  Paths paths_{config_};
   Files files_{channel_, config_, world_.entropy};
   Signals signals_;
   Vfork vfork_;

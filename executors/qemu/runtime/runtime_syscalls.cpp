@@ -16,7 +16,10 @@ Result Runtime::syscall(Syscall call) {
   if (run_over_ || snapshot_due_) return bridge_restart;
   probes_.before(call);
   const Traits traits = traits_of(call);
+  Syscall::substituted = 0;
   world_.identity.reveal(call, traits);
+  if (const Answer failure = paths_.rooted() ? paths_.resolve(call, traits) : Answer())
+    return *failure;
 
   if (world_.role == Role::searching && is_snapshot_point(call, traits)) {
     channel_.control.snapshot_call.set(name_of(call));
@@ -36,19 +39,19 @@ Result Runtime::dispatch(const Syscall& call, const Traits& traits) {
   const bool in_run = world_.role != Role::searching;
   switch (traits.effect) {
     case Effect::none:
-      return call.pass_on();
+      return paths_.disguise(call, call.pass_on());
     case Effect::memory:
       if (traits.descriptors[0] != Traits::no_arg) files_.make_real();
       return memory_.call(call);
     case Effect::files:
     case Effect::file_system:
-      return use_files(call, traits);
+      return paths_.disguise(call, use_files(call, traits));
     case Effect::signals:
       if (traits.may_block) files_.make_real();
       if (traits.may_block && in_run) jobs_.expect_blocking();
       return use_signals(call);
     case Effect::clock:
-      if (traits.may_block && in_run && call.number == TARGET_NR_futex) jobs_.expect_blocking();
+      if (traits.may_block && in_run && call.number == SYS_futex) jobs_.expect_blocking();
       return use_clock(call);
     case Effect::randomness:
       return world_.entropy.fill(call.args[0], call.args[1]);
@@ -64,10 +67,10 @@ Result Runtime::dispatch(const Syscall& call, const Traits& traits) {
       break;
   }
   become_irreversible(name_of(call));
-  if (call.number == TARGET_NR_timer_create || call.number == TARGET_NR_timerfd_create) {
+  if (call.number == SYS_timer_create || call.number == SYS_timerfd_create) {
     world_.clock.run_freely();
   }
-  return call.number == TARGET_NR_mmap ? memory_.call(call) : files_.pass_on(call, traits);
+  return call.number == SYS_mmap ? memory_.call(call) : files_.pass_on(call, traits);
 }
 
 Result Runtime::use_files(const Syscall& call, const Traits& traits) {
@@ -78,17 +81,21 @@ Result Runtime::use_files(const Syscall& call, const Traits& traits) {
   if (traits.may_block && world_.role != Role::searching) jobs_.expect_blocking();
   const Result result = world_.role == Role::searching ? files_.pass_on_for_good(call, traits)
                                                        : files_.pass_on(call, traits);
+  if (world_.role == Role::searching && open_flags(call)) {
+    if (const char* name = path_in(call, traits.paths[0]).name) modules_.note_sought(name);
+  }
   if (failed(result)) return result;
+  if (changes_names(call) || (open_flags(call).value_or(0) & O_CREAT) != 0) paths_.forget();
   // The C library tries a name-service daemon that is usually not there, and that changes nothing.
-  if (call.number == TARGET_NR_connect) become_irreversible(name_of(call));
+  if (call.number == SYS_connect) become_irreversible(name_of(call));
   if (open_flags(call)) modules_.note_opened(path_in(call, traits.paths[0]).name);
   return result;
 }
 
 Result Runtime::use_signals(const Syscall& call) {
   // Not every process that the user owns.
-  if (call.number == TARGET_NR_kill && call.int_arg(0) == -1) return -EPERM;
-  if (call.number == TARGET_NR_alarm || call.number == TARGET_NR_setitimer) {
+  if (call.number == SYS_kill && call.int_arg(0) == -1) return -EPERM;
+  if (call.number == SYS_alarm || call.number == SYS_setitimer) {
     world_.clock.run_freely();
   }
   signals_.make_real();
@@ -107,7 +114,7 @@ Result Runtime::spawn(const Syscall& call) {
   become_irreversible(name_of(call));
   world_.clock.run_freely();
   const bool thread =
-      call.number == TARGET_NR_clone && (call.args[0] & (CLONE_VM | CLONE_VFORK)) == CLONE_VM;
+      call.number == SYS_clone && (call.args[0] & (CLONE_VM | CLONE_VFORK)) == CLONE_VM;
   has_threads_ = has_threads_ || thread;
   const Result result = Vfork::requested_by(call) ? vfork_.call(call) : call.pass_on();
   if (thread || failed(result)) return result;
@@ -120,17 +127,20 @@ Result Runtime::spawn(const Syscall& call) {
 
 Result Runtime::replace_program(const Syscall& call, const Traits& traits) {
   become_irreversible(name_of(call));
-  const std::optional<detail::Launch> launch = launch_for(call, traits);
+  const auto plan = launch_for(call, traits, paths_);
+  const auto* launch = std::get_if<detail::Launch>(&plan);
+  if (launch == nullptr && std::get<Answer>(plan)) return *std::get<Answer>(plan);
   const PathAt path = path_in(call, traits.paths[0]);
-  if (launch || (path.name != nullptr && faccessat(path.directory, path.name, X_OK, 0) == 0)) {
+  if (launch != nullptr ||
+      (path.name != nullptr && faccessat(path.directory, path.name, X_OK, 0) == 0)) {
     vfork_.before_execute();
   }
-  return launch ? execute(*launch, config_, channel_id_, to_hex(world_)) : call.pass_on();
+  return launch != nullptr ? execute(*launch, channel_id_, to_hex(world_)) : call.pass_on();
 }
 
 Result Runtime::exit(const Syscall& call) {
   vfork_.before_exit();
-  const bool only_this_thread = call.number == TARGET_NR_exit && has_threads_;
+  const bool only_this_thread = call.number == SYS_exit && has_threads_;
   if (world_.role != Role::main || only_this_thread) return call.pass_on();
   if (const int fault = fault_handler.signal()) {
     end_run(Outcome::crash, fault);

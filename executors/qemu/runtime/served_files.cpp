@@ -20,14 +20,14 @@ bool is_stream(const OpenFile& file) {
 }
 
 // Calls transfer(buffer) for each part of an iovec array, until one falls short.
-template <class Buffer>
 Answer each_buffer(Address vector, std::uint64_t count, auto&& transfer) {
-  if (count > longest_vector || !bridge_can_access(vector, count * sizeof(Buffer), PROT_READ)) {
+  if (count > longest_vector ||
+      !bridge_can_access(vector, 2 * count * bridge_word_size, PROT_READ)) {
     return std::nullopt;
   }
   Result total = 0;
   for (std::uint64_t index = 0; index < count; ++index) {
-    const Buffer buffer = *load_guest<Buffer>(vector + index * sizeof(Buffer));
+    const Buffer buffer = *load_buffer(vector, index);
     const Answer done = transfer(buffer);
     if (!done || failed(*done)) return total > 0 ? total : done;
     total += *done;
@@ -60,23 +60,6 @@ struct statx as_statx(const struct stat& file) {
   return extended;
 }
 
-// The AT_* flags that a call on a path has, or implies.
-int at_flags(const Syscall& call) {
-  switch (call.number) {
-    case TARGET_NR_lstat:
-    case TARGET_NR_readlink:
-    case TARGET_NR_readlinkat:
-      return AT_SYMLINK_NOFOLLOW;
-    case TARGET_NR_statx:
-      return call.int_arg(2);
-    case TARGET_NR_newfstatat:
-    case TARGET_NR_faccessat2:
-      return call.int_arg(3);
-    default:
-      return (open_flags(call).value_or(0) & O_NOFOLLOW) != 0 ? AT_SYMLINK_NOFOLLOW : 0;
-  }
-}
-
 }  // namespace
 
 Answer ServedFiles::answer(const Syscall& call, const Traits& traits) {
@@ -86,7 +69,7 @@ Answer ServedFiles::answer(const Syscall& call, const Traits& traits) {
   const int fd = call.int_arg(0);
   OpenFile* file = descriptors_.find(fd);
   if (file == nullptr) {
-    const bool asks_if_open = call.number == TARGET_NR_close || call.number == TARGET_NR_fcntl;
+    const bool asks_if_open = call.number == SYS_close || call.number == SYS_fcntl;
     const bool known_closed = descriptors_.is_virtual() && fd < Descriptors::table_size;
     return asks_if_open && known_closed ? Answer(-EBADF) : std::nullopt;
   }
@@ -98,29 +81,29 @@ Answer ServedFiles::on_stream(const Syscall& call, OpenFile& file) {
   const Buffer buffer{call.args[1], call.args[2]};
   auto offset = static_cast<std::int64_t>(call.args[3]);
   const auto read_vector = [&](std::int64_t& position) {
-    return each_buffer<Buffer>(call.args[1], call.args[2],
-                               [&](Buffer part) { return read(file, part, position); });
+    return each_buffer(call.args[1], call.args[2],
+                       [&](Buffer part) { return read(file, part, position); });
   };
   switch (call.number) {
-    case TARGET_NR_read:
+    case SYS_read:
       return read(file, buffer, file.position);
-    case TARGET_NR_pread64:
+    case SYS_pread64:
       return read(file, buffer, offset);
-    case TARGET_NR_readv:
+    case SYS_readv:
       return read_vector(file.position);
-    case TARGET_NR_preadv:
+    case SYS_preadv:
       return read_vector(offset);
-    case TARGET_NR_write:
+    case SYS_write:
       return write(file, buffer);
-    case TARGET_NR_writev:
-      return each_buffer<Buffer>(call.args[1], call.args[2],
-                                 [&](Buffer part) { return write(file, part); });
-    case TARGET_NR_lseek:
+    case SYS_writev:
+      return each_buffer(call.args[1], call.args[2],
+                         [&](Buffer part) { return write(file, part); });
+    case SYS_lseek:
       return seek(file, static_cast<std::int64_t>(call.args[1]), call.int_arg(2));
-    case TARGET_NR_ioctl:
+    case SYS_ioctl:
       return call.int_arg(1) == TCGETS || call.int_arg(1) == TIOCGWINSZ ? Answer(-ENOTTY)
                                                                         : std::nullopt;
-    case TARGET_NR_fadvise64:
+    case SYS_fadvise64:
       return 0;
     default:
       return std::nullopt;
@@ -131,19 +114,19 @@ Answer ServedFiles::on_descriptor(const Syscall& call, OpenFile& file) {
   const int fd = call.int_arg(0);
   const int target = call.int_arg(1);
   switch (call.number) {
-    case TARGET_NR_close:
+    case SYS_close:
       descriptors_.close(fd);
       return 0;
-    case TARGET_NR_dup:
+    case SYS_dup:
       return descriptors_.duplicate(fd, 0, false);
-    case TARGET_NR_dup2:
-    case TARGET_NR_dup3:
+    case SYS_dup2:
+    case SYS_dup3:
       if (target < 0 || target >= Descriptors::table_size || target == fd) return std::nullopt;
-      descriptors_.duplicate_onto(fd, target, call.number == TARGET_NR_dup3 && call.args[2] != 0);
+      descriptors_.duplicate_onto(fd, target, call.number == SYS_dup3 && call.args[2] != 0);
       return target;
-    case TARGET_NR_fcntl:
+    case SYS_fcntl:
       return control(call, file);
-    case TARGET_NR_fstat: {
+    case SYS_fstat: {
       const CachedFile* behind = file_behind(file);
       return behind != nullptr ? describe(call, *behind) : std::nullopt;
     }
@@ -157,8 +140,7 @@ Answer ServedFiles::on_path(const Syscall& call, PathAt path) {
   if (*path.name == '\0') {
     const OpenFile* open = descriptors_.find(path.directory);
     const CachedFile* behind = open != nullptr ? file_behind(*open) : nullptr;
-    return behind != nullptr && (at_flags(call) & AT_EMPTY_PATH) != 0 ? describe(call, *behind)
-                                                                      : std::nullopt;
+    return behind != nullptr && allows_empty_path(call) ? describe(call, *behind) : std::nullopt;
   }
 
   const std::optional<int> flags = open_flags(call);
@@ -166,20 +148,20 @@ Answer ServedFiles::on_path(const Syscall& call, PathAt path) {
     return std::nullopt;
   }
   CachedFile* file = cache_.find(path.name);
-  if (file == nullptr || (file->is_link && (at_flags(call) & AT_SYMLINK_NOFOLLOW) != 0)) {
+  if (file == nullptr || (file->is_link && !follows_link(call, 0))) {
     return std::nullopt;
   }
   if (file->error != 0) return file->is_link ? std::nullopt : Answer(-file->error);
   if (flags) return open(*file, *flags);
 
   switch (call.number) {
-    case TARGET_NR_readlink:
-    case TARGET_NR_readlinkat:
+    case SYS_readlink:
+    case SYS_readlinkat:
       return -EINVAL;
-    case TARGET_NR_access:
-    case TARGET_NR_faccessat:
-    case TARGET_NR_faccessat2: {
-      const int mode = call.int_arg(call.number == TARGET_NR_access ? 1 : 2);
+    case SYS_access:
+    case SYS_faccessat:
+    case SYS_faccessat2: {
+      const int mode = call.int_arg(call.number == SYS_access ? 1 : 2);
       return mode == F_OK || (mode == R_OK && file->is_input) ? Answer(0) : std::nullopt;
     }
     default:
@@ -257,15 +239,17 @@ Answer ServedFiles::open(CachedFile& file, int flags) {
 
 Answer ServedFiles::describe(const Syscall& call, const CachedFile& file) {
   const struct stat status = file.is_input ? input_.status() : file.status;
-  const auto put = [&](Address address) { return bridge_put_stat(address, &status) ? 0 : -EFAULT; };
+  const auto put = [&](Address address) {
+    return bridge_put_stat(address, &status, call.narrow) ? 0 : -EFAULT;
+  };
   switch (call.number) {
-    case TARGET_NR_stat:
-    case TARGET_NR_lstat:
-    case TARGET_NR_fstat:
+    case SYS_stat:
+    case SYS_lstat:
+    case SYS_fstat:
       return put(call.args[1]);
-    case TARGET_NR_newfstatat:
+    case SYS_newfstatat:
       return put(call.args[2]);
-    case TARGET_NR_statx:
+    case SYS_statx:
       return store_guest(call.args[4], as_statx(status)) ? 0 : -EFAULT;
     default:
       return std::nullopt;

@@ -19,11 +19,6 @@ class ServedFiles {
   [[nodiscard]] Answer answer(const Syscall& call, const Traits& traits);
 
  private:
-  struct Buffer {
-    Address address;
-    std::uint64_t size;
-  };
-
   [[nodiscard]] Answer on_stream(const Syscall& call, OpenFile& file);
   [[nodiscard]] Answer on_descriptor(const Syscall& call, OpenFile& file);
   [[nodiscard]] Answer on_path(const Syscall& call, PathAt path);

@@ -25,9 +25,10 @@ constexpr auto table = [] {
   using enum Effect;
 
   // clang-format off
-#define NR(name) TARGET_NR_##name
+#define NR(name) SYS_##name
   give({none}, {NR(uname), NR(sysinfo), NR(getcwd), NR(getrlimit), NR(getrusage), NR(times),
                 NR(getcpu), NR(getpriority), NR(clock_getres), NR(sched_yield), NR(arch_prctl),
+                NR(set_thread_area), NR(get_thread_area),
                 NR(set_robust_list), NR(rseq), NR(clone3), NR(getgroups), NR(capget), NR(getpgrp),
                 NR(rt_sigaction), NR(rt_sigprocmask), NR(rt_sigreturn), NR(sigaltstack),
                 NR(mincore), NR(msync), NR(membarrier), NR(sync), NR(prctl), NR(getitimer),
@@ -43,7 +44,8 @@ constexpr auto table = [] {
   give({memory, {4, no_arg}}, {NR(mmap)});
 
   give({files}, {NR(close), NR(dup), NR(dup2), NR(dup3), NR(fcntl), NR(umask), NR(fchdir),
-                 NR(socket), NR(connect), NR(epoll_ctl), NR(inotify_add_watch)});
+                 NR(socket), NR(connect), NR(epoll_ctl)});
+  give({.effect = files, .paths = {path(1)}}, {NR(inotify_add_watch)});
   give({.effect = files, .unshareable = true},
        {NR(pipe), NR(pipe2), NR(socketpair), NR(memfd_create), NR(eventfd), NR(eventfd2),
         NR(epoll_create), NR(epoll_create1), NR(inotify_init), NR(inotify_init1)});
@@ -117,6 +119,25 @@ bool binds_to_file(const Syscall& call) {
   return start && (*start)[0] == AF_UNIX && (*start)[1] == 0 && (*start)[2] != '\0';
 }
 
+// The AT_* flags that a call on a path has.
+int given_at_flags(const Syscall& call) {
+  switch (call.number) {
+    case SYS_statx:
+      return call.int_arg(2);
+    case SYS_newfstatat:
+    case SYS_faccessat2:
+    case SYS_utimensat:
+      return call.int_arg(3);
+    case SYS_fchownat:
+    case SYS_linkat:
+    case SYS_execveat:
+    case SYS_name_to_handle_at:
+      return call.int_arg(4);
+    default:
+      return 0;
+  }
+}
+
 }  // namespace
 
 Traits traits_of(const Syscall& call) {
@@ -126,33 +147,33 @@ Traits traits_of(const Syscall& call) {
     if (!harmless) traits.effect = Effect::irreversible;
   };
   switch (call.number) {
-    case TARGET_NR_mmap:
+    case SYS_mmap:
       if ((call.int_arg(3) & MAP_ANONYMOUS) == 0) break;
       traits.descriptors[0] = no_arg;
       // Another process could see what is written there, so it could not be taken back.
       traits.unshareable = (call.int_arg(3) & MAP_SHARED) != 0;
       harmless_if(!traits.unshareable);
       break;
-    case TARGET_NR_prlimit64:
+    case SYS_prlimit64:
       harmless_if(call.args[2] == 0);
       traits.unshareable = call.args[2] != 0 && emulator_needs(call.int_arg(1));
       break;
-    case TARGET_NR_setrlimit:
+    case SYS_setrlimit:
       traits.unshareable = emulator_needs(call.int_arg(0));
       break;
-    case TARGET_NR_prctl:
+    case SYS_prctl:
       harmless_if(is_any_of(call.int_arg(0), PR_GET_NAME, PR_CAPBSET_READ, PR_GET_DUMPABLE,
                             PR_GET_KEEPCAPS, PR_GET_SECCOMP, PR_GET_NO_NEW_PRIVS,
                             PR_GET_SECUREBITS));
       break;
-    case TARGET_NR_ioctl:
+    case SYS_ioctl:
       // isatty() learns nothing of a file's contents.
       if (call.int_arg(1) == TCGETS) traits.descriptors[0] = no_arg;
       break;
-    case TARGET_NR_futex:
+    case SYS_futex:
       traits.may_block = is_any_of(call.int_arg(1) & FUTEX_CMD_MASK, FUTEX_WAIT, FUTEX_WAIT_BITSET);
       break;
-    case TARGET_NR_bind:
+    case SYS_bind:
       if (binds_to_file(call)) traits.paths[0] = {1, no_arg, offsetof(sockaddr_un, sun_path)};
       break;
     default:
@@ -162,13 +183,8 @@ Traits traits_of(const Syscall& call) {
 }
 
 std::string_view name_of(const Syscall& call) {
-  static constexpr std::pair<int, std::string_view> names[] = {
-#include <syscall_names.inc>
-  };
-  for (const auto& [number, name] : names) {
-    if (number == call.number) return name;
-  }
-  return "an unknown system call";
+  const char* name = bridge_syscall_name(call.guest_number);
+  return name != nullptr ? name : "an unknown system call";
 }
 
 PathAt path_in(const Syscall& call, Traits::PathArg arg) {
@@ -177,13 +193,34 @@ PathAt path_in(const Syscall& call, Traits::PathArg arg) {
           bridge_string(call.args[arg.path] + arg.offset)};
 }
 
+bool follows_link(const Syscall& call, std::size_t path) {
+  if (const auto flags = open_flags(call)) {
+    return (*flags & O_NOFOLLOW) == 0 && (*flags & (O_CREAT | O_EXCL)) != (O_CREAT | O_EXCL);
+  }
+  if (call.number == SYS_linkat || call.number == SYS_name_to_handle_at) {
+    const bool is_new_name = call.number == SYS_linkat && path == 0;
+    return !is_new_name && (given_at_flags(call) & AT_SYMLINK_FOLLOW) != 0;
+  }
+  return (given_at_flags(call) & AT_SYMLINK_NOFOLLOW) == 0 && !changes_names(call) &&
+         !is_any_of(call.number, SYS_lstat, SYS_readlink, SYS_readlinkat, SYS_lchown, SYS_lgetxattr,
+                    SYS_llistxattr, SYS_lsetxattr, SYS_lremovexattr);
+}
+
+bool allows_empty_path(const Syscall& call) { return (given_at_flags(call) & AT_EMPTY_PATH) != 0; }
+
+bool changes_names(const Syscall& call) {
+  return is_any_of(call.number, SYS_mkdir, SYS_mkdirat, SYS_mknod, SYS_mknodat, SYS_unlink,
+                   SYS_unlinkat, SYS_rmdir, SYS_link, SYS_linkat, SYS_symlink, SYS_symlinkat,
+                   SYS_rename, SYS_renameat, SYS_renameat2);
+}
+
 std::optional<int> open_flags(const Syscall& call) {
   switch (call.number) {
-    case TARGET_NR_open:
+    case SYS_open:
       return call.int_arg(1);
-    case TARGET_NR_openat:
+    case SYS_openat:
       return call.int_arg(2);
-    case TARGET_NR_creat:
+    case SYS_creat:
       return O_WRONLY | O_CREAT | O_TRUNC;
     default:
       return std::nullopt;

@@ -56,6 +56,15 @@ struct PathAt {
 
 [[nodiscard]] PathAt path_in(const Syscall& call, Traits::PathArg arg);
 
+// Whether the call follows a link at the end of `traits.paths[path]`.
+[[nodiscard]] bool follows_link(const Syscall& call, std::size_t path);
+
+// Whether an empty path means the directory's descriptor itself.
+[[nodiscard]] bool allows_empty_path(const Syscall& call);
+
+// Whether all that it does is to add, remove or move a name.
+[[nodiscard]] bool changes_names(const Syscall& call);
+
 // The flags of open, openat or creat; nothing for any other call.
 [[nodiscard]] std::optional<int> open_flags(const Syscall& call);
 

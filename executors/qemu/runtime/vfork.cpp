@@ -41,8 +41,8 @@ struct Vfork::Handover {
 };
 
 bool Vfork::requested_by(const Syscall& call) {
-  return call.number == TARGET_NR_vfork ||
-         (call.number == TARGET_NR_clone && (call.args[0] & CLONE_VFORK) != 0);
+  return call.number == SYS_vfork ||
+         (call.number == SYS_clone && (call.args[0] & CLONE_VFORK) != 0);
 }
 
 Result Vfork::call(const Syscall& call) {

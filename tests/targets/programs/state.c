@@ -6,6 +6,18 @@
 
 #include "script.h"
 
+/* A function that returns a small number. */
+#if defined(__aarch64__)
+#define RETURN_ONE "\x20\0\x80\x52\xc0\x03\x5f\xd6"
+#define SET_RESULT(value) code[0] = (value) << 5
+#elif defined(__arm__)
+#define RETURN_ONE "\x01\0\xa0\xe3\x1e\xff\x2f\xe1"
+#define SET_RESULT(value) code[0] = (value)
+#else
+#define RETURN_ONE "\xb8\x01\0\0\0\xc3"
+#define SET_RESULT(value) code[1] = (value)
+#endif
+
 static char *kept, *read_only, *reserved, *code, *heap;
 static int other_file;
 static char directory[4096];
@@ -14,7 +26,7 @@ static volatile char large[32 << 20];
 static void nothing(int signal) {}
 
 static int run_code(char value) {
-  if (value != 0) code[1] = value;
+  if (value != 0) SET_RESULT(value);
   return ((int (*)(void))code)();
 }
 
@@ -26,7 +38,7 @@ static void set_up(const char* program) {
   mprotect(read_only, 4096, PROT_READ);
   reserved = map_pages(4, PROT_NONE);
   code = map_pages(1, PROT_READ | PROT_WRITE | PROT_EXEC);
-  memcpy(code, "\xb8\x01\0\0\0\xc3", 6); /* mov eax, 1; ret */
+  memcpy(code, RETURN_ONE, sizeof RETURN_ONE);
   heap = sbrk(1 << 16);
   memset(heap, 9, 1 << 16);
   other_file = open(program, O_RDONLY);

@@ -5,7 +5,6 @@
 
 #include <stdbool.h>
 #include <stdint.h>
-#include <sys/stat.h>
 #include <sys/types.h>
 
 #ifdef __cplusplus
@@ -17,7 +16,7 @@ extern "C" {
 /* As a system call's result: run the call again after the next safe point. */
 extern const int64_t bridge_restart;
 
-void bridge_before_load(uint64_t program_base);
+void bridge_before_load(void);
 void bridge_after_load(void);
 uint64_t bridge_entry_point(void);
 uint64_t bridge_program_counter(void);
@@ -26,8 +25,6 @@ uint64_t bridge_signal_stack_bottom(void); /* 0 unless the guest is on its alter
 uint64_t bridge_argument_from_end(unsigned position);
 const char* bridge_program_name(void); /* As it was given. */
 const char* bridge_program_path(void); /* With links resolved. */
-const char* bridge_host_path(const char* guest_path);
-bool bridge_put_stat(uint64_t address, const struct stat* status);
 
 /* Registers, signal handlers and the program break. */
 void bridge_save_state(void);

@@ -1,16 +1,56 @@
 /* Where a function finds its integer arguments and its return address, and leaves its result. */
 
-#include "probes.h"
 #include "qemu_headers.h"
 
-uint64_t bridge_function_argument(unsigned index) {
-  static const int registers[] = {R_EDI, R_ESI, R_EDX, R_ECX, R_R8, R_R9};
-  return cpu_env(thread_cpu)->regs[registers[index]];
+const char bridge_cpu_name[] = TARGET_NAME;
+const unsigned bridge_word_size = sizeof(abi_ulong);
+
+static inline uint64_t stack_word(unsigned index) {
+  abi_ulong word = 0;
+  const abi_ulong address = (abi_ulong)(bridge_stack_pointer() + index * sizeof word);
+  return get_user_ual(word, address) == 0 ? word : 0;
 }
 
-uint64_t bridge_return_address(void) {
-  abi_ulong address = 0;
-  return get_user_ual(address, bridge_stack_pointer()) == 0 ? address : 0;
-}
+#define STATE cpu_env(thread_cpu)
 
-uint64_t bridge_returned_function(void) { return cpu_env(thread_cpu)->regs[R_EAX]; }
+#if defined(TARGET_X86_64)
+static const int argument_registers[] = {R_EDI, R_ESI, R_EDX, R_ECX, R_R8, R_R9};
+#define ARGUMENT(index) STATE->regs[argument_registers[index]]
+#define RETURN_ADDRESS stack_word(0)
+#elif defined(TARGET_I386)
+#define ARGUMENT(index) stack_word(1 + (index))
+#define RETURN_ADDRESS stack_word(0)
+#elif defined(TARGET_AARCH64)
+#define ARGUMENT(index) STATE->xregs[index]
+#define RETURN_ADDRESS STATE->xregs[30]
+#else
+#define ARGUMENT(index) ((index) < 4 ? STATE->regs[index] : stack_word((index) - 4))
+#define RETURN_ADDRESS STATE->regs[14]
+#endif
+
+uint64_t bridge_function_argument(unsigned index) { return ARGUMENT(index); }
+
+uint64_t bridge_return_address(void) { return bridge_code_address(RETURN_ADDRESS); }
+
+#ifdef TARGET_ARM
+uint64_t bridge_returned_function(void) { return bridge_code_address(ARGUMENT(0)); }
+
+uint64_t bridge_code_address(uint64_t pointer) { return pointer & ~UINT64_C(1); }
+#else
+uint64_t bridge_returned_function(void) { return STATE->regs[R_EAX]; }
+
+uint64_t bridge_code_address(uint64_t pointer) { return pointer; }
+#endif
+
+/* Just before the jump, so all is as at the function's entry, even for a tail call. */
+static void log_call(void) {
+  runtime_called(bridge_return_address(), ARGUMENT(0), ARGUMENT(1), ARGUMENT(2));
+}
+BRIDGE_HELPER(log_call, TCG_CALL_NO_WG, dh_typemask(void, 0));
+
+void braid_gen_call(uint64_t pc, bool indirect) {
+  if ((tcg_ctx->gen_tb->cflags & CF_BRAID_WATCH) &&
+      (indirect || runtime_covered_location(pc) != 0)) {
+    tcg_gen_call0(log_call, &log_call_info, NULL);
+  }
+}

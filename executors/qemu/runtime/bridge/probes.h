@@ -10,17 +10,8 @@
 extern "C" {
 #endif
 
-/* calling_convention.c. The first two hold at a function's entry, the third where it returns to.
- * An address of code is that of its first byte. */
-uint64_t bridge_function_argument(unsigned index);
-uint64_t bridge_return_address(void);
-uint64_t bridge_returned_function(void);
-
-/* probes.c */
-
-/* Adds a call of runtime_probe_reached before each probed instruction of the block that is being
- * translated. Returns whether there was one. */
-bool bridge_gen_probes(void);
+/* Before each instruction that is translated. */
+void bridge_gen_probe(uint64_t pc);
 
 /* Copies from one page, which the guest may be unable to read. Returns whether it could. */
 bool bridge_peek(void* buffer, uint64_t address, size_t size);

@@ -11,15 +11,19 @@ static struct {
   abi_ulong program_break;
 } saved;
 
-void bridge_before_load(uint64_t program_base) {
-  elf_et_dyn_base = program_base;
+void bridge_before_load(void) {
+  elf_et_dyn_base = (abi_ulong)bridge_layout.program;
+  guest_base = bridge_layout.on_host;
+  have_guest_base = true;
   /* Otherwise every fork would start a thread, to free memory that the runtime frees itself. */
   rcu_disable_atfork();
 }
 
 void bridge_after_load(void) {
+#ifdef TARGET_I386
   bridge_use_host_vectors();
   bridge_watch_floats();
+#endif
   /* Code that is safe for threads from the start costs little, and spares a program that starts one
    * from having all its code translated again in each run. Blocks need no check for interrupts,
    * because the fuel check on loops does that. */
@@ -30,9 +34,9 @@ uint64_t bridge_entry_point(void) {
   /* QEMU keeps only the loader's entry point, but has told the guest of the program's. */
   const struct image_info* image = get_task_state(thread_cpu)->info;
   for (const abi_ulong* pair = g2h_untagged(image->saved_auxv); pair[0] != AT_NULL; pair += 2) {
-    if (pair[0] == AT_ENTRY) return pair[1];
+    if (pair[0] == AT_ENTRY) return bridge_code_address(pair[1]);
   }
-  return image->entry;
+  return bridge_code_address(image->entry);
 }
 
 uint64_t bridge_program_counter(void) { return thread_cpu->cc->get_pc(thread_cpu); }
@@ -40,46 +44,34 @@ uint64_t bridge_program_counter(void) { return thread_cpu->cc->get_pc(thread_cpu
 uint64_t bridge_stack_pointer(void) { return get_sp_from_cpustate(cpu_env(thread_cpu)); }
 
 uint64_t bridge_signal_stack_bottom(void) {
-  if (!on_sig_stack(bridge_stack_pointer())) return 0;
+  if (!on_sig_stack((abi_ulong)bridge_stack_pointer())) return 0;
   return get_task_state(thread_cpu)->sigaltstack_used.ss_sp;
 }
 
 uint64_t bridge_argument_from_end(unsigned position) {
   const struct image_info* image = get_task_state(thread_cpu)->info;
   const abi_ulong* arguments = g2h_untagged(image->argv);
-  return arguments[image->argc - 1 - position];
+  return arguments[(unsigned)image->argc - 1 - position];
 }
 
 const char* bridge_program_name(void) { return exec_path; }
 
 const char* bridge_program_path(void) { return real_exec_path; }
 
-const char* bridge_host_path(const char* guest_path) { return path(guest_path); }
-
-bool bridge_put_stat(uint64_t address, const struct stat* status) {
-  const struct target_stat converted = {
-      .st_dev = status->st_dev,
-      .st_ino = status->st_ino,
-      .st_nlink = status->st_nlink,
-      .st_mode = status->st_mode,
-      .st_uid = status->st_uid,
-      .st_gid = status->st_gid,
-      .st_rdev = status->st_rdev,
-      .st_size = status->st_size,
-      .st_blksize = status->st_blksize,
-      .st_blocks = status->st_blocks,
-      .target_st_atime = (abi_ulong)status->st_atim.tv_sec,
-      .target_st_atime_nsec = (abi_ulong)status->st_atim.tv_nsec,
-      .target_st_mtime = (abi_ulong)status->st_mtim.tv_sec,
-      .target_st_mtime_nsec = (abi_ulong)status->st_mtim.tv_nsec,
-      .target_st_ctime = (abi_ulong)status->st_ctim.tv_sec,
-      .target_st_ctime_nsec = (abi_ulong)status->st_ctim.tv_nsec,
-  };
-  return copy_to_user(address, (void*)&converted, sizeof converted) == 0;
+static void copy_registers(void* to, const void* from) {
+#ifdef TARGET_AARCH64
+  /* Nine tenths of the state are the matrix of SME, which the emulated CPU does not have. */
+  const size_t start = offsetof(CPUArchState, zarray);
+  const size_t end = endof(CPUArchState, zarray);
+  memcpy(to, from, start);
+  memcpy((char*)to + end, (const char*)from + end, sizeof saved.registers - end);
+#else
+  memcpy(to, from, sizeof saved.registers);
+#endif
 }
 
 void bridge_save_state(void) {
-  memcpy(saved.registers, cpu_env(thread_cpu), sizeof saved.registers);
+  copy_registers(saved.registers, cpu_env(thread_cpu));
   saved.task = *get_task_state(thread_cpu);
   memcpy(saved.signal_actions, braid_export_signal_actions(), sizeof saved.signal_actions);
   saved.program_break = *(abi_ulong*)braid_export_brk();
@@ -89,7 +81,7 @@ void bridge_restore_state(void) {
   TaskState* task = get_task_state(thread_cpu);
   saved.task.ts_tid = task->ts_tid;
   *task = saved.task;
-  memcpy(cpu_env(thread_cpu), saved.registers, sizeof saved.registers);
+  copy_registers(cpu_env(thread_cpu), saved.registers);
   memcpy(braid_export_signal_actions(), saved.signal_actions, sizeof saved.signal_actions);
   *(abi_ulong*)braid_export_brk() = saved.program_break;
   thread_cpu->cflags_next_tb = UINT32_MAX;

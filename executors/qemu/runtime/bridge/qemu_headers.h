@@ -14,7 +14,7 @@
 #include <signal-common.h>
 #include <fd-trans.h>
 #include <elf.h>
-#include <qemu/path.h>
+#include <sys/syscall.h>
 #include <qemu/rcu.h>
 #include <qemu/xxhash.h>
 #include <accel/tcg/internal-common.h>
@@ -25,6 +25,7 @@
 #include <exec/helper-head.h.inc>
 /* clang-format on */
 
+#include "abi.h"
 #include "bridge.h"
 
 /* A spare bit of cflags, which is part of a block's key: this translation logs comparisons. */
@@ -34,9 +35,20 @@
 #define CF_BRAID_SYMBOLIC 0x00200000
 #define CF_BRAID_VARIANTS (CF_BRAID_WATCH | CF_BRAID_CONCRETE | CF_BRAID_SYMBOLIC)
 
+/* translation.c. What is being translated. */
+struct BridgePosition {
+  uint64_t block; /* A count of the translations so far. */
+  uint64_t pc;
+};
+extern struct BridgePosition bridge_position;
+
+/* As a jump's target: with its lowest bit set if it is Thumb code. */
+uint64_t bridge_pointer_to(const TranslationBlock* block);
+
 /* trace_modes.c. Goes before the code of an indirect jump. */
 void bridge_gen_traced_jump(TCGv target, bool is_return);
 
+/* x86_vectors.c and x86_floats.c */
 void bridge_use_host_vectors(void);
 void bridge_watch_floats(void);
 

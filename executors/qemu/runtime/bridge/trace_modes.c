@@ -59,7 +59,8 @@ void trace_gen_entry(const void* function) {
   TCGLabel* stay = gen_new_label();
   TCGv_i32 leave = tcg_temp_new_i32();
   tcg_gen_call2(enter_function, &enter_function_info, tcgv_i32_temp(leave),
-                number_argument((uintptr_t)function), number_argument(tcg_ctx->gen_tb->pc));
+                number_argument((uintptr_t)function),
+                number_argument(bridge_pointer_to(tcg_ctx->gen_tb)));
   tcg_gen_brcondi_i32(TCG_COND_EQ, leave, 0, stay);
   tcg_gen_lookup_and_goto_ptr();
   gen_set_label(stay);
@@ -86,13 +87,15 @@ void bridge_gen_traced_jump(TCGv target, bool is_return) {
   if (translating(CF_BRAID_SYMBOLIC)) {
     tcg_gen_call1(jump_marker, &jump_marker_info, NULL, tcgv_i64_temp(address));
   }
+#ifndef TARGET_ARM /* There, any jump may be a return. */
   if (!is_return) return;
+#endif
 
   TCGLabel* ordinary = gen_new_label();
   TCGv_i32 low_half = tcg_temp_new_i32();
   TCGv_i64 awaited = tcg_temp_new_i64();
   tcg_gen_extrl_i64_i32(low_half, address);
-  gen_toggle_context(low_half);
+  if (is_return) gen_toggle_context(low_half);
   tcg_gen_ld_i64(awaited, tcg_env, TRACE_FIELD(awaited_return));
   tcg_gen_brcond_i64(TCG_COND_NE, address, awaited, ordinary);
   tcg_gen_call0(leave_function, &leave_function_info, NULL);

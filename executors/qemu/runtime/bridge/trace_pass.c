@@ -237,7 +237,8 @@ static TCGv_i64 load_hint(TCGv_i64 hint, TCGTemp* address) {
 }
 
 static TCGTemp* state_address(struct Pass* pass, intptr_t offset) {
-  tcg_gen_addi_ptr(temp_tcgv_ptr(tcgv_i64_temp(pass->address)), tcg_env, offset);
+  tcg_gen_addi_ptr(temp_tcgv_ptr(tcgv_i64_temp(pass->address)), tcg_env,
+                   offset - (intptr_t)guest_base);
   pass->concrete[temp_idx(tcgv_i64_temp(pass->address))] = true;
   return tcgv_i64_temp(pass->address);
 }
@@ -251,8 +252,9 @@ static void take_off_displacement(struct Pass* pass, struct TraceOp access) {
 
 static TCGTemp* address_of(const TCGOp* op) { return operand(op, operands_of(op) - 1); }
 
-/* Guest memory is at its own address in the host, so it and the CPU's state share one shadow. An
- * access of 128 bits is two words. The shadow changes only after the access, which may fault. */
+/* The CPU's state has the addresses that the guest would reach it by, so it shares the shadow of
+ * memory. An access of 128 bits is two words. The shadow changes only after the access, which may
+ * fault. */
 static void instrument_access(struct Pass* pass, TCGTemp* address, struct TraceOp access) {
   const TCGOp* op = pass->op;
   add_operand(pass, address);
@@ -317,6 +319,17 @@ static void instrument_state_access(struct Pass* pass, struct TraceOp access) {
   }
 }
 
+/* As for an access to the CPU's state. */
+static void rebase_pointers(struct Pass* pass, unsigned pointers) {
+  for (unsigned index = 0; index < pass->count && guest_base != 0; ++index) {
+    if (!(pointers >> index & 1)) continue;
+    tcg_gen_subi_i64(pass->word, temp_tcgv_i64(pass->values[index]), (int64_t)guest_base);
+    tcg_gen_st_i64(
+        pass->word, tcg_env,
+        TRACE_FIELD(operands[0].value) + (intptr_t)(index * sizeof(struct TraceOperand)));
+  }
+}
+
 static void finish_helper(struct Pass* pass) {
   const TCGOp* op = pass->op;
   pass->count = 0;
@@ -355,6 +368,7 @@ static void instrument_helper(struct Pass* pass) {
   if (matters) {
     if (pure) begin_slow_path(pass, NULL);
     hand_over_operands(pass, 0);
+    rebase_pointers(pass, pointers);
     tcg_gen_call4(trace_stub_for(tracer_before_helper), &tracer_before_helper_info, NULL,
                   tracer_argument(), cpu_argument(pass), number_argument((uintptr_t)helper),
                   number_argument(pass->site));
@@ -454,7 +468,6 @@ static void begin_block(struct Pass* pass) {
 
 bool braid_gen_symbolic_pass(void) {
   if (!(tcg_ctx->gen_tb->cflags & CF_BRAID_SYMBOLIC)) return false;
-  g_assert(guest_base == 0);
   struct Pass pass = {.op = QTAILQ_FIRST(&tcg_ctx->ops), .jump_load = find_jump_load()};
   begin_block(&pass);
 

@@ -35,6 +35,7 @@ struct TraceCpu {
   struct TraceOperand results[2];
   uint64_t awaited_return; /* A return to this address may end a mode. */
   uint64_t new_block;      /* Each block stores its address here. */
+  uint64_t tagged_pointer; /* For arm_trace.c. */
   uint32_t context;        /* The return addresses of the calls in progress, XORed. */
   uint32_t helper_pending; /* What tracer_before_helper has left for tracer_after_helper, or 0. */
   uint32_t pending_vector;

@@ -4,6 +4,7 @@
  * A backward or indirect jump burns one unit of fuel. Every loop has one, so that is where work is
  * counted and where the CPU notices that it should stop. */
 
+#include "probes.h"
 #include "qemu_headers.h"
 
 enum {
@@ -30,6 +31,23 @@ struct JumpCache {
 
 #define FROM_ENV(field) \
   ((intptr_t)offsetof(ArchCPU, parent_obj.field) - (intptr_t)offsetof(ArchCPU, env))
+
+struct BridgePosition bridge_position;
+
+#if defined(TARGET_ARM) && !defined(TARGET_AARCH64)
+uint64_t bridge_pointer_to(const TranslationBlock* block) {
+  return block->pc | FIELD_EX64(block->cs_base, TBFLAG_AM32, THUMB);
+}
+
+static void gen_add_thumb_bit(TCGv_i64 target, TCGv_i64 spare) {
+  tcg_gen_ld8u_i64(spare, tcg_env, offsetof(CPUARMState, thumb));
+  tcg_gen_or_i64(target, target, spare);
+}
+#else
+uint64_t bridge_pointer_to(const TranslationBlock* block) { return block->pc; }
+
+static void gen_add_thumb_bit(TCGv_i64 target G_GNUC_UNUSED, TCGv_i64 spare G_GNUC_UNUSED) {}
+#endif
 
 static struct BridgeBlock key_of(const TranslationBlock* block) {
   return (struct BridgeBlock){block->pc, block->cs_base, block->flags, tb_cflags(block)};
@@ -91,13 +109,13 @@ BRIDGE_HELPER(refuel_if_empty, TCG_CALL_NO_RWG, dh_typemask(void, 0));
 
 static void cache_jump(uint64_t site, uint32_t key, const TranslationBlock* to) {
   struct JumpCache* cache = thread_cpu->braid_jump_cache;
-  const uint16_t slot = (to->pc ^ key) % jump_cache_size;
+  const uint16_t slot = (bridge_pointer_to(to) ^ key) % jump_cache_size;
   if (cache->jumps[slot].key == 0) {
     if (cache->listed_count < max_listed_jumps) cache->listed[cache->listed_count] = slot;
     ++cache->listed_count;
     runtime_cached_jump(site, key, key_of(to));
   }
-  cache->jumps[slot] = (struct CachedJump){to->pc, key, to->tc.ptr,
+  cache->jumps[slot] = (struct CachedJump){bridge_pointer_to(to), key, to->tc.ptr,
                                            site != 0 ? runtime_edge_counter(site, to->pc) : NULL};
 }
 
@@ -142,6 +160,12 @@ static void gen_goto_code(TCGv_ptr code) {
   tcg_gen_op1(INDEX_op_goto_ptr, TCG_TYPE_PTR, tcgv_ptr_arg(code));
 }
 
+void braid_gen_instruction(uint64_t pc) {
+  if (pc == tcg_ctx->gen_tb->pc) ++bridge_position.block;
+  bridge_position.pc = pc;
+  bridge_gen_probe(pc);
+}
+
 void braid_gen_edge(uint64_t pc, uint64_t destination) {
   if (runtime_covered_location(pc) == 0) return;
   gen_increment(tcg_constant_ptr(runtime_edge_counter(pc, destination)));
@@ -165,7 +189,8 @@ void braid_gen_indirect_jump(uint64_t pc, void* target, bool is_return) {
   const TranslationBlock* block = tcg_ctx->gen_tb;
   const uint64_t site = !is_return && runtime_covered_location(pc) != 0 ? pc : 0;
   /* Positive and not zero, so that it fits an instruction and matches no empty slot. */
-  const uint32_t key = qemu_xxhash6(site, 0, block->flags, block->cflags) >> 2 | 1U << 30;
+  const uint32_t key =
+      qemu_xxhash6(site, block->cs_base, block->flags, block->cflags) >> 2 | 1U << 30;
 
   TCGLabel* miss = gen_new_label();
   TCGv_i64 address = tcg_temp_new_i64();
@@ -176,6 +201,7 @@ void braid_gen_indirect_jump(uint64_t pc, void* target, bool is_return) {
   bridge_gen_traced_jump((TCGv)target, is_return);
   gen_burn_fuel(miss);
   tcg_gen_extu_tl_i64(address, (TCGv)target);
+  gen_add_thumb_bit(address, field);
   tcg_gen_xori_i64(field, address, key % jump_cache_size);
   tcg_gen_andi_i64(field, field, jump_cache_size - 1);
   tcg_gen_muli_i64(field, field, sizeof(struct CachedJump));

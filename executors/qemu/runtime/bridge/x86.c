@@ -1,4 +1,4 @@
-/* Comparisons and calls on x86-64.
+/* Comparisons on x86-64 and i386.
  *
  * QEMU computes flags lazily: cc_op names the last operation that set them, cc_dst holds its result
  * and cc_src an operand. So at the instruction that consumes a comparison, both operands can still
@@ -46,14 +46,6 @@ static void log_condition(CPUX86State* env, uint64_t site, uint32_t opcode) {
 BRIDGE_HELPER(log_condition, TCG_CALL_NO_WG,
               dh_typemask(env, 1) | dh_typemask(i64, 2) | dh_typemask(i32, 3));
 
-/* Just before the jump, so the return address is on top of the stack, even for a tail call. */
-static void log_call(CPUX86State* env) {
-  abi_ulong return_address = 0;
-  if (get_user_ual(return_address, env->regs[R_ESP]) != 0) return;
-  runtime_called(return_address, env->regs[R_EDI], env->regs[R_ESI], env->regs[R_EDX]);
-}
-BRIDGE_HELPER(log_call, TCG_CALL_NO_WG, dh_typemask(env, 1));
-
 static bool watching(void) { return tcg_ctx->gen_tb->cflags & CF_BRAID_WATCH; }
 
 bool braid_gen_wants_condition(uint64_t pc) {
@@ -65,12 +57,6 @@ void braid_gen_condition(uint64_t pc, int condition) {
   tcg_gen_call3(log_condition, &log_condition_info, NULL, tcgv_ptr_temp(tcg_env),
                 tcgv_i64_temp(tcg_constant_i64((int64_t)runtime_covered_location(pc))),
                 tcgv_i32_temp(tcg_constant_i32(condition)));
-}
-
-void braid_gen_call(uint64_t pc, bool indirect) {
-  if (watching() && (indirect || runtime_covered_location(pc) != 0)) {
-    tcg_gen_call1(log_call, &log_call_info, NULL, tcgv_ptr_temp(tcg_env));
-  }
 }
 
 size_t bridge_stack_pointer_offset(void) { return offsetof(CPUX86State, regs[R_ESP]); }

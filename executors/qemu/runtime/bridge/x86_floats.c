@@ -1,4 +1,4 @@
-/* Floating-point comparisons on x86-64, and conversions to integers.
+/* Floating-point comparisons on x86, and conversions to integers.
  *
  * QEMU does each in a helper, and the flags that it leaves say nothing of the operands. So a
  * stand-in logs them, in a run that watches comparisons, before it calls QEMU's own. */
@@ -66,11 +66,12 @@ static void log_extended(uintptr_t host_pc, const CPUX86State* env) {
   EACH(fcomi_ST0_FT0, log_extended) \
   EACH(fucomi_ST0_FT0, log_extended)
 
-#define TRUNCATIONS(EACH) \
-  EACH(cvttss2si, ZMM_S)  \
-  EACH(cvttss2sq, ZMM_S)  \
-  EACH(cvttsd2si, ZMM_D)  \
-  EACH(cvttsd2sq, ZMM_D)
+#define TRUNCATIONS_TO(EACH, size) EACH(cvttss2s##size, ZMM_S) EACH(cvttsd2s##size, ZMM_D)
+#ifdef TARGET_X86_64
+#define TRUNCATIONS(EACH) TRUNCATIONS_TO(EACH, i) TRUNCATIONS_TO(EACH, q)
+#else
+#define TRUNCATIONS(EACH) TRUNCATIONS_TO(EACH, i)
+#endif
 
 static bool watching(CPUX86State* env) {
   return unlikely(env_cpu(env)->tcg_cflags & CF_BRAID_WATCH);

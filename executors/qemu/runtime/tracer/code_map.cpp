@@ -61,8 +61,9 @@ void CodeMap::scan_new_modules() {
 
 void CodeMap::find_functions(Module& module) {
   const std::string name = std::filesystem::path(module.path).filename();
+  // The loader of musl is its C library too.
   module.quiet = is_named_quiet([&](std::string_view quiet) { return abbreviates(quiet, name); }) ||
-                 name.starts_with("ld-linux");
+                 (is_loader(name) && !name.starts_with("ld-musl"));
 
   const ElfFile file(module.path);
   const std::optional<Address> start = file.address_of(module.offset);
@@ -89,7 +90,7 @@ void CodeMap::follow_slots(const Module& module) {
       if (slot.name.empty() ? slot.resolver + bias != each.resolver : slot.name != each.name) {
         continue;
       }
-      const Address target = load_guest<Address>(slot.address + bias).value_or(0);
+      const Address target = bridge_code_address(load_word(slot.address + bias).value_or(0));
       if (each.home.contains(target) && target != each.resolver)
         by_address_[target] = each.function;
     }

@@ -7,64 +7,15 @@
 namespace braid::runtime::tracer {
 namespace {
 
-using Combine = Term (*)(Term, Term);
-
 // The result at the end of the range on the side of `a`.
 Term signed_limit(Term a) { return mask_if(sign_of(a), a.width()) ^ ones(a.width() - 1U); }
 
-// By the names that QEMU's helpers have for them.
-Combine combination(std::string_view name) {
-  // clang-format off
-  static constexpr std::pair<std::string_view, Combine> all[] = {
-      {"add",   [](Term a, Term b) { return a + b; }},
-      {"sub",   [](Term a, Term b) { return a - b; }},
-      {"mul",   [](Term a, Term b) { return a * b; }},
-      {"and",   [](Term a, Term b) { return a & b; }},
-      {"or",    [](Term a, Term b) { return a | b; }},
-      {"xor",   [](Term a, Term b) { return a ^ b; }},
-      {"andc",  [](Term a, Term b) { return a & ~b; }},
-      {"orc",   [](Term a, Term b) { return a | ~b; }},
-      {"nand",  [](Term a, Term b) { return ~(a & b); }},
-      {"nor",   [](Term a, Term b) { return ~(a | b); }},
-      {"eqv",   [](Term a, Term b) { return ~(a ^ b); }},
-      {"mov",   [](Term a, Term) { return a; }},
-      {"not",   [](Term a, Term) { return ~a; }},
-      {"xchg",  [](Term, Term b) { return b; }},
-      {"shl",   [](Term a, Term b) { return shl(a, b); }},
-      {"shr",   [](Term a, Term b) { return lshr(a, b); }},
-      {"sar",   [](Term a, Term b) { return ashr(a, b); }},
-      {"neg",   [](Term a, Term) { return -a; }},
-      {"abs",   [](Term a, Term) { return ite(sign_of(a), -a, a); }},
-      {"ssadd", [](Term a, Term b) { return add_saturating(a, b, true); }},
-      {"usadd", [](Term a, Term b) { return add_saturating(a, b, false); }},
-      {"sssub", [](Term a, Term b) { return subtract_saturating(a, b, true); }},
-      {"ussub", [](Term a, Term b) { return subtract_saturating(a, b, false); }},
-      {"smin",  [](Term a, Term b) { return ite(slt(a, b), a, b); }},
-      {"umin",  [](Term a, Term b) { return ite(ult(a, b), a, b); }},
-      {"smax",  [](Term a, Term b) { return ite(slt(a, b), b, a); }},
-      {"umax",  [](Term a, Term b) { return ite(ult(a, b), b, a); }},
-      {"eq",    [](Term a, Term b) { return mask_if(eq(a, b), a.width()); }},
-      {"ne",    [](Term a, Term b) { return mask_if(~eq(a, b), a.width()); }},
-      {"lt",    [](Term a, Term b) { return mask_if(slt(a, b), a.width()); }},
-      {"le",    [](Term a, Term b) { return mask_if(~slt(b, a), a.width()); }},
-      {"ltu",   [](Term a, Term b) { return mask_if(ult(a, b), a.width()); }},
-      {"leu",   [](Term a, Term b) { return mask_if(~ult(b, a), a.width()); }},
-  };
-  // clang-format on
-  const auto* found = std::ranges::find(all, name, [](const auto& row) { return row.first; });
-  return found != std::end(all) ? found->second : nullptr;
-}
-
-bool strip_prefix(std::string_view& name, std::string_view prefix) {
-  if (!name.starts_with(prefix)) return false;
-  name.remove_prefix(prefix.size());
-  return true;
-}
-
-bool strip_suffix(std::string_view& name, std::string_view suffix) {
-  if (!name.ends_with(suffix)) return false;
-  name.remove_suffix(suffix.size());
-  return true;
+// The second source of "eqs8" is one number. Its descriptor says whether to invert the result.
+HelperModel with_scalar(unsigned width, Combine combine) {
+  return lane_by_lane(width, [=](HelperCall& call, unsigned at) {
+    const Term result = combine(call.lane(1, width, at), call.operand(2, width));
+    return bridge_vector_immediate(call.descriptor()) != 0 ? ~result : result;
+  });
 }
 
 // "umin8" takes a destination, one or two sources, and a descriptor. That of "sar32i" holds the
@@ -78,6 +29,10 @@ HelperModel vector_model(std::string_view name) {
   const Combine combine = rest == name.end() ? combination(name.substr(0, digits)) : nullptr;
 
   if (combine == nullptr) {
+    std::string_view operation = name.substr(0, digits);
+    if (strip_suffix(operation, "s") && combination(operation) != nullptr) {
+      return with_scalar(width, combination(operation));
+    }
     const auto concretise = [](HelperCall& call) {
       call.count_as_concretised();
       call.overwrite_first_vector();
@@ -155,6 +110,78 @@ HelperModel count_ones_model(unsigned width) {
 
 }  // namespace
 
+Combine combination(std::string_view name) {
+  // clang-format off
+  static constexpr std::pair<std::string_view, Combine> all[] = {
+      {"add",   [](Term a, Term b) { return a + b; }},
+      {"sub",   [](Term a, Term b) { return a - b; }},
+      {"mul",   [](Term a, Term b) { return a * b; }},
+      {"and",   [](Term a, Term b) { return a & b; }},
+      {"or",    [](Term a, Term b) { return a | b; }},
+      {"xor",   [](Term a, Term b) { return a ^ b; }},
+      {"andc",  [](Term a, Term b) { return a & ~b; }},
+      {"orc",   [](Term a, Term b) { return a | ~b; }},
+      {"nand",  [](Term a, Term b) { return ~(a & b); }},
+      {"nor",   [](Term a, Term b) { return ~(a | b); }},
+      {"eqv",   [](Term a, Term b) { return ~(a ^ b); }},
+      {"mov",   [](Term a, Term) { return a; }},
+      {"not",   [](Term a, Term) { return ~a; }},
+      {"xchg",  [](Term, Term b) { return b; }},
+      {"shl",   [](Term a, Term b) { return shl(a, b); }},
+      {"shr",   [](Term a, Term b) { return lshr(a, b); }},
+      {"sar",   [](Term a, Term b) { return ashr(a, b); }},
+      {"neg",   [](Term a, Term) { return -a; }},
+      {"abs",   [](Term a, Term) { return ite(sign_of(a), -a, a); }},
+      {"ssadd", [](Term a, Term b) { return add_saturating(a, b, true); }},
+      {"usadd", [](Term a, Term b) { return add_saturating(a, b, false); }},
+      {"sssub", [](Term a, Term b) { return subtract_saturating(a, b, true); }},
+      {"ussub", [](Term a, Term b) { return subtract_saturating(a, b, false); }},
+      {"smin",  [](Term a, Term b) { return ite(slt(a, b), a, b); }},
+      {"umin",  [](Term a, Term b) { return ite(ult(a, b), a, b); }},
+      {"smax",  [](Term a, Term b) { return ite(slt(a, b), b, a); }},
+      {"umax",  [](Term a, Term b) { return ite(ult(a, b), b, a); }},
+      {"eq",    [](Term a, Term b) { return mask_if(eq(a, b), a.width()); }},
+      {"ne",    [](Term a, Term b) { return mask_if(~eq(a, b), a.width()); }},
+      {"lt",    [](Term a, Term b) { return mask_if(slt(a, b), a.width()); }},
+      {"le",    [](Term a, Term b) { return mask_if(~slt(b, a), a.width()); }},
+      {"ltu",   [](Term a, Term b) { return mask_if(ult(a, b), a.width()); }},
+      {"leu",   [](Term a, Term b) { return mask_if(~ult(b, a), a.width()); }},
+  };
+  // clang-format on
+  const auto* found = std::ranges::find(all, name, [](const auto& row) { return row.first; });
+  return found != std::end(all) ? found->second : nullptr;
+}
+
+bool strip_prefix(std::string_view& name, std::string_view prefix) {
+  if (!name.starts_with(prefix)) return false;
+  name.remove_prefix(prefix.size());
+  return true;
+}
+
+bool strip_suffix(std::string_view& name, std::string_view suffix) {
+  if (!name.ends_with(suffix)) return false;
+  name.remove_suffix(suffix.size());
+  return true;
+}
+
+HelperModel lane_by_lane(unsigned width, std::function<Term(HelperCall&, unsigned)> lane) {
+  const auto apply = [=, lane = std::move(lane)](HelperCall& call) {
+    call.overwrite(call.pointer(0), bridge_vector_capacity(call.descriptor()));
+    for (unsigned at = 0; at < 8 * bridge_vector_size(call.descriptor()) / width; ++at) {
+      call.store(call.pointer(0) + at * width / 8, lane(call, at));
+    }
+  };
+  return {apply, 16};
+}
+
+Term next_crc(Term crc, Term data, std::uint32_t polynomial) {
+  crc = zero_extend(crc, 64) ^ zero_extend(data, 64);
+  for (unsigned bit = 0; bit < data.width(); ++bit) {
+    crc = lshr(crc, 1) ^ ite(bits(crc, 0, 1), crc.literal(polynomial), crc.literal(0));
+  }
+  return crc;
+}
+
 Term add_saturating(Term a, Term b, bool is_signed) {
   const Term sum = a + b;
   if (!is_signed) return ite(ult(sum, a), a.literal(ones(64)), sum);
@@ -169,7 +196,8 @@ Term subtract_saturating(Term a, Term b, bool is_signed) {
 
 std::optional<HelperModel> model_of_helper(std::string_view name) {
   if (name == "refuel_if_empty" || name == "lookup_tb_ptr" || name.starts_with("log_")) return {};
-  if (strip_prefix(name, "gvec_")) return vector_model(name);
+  // A CPU's own gvec helpers have a suffix.
+  if (std::ranges::count(name, '_') == 1 && strip_prefix(name, "gvec_")) return vector_model(name);
   if (strip_prefix(name, "atomic_")) return atomic_model(name);
   if (strip_prefix(name, "ctpop_i")) return count_ones_model(name == "32" ? 32 : 64);
   return model_of_cpu_helper(name);

@@ -25,13 +25,18 @@ struct Register {
   std::size_t offset = 0;
 };
 
+[[nodiscard]] inline std::vector<Register> registers(
+    std::initializer_list<std::string_view> names) {
+  return {names.begin(), names.end()};
+}
+
 struct CallingConvention {
-  std::vector<Register> arguments;
+  std::vector<Register> arguments;  // None if they are on the stack, above the return address.
   Register result;
   std::vector<Register> scratch;  // A function may leave anything in these, and in the vectors.
   std::vector<Register> syscall_arguments;
   std::vector<Register> syscall_scratch;
-  Address (*return_address)();  // At a function's first instruction.
+  unsigned pread_offset = 3;  // The argument that has it, or its lower half.
 };
 
 [[nodiscard]] CallingConvention calling_convention();

@@ -41,13 +41,18 @@ class ElfFile {
  private:
   template <class T>
   [[nodiscard]] std::span<const T> array(std::uint64_t offset, std::uint64_t count) const;
-  template <class T>
-  [[nodiscard]] std::span<const T> contents(std::size_t section) const;
+  // Records of either class, in the 64-bit form.
+  template <class Narrow, class Wide>
+  [[nodiscard]] std::vector<Wide> records(std::uint64_t offset, std::uint64_t count) const;
+  template <class Narrow, class Wide>
+  [[nodiscard]] std::vector<Wide> contents(std::size_t section) const;
+  [[nodiscard]] std::uint32_t word_at(Address address) const;
   [[nodiscard]] std::string_view name_of(const Elf64_Sym& symbol, std::size_t table) const;
 
   ByteView bytes_;
-  std::span<const Elf64_Phdr> segments_;
-  std::span<const Elf64_Shdr> sections_;
+  bool narrow_ = false;
+  std::vector<Elf64_Phdr> segments_;
+  std::vector<Elf64_Shdr> sections_;
 };
 
 }  // namespace braid::runtime::tracer

@@ -56,6 +56,13 @@ bool HelperCall::has_symbolic_operand() const {
   return false;
 }
 
+Term HelperCall::operand(unsigned index, unsigned width) const {
+  const TraceOperand& each = cpu_.operands[index];
+  const bool is_narrow = each.node != 0 && width > 32 && each.value >> 32 == 0 &&
+                         recorder_.terms()[each.node].width() == 32;
+  return is_narrow ? zero_extend(recorder_.term(each, 32), width) : recorder_.term(each, width);
+}
+
 Address HelperCall::address(unsigned index) const {
   const Term address = operand(index, 64);
   recorder_.query(trace::QueryKind::address, address, site_);

@@ -38,9 +38,8 @@ class HelperCall {
     return recorder_.terms().constant(value, width);
   }
 
-  [[nodiscard]] Term operand(unsigned index, unsigned width) const {
-    return recorder_.term(cpu_.operands[index], width);
-  }
+  // One of 32 bits can be read as 64.
+  [[nodiscard]] Term operand(unsigned index, unsigned width) const;
   // An operand that is part of the instruction.
   [[nodiscard]] std::uint32_t immediate(unsigned index) const {
     return static_cast<std::uint32_t>(cpu_.operands[index].value);
@@ -51,6 +50,13 @@ class HelperCall {
 
   // The vector at a pointer.
   [[nodiscard]] Lanes read(unsigned index, unsigned lane_width) const;
+
+  [[nodiscard]] Term lane(unsigned index, unsigned width, unsigned position) const {
+    return load(pointer(index) + position * width / 8, width);
+  }
+  [[nodiscard]] Address pointer(unsigned index) const { return cpu_.operands[index].value; }
+  // The last operand of a gvec helper.
+  [[nodiscard]] std::uint32_t descriptor() const { return immediate(helper_.operands - 1); }
 
   [[nodiscard]] Term get(Register source) const;
   void set(Register destination, Term term) { effects_.registers.emplace_back(destination, term); }
@@ -82,7 +88,22 @@ class HelperCall {
 // Nothing for a helper that cannot touch the program's data.
 [[nodiscard]] std::optional<HelperModel> model_of_helper(std::string_view name);
 
-// What vector models share.
+// What models share.
+
+using Combine = Term (*)(Term, Term);
+
+// By the name that QEMU's helpers have for it, such as "umax". Null if there is none.
+[[nodiscard]] Combine combination(std::string_view name);
+
+// Of a gvec helper on up to 16 bytes that is too irregular for `HelperModel::lanes`.
+[[nodiscard]] HelperModel lane_by_lane(unsigned width,
+                                       std::function<Term(HelperCall&, unsigned position)> lane);
+
+inline constexpr std::uint32_t castagnoli = 0x82f63b78;
+[[nodiscard]] Term next_crc(Term crc, Term data, std::uint32_t polynomial);
+
+bool strip_prefix(std::string_view& name, std::string_view prefix);
+bool strip_suffix(std::string_view& name, std::string_view suffix);
 
 [[nodiscard]] inline Term mask_if(Term condition, unsigned width) {
   return sign_extend(condition, width);

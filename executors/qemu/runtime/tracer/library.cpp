@@ -93,7 +93,7 @@ class FirstThatHolds {
 };
 
 Term number(const LibraryCall& call, std::uint64_t value) {
-  return call.recorder.terms().constant(value, 64);
+  return call.recorder.terms().constant(value, 8 * bridge_word_size);
 }
 
 // A word at a time, so that equality is a conjunction of a few wide comparisons.

@@ -39,8 +39,10 @@ class Term {
         rest_(reinterpret_cast<std::uintptr_t>(&pool) / pool_alignment << pool_shift |
               id << width_bits | width) {}
 
-  [[nodiscard]] unsigned width() const { return rest_ & ones(width_bits); }
-  [[nodiscard]] NodeId id() const { return rest_ >> width_bits & ones(id_bits); }
+  [[nodiscard]] unsigned width() const { return static_cast<unsigned>(rest_ & ones(width_bits)); }
+  [[nodiscard]] NodeId id() const {
+    return static_cast<NodeId>(rest_ >> width_bits & ones(id_bits));
+  }
   [[nodiscard]] TermPool& pool() const {
     return *reinterpret_cast<TermPool*>((rest_ >> pool_shift) * pool_alignment);
   }

@@ -7,6 +7,10 @@ namespace {
 // Blocks that share a counter back off a little early.
 constexpr std::size_t block_counters = 1 << 14;
 
+Address stack_slot(unsigned argument) {
+  return bridge_stack_pointer() + (1 + argument) * bridge_word_size;
+}
+
 }  // namespace
 
 thread_local Tracer::Thread Tracer::thread;
@@ -88,6 +92,20 @@ Term Tracer::term(const TraceCpu& cpu, Register source) {
   return recorder_.term({source.value(), cpu.shadows[source.number]}, source.width);
 }
 
+Term Tracer::argument(const TraceCpu& cpu, unsigned position) {
+  if (!convention_->arguments.empty()) return term(cpu, convention_->arguments[position]);
+  const unsigned width = 8 * bridge_word_size;
+  return recorder_.load(stack_slot(position), width, bridge_function_argument(position), width);
+}
+
+void Tracer::concretise_argument(TraceCpu& cpu, unsigned position) {
+  if (convention_->arguments.empty()) {
+    recorder_.memory().clear(stack_slot(position), bridge_word_size);
+  } else {
+    cpu.shadows[convention_->arguments[position].number] = 0;
+  }
+}
+
 Address Tracer::vector_state() {
   return bridge_guest_address(bridge_cpu_state() + bridge_vector_state_offset());
 }
@@ -96,22 +114,22 @@ bool Tracer::enter(TraceCpu& cpu, const Function& function) {
   using enum Function::Kind;
   if (!(function.kind == modelled ? techniques_.models : techniques_.modes)) return false;
   const Turn turn(*this);
-  const Frame frame{convention_->return_address(), bridge_stack_pointer()};
+  const Frame frame{bridge_return_address(), bridge_stack_pointer()};
   if (frame.return_address == 0) return false;
   Modes& modes = thread.modes;
 
   if (function.kind == modelled) {
     LibraryCall call{recorder_, site(cpu, location(frame.return_address)), {}};
-    std::ranges::transform(convention_->arguments, call.arguments.begin(),
-                           [&](Register argument) { return term(cpu, argument); });
+    for (unsigned position = 0; Term & each : call.arguments) each = argument(cpu, position++);
     modes.prediction = function.model(call);
   } else if (function.kind == output) {
     modes.prediction = {};
   } else if (function.kind == allocator) {
     bool loses_size = false;
-    for (unsigned position = 0; const Register argument : convention_->arguments) {
-      const bool is_size = (function.sizes >> position++ & 1) != 0;
-      loses_size |= std::exchange(cpu.shadows[argument.number], 0) != 0 && is_size;
+    for (unsigned position = 0; (function.sizes | 1) >> position != 0; ++position) {
+      const bool is_size = (function.sizes >> position & 1) != 0;
+      loses_size |= is_size && argument(cpu, position).symbolic();
+      concretise_argument(cpu, position);
     }
     if (loses_size) {
       recorder_.count_operation();

@@ -110,6 +110,9 @@ class Tracer {
     return cpu.awaited_return != 0 && is_still_quiet(cpu) ? Site{} : Site{location, cpu.context};
   }
   [[nodiscard]] Term term(const TraceCpu& cpu, Register source);
+  // At a function's first instruction.
+  [[nodiscard]] Term argument(const TraceCpu& cpu, unsigned position);
+  void concretise_argument(TraceCpu& cpu, unsigned position);
   [[nodiscard]] static Address vector_state();
 
   // Counts an operation on symbolic data. False if its block is too hot to be followed now.

@@ -10,37 +10,33 @@ namespace {
 // Handlers that leave by longjmp never return, so the oldest are forgotten.
 constexpr std::size_t max_nested_signals = 16;
 
-struct IoVector {
-  Address address;
-  std::uint64_t size;
-};
-
 }  // namespace
 
 Result Tracer::syscall(const Syscall& call, const std::function<Result()>& make) {
   Result result = 0;
   switch (call.number) {
-    case TARGET_NR_read:
-    case TARGET_NR_pread64:
-    case TARGET_NR_readv:
-    case TARGET_NR_preadv:
+    case SYS_read:
+    case SYS_pread64:
+    case SYS_readv:
+    case SYS_preadv:
       result = read(call, make);
       break;
-    case TARGET_NR_mmap:
-    case TARGET_NR_mremap:
-    case TARGET_NR_madvise:
-    case TARGET_NR_brk:
+    case SYS_mmap:
+    case SYS_mremap:
+    case SYS_madvise:
+    case SYS_brk:
       result = remap(call, make);
       break;
-    case TARGET_NR_rt_sigreturn:
+    case SYS_rt_sigreturn:
       result = make();
       if (result != bridge_restart) return_from_signal();
       return result;
-    case TARGET_NR_lseek:
-      fix_arguments({1});
+    case SYS_lseek:
+      // A 32-bit CPU's _llseek has the offset's lower half second.
+      fix_arguments({bridge_word_size == 4 && !call.narrow ? 2U : 1U});
       result = make();
       break;
-    case TARGET_NR_clone:
+    case SYS_clone:
       // A new thread cannot be told later that input has arrived.
       if ((call.args[0] & CLONE_THREAD) != 0) {
         threaded_ = true;
@@ -70,9 +66,9 @@ void Tracer::fix_arguments(std::initializer_list<unsigned> positions) {
 }
 
 Result Tracer::read(const Syscall& call, const std::function<Result()>& make) {
-  const bool positioned = call.number == TARGET_NR_pread64 || call.number == TARGET_NR_preadv;
+  const bool positioned = call.number == SYS_pread64 || call.number == SYS_preadv;
   fix_arguments({1, 2});
-  if (positioned) fix_arguments({3});
+  if (positioned) fix_arguments({call.number == SYS_pread64 ? convention_->pread_offset : 3});
   std::optional<std::uint64_t> offset = files_.position_in_input(call.int_arg(0));
   if (offset && positioned) offset = call.args[3];
 
@@ -82,12 +78,12 @@ Result Tracer::read(const Syscall& call, const std::function<Result()>& make) {
   if (result <= 0) return result;
 
   auto left = static_cast<std::uint64_t>(result);
-  if (call.number == TARGET_NR_read || call.number == TARGET_NR_pread64) {
+  if (call.number == SYS_read || call.number == SYS_pread64) {
     received(call.args[1], left, offset);
     return result;
   }
   for (std::uint64_t index = 0; index < call.args[2] && left > 0; ++index) {
-    const auto part = load_guest<IoVector>(call.args[1] + index * sizeof(IoVector));
+    const auto part = load_buffer(call.args[1], index);
     const std::uint64_t size = part ? std::min(left, part->size) : 0;
     if (size > 0) received(part->address, size, offset);
     if (offset) *offset += size;
@@ -114,11 +110,11 @@ Result Tracer::remap(const Syscall& call, const std::function<Result()>& make) {
   const Turn turn(*this);
   ShadowMemory& memory = recorder_.memory();
   const auto address = static_cast<Address>(result);
-  if (call.number == TARGET_NR_brk) {
+  if (call.number == SYS_brk) {
     if (address > old_break) memory.clear(old_break, address - old_break);
-  } else if (call.number == TARGET_NR_madvise) {
+  } else if (call.number == SYS_madvise) {
     if (call.int_arg(2) == MADV_DONTNEED) memory.clear(call.args[0], call.args[1]);
-  } else if (call.number == TARGET_NR_mremap) {
+  } else if (call.number == SYS_mremap) {
     const std::uint64_t kept = std::min(call.args[1], call.args[2]);
     if (address != call.args[0]) memory.copy(address, call.args[0], kept);
     memory.clear(address + kept, page_ceiling(call.args[2]) - kept);

@@ -1,19 +1,21 @@
-// x86-64: the calling convention, the scalar helpers, and what the helpers without models write.
+// x86-64 and i386: the calling conventions, the scalar helpers, and what the helpers without models
+// write.
 #include <braid/executors/qemu/runtime/tracer/x86.hpp>
 
 namespace braid::runtime::tracer {
 namespace x86 {
 namespace {
 
-std::vector<Register> registers(std::initializer_list<std::string_view> names) {
-  return {names.begin(), names.end()};
+// "ax" is rax or eax.
+Register general(std::string_view name) {
+  return Register(std::string(bridge_word_size == 8 ? "r" : "e").append(name));
 }
 
 // "divb_AL" divides AX, and the wider ones DX:AX.
 HelperModel division(std::string_view name) {
   const bool is_signed = name.starts_with('i');
   const unsigned width = 8U << std::string_view("bwlq").find(name[name.find('_') - 1]);
-  const auto apply = [=, rax = Register("rax"), rdx = Register("rdx")](HelperCall& call) {
+  const auto apply = [=, rax = general("ax"), rdx = general("dx")](HelperCall& call) {
     const Term a = call.get(rax);
     const Term d = call.get(rdx);
     const Term high = width == 8 ? bits(a, 8, 8) : bits(d, 0, width);
@@ -50,13 +52,7 @@ HelperModel scatter_or_gather(bool scatter) {
 }
 
 void crc32(HelperCall& call) {
-  constexpr std::uint64_t castagnoli = 0x82f63b78;
-  const unsigned length = call.immediate(2);
-  Term crc = zero_extend(call.operand(0, 32), 64) ^ zero_extend(call.operand(1, length), 64);
-  for (unsigned bit = 0; bit < length; ++bit) {
-    crc = lshr(crc, 1) ^ ite(bits(crc, 0, 1), crc.literal(castagnoli), crc.literal(0));
-  }
-  call.give(crc);
+  call.give(next_crc(call.operand(0, 32), call.operand(1, call.immediate(2)), castagnoli));
 }
 
 // PUSHF, whose result has other flags than those that are modelled.
@@ -87,12 +83,13 @@ Writes writes_of(std::string_view name) {
   constexpr unsigned avx_state = 832;
 
   if (has("comi") || has("vtest")) return {.registers = registers({"cc_src"}), .reads_only = true};
-  if (has("stri")) return {.registers = registers({"cc_src", "rcx"}), .reads_only = true};
+  if (has("stri")) return {.registers = {Register("cc_src"), general("cx")}, .reads_only = true};
   if (has("strm")) return {.registers = registers({"cc_src"}), .all_vectors = true};
   if (has("2si") || has("2sq")) return {.reads_only = true};
   if (has("eflags") || has("iret")) return {.registers = registers({"cc_src"})};
-  if (name == "cpuid") return {.registers = registers({"rax", "rbx", "rcx", "rdx"})};
-  if (name == "rdtsc") return {.registers = registers({"rax", "rdx"})};
+  if (name == "cpuid")
+    return {.registers = {general("ax"), general("bx"), general("cx"), general("dx")}};
+  if (name == "rdtsc") return {.registers = {general("ax"), general("dx")}};
   if (name == "fstt_ST0" || name == "fbst_ST0") return {.memory = 10};
   if (name == "fstenv") return {.memory = environment};
   if (name == "fsave") return {.memory = x87_state};
@@ -140,14 +137,19 @@ HelperModel each_lane(
 }  // namespace x86
 
 CallingConvention calling_convention() {
-  using x86::registers;
+  if (bridge_word_size == 4) {
+    return {.arguments = {},
+            .result = Register("eax"),
+            .scratch = registers({"eax", "ecx", "edx", "cc_dst", "cc_src", "cc_src2"}),
+            .syscall_arguments = registers({"ebx", "ecx", "edx", "esi"}),
+            .syscall_scratch = registers({"eax"})};
+  }
   return {.arguments = registers({"rdi", "rsi", "rdx"}),
           .result = Register("rax"),
           .scratch = registers({"rax", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11",
                                 "cc_dst", "cc_src", "cc_src2"}),
           .syscall_arguments = registers({"rdi", "rsi", "rdx", "r10"}),
-          .syscall_scratch = registers({"rax", "rcx", "r11"}),
-          .return_address = [] { return load_guest<Address>(bridge_stack_pointer()).value_or(0); }};
+          .syscall_scratch = registers({"rax", "rcx", "r11"})};
 }
 
 HelperModel model_of_cpu_helper(std::string_view name) {

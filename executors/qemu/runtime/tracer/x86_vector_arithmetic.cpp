@@ -5,8 +5,6 @@
 namespace braid::runtime::tracer::x86 {
 namespace {
 
-using Combine = Term (*)(Term, Term);
-
 HelperModel lanewise(unsigned size, unsigned width, Combine combine) {
   return each_lane(size, 2, width, width, [=](auto& a, auto& b, unsigned at, VectorCall&) {
     return combine(a[at], b[at]);

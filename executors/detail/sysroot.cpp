@@ -1,0 +1,126 @@
+#include <braid/executors/detail/sysroot.hpp>
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <filesystem>
+
+#include <climits>
+
+namespace braid::detail {
+namespace {
+
+constexpr int max_links = 40;  // The kernel's limit.
+
+constexpr CrossLibraries all_cross_libraries[] = {
+    {"/lib/ld-linux.so.2", "/usr/i686-linux-gnu", "libc6-i386-cross"},
+    {"/lib/ld-linux.so.3", "/usr/arm-linux-gnueabi", "libc6-armel-cross"},
+    {"/lib/ld-linux-armhf.so.3", "/usr/arm-linux-gnueabihf", "libc6-armhf-cross"},
+    {"/lib/ld-linux-aarch64.so.1", "/usr/aarch64-linux-gnu", "libc6-arm64-cross"},
+};
+
+// An unpacked image has none of these, or ordinary files in their place. Its other devices stay
+// its own: the host's watchdog or flash memory is not for the guest.
+constexpr std::array<std::string_view, 12> kernel_paths = {
+    "/proc",        "/sys",     "/dev/null", "/dev/zero",  "/dev/full",   "/dev/random",
+    "/dev/urandom", "/dev/tty", "/dev/fd",   "/dev/stdin", "/dev/stdout", "/dev/stderr"};
+
+bool is_under(std::string_view path, std::string_view folder) {
+  return path.starts_with(folder) &&
+         (path.size() == folder.size() || folder.ends_with('/') || path[folder.size()] == '/');
+}
+
+bool is_under_any(std::string_view path, const auto& folders) {
+  return std::ranges::any_of(folders, [&](std::string_view each) { return is_under(path, each); });
+}
+
+bool leads_to_any(std::string_view path, const std::vector<std::string>& others) {
+  return std::ranges::any_of(others, [&](std::string_view each) { return is_under(each, path); });
+}
+
+mode_t type_of(const std::string& path) {
+  struct stat file{};
+  return lstat(path.c_str(), &file) == 0 ? file.st_mode & S_IFMT : 0;
+}
+
+// Takes the first part from a path.
+std::string next_part(std::string& rest) {
+  const std::size_t start = std::min(rest.find_first_not_of('/'), rest.size());
+  const std::size_t end = std::min(rest.find('/', start), rest.size());
+  std::string part = rest.substr(start, end - start);
+  rest.erase(0, end);
+  return part;
+}
+
+// As the kernel would after chroot. Where a part is missing, the rest is left for it to refuse.
+std::optional<std::string> walk(const Sysroot& root, std::string rest, bool follow) {
+  std::string done;
+  for (int links = 0; rest.find_first_not_of('/') != std::string::npos;) {
+    const std::string part = next_part(rest);
+    if (part == "..") done.erase(std::min(done.rfind('/'), done.size()));
+    if (part == "." || part == "..") continue;
+
+    const std::string next = std::string(done).append("/").append(part);
+    if (is_under_any(next + rest, kernel_paths)) return next + rest;
+    if (rest.empty() && !follow) return root.folder + next;
+    std::array<char, PATH_MAX> link{};
+    if (readlink((root.folder + next).c_str(), link.data(), link.size() - 1) > 0) {
+      if (++links > max_links) return std::nullopt;
+      if (link[0] == '/') done.clear();
+      rest.insert(0, link.data());
+    } else if (errno == EINVAL) {
+      done = next;
+    } else {
+      return root.folder + (next + rest);
+    }
+  }
+  return root.folder + done + rest;
+}
+
+}  // namespace
+
+const CrossLibraries* cross_libraries_for(std::string_view loader) {
+  const auto* found = std::ranges::find(all_cross_libraries, loader, &CrossLibraries::loader);
+  return found != std::end(all_cross_libraries) ? found : nullptr;
+}
+
+Sysroot Sysroot::at(const std::string& folder) {
+  const std::string canonical = folder.empty() ? "/" : std::filesystem::canonical(folder);
+  return {canonical == "/" ? "" : canonical, {}, {}};
+}
+
+void Sysroot::adopt_cross_libraries(const std::string& loader) {
+  const CrossLibraries* libraries = cross_libraries_for(loader);
+  if (!folder.empty() || libraries == nullptr || access(loader.c_str(), F_OK) == 0) return;
+  folder = libraries->folder;
+  reserved.emplace_back("/bin");  // The cross compiler's tools.
+  shared = {"/"};
+}
+
+bool Sysroot::sealed() const { return !folder.empty() && !is_under_any("/", shared); }
+
+std::optional<std::string> Sysroot::resolve(std::string_view path, bool follow) const {
+  if (const auto own = inside(path)) return walk(*this, std::string(*own), follow);
+  std::string on_host(path);
+  if (folder.empty() || is_under_any(path, reserved)) return on_host;
+
+  std::optional<std::string> found = walk(*this, on_host, follow);
+  if (!found) return found;
+  if (is_under_any(path, shared)) {
+    const mode_t type = type_of(*found);
+    return type == 0 || (type == S_IFDIR && type_of(on_host) != 0) ? on_host : found;
+  }
+  // realpath looks at each folder on the way to a file.
+  const bool on_the_way = !follow && (leads_to_any(path, reserved) || leads_to_any(path, shared));
+  return on_the_way && type_of(*found) != S_IFDIR ? on_host : found;
+}
+
+std::optional<std::string_view> Sysroot::inside(std::string_view host_path) const {
+  if (folder.empty() || !is_under(host_path, folder)) return std::nullopt;
+  return host_path.size() == folder.size() ? "/" : host_path.substr(folder.size());
+}
+
+}  // namespace braid::detail
