@@ -67,6 +67,7 @@ class Context {
 
   // Runs an input before the stage ends, with others. Faster, for a stage that needs no answer.
   void submit(const Input& input) { engine_.evaluator().submit(input); }
+  void submit(Input&& input) { engine_.evaluator().submit(std::move(input)); }
 
   // Runs an input that another fuzzer found.
   auto import(const Input& input, const Provenance& from) {

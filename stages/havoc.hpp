@@ -40,7 +40,7 @@ class HavocStage {
     // Counts attempts, not runs, so that the stage ends even if no mutator applies.
     for (std::uint64_t left = context.budget(); left > 0; --left) {
       if (!mutate(mutant, context)) continue;
-      context.submit(mutant);
+      context.submit(std::move(mutant));
       mutant = context.input();
     }
   }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include <braid/framework/concepts.hpp>
@@ -44,6 +45,17 @@ class Evaluator {
       if (batch_size_ == batch_.size()) flush();
     } else {
       evaluate(input);
+    }
+  }
+
+  // Trades buffers with the batch, which spares a copy.
+  void submit(Input&& input) {
+    if constexpr (BatchExecutor<decltype(state_.fuzzer.executor)> && std::same_as<Input, Bytes>) {
+      input.resize(clip(input).size());
+      batch_[batch_size_++].swap(input);
+      if (batch_size_ == batch_.size()) flush();
+    } else {
+      submit(std::as_const(input));
     }
   }
 
