@@ -82,10 +82,9 @@ std::optional<std::string> Paths::on_host(PathAt path, bool follow) {
 
 Result Paths::disguise(const Syscall& call, Result result) const {
   const bool is_directory = call.number == SYS_getcwd;
-  if (!sealed_ || result <= 0 ||
-      !(is_directory || call.number == SYS_readlink || call.number == SYS_readlinkat)) {
-    return result;
-  }
+  const bool gives_path =
+      is_directory || call.number == SYS_readlink || call.number == SYS_readlinkat;
+  if (!sealed_ || result <= 0 || !gives_path) return result;
   // The length that getcwd returns includes a terminator.
   const std::size_t terminator = is_directory ? 1 : 0;
   std::uint8_t* const buffer =

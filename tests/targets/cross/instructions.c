@@ -32,6 +32,8 @@
   CASE(rbit8, "rbit v0.16b, v1.16b") CASE(addv, "addv b0, v1.16b") \
   CASE(xtn, "xtn v0.8b, v1.8h") CASE(shrn, "shrn v0.8b, v1.8h, 4") \
   CASE(shll, "shll v0.8h, v1.8b, 8") CASE(saddlp, "saddlp v0.8h, v1.16b") \
+  CASE(sqxtn, "sqxtn v0.8b, v1.8h") CASE(uqxtn, "uqxtn v0.4h, v1.4s") \
+  CASE(sqxtun, "sqxtun v0.2s, v1.2d") CASE(sqrshrn, "sqrshrn v0.8b, v1.8h, 5") \
   CASE(tbl, "tbl v0.8b, {v1.16b}, v2.8b") CASE(tbx, "tbx v0.16b, {v0.16b, v1.16b}, v2.16b")
 
 #elif defined(__arm__)
@@ -55,6 +57,8 @@
   CASE(vmax, "vmax.u8 d0, d2, d4") CASE(vmovl, "vmovl.s8 q0, d2") CASE(vmovn, "vmovn.i32 d0, q1") \
   CASE(vaddhn, "vaddhn.i16 d0, q1, q2") CASE(vmull, "vmov.i8 d4, #3; vmull.u8 q0, d2, d4") \
   CASE(vtst, "vtst.16 q0, q1, q2") CASE(vclt, "vclt.s8 d0, d2, #0") \
+  CASE(vqmovn, "vqmovn.s16 d0, q1") CASE(vqmovun, "vqmovun.s16 d0, q1") \
+  CASE(vrshrn, "vrshrn.i32 d0, q1, #11") CASE(vqrshrn, "vqrshrn.s16 d0, q1, #5") \
   CASE(vtbl, "vtbl.8 d0, {d2, d3}, d4") CASE(vtbx, "vtbx.8 d0, {d2}, d4")
 
 #else

@@ -176,9 +176,9 @@ static void gen_log_condition(int code) {
                 tcgv_i32_temp(tcg_constant_i32(code ^ (TARGET_LONG_BITS == 32))));
 }
 
-void* braid_gen_arm_condition(int code) {
-  gen_log_condition(code);
-  return arm_trace_condition((unsigned)code);
+void* braid_gen_arm_condition(int condition) {
+  gen_log_condition(condition);
+  return arm_trace_condition((unsigned)condition);
 }
 
 void braid_gen_arm_test(void* value, uint64_t mask, bool if_set) {

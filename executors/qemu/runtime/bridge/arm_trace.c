@@ -3,6 +3,7 @@
 #include "arm.h"
 #include "trace_gen.h"
 
+/* NOLINTNEXTLINE(readability-identifier-naming): the names are QEMU's. */
 extern TCGv_i32 cpu_NF, cpu_ZF, cpu_CF, cpu_VF;
 
 /* A condition on the flags of a subtraction is a comparison of its operands. A solver can act on

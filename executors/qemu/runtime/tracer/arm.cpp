@@ -45,10 +45,7 @@ HelperModel shift_with_carry(std::string_view kind) {
 
 HelperModel saturation(bool to_signed) {
   return {[=](HelperCall& call) {
-    const Term a = call.operand(0, 32);
-    const Term largest = a.literal((std::uint64_t{1} << call.immediate(1)) - 1);
-    const Term smallest = to_signed ? ~largest : a.literal(0);
-    call.give(ite(slt(a, smallest), smallest, ite(slt(largest, a), largest, a)));
+    call.give(saturate(call.operand(0, 32), call.immediate(1), to_signed));
   }};
 }
 
@@ -85,6 +82,12 @@ void concretise(HelperCall& call) {
 }
 
 }  // namespace
+
+Term saturate(Term a, unsigned length, bool to_signed) {
+  const Term largest = a.literal((std::uint64_t{1} << length) - 1);
+  const Term smallest = to_signed ? ~largest : a.literal(0);
+  return ite(slt(a, smallest), smallest, ite(slt(largest, a), largest, a));
+}
 
 Term reverse_bits(Term a) {
   a = a.width() > 8 ? unary(Op::swap_bytes, a) : a;

@@ -16,6 +16,9 @@ inline constexpr unsigned neon_size = 16;
 
 [[nodiscard]] Term reverse_bits(Term a);
 
+// The nearest value to a signed one that has `length` bits, besides a sign if it is to have one.
+[[nodiscard]] Term saturate(Term a, unsigned length, bool to_signed);
+
 // Left by the low byte of `count`, or right if that is negative.
 [[nodiscard]] Term shift_either_way(Term a, Term count, bool is_signed);
 

@@ -61,6 +61,19 @@ Term look_up_byte(HelperCall& call, unsigned at) {
   return look_up(entry, 8 * (place % 4 + 1), part(call, 1, 8, at), part(call, 2, 8, at));
 }
 
+// The nearest value in half the width.
+Term narrow_saturating(Term a, bool from_signed, bool to_signed) {
+  const unsigned width = a.width() / 2;
+  if (from_signed) return bits(saturate(a, to_signed ? width - 1 : width, to_signed), 0, width);
+  return ite(eq(bits(a, width, width), 0), bits(a, 0, width), bits(a.literal(ones(64)), 0, width));
+}
+
+// A shift to the right adds the last bit that it loses.
+Term shift_rounding(Term a, Term count, bool is_signed) {
+  const Term lost = shift_either_way(a, count + 1, is_signed) & 1;
+  return shift_either_way(a, count, is_signed) + ite(bits(count, 7, 1), lost, a.literal(0));
+}
+
 // `width` is that of the narrower lanes, if they differ.
 std::optional<HelperModel> neon_model(std::string_view operation, unsigned width, bool is_signed) {
   const auto wide = [=](HelperCall& call, unsigned operand, unsigned at) {
@@ -77,6 +90,12 @@ std::optional<HelperModel> neon_model(std::string_view operation, unsigned width
       }},
       {"shl",         [=](auto& call, unsigned at) {
         return shift_either_way(part(call, 0, width, at), part(call, 1, width, at), is_signed);
+      }},
+      {"rshl",        [=](auto& call, unsigned at) {
+        return shift_rounding(part(call, 0, width, at), part(call, 1, width, at), is_signed);
+      }},
+      {"narrow_sat",  [=](auto& call, unsigned at) {
+        return narrow_saturating(part(call, 0, 2 * width, at), is_signed, is_signed);
       }},
       {"tst",         [=](auto& call, unsigned at) {
         return mask_if(~eq(part(call, 0, width, at) & part(call, 1, width, at), 0), width);
@@ -107,6 +126,11 @@ std::optional<HelperModel> packed_model(std::string_view name) {
   if (name == "uxtb" || name == "sxtb") {
     return packed(2, [is_signed = name == "sxtb"](HelperCall& call, unsigned at) {
       return extend(part(call, 0, 8, 2 * at), 16, is_signed);
+    });
+  }
+  if (name == "neon_unarrow_sat") {
+    return packed(32 / width, [=](HelperCall& call, unsigned at) {
+      return narrow_saturating(part(call, 0, 2 * width, at), true, false);
     });
   }
   const bool is_signed = strip_suffix(name, "_s");
