@@ -9,6 +9,7 @@
 //   Parts<role, ...> parts                   the parts inside it
 //   void declare(Declarations&)              its options and counters
 //   void start(const Session&)               called once the command line has been read
+//   void prepare(const auto& context)        for a stage, before any turn: it may use shared data
 //   void report(Status&) const               its share of the status screen
 //
 // Shared data may have `declare`, `start` and `report` too.
