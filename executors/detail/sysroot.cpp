@@ -41,6 +41,10 @@ bool leads_to_any(std::string_view path, const std::vector<std::string>& others)
   return std::ranges::any_of(others, [&](std::string_view each) { return is_under(each, path); });
 }
 
+std::string normalised(std::string_view path) {
+  return std::filesystem::path(path).lexically_normal();
+}
+
 mode_t type_of(const std::string& path) {
   struct stat file{};
   return lstat(path.c_str(), &file) == 0 ? file.st_mode & S_IFMT : 0;
@@ -56,15 +60,18 @@ std::string next_part(std::string& rest) {
 }
 
 // As the kernel would after chroot. Where a part is missing, the rest is left for it to refuse.
-std::optional<std::string> walk(const Sysroot& root, std::string rest, bool follow) {
+std::optional<std::string> walk(const Sysroot& root, std::string rest, bool follow, int links = 0) {
   std::string done;
-  for (int links = 0; rest.find_first_not_of('/') != std::string::npos;) {
+  while (rest.find_first_not_of('/') != std::string::npos) {
     const std::string part = next_part(rest);
     if (part == "..") done.erase(std::min(done.rfind('/'), done.size()));
     if (part == "." || part == "..") continue;
 
     const std::string next = std::string(done).append("/").append(part);
-    if (is_under_any(next + rest, kernel_paths)) return next + rest;
+    if (is_under_any(next + rest, kernel_paths)) {
+      const std::string whole = normalised(next + rest);
+      return is_under_any(whole, kernel_paths) ? next + rest : walk(root, whole, follow, links);
+    }
     if (rest.empty() && !follow) return root.folder + next;
     std::array<char, PATH_MAX> link{};
     if (readlink((root.folder + next).c_str(), link.data(), link.size() - 1) > 0) {
@@ -104,6 +111,10 @@ bool Sysroot::sealed() const { return !folder.empty() && !is_under_any("/", shar
 
 std::optional<std::string> Sysroot::resolve(std::string_view path, bool follow) const {
   if (const auto own = inside(path)) return walk(*this, std::string(*own), follow);
+  // A path may start in one of the host's places and leave it, or go on into the folder.
+  if (sealed() && (is_under_any(path, reserved) || is_under_any(path, shared))) {
+    if (const std::string plain = normalised(path); plain != path) return resolve(plain, follow);
+  }
   std::string on_host(path);
   if (folder.empty() || is_under_any(path, reserved)) return on_host;
 

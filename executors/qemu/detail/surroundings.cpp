@@ -9,7 +9,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The absolute paths in the arguments and in --env, which may also be parts of a word.
+// The paths in the arguments and in --env that lead out of the working directory. They may also be
+// parts of a word.
 std::vector<std::string> named_paths(const Target& target) {
   std::vector<std::string> words(target.command.begin() + 1, target.command.end());
   for (const std::string& assignment : target.environment) {
@@ -18,7 +19,8 @@ std::vector<std::string> named_paths(const Target& target) {
   std::vector<std::string> paths;
   for (const std::string& word : words) {
     for (const std::string& part : split(word, "=:")) {
-      if (part.starts_with('/')) paths.push_back(part);
+      if (!part.starts_with('/') && !part.starts_with("../")) continue;
+      paths.push_back(fs::absolute(fs::path(target.cwd) / part).lexically_normal());
     }
   }
   return paths;
@@ -37,7 +39,8 @@ Sysroot sysroot_for(const Target& target, const std::string& program) {
 
   std::vector<std::string> shared = {fs::canonical(target.cwd.empty() ? "." : target.cwd, ignored)};
   if (!holds_program) shared.push_back(fs::path(program).parent_path());
-  for (const std::string& library : target.preloads) shared.push_back(fs::absolute(library));
+  for (const std::string& library : target.preloads)
+    shared.push_back(fs::absolute(library).lexically_normal());
   for (const std::string& path : named_paths(target)) {
     if (fs::exists(path, ignored) && !fs::exists(root.resolve(path, true).value_or(""), ignored)) {
       shared.push_back(path);

@@ -35,7 +35,8 @@ const char* Paths::find_loader(const std::string& loader) {
 }
 
 Answer Paths::resolve(Syscall& call, const Traits& traits) {
-  if (call.number == SYS_bind || call.number == SYS_connect) return resolve_socket(call);
+  if (call.number == SYS_bind || call.number == SYS_connect) return resolve_socket(call, 1);
+  if (call.number == SYS_sendto) return resolve_socket(call, 4);
   for (std::size_t index = 0; index < traits.paths.size(); ++index) {
     const PathAt path = path_in(call, traits.paths[index]);
     if (path.name == nullptr || *path.name == '\0') continue;
@@ -46,22 +47,22 @@ Answer Paths::resolve(Syscall& call, const Traits& traits) {
   return std::nullopt;
 }
 
-Answer Paths::resolve_socket(Syscall& call) {
+Answer Paths::resolve_socket(Syscall& call, std::uint8_t place) {
   constexpr std::size_t path_offset = offsetof(sockaddr_un, sun_path);
-  const std::uint64_t size = static_cast<std::uint32_t>(call.args[2]);
+  const std::uint64_t size = static_cast<std::uint32_t>(call.args[place + 1]);
   sockaddr_un address{};
-  if (size > sizeof address || !bridge_can_access(call.args[1], size, PROT_READ)) return {};
-  std::memcpy(&address, host_bytes(call.args[1]), size);
+  if (size > sizeof address || !bridge_can_access(call.args[place], size, PROT_READ)) return {};
+  std::memcpy(&address, host_bytes(call.args[place]), size);
   const std::string name(address.sun_path, strnlen(address.sun_path, sizeof address.sun_path));
   if (address.sun_family != AF_UNIX || name.empty()) return {};
 
-  const auto found = on_host({AT_FDCWD, name.c_str()}, call.number == SYS_connect);
+  const auto found = on_host({AT_FDCWD, name.c_str()}, call.number != SYS_bind);
   if (!found) return -ELOOP;
   if (*found == name) return {};
   if (found->size() >= sizeof address.sun_path) return -ENAMETOOLONG;
   address.sun_path[found->copy(address.sun_path, found->size())] = '\0';
-  call.substitute(1, bytes_in(address));
-  call.args[2] = path_offset + found->size() + 1;
+  call.substitute(place, bytes_in(address));
+  call.args[place + 1] = path_offset + found->size() + 1;
   return {};
 }
 
@@ -70,7 +71,13 @@ std::optional<std::string> Paths::on_host(PathAt path, bool follow) {
   std::string absolute(name);
   if (!name.starts_with('/')) {
     absolute = absolute_name({path.directory, ""}).append("/").append(name);
-    if (!root_.inside(absolute)) return std::string(name);
+    if (!root_.inside(absolute)) {
+      if (!sealed_) return std::string(name);
+      // What stays the host's keeps its name, by which the input and served files are known.
+      const std::optional<std::string> found = on_host({AT_FDCWD, absolute.c_str()}, follow);
+      const bool own = found && !root_.inside(*found) && name.find("..") == std::string_view::npos;
+      return own ? std::string(name) : found;
+    }
   }
   if (!remembering_) return root_.resolve(absolute, follow);
   auto& known = known_[follow ? 1 : 0];

@@ -40,7 +40,8 @@ class Paths {
   void stop_remembering() { remembering_ = false; }
 
  private:
-  [[nodiscard]] Answer resolve_socket(Syscall& call);
+  // `place` is that of the address among the arguments.
+  [[nodiscard]] Answer resolve_socket(Syscall& call, std::uint8_t place);
 
   detail::Sysroot root_;
   bool sealed_;

@@ -23,6 +23,8 @@ static void look_around(const char* input) {
   EXPECT(open("/etc/passwd", O_RDONLY) < 0 && errno == ENOENT);
   EXPECT(open("/etc/loop", O_RDONLY) < 0 && errno == ELOOP);
   EXPECT(stat("/dev/null", &status) == 0 && S_ISCHR(status.st_mode));
+  EXPECT(open("/proc/../etc/passwd", O_RDONLY) < 0 && holds("/proc/../etc/model", "R7"));
+  EXPECT(open("../../../../../../../../../../../../etc/passwd", O_RDONLY) < 0 && errno == ENOENT);
   EXPECT(realpath(input, path) != NULL && holds(path, "look"));
   EXPECT(chdir("/etc") == 0 && getcwd(path, sizeof path) != NULL && strcmp(path, "/etc") == 0);
   EXPECT(holds("model", "R7") && holds("../../../etc/model", "R7"));
@@ -39,6 +41,7 @@ static void listen_to_itself(void) {
   const int server = socket(AF_UNIX, SOCK_DGRAM, 0);
   EXPECT(bind(server, (void*)&address, sizeof address) == 0 && access("/config/socket", F_OK) == 0);
   EXPECT(connect(socket(AF_UNIX, SOCK_DGRAM, 0), (void*)&address, sizeof address) == 0);
+  EXPECT(sendto(socket(AF_UNIX, SOCK_DGRAM, 0), "x", 1, 0, (void*)&address, sizeof address) == 1);
 }
 
 int main(int argc, char** argv) {

@@ -53,6 +53,11 @@ static void check_with_kernel(const char* program) {
   EXPECT(open("/proc/self/cwd", O_NOFOLLOW) < 0 && errno == ELOOP);
 
   DIR* folder = opendir("/lib");
+  EXPECT(readdir(folder) && readdir(folder) && readdir(folder));
+  const long place = telldir(folder);
+  const ino_t fourth = readdir(folder)->d_ino;
+  seekdir(folder, place);
+  EXPECT(readdir(folder)->d_ino == fourth);
   for (errno = 0; readdir(folder) != NULL;) {
   }
   int ends[2];

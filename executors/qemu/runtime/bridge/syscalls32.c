@@ -73,6 +73,7 @@ static bool unpack_socketcall(struct BridgeSyscall* call) {
     case SYS_CONNECT:     return unpack(call, TARGET_NR_connect, address, 3);
     case SYS_GETSOCKNAME: return unpack(call, TARGET_NR_getsockname, address, 3);
     case SYS_GETPEERNAME: return unpack(call, TARGET_NR_getpeername, address, 3);
+    case SYS_SENDTO:      return unpack(call, TARGET_NR_sendto, address, 6);
     case SYS_SOCKETPAIR:  return unpack(call, TARGET_NR_socketpair, address, 4);
     default:              return true;
   }
@@ -125,10 +126,22 @@ static void narrow_positions(uint64_t address, int64_t size) {
   }
 }
 
+/* The other way round, for seekdir. */
+static off_t widen_position(int fd, off_t position) {
+  struct stat file;
+  const bool hashed = fstat(fd, &file) == 0 && S_ISDIR(file.st_mode) && position <= INT32_MAX &&
+                      position > 0 && lseek(fd, 0, SEEK_END) > INT32_MAX;
+  return hashed ? position << 32 : position;
+}
+
 int64_t bridge_pass_on_narrowed(struct BridgeSyscall call) {
   uint64_t* const args = call.args;
   if (call.number == __NR_lseek) {
-    const off_t position = lseek((int)args[0], (off_t)args[1], (int)args[2]);
+    const int fd = (int)args[0];
+    const off_t wanted = (off_t)args[1];
+    if (args[2] == SEEK_SET)
+      return lseek(fd, widen_position(fd, wanted), SEEK_SET) < 0 ? -errno : wanted;
+    const off_t position = lseek(fd, wanted, (int)args[2]);
     return position < 0 ? -errno : position;
   }
   if (call.number == __NR_mmap) {
