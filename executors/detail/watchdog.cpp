@@ -6,6 +6,9 @@
 #include <array>
 #include <bit>
 #include <charconv>
+#include <csignal>
+#include <filesystem>
+#include <map>
 
 #include <fmt/core.h>
 
@@ -88,5 +91,21 @@ Work Watchdog::work() const {
 }
 
 pid_t parent_of(pid_t process) { return usage_of(process).parent; }
+
+void kill_with_descendants(pid_t process) {
+  // Listed first, since a process that dies hands its children to another.
+  std::multimap<pid_t, pid_t> children;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc", ignored)) {
+    const pid_t each = std::atoi(entry.path().filename().c_str());
+    if (each > 0) children.emplace(parent_of(each), each);
+  }
+  for (std::vector doomed{process}; !doomed.empty();) {
+    const pid_t next = doomed.back();
+    doomed.pop_back();
+    kill(next, SIGKILL);
+    while (const auto child = children.extract(next)) doomed.push_back(child.mapped());
+  }
+}
 
 }  // namespace braid::detail

@@ -52,4 +52,6 @@ class Watchdog {
 // 0 if there is no such process.
 [[nodiscard]] pid_t parent_of(pid_t process);
 
+void kill_with_descendants(pid_t process);
+
 }  // namespace braid::detail

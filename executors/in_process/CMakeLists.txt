@@ -6,6 +6,7 @@ braid_library(
           detail/code_map.cpp
           detail/comparison_hooks.cpp
           detail/counter_hooks.cpp
+          detail/entry_points.cpp
           detail/harness_process.cpp
           detail/in_process_driver.cpp
           detail/string_hooks.cpp

@@ -67,9 +67,13 @@ LibFuzzerCommand::LibFuzzerCommand(int argc, const char* const* argv) : words_{a
   const auto is_file = [&](const char* word) {
     return std::filesystem::is_regular_file(word, absent);
   };
-  if (std::ranges::all_of(others, is_file)) files_.assign(others.begin(), others.end());
-  if (!others.empty() && std::filesystem::is_directory(others[0], absent)) words_.push_back("-i");
-  words_.insert(words_.end(), others.begin(), others.end());
+  const auto own_end = std::ranges::find(others, std::string_view("--"));
+  if (std::all_of(others.begin(), own_end, is_file)) files_.assign(others.begin(), own_end);
+  auto rest = others.begin();
+  for (; rest != own_end && std::filesystem::is_directory(*rest, absent); ++rest) {
+    words_.insert(words_.end(), {"-i", *rest});
+  }
+  words_.insert(words_.end(), rest, others.end());
 }
 
 Dialect libfuzzer_dialect() {

@@ -30,6 +30,8 @@ foreach(harness behaviours locks)
   native_target(${harness}_asan SOURCES ${harness}.c
                 COMMAND clang -fsanitize=fuzzer-no-link,address LINK ${fuzzer})
 endforeach()
+native_target(behaviours_msan SOURCES behaviours.c
+              COMMAND clang -fsanitize=fuzzer-no-link,memory LINK ${fuzzer})
 native_target(locks_gcc SOURCES locks.c COMMAND ${gcc} LINK ${fuzzer})
 native_target(locks_bare SOURCES locks.c COMMAND ${CMAKE_C_COMPILER} LINK ${fuzzer})
 

@@ -58,6 +58,12 @@ TEST_CASE_FIXTURE(Afl, "fork server: a persistent child goes on, unless the mode
         "exit 0, exit 0");
 }
 
+TEST_CASE_FIXTURE(Afl, "fork server: a run that times out takes its children with it") {
+  endings({"wait", "kids", "wait"},
+          {"--timeout", "100", "--env", "HANGS=1", "--env", "KIDS=1", target("afl_plain"), "@@"});
+  CHECK(report["inputs"][2]["path"] == report["inputs"][0]["path"]);
+}
+
 TEST_CASE_FIXTURE(Afl, "fork server: a target may remove its input") {
   CHECK(endings({"fine", "abrt"}, {"--env", "REMOVE=1", target("afl_plain"), "@@"}) ==
         "exit 0, crash 6");

@@ -53,6 +53,20 @@ TEST_CASE_FIXTURE(Linked, "in process: every bad ending is saved, and the campai
   }
 }
 
+TEST_CASE_FIXTURE(Linked, "in process: MemorySanitizer reports the harness, and not the fuzzer") {
+  const std::string said =
+      fuzz("behaviours_msan", {"-i", seeds({"fine", "junk", "good"}), "--execs", "3"});
+  CHECK(contains(said, "'b': it crashes"));
+  CHECK((orders_in("queue") == Orders{"fine", "good"}));
+  CHECK(run_command({target("behaviours_msan"), zeros}).status == 0);
+}
+
+TEST_CASE_FIXTURE(Linked, "in process: a file is replayed with the harness's own arguments") {
+  const Finished result =
+      run_command({"env", "AT_START=fail", target("behaviours_clang"), zeros, "--", "-x"});
+  CHECK(contains(result.err, "no licence for -x"));
+}
+
 TEST_CASE_FIXTURE(Linked, "in process: --seed with --execs gives the same corpus twice") {
   const Words words = {"-i", zeros, "--execs", "100000"};
   fuzz("locks_clang", words);

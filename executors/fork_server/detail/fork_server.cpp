@@ -96,7 +96,7 @@ void ForkServer::retire_child() {
 // The number is the target's word, so it has to be that of a process of the target's.
 void ForkServer::kill_child(pid_t child) {
   killed_child_ = true;
-  if (child > 0 && parent_of(child) == process_->pid()) kill(child, SIGKILL);
+  if (child > 0 && parent_of(child) == process_->pid()) kill_with_descendants(child);
 }
 
 void ForkServer::send(std::uint32_t word) const {

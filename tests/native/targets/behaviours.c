@@ -48,6 +48,11 @@ static void end_badly(const uint8_t* data, size_t size) {
   if (memcmp(data, "deep", 4) == 0) sink = descend(0);
   if (memcmp(data, "over", 4) == 0) sink = ((volatile uint8_t*)(kept = malloc(size)))[size];
   if (memcmp(data, "past", 4) == 0) sink = data[size];
+  if (memcmp(data, "junk", 4) == 0 && *(volatile int*)(kept = malloc(4)) == 0x7e57) sink = 0;
+  if (memcmp(data, "kids", 4) == 0 && getenv("KIDS")) {
+    if (fork() != 0) pause();
+    for (;;) usleep(100);
+  }
   if (memcmp(data, "wait", 4) == 0 && getenv("HANGS")) pause();
   if (memcmp(data, "spin", 4) == 0 && getenv("HANGS")) {
     while (sink == 0) sink = 0;
