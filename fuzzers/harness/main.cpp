@@ -6,18 +6,8 @@
 #include <braid/feedbacks/outcome.hpp>
 #include <braid/framework/fuzzer.hpp>
 #include <braid/framework/power_scheduler.hpp>
+#include <braid/fuzzers/comparison_stages.hpp>
 #include <braid/fuzzers/harness/libfuzzer_dialect.hpp>
-#include <braid/stages/at_frontier.hpp>
-#include <braid/stages/by_yield.hpp>
-#include <braid/stages/calibrate.hpp>
-#include <braid/stages/checksums.hpp>
-#include <braid/stages/grey_concolic.hpp>
-#include <braid/stages/havoc.hpp>
-#include <braid/stages/input_to_state.hpp>
-#include <braid/stages/numbers.hpp>
-#include <braid/stages/survey.hpp>
-#include <braid/stages/sync.hpp>
-#include <braid/stages/trim.hpp>
 
 int main(int argc, char** argv) {
   using namespace braid;
@@ -29,13 +19,7 @@ int main(int argc, char** argv) {
       Keep{NewEdges{} || NewKeyword{}},
       Report{(Crashed{} && NewEdges{}) || (TimedOut{} && NewEdges{})},
       PowerScheduler{},
-      Stages{Sync{}, Calibrate{}, Trim{}, Survey{},
-             MendChecksums{ByYield{
-                 AtFrontier{InputToState{FindChecksums{}, PatchIntegers{}, PatchCalls{},
-                                         PatchNumerals{}, SolveFunctions{}, FitLengths{},
-                                         HarvestTokens{}}},
-                 HavocStage{havoc_mutators()},
-                 AtFrontier{GreyConcolicStage{}}}}}},
+      comparison_stages()},
       libfuzzer_dialect());
   // clang-format on
 }

@@ -79,11 +79,11 @@ struct Oracle {
 
 TEST_CASE_FIXTURE(ModelCampaign, "a stage that is added to the default stages gets its turn") {
   const Challenge target = challenge("magic64");
-  const int status =
-      fuzz_parts(Words{"--until-crash", "--execs", "5000", "--disable", "input-to-state", "--"} +
-                     target.command,
-                 QemuExecutor{EdgeObserver{}, CmpObserver{}, TraceObserver{}}, Keep{NewEdges{}},
-                 Report{Crashed{}}, PowerScheduler{}, default_stages(Oracle{target.solution}));
+  const int status = fuzz_parts(
+      Words{"--until-crash", "--execs", "5000", "--disable", "input-to-state,grey-concolic", "--"} +
+          target.command,
+      QemuExecutor{EdgeObserver{}, CmpObserver{}, TraceObserver{}}, Keep{NewEdges{}},
+      Report{Crashed{}}, PowerScheduler{}, default_stages(Oracle{target.solution}));
   REQUIRE(status == 0);
   CHECK(saved("crashes") == Words{target.solution});
   CHECK(effort_of("oracle").execs == 1);
