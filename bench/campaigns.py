@@ -38,11 +38,12 @@ def report(trials: Trials, programs: list[Program], args: argparse.Namespace) ->
         caught_up = statistics.median(curve.time_to(theirs) for curve in curves["braid"])
         shares.append(caught_up / args.seconds)
         wins += ours > theirs
+        speeds = [statistics.median(map(trials.executions, done[name])) / args.seconds
+                  for name in NAMES]
         rows.append([program.name, f"{median_at(curves['braid'], 0):,.0f}", f"{ours:,.0f}",
                      f"{theirs:,.0f}", f"{ours / theirs:.2f}",
                      f"{caught_up:.1f}" if ours >= theirs else "never",
-                     *(f"{statistics.median(map(trials.executions, done[name])) / args.seconds:,.0f}"
-                       for name in NAMES)])
+                     *(f"{speed:,.0f}" for speed in speeds)])
         charts[program.name] = {
             label: [median_at(curves[name], args.seconds * step / PLOT_STEPS)
                     for step in range(PLOT_STEPS + 1)] for name, label in NAMES.items()}

@@ -83,8 +83,9 @@ class Trials:
         progress(f"{trial}, on core {core}")
         fuzzer, out = self.fuzzers[trial.fuzzer], self.work.path / str(trial)
         finish(self.work.start(
-            ["taskset", "-c", str(core), *fuzzer.command, "-i", self.work.seeds / trial.program.name,
-             "-o", out, "-V", str(trial.seconds), "-s", str(trial.number),
+            ["taskset", "-c", str(core), *fuzzer.command,
+             "-i", self.work.seeds / trial.program.name, "-o", out,
+             "-V", str(trial.seconds), "-s", str(trial.number),
              "--", *trial.program.command], fuzzer.environment(trial.program)))
         shutil.move(out / "default", self.results / str(trial))
 

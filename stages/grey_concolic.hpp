@@ -26,9 +26,9 @@ class GreyConcolicStage {
   void run(auto& context) {
     const auto evaluate = [&](const Bytes& input, const auto&... requests) {
       const auto run = context.evaluate(input, requests...);
-      // A probe logs next to nothing, but is as slow as a run that logs everything.
-      if (run.outcome == Outcome::stopped) context.charge(2 * run.work);
       const CmpObserver& log = observer<CmpObserver>(run);
+      // Passing a comparison is slow even where it is not logged: in a probe, or beyond the limit.
+      if (run.outcome == Outcome::stopped || log.overflowed()) context.charge(2 * run.work);
       grey::Seed* child = run.added ? &entry_data<grey::Seed>(context, *run.added) : nullptr;
       const bool cut_short = log.overflowed() || run.outcome == Outcome::timeout;
       return grey::Runner::Result{log.comparisons(), cut_short, child};

@@ -83,6 +83,7 @@ class SolverStage {
     } while (solve_next(job, shared<Frontier>(context)));
 
     thrift_.settle(job.allowance);
+    z3_work_ += job.allowance.spent_on_z3();
     context.charge(job.walk.cost() + job.allowance.spent());
     unreadable_ += job.walk.failure().empty() ? 0U : 1U;
     job_.reset();
