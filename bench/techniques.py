@@ -32,7 +32,8 @@ def main() -> None:
 
     rows = []
     with workspace() as work:
-        flags = {"hybrid": [], **{name: flags_for_only(name) for name in TECHNIQUES}}
+        flags: dict[str, list[str]] = {"hybrid": []}
+        flags.update((name, flags_for_only(name)) for name in TECHNIQUES)
         fuzzers = {name: Fuzzer([work.bin / "braid", "fuzz", *flags[name]]) for name in flags}
         trials = Trials(work, fuzzers, args.results or work.path / "results")
         for program in (known[name] for name in args.programs):

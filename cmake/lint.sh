@@ -34,7 +34,8 @@ check '\.py$' mypy --strict --no-error-summary --cache-dir build/mypy
 
 python3 - "${files[@]}" <<'END' | xargs --no-run-if-empty -n 2 -P "$(nproc)" bash -c 'tidy "$@"' _
 import json, os, re, sys
-for unit in json.load(open("build/compile_commands.json")):
+# Once for each file: clang-tidy itself goes through all the ways in which it is compiled.
+for unit in {unit["file"]: unit for unit in json.load(open("build/compile_commands.json"))}.values():
     source = os.path.relpath(unit["file"])
     if source in sys.argv:
         print(source, os.path.relpath(os.path.join(unit["directory"], re.search(r" -o (\S+)", unit["command"])[1])))
