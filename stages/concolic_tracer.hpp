@@ -44,8 +44,8 @@ class ConcolicTracer {
     if (!std::exchange(leads.lengthened, true)) {
       leads.push(entry, {entry, concolic::Depth::new_conditions});
       lengthen(context, entry);
-    } else if (auto lead = leads.pop(entry)) {
-      trace(context, std::move(*lead));
+    } else if (const auto lead = leads.pop(entry)) {
+      trace(context, *lead);
     }
   }
 
@@ -67,9 +67,9 @@ class ConcolicTracer {
     std::unordered_set<CodeLocation> open_sites{};
   };
 
-  void trace(auto& context, concolic::Lead lead) {
+  void trace(auto& context, const concolic::Lead& lead) {
     auto& pending = shared<concolic::PendingTrace>(context);
-    pending.trace = {.lead = std::move(lead), .began = context.progress().cost};
+    pending.trace = {.lead = lead, .began = context.progress().cost};
     if constexpr (requires { context.mended_sites(); }) {
       pending.trace->mended = context.mended_sites();
     }

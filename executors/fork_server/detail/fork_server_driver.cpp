@@ -15,6 +15,8 @@ namespace {
 // What a run costs beyond its own work.
 constexpr Work work_per_fork = 20'000;
 constexpr Work work_per_persistent_run = 500;
+// For code that is not instrumented, such as the C library, whose cost follows the input's size.
+constexpr Work work_per_byte = 4;
 
 Execution execution_of(const ForkServer::Ending& ending, Work work) {
   work = std::max(work, ending.waited);
@@ -61,8 +63,9 @@ RunRecord ForkServerDriver::run(ByteView input, Work limit) {
   const auto [hits, total] = drain_counters(target_->counters(), 1, hits_.data());
   // By the kind of program, not of this run, so that an input always costs the same.
   const Work overhead = target_->is_persistent() ? work_per_persistent_run : work_per_fork;
-  return {ending.excess == Excess::time ? limits.timeout(limit)
-                                        : execution_of(ending, overhead + total),
+  return {ending.excess == Excess::time
+              ? limits.timeout(limit)
+              : execution_of(ending, overhead + work_per_byte * input.size() + total),
           Coverage(hits_).first(hits), elapsed};
 }
 

@@ -161,7 +161,8 @@ class Solver {
     if (!variable.floating) return find_crossing(variable, own, gap);
     // Near zero, and far from it, a step is lost in rounding.
     for (const Real start : {own, 1.37L, 0.137L, -0.137L}) {
-      if (!(std::abs(start) > 1e-6L && std::abs(start) < 1e12L)) continue;
+      const bool moderate = std::abs(start) > 1e-6L && std::abs(start) < 1e12L;  // And no NaN.
+      if (!moderate) continue;
       if (auto crossing = find_crossing(variable, start, gap); reached > 0) return crossing;
     }
     return find_crossing(variable, std::isfinite(own) ? own : 0, gap);

@@ -96,6 +96,7 @@ MASK_SETTERS(DEFINE_MASK_SETTER)
     if (watching(env)) log(GETPC(), env); \
     helper_##name(env);                   \
   }
+// NOLINTNEXTLINE(readability-identifier-naming): the names are QEMU's.
 X87_COMPARISONS(DEFINE_X87_COMPARISON)
 
 #define DEFINE_TRUNCATION(name, lane)                                                        \
