@@ -8,8 +8,10 @@ braid_library(
           declarations.cpp
           dictionary.cpp
           files.cpp
+          finding.cpp
           input_files.cpp
           interrupt.cpp
+          known_findings.cpp
           power_scheduler.cpp
           priority_scheduler.cpp
           set_cover.cpp

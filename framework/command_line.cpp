@@ -109,16 +109,21 @@ int exit_status_of(const std::string& program, const std::function<void()>& body
     std::fputs(fmt::format("{}: {}\n", program, error.what()).c_str(), stderr);
     return status;
   };
+  int status = 0;
   try {
     body();
-    return 0;
   } catch (const Stopped&) {
-    return 0;
+    status = 0;
+  } catch (const FailedOnFindings& verdict) {
+    std::fflush(stdout);  // So that the verdict comes last.
+    status = fail(verdict, verdict.status());
   } catch (const UsageError& error) {
     return fail(error, 2);
   } catch (const std::exception& error) {
     return fail(error, 1);
   }
+  if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;
+  return fail(std::system_error(errno, std::generic_category(), "cannot write standard output"), 1);
 }
 
 }  // namespace braid

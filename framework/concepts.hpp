@@ -22,13 +22,16 @@ concept Observer = Named<T> && std::movable<T>;
 // Runs inputs, in their stored form. Its `parts` are its observers.
 //
 // `run` reports a time-out once the run has done `limit` work. It may take further arguments, which
-// switch costly observers on. `run_fresh` uses a new process and leaves the observers alone.
-// These are optional:
+// switch costly observers on. `run_fresh` uses a process that has run no other input, gives it
+// Target::ample_time_ms, and leaves the observers alone. These are optional:
 //
 //   void verify()                 after the seeds have run; throws UsageError if they were no use
 //   std::string target_said()     what the last run complained of, as the end of a sentence
 //   span<const Bytes> tokens()    what the target offers for Tokens, which `Shared` must list
-//   bool holds_target             a constant: the target is linked in, so the user names none
+//   vector<string> code_files()   the paths of the program and of the libraries that it has loaded
+//   Fingerprints fingerprints_of(ByteView)   for --known; it may run the input, and use the
+//   observers bool holds_target             a constant: the target is linked in, so the user names
+//   none
 template <class T>
 concept Executor = Composite<T> && requires(T& executor, ByteView input, Work limit) {
   { executor.run(input, limit) } -> std::same_as<Execution>;

@@ -5,6 +5,8 @@
 #include <limits>
 #include <string_view>
 
+#include <braid/framework/finding.hpp>
+
 namespace braid {
 
 // The cost of a run in a unit that repeats exactly, unlike time, so that a seeded campaign makes
@@ -27,6 +29,7 @@ enum class Outcome : std::uint8_t {
   crash,
   timeout,
   stopped,  // Ended early, because an observer had seen all that it was asked for.
+  out_of_memory,
 };
 
 [[nodiscard]] constexpr std::string_view name_of(Outcome outcome) {
@@ -39,14 +42,34 @@ enum class Outcome : std::uint8_t {
       return "timeout";
     case Outcome::stopped:
       return "stopped";
+    case Outcome::out_of_memory:
+      return "out-of-memory";
   }
   return "unknown";
 }
 
 struct Execution {
   Outcome outcome = Outcome::exit;
-  int code = 0;  // The exit status, or the signal.
+  int code = 0;  // The exit status. For a crash it is the signal, or 0 if there was none.
   Work work = 0;
+
+  // What an executor may know of a crash besides; see Finding.
+  FindingKind kind = FindingKind::signal;
+  std::uint8_t status = 0;
+  bool in_child = false;
+  std::uint64_t group = 0;
+
+  // Whether the run is a finding by its outcome alone.
+  [[nodiscard]] bool failed() const {
+    return outcome != Outcome::exit && outcome != Outcome::stopped;
+  }
+
+  // What the run is, if it has failed or `Report` wants it.
+  [[nodiscard]] Finding finding() const {
+    if (outcome == Outcome::crash) return {kind, code, status, in_child, group};
+    if (outcome == Outcome::timeout) return {.kind = FindingKind::hang};
+    return {.kind = failed() ? FindingKind::out_of_memory : FindingKind::oracle};
+  }
 };
 
 // A feedback's verdict on a run. Only `high` is written to disk: `low` puts the input in the

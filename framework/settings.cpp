@@ -62,6 +62,17 @@ void declare_target_options(Declarations& declarations, Target& target) {
                       target.no_containment);
   declarations.option({"--check-heap", "", "Make overflows, use after free and double frees crash"},
                       target.check_heap);
+  declarations.option({"--crash-exit-code", "N", "This exit status is a crash"},
+                      [&target](const std::string& status) {
+                        target.crash_exit_codes.push_back(
+                            parse_number("--crash-exit-code", status, {0, UINT8_MAX}));
+                      });
+}
+
+void declare_finding_options(Declarations& declarations, FindingPolicy& policy) {
+  declarations.option({"--fail-on-findings", "", "Exit with 3 if there is a finding"}, policy.fail);
+  declarations.option({"--known", "FILE", "Output of braid triage --json: these do not count"},
+                      policy.known_files);
 }
 
 void declare_campaign_options(Declarations& declarations, Settings& settings) {
@@ -74,6 +85,7 @@ void declare_campaign_options(Declarations& declarations, Settings& settings) {
   declarations.option({"--time", "SECONDS", "Stop after this long"}, settings.seconds);
   declarations.option({"--execs", "N", "Stop after this many executions"}, settings.execs);
   declarations.option({"--until-crash", "", "Stop at the first crash"}, settings.until_crash);
+  declare_finding_options(declarations, settings.findings);
   declarations.option({"--seed", "N", "Random seed"}, settings.random_seed);
   declarations.option({"--dict", "FILE|DIR", "Tokens, in AFL's format"}, settings.dictionaries);
 }

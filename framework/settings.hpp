@@ -1,11 +1,15 @@
 // What the flags that all of Braid's fuzzers share have chosen.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <numeric>
 #include <optional>
 #include <string>
 #include <vector>
+
+#include <braid/framework/finding.hpp>
 
 namespace braid {
 
@@ -19,8 +23,13 @@ struct Target {
   static constexpr std::uint64_t longest_fuzzed_argument = 4096;
   static constexpr std::uint64_t largest_max_len = std::uint64_t{256} << 20;
 
-  std::vector<std::string> command;  // "@@" stands for the input file.
-  std::vector<std::string> environment;
+  std::vector<std::string> command;           // "@@" stands for the input file.
+  std::vector<std::string> environment;       // NAME=VALUE, from --env.
+  std::vector<std::string> passed_variables;  // The names of --env NAME. No value is ever stored.
+  bool inherit_env = false;
+  // What programs ordinarily need, as NAME=VALUE. A stored campaign has that of its last start.
+  // Without one, it is taken from this process's environment.
+  std::optional<std::vector<std::string>> base_environment;
   std::vector<std::string> preloads;
   std::string argv0;
   std::string cwd;
@@ -41,10 +50,30 @@ struct Target {
   bool allow_network = false;
   bool no_containment = false;
   bool check_heap = false;
+  std::vector<std::uint64_t> crash_exit_codes;
+
+  [[nodiscard]] std::uint64_t time_limit_ms() const {
+    return timeout_ms.value_or(default_timeout_ms);
+  }
+
+  // For the run that confirms a finding, which must not fail for lack of time.
+  [[nodiscard]] std::uint64_t ample_time_ms() const {
+    return std::max(3 * time_limit_ms(), 2 * default_timeout_ms);
+  }
 
   [[nodiscard]] std::uint64_t argument_bytes() const {
     return std::reduce(fuzzed_arguments.begin(), fuzzed_arguments.end());
   }
+};
+
+// How findings decide a command's exit status.
+struct FindingPolicy {
+  static constexpr int findings_status = 3;
+
+  bool fail = false;
+  std::vector<std::string> known_files;
+  // For a tool that has statuses of its own. It is given the first finding that is not known.
+  std::function<int(const Finding&)> status_for = [](const Finding&) { return findings_status; };
 };
 
 struct Settings {
@@ -55,16 +84,26 @@ struct Settings {
   std::string output;    // As the user gave it.
   std::string instance;  // The folder within `output` that this fuzzer writes, if not all of it.
   std::string sync;      // A folder of other fuzzers to exchange inputs with, if any.
+  std::vector<std::string> foreign_queues;  // Folders of plain files to import, as they appear.
   std::vector<std::string> dictionaries;
   std::optional<std::uint64_t> seconds;
   std::optional<std::uint64_t> execs;
   std::optional<std::uint64_t> random_seed;
   bool until_crash = false;
+  std::optional<std::uint64_t> dry_seconds;  // Stop after so long without a new entry.
+  std::optional<std::uint64_t> dry_cycles;   // Likewise, once no entry is waiting for its turn.
+  FindingPolicy findings;
+  std::string crash_command;     // For a shell, after each new crash.
+  std::uint64_t min_len = 0;     // Shorter inputs are padded with zeros.
+  bool explore_crashes = false;  // The corpus holds inputs that crash, and no others.
+  bool strict_seeds = false;     // A seed that crashes or hangs ends the campaign, once saved.
+  bool try_empty_input = false;
   std::uint64_t jobs = 1;  // Instances. Each has settings of its own, with its folder and share.
   bool is_main = false;    // Secondary instances of AFL++ import only from a main one.
 };
 
 void declare_target_options(Declarations& declarations, Target& target);
+void declare_finding_options(Declarations& declarations, FindingPolicy& policy);
 void declare_campaign_options(Declarations& declarations, Settings& settings);
 
 }  // namespace braid

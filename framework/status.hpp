@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include <braid/framework/execution.hpp>
 #include <braid/framework/parts.hpp>
 
 namespace braid {
@@ -21,6 +22,10 @@ struct Totals {
   std::int64_t last_find = 0;
   std::int64_t last_crash = 0;
   std::int64_t last_hang = 0;
+  // By this campaign's own clock and count.
+  double seconds_at_last_find = 0;
+  double longest_without_find = 0;
+  std::uint64_t execs_at_last_crash = 0;
   std::uint64_t next_entry = 0;  // The lowest number that `queue/` has never had.
 };
 
@@ -45,7 +50,10 @@ struct Status {
   bool final = false;
 
   std::uint64_t entries = 0;
-  std::uint64_t pending = 0;  // Entries that have not had a turn.
+  std::uint64_t found = 0;     // Entries that this instance has made.
+  std::uint64_t imported = 0;  // Entries that another has.
+  std::uint64_t variable = 0;  // Entries whose edges differ from run to run.
+  std::uint64_t pending = 0;   // Entries that have not had a turn.
   std::uint64_t favoured = 0;
   std::uint64_t pending_favoured = 0;
   std::uint64_t current_entry = 0;
@@ -54,7 +62,14 @@ struct Status {
   // If a part tells crashes apart: an id for each group, which is the same in every process.
   std::optional<std::vector<std::uint64_t>> crash_groups;
   std::uint64_t hangs = 0;
+  std::uint64_t out_of_memory = 0;
   std::uint64_t flaky = 0;
+  // The saved findings that still fail, but for those of --known; and the first of them.
+  std::uint64_t open_findings = 0;
+  Finding first_finding;
+
+  std::string executor;  // Its name.
+  Work slowest_run = 0;  // Of those that are in the corpus.
 
   std::uint64_t edges = 0;        // Taken by the entries in `queue/`.
   std::uint64_t known_edges = 0;  // Taken or not.

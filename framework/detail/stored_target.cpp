@@ -21,6 +21,8 @@ void each_setting(auto& stored, auto&& field) {
   field("launch_directory", stored.launch_directory);
   field("cwd", target.cwd);
   field("env", target.environment);
+  field("env_names", target.passed_variables);
+  field("inherit_env", target.inherit_env);
   field("preload", target.preloads);
   field("argv0", target.argv0);
   field("sysroot", target.sysroot);
@@ -34,6 +36,7 @@ void each_setting(auto& stored, auto&& field) {
   field("allow_network", target.allow_network);
   field("no_containment", target.no_containment);
   field("check_heap", target.check_heap);
+  field("crash_exit_codes", target.crash_exit_codes);
 }
 
 // A path or an argument is any bytes, and a string in JSON is UTF-8. Others become arrays of bytes.
@@ -69,8 +72,9 @@ void read(const Json& json, std::vector<std::string>& texts) {
 std::string StoredTarget::encode() const {
   Json json{{"format_version", format_version}};
   each_setting(*this, [&](const char* key, const auto& value) { json[key] = json_of(value); });
-  json["timeout_ms"] = target.timeout_ms.value_or(Target::default_timeout_ms);
+  json["timeout_ms"] = target.time_limit_ms();
   json["memory_mb"] = target.memory_mb.value_or(Target::default_memory_mb);
+  json["memory_given"] = target.memory_mb.has_value();
   json["program_hash"] = fmt::format("{:016x}", program_hash);
   return json.dump(2) + "\n";
 }
@@ -89,6 +93,7 @@ std::optional<StoredTarget> StoredTarget::decode(std::string_view text) try {
   });
   stored.target.timeout_ms = json.at("timeout_ms").get<std::uint64_t>();
   stored.target.memory_mb = json.at("memory_mb").get<std::uint64_t>();
+  if (!json.value("memory_given", true)) stored.target.memory_mb.reset();
   stored.program_hash = std::strtoull(json.value("program_hash", "").c_str(), nullptr, 16);
   if (stored.target.command.empty()) return std::nullopt;
   return stored;

@@ -72,7 +72,8 @@ Execution HarnessProcess::execution(std::size_t position) const {
   constexpr Work work_per_run = 20;
   constexpr Work most_work = Work{1} << 48;
   const Job& job = channel().jobs[position];
-  const auto [outcome, code, work] = job.execution;
+  const auto [outcome, code, work] =
+      std::tuple(job.execution.outcome, job.execution.code, job.execution.work);
   if (outcome == Outcome::timeout) return setup_.limits.within(limit_).timeout(limit_);
   return {outcome == Outcome::crash ? outcome : Outcome::exit, code,
           work_per_run + std::min(std::max(work, job.waited), most_work)};
