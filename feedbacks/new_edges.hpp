@@ -1,6 +1,6 @@
 // Wants a run that takes an edge, or reaches a bucket of hit counts, that no run kept through this
 // feedback has. A crash or a time-out ends a run anywhere, so then only the edges
-// count, and the signal.
+// count, and the kind of ending.
 #pragma once
 
 #include <set>
@@ -28,7 +28,7 @@ class NewEdges : public FeedbackOperand {
   void remember(const Execution& run, Coverage coverage);
 
   std::vector<std::uint8_t> seen_buckets_;  // By edge.
-  std::set<std::pair<Outcome, int>> seen_endings_;
+  std::set<Finding> seen_endings_;
 };
 
 }  // namespace braid

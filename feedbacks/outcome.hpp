@@ -21,12 +21,4 @@ struct TimedOut : FeedbackOperand {
   }
 };
 
-struct OutOfMemory : FeedbackOperand {
-  static constexpr std::string_view name = "out-of-memory";
-
-  static Interest judge(const Execution& run) {
-    return run.outcome == Outcome::out_of_memory ? Interest::high : Interest::none;
-  }
-};
-
 }  // namespace braid

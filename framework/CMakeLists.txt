@@ -21,9 +21,13 @@ braid_library(
           detail/campaign.cpp
           detail/campaign_start.cpp
           detail/campaign_team.cpp
+          detail/code_watch.cpp
           detail/combined_status.cpp
           detail/dispatch.cpp
           detail/entry_name.cpp
+          detail/finding_store.cpp
+          detail/foreign_folder.cpp
+          detail/in_flight.cpp
           detail/instance.cpp
           detail/instance_process.cpp
           detail/journal.cpp
@@ -36,6 +40,7 @@ braid_library(
           detail/shell.cpp
           detail/siblings.cpp
           detail/status_files.cpp
+          detail/stop_conditions.cpp
           detail/stored_target.cpp
           detail/supervisor.cpp
           detail/team.cpp

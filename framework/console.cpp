@@ -81,6 +81,10 @@ std::vector<std::string> status_screen(const Status& status) {
   row("crashes", with_commas(status.distinct_crashes()) + in_files(status), "last crash",
       ago(totals.last_crash));
   row("hangs", with_commas(status.hangs), "flaky", with_commas(status.flaky));
+  if (status.out_of_memory > 0) {
+    lines.push_back(
+        fmt::format("  {:<11}{} in oom/", "memory", counted(status.out_of_memory, "input")));
+  }
   for (const auto& [label, value] : status.facts) {
     lines.push_back(fmt::format("  {:<11}{}", label, value));
   }
@@ -96,6 +100,8 @@ std::string status_line(const Status& status) {
       counted(status.edges, "edge"), counted(status.entries, "entry"),
       counted(status.distinct_crashes(), "crash") + in_files(status), counted(status.hangs, "hang"),
       status.stability());
+  if (status.out_of_memory > 0) line += fmt::format("; {} out of memory", status.out_of_memory);
+  if (status.flaky > 0) line += fmt::format("; {} flaky", status.flaky);
   if (!status.instances.empty()) line += "; " + counted(status.instances.size(), "instance");
   for (const auto& [label, value] : status.facts) line += fmt::format("; {} {}", label, value);
   return line;

@@ -16,6 +16,7 @@ namespace braid {
 struct Totals {
   double seconds = 0;
   std::uint64_t execs = 0;
+  std::uint64_t timeouts = 0;  // Runs that were cut short, for their time or their work.
   std::uint64_t cycles = 0;
   std::uint64_t cycles_without_finds = 0;
   // In seconds since the epoch; 0 for never.
@@ -50,8 +51,6 @@ struct Status {
   bool final = false;
 
   std::uint64_t entries = 0;
-  std::uint64_t found = 0;     // Entries that this instance has made.
-  std::uint64_t imported = 0;  // Entries that another has.
   std::uint64_t variable = 0;  // Entries whose edges differ from run to run.
   std::uint64_t pending = 0;   // Entries that have not had a turn.
   std::uint64_t favoured = 0;
@@ -69,7 +68,6 @@ struct Status {
   Finding first_finding;
 
   std::string executor;  // Its name.
-  Work slowest_run = 0;  // Of those that are in the corpus.
 
   std::uint64_t edges = 0;        // Taken by the entries in `queue/`.
   std::uint64_t known_edges = 0;  // Taken or not.

@@ -21,8 +21,7 @@ namespace braid::detail {
 Dialect emulator_dialect() {
   const auto insisted = std::make_shared<bool>(false);
   Dialect dialect = afl_dialect([insisted] { *insisted = true; });
-  dialect.finish = [insisted, finish = std::move(dialect.finish)](Settings& settings) {
-    finish(settings);
+  dialect.check = [insisted](const Settings& settings) {
     const bool has_choice = has_fork_server(settings.target);
     if (has_choice && !*insisted && !settings.target.check_heap) throw TargetHasForkServer{};
     if (!has_choice && *insisted) {

@@ -3,9 +3,11 @@
 #pragma once
 
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <braid/framework/context.hpp>
+#include <braid/framework/status.hpp>
 #include <braid/observers/edges.hpp>
 
 namespace braid {
@@ -25,23 +27,28 @@ class Calibrate {
     }
   }
 
+  void report(Status& status) const { status.variable = variable_; }
+
  private:
   static constexpr int usual_runs = 3;
   // An entry that has shown one unstable edge probably has more, and rarer ones.
   static constexpr int unstable_runs = 16;
 
-  static void calibrate(const auto& input, auto& context) {
+  void calibrate(const auto& input, auto& context) {
     std::vector<EdgeHit> previous;
     for (int done = 0, runs = usual_runs; done < runs; ++done) {
       const auto run = context.evaluate(input);
       if (run.outcome != Outcome::exit) return;  // Part of a run says nothing about the rest.
       EdgeObserver& edges = observer<EdgeObserver>(run);
-      if (done > 0 && edges.mask_differences(previous) > 0) runs = unstable_runs;
+      if (done > 0 && edges.mask_differences(previous) > 0) {
+        variable_ += std::exchange(runs, unstable_runs) == usual_runs;
+      }
       previous.assign(edges.coverage().begin(), edges.coverage().end());
     }
   }
 
   EntryId next_ = 0;
+  std::uint64_t variable_ = 0;  // Entries that have shown an unstable edge.
 };
 
 }  // namespace braid

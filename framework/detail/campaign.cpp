@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include <braid/framework/detail/cluster/address.hpp>
 #include <braid/framework/detail/instance.hpp>
 #include <braid/framework/detail/status_files.hpp>
 #include <braid/framework/error.hpp>
@@ -71,6 +72,7 @@ bool Campaign::read_command_line(int argc, const char* const* argv, Dialect dial
       fmt::format("as in: {} -i seeds -o out{}", name_, holds_target_ ? "" : " -- readelf -a @@");
   if (settings_.target.command.empty()) throw UsageError("name the program to test, " + example);
   if (settings_.output.empty()) throw UsageError("name an output directory with -o, " + example);
+  if (dialect.check) dialect.check(settings_);
   if (settings_.jobs > 1 && !settings_.target.file.empty()) {
     throw UsageError(
         "the instances of -j cannot share the one path of --file; give the target @@ instead, with "
@@ -89,9 +91,15 @@ void Campaign::list_parts() const {
   }
 }
 
-bool Campaign::should_stop() const {
-  return interrupt_.requested() || (found_crash_ && settings_.until_crash) ||
-         (settings_.seconds && session_seconds() >= static_cast<double>(*settings_.seconds));
+void Campaign::give_verdict() const {
+  const FindingPolicy& policy = settings_.findings;
+  const std::uint64_t count = last_status_.open_findings;
+  if (!policy.fail || count == 0) return;
+  throw FailedOnFindings(
+      fmt::format("{}{} in {}", counted(count, "finding"),
+                  policy.known_files.empty() ? "" : " that --known does not list",
+                  quoted(settings_.output)),
+      policy.status_for(last_status_.first_finding));
 }
 
 std::uint64_t Campaign::execs_left() const {
@@ -147,7 +155,14 @@ std::string Campaign::moment() const {
 
 std::uint32_t Campaign::save_entry(std::string_view label, ByteView input, bool is_find) {
   const std::uint32_t number = output_->add(Folder::queue, label, input);
-  if (is_find) totals_.last_find = std::time(nullptr);
+  if (is_find) {
+    const double now = seconds_at_start_ + session_seconds();
+    totals_.longest_without_find =
+        std::max(totals_.longest_without_find, now - totals_.seconds_at_last_find);
+    totals_.seconds_at_last_find = now;
+    totals_.last_find = std::time(nullptr);
+    stop_.note_find();
+  }
   if (is_find && stage_ != &importing_) {
     instance_->journal().announce(output_->files(Folder::queue).at(number).filename().native());
   }
@@ -159,21 +174,6 @@ void Campaign::rewrite_entry(const EntryInfo& entry, ByteView input) {
   if (!entry.file) return;
   instance_->journal().equate(content_hash(input), entry.hash);
   output_->rewrite(Folder::queue, *entry.file, input);
-}
-
-bool Campaign::save_result(Folder folder, int signal, std::string_view label, ByteView input) {
-  if (folder != Folder::flaky && !saved_results_.insert(content_hash(input)).second) return false;
-  const std::string prefix = folder == Folder::hangs ? "" : fmt::format("sig:{:02},", signal);
-  const std::uint32_t number = output_->add(folder, prefix + std::string(label), input);
-  if (folder == Folder::hangs) totals_.last_hang = std::time(nullptr);
-  if (folder == Folder::crashes) {
-    totals_.last_crash = std::time(nullptr);
-    found_crash_ = true;
-    session_.notice(fmt::format("crash ({}): {}", signal == 0 ? "no signal" : signal_name(signal),
-                                printable(output_->files(folder).at(number).native())));
-  }
-  output_->check_room();
-  return true;
 }
 
 void Campaign::publish(Status& status) {
@@ -194,27 +194,34 @@ void Campaign::publish(Status& status) {
   status.execs_per_second =
       status.final || speed_ == 0 ? static_cast<double>(session_execs()) / now : speed_;
   status.entries = output_->files(Folder::queue).size();
-  status.crashes = output_->files(Folder::crashes).size();
-  status.hangs = output_->files(Folder::hangs).size();
-  status.flaky = output_->files(Folder::flaky).size();
+  findings_->report(status);
   for (const auto& [role, slot] : declarations_.switches()) {
     if (role == Role::stage && slot->enabled) status.stages.emplace_back(slot->name, slot->effort);
   }
 
-  display_.update(status);
+  stop_.note(status);
+  show(status);
   if (status.final || now >= next_files_) write_statistics(status);
   if (!status.final) output_->check_room();
+}
+
+void Campaign::show(const Status& status) {
+  last_status_ = status;
+  display_.update(status);
 }
 
 void Campaign::write_statistics(const Status& status) {
   next_files_ = session_seconds() + files_period;
   output_->put("stats.json", view_of(stats_json(status, declarations_)));
-  output_->put("fuzzer_stats", view_of(fuzzer_stats(status, settings_.target)));
+  output_->put("fuzzer_stats",
+               view_of(fuzzer_stats(status, settings_.target,
+                                    {cluster::without_credentials(command_line_),
+                                     census_of(output_->files(Folder::queue)), slowest_run_})));
   output_->append("plot_data", view_of(plot_row(status)));
 }
 
 void Campaign::save_state(SavedState state) {
-  std::tuple setup{Setup::of(session_, declarations_)};
+  std::tuple setup{Setup::of(session_, declarations_), code_.libraries()};
   state.put(SavedState::campaign, setup);
   output_->put("state", state.encode(), Outlasts::power_cut);
   instance_->siblings().save_bookmarks();

@@ -6,16 +6,17 @@
 #include <functional>
 #include <memory>
 #include <optional>
-#include <unordered_set>
 
 #include <braid/framework/command_line.hpp>
+#include <braid/framework/detail/code_watch.hpp>
+#include <braid/framework/detail/finding_store.hpp>
 #include <braid/framework/detail/import.hpp>
 #include <braid/framework/detail/output_directory.hpp>
 #include <braid/framework/detail/saved_state.hpp>
 #include <braid/framework/detail/slow_inputs.hpp>
+#include <braid/framework/detail/stop_conditions.hpp>
 #include <braid/framework/entry.hpp>
 #include <braid/framework/input_files.hpp>
-#include <braid/framework/interrupt.hpp>
 #include <braid/framework/session.hpp>
 #include <braid/framework/status.hpp>
 
@@ -41,6 +42,9 @@ class Campaign {
   [[nodiscard]] const Session& session() const { return session_; }
   [[nodiscard]] Totals& totals() { return totals_; }
   [[nodiscard]] OutputDirectory& output() { return *output_; }
+  [[nodiscard]] FindingStore& findings() { return *findings_; }
+  [[nodiscard]] CodeWatch& code() { return code_; }
+  [[nodiscard]] StopConditions& stop_conditions() { return stop_; }
   [[nodiscard]] const std::vector<InputFile>& seeds() const { return seeds_; }
 
   // For an executor whose target is linked into this program.
@@ -61,16 +65,30 @@ class Campaign {
   // For the progress bar: one more of the seeds and stored files has been dealt with.
   void count_loaded();
 
-  // Records the target, once it has been shown to work.
+  // Whether the program, a library or an option differs from the last start's.
+  [[nodiscard]] bool target_changed() const { return target_changed_; }
+
+  // Once the target has been shown to work.
+  void record_target();
   void begin(std::size_t resumed_entries, std::size_t seeds, std::size_t edges);
 
   // Reads a seed or a stored entry, or tells the user why not.
   [[nodiscard]] std::optional<Bytes> read_input(const InputFile& file);
-  [[nodiscard]] std::optional<Bytes> read_result(const std::filesystem::path& file) const;
-  [[nodiscard]] Bytes default_seed() const;
   void skip_input(const InputFile& file, std::string_view reason);
-  void skip_input(const InputFile& file, Execution abnormal_end);
+  void skip_input(const InputFile& file, const Execution& run);
   [[noreturn]] void fail_without_inputs(std::string_view target_said) const;
+
+  // A campaign that has fuzzed nothing must not pass for one that has found nothing.
+  void stopped_while_starting() const;
+
+  [[nodiscard]] bool suits_corpus(const Execution& run) const {
+    return run.outcome == (settings_.explore_crashes ? Outcome::crash : Outcome::exit);
+  }
+
+  [[nodiscard]] bool has_open_findings() const { return findings_ && findings_->open() > 0; }
+
+  // At the end. Throws FailedOnFindings if the user has asked for that.
+  void give_verdict() const;
 
   // What the other instances have found, and those of an earlier session with more of them.
   [[nodiscard]] bool imports_due() const {
@@ -87,7 +105,7 @@ class Campaign {
   // or returns false if there is no point.
   [[nodiscard]] bool wait_for_others(bool in_cluster);
 
-  [[nodiscard]] bool should_stop() const;
+  [[nodiscard]] bool should_stop() { return stop_.should_stop(); }
   [[nodiscard]] std::uint64_t execs_left() const;
   [[nodiscard]] double session_seconds() const;
   [[nodiscard]] std::uint64_t session_execs() const { return totals_.execs - execs_at_start_; }
@@ -125,8 +143,7 @@ class Campaign {
   std::uint32_t save_entry(std::string_view label, ByteView input, bool is_find);
   void rewrite_entry(const EntryInfo& entry, ByteView input);
 
-  // Saves a crash, a hang or a flaky crash. Returns false if that input was there already.
-  bool save_result(Folder folder, int signal, std::string_view label, ByteView input);
+  void time_run(std::chrono::nanoseconds time) { slowest_run_ = std::max(slowest_run_, time); }
 
   // Whether it is time to call `publish` or `save_state` again.
   [[nodiscard]] bool status_due() const { return session_seconds() >= next_status_; }
@@ -140,6 +157,7 @@ class Campaign {
   static constexpr double state_period = 60;  // Seconds.
 
   SlotState& switch_stage(SlotState& stage);
+  void show(const Status& status);
   void list_parts() const;
   void list_seeds();
   void choose_extension();
@@ -150,15 +168,17 @@ class Campaign {
   Declarations declarations_;
   Settings settings_;
   Session session_;
-  Interrupt interrupt_;
+  StopConditions stop_{settings_};
+  CodeWatch code_{session_};
   Display display_;
   std::optional<OutputDirectory> output_;
+  std::optional<FindingStore> findings_;
   std::unique_ptr<Instance> instance_;
   std::vector<InputFile> seeds_;
   std::vector<std::string> skip_reasons_;
-  std::unordered_set<std::uint64_t> saved_results_;
+  Status last_status_;
   bool holds_target_ = false;
-  bool found_crash_ = false;
+  bool target_changed_ = false;
 
   SlotState between_stages_;
   SlotState importing_;
@@ -175,6 +195,7 @@ class Campaign {
   double next_files_ = 0;
   double next_state_ = 0;
   std::optional<double> next_imports_ = 0;
+  std::chrono::nanoseconds slowest_run_{};
   double speed_ = 0;
   double speed_measured_at_ = 0;
   std::uint64_t execs_when_measured_ = 0;

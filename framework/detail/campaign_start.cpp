@@ -1,10 +1,12 @@
 // How a Campaign starts: its directory, its seeds, and what earlier sessions have left.
 #include <algorithm>
+#include <set>
 
 #include <fmt/format.h>
 
 #include <braid/framework/detail/campaign.hpp>
 #include <braid/framework/detail/cluster/address.hpp>
+#include <braid/framework/detail/foreign_folder.hpp>
 #include <braid/framework/detail/instance.hpp>
 #include <braid/framework/detail/seed_files.hpp>
 #include <braid/framework/detail/status_files.hpp>
@@ -17,7 +19,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::uint64_t default_seed_size = 16;
 constexpr std::size_t max_skips_shown = 20;
 
 }  // namespace
@@ -29,7 +30,9 @@ SavedState Campaign::open(const std::string& program) {
 
   list_seeds();
   const fs::path root = settings_.output;
-  output_.emplace(settings_.instance.empty() ? root : root / settings_.instance);
+  const fs::path folder = settings_.instance.empty() ? root : root / settings_.instance;
+  refuse_foreign_folder(folder, settings_.seeds == "-");
+  output_.emplace(folder);
   Resumption resumption = resume(*output_, session_, declarations_, totals_);
   seconds_at_start_ = totals_.seconds;
   execs_at_start_ = execs_when_measured_ = totals_.execs;
@@ -48,13 +51,12 @@ SavedState Campaign::open(const std::string& program) {
   if (settings_.target.extension.empty()) choose_extension();
   instance_->join(session_, *output_, resumption);
 
+  findings_.emplace(*output_, session_, totals_);
+  target_changed_ = resumption.target_changed;
+  code_.expect(std::move(resumption.libraries));
+
   std::size_t files = queue.size() + seeds_.size();
-  for (const Folder folder : {Folder::crashes, Folder::hangs}) {
-    files += output_->files(folder).size();
-    for (const auto& [number, file] : output_->files(folder)) {
-      if (const auto input = read_result(file)) saved_results_.insert(content_hash(*input));
-    }
-  }
+  for (const Folder each : finding_folders) files += output_->files(each).size();
   if (instance_->opens_the_campaign()) {
     instance_->loading.emplace(queue.empty() ? "running the seeds" : "resuming", files);
   }
@@ -109,25 +111,24 @@ void Campaign::begin(std::size_t resumed_entries, std::size_t seeds, std::size_t
                                 counted(edges, "edge"), settings_.random_seed.value_or(0),
                                 printable(folders)));
   }
+  if (settings_.is_main) instance_->become_main(*output_);
+  instance_->journal().announce_all();
+  entries_at_cycle_ = resumed_entries;
+  stop_.note_find();
+}
+
+void Campaign::record_target() {
   const StoredTarget stored{settings_.target, fs::current_path(), session_.program_hash};
   output_->put("target.json", view_of(stored.encode()), Outlasts::power_cut);
   output_->put("fuzzer_setup", view_of(fuzzer_setup(cluster::without_credentials(command_line_))));
   if (!fs::exists(output_->root() / "plot_data")) output_->put("plot_data", view_of(plot_header()));
-  if (settings_.is_main) instance_->become_main(*output_);
-  instance_->journal().announce_all();
-  entries_at_cycle_ = resumed_entries;
-}
-
-std::optional<Bytes> Campaign::read_result(const fs::path& file) const try {
-  return read_file(file, settings_.target.max_len);
-} catch (const std::system_error&) {
-  return std::nullopt;
+  output_->put("cmdline", view_of(fmt::format("{}\n", fmt::join(settings_.target.command, "\n"))));
 }
 
 std::optional<Bytes> Campaign::read_input(const InputFile& file) {
   try {
     Bytes input = read_file(file.path, settings_.target.max_len);
-    if (!input.empty()) return input;
+    if (!input.empty()) return padded(std::move(input), settings_);
     skip_input(file, "is empty");
   } catch (const std::system_error& error) {
     skip_input(file, error.code() == std::errc::file_too_large
@@ -144,26 +145,49 @@ void Campaign::skip_input(const InputFile& file, std::string_view reason) {
   }
 }
 
-void Campaign::skip_input(const InputFile& file, Execution abnormal_end) {
-  skip_input(file,
-             abnormal_end.outcome == Outcome::crash
-                 ? fmt::format("crashes the target ({})", signal_name(abnormal_end.code))
-                 : fmt::format("times out (--timeout {})",
-                               settings_.target.timeout_ms.value_or(Target::default_timeout_ms)));
-}
-
-Bytes Campaign::default_seed() const {
-  const Target& target = settings_.target;
-  return Bytes(std::min(target.argument_bytes() + default_seed_size, target.max_len));
+void Campaign::skip_input(const InputFile& file, const Execution& run) {
+  if (!run.failed()) return skip_input(file, "does not crash the target");
+  const std::string reason =
+      run.outcome == Outcome::crash ? fmt::format("crashes the target ({})", run.finding().text())
+      : run.outcome == Outcome::timeout
+          ? fmt::format("times out (--timeout {})", settings_.target.time_limit_ms())
+          : "runs out of memory";
+  skip_reasons_.push_back(reason);
+  if (skip_reasons_.size() <= max_skips_shown) {
+    session_.notice(fmt::format("{} is not fuzzed: it {}", quoted(file.name), reason));
+  }
 }
 
 void Campaign::fail_without_inputs(std::string_view target_said) const {
-  std::vector<std::string> reasons = skip_reasons_;
-  std::ranges::sort(reasons);
-  reasons.erase(std::unique(reasons.begin(), reasons.end()), reasons.end());
-  throw UsageError(fmt::format(
-      "no seed is usable: each one {}; give -i a seed on which the target exits by itself{}",
-      fmt::join(reasons, " or "), target_said));
+  const std::set<std::string> reasons(skip_reasons_.begin(), skip_reasons_.end());
+  const auto any = [&](std::string_view start) {
+    return std::ranges::any_of(reasons, [&](auto& reason) { return reason.starts_with(start); });
+  };
+  const bool has_findings = any("crashes") || any("times out") || any("runs out");
+  const std::string_view advice =
+      any("is larger")            ? "raise --max-len, or give -i a smaller seed"
+      : settings_.explore_crashes ? "to explore crashes, give -i an input that crashes"
+      : any("times out")          ? "raise --timeout, or give -i a seed on which the target exits"
+      : has_findings              ? "give -i a seed on which the target exits by itself"
+                                  : "give -i a seed that the target can be run on";
+  throw UsageError(fmt::format("no seed is usable: each one {}{}; {}{}", fmt::join(reasons, " or "),
+                               has_findings
+                                   ? ", as does all else that was tried, and those are saved in " +
+                                         quoted(output_->root().native())
+                                   : "",
+                               advice, has_findings ? target_said : ""));
+}
+
+void Campaign::stopped_while_starting() const {
+  if (instance_ && !instance_->opens_the_campaign()) return;
+  if (stop_.out_of_time()) {
+    throw std::runtime_error(
+        "nothing was fuzzed: the time ran out while the target started or the stored inputs ran; "
+        "give the campaign more time");
+  }
+  const std::string message = "nothing was fuzzed: the campaign was stopped while it started";
+  if (settings_.findings.fail) throw std::runtime_error(message);
+  session_.notice(message);
 }
 
 }  // namespace braid::detail

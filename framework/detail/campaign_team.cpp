@@ -46,16 +46,19 @@ void Campaign::supervise(const std::function<void()>& fuzz, const std::function<
       supervisor.send({Kind::status, {}, status, session_execs(), exhausted});
     };
     Dispatch farewell = farewell_after(fuzz);
-    if (farewell.kind == Kind::finished && found_crash_ && settings_.until_crash) {
+    if (farewell.kind == Kind::finished && stop_.has_its_crash()) {
       farewell.kind = Kind::found_crash;
-    } else if (farewell.kind == Kind::finished && interrupt_.requested()) {
+    } else if (farewell.kind == Kind::finished && stop_.interrupted()) {
       farewell.kind = Kind::interrupted;
     }
     release();
+    findings_.reset();
     instance_.reset();
     supervisor.send(farewell);
   };
-  detail::supervise(session_, display_.update, be_instance);
+  detail::supervise(session_, [this](const Status& status) { show(status); }, be_instance);
+  const bool has_begun = !last_status_.instances.empty();
+  if (!has_begun && stop_.out_of_time()) stopped_while_starting();
 }
 
 std::optional<Import> Campaign::next_import() {

@@ -29,7 +29,9 @@ void combine(Status& whole, const Status& part) {
   whole.command = part.command;
   add_totals(whole.totals, part.totals);
   whole.execs_per_second += part.execs_per_second;
-  for (const auto count : {&Status::crashes, &Status::hangs, &Status::flaky}) {
+  if (whole.open_findings == 0) whole.first_finding = part.first_finding;
+  for (const auto count : {&Status::crashes, &Status::hangs, &Status::out_of_memory, &Status::flaky,
+                           &Status::open_findings}) {
     whole.*count += part.*count;
   }
   for (const auto count :

@@ -31,6 +31,9 @@ void Dispatch::persist(Archive& archive) {
           status.pending, status.favoured, status.pending_favoured, status.current_entry,
           status.max_depth, status.crashes, status.crash_groups, status.hangs, status.flaky,
           status.edges, status.known_edges, status.unstable_edges);
+  Finding& first = status.first_finding;
+  archive(status.out_of_memory, status.open_findings, first.kind, first.signal, first.status,
+          first.in_child);
   persist_each(archive, status.facts, [&](auto& fact) { archive(fact.first, fact.second); });
   persist_each(archive, status.stages, [&](auto& stage) {
     Effort& effort = stage.second;

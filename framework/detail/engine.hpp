@@ -19,15 +19,25 @@ class Engine {
   using StateType = State<Input, Fuzzer>;
 
   Engine(Fuzzer& fuzzer, Campaign& campaign)
-      : fuzzer_(fuzzer), campaign_(campaign), state_(fuzzer, campaign), evaluator_(state_) {}
+      : fuzzer_(fuzzer),
+        campaign_(campaign),
+        state_(fuzzer, campaign),
+        confirmer_(state_),
+        evaluator_(state_, confirmer_) {}
 
   void fuzz() {
     campaign_.show_on({[this](const std::string& line) { fuzzer_.monitor.notice(line); },
                        [this](const Status& status) { fuzzer_.monitor.update(status); }});
     // Under -j only the supervisor has a monitor, and only the instances have the other parts.
     start_tree(fuzzer_.monitor, campaign_.session());
-    if (campaign_.settings().jobs == 1) return run_instance();
-    campaign_.supervise([this] { run_instance(); }, [this] { std::destroy_at(&fuzzer_.executor); });
+    confirmer_.read_known_findings();
+    if (campaign_.settings().jobs == 1) {
+      run_instance();
+    } else {
+      campaign_.supervise([this] { run_instance(); },
+                          [this] { std::destroy_at(&fuzzer_.executor); });
+    }
+    campaign_.give_verdict();
   }
 
   // What a Context is made of.
@@ -77,7 +87,7 @@ class Engine {
   }
 
   void run_instance() {
-    start();
+    if (!start()) return;
     try {
       while (take_turn()) evaluator_.admit_postponed();
       campaign_.session().notice("the enabled stages have nothing left to try");
@@ -97,7 +107,29 @@ class Engine {
     finish();
   }
 
-  void start() {
+  // Returns false if the campaign is over before it has begun.
+  bool start() {
+    try {
+      start_parts();
+      return true;
+    } catch (const Stopped&) {
+      if (!show_early_findings()) campaign_.stopped_while_starting();
+    } catch (const UsageError& error) {
+      if (!show_early_findings()) throw;
+      campaign_.session().notice(error.what());
+    }
+    return false;
+  }
+
+  // Returns whether they are the result that the user has asked for.
+  bool show_early_findings() {
+    confirmer_.look_up_last_findings();
+    if (!campaign_.has_open_findings()) return false;
+    state_.publish(true);
+    return campaign_.settings().findings.fail || campaign_.stop_conditions().has_its_crash();
+  }
+
+  void start_parts() {
     const SavedState saved = campaign_.open(program());
     state_.random = Random(*campaign_.settings().random_seed);
     saved.get(SavedState::campaign, state_.shared);
@@ -110,7 +142,7 @@ class Engine {
       for (const Bytes& token : fuzzer_.executor.tokens())
         std::get<Tokens>(state_.shared).learn(token);
     }
-    Loader(state_, evaluator_).load(saved);
+    Loader(state_, confirmer_).load(saved);
     walk(fuzzer_.stages, [context = Context(*this, Turn{})](auto& stage) {
       if constexpr (requires { stage.prepare(context); }) stage.prepare(context);
     });
@@ -134,12 +166,14 @@ class Engine {
       fuzzer_.scheduler.finish(turn, more_to_do_);
     }
 
+    if (evaluator_.execs() == execs_before) evaluator_.catch_up();  // No run may come to do it.
     idle_turns_ = evaluator_.execs() == execs_before ? idle_turns_ + 1 : 0;
     return idle_turns_ <= max_idle_turns_per_entry * state_.corpus.size() ||
            campaign_.wait_for_others(state_.cluster.joined());
   }
 
   void finish() {
+    confirmer_.look_up_last_findings();
     state_.publish(true);
     state_.save();
     state_.cluster.leave();
@@ -148,6 +182,7 @@ class Engine {
   Fuzzer& fuzzer_;
   Campaign& campaign_;
   StateType state_;
+  Confirmer<StateType> confirmer_;
   Evaluator<StateType> evaluator_;
   bool more_to_do_ = false;
   std::uint64_t idle_turns_ = 0;

@@ -3,12 +3,13 @@
 #pragma once
 
 #include <algorithm>
-#include <unordered_map>
+#include <chrono>
 #include <utility>
 #include <vector>
 
 #include <braid/framework/concepts.hpp>
 #include <braid/framework/context.hpp>
+#include <braid/framework/detail/confirmer.hpp>
 #include <braid/framework/detail/state.hpp>
 #include <braid/framework/error.hpp>
 
@@ -29,7 +30,8 @@ class Evaluator {
   using Run = typename State::Run;
   using Result = Evaluation<typename State::ObserverParts>;
 
-  explicit Evaluator(State& state) : state_(state), campaign_(state.campaign) {}
+  Evaluator(State& state, Confirmer<State>& confirmer)
+      : state_(state), confirmer_(confirmer), campaign_(state.campaign) {}
 
   Result evaluate(const Input& input, const auto&... requests) {
     return evaluate_from({}, input, requests...);
@@ -41,9 +43,7 @@ class Evaluator {
 
   void submit(const Input& input) {
     if constexpr (BatchExecutor<decltype(state_.fuzzer.executor)>) {
-      const Bytes& stored = StoredForm<Input>::encode(input);
-      const ByteView bytes = clip(stored);
-      batch_[batch_size_++].assign(bytes.begin(), bytes.end());
+      fit(batch_[batch_size_++] = StoredForm<Input>::encode(input));
       if (batch_size_ == batch_.size()) flush();
     } else {
       evaluate(input);
@@ -53,7 +53,7 @@ class Evaluator {
   // Trades buffers with the batch, which spares a copy.
   void submit(Input&& input) {
     if constexpr (BatchExecutor<decltype(state_.fuzzer.executor)> && std::same_as<Input, Bytes>) {
-      input.resize(clip(input).size());
+      fit(input);
       batch_[batch_size_++].swap(input);
       if (batch_size_ == batch_.size()) flush();
     } else {
@@ -66,14 +66,15 @@ class Evaluator {
     if constexpr (BatchExecutor<decltype(state_.fuzzer.executor)>) {
       if (batch_size_ == 0) return;
       const std::size_t submitted = std::exchange(batch_size_, 0);
-      retry_cut_short();
-      import_from_siblings();
+      catch_up();
       keep_time();
       const std::span inputs(batch_.data(), std::min(submitted, campaign_.execs_left()));
+      for (const Bytes& input : inputs) campaign_.findings().in_flight().add(input);
       state_.fuzzer.executor.run_batch(inputs, state_.slow.limit(),
                                        [&](std::size_t position, Execution execution) {
                                          judge(credit(execution), inputs[position]);
                                        });
+      land();
     }
   }
 
@@ -92,9 +93,9 @@ class Evaluator {
     const std::optional<SlowInput> due = state_.slow.take_due();
     if (!due) return;
     const Run result = run(due->bytes, unlimited_work);
-    if (result.outcome == Outcome::exit && keep(result, due->bytes, due->origin)) {
-      state_.slow.allow_for_entry(result.work);
-    }
+    if (confirmer_.wants(result)) confirmer_.confirm(result, due->bytes, due->origin);
+    if (keep(result, due->bytes, due->origin)) state_.slow.allow_for_entry(result.work);
+    land();
   }
 
   // Even in the midst of a stage, since a turn can be long. It is neither charged nor credited.
@@ -108,25 +109,19 @@ class Evaluator {
     paths_ = before.paths;
   }
 
-  // Saves a result of which `Report` approves: as a crash if it repeats, and otherwise as flaky.
-  void confirm_crash(const Run& run, ByteView stored, const Origin& origin) {
-    const std::uint64_t path = path_hash(run.coverage());
-    if (flaky_paths_.contains(path) && flaky_paths_[path] >= max_flaky_per_path) return;
-    const Execution again = state_.fuzzer.executor.run_fresh(stored);
-    const int signal = run.outcome == Outcome::crash ? run.code : 0;
-    if (again.outcome != run.outcome) {
-      ++flaky_paths_[path];
-      campaign_.save_result(Folder::flaky, signal, origin.label, stored);
-      return;
-    }
-    state_.fuzzer.report.commit(run);
-    origin.effort->finds += campaign_.save_result(Folder::crashes, signal, origin.label, stored);
+  // All that uses the executor on the framework's own account. It comes before a stage's run, so
+  // that the observers are left showing that one.
+  void catch_up() {
+    retry_cut_short();
+    import_from_siblings();
+    confirmer_.look_up_findings();
   }
 
   // Stops the campaign, or brings its status and its files up to date, if it is time to.
   void keep_time() {
     if (campaign_.should_stop() || campaign_.execs_left() == 0) throw Stopped{};
     if (!campaign_.status_due()) return;
+    state_.watch_code();
     if (one_path_ && campaign_.long_enough_to_judge()) warn_of_one_path();
     state_.publish(false);
     if (campaign_.state_due()) state_.save();
@@ -142,19 +137,31 @@ class Evaluator {
  private:
   static constexpr std::size_t batch_capacity =
       batch_size_of<decltype(std::declval<State>().fuzzer.executor)>;
-  // A path that has failed to crash again this often is not tried, or saved, any more.
-  static constexpr int max_flaky_per_path = 3;
 
-  [[nodiscard]] ByteView clip(ByteView bytes) const {
-    return bytes.first(std::min<std::size_t>(bytes.size(), campaign_.settings().target.max_len));
+  // Brings an input's length within the user's bounds.
+  void fit(Bytes& input) const {
+    const Settings& settings = campaign_.settings();
+    input.resize(std::min(std::max(input.size(), settings.min_len), settings.target.max_len));
+  }
+
+  // The result is valid until the next call.
+  [[nodiscard]] ByteView fitted(const Bytes& input) {
+    const Settings& settings = campaign_.settings();
+    if (input.size() >= settings.min_len && input.size() <= settings.target.max_len) return input;
+    fit(fitted_ = input);
+    return fitted_;
+  }
+
+  // After the runs so far have been judged. One that was cut short has not been yet.
+  void land() {
+    if (!cut_short_) campaign_.findings().in_flight().clear();
   }
 
   Result evaluate_from(std::string_view provenance, const Input& input, const auto&... requests) {
     flush();
-    // Before the run, so that the observers are left showing the run that the stage asked for.
-    retry_cut_short();
-    import_from_siblings();
-    const Bytes& stored = StoredForm<Input>::encode(input);
+    catch_up();
+    const Bytes& encoded = StoredForm<Input>::encode(input);
+    const ByteView stored = fitted(encoded);
     const Run result = run(stored, state_.slow.limit(), requests...);
     if constexpr (sizeof...(requests) > 0) {
       result.observers.for_each([this](const auto& slot) {
@@ -162,13 +169,21 @@ class Evaluator {
       });
     }
     // A request can end a run early, and part of a run is no evidence.
-    if (result.outcome == Outcome::stopped) return {result, std::nullopt};
-    return {result, judge(result, stored, provenance)};
+    const std::optional<EntryId> added =
+        result.outcome == Outcome::stopped ? std::nullopt : judge(result, stored, provenance);
+    land();
+    return {result, added};
   }
 
   Run run(ByteView stored, Work limit, const auto&... requests) {
     keep_time();
-    return credit(state_.fuzzer.executor.run(clip(stored), limit, requests...));
+    campaign_.findings().in_flight().add(stored);
+    const auto start = std::chrono::steady_clock::now();
+    const Execution execution = state_.fuzzer.executor.run(stored, limit, requests...);
+    if (sizeof...(requests) == 0 && execution.outcome == Outcome::exit) {
+      campaign_.time_run(std::chrono::steady_clock::now() - start);
+    }
+    return credit(execution);
   }
 
   Run credit(Execution execution) {
@@ -184,14 +199,13 @@ class Evaluator {
   }
 
   std::optional<EntryId> judge(const Run& run, ByteView stored, std::string_view provenance = {}) {
-    stored = clip(stored);
     if (one_path_) one_path_ = path_hash(run.coverage()) == state_.corpus.infos().front().path;
     if (run.outcome == Outcome::timeout) {
       consider_retry(run, stored, provenance);
-    } else if (state_.fuzzer.report.judge(run) != Interest::none) {
-      confirm_crash(run, stored, origin_of_find(provenance));
+    } else if (confirmer_.wants(run)) {
+      confirmer_.confirm(run, stored, origin_of_find(provenance));
     }
-    if (run.outcome != Outcome::exit) return std::nullopt;
+    if (!campaign_.suits_corpus(run)) return std::nullopt;
 
     if constexpr (requires { state_.fuzzer.scheduler.observe(run.coverage()); }) {
       state_.fuzzer.scheduler.observe(run.coverage());
@@ -201,6 +215,7 @@ class Evaluator {
   }
 
   std::optional<EntryId> keep(const Run& run, ByteView stored, const Origin& origin) {
+    if (!campaign_.suits_corpus(run)) return std::nullopt;
     const Interest interest = state_.fuzzer.keep.judge(run);
     // AFL++ would skip an empty file, and there is nothing in one to work on.
     if (interest == Interest::none || stored.empty()) return std::nullopt;
@@ -224,7 +239,7 @@ class Evaluator {
     if (state_.corpus.has_stored(content_hash(find.input))) return;
     keep_time();
     const Run result = credit(state_.run_again(find.input));
-    if (result.outcome != Outcome::exit) return void(judge(result, find.input, find.provenance));
+    if (result.failed()) return void(judge(result, find.input, find.provenance));
     Origin origin = origin_of_find(find.provenance);
     if (find.is_seed) origin.depth = 0;
     if (!keep(result, find.input, origin)) return;
@@ -233,7 +248,7 @@ class Evaluator {
 
   // The limit on work may be hiding a hang, a crash or new coverage, even on familiar edges.
   void consider_retry(const Run& run, ByteView stored, std::string_view provenance) {
-    const bool wanted = state_.fuzzer.report.judge(run) != Interest::none;
+    const bool wanted = confirmer_.wants(run);
     if (!wanted && state_.slow.limit() == unlimited_work) return;
     const bool promising = wanted && !state_.edges.contains_all(run.coverage());
     if (state_.slow.may_retry(promising) && (promising || !cut_short_)) {
@@ -247,25 +262,23 @@ class Evaluator {
     SlowInput slow = *std::exchange(cut_short_, std::nullopt);
     const Run result = run(slow.bytes, unlimited_work);
     state_.slow.count_retry(result.work);
-    const bool wanted = state_.fuzzer.report.judge(result) != Interest::none;
-    if (wanted && result.outcome == Outcome::timeout) {
-      state_.fuzzer.report.commit(result);
-      campaign_.save_result(Folder::hangs, 0, slow.origin.label, slow.bytes);
-    } else if (wanted) {
-      confirm_crash(result, slow.bytes, slow.origin);
-    } else if (result.outcome == Outcome::exit && result.work <= state_.slow.limit()) {
+    if (confirmer_.wants(result)) {
+      confirmer_.confirm(result, slow.bytes, slow.origin);
+    } else if (result.work <= state_.slow.limit()) {
       keep(result, slow.bytes, slow.origin);
-    } else if (result.outcome == Outcome::exit && !state_.edges.contains_all(result.coverage())) {
+    } else if (campaign_.suits_corpus(result) && !state_.edges.contains_all(result.coverage())) {
       state_.slow.postpone(std::move(slow));
     }
+    land();
   }
 
   State& state_;
+  Confirmer<State>& confirmer_;
   Campaign& campaign_;
   std::array<Bytes, batch_capacity> batch_;
   std::size_t batch_size_ = 0;
   std::optional<SlowInput> cut_short_;
-  std::unordered_map<std::uint64_t, int> flaky_paths_;
+  Bytes fitted_;
   bool one_path_ = true;
   Work cost_ = 0;
   std::uint64_t paths_ = 0;

@@ -78,10 +78,8 @@ Journal::Journal(const std::filesystem::path& folder, Member self, Member team_s
 }
 
 bool Journal::claim(std::string_view stage, std::uint64_t hash) {
-  // A line is lost if it lands behind half of one that a dying instance has left.
-  for (int attempt = 0; attempt < 2; ++attempt) {
-    const Member owner = claim_on(stage, hash).owner;
-    if (owner != everyone && owner <= team_size_) break;
+  const Member owner = claim_on(stage, hash).owner;
+  if (owner == everyone || owner > team_size_) {
     append(fmt::format("take {:x} {} {} {}", hash, self_, team_size_, stage));
   }
   return claim_on(stage, hash).owner == self_;
@@ -112,9 +110,10 @@ std::vector<Journal::News> Journal::news() {
   return std::exchange(news_, {});
 }
 
-// One write, so that the lines of two instances cannot mix.
+// One write, so that the lines of two instances cannot mix. It starts with a line break of its own,
+// since a dying instance may leave half a line at any moment.
 void Journal::append(const std::string& line) {
-  const std::string whole = checked(line) + '\n';
+  const std::string whole = '\n' + checked(line) + '\n';
   for (std::string_view rest = whole; !rest.empty();) {
     const ssize_t written = TEMP_FAILURE_RETRY(write(file_.get(), rest.data(), rest.size()));
     if (written < 0) fail_to_write(path_, errno);
@@ -141,7 +140,7 @@ void Journal::catch_up() {
 }
 
 bool Journal::replay(const std::string& line) {
-  if (line.size() <= check_digits) return false;
+  if (line.size() <= check_digits) return line.empty();
   const std::string_view text = std::string_view(line).substr(check_digits + 1);
   if (line != checked(text)) return false;
 

@@ -2,54 +2,57 @@
 #pragma once
 
 #include <unordered_map>
-#include <vector>
 
 #include <braid/framework/detail/entry_name.hpp>
-#include <braid/framework/detail/evaluator.hpp>
+#include <braid/framework/detail/finding_loader.hpp>
+#include <braid/framework/detail/seed_files.hpp>
 #include <braid/framework/detail/state.hpp>
 #include <braid/framework/error.hpp>
-#include <braid/framework/text.hpp>
 
 namespace braid::detail {
 
 template <class State>
 class Loader {
  public:
-  Loader(State& state, Evaluator<State>& evaluator)
-      : state_(state), evaluator_(evaluator), campaign_(state.campaign) {}
+  Loader(State& state, Confirmer<State>& confirmer)
+      : state_(state),
+        confirmer_(confirmer),
+        campaign_(state.campaign),
+        findings_(state, confirmer) {}
 
   // Throws UsageError if no input is usable.
   void load(const SavedState& saved) {
     if (campaign_.settings().target.timeout_ms) state_.slow.never_cut_short();
-
-    for (const auto& [number, path] : campaign_.output().files(Folder::queue)) {
-      resume_entry(number, {path, path.filename()}, saved);
-      campaign_.count_loaded();
+    std::size_t resumed = 0;
+    try {
+      for (const auto& [number, path] : campaign_.output().files(Folder::queue)) {
+        resume_entry(number, {path, path.filename()}, saved);
+        campaign_.count_loaded();
+      }
+      resumed = state_.corpus.size();
+      add_seeds();
+      accept_target();
+      findings_.recall_saved();
+    } catch (const Stopped&) {
+      if (!findings_.holds_any()) throw;
+      const StopConditions::Grace grace(campaign_.stop_conditions());
+      accept_target();
+      findings_.drain_spool();
+      throw;
     }
-    const std::size_t resumed = state_.corpus.size();
-    add_seeds();
-
-    if constexpr (requires { state_.fuzzer.executor.verify(); }) state_.fuzzer.executor.verify();
+    findings_.drain_spool();
+    confirmer_.look_up_findings();
+    if (failed_seed_ && campaign_.settings().strict_seeds) {
+      throw UsageError("a seed is a finding, and that is set to end the campaign; remove the seed");
+    }
+    if (state_.corpus.empty() && failed_seed_) add_substitute(*failed_seed_);
     if (state_.corpus.empty()) campaign_.fail_without_inputs(state_.target_said());
-    // A crash may come late in a long run, whereas a hang shows its edges early.
-    recall_results(Folder::crashes, unlimited_work);
-    recall_results(Folder::hangs, state_.slow.limit());
-    report_crashing_entries();
     campaign_.begin(resumed, state_.corpus.size() - resumed, state_.edges.size());
   }
 
  private:
   using Input = typename State::Input;
   using Run = typename State::Run;
-
-  void check_for_stop() const {
-    if (campaign_.should_stop()) throw Stopped{};
-  }
-
-  Run run(ByteView bytes, Work limit) {
-    check_for_stop();
-    return state_.observe(state_.fuzzer.executor.run(bytes, limit));
-  }
 
   // Nothing for an input that is in the corpus already, or cannot be.
   std::optional<Input> decode(const InputFile& file, ByteView bytes) {
@@ -60,13 +63,17 @@ class Loader {
   }
 
   void resume_entry(std::uint32_t number, const InputFile& file, const SavedState& saved) {
-    check_for_stop();
+    if (campaign_.should_stop()) throw Stopped{};
     const std::optional<Bytes> bytes = campaign_.read_input(file);
     std::optional<Input> input = bytes ? decode(file, *bytes) : std::nullopt;
     if (!bytes || !input) return;
     const Run result = state_.observe(state_.run_again(*bytes));
-    if (result.outcome == Outcome::crash) crashing_.emplace_back(number, *bytes);
-    if (result.outcome != Outcome::exit) return campaign_.skip_input(file, result);
+    if (!campaign_.suits_corpus(result)) {
+      if (result.failed() && result.outcome != Outcome::timeout) {
+        findings_.hold(result, campaign_.origin({.file = number}, {}).label, *bytes);
+      }
+      return pass_over(file, result, *bytes);
+    }
 
     const std::uint64_t hash = content_hash(*bytes);
     std::tuple history{EntryHistory{.depth = depth_by_name(file.name)}};
@@ -99,7 +106,11 @@ class Loader {
       add_seed({{}, find->provenance}, find->input, false);
     }
     if (state_.corpus.empty() && campaign_.settings().seeds.empty()) {
-      add_seed({"zeros", "zeros"}, campaign_.default_seed(), false);
+      add_seed({"zeros", "zeros"}, default_seed(campaign_.settings()), false);
+    }
+    if (campaign_.settings().try_empty_input) {
+      const Run result = state_.run_warm({});
+      if (result.failed()) findings_.hold(result, campaign_.moment() + ",orig:empty", {});
     }
   }
 
@@ -108,45 +119,63 @@ class Loader {
   void add_seed(const InputFile& file, ByteView bytes, bool only_if_new) {
     std::optional<Input> input = decode(file, bytes);
     if (!input) return;
-    const Run result = run(bytes, unlimited_work);
-    if (result.outcome != Outcome::exit) return campaign_.skip_input(file, result);
-    if (only_if_new && state_.fuzzer.keep.judge(result) != Interest::high) return;
+    const Run result = state_.run_warm(bytes);
     const std::string label = file.path.empty()
                                   ? file.name + "," + campaign_.moment()
                                   : campaign_.moment() + ",orig:" + file.path.filename().native();
-    state_.admit(result, std::move(*input), bytes,
-                 {.file = campaign_.save_entry(label, bytes, false)});
-    state_.slow.allow_for_seed(result.work);
+    if (result.failed()) findings_.hold(result, label, bytes);
+    if (!campaign_.suits_corpus(result)) return pass_over(file, result, bytes);
+    if (only_if_new && state_.fuzzer.keep.judge(result) != Interest::high) return;
+    admit_seed(result, std::move(*input), bytes, label);
   }
 
-  // Shows the earlier results to the feedback, so that their like are not saved again.
-  void recall_results(Folder folder, Work limit) {
-    for (const auto& [number, path] : campaign_.output().files(folder)) {
-      campaign_.count_loaded();
-      const std::optional<Bytes> bytes = campaign_.read_result(path);
-      if (!bytes) continue;
-      const Run result = run(*bytes, limit);
-      if (state_.fuzzer.report.judge(result) != Interest::none) state_.fuzzer.report.commit(result);
-    }
-  }
-
-  // Not before the target is known to work, or a wrong command line would fill crashes/.
-  void report_crashing_entries() {
-    for (const auto& [number, bytes] : crashing_) {
-      const Run result = run(bytes, unlimited_work);
-      if (result.outcome != Outcome::crash ||
-          state_.fuzzer.report.judge(result) == Interest::none) {
-        continue;
+  // Every seed is a finding, so the campaign needs an input of its own to go on from.
+  void add_substitute(const Bytes& failed_seed) {
+    for (const Bytes& bytes : substitutes_for(failed_seed, campaign_.settings())) {
+      std::optional<Input> input = StoredForm<Input>::decode(bytes);
+      if (!input) continue;
+      const Run result = state_.run_now(bytes, unlimited_work);
+      const std::string label = campaign_.moment() + ",orig:substitute";
+      if (campaign_.suits_corpus(result)) {
+        admit_seed(result, std::move(*input), bytes, label);
+        return campaign_.session().notice(
+            "every seed is a finding, so the campaign goes on from an input that is not");
       }
-      evaluator_.confirm_crash(result, bytes, campaign_.origin({.file = number}, {}));
+      if (result.outcome == Outcome::crash && confirmer_.wants(result)) {
+        confirmer_.confirm(result, campaign_.findings().spool(result.finding(), label, bytes));
+      }
     }
+  }
+
+  void admit_seed(const Run& run, Input input, ByteView bytes, const std::string& label) {
+    state_.admit(run, std::move(input), bytes, {.file = campaign_.save_entry(label, bytes, false)});
+    state_.slow.allow_for_seed(run.work);
+  }
+
+  void pass_over(const InputFile& file, const Run& run, ByteView bytes) {
+    if (run.failed() && !failed_seed_) failed_seed_.emplace(bytes.begin(), bytes.end());
+    campaign_.skip_input(file, run);
+  }
+
+  void accept_target() {
+    if (std::exchange(accepted_, true)) return;
+    try {
+      if constexpr (requires { state_.fuzzer.executor.verify(); }) state_.fuzzer.executor.verify();
+    } catch (const UsageError&) {
+      findings_.drop_held();
+      throw;
+    }
+    state_.watch_code();
+    campaign_.record_target();
   }
 
   State& state_;
-  Evaluator<State>& evaluator_;
+  Confirmer<State>& confirmer_;
   Campaign& campaign_;
+  FindingLoader<State> findings_;
   std::unordered_map<std::uint32_t, std::uint32_t> depths_;  // By number.
-  std::vector<std::pair<std::uint32_t, Bytes>> crashing_;
+  std::optional<Bytes> failed_seed_;                         // The first.
+  bool accepted_ = false;
 };
 
 }  // namespace braid::detail

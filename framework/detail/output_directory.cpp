@@ -21,16 +21,10 @@ namespace {
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 
-constexpr std::array folders = {Folder::queue, Folder::crashes, Folder::hangs, Folder::flaky};
 constexpr auto queue = static_cast<std::size_t>(Folder::queue);
 
 // A number that lies further beyond the files than this comes from damage.
 constexpr std::uint32_t widest_gap = 1'000'000;
-
-std::string_view name_of(Folder folder) {
-  constexpr std::array names = {"queue", "crashes", "hangs", "flaky"};
-  return names[static_cast<std::size_t>(folder)];
-}
 
 // Labels hold seeds' names, which may be long, or awkward in a shell.
 fs::path path_of(Folder folder, std::uint32_t number, std::string_view label) {
@@ -46,12 +40,17 @@ fs::path path_of(Folder folder, std::uint32_t number, std::string_view label) {
 
 }  // namespace
 
+std::string_view name_of(Folder folder) {
+  constexpr std::array names = {"queue", "crashes", "hangs", "oom", "flaky", "spool"};
+  return names[static_cast<std::size_t>(folder)];
+}
+
 OutputDirectory::OutputDirectory(fs::path root) : root_(std::move(root)) {
   std::signal(SIGXFSZ, SIG_IGN);  // So that a limit on the size of files is an error like others.
   try {
     fs::create_directories(root_);
     lock();
-    for (const Folder folder : folders) {
+    for (const Folder folder : all_folders) {
       fs::create_directories(root_ / name_of(folder));
       if (access((root_ / name_of(folder)).c_str(), W_OK) != 0 ||
           access(root_.c_str(), W_OK) != 0) {
@@ -134,8 +133,9 @@ std::uint32_t OutputDirectory::add(Folder folder, std::string_view label, ByteVi
   const auto index = static_cast<std::size_t>(folder);
   const std::uint32_t number = next_numbers_[index];
   const fs::path file = path_of(folder, number, label);
-  put(file, contents, folder == Folder::queue ? Outlasts::process : Outlasts::power_cut);
-  if (folder != Folder::queue && number == 0) {
+  const bool is_result = folder != Folder::queue && folder != Folder::spool;
+  put(file, contents, is_result ? Outlasts::power_cut : Outlasts::process);
+  if (is_result && number == 0) {
     // The folders that lead to it may be just as new.
     for (const char* up : {".", "..", "../.."}) flush_folder(root_ / up);
   }
@@ -151,6 +151,11 @@ void OutputDirectory::rewrite(Folder folder, std::uint32_t number, ByteView cont
   const bool is_old = fs::last_write_time(file, gone) < fs::file_time_type::clock::now() - 30s;
   put(name_of(folder) / file.filename(), contents,
       is_old ? Outlasts::power_cut : Outlasts::process);
+}
+
+void OutputDirectory::remove(Folder folder, std::uint32_t number) {
+  fs::remove(files(folder).at(number));
+  files_[static_cast<std::size_t>(folder)].erase(number);
 }
 
 void OutputDirectory::retire_numbers_below(std::uint64_t number) {

@@ -15,7 +15,12 @@
 
 namespace braid::detail {
 
-enum class Folder : std::uint8_t { queue, crashes, hangs, flaky };
+enum class Folder : std::uint8_t { queue, crashes, hangs, oom, flaky, spool };
+
+inline constexpr std::array all_folders = {Folder::queue, Folder::crashes, Folder::hangs,
+                                           Folder::oom,   Folder::flaky,   Folder::spool};
+
+[[nodiscard]] std::string_view name_of(Folder folder);
 
 class OutputDirectory {
  public:
@@ -35,9 +40,10 @@ class OutputDirectory {
   }
 
   // Saves `id:NUMBER,LABEL` under the folder's next number, and returns that. Unless it goes to the
-  // queue, it is on the disk by then.
+  // queue or the spool, it is on the disk by then.
   std::uint32_t add(Folder folder, std::string_view label, ByteView contents);
   void rewrite(Folder folder, std::uint32_t number, ByteView contents);
+  void remove(Folder folder, std::uint32_t number);
 
   // These name a file relative to the directory.
   void put(const std::filesystem::path& file, ByteView contents,
@@ -67,8 +73,8 @@ class OutputDirectory {
   UniqueFd lock_;
   UniqueFd reserve_;
   std::exception_ptr disk_full_;
-  std::array<Files, 4> files_;
-  std::array<std::uint32_t, 4> next_numbers_{};
+  std::array<Files, all_folders.size()> files_;
+  std::array<std::uint32_t, all_folders.size()> next_numbers_{};
 };
 
 }  // namespace braid::detail

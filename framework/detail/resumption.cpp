@@ -22,6 +22,8 @@ std::uint64_t hash_of_options(Target target) {
                     target.no_cover};
   lists.push_back({target.argv0, target.sysroot, target.check_heap ? "check-heap" : "",
                    fmt::to_string(fmt::join(target.fuzzed_arguments, ","))});
+  if (!target.passed_variables.empty()) lists.push_back(target.passed_variables);
+  if (target.inherit_env) lists.push_back({"inherit-env"});
   return content_hash(Archive::save(lists));
 }
 
@@ -89,7 +91,7 @@ class Resumer {
 
   // The statistics are a few seconds behind after a kill, and time must not run backwards.
   void catch_up_with_names() {
-    for (const Folder folder : {Folder::queue, Folder::crashes, Folder::hangs, Folder::flaky}) {
+    for (const Folder folder : all_folders) {
       for (const auto& [number, file] : output_.files(folder)) {
         const EntryName name = EntryName::parse(file.filename().native()).value_or(EntryName{});
         advance(totals_, static_cast<double>(name.milliseconds) / 1000, name.execs);
@@ -106,13 +108,15 @@ class Resumer {
     }
 
     const Setup now = Setup::of(session_, declarations_);
-    std::tuple<Setup> saved{described.value_or(now)};
+    std::tuple saved{described.value_or(now), Libraries{}};
     if (state) state->get(SavedState::campaign, saved);
     const Setup& before = std::get<Setup>(saved);
 
     using enum Resumption::Memory;
     Resumption resumption = state ? Resumption{std::move(*state), intact} : Resumption{};
-    resumption.target_changed = target_has_changed(before, now);
+    resumption.libraries = std::get<Libraries>(saved);
+    resumption.target_changed =
+        target_has_changed(before, now, resumption.libraries.remove_changed());
     const bool has_new_stages = parts_have_changed(before, now);
     if (resumption.target_changed || has_new_stages) {
       resumption.memory = outdated;
@@ -136,13 +140,19 @@ class Resumer {
     return setup;
   }
 
-  [[nodiscard]] bool target_has_changed(const Setup& before, const Setup& now) const {
-    const bool program = before.program_hash != now.program_hash;
-    if (!program && before.options_hash == now.options_hash) return false;
+  [[nodiscard]] bool target_has_changed(const Setup& before, const Setup& now,
+                                        const std::vector<std::string>& libraries) const {
+    std::vector<std::string> changes;
+    if (before.program_hash != now.program_hash) changes.emplace_back("the program's file differs");
+    for (const std::string& library : libraries) changes.push_back(quoted(library) + " differs");
+    if (before.options_hash != now.options_hash) {
+      changes.emplace_back("its arguments or options differ");
+    }
+    if (changes.empty()) return false;
     session_.notice(fmt::format(
         "the target has changed since the campaign last ran ({}); the inputs are kept, and every "
         "stage starts on them afresh",
-        program ? "the program's file differs" : "its arguments or options differ"));
+        fmt::join(changes, ", ")));
     return true;
   }
 

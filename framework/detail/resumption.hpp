@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <braid/framework/declarations.hpp>
+#include <braid/framework/detail/code_watch.hpp>
 #include <braid/framework/detail/output_directory.hpp>
 #include <braid/framework/detail/saved_state.hpp>
 #include <braid/framework/session.hpp>
@@ -34,6 +35,7 @@ struct Resumption {
   SavedState state;
   Memory memory = Memory::lost;
   bool target_changed = false;
+  Libraries libraries{};  // Those of the last start that are as they were.
 };
 
 // Restores the totals and the parts' counters, and numbers the files that the user has put into the

@@ -1,6 +1,9 @@
 #include <braid/framework/detail/seed_files.hpp>
 
+#include <algorithm>
 #include <map>
+
+#include <braid/framework/random.hpp>
 
 namespace braid::detail {
 namespace {
@@ -33,6 +36,36 @@ std::vector<InputFile> list_seed_files(const fs::path& source) {
     return beside_a_queue;
   });
   return files;
+}
+
+Bytes padded(Bytes seed, const Settings& settings) {
+  seed.resize(std::min(std::max(seed.size(), settings.min_len), settings.target.max_len));
+  return seed;
+}
+
+Bytes default_seed(const Settings& settings) {
+  constexpr std::uint64_t size = 16;
+  return padded(Bytes(settings.target.argument_bytes() + size), settings);
+}
+
+std::vector<Bytes> substitutes_for(const Bytes& seed, const Settings& settings) {
+  std::vector<Bytes> inputs;
+  const auto add = [&](Bytes input) {
+    input = padded(std::move(input), settings);
+    if (input.empty() || input == seed || std::ranges::count(inputs, input) > 0) return;
+    inputs.push_back(std::move(input));
+  };
+  for (const std::size_t share : {2U, 8U}) {
+    add(Bytes(seed.begin(), seed.begin() + static_cast<std::ptrdiff_t>(seed.size() / share)));
+  }
+  Bytes plain = default_seed(settings);
+  add(plain);
+  std::ranges::fill(plain, 'a');
+  add(plain);
+  add({'\n'});
+  std::ranges::generate(plain, [random = Random(1)]() mutable { return random.byte(); });
+  add(plain);
+  return inputs;
 }
 
 }  // namespace braid::detail

@@ -1,11 +1,23 @@
-// Lets the output of a fuzzer, Braid's or AFL++'s, serve as seeds.
+// Where a campaign's first inputs come from.
 #pragma once
 
+#include <braid/framework/bytes.hpp>
 #include <braid/framework/input_files.hpp>
+#include <braid/framework/settings.hpp>
 
 namespace braid::detail {
 
-// As list_input_files, but of an instance's directory it takes only the queue.
+// As list_input_files, but of the output of a fuzzer, Braid's or AFL++'s, it takes only the queues.
 [[nodiscard]] std::vector<InputFile> list_seed_files(const std::filesystem::path& source);
+
+// With zeros, up to the least length that the user has asked for.
+[[nodiscard]] Bytes padded(Bytes seed, const Settings& settings);
+
+// For a campaign that is given none.
+[[nodiscard]] Bytes default_seed(const Settings& settings);
+
+// What to try when every seed is a finding. Parts of the seed come first, since they have its
+// format.
+[[nodiscard]] std::vector<Bytes> substitutes_for(const Bytes& seed, const Settings& settings);
 
 }  // namespace braid::detail

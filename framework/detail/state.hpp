@@ -9,6 +9,7 @@
 #include <braid/framework/detail/cluster/cluster.hpp>
 #include <braid/framework/detail/part_tree.hpp>
 #include <braid/framework/detail/slow_inputs.hpp>
+#include <braid/framework/error.hpp>
 #include <braid/framework/input.hpp>
 #include <braid/framework/observation.hpp>
 #include <braid/framework/random.hpp>
@@ -44,8 +45,27 @@ struct State {
   // Counts a run that has just ended, and pairs it with the observers.
   Run observe(Execution execution) {
     ++campaign.totals().execs;
+    campaign.totals().timeouts += execution.outcome == Outcome::timeout;
     slow.count_run(execution.work);
     return {execution, fuzzer.executor.parts};
+  }
+
+  // Outside any stage. These throw Stopped when the campaign is over.
+  Run run_now(ByteView stored, Work limit) {
+    if (campaign.should_stop()) throw Stopped{};
+    return observe(fuzzer.executor.run(stored, limit));
+  }
+
+  // The first run of new code is slow, so one time-out proves nothing.
+  Run run_warm(ByteView stored) {
+    const Run first = run_now(stored, unlimited_work);
+    return first.outcome == Outcome::timeout ? run_now(stored, unlimited_work) : first;
+  }
+
+  void watch_code() {
+    if constexpr (requires { fuzzer.executor.code_files(); }) {
+      campaign.code().look(fuzzer.executor.code_files());
+    }
   }
 
   // Runs an entry of some earlier or other process in full, and shows `Keep` what it saw then.
@@ -81,7 +101,9 @@ struct State {
     Status status;
     status.final = final;
     status.edges = edges.size();
-    status.current_entry = corpus.infos()[current].file.value_or(0);
+    if (!corpus.empty()) status.current_entry = corpus.infos()[current].file.value_or(0);
+    using Runner = decltype(fuzzer.executor);
+    if constexpr (Named<Runner>) status.executor = Runner::name;
     for (const EntryInfo& entry : corpus.infos()) {
       status.pending += !entry.transient() && entry.turns == 0;
       status.max_depth = std::max<std::uint64_t>(status.max_depth, entry.depth);

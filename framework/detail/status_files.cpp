@@ -1,5 +1,7 @@
 #include <braid/framework/detail/status_files.hpp>
 
+#include <sched.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -7,9 +9,10 @@
 #include <cmath>
 #include <ctime>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <braid/framework/detail/entry_name.hpp>
 #include <braid/framework/error.hpp>
 #include <braid/framework/text.hpp>
 
@@ -31,6 +34,10 @@ void each_total(auto& totals, auto&& field) {
   field("last_find", totals.last_find);
   field("last_crash", totals.last_crash);
   field("last_hang", totals.last_hang);
+  field("timeouts", totals.timeouts);
+  field("seconds_at_last_find", totals.seconds_at_last_find);
+  field("longest_without_find", totals.longest_without_find);
+  field("execs_at_last_crash", totals.execs_at_last_crash);
   field("next_entry", totals.next_entry);
 }
 
@@ -76,6 +83,21 @@ std::string shell_inert(std::string text) {
   return text;
 }
 
+std::uint64_t seconds_in(const Status& status, std::string_view stage) {
+  const auto found = std::ranges::find(status.stages, stage,
+                                       [](auto& each) { return std::string_view(each.first); });
+  return found != status.stages.end() ? static_cast<std::uint64_t>(found->second.seconds) : 0;
+}
+
+// Of the fuzzer, or of a process of its that has ended.
+long peak_resident_mb() {
+  rusage own{};
+  rusage children{};
+  getrusage(RUSAGE_SELF, &own);
+  getrusage(RUSAGE_CHILDREN, &children);
+  return std::max(own.ru_maxrss, children.ru_maxrss) >> 10;
+}
+
 // The figures of a row of plot_data, or none if it has anything else.
 std::vector<double> figures_in(std::string_view row) {
   std::vector<double> figures;
@@ -104,6 +126,7 @@ std::string stats_json(const Status& status, const Declarations& declarations) {
       groups.push_back(fmt::format("{:016x}", id));
   }
   json["hangs"] = status.hangs;
+  json["out_of_memory"] = status.out_of_memory;
   json["flaky"] = status.flaky;
   json["parts"] = Json::object();
   each_counter(declarations, [&](const std::string& part, const std::string& key, auto value) {
@@ -148,7 +171,16 @@ std::string fuzzer_setup(const std::vector<std::string>& command_line) {
   return text;
 }
 
-std::string fuzzer_stats(const Status& status, const Target& target) {
+Census census_of(const OutputDirectory::Files& queue) {
+  Census census;
+  for (const auto& [number, file] : queue) {
+    const EntryName name = EntryName::parse(file.filename().native()).value_or(EntryName{});
+    if (!name.is_seed) ++(name.peer.empty() ? census.found : census.imported);
+  }
+  return census;
+}
+
+std::string fuzzer_stats(const Status& status, const Target& target, const AflFigures& figures) {
   std::string text;
   const auto line = [&](std::string_view key, const auto& value) {
     text += fmt::format("{:<18}: {}\n", key, value);
@@ -163,11 +195,26 @@ std::string fuzzer_stats(const Status& status, const Target& target) {
   line("fuzzer_pid", getpid());
   line("cycles_done", totals.cycles);
   line("cycles_wo_finds", totals.cycles_without_finds);
+  line("time_wo_finds",
+       static_cast<std::uint64_t>(
+           std::max(totals.longest_without_find, totals.seconds - totals.seconds_at_last_find)));
+  std::uint64_t overhead = 0;
+  for (const auto& [key, stage] : {std::pair{"calibration_time", "calibrate"},
+                                   {"cmplog_time", "input-to-state"},
+                                   {"sync_time", "sync"},
+                                   {"trim_time", "trim"}}) {
+    line(key, seconds_in(status, stage));
+    overhead += seconds_in(status, stage);
+  }
+  line("fuzz_time", std::max<std::int64_t>(run_time - static_cast<std::int64_t>(overhead), 0));
   line("execs_done", totals.execs);
   line("execs_per_sec", fmt::format("{:.2f}", speed));
   line("execs_ps_last_min", fmt::format("{:.2f}", status.execs_per_second));
   line("corpus_count", status.entries);
   line("corpus_favored", status.favoured);
+  line("corpus_found", figures.census.found);
+  line("corpus_imported", figures.census.imported);
+  line("corpus_variable", status.variable);
   line("max_depth", status.max_depth);
   line("cur_item", status.current_entry);
   line("pending_favs", status.pending_favoured);
@@ -177,13 +224,31 @@ std::string fuzzer_stats(const Status& status, const Target& target) {
   line("saved_crashes", status.crashes);
   if (status.crash_groups) line("crash_groups", status.crash_groups->size());
   line("saved_hangs", status.hangs);
+  line("saved_ooms", status.out_of_memory);
+  line("total_tmout", totals.timeouts);
   line("last_find", totals.last_find);
   line("last_crash", totals.last_crash);
   line("last_hang", totals.last_hang);
-  line("exec_timeout", target.timeout_ms.value_or(Target::default_timeout_ms));
+  line("execs_since_crash", totals.execs - std::min(totals.execs, totals.execs_at_last_crash));
+  line("exec_timeout", target.time_limit_ms());
+  line("slowest_exec_ms",
+       std::chrono::ceil<std::chrono::milliseconds>(figures.slowest_run).count());
+  line("peak_rss_mb", peak_resident_mb());
+  cpu_set_t cores{};
+  const bool bound = sched_getaffinity(0, sizeof cores, &cores) == 0 && CPU_COUNT(&cores) == 1;
+  line("cpu_affinity", bound ? sched_getcpu() : -1);
   line("edges_found", status.edges);
+  line("total_edges", std::max(status.known_edges, status.edges));
+  line("var_byte_count", status.unstable_edges);
+  // These count what only afl-fuzz has.
+  for (const char* key : {"havoc_expansion", "auto_dict_entries", "testcache_size",
+                          "testcache_count", "testcache_evict"}) {
+    line(key, 0);
+  }
   line("afl_banner", shell_inert(target.command.front()));
   line("afl_version", shell_inert(status.fuzzer));
+  line("target_mode", shell_inert(status.executor));
+  line("command_line", shell_inert(fmt::to_string(fmt::join(figures.command_line, " "))));
   return text;
 }
 

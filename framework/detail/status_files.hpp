@@ -1,10 +1,12 @@
 // The files that describe a campaign to other programs (docs/formats.md).
 #pragma once
 
+#include <chrono>
 #include <string>
 #include <string_view>
 
 #include <braid/framework/declarations.hpp>
+#include <braid/framework/detail/output_directory.hpp>
 #include <braid/framework/settings.hpp>
 #include <braid/framework/status.hpp>
 
@@ -21,9 +23,25 @@ bool restore_stats(std::string_view text, Totals& totals, const Declarations& de
 // Raises the totals to a moment that some other file shows the campaign to have reached.
 void advance(Totals& totals, double seconds, std::uint64_t execs);
 
+// How many entries of a queue came from where. The rest are seeds.
+struct Census {
+  std::uint64_t found = 0;
+  std::uint64_t imported = 0;
+};
+
+[[nodiscard]] Census census_of(const OutputDirectory::Files& queue);
+
+// What only fuzzer_stats shows.
+struct AflFigures {
+  std::vector<std::string> command_line;
+  Census census;
+  std::chrono::nanoseconds slowest_run{};
+};
+
 // AFL++'s files.
 [[nodiscard]] std::string fuzzer_setup(const std::vector<std::string>& command_line);
-[[nodiscard]] std::string fuzzer_stats(const Status& status, const Target& target);
+[[nodiscard]] std::string fuzzer_stats(const Status& status, const Target& target,
+                                       const AflFigures& figures = {});
 [[nodiscard]] std::string plot_header();
 [[nodiscard]] std::string plot_row(const Status& status);
 

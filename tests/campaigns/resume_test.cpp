@@ -157,7 +157,7 @@ TEST_CASE_FIXTURE(RecordsCampaign,
   dir.write("out/default/queue/id:000000,time:0,execs:1,orig:seed", "seed");
   dir.write("out/default/queue/id:000001,sync:afl,src:000009,+cov", solved_record(15));
   const Words flags = {"--execs", "500", "--disable", "input-to-state,grey-concolic,tracer"};
-  CHECK(contains(fuzz(flags), "src:000009,+cov': it crashes the target (SIGSEGV)"));
+  CHECK(contains(fuzz(flags), "src:000009,+cov' is not fuzzed: it crashes the target (SIGSEGV)"));
   CHECK(figure("/execs") > 500);
   fuzz(flags);
   const auto crashes = files_in(out / "default/crashes");

@@ -96,7 +96,8 @@ TEST_CASE_FIXTURE(Campaign, "a crash that a fresh process does not repeat goes t
   };
   REQUIRE(fuzz(haunted, {"--execs", "20000", "--until-crash"}) == 0);
   CHECK(saved("crashes").empty());
-  CHECK(saved("flaky").size() == 3);
+  REQUIRE(saved("flaky").size() == 1);
+  CHECK(saved("flaky")[0].starts_with("B"));
   CHECK(status().totals.execs == 20000);
 }
 
@@ -171,7 +172,7 @@ TEST_CASE_FIXTURE(Campaign, "unusable seeds among good ones are skipped, and nam
   CHECK(saved("queue") == Words{"yes", "B"});
   CHECK(said("skipped 'empty': it is empty"));
   CHECK(said("skipped 'huge': it is larger than --max-len 64"));
-  CHECK(said("skipped 'crasher': it crashes the target (SIGSEGV)"));
+  CHECK(said("'crasher' is not fuzzed: it crashes the target (SIGSEGV)"));
 }
 
 TEST_CASE_FIXTURE(Campaign, "a target that takes one path whatever the input draws a warning") {

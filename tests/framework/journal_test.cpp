@@ -74,6 +74,9 @@ TEST_CASE("half a line loses no claim and no find, and is tidied away") {
   CHECK(one.claim("tracer", 10));
   CHECK_FALSE(two.claim("tracer", 10));
   CHECK(two.news().at(0).file_name.empty());
+  append_to_file(dir / "journal", view_of("12ab once"));
+  CHECK(one.claim_once("tracer", 10));
+  CHECK_FALSE(one.claim_once("tracer", 10));
   CHECK_FALSE(Journal::tidy(dir.path()));
   CHECK(Journal::tidy(dir.path()));
 }

@@ -95,9 +95,7 @@ void journal(ByteView input) {
   const std::filesystem::path folder = std::filesystem::temp_directory_path();
   write_file(folder / Journal::file_name, view_of(lines.append(text_of(input))));
   Journal journal(folder, 1, 2);
-  // The first line that is added behind a torn one is lost, which costs only repeated work.
-  for (int attempt = 0; attempt < 2; ++attempt) std::ignore = journal.claim_once("tracer", 1);
-  insist(!journal.claim_once("tracer", 1));
+  insist(!journal.claim_once("tracer", 1) || !journal.claim_once("tracer", 1));
 }
 
 void stored_target(ByteView input) {

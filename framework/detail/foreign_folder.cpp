@@ -1,0 +1,67 @@
+#include <braid/framework/detail/foreign_folder.hpp>
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include <braid/framework/detail/entry_name.hpp>
+#include <braid/framework/detail/output_directory.hpp>
+#include <braid/framework/detail/resumption.hpp>
+#include <braid/framework/error.hpp>
+#include <braid/framework/text.hpp>
+
+namespace braid::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::array file_names = {"state",        "journal",      "stats.json", "target.json",
+                                   "fuzzer_stats", "fuzzer_setup", "plot_data",  "cmdline",
+                                   "is_main_node", "cluster",      ".cluster",   ".draft",
+                                   ".synced"};
+
+bool has_numbered_input(const fs::path& folder) {
+  std::error_code unreadable;
+  return std::ranges::any_of(fs::directory_iterator(folder, unreadable), [](const auto& file) {
+    return EntryName::parse(file.path().filename().native()).has_value();
+  });
+}
+
+// Any one sign will do, since all the others may have been lost.
+bool holds_campaign(const fs::path& root) {
+  const auto is_folder = [&](Folder folder) {
+    std::error_code absent;
+    return fs::is_directory(root / name_of(folder), absent);
+  };
+  const auto mentions = [&](const char* file, std::string_view key) {
+    return stored_text(root / file).value_or("").find(key) != std::string::npos;
+  };
+  return std::ranges::all_of(
+             std::array{Folder::queue, Folder::crashes, Folder::hangs, Folder::flaky}, is_folder) ||
+         has_numbered_input(root / name_of(Folder::queue)) ||
+         has_numbered_input(root / name_of(Folder::crashes)) ||
+         (mentions("stats.json", "\"format_version\"") && mentions("stats.json", "\"parts\"")) ||
+         mentions("target.json", "\"program_hash\"") || mentions("fuzzer_stats", "execs_done") ||
+         mentions("fuzzer_setup", "# command line:");
+}
+
+}  // namespace
+
+void refuse_foreign_folder(const fs::path& folder, bool queue_is_meant) {
+  std::error_code absent;
+  std::string in_the_way;
+  for (const Folder each : all_folders) {
+    const fs::path path = folder / name_of(each);
+    if (each == Folder::queue && queue_is_meant) continue;
+    if (fs::exists(path, absent) && !fs::is_empty(path, absent)) in_the_way = name_of(each);
+  }
+  for (const char* name : file_names) {
+    if (fs::exists(fs::symlink_status(folder / name, absent))) in_the_way = name;
+  }
+  if (in_the_way.empty() || holds_campaign(folder)) return;
+  throw UsageError(fmt::format(
+      "{} holds no campaign, and one would change its {}; give -o a new or empty folder",
+      quoted(folder.native()), quoted(in_the_way)));
+}
+
+}  // namespace braid::detail

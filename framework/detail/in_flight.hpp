@@ -1,0 +1,47 @@
+// The inputs that have gone to the target and have yet to be judged, in a file that outlasts the
+// process (docs/formats.md). A run may crash an instant before the fuzzer is killed, and the next
+// start finds it here.
+//
+// The file is mapped, so an input costs one copy and no system call.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <vector>
+
+#include <braid/framework/bytes.hpp>
+#include <braid/framework/files.hpp>
+
+namespace braid::detail {
+
+class InFlight {
+ public:
+  // Keeps what the file holds. This and `add` throw DiskFull, or else std::system_error.
+  explicit InFlight(std::filesystem::path file);
+  // Removes the file if it holds nothing.
+  ~InFlight();
+  InFlight(const InFlight&) = delete;
+  InFlight& operator=(const InFlight&) = delete;
+
+  // As far as the file is sound.
+  [[nodiscard]] std::vector<Bytes> inputs() const;
+
+  void add(ByteView input);
+  void remove(const Bytes& input);
+  void clear() { set_end(sizeof(Size)); }
+
+ private:
+  using Size = std::uint64_t;
+
+  [[nodiscard]] Size size_at(Size offset) const;
+  void set_end(Size end);
+  void map(Size size);
+
+  std::filesystem::path path_;
+  UniqueFd file_;
+  std::span<std::uint8_t> mapped_;
+  Size end_ = 0;
+};
+
+}  // namespace braid::detail
