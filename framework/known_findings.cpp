@@ -1,6 +1,7 @@
 #include <braid/framework/known_findings.hpp>
 
 #include <algorithm>
+#include <cstring>
 #include <system_error>
 
 #include <fmt/core.h>
@@ -13,6 +14,16 @@
 namespace braid {
 namespace {
 
+// A redirection in Windows PowerShell writes UTF-16. The parser skips a byte order mark.
+nlohmann::json parse_saved_text(ByteView bytes) {
+  const bool big_endian = text_of(bytes).starts_with("\xfe\xff");
+  if (!big_endian && !text_of(bytes).starts_with("\xff\xfe")) return nlohmann::json::parse(bytes);
+  std::u16string units(bytes.size() / 2, 0);
+  std::memcpy(units.data(), bytes.data(), 2 * units.size());
+  if (big_endian) swab(bytes.data(), units.data(), 2 * std::ssize(units));
+  return nlohmann::json::parse(units);
+}
+
 Fingerprints read_fingerprints(const std::string& file) {
   constexpr std::size_t largest_file = 1 << 30;
   const auto refusal = [&](std::string_view reason) {
@@ -20,15 +31,19 @@ Fingerprints read_fingerprints(const std::string& file) {
         fmt::format("--known {} {}; make it with: braid triage OUT --json", quoted(file), reason));
   };
   try {
-    const auto json = nlohmann::json::parse(read_file(file, largest_file));
+    const auto json = parse_saved_text(read_file(file, largest_file));
     Fingerprints fingerprints;
-    for (const auto& list : {json.at("groups"), json.value("hangs", nlohmann::json::array()),
-                             json.value("out_of_memory", nlohmann::json::array())}) {
-      for (const auto& group : list) {
-        // An id holds for one build only, so it serves where a group has nothing better.
-        for (const auto& digits :
-             group.value("fingerprints", nlohmann::json::array({group.at("id")}))) {
-          fingerprints.push_back(std::stoull(digits.get<std::string>(), nullptr, 16));
+    const auto add = [&](const nlohmann::json& digits) {
+      fingerprints.push_back(std::stoull(digits.get<std::string>(), nullptr, 16));
+    };
+    if (!json.at("groups").is_array()) throw std::invalid_argument("groups");
+    for (const char* key : {"groups", "hangs", "out_of_memory", "unrepeated"}) {
+      for (const auto& group : json.value(key, nlohmann::json::array())) {
+        if (group.contains("fingerprints")) {
+          for (const auto& digits : group["fingerprints"]) add(digits);
+        } else if (!group.contains("ending")) {
+          // An id holds for one build only, so it serves where a group has nothing better.
+          add(group.at("id"));
         }
       }
     }

@@ -14,6 +14,17 @@ namespace braid {
 
 using Fingerprints = std::vector<std::uint64_t>;
 
+// The two lists differ, because some fingerprints are safe to match in one direction only.
+struct Identity {
+  Fingerprints listed;  // What a file of known findings holds for this one.
+  Fingerprints sought;  // It is known if the file holds any of these.
+
+  void add(std::uint64_t fingerprint) {
+    listed.push_back(fingerprint);
+    sought.push_back(fingerprint);
+  }
+};
+
 class KnownFindings {
  public:
   KnownFindings() = default;

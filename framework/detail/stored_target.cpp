@@ -1,5 +1,7 @@
 #include <braid/framework/detail/stored_target.hpp>
 
+#include <algorithm>
+#include <filesystem>
 #include <system_error>
 #include <tuple>
 
@@ -67,7 +69,57 @@ void read(const Json& json, std::vector<std::string>& texts) {
   for (const Json& each : json.get_ref<const Json::array_t&>()) read(each, texts.emplace_back());
 }
 
+// The target still runs where it did, so its own arguments keep their meaning.
+Target seen_from_here(Target target, const std::filesystem::path& launch) {
+  namespace fs = std::filesystem;
+  std::error_code gone;
+  if (!fs::is_directory(launch, gone) || fs::equivalent(launch, ".", gone)) return target;
+  const auto anchor = [&](std::string& path) {
+    if (!path.empty()) path = launch / path;
+  };
+  // A name without a slash is looked up elsewhere.
+  const auto anchor_if_path = [&](std::string& name) {
+    if (name.find('/') != std::string::npos) anchor(name);
+  };
+  std::string& program = target.command.front();
+  if (target.cwd.empty() && target.argv0.empty() && fs::path(program).has_parent_path() &&
+      !program.starts_with('/')) {
+    target.argv0 = program;
+  }
+  anchor_if_path(program);
+  target.cwd = target.cwd.empty() ? launch : launch / target.cwd;
+  anchor(target.sysroot);
+  anchor(target.file);
+  std::ranges::for_each(target.writable, anchor);
+  std::ranges::for_each(target.cover, anchor_if_path);
+  std::ranges::for_each(target.no_cover, anchor_if_path);
+  for (std::string& library : target.preloads) {
+    fs::exists(launch / library, gone) ? anchor(library) : anchor_if_path(library);
+  }
+  return target;
+}
+
 }  // namespace
+
+Target StoredTarget::overridden_by(const Target& given) const {
+  Target merged = seen_from_here(target, launch_directory);
+  const Target unset;
+  const auto replace = [&](auto... setting) {
+    ((merged.*setting = given.*setting != unset.*setting ? given.*setting : merged.*setting), ...);
+  };
+  replace(&Target::inherit_env, &Target::preloads, &Target::argv0, &Target::cwd, &Target::sysroot,
+          &Target::file, &Target::extension, &Target::timeout_ms, &Target::memory_mb,
+          &Target::max_len, &Target::cover, &Target::no_cover, &Target::fuzzed_arguments,
+          &Target::allow_network, &Target::no_containment, &Target::check_heap,
+          &Target::crash_exit_codes);
+  for (const auto list : {&Target::environment, &Target::passed_variables, &Target::writable}) {
+    for (const std::string& item : given.*list) {
+      std::erase(merged.*list, item);
+      (merged.*list).push_back(item);
+    }
+  }
+  return merged;
+}
 
 std::string StoredTarget::encode() const {
   Json json{{"format_version", format_version}};

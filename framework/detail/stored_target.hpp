@@ -16,6 +16,10 @@ struct StoredTarget {
 
   [[nodiscard]] std::string encode() const;
 
+  // The target for a command line that names no program, valid in the current directory. What
+  // `given` sets replaces what is stored, but variables and writable folders add up.
+  [[nodiscard]] Target overridden_by(const Target& given) const;
+
   // Nothing if the text is damaged.
   [[nodiscard]] static std::optional<StoredTarget> decode(std::string_view text);
 };

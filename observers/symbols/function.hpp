@@ -19,6 +19,7 @@ struct SourceFrame {
   std::string function;  // Empty if unknown, as is `file`.
   std::string file;
   unsigned line = 0;
+  unsigned column = 0;
 };
 
 // The first instruction of a statement.

@@ -72,7 +72,8 @@ struct SourceMap::Unit {
     if (dwarf_getsrcfiles(&unit, &files, nullptr) != 0) return {};
     const Dwarf_Word file = number_attribute(inlined, DW_AT_call_file);
     return {"", full_path(dwarf_filesrc(files, file, nullptr, nullptr)),
-            static_cast<unsigned>(number_attribute(inlined, DW_AT_call_line))};
+            static_cast<unsigned>(number_attribute(inlined, DW_AT_call_line)),
+            static_cast<unsigned>(number_attribute(inlined, DW_AT_call_column))};
   }
 };
 
@@ -106,9 +107,11 @@ std::vector<SourceFrame> SourceMap::frames_at(std::uint64_t address) const {
   std::vector<SourceFrame> frames(1);
   if (Dwarf_Line* row = dwarf_getsrc_die(&unit.die, address)) {
     int line = 0;
+    int column = 0;
     dwarf_lineno(row, &line);
+    dwarf_linecol(row, &column);
     frames[0] = {"", unit.full_path(dwarf_linesrc(row, nullptr, nullptr)),
-                 static_cast<unsigned>(line)};
+                 static_cast<unsigned>(line), static_cast<unsigned>(column)};
   }
   std::vector<Dwarf_Die> scopes;
   find_scopes(unit.scopes, address, 0, scopes);

@@ -8,7 +8,7 @@ std::string Place::where() const { return fmt::format("{}+{:#x}", module, addres
 
 std::string Place::source() const {
   if (frames.empty()) return {};
-  const auto& [function, file, line] = frames.front();
+  const auto& [function, file, line, column] = frames.front();
   if (file.empty()) return function;
   const std::string position = line != 0 ? fmt::format("{}:{}", file, line) : file;
   return function.empty() ? position : fmt::format("{} at {}", function, position);
