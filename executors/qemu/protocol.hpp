@@ -31,6 +31,9 @@
 namespace braid::detail::protocol {
 
 inline constexpr std::uint32_t max_jobs = 32;
+// A fresh job has a slot of its own, so that the results of the last batch stay as they are.
+inline constexpr std::uint32_t fresh_slot = max_jobs;
+inline constexpr std::uint32_t job_slots = max_jobs + 1;
 inline constexpr std::uint32_t max_edges = 1 << 20;
 inline constexpr std::uint32_t max_hits = 4 * max_edges;
 inline constexpr std::uint32_t max_modules = 1024;
@@ -116,8 +119,9 @@ struct Config {
   bool show_output;
   bool check_heap;
   ContainmentConfig containment;
-  std::uint64_t memory_limit;
+  std::uint64_t memory_limit;  // Beyond it allocations fail. 0 for none.
   Clock::duration timeout;
+  Clock::duration ample_time;                                      // For a fresh job.
   std::array<std::uint32_t, max_fuzzed_arguments> argument_sizes;  // Up to the first zero.
 };
 
@@ -193,6 +197,7 @@ struct Job {
   Work work_limit;
   Clock::duration patience;  // How long the run may go on once it might be blocked.
   Watch watch;
+  std::atomic<bool> cancelled;  // The executor no longer wants it. It then gets no ending.
 
   // The result.
   std::atomic<Ending> ending;
@@ -202,7 +207,8 @@ struct Job {
   Clock::duration elapsed;
   std::uint32_t first_hit;
   std::uint32_t hit_count;
-  Text<32> irreversible;  // What made the run so, if anything.
+  Text<32> irreversible;         // What made the run so, if anything.
+  std::atomic<bool> over_quota;  // It was refused a task, a file or space on the disk.
   bool restored;
 
   void end(Outcome outcome, int code, bool by_clock = false) {
@@ -218,6 +224,7 @@ struct Job {
     crash_claims.clear();
     hit_count = 0;
     irreversible.set({});
+    over_quota.store(false, std::memory_order_relaxed);
     restored = false;
   }
 };
@@ -231,6 +238,8 @@ struct Control {
   Signal ready;  // The snapshot has been taken.
   Signal submitted;
   Signal completed;
+  // What has been submitted is one job, for a worker that has run no other and will run no other.
+  bool fresh;
   std::atomic<Clock::time_point> started;   // Of the running job.
   std::atomic<Clock::time_point> deadline;  // Zero between jobs.
   Text<512> failure;                        // Why the runtime gave up, if it has.
@@ -242,7 +251,6 @@ struct Control {
   std::uint32_t hits_used;
   std::atomic<std::uint32_t> error_size;
   std::array<char, 2048> error_output;  // The start of the last run's standard error.
-  std::array<Job, max_jobs> jobs;
 };
 
 // Gives each edge a dense index, for as long as the executor lives. Index 0 is no edge.
@@ -295,11 +303,19 @@ struct FileChange {
   std::uint64_t check;  // A hash of the names, so that a stray write cannot name a file to remove.
 };
 
+// The memory that one process of a run was using when it last looked.
+struct MemoryShare {
+  std::atomic<pid_t> process;
+  std::atomic<std::uint64_t> bytes;
+};
+
 struct Channel {
   Config config;
   Log<ModuleFilter, max_module_filters> module_filters;
   Control control;
+  std::array<Job, job_slots> jobs;
   Containment containment;
+  Log<MemoryShare, 1024> memory_shares;
   EdgeTable edge_table;
   Log<Module, max_modules> modules;
   Log<Translation, 1 << 16> translations;
@@ -309,21 +325,27 @@ struct Channel {
   QuietNames quiet_names;
   trace::Pools trace;
   Log<Probe, max_probes> probes;
-  std::array<ProbeLog, max_jobs> probe_logs;
-  std::array<CrashRecords, max_jobs> crash_records;
+  std::array<ProbeLog, job_slots> probe_logs;
+  std::array<CrashRecords, job_slots> crash_records;
   std::array<EdgeHit, max_hits> hits;  // Of the submitted jobs, one after another.
 
   // Their inputs follow this structure.
   [[nodiscard]] std::uint8_t* inputs() { return reinterpret_cast<std::uint8_t*>(this + 1); }
 
-  [[nodiscard]] Job& job(std::uint32_t number) { return control.jobs[number % max_jobs]; }
+  // One of those that were last submitted.
+  [[nodiscard]] Job& job(std::uint32_t number) {
+    return jobs[control.fresh ? fresh_slot : number % max_jobs];
+  }
+
+  // The job that is running, or will be next.
+  [[nodiscard]] Job& current_job() { return job(control.completed.load()); }
 
   [[nodiscard]] ProbeLog& probe_log(const Job& of) {
-    return probe_logs[static_cast<std::size_t>(&of - control.jobs.data())];
+    return probe_logs[static_cast<std::size_t>(&of - jobs.data())];
   }
 
   [[nodiscard]] CrashRecord& crash_record(const Job& of, Crasher who) {
-    return crash_records[static_cast<std::size_t>(&of - control.jobs.data())]
+    return crash_records[static_cast<std::size_t>(&of - jobs.data())]
                         [static_cast<std::size_t>(who)];
   }
 };

@@ -59,7 +59,9 @@ class QemuExecutor {
     views_.assign(inputs.begin(), inputs.end());
     for (std::size_t done = 0; done < inputs.size();) {
       const std::size_t count = driver_.run(std::span(views_).subspan(done), limit, {});
-      for (std::size_t position = 0; position < count; ++position) each(done++, observe(position));
+      for (std::size_t position = 0; position < count && driver_.holds_batch(); ++position) {
+        each(done++, observe(position));
+      }
     }
   }
 
@@ -70,6 +72,8 @@ class QemuExecutor {
 
   // What the target has loaded so far.
   [[nodiscard]] std::vector<Module> modules() const { return driver_.modules(); }
+
+  [[nodiscard]] std::vector<std::string> code_files() const { return driver_.code_files(); }
 
   // Sends the target's standard output to this descriptor, and lets its standard error through.
   // Call it before `start`.

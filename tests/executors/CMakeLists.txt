@@ -1,5 +1,10 @@
 braid_test(
   executors
-  SOURCES endings_test.cpp harness.cpp observers_test.cpp probes_test.cpp restore_test.cpp
+  SOURCES batches_test.cpp
+          endings_test.cpp
+          harness.cpp
+          observers_test.cpp
+          probes_test.cpp
+          restore_test.cpp
   LIBRARIES braid::executors
   NEEDS braid test_targets)

@@ -4,7 +4,7 @@ namespace braid::test {
 
 Harness::Harness(const Words& words)
     : session{settings, [this](const std::string& line) { notices.append(line).append("\n"); },
-              [] { return false; }} {
+              [this] { return should_stop(); }} {
   Declarations declarations;
   declare_target_options(declarations, settings.target);
   executor.declare(declarations);

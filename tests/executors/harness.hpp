@@ -28,6 +28,7 @@ class Harness {
   [[nodiscard]] std::string status_facts() const;
 
   std::string notices;
+  std::function<bool()> should_stop = [] { return false; };
   Settings settings;
   Session session;
   QemuExecutor<EdgeObserver, TimeObserver, CmpObserver> executor{{}, {}, {}};

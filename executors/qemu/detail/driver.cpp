@@ -4,6 +4,7 @@
 
 #include <braid/executors/detail/core_claim.hpp>
 #include <braid/executors/detail/diagnosis.hpp>
+#include <braid/executors/detail/path_text.hpp>
 #include <braid/executors/qemu/detail/crashes/crash_reader.hpp>
 #include <braid/executors/qemu/detail/result_reader.hpp>
 #include <braid/executors/qemu/detail/setup.hpp>
@@ -20,9 +21,6 @@ using namespace std::chrono_literals;
 constexpr protocol::Clock::duration least_patience = 50ms;
 constexpr int patience_headroom = 5;
 
-// A crash that only the default memory limit provokes is not the target's fault.
-constexpr std::uint64_t fresh_memory_headroom = 4;
-
 }  // namespace
 
 struct Driver::Running {
@@ -32,7 +30,7 @@ struct Driver::Running {
         core(bind_to_core ? std::make_unique<CoreClaim>() : nullptr),
         scratch(target),
         setup(make_setup(current, scratch, always_fork, output_fd)),
-        emulator(setup, setup.config) {}
+        emulator(setup) {}
 
   void show_refusals() {
     const protocol::Containment& shared = emulator.channel()->containment;
@@ -54,6 +52,7 @@ struct Driver::Running {
   CrashReader crashes;
   Emulator::Request request;  // The last.
   protocol::Clock::duration patience = least_patience;
+  std::uint64_t restarts_seen = 0;
   bool all_timed_out = true;
   bool warned_of_child = false;
   bool warned_of_overwriting = false;
@@ -167,10 +166,15 @@ void Driver::trace(ByteView input, Work limit, const TraceSymbolically& request,
 }
 
 std::size_t Driver::submit(std::span<const ByteView> inputs) {
+  const std::size_t count = running_->emulator.run(inputs, running_->request);
+  give_notices();
+  return count;
+}
+
+void Driver::give_notices() {
   Running& running = *running_;
-  const std::uint64_t restarts_before = running.emulator.restarts();
-  const std::size_t count = running.emulator.run(inputs, running.request);
-  if (running.emulator.restarts() > restarts_before) {
+  const std::uint64_t restarts = running.emulator.restarts();
+  if (std::exchange(running.restarts_seen, restarts) != restarts) {
     ++restarts_;
     if (!running.emulator.was_overwritten()) {
       running.session.notice("the emulator died or hung, and has been started again");
@@ -181,8 +185,9 @@ std::size_t Driver::submit(std::span<const ByteView> inputs) {
     }
   }
   running.show_refusals();
-  return count;
 }
+
+bool Driver::holds_batch() const { return running_->emulator.holds_batch(); }
 
 RunRecord Driver::read(std::size_t position) {
   Running& running = *running_;
@@ -213,20 +218,10 @@ const Crash* Driver::read_crash(std::size_t position, const Execution& execution
 }
 
 Execution Driver::run_fresh(ByteView input) {
-  protocol::Config config = running_->setup.config;
-  config.always_fork = true;
-  if (!running_->target.memory_mb) {
-    config.memory_limit *= fresh_memory_headroom;
-    config.containment.quota.memory = config.memory_limit;
-  }
-  Emulator fresh(running_->setup, config);
-  if (const auto failure = fresh.start()) {
-    throw std::runtime_error(
-        explain_start_failure(running_->target, *failure, fresh.start_limit()));
-  }
-  const Emulator::Request request{.patience = config.timeout};
-  fresh.run({&input, 1}, request);
-  return execution_of(fresh.job(0), request);
+  const Emulator::Request request{.patience = running_->setup.config.ample_time, .fresh = true};
+  const protocol::Job& job = running_->emulator.run_fresh(input, request);
+  give_notices();
+  return execution_of(job, request);
 }
 
 Edge Driver::edge(std::uint32_t index) const {
@@ -241,6 +236,20 @@ std::vector<Module> Driver::modules() const {
                        module.covered});
   }
   return modules;
+}
+
+// What a run has written itself, or has mapped without a name, is not the user's code.
+std::vector<std::string> Driver::code_files() const {
+  const protocol::Config& config = running_->setup.config;
+  std::vector<std::string> paths;
+  for (const protocol::Module& module : running_->emulator.channel()->modules.filled()) {
+    const std::string_view path = module.path.get();
+    if (path.starts_with('/') && !path.ends_with(" (deleted)") &&
+        !is_under(path, config.scratch.get()) && path != config.input_path.get()) {
+      paths.emplace_back(path);
+    }
+  }
+  return paths;
 }
 
 std::string Driver::target_said() const {

@@ -44,6 +44,7 @@ class Driver {
 
   // Runs the first few inputs, at least one, and returns how many.
   std::size_t run(std::span<const ByteView> inputs, Work limit, const ComparisonRequests& requests);
+  [[nodiscard]] bool holds_batch() const;  // Otherwise its unread inputs have to be run again.
   [[nodiscard]] RunRecord read(std::size_t position);
   [[nodiscard]] const Crash* read_crash(std::size_t position, const Execution& execution);
   void trace(ByteView input, Work limit, const TraceSymbolically& request, TraceObserver& observer);
@@ -51,6 +52,7 @@ class Driver {
 
   [[nodiscard]] Edge edge(std::uint32_t index) const;
   [[nodiscard]] std::vector<Module> modules() const;
+  [[nodiscard]] std::vector<std::string> code_files() const;
   [[nodiscard]] std::string target_said() const;
   [[nodiscard]] double restored_share() const;
   void report(Status& status) const;
@@ -59,6 +61,7 @@ class Driver {
   struct Running;
 
   std::size_t submit(std::span<const ByteView> inputs);
+  void give_notices();
 
   ExecutorOptions options_;
   ProbeExchange probes_;

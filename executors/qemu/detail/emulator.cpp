@@ -1,7 +1,10 @@
 #include <braid/executors/qemu/detail/emulator.hpp>
 
+#include <utility>
+
 #include <fmt/core.h>
 
+#include <braid/executors/detail/checked_records.hpp>
 #include <braid/executors/detail/processes.hpp>
 #include <braid/framework/error.hpp>
 #include <braid/framework/text.hpp>
@@ -25,10 +28,16 @@ constexpr timespec run_poll{0, 50'000'000};
 // The supervisor enforces the time limit. This long after that, it has itself gone wrong.
 constexpr auto supervisor_grace = 3s;
 
+[[noreturn]] void give_up() {
+  throw std::runtime_error(
+      "the emulator keeps dying or hanging; if something else is killing it, stop that, and "
+      "run the same command to resume");
+}
+
 }  // namespace
 
-Emulator::Emulator(const Setup& setup, const protocol::Config& config)
-    : setup_(setup), config_(config), channel_(setup.largest_input + batch_bytes) {}
+Emulator::Emulator(const Setup& setup)
+    : setup_(setup), channel_(setup.largest_input + batch_bytes) {}
 
 std::chrono::seconds Emulator::start_limit() const {
   return std::max(30s, std::chrono::ceil<std::chrono::seconds>(10 * config_.timeout));
@@ -42,7 +51,7 @@ std::optional<StartFailure> Emulator::start() {
   channel_->translations.claimed = 0;
   std::memset(static_cast<void*>(&channel_->control), 0, sizeof channel_->control);
   channel_->control.seal = channel_->edge_table.seal = protocol::intact;
-  first_job_ = end_job_ = 0;
+  end_job_ = 0;
   process_.emplace(setup_.plan, channel_.id());
 
   const auto deadline = Clock::now() + start_limit();
@@ -62,40 +71,79 @@ std::optional<StartFailure> Emulator::start() {
 }
 
 std::size_t Emulator::run(std::span<const ByteView> inputs, const Request& request) {
-  for (int attempt = 1;; ++attempt) {
-    const std::size_t count = submit(suspects_ > 0 ? inputs.first(1) : inputs, request);
-    const bool answered = await_batch(request);
-    const bool overwritten = backup_.finds_damage(channel_);
-    if (!overwritten) check_for_failure();
-    if (answered && !overwritten) {
-      backup_.update(channel_);
-      suspects_ -= std::min(suspects_, count);
-      return count;
-    }
-    if ((attempt >= max_attempts && !overwritten) || !restart(overwritten)) {
-      throw std::runtime_error(
-          "the emulator keeps dying or hanging; if something else is killing it, stop that, and "
-          "run the same command to resume");
-    }
-    if (overwritten) suspects_ = count > 1 ? count : 0;
-    if (overwritten && count == 1) {
-      channel_->job(first_job_).end(Outcome::exit, lost_status);
-      return count;
-    }
-  }
+  if (std::exchange(stop_due_, false)) throw Stopped{};
+  batch_error_output_.reset();
+  const std::size_t count = run_jobs(suspects_ > 0 ? inputs.first(1) : inputs, request);
+  suspects_ -= std::min(suspects_, count);
+  holds_batch_ = true;
+  return count;
 }
 
-bool Emulator::restart(bool overwritten) {
+const protocol::Job& Emulator::run_fresh(ByteView input, const Request& request) {
+  batch_error_output_ = error_output();
+  run_jobs({&input, 1}, request);
+  return channel_->jobs[protocol::fresh_slot];
+}
+
+std::size_t Emulator::run_jobs(std::span<const ByteView> inputs, const Request& request) {
+  for (int deaths = 0; deaths < max_attempts;) {
+    check_for_failure();
+    if (!process_) restart(false);
+    const std::uint32_t first = end_job_;
+    const std::size_t count = submit(inputs, request);
+    const Answer answer = await_jobs(first, request);
+    if (backup_.finds_damage(channel_)) {
+      restart(true);
+      if (count == 1) {
+        channel_->jobs[request.fresh ? protocol::fresh_slot : first % protocol::max_jobs].end(
+            Outcome::exit, lost_status);
+        return count;
+      }
+      suspects_ = count;
+      inputs = inputs.first(1);
+      continue;
+    }
+
+    // The results are handed over first, since a new start may fail.
+    if (answer == Answer::none) process_.reset();
+    std::size_t finished = answer == Answer::all ? count : count_finished(first);
+    // One is held back, so that there is a next call to report the failure.
+    if (!channel_->control.failure.get().empty()) finished = std::min(finished, count - 1);
+    if (finished > 0) {
+      backup_.update(channel_);
+      stop_due_ = stop_due_ || (answer == Answer::cancelled && finished < count);
+      return finished;
+    }
+    if (answer == Answer::cancelled) throw Stopped{};
+    ++deaths;
+  }
+  check_for_failure();
+  give_up();
+}
+
+std::size_t Emulator::count_finished(std::uint32_t first) const {
+  const std::uint32_t completed = std::min(channel_->control.completed - first, end_job_ - first);
+  std::uint32_t count = 0;
+  while (count < completed && checked(channel_->job(first + count).ending.load().known)) ++count;
+  return count;
+}
+
+void Emulator::restart(bool overwritten) {
   ++restarts_;
   was_overwritten_ = overwritten;
   process_.reset();
   setup_.scratch->clear();
-  if (overwritten) backup_.restore(channel_);
-  return !start();
+  if (overwritten) {
+    backup_.restore(channel_);
+    holds_batch_ = false;
+  }
+  if (start()) give_up();
 }
 
 std::size_t Emulator::submit(std::span<const ByteView> inputs, const Request& request) {
-  first_job_ = end_job_;
+  const std::uint32_t first = end_job_;
+  if (!request.fresh) first_job_ = first;
+  channel_->control.fresh = request.fresh;
   std::size_t used = 0;
   for (const ByteView input :
        inputs.first(std::min<std::size_t>(inputs.size(), protocol::max_jobs))) {
@@ -106,24 +154,27 @@ std::size_t Emulator::submit(std::span<const ByteView> inputs, const Request& re
     job.work_limit = request.work_limit;
     job.patience = request.patience;
     job.watch = request.watch;
+    job.cancelled.store(false, std::memory_order_relaxed);
     job.clear_result();
     std::ranges::copy(input, channel_->inputs() + used);
     used += input.size();
   }
-  if (end_job_ == first_job_) throw std::length_error("an input is larger than --max-len");
+  if (end_job_ == first) throw std::length_error("an input is larger than --max-len");
   channel_->comparisons.claimed.store(0, std::memory_order_relaxed);
   channel_->calls.claimed.store(0, std::memory_order_relaxed);
   if (request.watch.trace) channel_->trace.clear();
   channel_->control.hits_used = 0;
   channel_->control.submitted.store(end_job_);
   channel_->control.submitted.wake();
-  return end_job_ - first_job_;
+  return end_job_ - first;
 }
 
 // Counts polls rather than time, so that suspending the fuzzer is not taken for a hang.
-bool Emulator::await_batch(const Request& request) {
-  const auto polls_allowed = (request.watch.stretch(config_.timeout) + supervisor_grace) /
-                             std::chrono::nanoseconds(run_poll.tv_nsec);
+Emulator::Answer Emulator::await_jobs(std::uint32_t first, const Request& request) {
+  const auto limit = request.fresh ? config_.ample_time : request.watch.stretch(config_.timeout);
+  const auto polls_allowed =
+      (limit + supervisor_grace) / std::chrono::nanoseconds(run_poll.tv_nsec);
+  Answer answer = Answer::all;
   protocol::Signal& completed = channel_->control.completed;
   std::uint32_t seen = completed.load();
   for (std::int64_t polls = 0; seen != end_job_; ++polls) {
@@ -133,11 +184,16 @@ bool Emulator::await_batch(const Request& request) {
       polls = 0;
     }
     if (seen == end_job_) break;
-    if (setup_.should_stop()) throw Stopped{};
-    if (polls > polls_allowed || process_->status() || backup_.finds_damage(channel_)) return false;
-    if (request.meanwhile) request.meanwhile(channel_->trace);
+    if (answer == Answer::all && setup_.should_stop()) {
+      answer = Answer::cancelled;
+      for (std::uint32_t job = first; job != end_job_; ++job) channel_->job(job).cancelled = true;
+    }
+    if (polls > polls_allowed || process_->status() || backup_.finds_damage(channel_)) {
+      return Answer::none;
+    }
+    if (request.meanwhile && answer == Answer::all) request.meanwhile(channel_->trace);
   }
-  return true;
+  return answer;
 }
 
 void Emulator::check_for_failure() const {
@@ -155,6 +211,7 @@ void Emulator::check_start_up_memory() const {
 }
 
 std::string Emulator::error_output() const {
+  if (batch_error_output_) return *batch_error_output_;
   const auto& kept = channel_->control.error_output;
   return {kept.data(), std::min<std::size_t>(channel_->control.error_size, kept.size())};
 }

@@ -27,20 +27,29 @@ class Emulator {
     protocol::Clock::duration patience{};
     protocol::Watch watch{};
     std::function<void(const trace::Pools&)> meanwhile{};
+    bool fresh = false;
   };
 
-  Emulator(const Setup& setup, const protocol::Config& config);
+  explicit Emulator(const Setup& setup);
 
-  // Both throw Stopped as soon as the campaign should stop.
+  // Throws Stopped as soon as the campaign should stop.
   [[nodiscard]] std::optional<StartFailure> start();
 
-  // Runs as many of the inputs as fit in one batch, at least one, and returns their number.
+  // Runs the first few inputs as a batch, at least one, and returns their number. If the campaign
+  // should stop or the emulator dies, the batch ends with the runs that have finished. Stopped is
+  // thrown when there is none, or else by the next call.
   std::size_t run(std::span<const ByteView> inputs, const Request& request);
+
+  // Runs one input in a new worker, beside the results of the last batch.
+  [[nodiscard]] const protocol::Job& run_fresh(ByteView input, const Request& request);
 
   // Of the last batch.
   [[nodiscard]] const protocol::Job& job(std::size_t position) const {
-    return channel_->job(first_job_ + static_cast<std::uint32_t>(position));
+    return channel_->jobs[(first_job_ + position) % protocol::max_jobs];
   }
+
+  // False if a fresh run has since overwritten the channel.
+  [[nodiscard]] bool holds_batch() const { return holds_batch_; }
 
   [[nodiscard]] const SharedChannel& channel() const { return channel_; }
   [[nodiscard]] std::string error_output() const;
@@ -51,19 +60,26 @@ class Emulator {
   [[nodiscard]] std::chrono::seconds start_limit() const;
 
  private:
+  enum class Answer : std::uint8_t { all, cancelled, none };
+
+  std::size_t run_jobs(std::span<const ByteView> inputs, const Request& request);
   std::size_t submit(std::span<const ByteView> inputs, const Request& request);
-  [[nodiscard]] bool await_batch(const Request& request);
-  [[nodiscard]] bool restart(bool overwritten);
+  [[nodiscard]] Answer await_jobs(std::uint32_t first, const Request& request);
+  [[nodiscard]] std::size_t count_finished(std::uint32_t first) const;
+  void restart(bool overwritten);
   void check_for_failure() const;
   void check_start_up_memory() const;
 
   const Setup& setup_;
-  protocol::Config config_;
+  const protocol::Config& config_ = setup_.config;
   SharedChannel channel_;
   ChannelBackup backup_;
   std::optional<EmulatorProcess> process_;
-  std::uint32_t first_job_ = 0;
+  std::uint32_t first_job_ = 0;  // Of the last batch.
   std::uint32_t end_job_ = 0;
+  bool holds_batch_ = false;
+  bool stop_due_ = false;
+  std::optional<std::string> batch_error_output_;  // Set aside for a fresh run.
   std::uint64_t restarts_ = 0;
   bool was_overwritten_ = false;  // At the last restart.
   std::size_t suspects_ = 0;      // The next so many inputs are run one at a time.

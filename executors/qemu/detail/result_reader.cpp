@@ -11,7 +11,7 @@ constexpr Work work_per_fork = 50'000;
 
 Execution execution_of(const protocol::Job& job, const Emulator::Request& request) {
   const protocol::Ending ending = job.ending.load();
-  const Outcome outcome = ending.outcome <= Outcome::stopped ? ending.outcome : Outcome::exit;
+  const Outcome outcome = ending.outcome <= Outcome::out_of_memory ? ending.outcome : Outcome::exit;
   if (outcome == Outcome::timeout && checked(ending.by_clock)) {
     // How much it got done depends on the machine, so it is charged for all the time it was given.
     const auto given = std::chrono::ceil<std::chrono::milliseconds>(request.patience);

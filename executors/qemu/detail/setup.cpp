@@ -70,8 +70,8 @@ Emulator::Setup make_setup(const Session& session, const Scratch& scratch, bool 
   config.show_output = output_fd.has_value();
   if (plan.sandbox) configure(config.containment, target, scratch, *plan.sandbox);
   config.memory_limit = target.memory_mb.value_or(Target::default_memory_mb) << 20;
-  config.timeout =
-      std::chrono::milliseconds(target.timeout_ms.value_or(Target::default_timeout_ms));
+  config.timeout = std::chrono::milliseconds(target.time_limit_ms());
+  config.ample_time = std::chrono::milliseconds(target.ample_time_ms());
   std::ranges::transform(target.fuzzed_arguments, config.argument_sizes.begin(),
                          [](std::uint64_t size) { return static_cast<std::uint32_t>(size); });
   return setup;

@@ -8,13 +8,15 @@ ByteView Jobs::input() const {
   return {channel_.inputs() + current().input_offset, current().input_size};
 }
 
-void Jobs::start_next() {
-  while (control_.submitted.load() == number()) control_.submitted.wait(number());
+void Jobs::await_next() {
+  while (!pending()) control_.submitted.wait(number());
+}
+
+void Jobs::start_clock() {
   control_.error_size.store(0, std::memory_order_relaxed);
   const auto now = protocol::Clock::now();
   control_.started.store(now, std::memory_order_relaxed);
-  control_.deadline.store(now + current().watch.stretch(config_.timeout),
-                          std::memory_order_release);
+  control_.deadline.store(now + current().watch.stretch(time_limit()), std::memory_order_release);
 }
 
 void Jobs::expect_blocking() {
@@ -24,7 +26,9 @@ void Jobs::expect_blocking() {
 
 void Jobs::finish() {
   protocol::Job& job = current();
-  const std::uint32_t used = std::min(control_.hits_used, protocol::max_hits);
+  // Nobody reads the edges of a fresh job, so it gets no room for them.
+  const std::uint32_t used =
+      control_.fresh ? protocol::max_hits : std::min(control_.hits_used, protocol::max_hits);
   job.first_hit = used;
   job.hit_count = static_cast<std::uint32_t>(
       collect_hits(channel_.edge_table, std::span(channel_.hits).subspan(used)));
@@ -40,6 +44,13 @@ void Jobs::discard() {
   channel_.calls.claimed = 0;
   current().clear_result();
   control_.deadline.store({});
+}
+
+void Jobs::skip_cancelled() {
+  if (!cancelled()) return;
+  // The executor may submit again as soon as the two are equal, so this takes one step.
+  control_.completed.store(control_.submitted.load());
+  control_.completed.wake();
 }
 
 }  // namespace braid::runtime

@@ -45,6 +45,8 @@ void Runtime::at_safe_point() {
   if (!run_over_) return;
   restore();
   jobs_.finish();
+  jobs_.await_next();
+  if (jobs_.fresh()) _exit(0);  // It is for the next worker.
   start_run();
 }
 
@@ -73,11 +75,13 @@ void Runtime::take_snapshot() {
   at_snapshot_ = world_;
   signals_.take_snapshot();
   if (restorable_) memory_.watch();
+  jobs_.await_next();
+  if (jobs_.fresh() && std::exchange(restorable_, false)) memory_.abandon();
   start_run();
 }
 
 void Runtime::start_run() {
-  jobs_.start_next();
+  jobs_.start_clock();
   ByteView input = jobs_.input();
   tracer_.start_run(jobs_.current(), input);
   give_arguments(input);
@@ -154,7 +158,7 @@ void Runtime::count_work(Work work) {
   if (job.work > job.work_limit) {
     end_run(Outcome::timeout, 0);
   } else if (protocol::Clock::now() >
-             channel_.control.started.load() + job.watch.stretch(config_.timeout)) {
+             channel_.control.started.load() + job.watch.stretch(jobs_.time_limit())) {
     end_run(Outcome::timeout, 0, true);
   } else if (tracer_.overflowed()) {
     end_run(Outcome::stopped, 0);

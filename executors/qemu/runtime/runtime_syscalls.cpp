@@ -117,7 +117,7 @@ Result Runtime::use_signals(const Syscall& call) {
 
 Result Runtime::use_clock(const Syscall& call) {
   const Result result = world_.clock.call(call);
-  if (world_.role != Role::searching && world_.clock.slept() >= config_.timeout) {
+  if (world_.role != Role::searching && world_.clock.slept() >= jobs_.time_limit()) {
     end_run(Outcome::timeout, 0, true);
   }
   return result;

@@ -66,13 +66,15 @@ bool Supervisor::serve() {
     end_descendants(worker);
     files_.clean_up();
     settle(death);
+    jobs_.skip_cancelled();
   }
 
   setpgid(0, 0);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   sigaction(SIGCHLD, &guest_on_child, nullptr);
   sigprocmask(SIG_SETMASK, &guest_mask, nullptr);
-  return !config_.always_fork && irreversible_in_a_row_ < irreversible_runs_before_giving_up;
+  return !config_.always_fork && !jobs_.fresh() &&
+         irreversible_in_a_row_ < irreversible_runs_before_giving_up;
 }
 
 void Supervisor::warm_up() {
@@ -98,21 +100,26 @@ Supervisor::Death Supervisor::watch(pid_t worker) {
   const std::uint32_t first_job = jobs_.number();
 
   Death death;
-  std::optional<std::uint32_t> job_last_seen;
   while (waitpid(worker, &death.status, WNOHANG) == 0) {
     if (sigtimedwait(&awaited, nullptr, &watch_period) == SIGTERM) shut_down(worker);
-    const std::uint32_t job = jobs_.number();
-    const auto deadline = jobs_.deadline();
-    if (death.overdue_job || deadline == protocol::Clock::time_point{}) continue;
-    if (protocol::Clock::now() > deadline + grace) {
-      death.overdue_job = job;
-      kill(worker, SIGKILL);
-    } else if (std::exchange(job_last_seen, job) == job && over_quota()) {
-      kill(worker, SIGKILL);
-    }
+    if (death.verdict) continue;
+    death.verdict = look_at_job();
+    if (death.verdict) kill(worker, SIGKILL);
   }
   if (jobs_.number() != first_job) irreversible_in_a_row_ = idle_deaths_ = 0;
   return death;
+}
+
+std::optional<Supervisor::Verdict> Supervisor::look_at_job() {
+  const std::uint32_t job = jobs_.number();
+  if (jobs_.cancelled()) return Verdict{job, std::nullopt};
+  const auto deadline = jobs_.deadline();
+  if (deadline == protocol::Clock::time_point{}) return std::nullopt;
+  if (protocol::Clock::now() > deadline + grace) return Verdict{job, Outcome::timeout};
+  if (std::exchange(job_last_seen_, job) == job && over_quota()) {
+    return Verdict{job, Outcome::out_of_memory};
+  }
+  return std::nullopt;
 }
 
 // For what no call shows: pages that are touched, or copied after a fork. Only a long run can take
@@ -134,18 +141,22 @@ void Supervisor::settle(const Death& death) {
     channel_.control.completed.wake();  // It may have died between finishing and saying so.
     return;
   }
-  if (death.overdue_job && *death.overdue_job != jobs_.number()) return jobs_.discard();
+  protocol::Job& job = jobs_.current();
+  const std::optional<Verdict>& verdict = death.verdict;
+  const bool cut_off = verdict && (verdict->job != jobs_.number() || !verdict->outcome);
+  if (cut_off && !job.ending.load().known) return jobs_.discard();
 
   // These count only if the worker had not said how the run ended.
-  protocol::Job& job = jobs_.current();
-  if (death.overdue_job) {
-    job.end(Outcome::timeout, 0, true);
+  if (verdict && verdict->outcome) {
+    job.end(*verdict->outcome, 0, true);
   } else if (WIFSIGNALED(death.status)) {
     job.end(Outcome::crash, WTERMSIG(death.status));
   } else {
     job.end(Outcome::exit, WEXITSTATUS(death.status));
   }
-  irreversible_in_a_row_ = job.irreversible.get().empty() ? 0 : irreversible_in_a_row_ + 1;
+  if (!jobs_.fresh()) {
+    irreversible_in_a_row_ = job.irreversible.get().empty() ? 0 : irreversible_in_a_row_ + 1;
+  }
   idle_deaths_ = 0;
   job.restored = false;
   jobs_.finish();

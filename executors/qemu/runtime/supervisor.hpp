@@ -17,13 +17,20 @@ class Supervisor {
   bool serve();
 
  private:
+  // Why a job has to end. A cancelled one has no outcome.
+  struct Verdict {
+    std::uint32_t job;
+    std::optional<Outcome> outcome;
+  };
+
   struct Death {
     int status = 0;
-    std::optional<std::uint32_t> overdue_job;  // The job that it was killed for.
+    std::optional<Verdict> verdict;  // If the supervisor killed it.
   };
 
   void warm_up();
   Death watch(pid_t worker);
+  [[nodiscard]] std::optional<Verdict> look_at_job();
   [[nodiscard]] bool over_quota() const;
   void settle(const Death& death);
   [[noreturn]] void shut_down(pid_t worker);
@@ -32,6 +39,7 @@ class Supervisor {
   const protocol::Config& config_;
   Jobs& jobs_;
   Files& files_;
+  std::optional<std::uint32_t> job_last_seen_;
   unsigned irreversible_in_a_row_ = 0;
   unsigned idle_deaths_ = 0;
 };
