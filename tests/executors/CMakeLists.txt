@@ -3,6 +3,7 @@ braid_test(
   SOURCES batches_test.cpp
           endings_test.cpp
           harness.cpp
+          memory_test.cpp
           observers_test.cpp
           probes_test.cpp
           restore_test.cpp

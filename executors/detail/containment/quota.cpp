@@ -23,22 +23,25 @@ std::uint64_t Quota::start_up_memory() const {
   return memory == 0 ? UINT64_MAX : 4 * std::max<std::uint64_t>(memory, 1 << 30);
 }
 
-Quota::Excess Quota::excess_of(std::span<const pid_t> processes, std::uint64_t inherited) const {
+bool Quota::exceeds_tasks(std::span<const pid_t> processes) {
   std::uint64_t threads = 0;
-  std::uint64_t resident = 0;
-  for (const pid_t process : processes) {
-    const ProcessUsage usage = usage_of(process);
-    threads += usage.threads;
-    resident += usage.resident;
-  }
-  // Twice, because each emulator has a thread of its own.
-  if (threads > 2 * (std::uint64_t{tasks} + 2)) return Excess::tasks;
+  for (const pid_t process : processes) threads += usage_of(process).threads;
+  return threads > 2 * (std::uint64_t{tasks} + 2);  // Each emulator has a thread of its own.
+}
 
+bool Quota::exceeds_memory(std::span<const pid_t> processes, std::uint64_t inherited) const {
   const std::uint64_t allowed = inherited + memory + memory_slack;
-  if (memory == 0 || resident <= allowed) return Excess::none;
+  std::uint64_t resident = 0;
+  for (const pid_t process : processes) resident += usage_of(process).resident;
+  if (memory == 0 || resident <= allowed) return false;
   std::uint64_t shares = 0;
   for (const pid_t process : processes) shares += memory_share_of(process);
-  return shares > allowed ? Excess::memory : Excess::none;
+  return shares > allowed;
+}
+
+Quota::Excess Quota::excess_of(std::span<const pid_t> processes, std::uint64_t inherited) const {
+  if (exceeds_tasks(processes)) return Excess::tasks;
+  return exceeds_memory(processes, inherited) ? Excess::memory : Excess::none;
 }
 
 }  // namespace braid::detail

@@ -24,9 +24,13 @@ struct Quota {
   // For a program that has yet to reach its snapshot.
   [[nodiscard]] std::uint64_t start_up_memory() const;
 
+  // Both are for all the processes of a run. `inherited` is the memory that is not the run's.
+  [[nodiscard]] static bool exceeds_tasks(std::span<const pid_t> processes);
+  [[nodiscard]] bool exceeds_memory(std::span<const pid_t> processes,
+                                    std::uint64_t inherited) const;
+
   enum class Excess : std::uint8_t { none, tasks, memory };
 
-  // For all the processes of a run. `inherited` is the memory that they had before it began.
   [[nodiscard]] Excess excess_of(std::span<const pid_t> processes, std::uint64_t inherited) const;
 };
 

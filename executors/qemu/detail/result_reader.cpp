@@ -7,6 +7,10 @@ namespace {
 constexpr Work work_per_run = 300;
 constexpr Work work_per_fork = 50'000;
 
+// How far such a run got depends on the machine. This is about what it takes to fill the default
+// limit and to free it again.
+constexpr Work work_per_exhaustion = 500 * work_per_millisecond;
+
 }  // namespace
 
 Execution execution_of(const protocol::Job& job, const Emulator::Request& request) {
@@ -18,6 +22,7 @@ Execution execution_of(const protocol::Job& job, const Emulator::Request& reques
     const Work charge = static_cast<Work>(given.count()) * work_per_millisecond;
     return {outcome, 0, std::min(charge, request.work_limit)};
   }
+  if (outcome == Outcome::out_of_memory) return {outcome, 0, work_per_exhaustion};
   constexpr Work most_work = Work{1} << 48;
   const Work overhead = job.irreversible.get().empty() ? work_per_run : work_per_fork;
   return {outcome, ending.code, std::min(job.work.load(), most_work) + overhead};

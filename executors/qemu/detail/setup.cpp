@@ -36,7 +36,6 @@ void configure(protocol::ContainmentConfig& config, const Target& target, const 
   config.overlay.set(scratch.overlay().native());
   config.working_directory.set(fs::canonical(target.cwd.empty() ? "." : target.cwd).native());
   config.writable.set(fmt::to_string(fmt::join(sandbox.writable(), "\n")));
-  config.quota = Quota::of(target);
 }
 
 }  // namespace
@@ -69,7 +68,8 @@ Emulator::Setup make_setup(const Session& session, const Scratch& scratch, bool 
   config.check_heap = target.check_heap;
   config.show_output = output_fd.has_value();
   if (plan.sandbox) configure(config.containment, target, scratch, *plan.sandbox);
-  config.memory_limit = target.memory_mb.value_or(Target::default_memory_mb) << 20;
+  config.containment.quota = Quota::of(target);  // Its limit on memory holds uncontained too.
+  config.memory_limit = target.memory_mb.value_or(0) << 20;
   config.timeout = std::chrono::milliseconds(target.time_limit_ms());
   config.ample_time = std::chrono::milliseconds(target.ample_time_ms());
   std::ranges::transform(target.fuzzed_arguments, config.argument_sizes.begin(),

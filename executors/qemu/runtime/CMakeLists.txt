@@ -15,6 +15,7 @@ endfunction()
 runtime_objects(
   runtime
   address_space.cpp
+  address_space_remap.cpp
   clock.cpp
   comparison_log.cpp
   containment/file_guard.cpp
@@ -29,6 +30,7 @@ runtime_objects(
   file_cache.cpp
   file_journal.cpp
   files.cpp
+  guest.cpp
   heap/allocation_calls.cpp
   heap/allocator.cpp
   heap/buffers.cpp
@@ -37,9 +39,12 @@ runtime_objects(
   heap/origins.cpp
   heap/poison.cpp
   hooks.cpp
+  huge_pages.cpp
   identity.cpp
   input_file.cpp
   jobs.cpp
+  main_stack.cpp
+  memory_meter.cpp
   memory_snapshot.cpp
   modules.cpp
   page_pool.cpp

@@ -3,10 +3,14 @@
 namespace braid::runtime {
 namespace {
 
-std::uint64_t writable_bytes() {
+// Filling a huge page's worth of small ones takes longer than this.
+constexpr std::chrono::microseconds look_period{250};
+
+// Of the mappings that have at least this protection.
+std::uint64_t mapped_bytes(int protection) {
   std::uint64_t total = 0;
   for (const Region& region : guest_regions()) {
-    if ((region.protection & PROT_WRITE) != 0) total += region.size();
+    if ((region.protection & protection) == protection) total += region.size();
   }
   return total;
 }
@@ -23,15 +27,35 @@ Address AddressSpace::place(Address hint, std::uint64_t size) {
 
 void AddressSpace::limit_growth(std::uint64_t bytes) {
   growth_limit_ = bytes;
-  writable_at_start_ = writable_bytes();
-  requested_ = 0;
+  writable_at_start_ = mapped_bytes(PROT_WRITE);
+  mapped_at_start_ = mapped_bytes(PROT_NONE);
+  requested_ = mapped_ = 0;
+  vacated_at_start_ = vacated_;
+  huge_pages_.note_unmapped({0, ~Address{0}});
+}
+
+void AddressSpace::measure() {
+  const MemoryLock lock;
+  meter_.check(huge_pages_.granted());
+}
+
+void AddressSpace::look(protocol::Clock::time_point now) {
+  next_look_.store(now + look_period, std::memory_order_relaxed);
+  const MemoryLock lock;
+  huge_pages_.advance();
+  check_usage();
+}
+
+// A stack is not an allocation, so it leaves the limit on those as it was.
+void AddressSpace::resize_stack(std::uint64_t limit) {
+  writable_at_start_ += static_cast<std::uint64_t>(stack_.resize(limit));
 }
 
 bool AddressSpace::may_grow(std::uint64_t bytes) {
   if (growth_limit_ == 0) return true;
   if (bytes > growth_limit_) return false;
   return (requested_ += bytes) <= growth_limit_ ||
-         writable_bytes() + bytes <= writable_at_start_ + growth_limit_;
+         mapped_bytes(PROT_WRITE) + bytes <= writable_at_start_ + growth_limit_;
 }
 
 Result AddressSpace::call(const Syscall& call) {
@@ -54,17 +78,26 @@ Result AddressSpace::call(const Syscall& call) {
       break;
     case SYS_madvise:
       // QEMU ignores any other advice that would change what the guest sees.
-      if (call.int_arg(2) == MADV_DONTNEED) snapshot_.disturb(pages);
+      if (call.int_arg(2) != MADV_DONTNEED) break;
+      check_usage();
+      snapshot_.disturb(pages);
       break;
     default:
-      snapshot_.disturb(pages);
-      modules_.note_unmapped(pages);
+      before_unmapping(pages);
   }
   return call.pass_on();
 }
 
+void AddressSpace::before_unmapping(Pages pages) {
+  const MemoryLock lock;
+  snapshot_.disturb(pages);
+  modules_.note_unmapped(pages);
+  vacated_.insert(pages);
+}
+
 Result AddressSpace::map(const Syscall& call) {
   if ((call.int_arg(3) & MAP_FIXED) != 0) {
+    check_usage();
     snapshot_.disturb(Pages::covering(call.args[0], call.args[1]));
   }
   // QEMU takes a shared mapping for a sign of another process, but the runtime knows when one
@@ -84,56 +117,25 @@ Result AddressSpace::set_break(const Syscall& call) {
   return call.pass_on();
 }
 
-Result AddressSpace::remap(const Syscall& call) {
-  const auto [old_start, old_size, new_size, flags, new_start, unused] = call.args;
-  if (new_size > old_size && !may_grow(new_size - old_size)) return -ENOMEM;
-  snapshot_.disturb(Pages::covering(old_start, old_size));
-  if ((flags & MREMAP_FIXED) != 0) snapshot_.disturb(Pages::covering(new_start, new_size));
-  if (flags == MREMAP_MAYMOVE && new_size > 0 && may_be_in_pieces(old_start, old_size)) {
-    return move_by_copying(Pages::covering(old_start, old_size), page_ceiling(new_size));
-  }
-  // The outcome depends on what the host has mapped, and the pages that QEMU gives back are gone.
-  const bool pooling = pool_.enabled();
-  if (pooling) pool_.disable();
-  const Result result = call.pass_on();
-  if (pooling) pool_.enable();
-  if (!failed(result))
-    snapshot_.note_mapped(Pages::covering(static_cast<Address>(result), new_size));
-  return result;
-}
-
-// Watching and pooling split what the guest knows as one mapping, and the kernel moves only whole
-// ones.
-bool AddressSpace::may_be_in_pieces(Address start, std::uint64_t size) const {
-  const Pages pages = Pages::covering(start, size);
-  return ever_watched_ && pages.start == start && !pages.empty() &&
-         bridge_is_plain_memory(start, pages.size()) &&
-         (pages.size() < PagePool::smallest_huge || snapshot_.overlaps(pages));
-}
-
-// To where QEMU would have moved it.
-Result AddressSpace::move_by_copying(Pages from, std::uint64_t new_size) {
-  const MemoryLock lock;
-  const Address to = place(0, new_size);
-  if (new_size > bridge_layout.end - to || !bridge_map_anonymous(to, new_size)) return -ENOMEM;
-  std::memcpy(host_bytes(to), host_bytes(from.start), std::min(from.size(), new_size));
-  bridge_unmap(from.start, from.size());
-  return static_cast<Result>(to);
-}
-
 void AddressSpace::note_mapped(Pages pages, int protection, int fd, std::uint64_t offset) {
   if (restoring_) return;
+  mapped_ += pages.size();
   snapshot_.note_mapped(pages);
+  huge_pages_.note_unmapped(pages);
+  if (fd < 0) huge_pages_.note_mapped(pages, protection);
   modules_.note_mapped(pages, protection, fd, offset);
 }
 
 int AddressSpace::unmap_on_host(Pages pages) {
-  if (!restoring_) snapshot_.note_unmapped(pages);
+  if (!restoring_) {
+    check_usage();
+    snapshot_.note_unmapped(pages);
+  }
+  huge_pages_.note_unmapped(pages);
   return pool_.unmap(pages);
 }
 
 void AddressSpace::watch() {
-  ever_watched_ = true;
   snapshot_.watch();
   pool_.enable();
 }
@@ -148,7 +150,9 @@ bool AddressSpace::restore(bool files_changed) {
   modules_.restore(!files_changed);
   const bool restored = snapshot_.restore();
   restoring_ = false;
-  requested_ = 0;
+  requested_ = mapped_ = 0;
+  vacated_ = vacated_at_start_;
+  meter_.set_residue(pool_.size() + snapshot_.changed_bytes());
   bridge_free_deferred();
   return restored;
 }

@@ -3,6 +3,9 @@
 
 #include <atomic>
 
+#include <braid/executors/qemu/runtime/huge_pages.hpp>
+#include <braid/executors/qemu/runtime/main_stack.hpp>
+#include <braid/executors/qemu/runtime/memory_meter.hpp>
 #include <braid/executors/qemu/runtime/memory_snapshot.hpp>
 #include <braid/executors/qemu/runtime/modules.hpp>
 #include <braid/executors/qemu/runtime/page_pool.hpp>
@@ -11,13 +14,27 @@ namespace braid::runtime {
 
 class AddressSpace {
  public:
-  explicit AddressSpace(Modules& modules) : modules_(modules) {}
+  AddressSpace(protocol::Channel& channel, const protocol::Config& config, Modules& modules)
+      : modules_(modules), meter_(channel, config) {}
 
   // The lowest free place, so that it depends only on what the guest has mapped.
   [[nodiscard]] static Address place(Address hint, std::uint64_t size);
 
   // From now on, writable mappings may grow by this many bytes. 0 is no limit.
   void limit_growth(std::uint64_t bytes);
+
+  // Ends the run, and this process, if it uses too much memory. It is called before any is given
+  // up.
+  void check_usage() {
+    if (meter_.could_exceed(mapped_at_start_ + mapped_)) measure();
+  }
+
+  // Now and then, while the guest computes.
+  void tick(protocol::Clock::time_point now) {
+    if (now >= next_look_.load(std::memory_order_relaxed)) look(now);
+  }
+
+  void resize_stack(std::uint64_t limit);
 
   // Makes brk, mmap, munmap, mprotect, mremap or madvise.
   Result call(const Syscall& call);
@@ -33,23 +50,38 @@ class AddressSpace {
 
   [[nodiscard]] MemorySnapshot& snapshot() { return snapshot_; }
   [[nodiscard]] PagePool& pool() { return pool_; }
+  [[nodiscard]] MemoryMeter& meter() { return meter_; }
 
  private:
   [[nodiscard]] bool may_grow(std::uint64_t bytes);
   Result map(const Syscall& call);
   Result set_break(const Syscall& call);
+  void before_unmapping(Pages pages);
+  void measure();
+  void look(protocol::Clock::time_point now);
+
   Result remap(const Syscall& call);
-  [[nodiscard]] bool may_be_in_pieces(Address start, std::uint64_t size) const;
-  static Result move_by_copying(Pages from, std::uint64_t new_size);
+  Result grow_in_place(Pages pages, Pages added);
+  Result move(Pages from, std::optional<Address> place, std::uint64_t size, bool unmaps);
+  static Result move_by_copying(Pages from, std::uint64_t size);
+  void note_grown(Pages added);
 
   Modules& modules_;
   MemorySnapshot snapshot_;
   PagePool pool_;
-  bool ever_watched_ = false;
+  HugePages huge_pages_;
+  MemoryMeter meter_;
+  MainStack stack_;
+  PageSet vacated_;  // What the guest has unmapped, whether or not it has been mapped again.
+  PageSet vacated_at_start_;
+  std::atomic<protocol::Clock::time_point> next_look_{};
   bool restoring_ = false;
   std::uint64_t growth_limit_ = 0;
   std::uint64_t writable_at_start_ = 0;
-  std::atomic<std::uint64_t> requested_ = 0;  // In this run; at least the real growth.
+  std::uint64_t mapped_at_start_ = 0;
+  // In this run, and at least the real growth: of writable mappings, and of all.
+  std::atomic<std::uint64_t> requested_ = 0;
+  std::atomic<std::uint64_t> mapped_ = 0;
 };
 
 }  // namespace braid::runtime

@@ -9,8 +9,9 @@ namespace braid::runtime {
 class Entropy {
  public:
   Result fill(Address address, std::uint64_t size) {
-    size = std::min(size, largest_request);
-    if (!bridge_can_access(address, size, PROT_WRITE)) return -EFAULT;
+    if (size == 0) return 0;
+    size = Buffer{address, std::min(size, largest_request)}.accessible(PROT_WRITE);
+    if (size == 0 || !bridge_can_access(address, size, PROT_WRITE)) return -EFAULT;
     std::generate_n(host_bytes(address), size, [this] { return random_.byte(); });
     return static_cast<Result>(size);
   }

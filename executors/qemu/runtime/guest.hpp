@@ -104,7 +104,21 @@ template <class T>
 struct Buffer {
   Address address;
   std::uint64_t size;
+
+  // Otherwise Linux refuses it at once.
+  [[nodiscard]] bool in_user_space() const {
+    constexpr Address end = Address{1} << 47;
+    return address <= end && size <= end - address;
+  }
+
+  // How many of its bytes come before the first that the guest cannot read, or write.
+  [[nodiscard]] std::uint64_t accessible(int protection) const {
+    return bridge_accessible(address, size, protection);
+  }
 };
+
+// For a destination that is still all zeros. Pages that the guest never touched stay untouched.
+void copy_to_new_pages(Address to, Address from, std::uint64_t size);
 
 // One of an array of iovec.
 [[nodiscard]] inline std::optional<Buffer> load_buffer(Address array, std::uint64_t index) {
@@ -150,11 +164,7 @@ struct Syscall {
   }
 
   // Has QEMU make the call.
-  [[nodiscard]] Result pass_on() const {
-    BridgeSyscall call{number, {}, guest_number, narrow};
-    std::ranges::copy(args, call.args);
-    return bridge_pass_on(call);
-  }
+  [[nodiscard]] Result pass_on() const;
 };
 
 // Holds the lock under which QEMU maps memory and translates code.

@@ -23,7 +23,8 @@ class MemorySnapshot {
   // False once abandoned, which it does by itself if a run changes more than is worth copying.
   [[nodiscard]] bool watching() const { return watching_; }
 
-  [[nodiscard]] bool overlaps(Pages pages) const { return !regions_in(pages).empty(); }
+  // Of the pages that any run has changed.
+  [[nodiscard]] std::uint64_t changed_bytes() const { return pages_.size() * page_size; }
 
   // Before a write. Returns whether the page was protected by this class.
   bool make_writable(Address page);

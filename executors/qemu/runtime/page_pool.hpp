@@ -11,10 +11,8 @@ namespace braid::runtime {
 
 class PagePool {
  public:
-  // Parsers often allocate and clear as much as a length field says. In small pages, the faults
-  // would cost eight times the work that the run is charged. So such mappings get huge ones, and
-  // are not kept.
-  static constexpr std::uint64_t smallest_huge = 4 << 20;
+  // Only smaller mappings are kept.
+  static constexpr std::uint64_t largest_kept = 4 << 20;
 
   // Stand-ins for the host's calls, on the guest's behalf.
   void* map(Pages pages, int protection, int flags, int fd, off_t offset);
@@ -24,6 +22,8 @@ class PagePool {
   void enable() { enabled_ = true; }
   void disable();
   [[nodiscard]] bool enabled() const { return enabled_; }
+
+  [[nodiscard]] std::uint64_t size() const;
 
  private:
   [[nodiscard]] bool reuse(Pages pages, int protection, int flags);

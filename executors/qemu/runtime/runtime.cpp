@@ -20,17 +20,19 @@ Runtime::Runtime(protocol::Channel& channel, int channel_id, std::string_view he
       first_emulator_(heritage.empty()) {
   if (!first_emulator_) world_ = from_hex<World>(heritage);
   if (config_.check_heap) {
-    heap_ = std::make_unique<heap::Checker>(channel.control, modules_, memory_.snapshot(), tracer_);
+    heap_ = std::make_unique<heap::Checker>(channel, modules_, memory_.snapshot(), tracer_);
   }
 }
 
 void Runtime::start_program() {
   files_.start_program(first_emulator_);
+  memory_.resize_stack(world_.stack_limit.bytes());
   if (world_.role != Role::searching) {
     irreversible_ = true;
     bridge_use_atomics(true);
     paths_.stop_remembering();
     memory_.limit_growth(config_.memory_limit);
+    memory_.meter().start_process(world_.role == Role::main);
     if (heap_) heap_->arm(config_.memory_limit);
     comparisons_.start_run(jobs_.current());
     probes_.join_run(jobs_.current());
@@ -65,6 +67,7 @@ void Runtime::take_snapshot() {
   if (heap_) heap_->take_snapshot(config_.memory_limit);
   modules_.take_snapshot();
   memory_.limit_growth(config_.memory_limit);
+  memory_.meter().take_snapshot();
   collect_hits(channel_.edge_table, {});  // Start-up is the same for every input.
 
   restorable_ = Supervisor(channel_, config_, jobs_, files_).serve();
@@ -74,6 +77,7 @@ void Runtime::take_snapshot() {
   world_.identity.become_main_process();
   at_snapshot_ = world_;
   signals_.take_snapshot();
+  memory_.meter().start_worker();
   if (restorable_) memory_.watch();
   jobs_.await_next();
   if (jobs_.fresh() && std::exchange(restorable_, false)) memory_.abandon();
@@ -111,6 +115,7 @@ void Runtime::give_arguments(ByteView& input) {
 // If the worker can be restored, this returns, and the next safe point does that.
 void Runtime::end_run(Outcome outcome, int code, bool by_clock) {
   if (run_over_) return;
+  memory_.check_usage();
   protocol::Job& job = jobs_.current();
   if (outcome == Outcome::crash) record_crash(code);
   job.end(outcome, code, by_clock);
@@ -155,10 +160,11 @@ void Runtime::count_work(Work work) {
   if (world_.role == Role::searching) return;
   protocol::Job& job = jobs_.current();
   job.work += work;
+  const auto now = protocol::Clock::now();
+  memory_.tick(now);
   if (job.work > job.work_limit) {
     end_run(Outcome::timeout, 0);
-  } else if (protocol::Clock::now() >
-             channel_.control.started.load() + job.watch.stretch(jobs_.time_limit())) {
+  } else if (now > channel_.control.started.load() + job.watch.stretch(jobs_.time_limit())) {
     end_run(Outcome::timeout, 0, true);
   } else if (tracer_.overflowed()) {
     end_run(Outcome::stopped, 0);

@@ -67,6 +67,7 @@ class Runtime {
     Identity identity;
     Clock clock;
     Entropy entropy;
+    StackLimit stack_limit;
   };
 
   [[nodiscard]] bool is_snapshot_point(const Syscall& call, const Traits& traits);
@@ -82,6 +83,7 @@ class Runtime {
   Result use_files(const Syscall& call, const Traits& traits);
   Result use_signals(const Syscall& call);
   Result use_clock(const Syscall& call);
+  Result use_stack_limit(const Syscall& call, const Traits& traits);
   Result spawn(const Syscall& call);
   Result replace_program(const Syscall& call, const Traits& traits);
   Result exit(const Syscall& call);
@@ -96,7 +98,7 @@ class Runtime {
   World world_;
   World at_snapshot_;
   Modules modules_{channel_};
-  AddressSpace memory_{modules_};
+  AddressSpace memory_{channel_, config_, modules_};
   Paths paths_{config_};
   Files files_{channel_, config_, world_.entropy};
   ProcessGuard guard_{channel_, config_};

@@ -34,6 +34,10 @@ Result Runtime::syscall(Syscall call) {
     jobs_.current().work.fetch_add(work, std::memory_order_relaxed);
     bool& touched = channel_.control.input_touched;
     if (!touched) touched = files_.input().touched_by(call, traits);
+    // Other processes have to know what this one holds while it waits.
+    if (irreversible_ && (traits.may_block || traits.effect == Effect::irreversible)) {
+      memory_.check_usage();
+    }
   }
   if (tracer_.following()) return tracer_.syscall(call, [&] { return contain(call, traits); });
   return contain(call, traits);
@@ -49,6 +53,7 @@ Result Runtime::contain(const Syscall& call, const Traits& traits) {
 }
 
 Result Runtime::dispatch(const Syscall& call, const Traits& traits) {
+  if (StackLimit::concerns(call)) return use_stack_limit(call, traits);
   const bool in_run = world_.role != Role::searching;
   switch (traits.effect) {
     case Effect::none:
@@ -123,6 +128,14 @@ Result Runtime::use_clock(const Syscall& call) {
   return result;
 }
 
+Result Runtime::use_stack_limit(const Syscall& call, const Traits& traits) {
+  if (traits.effect == Effect::none) return world_.stack_limit.call(call);
+  become_irreversible(name_of(call));
+  const Result result = world_.stack_limit.call(call);
+  memory_.resize_stack(world_.stack_limit.bytes());
+  return result;
+}
+
 Result Runtime::spawn(const Syscall& call) {
   become_irreversible(name_of(call));
   world_.clock.run_freely();
@@ -130,17 +143,21 @@ Result Runtime::spawn(const Syscall& call) {
   const bool thread =
       call.number == SYS_clone && (call.args[0] & (CLONE_VM | CLONE_VFORK)) == CLONE_VM;
   has_threads_ = has_threads_ || thread;
+  if (!thread) memory_.meter().share_run();
+  memory_.check_usage();
   const Result result = Vfork::requested_by(call) ? vfork_.call(call) : call.pass_on();
   if (thread || failed(result)) return result;
   world_.entropy.diverge(result == 0);
   if (result != 0) return result;
   world_.role = Role::descendant;
+  memory_.meter().start_process(false);
   tracer_.abandon();
   return result;
 }
 
 Result Runtime::replace_program(const Syscall& call, const Traits& traits) {
   become_irreversible(name_of(call));
+  memory_.check_usage();
   const auto plan = launch_for(call, traits, paths_);
   const auto* launch = std::get_if<detail::Launch>(&plan);
   if (launch == nullptr && std::get<Answer>(plan)) return *std::get<Answer>(plan);
@@ -153,6 +170,7 @@ Result Runtime::replace_program(const Syscall& call, const Traits& traits) {
 }
 
 Result Runtime::exit(const Syscall& call) {
+  memory_.check_usage();
   vfork_.before_exit();
   const bool only_this_thread = call.number == SYS_exit && has_threads_;
   if (world_.role != Role::main || only_this_thread) return call.pass_on();

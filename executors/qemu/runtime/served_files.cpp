@@ -8,7 +8,7 @@ namespace {
 
 using Kind = OpenFile::Kind;
 
-// Longer vectors and larger transfers are left to the kernel, which has limits of its own.
+// Longer vectors and larger writes are left to the kernel, which has limits of its own.
 constexpr std::uint64_t longest_vector = 64;
 constexpr std::uint64_t largest_transfer = 1 << 30;
 
@@ -170,15 +170,15 @@ Answer ServedFiles::on_path(const Syscall& call, PathAt path) {
 }
 
 Answer ServedFiles::read(OpenFile& file, Buffer buffer, std::int64_t& position) {
-  if ((file.flags & O_ACCMODE) == O_WRONLY || position < 0 || buffer.size > largest_transfer) {
-    return std::nullopt;
-  }
+  if ((file.flags & O_ACCMODE) == O_WRONLY || position < 0) return std::nullopt;
+  if (!buffer.in_user_space()) return -EFAULT;
   if (file.kind == Kind::random) return entropy_.fill(buffer.address, buffer.size);
   const ByteView contents = contents_of(file);
   const ByteView rest =
       contents.subspan(std::min(static_cast<std::size_t>(position), contents.size()));
-  const ByteView part = rest.first(std::min(buffer.size, rest.size()));
-  if (!write_guest(buffer.address, part)) return -EFAULT;
+  buffer.size = std::min(buffer.size, rest.size());
+  const ByteView part = rest.first(buffer.accessible(PROT_WRITE));
+  if ((part.empty() && buffer.size > 0) || !write_guest(buffer.address, part)) return -EFAULT;
   position += std::ssize(part);
   return std::ssize(part);
 }

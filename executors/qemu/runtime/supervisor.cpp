@@ -5,6 +5,8 @@
 #include <sys/wait.h>
 
 #include <csignal>
+#include <cstdio>
+#include <memory>
 #include <utility>
 
 #include <braid/executors/detail/folder_tree.hpp>
@@ -40,6 +42,18 @@ void end_descendants(pid_t worker) {
   }
 }
 
+std::uint64_t count_oom_kills() {
+  constexpr std::string_view label = "oom_kill ";
+  const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen("/proc/vmstat", "re"), std::fclose);
+  std::array<char, 128> line{};
+  while (file && std::fgets(line.data(), line.size(), file.get()) != nullptr) {
+    if (std::string_view(line.data()).starts_with(label)) {
+      return std::strtoull(&line[label.size()], nullptr, 10);
+    }
+  }
+  return 0;
+}
+
 }  // namespace
 
 bool Supervisor::serve() {
@@ -53,6 +67,7 @@ bool Supervisor::serve() {
   sigaction(SIGCHLD, &by_default, &guest_on_child);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   prctl(PR_SET_PDEATHSIG, SIGTERM);
+  oom_kills_ = count_oom_kills();
   channel_.control.ready.store(1);
   channel_.control.ready.wake();
 
@@ -62,6 +77,7 @@ bool Supervisor::serve() {
     if (worker < 0) throw std::system_error(errno, std::generic_category(), "cannot fork a worker");
     if (worker == 0) break;
     setpgid(worker, worker);
+    worker_ = worker;
     const Death death = watch(worker);
     end_descendants(worker);
     files_.clean_up();
@@ -115,24 +131,38 @@ std::optional<Supervisor::Verdict> Supervisor::look_at_job() {
   if (jobs_.cancelled()) return Verdict{job, std::nullopt};
   const auto deadline = jobs_.deadline();
   if (deadline == protocol::Clock::time_point{}) return std::nullopt;
-  if (protocol::Clock::now() > deadline + grace) return Verdict{job, Outcome::timeout};
-  if (std::exchange(job_last_seen_, job) == job && over_quota()) {
+  // A child that finds the run beyond its limit can end only itself.
+  if (jobs_.current().ending.load().outcome == Outcome::out_of_memory ||
+      (std::exchange(job_last_seen_, job) == job && over_quota())) {
     return Verdict{job, Outcome::out_of_memory};
   }
+  if (protocol::Clock::now() > deadline + grace) return Verdict{job, Outcome::timeout};
   return std::nullopt;
 }
 
-// For what no call shows: pages that are touched, or copied after a fork. Only a long run can take
-// much that way.
+// For what the run's own meter cannot see in time: a program that runs natively, or one system call
+// that fills gigabytes. This count includes the emulator's memory, so it allows much more.
 bool Supervisor::over_quota() const {
-  if (!config_.containment.on) return false;
-  std::vector<pid_t> processes = detail::processes_in_session(getpid());
-  std::erase(processes, getpid());
-  const Quota::Excess excess =
-      config_.containment.quota.excess_of(processes, detail::usage_of(getpid()).resident);
-  if (excess == Quota::Excess::none) return false;
-  Ledger(channel_, config_).note(excess == Quota::Excess::tasks ? Refusal::tasks : Refusal::memory);
+  const bool contained = config_.containment.on;
+  const Quota& quota = config_.containment.quota;
+  std::vector<pid_t> processes = {worker_};
+  if (!jobs_.current().irreversible.get().empty()) {
+    processes =
+        contained ? detail::processes_in_session(getpid()) : detail::descendants_of(getpid());
+    std::erase(processes, getpid());
+  }
+  const bool tasks = contained && Quota::exceeds_tasks(processes);
+  const std::uint64_t not_the_runs = detail::usage_of(getpid()).resident + quota.memory / 4;
+  if (!tasks && !quota.exceeds_memory(processes, not_the_runs)) return false;
+  if (contained) Ledger(channel_, config_).note(tasks ? Refusal::tasks : Refusal::memory);
   return true;
+}
+
+// The machine, or its control group, may have less memory than the limit allows.
+bool Supervisor::killed_for_memory(int status) {
+  if (!WIFSIGNALED(status) || WTERMSIG(status) != SIGKILL) return false;
+  const std::uint64_t before = std::exchange(oom_kills_, count_oom_kills());
+  return oom_kills_ != before;
 }
 
 void Supervisor::settle(const Death& death) {
@@ -149,6 +179,8 @@ void Supervisor::settle(const Death& death) {
   // These count only if the worker had not said how the run ended.
   if (verdict && verdict->outcome) {
     job.end(*verdict->outcome, 0, true);
+  } else if (!verdict && killed_for_memory(death.status)) {
+    job.end(Outcome::out_of_memory, 0);
   } else if (WIFSIGNALED(death.status)) {
     job.end(Outcome::crash, WTERMSIG(death.status));
   } else {

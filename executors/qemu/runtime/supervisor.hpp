@@ -32,6 +32,7 @@ class Supervisor {
   Death watch(pid_t worker);
   [[nodiscard]] std::optional<Verdict> look_at_job();
   [[nodiscard]] bool over_quota() const;
+  [[nodiscard]] bool killed_for_memory(int status);
   void settle(const Death& death);
   [[noreturn]] void shut_down(pid_t worker);
 
@@ -39,7 +40,9 @@ class Supervisor {
   const protocol::Config& config_;
   Jobs& jobs_;
   Files& files_;
+  pid_t worker_ = 0;
   std::optional<std::uint32_t> job_last_seen_;
+  std::uint64_t oom_kills_ = 0;  // By the kernel, on the whole machine.
   unsigned irreversible_in_a_row_ = 0;
   unsigned idle_deaths_ = 0;
 };

@@ -24,6 +24,11 @@ bool bridge_use_atomics(bool atomic);
 uint64_t bridge_entry_point(void);
 uint64_t bridge_program_counter(void);
 uint64_t bridge_stack_pointer(void);
+uint64_t bridge_stack_top(void); /* Of the first thread's stack. */
+uint64_t bridge_stack_bottom(void);
+void bridge_set_stack_bottom(uint64_t bottom);
+uint64_t bridge_environment_start(void); /* Of the strings that the program was started with. */
+uint64_t bridge_environment_end(void);
 uint64_t bridge_signal_stack_bottom(void); /* 0 unless the guest is on its alternate stack. */
 uint64_t bridge_argument_from_end(unsigned position);
 const char* bridge_program_name(void); /* As it was given. */
@@ -43,6 +48,9 @@ void bridge_forget_descriptor_types(void);
 void* bridge_host_address(uint64_t address);
 uint64_t bridge_guest_address(const void* host);
 bool bridge_can_access(uint64_t address, uint64_t size, int protection);
+uint64_t bridge_accessible(uint64_t address, uint64_t size, int protection); /* How many bytes. */
+bool bridge_is_mapped(uint64_t address);
+bool bridge_is_uniform(uint64_t start, uint64_t size); /* All mapped, and with one protection. */
 /* For memory that the guest may never read itself. Returns how many bytes could be read. */
 size_t bridge_try_read(void* buffer, uint64_t address, size_t size);
 const char* bridge_string(uint64_t address);
@@ -54,6 +62,13 @@ uint64_t bridge_program_break(void);
 void bridge_each_region(void* context,
                         void (*visit)(void* context, uint64_t start, uint64_t end, int protection));
 bool bridge_map_anonymous(uint64_t start, uint64_t size);
+bool bridge_map_fixed(uint64_t start, uint64_t size, int protection);
+/* Maps inaccessible pages, at `hint` if they are free. Returns where, or UINT64_MAX. */
+uint64_t bridge_reserve(uint64_t hint, uint64_t size);
+/* Into reserved pages: the first grows the mapping that ends there, the second moves one there and
+ * grows it. The old pages are unmapped, or else left empty. Both set errno if they fail. */
+bool bridge_extend(uint64_t start, uint64_t size);
+bool bridge_move(uint64_t from, uint64_t size, uint64_t to, uint64_t new_size, bool unmaps);
 void bridge_protect(uint64_t start, uint64_t size, int protection);
 void bridge_unmap(uint64_t start, uint64_t size);
 void bridge_invalidate_code(uint64_t start, uint64_t size);

@@ -37,6 +37,31 @@ bool bridge_can_access(uint64_t address, uint64_t size, int protection) {
                        access_ok_untagged(protection, (abi_ulong)address, (abi_ulong)size));
 }
 
+/* Unlike a check for PAGE_WRITE, one for PAGE_WRITE_ORG changes nothing. */
+static bool all_have(uint64_t address, uint64_t size, int flags) {
+  return fits(address | size) && guest_range_valid_untagged((abi_ulong)address, (abi_ulong)size) &&
+         page_check_range((abi_ulong)address, (abi_ulong)size, flags);
+}
+
+uint64_t bridge_accessible(uint64_t address, uint64_t size, int protection) {
+  const int flags = protection == PROT_WRITE ? PAGE_WRITE_ORG : PAGE_READ;
+  if (size == 0 || all_have(address, size, flags)) return size;
+  uint64_t good = 0;
+  for (uint64_t bad = size; bad - good > 1;) {
+    const uint64_t middle = good + (bad - good) / 2;
+    *(all_have(address, middle, flags) ? &good : &bad) = middle;
+  }
+  return good;
+}
+
+bool bridge_is_mapped(uint64_t address) { return (flags_at(address) & PAGE_VALID) != 0; }
+
+bool bridge_is_uniform(uint64_t start, uint64_t size) {
+  const int compared = PAGE_VALID | PAGE_READ | PAGE_WRITE_ORG | PAGE_EXEC;
+  const int flags = flags_at(start) & compared;
+  return all_have(start, size, flags) && (flags_at(start + size - 1) & compared) == flags;
+}
+
 size_t bridge_try_read(void* buffer, uint64_t address, size_t size) {
   /* The next page may be past the end of a mapped file, which looks readable but raises SIGBUS. */
   const uint64_t in_page = MIN(size, page_size - address % page_size);
@@ -92,8 +117,65 @@ void bridge_each_region(void* context, void (*visit)(void* context, uint64_t sta
 }
 
 bool bridge_map_anonymous(uint64_t start, uint64_t size) {
-  return target_mmap((abi_ulong)start, (abi_ulong)size, PROT_READ | PROT_WRITE,
-                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != -1;
+  return bridge_map_fixed(start, size, PROT_READ | PROT_WRITE);
+}
+
+bool bridge_map_fixed(uint64_t start, uint64_t size, int protection) {
+  return fits(start | size) && target_mmap((abi_ulong)start, (abi_ulong)size, protection,
+                                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != -1;
+}
+
+uint64_t bridge_reserve(uint64_t hint, uint64_t size) {
+  if (!fits(hint | size)) return UINT64_MAX;
+  const int flags = MAP_PRIVATE | MAP_ANONYMOUS | (hint != 0 ? MAP_FIXED_NOREPLACE : 0);
+  const abi_long start = target_mmap((abi_ulong)hint, (abi_ulong)size, PROT_NONE, flags, -1, 0);
+  return start == -1 ? UINT64_MAX : (abi_ulong)start;
+}
+
+static void set_flags(uint64_t start, uint64_t size, int flags) {
+  page_set_flags((abi_ulong)start, (abi_ulong)(start + size - 1), flags);
+}
+
+/* Lifts the write protection that QEMU gives to pages whose code it has translated. */
+static int flags_without_code(uint64_t start, uint64_t size) {
+  const int flags = flags_at(start);
+  if (flags & PAGE_EXEC) bridge_invalidate_code(start, size);
+  if (!(flags & PAGE_EXEC) || !(flags & PAGE_WRITE_ORG)) return flags;
+  mprotect(bridge_host_address(start), size, PROT_READ | PROT_WRITE);
+  set_flags(start, size, flags | PAGE_WRITE);
+  return flags | PAGE_WRITE;
+}
+
+bool bridge_extend(uint64_t start, uint64_t size) {
+  const uint64_t last = start - page_size;
+  const int flags = flags_without_code(last, page_size);
+  munmap(bridge_host_address(start), size);
+  if (mremap(bridge_host_address(last), page_size, page_size + size, 0) == MAP_FAILED) return false;
+  set_flags(start, size, flags | PAGE_RESET);
+  return true;
+}
+
+/* The kernel moves only what is one mapping to it, so anything else is halved. The end comes
+ * first, because only its growth can be refused. */
+static bool move_on_host(char* from, size_t size, char* to, size_t new_size, int flags) {
+  if (mremap(from, size, new_size, MREMAP_MAYMOVE | MREMAP_FIXED | flags, to) == to) return true;
+  const size_t half = size / 2 / page_size * page_size;
+  return errno == EFAULT && half > 0 &&
+         move_on_host(from + half, size - half, to + half, new_size - half, flags) &&
+         move_on_host(from, half, to, half, flags);
+}
+
+bool bridge_move(uint64_t from, uint64_t size, uint64_t to, uint64_t new_size, bool unmaps) {
+  const int flags = flags_without_code(from, size);
+  if (!move_on_host(bridge_host_address(from), size, bridge_host_address(to), new_size,
+                    unmaps ? 0 : MREMAP_DONTUNMAP)) {
+    return false;
+  }
+  set_flags(to, new_size, flags | PAGE_RESET);
+  if (!unmaps) return true;
+  set_flags(from, size, 0);
+  if (reserved_va) bridge_give_back(from, size);
+  return true;
 }
 
 void bridge_protect(uint64_t start, uint64_t size, int protection) {

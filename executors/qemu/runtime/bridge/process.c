@@ -2,7 +2,12 @@
 
 #include "qemu_headers.h"
 
+#include <loader.h>
+
 const int64_t bridge_restart = -QEMU_ERESTARTSYS;
+
+enum { first_stack_size = 8 << 20 };
+static uint64_t stack_top;
 
 static struct {
   char registers[offsetof(CPUArchState, end_reset_fields)];
@@ -15,11 +20,14 @@ void bridge_before_load(void) {
   elf_et_dyn_base = (abi_ulong)bridge_layout.program;
   guest_base = bridge_layout.on_host;
   have_guest_base = true;
+  /* QEMU has taken a larger RLIMIT_STACK, whether it fits or not. The runtime sees to that. */
+  guest_stack_size = MIN(guest_stack_size, first_stack_size);
   /* Otherwise every fork would start a thread, to free memory that the runtime frees itself. */
   rcu_disable_atfork();
 }
 
 void bridge_after_load(void) {
+  stack_top = bridge_stack_bottom() + guest_stack_size;
 #ifdef TARGET_I386
   bridge_use_host_vectors();
   bridge_watch_floats();
@@ -47,6 +55,18 @@ uint64_t bridge_entry_point(void) {
 uint64_t bridge_program_counter(void) { return thread_cpu->cc->get_pc(thread_cpu); }
 
 uint64_t bridge_stack_pointer(void) { return get_sp_from_cpustate(cpu_env(thread_cpu)); }
+
+uint64_t bridge_stack_top(void) { return stack_top; }
+
+uint64_t bridge_stack_bottom(void) { return get_task_state(thread_cpu)->info->stack_limit; }
+
+void bridge_set_stack_bottom(uint64_t bottom) {
+  get_task_state(thread_cpu)->info->stack_limit = (abi_ulong)bottom;
+}
+
+uint64_t bridge_environment_start(void) { return get_task_state(thread_cpu)->info->env_strings; }
+
+uint64_t bridge_environment_end(void) { return get_task_state(thread_cpu)->info->file_string; }
 
 uint64_t bridge_signal_stack_bottom(void) {
   if (!on_sig_stack((abi_ulong)bridge_stack_pointer())) return 0;

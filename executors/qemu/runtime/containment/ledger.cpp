@@ -57,6 +57,8 @@ std::uint64_t Ledger::disk_left() const {
 }
 
 void Ledger::note(Refusal refusal, std::string_view subject) {
+  if (refusal == Refusal::tasks || refusal == Refusal::disk)
+    channel_.current_job().over_quota = true;
   const auto kind = static_cast<unsigned>(refusal);
   if ((shared_.refused >> kind & 1) != 0) return;
   shared_.subjects[kind].set(subject);

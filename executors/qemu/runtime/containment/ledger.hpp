@@ -11,7 +11,7 @@ using detail::Refusal;
 class Ledger {
  public:
   Ledger(protocol::Channel& channel, const protocol::Config& config)
-      : shared_(channel.containment), quota_(config.containment.quota) {}
+      : channel_(channel), shared_(channel.containment), quota_(config.containment.quota) {}
 
   void start_run();
 
@@ -28,6 +28,7 @@ class Ledger {
   void note(Refusal refusal, std::string_view subject = {});
 
  private:
+  protocol::Channel& channel_;
   protocol::Containment& shared_;
   const Quota& quota_;
 };

@@ -74,7 +74,9 @@ void ProcessGuard::account(const Syscall& call, const Traits& traits, Result res
   const bool reaped =
       call.number == SYS_wait4 && result > 0 && kill(static_cast<pid_t>(result), 0) != 0;
   if (reaped || (traits.effect == Effect::spawn && failed(result))) ledger_.return_task();
-  if (call.number == SYS_mmap && result == -ENOMEM) ledger_.note(Refusal::memory);
+  if (limits_allocations_ && call.number == SYS_mmap && result == -ENOMEM) {
+    ledger_.note(Refusal::memory);
+  }
 }
 
 Result ProcessGuard::refuse(Refusal refusal, const Syscall& call) {

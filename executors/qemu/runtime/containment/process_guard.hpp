@@ -11,7 +11,9 @@ namespace braid::runtime {
 class ProcessGuard {
  public:
   ProcessGuard(protocol::Channel& channel, const protocol::Config& config)
-      : ledger_(channel, config), network_(config.containment.network) {}
+      : ledger_(channel, config),
+        network_(config.containment.network),
+        limits_allocations_(config.memory_limit != 0) {}
 
   void start_run() { ledger_.start_run(); }
 
@@ -26,6 +28,7 @@ class ProcessGuard {
 
   Ledger ledger_;
   bool network_;
+  bool limits_allocations_;
 };
 
 }  // namespace braid::runtime

@@ -70,7 +70,7 @@ CallResult AllocationCalls::realloc() {
   const Address block = allocate(size);
   if (block == null) return block_or_failure(null, {null, too_much});
   const Chunk& source = *allocator_.block_at(old);
-  std::memcpy(host_bytes(block), host_bytes(old), std::min(size, source.size));
+  allocator_.copy(block, old, std::min(size, source.size));
   tracer_.emulator_copied(block, old, std::min(size, source.size));
   allocator_.release(source, allocator_.block_at(block)->allocated);
   return block;

@@ -1,5 +1,7 @@
 #include <braid/executors/qemu/runtime/heap/allocator.hpp>
 
+#include <sys/sysinfo.h>
+
 namespace braid::runtime::heap {
 namespace {
 
@@ -16,11 +18,22 @@ constexpr std::uint64_t growth_step = 256 << 10;
 
 // Apart from where the program and its mappings go.
 Pages arena() {
-  return bridge_word_size == 8 ? Pages{0x3800'0000'0000, 0x3803'0000'0000}
+  return bridge_word_size == 8 ? Pages{0x3800'0000'0000, 0x3830'0000'0000}
                                : Pages{0x9000'0000, 0xf000'0000};
 }
 
 Address start_of_large_chunks() { return arena().start + arena().size() / 3; }
+
+// The C library refuses half the address space, and the kernel more than the machine has.
+std::uint64_t largest_native_block() {
+  static const std::uint64_t largest = [] {
+    struct sysinfo machine{};
+    sysinfo(&machine);
+    return std::min<std::uint64_t>((machine.totalram + machine.totalswap) * machine.mem_unit,
+                                   bridge_word_size == 8 ? INT64_MAX : INT32_MAX);
+  }();
+  return largest;
+}
 
 std::uint64_t rounded_up(std::uint64_t value, std::uint64_t unit) {
   return (value + unit - 1) / unit * unit;
@@ -56,12 +69,15 @@ Allocator::Allocator(MemorySnapshot& memory)
 
 Address Allocator::allocate(std::uint64_t size, std::uint64_t alignment, Origin origin) {
   alignment = std::max(alignment, least_alignment);
-  if (std::max(size, alignment) > arena().size() || !may_add(footprint(size))) return 0;
+  if (std::max(size, alignment) > largest_native_block() || !may_add(footprint(size))) return 0;
   const std::uint64_t needed = footprint(size) + alignment - least_alignment;
   const bool large = needed >= least_large_chunk;
   // A large chunk ends in a page that is never mapped.
   Chunk* const chunk = large ? large_.take(needed + page_size) : small_.take(needed);
-  if (chunk == nullptr) return 0;
+  if (chunk == nullptr) {
+    ran_out_ = true;
+    return 0;
+  }
   chunk->block = rounded_up(chunk->start + margin, alignment);
   chunk->size = size;
   chunk->allocated = origin;
@@ -86,6 +102,11 @@ void Allocator::release(const Chunk& chunk, Origin origin) {
 
 void Allocator::zero(Address block, std::uint64_t size) const {
   if (!is_large(block)) std::memset(host_bytes(block), 0, size);  // New pages are clear.
+}
+
+void Allocator::copy(Address block, Address from, std::uint64_t size) const {
+  if (is_large(block)) return copy_to_new_pages(block, from, size);
+  std::memcpy(host_bytes(block), host_bytes(from), size);
 }
 
 bool Allocator::grow_in_place(const Chunk& chunk, std::uint64_t size) {

@@ -5,6 +5,8 @@
 // it lives, so that one which is never touched costs next to nothing.
 #pragma once
 
+#include <utility>
+
 #include <braid/executors/qemu/runtime/heap/chunks.hpp>
 #include <braid/executors/qemu/runtime/heap/poison.hpp>
 #include <braid/executors/qemu/runtime/memory_snapshot.hpp>
@@ -19,7 +21,14 @@ class Allocator {
   // 0 if there is no room. `alignment` is a power of two.
   [[nodiscard]] Address allocate(std::uint64_t size, std::uint64_t alignment, Origin origin);
   void release(const Chunk& chunk, Origin origin);
+
+  // Both are for a block that has just been allocated.
   void zero(Address block, std::uint64_t size) const;
+  void copy(Address block, Address from, std::uint64_t size) const;
+
+  // Whether the arena has had no room, since the last call, for what the C library would have
+  // given.
+  [[nodiscard]] bool ran_out() { return std::exchange(ran_out_, false); }
 
   // Only for a block that would be dear to move each time that it grows a little.
   [[nodiscard]] bool grow_in_place(const Chunk& chunk, std::uint64_t size);
@@ -63,6 +72,7 @@ class Allocator {
   Usage at_snapshot_{};
   std::optional<std::uint64_t> most_live_bytes_;
   bool armed_ = false;
+  bool ran_out_ = false;
 };
 
 }  // namespace braid::runtime::heap

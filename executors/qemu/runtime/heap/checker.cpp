@@ -32,9 +32,9 @@ CrashKind kind_in(const Chunk& chunk, CrashKind kind) {
 
 }  // namespace
 
-Checker::Checker(protocol::Control& control, const Modules& modules, MemorySnapshot& memory,
+Checker::Checker(protocol::Channel& channel, const Modules& modules, MemorySnapshot& memory,
                  tracer::Tracer& tracer)
-    : control_(control),
+    : channel_(channel),
       modules_(modules),
       probes_(probes_for_functions()),
       allocator_(memory),
@@ -66,8 +66,9 @@ bool Checker::is_allocation(const ProbeSite& site) {
 
 CallResult Checker::call_allocator(const ProbeSite& site) {
   const MemoryLock lock;
-  control_.heap_used = true;
+  channel_.control.heap_used = true;
   const CallResult result = (calls_.*AllocationCalls::functions()[function_at(site)].call)();
+  if (allocator_.ran_out()) channel_.current_job().over_quota = true;
   return allocator_.armed() || !std::holds_alternative<HeapError>(result) ? result : Address{0};
 }
 

@@ -10,7 +10,7 @@ namespace braid::runtime::heap {
 
 class Checker {
  public:
-  Checker(protocol::Control& control, const Modules& modules, MemorySnapshot& memory,
+  Checker(protocol::Channel& channel, const Modules& modules, MemorySnapshot& memory,
           tracer::Tracer& tracer);
 
   // Start-up is the same for every input, so an error there is let pass.
@@ -32,7 +32,7 @@ class Checker {
   void explain(protocol::CrashRecord& record) const;
 
  private:
-  protocol::Control& control_;
+  protocol::Channel& channel_;
   const Modules& modules_;
   std::vector<protocol::Probe> probes_;  // The allocating functions, and then those for strings.
   ProbeSites sites_{probes_, probes_, modules_};
