@@ -37,10 +37,16 @@ std::string_view name_of(CrashKind kind) {
 
 std::uint64_t Crash::group() const {
   // Which of the two a wild address raises depends on its alignment, and on what is mapped there.
-  const std::array<std::uint64_t, 3> key = {
+  const std::array<std::uint64_t, 6> key = {
       static_cast<std::uint64_t>(signal == SIGBUS ? SIGSEGV : signal),
-      static_cast<std::uint64_t>(grouped(kind)), location};
-  return content_hash({reinterpret_cast<const std::uint8_t*>(key.data()), sizeof key});
+      static_cast<std::uint64_t>(grouped(kind)),
+      location,
+      variant,
+      static_cast<std::uint64_t>(cause),
+      static_cast<std::uint64_t>(status)};
+  // Stored campaigns hold the ids of plain signals, which are made of the first three words.
+  const std::size_t words = cause == FindingKind::signal && variant == 0 ? 3 : key.size();
+  return content_hash({reinterpret_cast<const std::uint8_t*>(key.data()), words * sizeof key[0]});
 }
 
 }  // namespace braid

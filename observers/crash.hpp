@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include <braid/framework/finding.hpp>
 #include <braid/observers/comparison.hpp>
 
 namespace braid {
@@ -33,9 +34,10 @@ enum class CrashKind : std::uint8_t {
 
 struct Frame {
   CodeLocation location = 0;  // Of the instruction that faulted, or of a call.
-  bool in_runtime = false;    // In the C or C++ library, or the loader.
+  bool in_runtime = false;    // In the runtime of a language or a sanitizer, or in the loader.
   bool guessed = false;       // It was found by a search of the stack, so it may be stale.
   bool thumb = false;
+  bool is_helper = false;  // It only ends the program for its callers, as a `fatal` does.
 
   friend bool operator==(const Frame&, const Frame&) = default;
 };
@@ -52,18 +54,27 @@ struct HeapBlock {
 };
 
 struct Crash {
-  int signal = 0;  // The first, if a handler or a parent went on to raise another.
+  FindingKind cause = FindingKind::signal;
+  int signal = 0;  // The first, if a handler or a parent went on to raise another. 0 if none.
+  int status = 0;  // If the cause is the exit status.
+  bool in_child = false;
   CrashKind kind = CrashKind::signal;
   std::optional<std::uint64_t> address;  // That was accessed, jumped to or freed.
 
-  // The innermost frame outside the runtime; for a stack overflow, a function of the recursion. 0
-  // if there is no stack, as after SIGKILL.
+  // The innermost frame outside the runtime and the helpers; for a stack overflow, a function of
+  // the recursion. 0 if there is no stack, as after SIGKILL.
   CodeLocation location = 0;
+  // Tells apart bugs that have one location: a hash of the way through the helpers, and of the line
+  // that a Rust panic names. 0 if there is neither.
+  std::uint64_t variant = 0;
   Stack stack;
   std::optional<HeapBlock> block;
 
-  // Equal for crashes with one signal, kind and location, in any process and on any machine.
+  // Equal for crashes with one cause, signal, kind, location and variant, in any process and on
+  // any machine.
   [[nodiscard]] std::uint64_t group() const;
+
+  [[nodiscard]] Finding finding() const { return {cause, signal, status, in_child, group()}; }
 };
 
 class CrashObserver {
@@ -73,11 +84,19 @@ class CrashObserver {
   // Null unless the last run crashed.
   [[nodiscard]] const Crash* crash() const { return crash_; }
 
-  // For executors. It must stay valid until the next run.
-  void record(const Crash* crash) { crash_ = crash; }
+  // Where the last run was spinning or blocked when it timed out. Null unless it did, and the
+  // executor was asked to `record_hangs`.
+  [[nodiscard]] const Stack* hang() const { return hang_; }
+
+  // For executors. Both must stay valid until the next run.
+  void record(const Crash* crash, const Stack* hang = nullptr) {
+    crash_ = crash;
+    hang_ = hang;
+  }
 
  private:
   const Crash* crash_ = nullptr;
+  const Stack* hang_ = nullptr;
 };
 
 }  // namespace braid
