@@ -7,6 +7,7 @@ braid_library(
           detail/core_claim.cpp
           detail/counters.cpp
           detail/diagnosis.cpp
+          detail/fixed_input.cpp
           detail/folder_tree.cpp
           detail/invocation.cpp
           detail/group_keeper.cpp
@@ -18,6 +19,7 @@ braid_library(
           detail/shared_segment.cpp
           detail/sysroot.cpp
           detail/watchdog.cpp
+          detail/withheld_variables.cpp
   PUBLIC braid::observers
   PRIVATE fmt::fmt)
 # For the emulators, whose forks are cheaper the less they link.
@@ -27,11 +29,17 @@ braid_keep_apart(detail/containment/folder_snapshot.cpp detail/containment/quota
 # Apart from the above, so that a harness need not link libseccomp.
 braid_library(
   containment
-  SOURCES detail/containment/landlock.cpp
+  SOURCES detail/containment/call_broker.cpp
+          detail/containment/child_watch.cpp
+          detail/containment/file_calls.cpp
+          detail/containment/held_call.cpp
+          detail/containment/landlock.cpp
           detail/containment/native_containment.cpp
           detail/containment/refusals.cpp
           detail/containment/sandbox.cpp
+          detail/containment/signal_calls.cpp
           detail/containment/syscall_filter.cpp
+          detail/containment/temporary_names.cpp
   PUBLIC braid::executor_support
   PRIVATE fmt::fmt PkgConfig::seccomp)
 

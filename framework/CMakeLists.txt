@@ -7,6 +7,7 @@ braid_library(
           coverage.cpp
           declarations.cpp
           dictionary.cpp
+          environment.cpp
           files.cpp
           finding.cpp
           input_files.cpp

@@ -38,12 +38,16 @@ void declare_target_options(Declarations& declarations, Target& target) {
   declarations.option({"--extension", "EXT", "The input file's extension (that of the seeds)"},
                       target.extension);
   declarations.option(
-      {"--env", "K=V", "Set a variable for the target"}, [&target](const std::string& variable) {
-        if (variable.find('=') == std::string::npos || variable.starts_with('=')) {
-          throw UsageError(fmt::format("--env takes NAME=VALUE, not {}", quoted(variable)));
+      {"--env", "NAME[=VALUE]", "Set a variable for the target, or pass it one of yours"},
+      [&target](const std::string& variable) {
+        if (variable.empty() || variable.starts_with('=')) {
+          throw UsageError(fmt::format("--env takes NAME=VALUE or NAME, not {}", quoted(variable)));
         }
-        target.environment.push_back(variable);
+        const bool has_value = variable.find('=') != std::string::npos;
+        (has_value ? target.environment : target.passed_variables).push_back(variable);
       });
+  declarations.option({"--inherit-env", "", "Pass the target all of your variables"},
+                      target.inherit_env);
   declarations.option({"--preload", "LIB", "Preload a library into the target"}, target.preloads);
   declarations.option({"--argv0", "NAME", "The name that the target is called by"}, target.argv0);
   declarations.option({"--cwd", "DIR", "The target's working directory"}, target.cwd);

@@ -8,16 +8,20 @@
 #include <fmt/format.h>
 
 #include <braid/executors/detail/invocation.hpp>
+#include <braid/executors/detail/withheld_variables.hpp>
 #include <braid/framework/text.hpp>
 
 namespace braid::detail {
 namespace {
 
 std::string_view how_to_give_input(const Target& target) {
-  return takes_input_on_stdin(target)
-             ? "it was given on standard input; if the target takes a file, put @@ where its name "
-               "goes"
-             : "check its arguments, and leave out @@ if it reads standard input";
+  if (takes_input_on_stdin(target)) {
+    return "it was given on standard input; if the target takes a file, put @@ where its name "
+           "goes; if its input is an argument, give --fuzz-args LEN in place of that";
+  }
+  if (!target.file.empty()) return "check that --file is the path that it opens";
+  return "check its arguments; leave out @@ if it reads standard input, and give --fuzz-args LEN "
+         "in its place if the argument itself is the input";
 }
 
 // In the words of the loaders of glibc, musl and uClibc.
@@ -25,6 +29,12 @@ bool lacks_library(std::string_view error_output) {
   return std::ranges::any_of(
       std::array{"cannot open shared object", "wrong ELF class", "Error loading shared library",
                  "can't load library"},
+      [&](const char* words) { return error_output.find(words) != std::string_view::npos; });
+}
+
+bool cannot_link(std::string_view error_output) {
+  return std::ranges::any_of(
+      std::array{"symbol lookup error", "not found (required by", "Error relocating"},
       [&](const char* words) { return error_output.find(words) != std::string_view::npos; });
 }
 
@@ -49,9 +59,10 @@ std::string explain_start_failure(const Target& target, const StartFailure& fail
                                   std::chrono::seconds start_limit) {
   const std::string name = quoted(target.command.front());
   const std::string said = quote_error_output(failure.error_output);
+  const std::string variables = WithheldVariables(target).advice();
   if (!failure.status) {
-    return fmt::format("{} did not read its input within {} s; {}{}", name, start_limit.count(),
-                       how_to_give_input(target), said);
+    return fmt::format("{} did not read its input within {} s; {}{}{}", name, start_limit.count(),
+                       how_to_give_input(target), variables, said);
   }
   const int status = *failure.status;
   if (WIFSTOPPED(status)) {
@@ -59,8 +70,8 @@ std::string explain_start_failure(const Target& target, const StartFailure& fail
                        signal_name(WSTOPSIG(status)), said);
   }
   if (WIFSIGNALED(status)) {
-    return fmt::format("{} died of {} before it read its input; check that it runs by itself{}",
-                       name, signal_name(WTERMSIG(status)), said);
+    return fmt::format("{} died of {} before it read its input; check that it runs by itself{}{}",
+                       name, signal_name(WTERMSIG(status)), variables, said);
   }
   if (lacks_library(failure.error_output)) {
     const auto& folders = failure.library_folders;
@@ -70,8 +81,14 @@ std::string explain_start_failure(const Target& target, const StartFailure& fail
         name, folders.empty() ? "" : printable(fmt::format(" from {}", fmt::join(folders, ", "))),
         said);
   }
-  return fmt::format("{} exited with status {} and never read its input; {}{}", name,
-                     WEXITSTATUS(status), how_to_give_input(target), said);
+  if (cannot_link(failure.error_output)) {
+    return fmt::format(
+        "{} does not fit one of its libraries; name the folder of the version that it was built "
+        "for with --env LD_LIBRARY_PATH=DIR, or give --sysroot a root that has it{}",
+        name, said);
+  }
+  return fmt::format("{} exited with status {} and never read its input; {}{}{}", name,
+                     WEXITSTATUS(status), how_to_give_input(target), variables, said);
 }
 
 std::string explain_slow_start(const Target& target, std::string_view call) {
@@ -82,8 +99,9 @@ std::string explain_slow_start(const Target& target, std::string_view call) {
 }
 
 std::string explain_unread_input(const Target& target, std::string_view error_output) {
-  return fmt::format("{} never read its input; {}{}", quoted(target.command.front()),
-                     how_to_give_input(target), quote_error_output(error_output));
+  return fmt::format("{} never read its input; {}{}{}", quoted(target.command.front()),
+                     how_to_give_input(target), WithheldVariables(target).advice(),
+                     quote_error_output(error_output));
 }
 
 }  // namespace braid::detail

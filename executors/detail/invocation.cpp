@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include <braid/executors/detail/sysroot.hpp>
+#include <braid/framework/environment.hpp>
 #include <braid/framework/error.hpp>
 #include <braid/framework/text.hpp>
 
@@ -40,13 +41,11 @@ std::optional<std::string> look_up_in(const Sysroot& root, const std::string& na
   return std::nullopt;
 }
 
-std::string look_up(const std::string& name, const Sysroot& root) {
+std::string look_up(const std::string& name, const Sysroot& root, const std::string& search_path) {
   if (const auto found = root.folder.empty() ? std::nullopt : look_up_in(root, name)) return *found;
   if (name.find('/') != std::string::npos) return name;
-  const char* search_path = std::getenv("PATH");
   std::error_code ignored;
-  for (const std::string& folder :
-       split(search_path != nullptr ? search_path : "/usr/bin:/bin", ":")) {
+  for (const std::string& folder : split(search_path, ":")) {
     const fs::path candidate = fs::path(folder) / name;
     if (fs::is_regular_file(candidate, ignored) && access(candidate.c_str(), X_OK) == 0)
       return candidate;
@@ -82,8 +81,10 @@ std::string with_input_path(std::string argument, const std::string& path) {
 
 }  // namespace
 
-Environment::Environment() {
-  for (char** each = environ; *each != nullptr; ++each) variables.emplace_back(*each);
+Environment Environment::inherited() {
+  Environment environment;
+  for (char** each = environ; *each != nullptr; ++each) environment.variables.emplace_back(*each);
+  return environment;
 }
 
 std::optional<std::string> Environment::get(const std::string& name) const {
@@ -112,7 +113,10 @@ std::string find_program(const Target& target) {
           fmt::format("{} {} is not a directory; check its path", flag, quoted(folder)));
     }
   }
-  std::string program = look_up(target.command.front(), Sysroot::at(target.sysroot));
+  // A stored campaign's program is the one that its own PATH led to.
+  const Environment base{target.base_environment.value_or(base_environment())};
+  std::string program = look_up(target.command.front(), Sysroot::at(target.sysroot),
+                                base.get("PATH").value_or("/usr/bin:/bin"));
   std::error_code error;
   if (!fs::exists(program, error)) refuse(program, "does not exist; check its path");
   if (!fs::is_regular_file(program)) refuse(program, "is not a file; name the program itself");
@@ -136,17 +140,28 @@ std::vector<std::string> arguments_for(const Target& target, const std::string& 
 }
 
 Environment environment_for(const Target& target, const std::string& temporary_folder) {
-  Environment environment;
+  const Environment own = Environment::inherited();
+  Environment environment = target.inherit_env ? own : Environment();
+  for (const std::string& assignment : target.base_environment.value_or(base_environment())) {
+    environment.put(assignment);
+  }
   environment.put("TMPDIR=" + temporary_folder);
-  // Otherwise every run would look up the same symbols again.
-  environment.put("LD_BIND_NOW=1");
-  if (!target.cwd.empty()) environment.put("PWD=" + fs::absolute(target.cwd).native());
+  environment.put("PWD=" +
+                  (target.cwd.empty() ? fs::current_path() : fs::absolute(target.cwd)).native());
+  for (const std::string& name : target.passed_variables) {
+    if (const auto value = own.get(name)) environment.put(name + "=" + *value);
+  }
   for (const std::string& assignment : target.environment) environment.put(assignment);
 
   std::vector<std::string> preloads = split(environment.get("LD_PRELOAD").value_or(""), ": ");
   for (const std::string& library : target.preloads) preloads.push_back(checked_preload(library));
   if (!preloads.empty()) environment.put(fmt::format("LD_PRELOAD={}", fmt::join(preloads, ":")));
   return environment;
+}
+
+bool may_bind_early(const Target& target) {
+  const Environment environment = environment_for(target, {});
+  return !environment.get("LD_BIND_LAZY") && !environment.get("LD_BIND_NOW");
 }
 
 bool takes_input_on_stdin(const Target& target) {

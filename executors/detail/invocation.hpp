@@ -10,10 +10,10 @@
 
 namespace braid::detail {
 
-// Starts as the fuzzer's own.
 class Environment {
  public:
-  Environment();
+  // The fuzzer's own.
+  [[nodiscard]] static Environment inherited();
 
   [[nodiscard]] std::optional<std::string> get(const std::string& name) const;
   void put(const std::string& assignment);
@@ -33,9 +33,17 @@ class Environment {
                                                      const std::string& program,
                                                      const std::string& input_path);
 
-// Throws UsageError.
+// The target's base, with what its flags add. Throws UsageError.
 [[nodiscard]] Environment environment_for(const Target& target,
                                           const std::string& temporary_folder);
+
+// With this, the loader binds every symbol at the start, so that no run has to. It then also
+// refuses a program or a plug-in that names a missing function and never calls it, so an executor
+// that adds it has to take it back for those.
+inline constexpr const char* early_binding = "LD_BIND_NOW=1";
+
+// False if the user has said how symbols are bound.
+[[nodiscard]] bool may_bind_early(const Target& target);
 
 [[nodiscard]] bool takes_input_on_stdin(const Target& target);
 

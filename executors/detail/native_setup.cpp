@@ -40,6 +40,12 @@ NativeSetup::NativeSetup(const Session& current, const ExecutorOptions& options)
   }
 }
 
+void NativeSetup::inherit_environment() {
+  Target inheriting = target;
+  inheriting.inherit_env = true;
+  plan.environment = environment_for(inheriting, scratch.temporary_folder());
+}
+
 void NativeSetup::tune_sanitizers(std::vector<std::string> extra) {
   std::vector<std::string> defaults = std::move(extra);
   defaults.insert(defaults.end(), {"detect_leaks=0", "detect_odr_violation=0"});

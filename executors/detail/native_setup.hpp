@@ -17,6 +17,9 @@ struct NativeSetup {
   // Throws UsageError.
   NativeSetup(const Session& current, const ExecutorOptions& options);
 
+  // For a harness, which is the fuzzer's own program. Call it before the plan is changed.
+  void inherit_environment();
+
   // Makes a sanitizer's first report a signal, and quick. The user's own options win, where they
   // do not hide a report. `extra` holds further defaults.
   void tune_sanitizers(std::vector<std::string> extra);

@@ -4,12 +4,16 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
+#include <fstream>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 
+#include <braid/executors/detail/folder_tree.hpp>
 #include <braid/framework/files.hpp>
 
 namespace braid::detail {
@@ -36,17 +40,26 @@ std::vector<pid_t> processes_where(auto&& wanted) {
 
 ProcessUsage usage_of(pid_t process) {
   // "PID (NAME) STATE ...", where the name may hold anything. These count from after the state.
-  enum Field : std::uint8_t { parent = 0, user = 10, system = 11, threads = 16, resident = 20 };
+  enum Field : std::uint8_t {
+    parent = 0,
+    user = 10,
+    system = 11,
+    threads = 16,
+    mapped = 19,
+    resident = 20
+  };
   std::string line = read_proc_file(process, "stat");
   const std::size_t name_end = line.rfind(") ");
   if (name_end == std::string::npos || name_end + 3 >= line.size()) return {};
   std::array<long, resident + 1> fields{};
   char* rest = &line[name_end + 3];
   for (long& field : fields) field = std::strtol(rest, &rest, 10);
-  return {line[name_end + 2] != 'R', static_cast<pid_t>(fields[parent]),
+  return {line[name_end + 2] != 'R',
+          static_cast<pid_t>(fields[parent]),
           std::chrono::milliseconds(1000 * (fields[user] + fields[system]) / sysconf(_SC_CLK_TCK)),
           static_cast<std::uint64_t>(fields[threads]),
-          static_cast<std::uint64_t>(fields[resident] * getpagesize())};
+          static_cast<std::uint64_t>(fields[resident] * getpagesize()),
+          static_cast<std::uint64_t>(fields[mapped])};
 }
 
 std::uint64_t memory_share_of(pid_t process) {
@@ -55,6 +68,21 @@ std::uint64_t memory_share_of(pid_t process) {
   const std::size_t at = text.find(label);
   if (at == std::string::npos) return usage_of(process).resident;
   return std::strtoull(&text[at + label.size()], nullptr, 10) << 10;
+}
+
+std::vector<std::string> code_files_of(pid_t process) {
+  std::vector<std::string> files;
+  std::ifstream maps("/proc/" + std::to_string(process) + "/maps");
+  // "START-END rwxp OFFSET DEVICE INODE PATH".
+  for (std::string line; std::getline(maps, line);) {
+    const std::size_t start = line.find('/');
+    if (start == std::string::npos || line[line.find(' ') + 3] != 'x') continue;
+    std::string path = line.substr(start);
+    constexpr std::string_view replaced = " (deleted)";
+    if (path.ends_with(replaced)) path.resize(path.size() - replaced.size());
+    if (std::ranges::count(files, path) == 0) files.push_back(std::move(path));
+  }
+  return files;
 }
 
 bool has_lost_directory(pid_t process) {
@@ -69,6 +97,26 @@ std::vector<pid_t> processes_in_group(pid_t group) {
 
 std::vector<pid_t> processes_in_session(pid_t session) {
   return processes_where([&](pid_t each) { return getsid(each) == session; });
+}
+
+bool is_socket_of_other_session(const std::string& name) {
+  std::set<std::string> links;
+  std::ifstream sockets("/proc/net/unix");
+  // Each line ends in "INODE NAME".
+  for (std::string line; std::getline(sockets, line);) {
+    if (!line.ends_with(" " + name)) continue;
+    line.resize(line.size() - name.size() - 1);
+    links.insert("socket:[" + line.substr(line.rfind(' ') + 1) + "]");
+  }
+  if (links.empty()) return false;
+  for (const pid_t process : processes_in_session(getsid(0))) {
+    const std::filesystem::path folder = "/proc/" + std::to_string(process) + "/fd";
+    for (const std::string& descriptor : names_in(folder)) {
+      std::error_code closed;
+      if (links.contains(std::filesystem::read_symlink(folder / descriptor, closed))) return false;
+    }
+  }
+  return true;
 }
 
 std::vector<pid_t> descendants_of(pid_t process) {

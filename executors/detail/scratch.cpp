@@ -29,6 +29,8 @@ fs::path best_place() {
   return usable ? "/dev/shm" : "/tmp";
 }
 
+std::string name_prefix() { return fmt::format("braid-{}-", geteuid()); }
+
 }  // namespace
 
 Scratch::Scratch(const Target& target) {
@@ -40,17 +42,30 @@ Scratch::Scratch(const Target& target) {
       input_ = root_ / fmt::format("input{}{}", needs_dot ? "." : "", target.extension);
     } else {
       const fs::path file = fs::absolute(target.file);
-      take_fixed_path(fs::weakly_canonical(file.parent_path()) / file.filename());
+      input_ = fs::weakly_canonical(file.parent_path()) / file.filename();
+      fixed_input_ = FixedInput::take(input_);
     }
     write_file(input_, {});
   } catch (const std::system_error& error) {
-    clean_up();
+    remove_tree(root_);
     throw UsageError(fmt::format("cannot create the input file: {}; check --file and --extension",
                                  printable(error.what())));
+  } catch (const UsageError&) {
+    remove_tree(root_);
+    throw;
   }
 }
 
-Scratch::~Scratch() { clean_up(); }
+Scratch::~Scratch() { remove_tree(root_); }
+
+bool Scratch::is_one(const fs::path& root) {
+  return root.filename().native().starts_with(name_prefix());
+}
+
+bool Scratch::is_abandoned(const fs::path& root) {
+  const UniqueFd lock(open(root.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  return !lock || flock(lock.get(), LOCK_SH | LOCK_NB) == 0;
+}
 
 void Scratch::clear() const {
   for (const std::string& name : names_in(root_)) {
@@ -66,7 +81,7 @@ void Scratch::claim_directory() {
   std::error_code error;
   const fs::path place = fs::canonical(best_place(), error);
   for (int number = 0; number < max_directories && !error; ++number) {
-    root_ = place / fmt::format("braid-{}-{:04}", geteuid(), number);
+    root_ = place / fmt::format("{}{:04}", name_prefix(), number);
     if (mkdir(root_.c_str(), 0700) != 0 && errno != EEXIST)
       error = {errno, std::generic_category()};
     lock_ = UniqueFd(open(root_.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
@@ -80,32 +95,6 @@ void Scratch::claim_directory() {
   throw UsageError(fmt::format("cannot make a directory in {}: {}; set TMPDIR to a writable one",
                                quoted(best_place().native()),
                                error ? error.message() : "all names are taken"));
-}
-
-void Scratch::take_fixed_path(const fs::path& file) {
-  const fs::file_status status = fs::symlink_status(file);
-  if (fs::exists(status) && !fs::is_regular_file(status)) {
-    throw std::system_error(EEXIST, std::generic_category(),
-                            file.native() + " is not a plain file");
-  }
-  if (fs::exists(status)) {
-    // A fuzzer that was killed has left its own behind.
-    set_aside_ = file.native() + ".before-braid";
-    for (int copy = 2; fs::exists(set_aside_); ++copy) {
-      set_aside_ = fmt::format("{}.before-braid.{}", file.native(), copy);
-    }
-    fs::rename(file, set_aside_);
-  }
-  input_ = file;
-}
-
-void Scratch::clean_up() {
-  std::error_code ignored;
-  if (!input_.empty()) {
-    fs::remove(input_, ignored);
-    fs::rename(set_aside_, input_, ignored);
-  }
-  remove_tree(root_);
 }
 
 }  // namespace braid::detail

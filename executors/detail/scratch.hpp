@@ -3,6 +3,7 @@
 
 #include <filesystem>
 
+#include <braid/executors/detail/fixed_input.hpp>
 #include <braid/framework/files.hpp>
 #include <braid/framework/settings.hpp>
 
@@ -23,18 +24,21 @@ class Scratch {
   // Stands for "/" to a contained target. It is made when it is needed.
   [[nodiscard]] std::filesystem::path overlay() const { return root_ / ".ov"; }
 
+  // Whether a path is that of one of this user's scratch directories, and whether no command has
+  // it.
+  [[nodiscard]] static bool is_one(const std::filesystem::path& root);
+  [[nodiscard]] static bool is_abandoned(const std::filesystem::path& root);
+
   // Removes what a target has left.
   void clear() const;
 
  private:
   void claim_directory();
-  void take_fixed_path(const std::filesystem::path& file);
-  void clean_up();
 
   std::filesystem::path root_;
   UniqueFd lock_;
   std::filesystem::path input_;
-  std::filesystem::path set_aside_;
+  std::shared_ptr<FixedInput> fixed_input_;  // Null without --file.
 };
 
 }  // namespace braid::detail

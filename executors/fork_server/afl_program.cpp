@@ -38,13 +38,19 @@ detail::AflMarks detail::afl_marks_in(const std::string& program) {
   for (off_t offset = 0;; offset += stride) {
     const ssize_t size = pread(file.get(), chunk.data(), chunk.size(), offset);
     if (size <= 0) return marks;
-    const auto has = [&](const char* mark) {
-      return memmem(chunk.data(), static_cast<std::size_t>(size), mark, std::strlen(mark) + 1) !=
+    const auto has_part = [&](std::string_view mark) {
+      return memmem(chunk.data(), static_cast<std::size_t>(size), mark.data(), mark.size()) !=
              nullptr;
     };
+    const auto has = [&](const char* mark) { return has_part({mark, std::strlen(mark) + 1}); };
     marks.fork_server |= has("__AFL_SHM_ID");
     marks.persistent |= has("##SIG_AFL_PERSISTENT##");
     marks.deferred |= has("##SIG_AFL_DEFER_FORKSRV##");
+    marks.shadow_memory |=
+        has("__asan_init") || has("__msan_init") || has("__tsan_init") || has("__lsan_init");
+    marks.sanitizer |= marks.shadow_memory || has_part("__ubsan_handle_");
+    marks.rust |= has_part("std/src/panicking.rs");
+    marks.loads_plugins |= has("dlopen") || has("dlmopen");
   }
 }
 

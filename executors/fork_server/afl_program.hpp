@@ -14,10 +14,15 @@ namespace braid {
 
 namespace detail {
 
+// What the strings in a program or a library say of it.
 struct AflMarks {
   bool fork_server = false;
   bool persistent = false;  // It has an __AFL_LOOP.
   bool deferred = false;    // It has an __AFL_INIT.
+  bool sanitizer = false;
+  bool shadow_memory = false;  // Its sanitizer reserves terabytes of addresses.
+  bool rust = false;
+  bool loads_plugins = false;
 };
 
 [[nodiscard]] AflMarks afl_marks_in(const std::string& program);

@@ -30,6 +30,8 @@ class ForkServerExecutor {
   void report(Status& status) const { driver_.report(status); }
   [[nodiscard]] std::string target_said() { return driver_.target_said(); }
 
+  [[nodiscard]] std::vector<std::string> code_files() const { return driver_.code_files(); }
+
   // The constants that the compiler has collected from the program's comparisons.
   [[nodiscard]] std::span<const Bytes> tokens() const { return driver_.tokens(); }
 

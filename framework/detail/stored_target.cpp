@@ -9,6 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include <braid/framework/detail/status_files.hpp>
+#include <braid/framework/environment.hpp>
 #include <braid/framework/files.hpp>
 
 namespace braid::detail {
@@ -124,6 +125,7 @@ Target StoredTarget::overridden_by(const Target& given) const {
 std::string StoredTarget::encode() const {
   Json json{{"format_version", format_version}};
   each_setting(*this, [&](const char* key, const auto& value) { json[key] = json_of(value); });
+  json["base_env"] = json_of(target.base_environment.value_or(base_environment()));
   json["timeout_ms"] = target.time_limit_ms();
   json["memory_mb"] = target.memory_mb.value_or(Target::default_memory_mb);
   json["memory_given"] = target.memory_mb.has_value();
@@ -143,6 +145,7 @@ std::optional<StoredTarget> StoredTarget::decode(std::string_view text) try {
   each_setting(stored, [&](const char* key, auto& value) {
     if (json.contains(key)) read(json[key], value);
   });
+  if (json.contains("base_env")) read(json["base_env"], stored.target.base_environment.emplace());
   stored.target.timeout_ms = json.at("timeout_ms").get<std::uint64_t>();
   stored.target.memory_mb = json.at("memory_mb").get<std::uint64_t>();
   if (!json.value("memory_given", true)) stored.target.memory_mb.reset();

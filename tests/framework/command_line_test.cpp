@@ -56,7 +56,7 @@ TEST_CASE_FIXTURE(CommandLine, "an error names the flag and what it takes") {
   CHECK(error_of({"--time", "1.5"}) == "--time takes a whole number of at least 0, not '1.5'");
   CHECK(contains(error_of({"--timeout", "0"}), "--timeout takes a whole number from 1 to"));
   CHECK(contains(error_of({"--execs", "99999999999999999999"}), "--execs takes"));
-  CHECK(error_of({"--env", "X"}) == "--env takes NAME=VALUE, not 'X'");
+  CHECK(error_of({"--env", "=X"}) == "--env takes NAME=VALUE or NAME, not '=X'");
   CHECK(contains(error_of({"--seed"}), "--seed"));
 }
 

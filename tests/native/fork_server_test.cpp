@@ -78,7 +78,10 @@ TEST_CASE_FIXTURE(Afl,
 
 TEST_CASE_FIXTURE(Afl, "fork server: a run is blamed only for the memory that it takes itself") {
   const Words limited = {"--memory", "16", "--timeout", "20000"};
-  CHECK(endings({"fine", "grow"}, limited + Words{target("afl_shared")}) == "exit 0, crash 9");
+  // Allocations fail, but not under a sanitizer, which needs its addresses.
+  CHECK(endings({"fine", "grow"}, limited + Words{target("afl_shared")}) == "exit 0, crash 11");
+  CHECK(endings({"fine", "grow"}, limited + Words{target("afl_asan")}) ==
+        "exit 0, out-of-memory 0");
   endings({"fine"}, limited + Words{"--repeat", "200", "--env", "LEAK=1", target("afl_shared")});
   CHECK(report["inputs"][0]["consistent"] == true);
 }

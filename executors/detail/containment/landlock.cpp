@@ -36,9 +36,12 @@ std::uint64_t folder_rights(long version) {
 
 }  // namespace
 
-Landlock::Landlock(bool network)
-    : version_(std::max(
-          syscall(SYS_landlock_create_ruleset, nullptr, 0, LANDLOCK_CREATE_RULESET_VERSION), 0L)) {
+long Landlock::version() {
+  return std::max(syscall(SYS_landlock_create_ruleset, nullptr, 0, LANDLOCK_CREATE_RULESET_VERSION),
+                  0L);
+}
+
+Landlock::Landlock(bool network) {
   if (version_ == 0) return;
   Ruleset handled{.files = folder_rights(version_) | LANDLOCK_ACCESS_FS_MAKE_CHAR |
                            LANDLOCK_ACCESS_FS_MAKE_BLOCK};

@@ -16,7 +16,7 @@ class Landlock {
   explicit Landlock(bool network);
 
   // 0 if the kernel has no Landlock, and then the rest does nothing.
-  [[nodiscard]] long version() const { return version_; }
+  [[nodiscard]] static long version();
 
   // A file, or a folder with all that it holds. One that is missing, or has no name, is passed
   // over.
@@ -26,7 +26,7 @@ class Landlock {
   [[nodiscard]] bool enter() const;
 
  private:
-  long version_;
+  long version_ = version();
   UniqueFd rules_;
 };
 

@@ -4,6 +4,7 @@
 
 #include <csignal>
 
+#include <braid/executors/detail/containment/signal_calls.hpp>
 #include <braid/executors/detail/folder_tree.hpp>
 #include <braid/executors/detail/path_text.hpp>
 #include <braid/executors/detail/processes.hpp>
@@ -40,31 +41,85 @@ std::string working_directory(const NativePlan& plan, const Sandbox& sandbox,
                                                          : stand_in_for(real, scratch);
 }
 
-// A write past the limit then fails, as on a full disk.
-bool limit_file_size(std::uint64_t bytes) {
+// A write past the limit then fails, as on a full disk. The process 0 is this one.
+bool set_largest_file(pid_t process, std::uint64_t bytes) {
   rlimit limit{};
   getrlimit(RLIMIT_FSIZE, &limit);
-  limit.rlim_cur = limit.rlim_max = std::min(limit.rlim_cur, bytes);
-  return std::signal(SIGXFSZ, SIG_IGN) != SIG_ERR && setrlimit(RLIMIT_FSIZE, &limit) == 0;
+  limit.rlim_cur = std::min(limit.rlim_cur, bytes);
+  return prlimit(process, RLIMIT_FSIZE, &limit, nullptr) == 0;
+}
+
+std::vector<std::string> own_paths(const Sandbox& sandbox, const Scratch& scratch) {
+  std::vector<std::string> paths = sandbox.writable();
+  paths.insert(paths.end(), {scratch.root(), scratch.input()});
+  return paths;
+}
+
+// LeakSanitizer fails in a process that is traced.
+bool detects_leaks(const Environment& environment) {
+  return std::ranges::any_of(environment.variables, [](const std::string& variable) {
+    return variable.find("detect_leaks=1") != std::string::npos ||
+           variable.find("detect_leaks=true") != std::string::npos;
+  });
 }
 
 }  // namespace
 
 NativeContainment::NativeContainment(const Session& session, const Scratch& scratch,
-                                     NativePlan& plan)
+                                     NativePlan& plan, Starts starts)
     : scratch_(scratch),
       quota_(Quota::of(session.settings.target)),
       sandbox_(Runs::natively, session, scratch, plan.output_fd),
+      names_(scratch, sandbox_.writable()),
       directory_(working_directory(plan, sandbox_, scratch)),
       at_start_(scratch.root(), scratch.input()),
-      notices_(session) {
+      notices_(session),
+      starts_(starts),
+      watches_children_(!detects_leaks(plan.environment)),
+      files_(names_, own_paths(sandbox_, scratch),
+             [this](const std::string& path) { note(Refusal::write, path); }),
+      broker_([this](const HeldCall& call, pid_t leader) { return judge(call, leader); }) {
   plan.cwd = directory_;
-  plan.contain = [this] { return limit_file_size(quota_.disk) && sandbox_.enter(); };
+  plan.contain = [this] {
+    return std::signal(SIGXFSZ, SIG_IGN) != SIG_ERR && set_largest_file(0, quota_.disk) &&
+           sandbox_.enter(&broker_);
+  };
 }
 
 void NativeContainment::reset() {
   at_snapshot_.reset();
-  at_start_.restore();
+  restore();
+}
+
+void NativeContainment::take_snapshot() {
+  at_snapshot_.emplace(scratch_.root(), scratch_.input());
+  names_.take_snapshot();
+}
+
+void NativeContainment::restore() {
+  snapshot().restore();
+  names_.restore();
+}
+
+void NativeContainment::limit_file_size(const NativeProcess& program, bool limited) const {
+  set_largest_file(program.pid(), limited ? quota_.disk : RLIM_INFINITY);
+}
+
+Verdict NativeContainment::judge(const HeldCall& call, pid_t leader) {
+  if (call.name() == "clone" || call.name().ends_with("fork")) {
+    const bool starts_run = starts_ == Starts::fork_server && call.thread() == leader;
+    if (watches_children_ && !starts_run) children_.follow_fork_of(call.thread());
+    return {};
+  }
+  if (!directs_signal(call)) return files_.answer(call);
+  const Verdict verdict = keep_signal_within(leader, call);
+  if (verdict == -EPERM) note(Refusal::other_process, std::string(call.name()));
+  return verdict;
+}
+
+void NativeContainment::note(Refusal refusal, const std::string& subject) {
+  const std::scoped_lock lock(refusals_mutex_);
+  refusals_.try_emplace(refusal, subject);
 }
 
 void NativeContainment::look_for_refusal(std::string_view complaints) {
@@ -73,9 +128,12 @@ void NativeContainment::look_for_refusal(std::string_view complaints) {
   }
 }
 
-bool NativeContainment::over_quota(const NativeProcess& program) {
+std::optional<Refusal> NativeContainment::over_quota(const NativeProcess& program) {
+  if (const std::scoped_lock lock(refusals_mutex_); !refusals_.empty()) {
+    for (const auto& [kind, subject] : std::exchange(refusals_, {})) notices_.show(kind, subject);
+  }
   const Clock::time_point start = Clock::now();
-  if (start < next_look_) return false;
+  if (start < next_look_) return std::nullopt;
 
   std::optional<Refusal> refusal;
   const Quota::Excess excess =
@@ -87,7 +145,7 @@ bool NativeContainment::over_quota(const NativeProcess& program) {
 
   next_look_ = start + std::clamp<Clock::duration>(time_per_look * (Clock::now() - start),
                                                    least_between_looks, most_between_looks);
-  return refusal.has_value();
+  return refusal;
 }
 
 }  // namespace braid::detail

@@ -1,9 +1,13 @@
 // Containment for a program that runs on this CPU, where no runtime sees its system calls. It works
 // in a stand-in for its directory, and is held to its quota by a look from outside now and then.
+// The few calls that the kernel cannot judge alone wait for a thread of the fuzzer's.
 #pragma once
 
 #include <chrono>
 
+#include <braid/executors/detail/containment/call_broker.hpp>
+#include <braid/executors/detail/containment/child_watch.hpp>
+#include <braid/executors/detail/containment/file_calls.hpp>
 #include <braid/executors/detail/containment/folder_snapshot.hpp>
 #include <braid/executors/detail/containment/quota.hpp>
 #include <braid/executors/detail/containment/refusals.hpp>
@@ -12,11 +16,15 @@
 
 namespace braid::detail {
 
+// The children of a fork server are its runs, and not children of a run.
+enum class Starts : bool { program, fork_server };
+
 class NativeContainment {
  public:
   // Changes the plan, whose processes this has to outlive. The input file has to be there already.
   // Throws UsageError.
-  NativeContainment(const Session& session, const Scratch& scratch, NativePlan& plan);
+  NativeContainment(const Session& session, const Scratch& scratch, NativePlan& plan,
+                    Starts starts = Starts::program);
   NativeContainment(const NativeContainment&) = delete;
   NativeContainment& operator=(const NativeContainment&) = delete;
 
@@ -24,14 +32,20 @@ class NativeContainment {
   void reset();
 
   // The same for the moment at which the program is ready for its first input.
-  void take_snapshot() { at_snapshot_.emplace(scratch_.root(), scratch_.input()); }
-  void restore() const { snapshot().restore(); }
+  void take_snapshot();
+  void restore();
 
-  // Whether the program has taken too much, and should be ended with all its processes. Most calls
-  // return at once. The first excess of each kind is announced.
-  [[nodiscard]] bool over_quota(const NativeProcess& program);
+  // What the program has taken too much of, if anything. It should then be ended with all its
+  // processes. Most calls return at once. The first excess or refusal of each kind is announced.
+  [[nodiscard]] std::optional<Refusal> over_quota(const NativeProcess& program);
 
-  // The kernel refuses in silence, so the target's standard error is all there is to go by.
+  // Lifts the limit on a file's size for the program's next children, or sets it again.
+  void limit_file_size(const NativeProcess& program, bool limited) const;
+
+  // The signal of the first fault or abort in a child since the last call, or 0.
+  [[nodiscard]] int take_child_crash() { return children_.take_crash(); }
+
+  // For what the kernel refuses by itself, the target's standard error is all there is to go by.
   void look_for_refusal(std::string_view complaints);
 
  private:
@@ -41,14 +55,27 @@ class NativeContainment {
     return at_snapshot_ ? *at_snapshot_ : at_start_;
   }
 
+  // In the broker's thread.
+  [[nodiscard]] Verdict judge(const HeldCall& call, pid_t leader);
+  void note(Refusal refusal, const std::string& subject);
+
   const Scratch& scratch_;
   Quota quota_;
   Sandbox sandbox_;
+  TemporaryNames names_;
   std::string directory_;
   FolderSnapshot at_start_;
   std::optional<FolderSnapshot> at_snapshot_;
   RefusalNotices notices_;
   Clock::time_point next_look_;
+
+  Starts starts_;
+  bool watches_children_;
+  ChildWatch children_;
+  FileCalls files_;
+  std::mutex refusals_mutex_;
+  std::map<Refusal, std::string> refusals_;  // Those that have yet to be announced.
+  CallBroker broker_;                        // Last, because its thread uses the rest.
 };
 
 }  // namespace braid::detail

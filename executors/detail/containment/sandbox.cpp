@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include <braid/executors/detail/containment/call_broker.hpp>
 #include <braid/executors/detail/path_text.hpp>
 #include <braid/framework/error.hpp>
 #include <braid/framework/text.hpp>
@@ -49,7 +50,36 @@ bool drop_capabilities() {
   return syscall(SYS_capset, &header, held.data()) == 0;
 }
 
+// The emulator's runtime checks each call itself, so there the kernel is only the second line.
+void check_kernel(Runs runs, const Session& session) {
+  if (runs == Runs::natively) {
+    if (const auto obstacle = obstacle_to_containment()) {
+      throw UsageError(
+          fmt::format("{}, so a target that runs natively cannot be contained; use "
+                      "the emulator with -Q, or give --no-containment",
+                      *obstacle));
+    }
+    if (SyscallFilter::can_hold_calls()) return;
+    session.notice(
+        "warning: Braid runs under another seccomp supervisor, so the target can make temporary "
+        "files only in TMPDIR, and crashes of its children go unseen; use the emulator with -Q");
+  } else if (Landlock::version() == 0 || !SyscallFilter::available()) {
+    session.notice(fmt::format(
+        "warning: this kernel has no {}, so only the emulator's own checks contain the target",
+        Landlock::version() > 0 ? "seccomp" : "Landlock (Linux 5.13)"));
+  }
+}
+
 }  // namespace
+
+std::optional<std::string> obstacle_to_containment() {
+  if (Landlock::version() == 0) return "this kernel has no Landlock (Linux 5.13)";
+  if (!SyscallFilter::available()) return "this kernel has no seccomp";
+  if (Landlock::version() < Landlock::guards_signals && !SyscallFilter::can_hold_calls()) {
+    return "Braid runs under another seccomp supervisor, on a kernel before Linux 6.12";
+  }
+  return std::nullopt;
+}
 
 Sandbox::Sandbox(Runs runs, const Session& session, const Scratch& scratch,
                  std::optional<int> output_fd)
@@ -65,38 +95,14 @@ Sandbox::Sandbox(Runs runs, const Session& session, const Scratch& scratch,
       landlock_.allow(fmt::format("/proc/self/fd/{}", fd));
     }
   }
-  warn_of_gaps(runs, session);
+  check_kernel(runs, session);
 }
 
 // Without new privileges, executing a program does not give root its capabilities back either.
-bool Sandbox::enter() const {
+bool Sandbox::enter(const CallBroker* broker) const {
+  UniqueFd listener;
   return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && drop_capabilities() && landlock_.enter() &&
-         filter_.enter();
-}
-
-void Sandbox::warn_of_gaps(Runs runs, const Session& session) const {
-  const long version = landlock_.version();
-  if (runs == Runs::emulated) {
-    if (version > 0 && filter_.available()) return;
-    session.notice(fmt::format(
-        "warning: this kernel has no {}, so only the emulator's own checks contain the target",
-        version > 0 ? "seccomp" : "Landlock (Linux 5.13)"));
-    return;
-  }
-  std::vector<std::string_view> gaps;
-  if (version == 0) {
-    gaps.emplace_back("changing files (Landlock, in Linux 5.13)");
-  } else if (version < Landlock::guards_truncation) {
-    gaps.emplace_back("truncating files (Linux 6.2)");
-  }
-  if (version < Landlock::guards_signals) {
-    gaps.emplace_back("signalling your other processes (Linux 6.12)");
-  }
-  if (!filter_.available()) gaps.emplace_back("using the network (seccomp)");
-  if (gaps.empty()) return;
-  session.notice(fmt::format(
-      "warning: this kernel cannot keep a target that runs natively from {}; the emulator can",
-      fmt::join(gaps, " or ")));
+         filter_.enter(listener) && (!listener || broker->enrol(listener));
 }
 
 }  // namespace braid::detail

@@ -12,21 +12,23 @@
 
 namespace braid::detail {
 
+class CallBroker;
+
+// Why this machine cannot contain a program that runs natively, if it cannot.
+[[nodiscard]] std::optional<std::string> obstacle_to_containment();
+
 class Sandbox {
  public:
-  // Warns of what this kernel cannot do. `output_fd` is where the target's output is shown, if it
-  // is. Throws UsageError.
+  // `output_fd` is where the target's output is shown, if it is. Throws UsageError.
   Sandbox(Runs runs, const Session& session, const Scratch& scratch, std::optional<int> output_fd);
 
-  // For a child, between fork and exec.
-  [[nodiscard]] bool enter() const;
+  // For a child, between fork and exec. A native one needs a broker for the calls that are held.
+  [[nodiscard]] bool enter(const CallBroker* broker = nullptr) const;
 
   // What --allow-write names, without links.
   [[nodiscard]] const std::vector<std::string>& writable() const { return writable_; }
 
  private:
-  void warn_of_gaps(Runs runs, const Session& session) const;
-
   std::vector<std::string> writable_;
   Landlock landlock_;
   SyscallFilter filter_;

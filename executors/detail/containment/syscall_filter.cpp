@@ -1,16 +1,21 @@
 #include <braid/executors/detail/containment/syscall_filter.hpp>
 
+#include <fcntl.h>
 #include <linux/fs.h>
 #include <linux/seccomp.h>
+#include <linux/sockios.h>
+#include <sched.h>
 #include <seccomp.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 
 #include <memory>
 
-#include <braid/framework/files.hpp>
+#include <braid/executors/detail/containment/landlock.hpp>
+#include <braid/executors/detail/quiet_thread.hpp>
 
 namespace braid::detail {
 namespace {
@@ -21,6 +26,9 @@ constexpr unsigned first_unknown_call = 452;
 
 constexpr int pretend = 0;  // As an error: the call succeeds, and does nothing.
 
+using Calls = std::initializer_list<const char*>;
+using Conditions = std::initializer_list<scmp_arg_cmp>;
+
 class Rules {
  public:
   Rules() {
@@ -28,14 +36,10 @@ class Rules {
     check(seccomp_arch_add(context_.get(), SCMP_ARCH_X86));
   }
 
-  void fail(int error, std::initializer_list<const char*> calls,
-            std::initializer_list<scmp_arg_cmp> conditions = {}) {
-    for (const char* call : calls) {
-      check(seccomp_rule_add_array(context_.get(), SCMP_ACT_ERRNO(static_cast<unsigned>(error)),
-                                   seccomp_syscall_resolve_name(call),
-                                   static_cast<unsigned>(conditions.size()), conditions.begin()));
-    }
+  void fail(int error, Calls calls, Conditions conditions = {}) {
+    add(SCMP_ACT_ERRNO(static_cast<unsigned>(error)), calls, conditions);
   }
+  void hold(Calls calls, Conditions conditions = {}) { add(SCMP_ACT_NOTIFY, calls, conditions); }
 
   [[nodiscard]] std::vector<sock_filter> program() const {
     std::vector<sock_filter> program = {
@@ -52,6 +56,13 @@ class Rules {
   }
 
  private:
+  void add(std::uint32_t action, Calls calls, Conditions conditions) {
+    for (const char* call : calls) {
+      check(seccomp_rule_add_array(context_.get(), action, seccomp_syscall_resolve_name(call),
+                                   static_cast<unsigned>(conditions.size()), conditions.begin()));
+    }
+  }
+
   static void check(int result) {
     if (result >= 0) return;
     throw std::system_error(-result, std::generic_category(), "cannot contain the target");
@@ -90,28 +101,92 @@ void add_native_rules(Rules& rules) {
   rules.fail(EPERM, {"prlimit64"}, {is_not(0, 0), is_not(2, 0)});
   rules.fail(EPERM, {"setpriority"}, {is_not(0, PRIO_PROCESS)});
   rules.fail(EPERM, {"setpriority"}, {is_not(1, 0)});
-  rules.fail(EPERM, {"kill"}, {is_int(0, UINT32_MAX)});  // Every process that the user owns.
+}
+
+void hold_opening(Rules& rules, std::uint64_t mask, std::uint64_t flags) {
+  rules.hold({"open"}, {{1, SCMP_CMP_MASKED_EQ, mask, flags}});
+  rules.hold({"openat"}, {{2, SCMP_CMP_MASKED_EQ, mask, flags}});
+}
+
+// A run that only reads and writes makes none of these calls. Where a filter cannot see a call's
+// flags, the call is missing, and programs use its older form.
+void hold_names_and_forks(Rules& rules) {
+  for (const std::uint64_t flag : {O_CREAT, O_TMPFILE, O_NOFOLLOW}) hold_opening(rules, flag, flag);
+  rules.hold({"creat", "mkdir", "mkdirat", "mknod", "mknodat", "symlink", "symlinkat", "link",
+              "linkat", "rename", "renameat", "renameat2", "unlink", "unlinkat", "rmdir"});
+  rules.hold({"fork", "vfork"});
+  rules.hold({"clone"}, {{0, SCMP_CMP_MASKED_EQ, CLONE_THREAD | CLONE_UNTRACED, 0}});
+  rules.fail(ENOSYS, {"clone3", "openat2"});
+}
+
+void hold_truncation(Rules& rules) {
+  rules.hold({"truncate", "truncate64"});
+  for (const std::uint64_t access : {O_RDONLY, O_ACCMODE}) {
+    hold_opening(rules, O_TRUNC | O_ACCMODE, O_TRUNC | access);
+  }
+}
+
+void hold_signals(Rules& rules) {
+  rules.hold({"kill", "tkill", "tgkill", "rt_sigqueueinfo", "rt_tgsigqueueinfo"});
+  for (const std::uint64_t command : {F_SETOWN, F_SETOWN_EX}) {
+    rules.hold({"fcntl", "fcntl64"}, {is_int(1, command)});
+  }
+  for (const std::uint64_t request : {FIOSETOWN, SIOCSPGRP}) {
+    rules.hold({"ioctl"}, {is_int(1, request)});
+  }
+  rules.fail(ENOSYS, {"pidfd_send_signal"});
+}
+
+// Before Linux 5.16, a filter also switched off some of the CPU's speculation.
+int install(const std::vector<sock_filter>& steps, unsigned long flags) {
+  const sock_fprog program{static_cast<unsigned short>(steps.size()),
+                           const_cast<sock_filter*>(steps.data())};
+  return static_cast<int>(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER,
+                                  SECCOMP_FILTER_FLAG_SPEC_ALLOW | flags, &program));
 }
 
 }  // namespace
 
-SyscallFilter::SyscallFilter(Runs runs, bool network) {
+bool SyscallFilter::available() {
   const std::uint32_t action = SECCOMP_RET_ERRNO;
-  if (syscall(SYS_seccomp, SECCOMP_GET_ACTION_AVAIL, 0, &action) != 0) return;
+  return syscall(SYS_seccomp, SECCOMP_GET_ACTION_AVAIL, 0, &action) == 0;
+}
+
+// A filter binds only the thread that installs it, so one that ends at once can try.
+bool SyscallFilter::can_hold_calls() {
+  bool can = false;
+  quiet_thread([&] {
+    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+    can = static_cast<bool>(UniqueFd(
+        install({BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)}, SECCOMP_FILTER_FLAG_NEW_LISTENER)));
+  }).join();
+  return can;
+}
+
+SyscallFilter::SyscallFilter(Runs runs, bool network)
+    : holds_calls_(runs == Runs::natively && can_hold_calls()) {
+  if (!available()) return;
   Rules rules;
   add_common_rules(rules);
   if (runs == Runs::natively) add_native_rules(rules);
+  if (holds_calls_) {
+    hold_names_and_forks(rules);
+    if (Landlock::version() < Landlock::guards_truncation) hold_truncation(rules);
+    if (Landlock::version() < Landlock::guards_signals) hold_signals(rules);
+  }
   if (!network && runs == Runs::natively) rules.fail(EACCES, {"socket"});
   if (!network && runs == Runs::emulated) rules.fail(EACCES, {"socket"}, {is_not(0, AF_UNIX)});
   program_ = rules.program();
 }
 
-bool SyscallFilter::enter() const {
-  const sock_fprog program{static_cast<unsigned short>(program_.size()),
-                           const_cast<sock_filter*>(program_.data())};
-  // Before Linux 5.16, a filter also switched off some of the CPU's speculation.
-  return !available() || syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER,
-                                 SECCOMP_FILTER_FLAG_SPEC_ALLOW, &program) == 0;
+bool SyscallFilter::enter(UniqueFd& listener) const {
+  if (!holds_calls_) return program_.empty() || install(program_, 0) == 0;
+  // Since Linux 5.19, no signal interrupts a call that the fuzzer has begun to carry out.
+  for (const unsigned long waiting : {SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV, 0UL}) {
+    listener = UniqueFd(install(program_, SECCOMP_FILTER_FLAG_NEW_LISTENER | waiting));
+    if (listener) return true;
+  }
+  return false;
 }
 
 }  // namespace braid::detail

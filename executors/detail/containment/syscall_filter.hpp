@@ -1,9 +1,12 @@
 // A seccomp filter for what Landlock leaves open: the network, and changes that outlast a process.
+// For a native target it also holds the calls that the fuzzer has to judge.
 #pragma once
 
 #include <linux/filter.h>
 
 #include <vector>
+
+#include <braid/framework/files.hpp>
 
 namespace braid::detail {
 
@@ -16,12 +19,17 @@ class SyscallFilter {
   SyscallFilter(Runs runs, bool network);
 
   // False if the kernel has no seccomp, and then `enter` does nothing.
-  [[nodiscard]] bool available() const { return !program_.empty(); }
+  [[nodiscard]] static bool available();
 
-  // For a child, between fork and exec, once it has given up new privileges.
-  [[nodiscard]] bool enter() const;
+  // A process can have only one supervisor that holds its calls, and some containers are one.
+  [[nodiscard]] static bool can_hold_calls();
+
+  // For a child, between fork and exec, once it has given up new privileges. If the filter holds
+  // calls, `listener` becomes the descriptor on which they arrive.
+  [[nodiscard]] bool enter(UniqueFd& listener) const;
 
  private:
+  bool holds_calls_;
   std::vector<sock_filter> program_;
 };
 

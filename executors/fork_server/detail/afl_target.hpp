@@ -15,7 +15,9 @@ class AflTarget {
 
   // The caller reads and clears the counters afterwards.
   [[nodiscard]] ForkServer::Ending run(ByteView input, RunLimits limits);
-  void retire_child() { server_->retire_child(); }
+
+  // In a new child, whose files may grow until the quota ends the run, so that no write fails.
+  [[nodiscard]] ForkServer::Ending run_fresh(ByteView input, RunLimits limits);
 
   // Without the first, which stands for no edge.
   [[nodiscard]] std::span<std::uint8_t> counters() const;
@@ -26,6 +28,8 @@ class AflTarget {
 
   [[nodiscard]] bool has_read_input() { return offer_.shared_input || file_.was_read(); }
   [[nodiscard]] bool is_persistent() const { return marks_.persistent && !setup_.always_fork; }
+  [[nodiscard]] bool has_rust_runtime() const { return marks_.rust; }
+  [[nodiscard]] const std::vector<std::string>& code_files() const { return code_files_; }
   [[nodiscard]] const NativeSetup& setup() const { return setup_; }
   [[nodiscard]] const Offer& offer() const { return offer_; }
 
@@ -35,11 +39,15 @@ class AflTarget {
  private:
   void plan_start();
   void start();
+  void start_server();
+  void study_code();
   void restart();
   void deliver(ByteView input);
 
   NativeSetup setup_;
   AflMarks marks_;
+  std::vector<std::string> code_files_;
+  bool binds_early_;
   SharedSegment map_;
   SharedSegment shared_input_;
   InputFileWriter file_;
@@ -47,6 +55,7 @@ class AflTarget {
   Offer offer_;
   std::optional<ForkServer> server_;
   std::uint64_t& restarts_;
+  bool limits_file_size_ = true;
   bool warned_of_loss_ = false;
 };
 

@@ -1,10 +1,13 @@
 #include <braid/executors/fork_server/detail/fork_server.hpp>
 
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
+#include <bit>
 #include <csignal>
+#include <fstream>
 
 #include <braid/executors/detail/processes.hpp>
 #include <braid/framework/error.hpp>
@@ -25,11 +28,24 @@ constexpr auto max_silent_waits = 10s / Watchdog::period;
 // A persistent child can leak over many runs, each too short to be looked at.
 constexpr std::uint64_t runs_per_weighing = 1024;
 
+// Removes the log. A sanitizer also writes warnings there, and ends only a report with a summary.
+bool holds_report(const std::string& log) {
+  std::ifstream lines(log);
+  if (!lines) return false;
+  unlink(log.c_str());
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with("SUMMARY: ") || line.find(": runtime error: ") != std::string::npos) {
+      return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 ForkServer::ForkServer(const NativeSetup& setup, const NativePlan& plan, int stdin_fd,
-                       NativeContainment* containment)
-    : setup_(setup), containment_(containment) {
+                       NativeContainment* containment, std::string log)
+    : setup_(setup), containment_(containment), log_(std::move(log)) {
   // Replies come on a socket, from which one call takes both words of a run, with a time limit.
   std::array<int, 2> pipe_ends{-1, -1};
   std::array<int, 2> socket_ends{-1, -1};
@@ -66,6 +82,8 @@ Offer ForkServer::greet() {
 ForkServer::Ending ForkServer::run(RunLimits limits) {
   if (child_has_swollen(limits)) retire_child();
   Ending ending{.forked = std::exchange(stopped_child_, 0) == 0};
+  childs_runs_ = ending.forked ? 1 : childs_runs_ + 1;
+  if (containment_ != nullptr) static_cast<void>(containment_->take_child_crash());
   send(std::exchange(killed_child_, false) ? 1 : 0);
 
   struct {
@@ -90,6 +108,10 @@ ForkServer::Ending ForkServer::run(RunLimits limits) {
   ending.waited = watchdog.work();
   if (!WIFSIGNALED(reply.status)) ending.excess = Excess::none;  // It finished just in time.
   if (WIFSTOPPED(reply.status) && !killed_child_) stopped_child_ = reply.child;
+  if (containment_ != nullptr) ending.child_signal = containment_->take_child_crash();
+  if (!log_.empty() && stopped_child_ == 0) {
+    ending.reported = holds_report(log_ + "." + std::to_string(reply.child));
+  }
   // A persistent child may still need its files.
   if (containment_ != nullptr && stopped_child_ == 0) {
     containment_->restore();
@@ -97,6 +119,13 @@ ForkServer::Ending ForkServer::run(RunLimits limits) {
   }
   check_quota();
   return ending;
+}
+
+void ForkServer::limit_allocations(std::uint64_t bytes) {
+  allocation_limit_ = bytes;
+  const std::uint64_t size = usage_of(process_->pid()).mapped + bytes;
+  const rlimit limit{size, size};
+  prlimit(process_->pid(), RLIMIT_AS, &limit, nullptr);
 }
 
 void ForkServer::retire_child() {
@@ -110,7 +139,8 @@ void ForkServer::kill_child(pid_t child) {
 }
 
 void ForkServer::check_quota() const {
-  if (containment_ != nullptr && containment_->over_quota(*process_)) throw OverQuota{};
+  if (containment_ == nullptr) return;
+  if (const auto excess = containment_->over_quota(*process_)) throw OverQuota{{}, *excess};
 }
 
 void ForkServer::send(std::uint32_t word) const {
@@ -124,9 +154,17 @@ std::span<std::uint8_t> ForkServer::receive(std::span<std::uint8_t> buffer) cons
   return buffer;
 }
 
+// A child that leaks has to go before an allocation fails, for which its run would be blamed. It is
+// weighed each time that its age doubles, so a steady leak takes no more than half the limit.
 bool ForkServer::child_has_swollen(RunLimits limits) {
-  return stopped_child_ != 0 && ++runs_ % runs_per_weighing == 0 &&
-         Watchdog(process_->pid(), limits).look_at(stopped_child_) == Excess::memory;
+  if (stopped_child_ == 0) return false;
+  const bool is_due = childs_runs_ % runs_per_weighing == 0;
+  if (allocation_limit_ != 0 && (is_due || std::has_single_bit(childs_runs_))) {
+    const std::uint64_t size = usage_of(stopped_child_).mapped;
+    if (childs_runs_ == 1) childs_first_size_ = size;
+    return size > childs_first_size_ + allocation_limit_ / 4;
+  }
+  return is_due && Watchdog(process_->pid(), limits).look_at(stopped_child_) == Excess::memory;
 }
 
 }  // namespace braid::detail

@@ -13,21 +13,29 @@ class ForkServer {
   struct Lost {};
 
   // Thrown when the target has taken more than containment allows, and has to be started again.
-  struct OverQuota : Lost {};
+  struct OverQuota : Lost {
+    Refusal excess;
+  };
 
   struct Ending {
     int status = 0;                // A wait status. A persistent child that goes on has stopped.
     Excess excess = Excess::none;  // Why it was killed, if it was.
     bool forked = false;           // It was this child's first run.
     Work waited = 0;               // See Watchdog::work.
+    int child_signal = 0;          // That of a fault or an abort in a child of the run.
+    bool reported = false;         // A sanitizer has reported an error.
+    bool lost = false;             // It took the server with it, so the status is made up.
   };
 
-  // `stdin_fd` may be -1, and `containment` null.
+  // `stdin_fd` may be -1, and `containment` null. A sanitizer's report in `log`.PID marks its run.
   ForkServer(const NativeSetup& setup, const NativePlan& plan, int stdin_fd,
-             NativeContainment* containment);
+             NativeContainment* containment, std::string log = {});
 
   [[nodiscard]] Offer greet();
   [[nodiscard]] Ending run(RunLimits limits);
+
+  // From now on, an allocation fails if it takes a run so far beyond the server's own size.
+  void limit_allocations(std::uint64_t bytes);
 
   // Ends a persistent child, so that the next run has a new one.
   void retire_child();
@@ -47,6 +55,7 @@ class ForkServer {
 
   const NativeSetup& setup_;
   NativeContainment* containment_;
+  std::string log_;
   UniqueFd requests_;
   UniqueFd requests_reader_;  // Held, so that writing to a dead server raises no SIGPIPE.
   UniqueFd replies_;
@@ -54,7 +63,9 @@ class ForkServer {
   pid_t stopped_child_ = 0;
   bool killed_child_ = false;
   bool homeless_ = false;
-  std::uint64_t runs_ = 0;
+  std::uint64_t childs_runs_ = 0;
+  std::uint64_t childs_first_size_ = 0;
+  std::uint64_t allocation_limit_ = 0;
 };
 
 }  // namespace braid::detail

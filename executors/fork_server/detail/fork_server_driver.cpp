@@ -18,10 +18,28 @@ constexpr Work work_per_persistent_run = 500;
 // For code that is not instrumented, such as the C library, whose cost follows the input's size.
 constexpr Work work_per_byte = 4;
 
-Execution execution_of(const ForkServer::Ending& ending, Work work) {
+// Rust's runtime exits with this after a panic in the main thread.
+constexpr int rust_panic_status = 101;
+
+// For a run that has not timed out.
+Execution execution_of(const ForkServer::Ending& ending, const AflTarget& target, Work work) {
   work = std::max(work, ending.waited);
-  if (WIFSIGNALED(ending.status)) return {Outcome::crash, WTERMSIG(ending.status), work};
-  return {Outcome::exit, WIFEXITED(ending.status) ? WEXITSTATUS(ending.status) : 0, work};
+  if (ending.excess == Excess::memory) return {Outcome::out_of_memory, 0, work};
+  const FindingKind kind = ending.reported ? FindingKind::sanitizer : FindingKind::signal;
+  if (WIFSIGNALED(ending.status)) return {Outcome::crash, WTERMSIG(ending.status), work, kind};
+  if (ending.child_signal != 0) {
+    return {.outcome = Outcome::crash, .code = ending.child_signal, .work = work, .in_child = true};
+  }
+  if (!WIFEXITED(ending.status)) return {Outcome::exit, 0, work};
+
+  const auto status = static_cast<std::uint8_t>(WEXITSTATUS(ending.status));
+  if (status == rust_panic_status && target.has_rust_runtime()) {
+    return {Outcome::crash, 0, work, FindingKind::panic};
+  }
+  if (!ending.lost && std::ranges::count(target.setup().target.crash_exit_codes, status) > 0) {
+    return {Outcome::crash, 0, work, FindingKind::exit_status, status};
+  }
+  return {Outcome::exit, status, work};
 }
 
 }  // namespace
@@ -71,20 +89,22 @@ RunRecord ForkServerDriver::run(ByteView input, Work limit) {
   const Work overhead = target_->is_persistent() ? work_per_persistent_run : work_per_fork;
   return {ending.excess == Excess::time
               ? limits.timeout(limit)
-              : execution_of(ending, overhead + work_per_byte * input.size() + total),
+              : execution_of(ending, *target_, overhead + work_per_byte * input.size() + total),
           Coverage(hits_).first(hits), elapsed};
 }
 
 Execution ForkServerDriver::run_fresh(ByteView input) {
-  const RunLimits limits = target_->setup().limits;
-  target_->retire_child();
-  const ForkServer::Ending ending = target_->run(input, limits);
+  const RunLimits limits{std::chrono::milliseconds(target_->setup().target.ample_time_ms()),
+                         target_->setup().limits.memory};
+  const ForkServer::Ending ending = target_->run_fresh(input, limits);
   target_->clear_counters();
   return ending.excess == Excess::time ? limits.timeout(unlimited_work)
-                                       : execution_of(ending, work_per_fork);
+                                       : execution_of(ending, *target_, work_per_fork);
 }
 
 std::span<const Bytes> ForkServerDriver::tokens() const { return target_->offer().tokens; }
+
+std::vector<std::string> ForkServerDriver::code_files() const { return target_->code_files(); }
 
 std::string ForkServerDriver::target_said() {
   return first_input_ ? quote_error_output(target_->complaints_about(*first_input_)) : "";

@@ -25,6 +25,7 @@ class ForkServerDriver {
   [[nodiscard]] Execution run_fresh(ByteView input);
 
   [[nodiscard]] std::span<const Bytes> tokens() const;
+  [[nodiscard]] std::vector<std::string> code_files() const;
   [[nodiscard]] std::string target_said();
   [[nodiscard]] double restored_share() const;
   void report(Status& status) const;

@@ -4,12 +4,17 @@
 #include <sys/inotify.h>
 #include <sys/ioctl.h>
 
+#include <array>
+
+#include <braid/executors/detail/fixed_input.hpp>
+#include <braid/executors/detail/invocation.hpp>
+
 namespace braid::detail {
 
-InputFileWriter::InputFileWriter(std::filesystem::path path, bool is_stdin)
-    : path_(std::move(path)) {
+InputFileWriter::InputFileWriter(std::filesystem::path path, const Target& target)
+    : path_(std::move(path)), is_fixed_(!target.file.empty()) {
   create();
-  if (!is_stdin) return;
+  if (!takes_input_on_stdin(target)) return;
   reader_ = UniqueFd(open(path_.c_str(), O_RDONLY | O_CLOEXEC));
   check(static_cast<bool>(reader_));
 }
@@ -31,11 +36,17 @@ void InputFileWriter::write(ByteView input) {
   }
   if (input.size() < size_) check(ftruncate(writer_.get(), std::ssize(input)) == 0);
   size_ = input.size();
+  if (is_fixed_) {
+    const std::array times = {FixedInput::input_time, FixedInput::input_time};
+    futimens(writer_.get(), times.data());
+  }
 }
 
 void InputFileWriter::watch() {
   events_ = UniqueFd(inotify_init1(IN_CLOEXEC));
-  const std::uint32_t wanted = IN_OPEN | IN_ACCESS | IN_ATTRIB | IN_MOVE_SELF | IN_ONESHOT;
+  // Stamping a fixed file is a change of attributes too.
+  const std::uint32_t wanted =
+      IN_OPEN | IN_ACCESS | (is_fixed_ ? 0 : IN_ATTRIB) | IN_MOVE_SELF | IN_ONESHOT;
   if (inotify_add_watch(events_.get(), path_.c_str(), wanted) < 0) events_ = {};
 }
 

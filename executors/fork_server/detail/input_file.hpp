@@ -6,12 +6,13 @@
 #include <filesystem>
 
 #include <braid/framework/files.hpp>
+#include <braid/framework/settings.hpp>
 
 namespace braid::detail {
 
 class InputFileWriter {
  public:
-  InputFileWriter(std::filesystem::path path, bool is_stdin);
+  InputFileWriter(std::filesystem::path path, const Target& target);
 
   // The target may have changed, replaced or removed the file since the last call.
   void write(ByteView input);
@@ -30,6 +31,7 @@ class InputFileWriter {
   void check(bool succeeded) const;
 
   std::filesystem::path path_;
+  bool is_fixed_;
   UniqueFd writer_;
   UniqueFd reader_;
   UniqueFd events_;

@@ -125,6 +125,7 @@ Launch plan_launch(const Target& target, const std::string& input_path,
 
   Launch launch{fs::absolute(program), arguments_for(target, program, input_path),
                 environment_for(target, temporary_folder).variables, cpu};
+  if (may_bind_early(target)) launch.environment.emplace_back(early_binding);
   for (const std::uint64_t size : target.fuzzed_arguments) launch.arguments.emplace_back(size, '_');
   return launch;
 }

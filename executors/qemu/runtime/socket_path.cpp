@@ -3,6 +3,8 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
+#include <algorithm>
+
 namespace braid::runtime {
 namespace {
 
@@ -19,6 +21,21 @@ Buffer address_in(const Syscall& call) {
   return *load_buffer(call.args[place], 0);  // A msghdr starts with the two.
 }
 
+// All of sun_path that the call gives, with any zeros.
+std::string name_in(const Syscall& call) {
+  const Buffer given = address_in(call);
+  const auto size = static_cast<std::uint32_t>(given.size);
+  constexpr std::size_t start = offsetof(sockaddr_un, sun_path);
+  sockaddr_un address{};
+  if (size <= start || size > sizeof address ||
+      !bridge_can_access(given.address, size, PROT_READ)) {
+    return {};
+  }
+  std::memcpy(&address, host_bytes(given.address), size);
+  if (address.sun_family != AF_UNIX) return {};
+  return {address.sun_path, size - start};
+}
+
 }  // namespace
 
 bool names_socket(const Syscall& call) {
@@ -27,15 +44,15 @@ bool names_socket(const Syscall& call) {
 }
 
 std::string socket_path(const Syscall& call) {
-  const Buffer given = address_in(call);
-  const auto size = static_cast<std::uint32_t>(given.size);
-  sockaddr_un address{};
-  if (size == 0 || size > sizeof address || !bridge_can_access(given.address, size, PROT_READ)) {
-    return {};
-  }
-  std::memcpy(&address, host_bytes(given.address), size);
-  if (address.sun_family != AF_UNIX) return {};
-  return {address.sun_path, strnlen(address.sun_path, sizeof address.sun_path)};
+  const std::string name = name_in(call);
+  return name.substr(0, name.find('\0'));
+}
+
+std::string abstract_socket_name(const Syscall& call) {
+  std::string name = name_in(call);
+  if (!name.starts_with('\0')) return {};
+  std::ranges::replace(name, '\0', '@');
+  return name;
 }
 
 bool substitute_socket_path(Syscall& call, const std::string& path) {

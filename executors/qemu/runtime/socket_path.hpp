@@ -10,6 +10,9 @@ namespace braid::runtime {
 // Empty unless the address is a file's.
 [[nodiscard]] std::string socket_path(const Syscall& call);
 
+// An abstract address as /proc/net/unix shows it, with "@" for each zero. Otherwise it is empty.
+[[nodiscard]] std::string abstract_socket_name(const Syscall& call);
+
 // Fails if the path is too long for an address.
 [[nodiscard]] bool substitute_socket_path(Syscall& call, const std::string& path);
 

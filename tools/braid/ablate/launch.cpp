@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include <braid/executors/detail/invocation.hpp>
+#include <braid/framework/environment.hpp>
 #include <braid/framework/text.hpp>
 
 namespace braid::ablate {
@@ -22,7 +23,8 @@ std::string find_command(const Word& name, bool braid_built) {
   std::vector<fs::path> candidates = {name.text};
   if (name.text.find('/') == std::string::npos) {
     candidates.clear();
-    for (const std::string& folder : split(detail::Environment().get("PATH").value_or(""), ":")) {
+    for (const std::string& folder :
+         split(detail::Environment::inherited().get("PATH").value_or(""), ":")) {
       candidates.push_back(fs::path(folder) / name.text);
     }
     const bool ours = braid_built || name.text == "braid";
@@ -56,6 +58,13 @@ Placeholders placeholders_of(const Trial& trial, std::size_t member, const Venue
   return values;
 }
 
+// The assignment that has Braid's commands pass these variables on to their targets.
+std::string for_targets_too(Words assignments, const Words& more) {
+  assignments.insert(assignments.end(), more.begin(), more.end());
+  for (std::string& each : assignments) each = each.substr(0, each.find('='));
+  return fmt::format("{}={}", base_additions_variable, fmt::join(assignments, ","));
+}
+
 // Fuzzers that run together each get a folder in {out}.
 Words output_flags(const Words& own, std::size_t member, bool alone, const fs::path& out) {
   const std::string instance = fmt::format("fuzzer{}", member + 1);
@@ -81,6 +90,10 @@ Launch launch_of(const Trial& trial, std::size_t member, const Venue& venue) {
       find_command({launch.words.empty() ? "" : launch.words.front(), model.words.front().line},
                    model.braid_built);
   for (const Word& variable : model.environment) launch.environment.push_back(one_word(variable));
+  if (!launch.environment.empty()) {
+    launch.environment.push_back(
+        for_targets_too(trial.experiment->environment, launch.environment));
+  }
   if (!model.braid_built) return launch;
 
   // The variant's own flags come after the target's, so that they win.
@@ -105,7 +118,7 @@ Launch launch_of(const Trial& trial, std::size_t member, const Venue& venue) {
 
 Words trial_environment(const Experiment& experiment) {
   constexpr std::array kept = {"PATH=", "HOME=", "LD_LIBRARY_PATH=", "AFL_", "BRAID_"};
-  detail::Environment environment;
+  auto environment = detail::Environment::inherited();
   std::erase_if(environment.variables, [&](const std::string& variable) {
     return !variable.substr(0, variable.find('=')).ends_with("SAN_OPTIONS") &&
            std::ranges::none_of(kept,
@@ -113,6 +126,7 @@ Words trial_environment(const Experiment& experiment) {
   });
   environment.put("AFL_NO_AFFINITY=1");  // The trial already has its core.
   for (const std::string& assignment : experiment.environment) environment.put(assignment);
+  if (!experiment.environment.empty()) environment.put(for_targets_too(experiment.environment, {}));
   std::ranges::sort(environment.variables);
   return environment.variables;
 }

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include <braid/executors/detail/path_text.hpp>
+#include <braid/executors/detail/processes.hpp>
 #include <braid/executors/qemu/runtime/descriptors.hpp>
 #include <braid/executors/qemu/runtime/file_journal.hpp>
 #include <braid/executors/qemu/runtime/socket_path.hpp>
@@ -231,9 +232,10 @@ Result FileGuard::use_socket(Syscall& call) {
   const std::string path = socket_path(call);
   const bool binds = call.number == SYS_bind;
   if (path.empty()) {
-    const Result result = call.pass_on();
-    if (result == -EPERM && !binds) ledger_.note(Refusal::network);  // Landlock's doing.
-    return result;
+    const std::string name = binds || config_.containment.network ? "" : abstract_socket_name(call);
+    if (name.empty() || !detail::is_socket_of_other_session(name)) return call.pass_on();
+    ledger_.note(Refusal::network, name.substr(0, name.find_last_not_of('@') + 1));
+    return -EACCES;
   }
   const Place place = overlay_.find({AT_FDCWD, path.c_str()}, !binds, Links::all);
   if (place.error != 0) return -place.error;

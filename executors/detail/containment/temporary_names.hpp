@@ -1,0 +1,51 @@
+// The names that a native target makes in /tmp and the other folders that all programs share. Each
+// is a link to the same name in the target's own TMPDIR, where the file really is. So the kernel
+// serves most calls on it unaided, and it counts towards the quota and goes with the run.
+#pragma once
+
+#include <filesystem>
+#include <mutex>
+#include <set>
+
+#include <braid/executors/detail/scratch.hpp>
+
+namespace braid::detail {
+
+// Any thread may use it.
+class TemporaryNames {
+ public:
+  // It leaves the folders of `writable` alone, and removes the links of a fuzzer that was killed.
+  TemporaryNames(const Scratch& scratch, const std::vector<std::string>& writable);
+  ~TemporaryNames();
+  TemporaryNames(const TemporaryNames&) = delete;
+  TemporaryNames& operator=(const TemporaryNames&) = delete;
+
+  [[nodiscard]] bool is_shared(const std::filesystem::path& folder) const;
+  [[nodiscard]] bool is_own(const std::filesystem::path& name) const;
+
+  // Where the file of that name is.
+  [[nodiscard]] std::filesystem::path file_for(const std::filesystem::path& name) const {
+    return own_folder_ / name.filename();
+  }
+
+  // Makes the link. False if the name is not in a shared folder, or is someone else's.
+  [[nodiscard]] bool claim(const std::filesystem::path& name);
+
+  // After a change to its file, the name is there exactly if the file is.
+  void settle(const std::filesystem::path& name);
+
+  // These follow the scratch directory's own snapshot.
+  void take_snapshot();
+  void restore();
+
+ private:
+  void settle_locked(const std::filesystem::path& name);
+
+  std::filesystem::path own_folder_;
+  std::vector<std::filesystem::path> shared_folders_;
+  std::mutex mutex_;
+  std::set<std::filesystem::path> names_;
+  std::set<std::filesystem::path> at_snapshot_;
+};
+
+}  // namespace braid::detail

@@ -1,0 +1,34 @@
+// The user's variables that a target does not get, and advice when it seems to want one. The advice
+// gives names, and never a value.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include <braid/framework/session.hpp>
+
+namespace braid::detail {
+
+class WithheldVariables {
+ public:
+  explicit WithheldVariables(const Target& target);
+
+  // Names those that the target's code, or a file among its arguments, mentions.
+  void look_in_files(const Session& session, std::span<const std::string> code_files) const;
+
+  // The target has looked this name up.
+  void note_request(const Session& session, std::string_view name) const;
+
+  // For the end of a message about a target that does not start. Empty if nothing is withheld.
+  [[nodiscard]] std::string advice() const;
+
+ private:
+  std::vector<std::string> names_;
+};
+
+// Whether the file is the loader, or the runtime of C, C++ or a sanitizer. Their strings say
+// nothing about a program.
+[[nodiscard]] bool is_system_library(const std::string& path);
+
+}  // namespace braid::detail
