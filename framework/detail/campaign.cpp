@@ -66,6 +66,7 @@ bool Campaign::read_command_line(int argc, const char* const* argv, Dialect dial
   }
   settings_.target.command = std::move(*command);
   if (dialect.finish) dialect.finish(settings_);
+  if (settings_.target.command.empty() && !settings_.output.empty()) take_stored_target();
   if (!settings_.random_seed) settings_.random_seed = std::random_device{}();
 
   const std::string example =

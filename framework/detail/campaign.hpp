@@ -159,6 +159,7 @@ class Campaign {
   SlotState& switch_stage(SlotState& stage);
   void show(const Status& status);
   void list_parts() const;
+  void take_stored_target();
   void list_seeds();
   void choose_extension();
   void write_statistics(const Status& status);

@@ -21,7 +21,20 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t max_skips_shown = 20;
 
+std::optional<StoredTarget> target_stored_by(const Team& team) {
+  return StoredTarget::decode(stored_text(team.folder(Team::first) / "target.json").value_or(""));
+}
+
 }  // namespace
+
+void Campaign::take_stored_target() {
+  std::optional<StoredTarget> stored = target_stored_by(Team(settings_));
+  if (!stored) return;
+  // The default is stored as if it had been given, and would keep slow runs from being cut short.
+  std::optional<std::uint64_t>& timeout = stored->target.timeout_ms;
+  if (timeout == Target::default_timeout_ms) timeout.reset();
+  settings_.target = stored->overridden_by(settings_.target);
+}
 
 SavedState Campaign::open(const std::string& program) {
   if (!instance_) instance_ = std::make_unique<Instance>(settings_);
@@ -79,8 +92,7 @@ void Campaign::list_seeds() {
 void Campaign::choose_extension() {
   std::vector<InputFile> models = seeds_;
   if (models.empty()) {
-    const auto text = stored_text(instance_->team().folder(Team::first) / "target.json");
-    if (const auto stored = StoredTarget::decode(text.value_or(""))) {
+    if (const auto stored = target_stored_by(instance_->team())) {
       settings_.target.extension = stored->target.extension;
       return;
     }

@@ -106,6 +106,35 @@ TEST_CASE_FIXTURE(Resumed,
   }
 }
 
+TEST_CASE_FIXTURE(RecordsCampaign, "a campaign resumes without its command, from any directory") {
+  const Words braid = {program("braid"), "fuzz", "--no-affinity", "--execs", "500", "-o", out};
+  CHECK(run_command(braid).status == 2);
+  REQUIRE(
+      run_command(braid + Words{"--max-len", "9", "--", "./records", "@@"}, dir.path()).status ==
+      0);
+  for (const fs::path& directory : {dir.path(), out}) {
+    const Finished resumed = run_command(braid, directory);
+    CHECK_MESSAGE(contains(resumed.err, "resuming from"), resumed.err);
+    CHECK_MESSAGE(!contains(resumed.err, "changed"), resumed.err);
+  }
+  CHECK(figure("/execs") == 1500);
+  CHECK(contains(contents_of(out / "default/target.json"), R"("max_len": 9,)"));
+}
+
+TEST_CASE_FIXTURE(RecordsCampaign, "fuzzer_stats and cmdline agree with the campaign") {
+  arguments.emplace_back("two words");
+  fuzz({"--seed", "1", "-E", "3000"});
+  CHECK(contents_of(out / "default/cmdline") == records + "\n@@\ntwo words\n");
+  const std::string stats = contents_of(out / "default/fuzzer_stats");
+  for (const std::string& line :
+       {"corpus_found      : " + std::to_string(figure("/entries") - 1),
+        "execs_since_crash : " + std::to_string(3000 - figure("/execs_at_last_crash")),
+        std::string("corpus_imported   : 0"), std::string("target_mode       : qemu")}) {
+    CHECK_MESSAGE(contains(stats, line + '\n'), stats);
+  }
+  CHECK(contains(stats, " -E 3000 "));
+}
+
 TEST_CASE_FIXTURE(RecordsCampaign, "what has been tried is dropped when it no longer holds") {
   const std::string colourings = "/parts/input-to-state/execs";
   fuzz(finite);
