@@ -15,6 +15,7 @@ braid_library(
           detail/native_process.cpp
           detail/native_setup.cpp
           detail/processes.cpp
+          detail/sanitizer_options.cpp
           detail/scratch.cpp
           detail/shared_segment.cpp
           detail/sysroot.cpp
@@ -24,7 +25,8 @@ braid_library(
   PRIVATE fmt::fmt)
 # For the emulators, whose forks are cheaper the less they link.
 braid_keep_apart(detail/containment/folder_snapshot.cpp detail/containment/quota.cpp
-                 detail/folder_tree.cpp detail/processes.cpp detail/sysroot.cpp)
+                 detail/folder_tree.cpp detail/processes.cpp detail/sanitizer_options.cpp
+                 detail/sysroot.cpp)
 
 # Apart from the above, so that a harness need not link libseccomp.
 braid_library(
@@ -59,8 +61,13 @@ braid_library(
           qemu/detail/crashes/code.cpp
           qemu/detail/crashes/code_file.cpp
           qemu/detail/crashes/code_layout.cpp
+          qemu/detail/crashes/control_flow.cpp
           qemu/detail/crashes/crash_reader.cpp
+          qemu/detail/crashes/go_frames.cpp
+          qemu/detail/crashes/helpers.cpp
           qemu/detail/crashes/runtime_code.cpp
+          qemu/detail/crashes/sanitizer_code.cpp
+          qemu/detail/crashes/sanitizer_report.cpp
           qemu/detail/crashes/unwinder.cpp
   PUBLIC braid::symbols
   PRIVATE PkgConfig::dw)
@@ -72,6 +79,7 @@ braid_library(
           qemu/detail/emulator.cpp
           qemu/detail/emulator_process.cpp
           qemu/detail/emulator_search.cpp
+          qemu/detail/habitual_crash.cpp
           qemu/detail/probe_exchange.cpp
           qemu/detail/program.cpp
           qemu/detail/result_reader.cpp

@@ -4,17 +4,12 @@
 
 #include <fmt/format.h>
 
+#include <braid/executors/detail/sanitizer_options.hpp>
 #include <braid/framework/error.hpp>
 
 namespace braid::detail {
-namespace {
 
 using namespace std::chrono_literals;
-
-constexpr std::array sanitizer_variables = {"ASAN_OPTIONS", "LSAN_OPTIONS", "MSAN_OPTIONS",
-                                            "TSAN_OPTIONS", "UBSAN_OPTIONS"};
-
-}  // namespace
 
 NativeSetup::NativeSetup(const Session& current, const ExecutorOptions& options)
     : session(current),
@@ -47,23 +42,10 @@ void NativeSetup::inherit_environment() {
 }
 
 void NativeSetup::tune_sanitizers(std::vector<std::string> extra) {
-  std::vector<std::string> defaults = std::move(extra);
-  defaults.insert(defaults.end(), {"detect_leaks=0", "detect_odr_violation=0"});
-  if (!plan.output_fd) {
-    defaults.insert(defaults.end(), {"symbolize=0", "malloc_context_size=0", "handle_segv=0",
-                                     "handle_sigbus=0", "handle_sigfpe=0"});
-  }
-  // One sanitizer reads several of the variables, and the last that names an option wins.
-  for (const char* name : sanitizer_variables) {
-    const std::string given = plan.environment.get(name).value_or("");
-    std::erase_if(defaults, [&](const std::string& option) {
-      return given.find(option.substr(0, option.find('=') + 1)) != std::string::npos;
-    });
-  }
-  for (const char* name : sanitizer_variables) {
-    plan.environment.put(fmt::format("{}={}:{}:halt_on_error=1:abort_on_error=1", name,
-                                     fmt::join(defaults, ":"),
-                                     plan.environment.get(name).value_or("")));
+  const Reports reports = plan.output_fd ? Reports::shown : Reports::unread;
+  for (const std::string& variable :
+       sanitizer_options(plan.environment.variables, reports, std::move(extra))) {
+    plan.environment.put(variable);
   }
 }
 

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cstdint>
 
+#include <braid/executors/qemu/error_output.hpp>
 #include <braid/observers/crash.hpp>
 
 namespace braid::detail::protocol {
@@ -30,6 +31,7 @@ struct StackCopy {
 
 // The top of the stack as malloc or free returns. Its `pc` is 0 if there is none.
 using StackSample = StackCopy<464>;
+using WholeStack = StackCopy<256 << 10>;
 
 struct CodeMapping {
   std::uint64_t start;
@@ -44,6 +46,10 @@ struct Fault {
   CrashKind kind;
   std::uint8_t has_address;
   std::uint8_t has_block;
+  FindingKind cause;  // Never `sanitizer`, which takes the stack to tell from an abort.
+  std::uint8_t status;
+  std::uint64_t place;  // Equal where two runs have crashed alike, without their stacks being read.
+  std::uint64_t source;  // A hash of the file, line and column that a Rust panic names, or 0.
   std::uint64_t address;
   std::uint64_t jump;  // The instruction that went to a wild address, or 0.
 };
@@ -62,25 +68,37 @@ struct CrashRecord {
   std::uint32_t mapping_count;
   std::array<CodeMapping, 1024> mappings;
   BlockRecord block;
-  StackCopy<256 << 10> stack;
+  StackSample at_exit;       // If the stack is that of an earlier panic. Otherwise its `pc` is 0.
+  ErrorOutput error_output;  // Up to an abort.
+  WholeStack stack;
 };
 
-// A run has one record for its main process, and one for the first other that crashes.
-enum class Crasher : std::uint8_t { main, child };
-using CrashRecords = std::array<CrashRecord, 2>;
+// A run has one record for its main process, one for the first other that crashes, and one for the
+// place where it hangs.
+enum class Crasher : std::uint8_t { main, child, hang };
+using CrashRecords = std::array<CrashRecord, 3>;
 
-// Which of them are filled in. Zero is none.
+// What a run has done that bears on whether the crash of a child counts.
+enum class Milestone : std::uint8_t { touched_input, started_child, habitual_crash };
+
+// Which of the records are filled in, and which milestones the run has passed. Zero is none.
 class CrashClaims {
  public:
   void clear() { bits_.store(0, std::memory_order_relaxed); }
 
   // True for the first to ask.
   [[nodiscard]] bool claim(Crasher who) { return (bits_.fetch_or(bit(who)) & bit(who)) == 0; }
-  void finish(Crasher who) { bits_.fetch_or(bit(who) << 2); }
-  [[nodiscard]] bool finished(Crasher who) const { return (bits_.load() >> 2 & bit(who)) != 0; }
+  [[nodiscard]] bool claimed(Crasher who) const { return (bits_.load() & bit(who)) != 0; }
+  void finish(Crasher who) { bits_.fetch_or(bit(who) << 4); }
+  [[nodiscard]] bool finished(Crasher who) const { return (bits_.load() >> 4 & bit(who)) != 0; }
+
+  void pass(Milestone milestone) { bits_.fetch_or(bit(milestone) << 8); }
+  [[nodiscard]] bool passed(Milestone milestone) const {
+    return (bits_.load() >> 8 & bit(milestone)) != 0;
+  }
 
  private:
-  static unsigned bit(Crasher who) { return who == Crasher::main ? 1 : 2; }
+  static unsigned bit(auto name) { return 1U << static_cast<unsigned>(name); }
 
   std::atomic<unsigned> bits_;
 };

@@ -1,5 +1,9 @@
 #include <braid/executors/qemu/launch.hpp>
 
+#include <algorithm>
+
+#include <braid/executors/detail/sanitizer_options.hpp>
+
 namespace braid::detail {
 
 StringArray Launch::emulator_arguments() const {
@@ -24,10 +28,12 @@ StringArray Launch::emulator_environment(int channel_id, std::string_view herita
       std::string(heritage_variable).append("=").append(heritage)};
   for (const std::string& variable : environment) {
     variables.push_back(std::string(guest_variable_prefix) + variable);
-    // A sanitizer reads its options from /proc/self/environ, which is the emulator's.
-    if (variable.substr(0, variable.find('=')).ends_with("SAN_OPTIONS"))
-      variables.push_back(variable);
   }
+  // A sanitizer reads its options from /proc/self/environ, which is the emulator's. So the guest's
+  // own environment stays as it is. A symbolizer would take longer than a run may.
+  std::ranges::move(sanitizer_options(environment, Reports::unread,
+                                      {"allocator_may_return_null=1", "print_stacktrace=1"}),
+                    std::back_inserter(variables));
   return StringArray(std::move(variables));
 }
 

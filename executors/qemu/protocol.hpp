@@ -13,6 +13,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <bitset>
 #include <chrono>
 #include <cstring>
 #include <string_view>
@@ -118,6 +119,8 @@ struct Config {
   bool always_fork;
   bool show_output;
   bool check_heap;
+  bool record_hangs;
+  std::bitset<256> crash_exit_codes;
   ContainmentConfig containment;
   std::uint64_t memory_limit;  // Beyond it allocations fail. 0 for none.
   Clock::duration timeout;
@@ -246,11 +249,9 @@ struct Control {
   Text<32> snapshot_call;
   Text<1024> library_folders;  // Where the loader has looked, one to a line.
   bool input_touched;
-  bool child_faulted;
   bool heap_used;  // Through the heap checker.
   std::uint32_t hits_used;
-  std::atomic<std::uint32_t> error_size;
-  std::array<char, 2048> error_output;  // The start of the last run's standard error.
+  ErrorOutput error_output;  // Of the last run.
 };
 
 // Gives each edge a dense index, for as long as the executor lives. Index 0 is no edge.
@@ -316,6 +317,7 @@ struct Channel {
   std::array<Job, job_slots> jobs;
   Containment containment;
   Log<MemoryShare, 1024> memory_shares;
+  std::uint64_t habitual_crash;  // The Fault::place at which a child's crash is ignored, or 0.
   EdgeTable edge_table;
   Log<Module, max_modules> modules;
   Log<Translation, 1 << 16> translations;

@@ -79,6 +79,13 @@ class QemuExecutor {
   // Call it before `start`.
   void show_output(int fd) { driver_.show_output(fd); }
 
+  // Has a run that times out leave its stack in the CrashObserver. That slows every run. Call it
+  // before `start`.
+  void record_hangs() { driver_.record_hangs(); }
+
+  // The last 8 KiB that the last run wrote to its standard error.
+  [[nodiscard]] std::string last_words() const { return driver_.last_words(); }
+
   // The share of runs after which the worker was restored, not replaced.
   [[nodiscard]] double restored_share() const { return driver_.restored_share(); }
 
@@ -97,7 +104,7 @@ class QemuExecutor {
   Execution observe(std::size_t position) {
     const Execution execution = driver_.read(position).show_to(parts);
     if constexpr (has<CrashObserver>) {
-      parts.template get<CrashObserver>().record(driver_.read_crash(position, execution));
+      parts.template get<CrashObserver>().record(driver_.crash(), driver_.hang());
     }
     std::size_t probing = 0;
     each_probing([&](auto& observer) { observer.record(driver_.probes().hits(probing++)); });

@@ -49,14 +49,6 @@ std::optional<InstructionSet> set_of_machine(unsigned machine) {
 
 }  // namespace
 
-std::uint64_t number_in(ByteView bytes, std::uint64_t position, std::size_t size) {
-  std::uint64_t number = 0;
-  if (position <= bytes.size() && size <= bytes.size() - position && size > 0) {
-    std::memcpy(&number, bytes.data() + position, std::min(size, sizeof number));
-  }
-  return number;
-}
-
 ElfImage::ElfImage(std::string path)
     : path_(std::move(path)), session_(dwfl_begin(&callbacks), dwfl_end) {
   const UniqueFd file = open_regular_file(path_);

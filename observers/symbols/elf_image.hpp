@@ -9,6 +9,7 @@
 
 #include <braid/framework/bytes.hpp>
 #include <braid/observers/symbols/instruction.hpp>
+#include <braid/observers/symbols/raw_elf.hpp>
 
 struct Dwarf;
 struct Dwfl;
@@ -16,9 +17,6 @@ struct Dwfl_Module;
 struct Elf;
 
 namespace braid::detail {
-
-// The little-endian number of `size` bytes at `position`, or 0 if they are not all there.
-[[nodiscard]] std::uint64_t number_in(ByteView bytes, std::uint64_t position, std::size_t size);
 
 struct AddressRange {
   std::uint64_t begin = 0;
@@ -71,6 +69,7 @@ class ElfImage {
 
   [[nodiscard]] std::optional<std::uint64_t> address_of(std::uint64_t offset) const;
   [[nodiscard]] std::optional<std::uint32_t> offset_at(std::uint64_t address) const;
+  [[nodiscard]] ByteView bytes() const { return bytes_; }
   // From there to the end of the segment.
   [[nodiscard]] ByteView bytes_at(std::uint64_t address) const;
 

@@ -8,6 +8,7 @@
 
 #include <fmt/core.h>
 
+#include <braid/observers/symbols/go_table.hpp>
 #include <braid/observers/symbols/guessed_entries.hpp>
 #include <braid/observers/symbols/unwind_table.hpp>
 
@@ -38,6 +39,10 @@ Starts starts_in(const ElfImage& image) {
     const Start start{symbol.name, symbol.size, true, symbol.is_local};
     Start& known = starts[symbol.value & mask];
     if (start.obscurity() < known.obscurity()) known = start;
+  }
+  const GoTable go(image.bytes());
+  for (const GoTable::Function& function : go.functions()) {
+    starts.try_emplace(function.begin, Start{function.name, function.end - function.begin, true});
   }
 
   std::uint64_t unexplained = 0;

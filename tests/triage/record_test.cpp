@@ -42,7 +42,9 @@ TEST_CASE("a scribbled record gives a crash that is within bounds") {
     record.mapping_count = round % 10 == 0 ? ~0U : 1;
     record.stack.start = random.below(small / 4);
 
-    const Crash& crash = reader.read(channel, job, SIGSEGV);
+    Execution execution{Outcome::crash, SIGSEGV};
+    const Crash& crash = *reader.judge(channel, job, execution);
+    CHECK(execution.kind <= FindingKind::exit_status);
     CHECK(crash.kind <= CrashKind::invalid_free);
     CHECK(crash.stack.size() <= 64);
     frames += crash.stack.size();

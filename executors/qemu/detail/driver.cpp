@@ -6,6 +6,7 @@
 #include <braid/executors/detail/diagnosis.hpp>
 #include <braid/executors/detail/path_text.hpp>
 #include <braid/executors/qemu/detail/crashes/crash_reader.hpp>
+#include <braid/executors/qemu/detail/habitual_crash.hpp>
 #include <braid/executors/qemu/detail/result_reader.hpp>
 #include <braid/executors/qemu/detail/setup.hpp>
 #include <braid/framework/error.hpp>
@@ -24,13 +25,18 @@ constexpr int patience_headroom = 5;
 }  // namespace
 
 struct Driver::Running {
-  Running(const Session& current, bool bind_to_core, bool always_fork, std::optional<int> output_fd)
+  Running(const Session& current, bool bind_to_core, bool always_fork, std::optional<int> output_fd,
+          bool record_hangs)
       : session(current),
         target(current.settings.target),
         core(bind_to_core ? std::make_unique<CoreClaim>() : nullptr),
         scratch(target),
-        setup(make_setup(current, scratch, always_fork, output_fd)),
+        setup(make_setup(current, scratch, always_fork, output_fd, record_hangs)),
         emulator(setup) {}
+
+  [[nodiscard]] Emulator::Request fresh_request() const {
+    return {.patience = setup.config.ample_time, .fresh = true};
+  }
 
   void show_refusals() {
     const protocol::Containment& shared = emulator.channel()->containment;
@@ -49,12 +55,13 @@ struct Driver::Running {
   Emulator emulator;
   ResultReader reader;
   RefusalNotices refusals{session};
-  CrashReader crashes;
+  CrashReader crashes{target.crash_exit_codes};
+  CrashReader fresh_crashes{target.crash_exit_codes};  // It leaves the observer's crash as it is.
+  HabitualCrash habitual_crash;
   Emulator::Request request;  // The last.
   protocol::Clock::duration patience = least_patience;
   std::uint64_t restarts_seen = 0;
   bool all_timed_out = true;
-  bool warned_of_child = false;
   bool warned_of_overwriting = false;
   bool has_traced = false;
 };
@@ -73,7 +80,7 @@ void Driver::declare(Declarations& declarations) {
 
 void Driver::start(const Session& session) {
   running_ = std::make_unique<Running>(session, !options_.no_affinity, options_.always_fork,
-                                       options_.output_fd);
+                                       options_.output_fd, record_hangs_);
   Emulator& emulator = running_->emulator;
   probes_.send(emulator.channel());
   std::optional<StartFailure> failure = emulator.start();
@@ -166,7 +173,13 @@ void Driver::trace(ByteView input, Work limit, const TraceSymbolically& request,
 }
 
 std::size_t Driver::submit(std::span<const ByteView> inputs) {
-  const std::size_t count = running_->emulator.run(inputs, running_->request);
+  Running& running = *running_;
+  std::size_t count = running.emulator.run(inputs, running.request);
+  while (!running.request.watch.trace &&
+         running.habitual_crash.review(running.emulator, inputs.first(count),
+                                       running.fresh_request(), running.session)) {
+    count = running.emulator.run(inputs, running.request);
+  }
   give_notices();
   return count;
 }
@@ -195,15 +208,13 @@ RunRecord Driver::read(std::size_t position) {
   ++(job.restored ? restored_runs_ : forked_runs_);
   if (!job.irreversible.get().empty()) fork_cause_ = job.irreversible.get();
 
-  const RunRecord run = running.reader.read(running.emulator.channel(), job, running.request);
+  RunRecord run = running.reader.read(running.emulator.channel(), job, running.request);
+  crash_ = running.crashes.judge(running.emulator.channel(), job, run.execution);
+  hang_ = run.execution.outcome == Outcome::timeout
+              ? running.crashes.read_hang(running.emulator.channel(), job)
+              : nullptr;
   probes_.receive(running.emulator.channel(), job, running.session);
   running.all_timed_out = running.all_timed_out && run.execution.outcome == Outcome::timeout;
-  if (running.reader.child_faulted() && run.execution.outcome == Outcome::exit &&
-      !std::exchange(running.warned_of_child, true)) {
-    running.session.notice(
-        "warning: a child of the target crashed, which counts only if the target then does; if the "
-        "target is a wrapper, name the program that it runs");
-  }
   if (running.request.work_limit == unlimited_work && !running.request.watch.trace &&
       run.execution.outcome == Outcome::exit) {
     running.patience = std::max(running.patience, patience_headroom * run.elapsed);
@@ -211,17 +222,13 @@ RunRecord Driver::read(std::size_t position) {
   return run;
 }
 
-const Crash* Driver::read_crash(std::size_t position, const Execution& execution) {
-  if (execution.outcome != Outcome::crash) return nullptr;
-  const Emulator& emulator = running_->emulator;
-  return &running_->crashes.read(emulator.channel(), emulator.job(position), execution.code);
-}
-
 Execution Driver::run_fresh(ByteView input) {
-  const Emulator::Request request{.patience = running_->setup.config.ample_time, .fresh = true};
+  const Emulator::Request request = running_->fresh_request();
   const protocol::Job& job = running_->emulator.run_fresh(input, request);
   give_notices();
-  return execution_of(job, request);
+  Execution execution = execution_of(job, request);
+  running_->fresh_crashes.judge(running_->emulator.channel(), job, execution);
+  return execution;
 }
 
 Edge Driver::edge(std::uint32_t index) const {
@@ -254,6 +261,10 @@ std::vector<std::string> Driver::code_files() const {
 
 std::string Driver::target_said() const {
   return quote_error_output(running_->emulator.error_output());
+}
+
+std::string Driver::last_words() const {
+  return running_->emulator.channel()->control.error_output.end();
 }
 
 double Driver::restored_share() const {

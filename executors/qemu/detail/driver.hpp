@@ -38,6 +38,7 @@ class Driver {
 
   void declare(Declarations& declarations);
   void show_output(int fd) { options_.output_fd = fd; }
+  void record_hangs() { record_hangs_ = true; }
   [[nodiscard]] ProbeExchange& probes() { return probes_; }
   void start(const Session& session);
   void verify() const;
@@ -46,7 +47,9 @@ class Driver {
   std::size_t run(std::span<const ByteView> inputs, Work limit, const ComparisonRequests& requests);
   [[nodiscard]] bool holds_batch() const;  // Otherwise its unread inputs have to be run again.
   [[nodiscard]] RunRecord read(std::size_t position);
-  [[nodiscard]] const Crash* read_crash(std::size_t position, const Execution& execution);
+  // Of the run that was last read, as in CrashObserver.
+  [[nodiscard]] const Crash* crash() const { return crash_; }
+  [[nodiscard]] const Stack* hang() const { return hang_; }
   void trace(ByteView input, Work limit, const TraceSymbolically& request, TraceObserver& observer);
   [[nodiscard]] Execution run_fresh(ByteView input);
 
@@ -54,6 +57,7 @@ class Driver {
   [[nodiscard]] std::vector<Module> modules() const;
   [[nodiscard]] std::vector<std::string> code_files() const;
   [[nodiscard]] std::string target_said() const;
+  [[nodiscard]] std::string last_words() const;
   [[nodiscard]] double restored_share() const;
   void report(Status& status) const;
 
@@ -65,7 +69,10 @@ class Driver {
 
   ExecutorOptions options_;
   ProbeExchange probes_;
+  bool record_hangs_ = false;
   std::unique_ptr<Running> running_;
+  const Crash* crash_ = nullptr;
+  const Stack* hang_ = nullptr;
 
   std::uint64_t restored_runs_ = 0;
   std::uint64_t forked_runs_ = 0;

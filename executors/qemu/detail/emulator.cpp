@@ -212,8 +212,7 @@ void Emulator::check_start_up_memory() const {
 
 std::string Emulator::error_output() const {
   if (batch_error_output_) return *batch_error_output_;
-  const auto& kept = channel_->control.error_output;
-  return {kept.data(), std::min<std::size_t>(channel_->control.error_size, kept.size())};
+  return channel_->control.error_output.start();
 }
 
 }  // namespace braid::detail

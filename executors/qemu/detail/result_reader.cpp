@@ -31,7 +31,6 @@ Execution execution_of(const protocol::Job& job, const Emulator::Request& reques
 RunRecord ResultReader::read(const SharedChannel& channel, const protocol::Job& job,
                              const Emulator::Request& request) {
   input_touched_ = input_touched_ || checked(channel->control.input_touched);
-  child_faulted_ = child_faulted_ || checked(channel->control.child_faulted);
   const std::uint32_t first = std::min(job.first_hit, protocol::max_hits);
   const auto hits =
       std::span(channel->hits).subspan(first, std::min(job.hit_count, protocol::max_hits - first));

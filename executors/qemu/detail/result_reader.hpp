@@ -15,13 +15,11 @@ class ResultReader {
                                const Emulator::Request& request);
 
   // In any run so far.
-  [[nodiscard]] bool child_faulted() const { return child_faulted_; }
   [[nodiscard]] bool input_touched() const { return input_touched_; }
 
  private:
   CheckedRecords records_;
   bool input_touched_ = false;
-  bool child_faulted_ = false;
 };
 
 }  // namespace braid::detail

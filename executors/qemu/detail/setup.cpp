@@ -41,7 +41,7 @@ void configure(protocol::ContainmentConfig& config, const Target& target, const 
 }  // namespace
 
 Emulator::Setup make_setup(const Session& session, const Scratch& scratch, bool always_fork,
-                           std::optional<int> output_fd) {
+                           std::optional<int> output_fd, bool record_hangs) {
   static_assert(Target::max_fuzzed_arguments <= protocol::max_fuzzed_arguments);
   const Target& target = session.settings.target;
   Emulator::Setup setup;
@@ -65,7 +65,11 @@ Emulator::Setup make_setup(const Session& session, const Scratch& scratch, bool 
   config.sysroot.set(root.folder);
   config.shared_paths.set(fmt::to_string(fmt::join(root.shared, "\n")));
   config.always_fork = always_fork;
+  config.record_hangs = record_hangs;
   config.check_heap = target.check_heap;
+  for (const std::uint64_t status : target.crash_exit_codes) {
+    if (status < config.crash_exit_codes.size()) config.crash_exit_codes.set(status);
+  }
   config.show_output = output_fd.has_value();
   if (plan.sandbox) configure(config.containment, target, scratch, *plan.sandbox);
   config.containment.quota = Quota::of(target);  // Its limit on memory holds uncontained too.

@@ -9,6 +9,7 @@ namespace braid::detail {
 
 // Throws UsageError.
 [[nodiscard]] Emulator::Setup make_setup(const Session& session, const Scratch& scratch,
-                                         bool always_fork, std::optional<int> output_fd);
+                                         bool always_fork, std::optional<int> output_fd,
+                                         bool record_hangs);
 
 }  // namespace braid::detail

@@ -8,7 +8,7 @@ endif()
 
 function(runtime_objects name)
   add_library(braid_qemu_${name} OBJECT ${ARGN})
-  target_link_libraries(braid_qemu_${name} PUBLIC braid::qemu_launch)
+  target_link_libraries(braid_qemu_${name} PUBLIC braid::qemu_launch braid::raw_elf)
   braid_warnings(braid_qemu_${name})
 endfunction()
 
@@ -49,10 +49,12 @@ runtime_objects(
   modules.cpp
   page_pool.cpp
   page_set.cpp
+  panics.cpp
   paths.cpp
   probe_sites.cpp
   probes.cpp
   runtime.cpp
+  runtime_crashes.cpp
   runtime_syscalls.cpp
   served_files.cpp
   signals.cpp

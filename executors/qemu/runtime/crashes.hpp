@@ -4,6 +4,7 @@
 #pragma once
 
 #include <braid/executors/qemu/runtime/bridge/faults.h>
+#include <braid/executors/qemu/runtime/jobs.hpp>
 #include <braid/executors/qemu/runtime/modules.hpp>
 
 namespace braid::runtime {
@@ -12,19 +13,36 @@ namespace heap {
 class Checker;
 }
 
+struct UnwindingPanic;
+
+// The first address from `sp` up that is on a stack.
+[[nodiscard]] std::optional<Address> stack_at(Address sp);
+
 // Fills `bytes` from the stack at `start`, as far as that goes. Returns how many it copied.
 std::size_t copy_stack(std::span<std::uint8_t> bytes, Address start);
 
-// Each function concerns the calling thread.
+template <std::size_t Capacity>
+void copy_stack(protocol::StackCopy<Capacity>& copy, const BridgeRegisters& registers) {
+  copy.registers = {registers.pc, registers.sp, registers.fp, registers.lr};
+  copy.start = stack_at(registers.sp).value_or(registers.sp);
+  copy.size = copy_stack(copy.bytes, copy.start);
+}
+
+// Each function concerns the calling thread. Records are those of the current job.
 class Crashes {
  public:
-  Crashes(protocol::Channel& channel, const Modules& modules)
-      : channel_(channel), modules_(modules) {}
+  Crashes(protocol::Channel& channel, const Modules& modules, const Jobs& jobs)
+      : channel_(channel), modules_(modules), jobs_(jobs) {}
 
-  static void restore() {
+  // For a new run, or a new process.
+  static void forget() {
     handled = {};
     heap_error.reset();
+    raised = 0;
   }
+
+  // The process is about to send that signal to itself.
+  static void raising(int signal) { raised |= 1U << (signal & 31); }
 
   // Before QEMU looks for a signal to deliver.
   static void before_signals() { bridge_note_interruption(&latest); }
@@ -36,9 +54,20 @@ class Crashes {
   // signal.
   static int found(CrashKind kind, Address address);
 
-  // `in_handler` says that the handler has not been left. `checker` may be null.
-  void record(protocol::Job& job, protocol::Crasher who, int signal, bool in_handler,
-              const heap::Checker* checker);
+  // `in_handler` says that the handler has not been left. `checker` may be null. A child's signal
+  // is recorded only if it is a fault or an abort of its own.
+  void record_signal(protocol::Crasher who, int signal, bool in_handler,
+                     const heap::Checker* checker);
+
+  // Of a panic that is certain to end the process.
+  void record_fatal_panic(protocol::Crasher who, const BridgeRegisters& registers);
+
+  // Both as the process exits.
+  void record_unwound_panic(protocol::Crasher who, const UnwindingPanic& panic);
+  void record_exit(int status);
+
+  // The run has timed out here, or might do so within the call that it is about to make.
+  void record_hang(bool timed_out);
 
  private:
   struct Signalled {
@@ -46,12 +75,18 @@ class Crashes {
     int signal;
   };
 
+  [[nodiscard]] bool counts_in_child(std::uint64_t place) const;
+  [[nodiscard]] protocol::CrashRecord& begin(protocol::Crasher who) const;
+  void write(protocol::Crasher who, std::uint64_t place, const auto& fill);
+
+  static inline std::atomic<unsigned> raised = 0;  // A bit for each signal.
   static thread_local BridgeInterruption latest;
   static thread_local Signalled handled;
   static thread_local std::optional<CrashKind> heap_error;
 
   protocol::Channel& channel_;
   const Modules& modules_;
+  const Jobs& jobs_;
 };
 
 }  // namespace braid::runtime

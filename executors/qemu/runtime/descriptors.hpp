@@ -16,7 +16,7 @@ struct OpenFile {
     input,
     cached,
     discarded,  // /dev/null, or a log that was open at the snapshot.
-    errors,     // Standard error: also discarded, but its start is kept.
+    errors,     // Standard error: also discarded, but its start and end are kept.
     random,     // /dev/urandom.
   };
 

@@ -92,6 +92,7 @@ Answer Files::answer(const Syscall& call, const Traits& traits) {
                                 call.number == SYS_fcntl || call.number == SYS_dup ||
                                 call.number == SYS_dup2 || call.number == SYS_dup3;
   if (takes_descriptor && descriptors_.is_copy(call.int_arg(0))) return -EBADF;
+  if (config_.show_output && call.int_arg(0) == STDERR_FILENO) served_.keep_error_output(call);
   return traits.effect == Effect::files ? served_.answer(call, traits) : std::nullopt;
 }
 

@@ -147,6 +147,7 @@ void braid_hook_mapped(uint64_t start, uint64_t size, int protection, int fd, ui
   if ((protection & PROT_EXEC) != 0) {
     the_runtime->tracer().code().note_mapped(Pages::covering(start, size), fd, offset);
     the_runtime->probes().note_mapped(Pages::covering(start, size), fd, offset);
+    the_runtime->panics().note_mapped(Pages::covering(start, size), fd, offset);
     if (heap::Checker* checker = the_runtime->heap()) {
       checker->note_mapped(Pages::covering(start, size), fd, offset);
     }
@@ -202,6 +203,10 @@ const void* runtime_probe_site(uint64_t pc) { return the_runtime->probes().site(
 void runtime_probe_reached(const void* site) {
   the_runtime->probes().reached(*static_cast<const ProbeSite*>(site));
 }
+
+bool runtime_is_panic_site(uint64_t pc) { return the_runtime->panics().is_site(pc); }
+
+void runtime_panic_site_reached(uint64_t pc) { the_runtime->reached_panic_site(pc); }
 
 bool runtime_is_c_library(uint64_t pc) { return the_runtime->modules().is_c_library(pc); }
 

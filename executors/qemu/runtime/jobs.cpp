@@ -13,7 +13,7 @@ void Jobs::await_next() {
 }
 
 void Jobs::start_clock() {
-  control_.error_size.store(0, std::memory_order_relaxed);
+  control_.error_output.clear();
   const auto now = protocol::Clock::now();
   control_.started.store(now, std::memory_order_relaxed);
   control_.deadline.store(now + current().watch.stretch(time_limit()), std::memory_order_release);

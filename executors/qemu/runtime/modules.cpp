@@ -11,9 +11,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array runtime_libraries = {
-    "libc",     "libuClibc", "libm",   "libmvec",   "libdl",   "librt",   "libpthread",
-    "libgcc_s", "libstdc++", "libc++", "libc++abi", "libasan", "libubsan"};
+constexpr std::array runtime_libraries = {"libc",      "libuClibc", "libm",       "libmvec",
+                                          "libdl",     "librt",     "libpthread", "libgcc_s",
+                                          "libstdc++", "libc++",    "libc++abi",  "libasan",
+                                          "libubsan",  "libtsan",   "liblsan"};
 
 bool is_library(std::string_view file_name) {
   return file_name.find(".so") != std::string_view::npos;

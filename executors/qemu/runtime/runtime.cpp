@@ -1,8 +1,6 @@
 // The snapshot, and the start and the end of each run.
 #include <braid/executors/qemu/runtime/runtime.hpp>
 
-#include <sys/prctl.h>
-
 #include <utility>
 
 #include <braid/executors/qemu/runtime/edges.hpp>
@@ -12,6 +10,7 @@
 namespace braid::runtime {
 
 thread_local FaultHandler Runtime::fault_handler;
+thread_local std::optional<bool> Runtime::hang_due;
 
 Runtime::Runtime(protocol::Channel& channel, int channel_id, std::string_view heritage)
     : channel_(channel),
@@ -44,6 +43,7 @@ void Runtime::start_program() {
 
 void Runtime::at_safe_point() {
   if (snapshot_due_) take_snapshot();
+  if (hang_due) end_with_hang();
   if (!run_over_) return;
   restore();
   jobs_.finish();
@@ -88,6 +88,9 @@ void Runtime::start_run() {
   jobs_.start_clock();
   ByteView input = jobs_.input();
   tracer_.start_run(jobs_.current(), input);
+  if (starts_with_input_ || config_.argument_sizes[0] != 0) {
+    jobs_.current().crash_claims.pass(protocol::Milestone::touched_input);
+  }
   give_arguments(input);
   files_.start_run(input);
   guard_.start_run();
@@ -125,12 +128,6 @@ void Runtime::end_run(Outcome outcome, int code, bool by_clock) {
   run_over_ = true;
 }
 
-void Runtime::record_crash(int signal) {
-  if (world_.role == Role::searching) return;
-  const auto who = world_.role == Role::main ? protocol::Crasher::main : protocol::Crasher::child;
-  crashes_.record(jobs_.current(), who, signal, fault_handler.signal() != 0, heap());
-}
-
 void Runtime::restore() {
   signals_.restore();
   const bool files_changed = files_.restore();
@@ -139,8 +136,7 @@ void Runtime::restore() {
   if (heap_) heap_->restore();
   bridge_restore_state();
   world_ = at_snapshot_;
-  fault_handler = {};
-  Crashes::restore();
+  forget_crashes();
   run_over_ = false;
   jobs_.current().restored = true;
 }
@@ -163,9 +159,9 @@ void Runtime::count_work(Work work) {
   const auto now = protocol::Clock::now();
   memory_.tick(now);
   if (job.work > job.work_limit) {
-    end_run(Outcome::timeout, 0);
+    time_out(false);
   } else if (now > channel_.control.started.load() + job.watch.stretch(jobs_.time_limit())) {
-    end_run(Outcome::timeout, 0, true);
+    time_out(true);
   } else if (tracer_.overflowed()) {
     end_run(Outcome::stopped, 0);
   }
@@ -190,40 +186,6 @@ bool Runtime::may_cache_jump_to(Address target) {
 void Runtime::report(const protocol::Translation& translation) {
   if (!forked_from_snapshot_) return;
   if (protocol::Translation* record = channel_.translations.claim()) *record = translation;
-}
-
-void Runtime::signal_delivered(int signal, bool is_fault) {
-  signals_.make_real();
-  tracer_.signal_delivered();
-  if (is_fault ? signal == SIGTRAP : signal != SIGABRT) return;
-  if (fault_handler.signal() == 0) Crashes::entering_handler(signal);
-  fault_handler.enter(signal);
-}
-
-void Runtime::end_for(const heap::HeapError& error) {
-  const int signal = Crashes::found(error.kind, error.address);
-  if (survives_fatal_signal(signal)) return;
-  sigset_t none;
-  sigemptyset(&none);
-  std::signal(signal, SIG_DFL);
-  sigprocmask(SIG_SETMASK, &none, nullptr);
-  std::raise(signal);
-}
-
-bool Runtime::survives_fatal_signal(int signal) {
-  if (world_.role != Role::main) {
-    const bool fault = signal == SIGSEGV || signal == SIGBUS || signal == SIGILL ||
-                       signal == SIGFPE || signal == SIGABRT;
-    if (fault) {
-      channel_.control.child_faulted = true;
-      record_crash(signal);
-    }
-    prctl(PR_SET_DUMPABLE, 0);  // A limit of zero does not stop a core from being piped away.
-    return false;
-  }
-  signals_.make_real();
-  end_run(Outcome::crash, signal);
-  return true;
 }
 
 }  // namespace braid::runtime

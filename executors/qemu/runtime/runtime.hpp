@@ -15,6 +15,7 @@
 #include <braid/executors/qemu/runtime/heap/checker.hpp>
 #include <braid/executors/qemu/runtime/identity.hpp>
 #include <braid/executors/qemu/runtime/jobs.hpp>
+#include <braid/executors/qemu/runtime/panics.hpp>
 #include <braid/executors/qemu/runtime/paths.hpp>
 #include <braid/executors/qemu/runtime/probes.hpp>
 #include <braid/executors/qemu/runtime/signals.hpp>
@@ -40,6 +41,8 @@ class Runtime {
   void signal_delivered(int signal, bool is_fault);
   [[nodiscard]] bool survives_fatal_signal(int signal);
 
+  void reached_panic_site(Address pc);
+
   // As a crash, which no handler of the guest's gets to see.
   void end_for(const heap::HeapError& error);
 
@@ -50,6 +53,7 @@ class Runtime {
   [[nodiscard]] Signals& signals() { return signals_; }
   [[nodiscard]] Clock& clock() { return world_.clock; }
   [[nodiscard]] ComparisonLog& comparisons() { return comparisons_; }
+  [[nodiscard]] Panics& panics() { return panics_; }
   [[nodiscard]] Probes& probes() { return probes_; }
   [[nodiscard]] tracer::Tracer& tracer() { return tracer_; }
   [[nodiscard]] heap::Checker* heap() { return heap_.get(); }  // Null without --check-heap.
@@ -75,8 +79,14 @@ class Runtime {
   void start_run();
   void give_arguments(ByteView& input);
   void end_run(Outcome outcome, int code, bool by_clock = false);
-  void record_crash(int signal);
   void restore();
+
+  [[nodiscard]] protocol::Crasher crasher() const;
+  void forget_crashes();
+  void record_crash(int signal);
+  void record_exit(int status);
+  void time_out(bool by_clock);
+  void end_with_hang();
 
   Result contain(const Syscall& call, const Traits& traits);
   Result dispatch(const Syscall& call, const Traits& traits);
@@ -90,6 +100,7 @@ class Runtime {
   void become_irreversible(std::string_view cause);
 
   static thread_local FaultHandler fault_handler;
+  static thread_local std::optional<bool> hang_due;  // The value is Ending::by_clock.
 
   protocol::Channel& channel_;
   int channel_id_;
@@ -107,12 +118,14 @@ class Runtime {
   Jobs jobs_{channel_, config_};
   ComparisonLog comparisons_{channel_, modules_};
   Probes probes_{channel_, modules_};
-  Crashes crashes_{channel_, modules_};
+  Crashes crashes_{channel_, modules_, jobs_};
+  Panics panics_{modules_};
   tracer::Tracer tracer_{channel_, modules_, files_};
   std::unique_ptr<heap::Checker> heap_;
 
   Address entry_point_ = 0;  // Set if the snapshot is to be taken there.
   bool snapshot_due_ = false;
+  bool starts_with_input_ = false;  // The first thing that each run does is to use its input.
   bool forked_from_snapshot_ = false;
   bool restorable_ = false;
   bool irreversible_ = false;

@@ -27,13 +27,21 @@ Result Runtime::syscall(Syscall call) {
   if (world_.role == Role::searching && is_snapshot_point(call, traits)) {
     channel_.control.snapshot_call.set(name_of(call));
     snapshot_due_ = true;
+    starts_with_input_ = channel_.control.input_touched = files_.input().touched_by(call, traits);
     return bridge_restart;
   }
   if (world_.role != Role::searching) {
     const Work work = traits.effect == Effect::memory ? work_per_memory_call : work_per_syscall;
     jobs_.current().work.fetch_add(work, std::memory_order_relaxed);
-    bool& touched = channel_.control.input_touched;
-    if (!touched) touched = files_.input().touched_by(call, traits);
+    protocol::CrashClaims& claims = jobs_.current().crash_claims;
+    if (!claims.passed(protocol::Milestone::touched_input) &&
+        files_.input().touched_by(call, traits)) {
+      claims.pass(protocol::Milestone::touched_input);
+      channel_.control.input_touched = true;
+    }
+    // The supervisor kills a run that stays blocked, and it then has no chance to say where.
+    if (config_.record_hangs && world_.role == Role::main && (traits.may_block || irreversible_))
+      crashes_.record_hang(false);
     // Other processes have to know what this one holds while it waits.
     if (irreversible_ && (traits.may_block || traits.effect == Effect::irreversible)) {
       memory_.check_usage();
@@ -116,6 +124,10 @@ Result Runtime::use_signals(const Syscall& call) {
   if (call.number == SYS_alarm || call.number == SYS_setitimer) {
     world_.clock.run_freely();
   }
+  if (call.number == SYS_tkill ||
+      ((call.number == SYS_kill || call.number == SYS_tgkill) && call.int_arg(0) == getpid())) {
+    Crashes::raising(call.int_arg(call.number == SYS_tgkill ? 2 : 1));
+  }
   signals_.make_real();
   return call.pass_on();
 }
@@ -123,7 +135,7 @@ Result Runtime::use_signals(const Syscall& call) {
 Result Runtime::use_clock(const Syscall& call) {
   const Result result = world_.clock.call(call);
   if (world_.role != Role::searching && world_.clock.slept() >= jobs_.time_limit()) {
-    end_run(Outcome::timeout, 0, true);
+    time_out(true);
   }
   return result;
 }
@@ -145,11 +157,13 @@ Result Runtime::spawn(const Syscall& call) {
   has_threads_ = has_threads_ || thread;
   if (!thread) memory_.meter().share_run();
   memory_.check_usage();
+  if (!thread) jobs_.current().crash_claims.pass(protocol::Milestone::started_child);
   const Result result = Vfork::requested_by(call) ? vfork_.call(call) : call.pass_on();
   if (thread || failed(result)) return result;
   world_.entropy.diverge(result == 0);
   if (result != 0) return result;
   world_.role = Role::descendant;
+  forget_crashes();
   memory_.meter().start_process(false);
   tracer_.abandon();
   return result;
@@ -173,6 +187,7 @@ Result Runtime::exit(const Syscall& call) {
   memory_.check_usage();
   vfork_.before_exit();
   const bool only_this_thread = call.number == SYS_exit && has_threads_;
+  if (!only_this_thread) record_exit(call.int_arg(0) & 0xff);
   if (world_.role != Role::main || only_this_thread) return call.pass_on();
   if (const int fault = fault_handler.signal()) {
     end_run(Outcome::crash, fault);

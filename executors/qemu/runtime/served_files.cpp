@@ -187,16 +187,21 @@ Answer ServedFiles::write(const OpenFile& file, Buffer buffer) {
   if (!is_stream(file) || (file.flags & O_ACCMODE) == O_RDONLY || buffer.size > largest_transfer) {
     return std::nullopt;
   }
-  auto& kept = control_.error_output;
-  const std::uint32_t used = control_.error_size.load(std::memory_order_relaxed);
-  if (file.kind == Kind::errors && used < kept.size()) {
-    const std::size_t size = std::min(buffer.size, kept.size() - used);
-    if (!bridge_can_access(buffer.address, size, PROT_READ))
-      return static_cast<Result>(buffer.size);
-    std::memcpy(&kept[used], host_bytes(buffer.address), size);
-    control_.error_size.store(used + static_cast<std::uint32_t>(size), std::memory_order_relaxed);
-  }
+  if (file.kind == Kind::errors) keep_error_output(buffer);
   return static_cast<Result>(buffer.size);
+}
+
+void ServedFiles::keep_error_output(Buffer buffer) {
+  if (!bridge_can_access(buffer.address, buffer.size, PROT_READ)) return;
+  control_.error_output.append(text_of({host_bytes(buffer.address), buffer.size}));
+}
+
+void ServedFiles::keep_error_output(const Syscall& call) {
+  if (call.number == SYS_write) keep_error_output(Buffer{call.args[1], call.args[2]});
+  if (call.number != SYS_writev) return;
+  for (std::uint64_t index = 0; index < std::min(call.args[2], longest_vector); ++index) {
+    if (const auto buffer = load_buffer(call.args[1], index)) keep_error_output(*buffer);
+  }
 }
 
 Answer ServedFiles::seek(OpenFile& file, std::int64_t offset, int whence) const {

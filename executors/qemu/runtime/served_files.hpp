@@ -18,7 +18,11 @@ class ServedFiles {
 
   [[nodiscard]] Answer answer(const Syscall& call, const Traits& traits);
 
+  // For a call on standard error that the kernel is to make, because the output is shown.
+  void keep_error_output(const Syscall& call);
+
  private:
+  void keep_error_output(Buffer buffer);
   [[nodiscard]] Answer on_stream(const Syscall& call, OpenFile& file);
   [[nodiscard]] Answer on_descriptor(const Syscall& call, OpenFile& file);
   [[nodiscard]] Answer on_path(const Syscall& call, PathAt path);

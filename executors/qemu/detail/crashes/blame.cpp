@@ -1,5 +1,6 @@
 #include <braid/executors/qemu/detail/crashes/blame.hpp>
 
+#include <csignal>
 #include <set>
 
 #include <braid/executors/qemu/detail/crashes/arm_frames.hpp>
@@ -61,6 +62,31 @@ std::optional<CodeLocation> function_of_recursion(std::span<const UnwoundFrame> 
   return recurring.empty() ? std::nullopt : std::optional(recurring.rbegin()->second);
 }
 
+// A deferred function runs on top of a panic, and may panic in its turn. The first is the bug.
+std::size_t first_go_panic(std::span<const UnwoundFrame> frames) {
+  std::size_t first = 0;
+  for (std::size_t index = 0; index < frames.size(); ++index) {
+    if (frames[index].site->go_function == "runtime.gopanic") first = index;
+  }
+  return first;
+}
+
+// For a fatal error on a stack of the runtime's own, such as a deadlock.
+std::size_t caller_of_go_throw(std::span<const UnwoundFrame> frames) {
+  return std::min<std::size_t>(2, frames.size() - 1);
+}
+
+// Whether the program chose to end, and so may have done it through a helper.
+bool is_deliberate(const Crash& crash, const UnwoundFrame& innermost, Helpers& helpers) {
+  if (crash.cause != FindingKind::signal) return crash.cause != FindingKind::sanitizer;
+  if (crash.signal == SIGILL || crash.signal == SIGTRAP) {
+    if (helpers.is_trap(innermost)) return true;
+  }
+  // Any signal that was raised has the kind `signal`, but so has one that came from elsewhere.
+  const bool raised = crash.signal == SIGSEGV || crash.signal == SIGILL || crash.signal == SIGTRAP;
+  return crash.kind == CrashKind::abort || (crash.kind == CrashKind::signal && raised);
+}
+
 }  // namespace
 
 Stack stack_of(std::span<const UnwoundFrame> frames, CrashKind kind, Machine machine) {
@@ -77,14 +103,34 @@ Stack stack_of(std::span<const UnwoundFrame> frames, CrashKind kind, Machine mac
   return stack;
 }
 
-CodeLocation blamed_location(std::span<const UnwoundFrame> frames, const Stack& stack,
-                             CrashKind kind) {
-  if (frames.empty()) return 0;
-  const auto own = std::ranges::find(stack, false, &Frame::in_runtime);
-  const UnwoundFrame& frame =
-      frames[own != stack.end() ? static_cast<std::size_t>(own - stack.begin()) : 0];
-  if (kind != CrashKind::stack_overflow) return frame.place.location;
-  return function_of_recursion(frames, stack).value_or(start_of_function(frame));
+void blame(Crash& crash, std::span<const UnwoundFrame> frames, std::size_t reporting,
+           Machine machine, Helpers& helpers) {
+  crash.stack = stack_of(frames, crash.kind, machine);
+  if (frames.empty()) return;
+  const bool is_go = !frames[0].site->go_function.empty();
+  const bool is_rust_panic = crash.cause == FindingKind::panic && !is_go;
+  for (Frame& frame : std::span(crash.stack)
+                          .first(is_rust_panic ? helpers.frames_that_raise(frames) : reporting)) {
+    frame.in_runtime = true;
+  }
+
+  const std::size_t first = is_go ? first_go_panic(frames) : 0;
+  const auto own =
+      std::ranges::find(std::span(crash.stack).subspan(first), false, &Frame::in_runtime);
+  const auto index = static_cast<std::size_t>(std::to_address(own) - crash.stack.data());
+  const bool has_own = index < frames.size();
+  const UnwoundFrame& frame = frames[has_own ? index : is_go ? caller_of_go_throw(frames) : 0];
+  if (crash.kind == CrashKind::stack_overflow) {
+    crash.location = function_of_recursion(frames, crash.stack).value_or(start_of_function(frame));
+  } else if (has_own && is_deliberate(crash, frames[0], helpers)) {
+    const Helpers::Chain chain = helpers.chain(frames.subspan(index), is_rust_panic);
+    for (Frame& helper : std::span(crash.stack).subspan(index, chain.length))
+      helper.is_helper = true;
+    crash.location = chain.location;
+    crash.variant += chain.variant;
+  } else {
+    crash.location = frame.place.location;
+  }
 }
 
 }  // namespace braid::detail

@@ -1,6 +1,7 @@
 // Which frame of a stack a crash is put down to.
 #pragma once
 
+#include <braid/executors/qemu/detail/crashes/helpers.hpp>
 #include <braid/executors/qemu/detail/crashes/unwinder.hpp>
 
 namespace braid::detail {
@@ -10,8 +11,9 @@ namespace braid::detail {
 [[nodiscard]] Stack stack_of(std::span<const UnwoundFrame> frames, CrashKind kind,
                              protocol::Machine machine);
 
-// As Crash::location.
-[[nodiscard]] CodeLocation blamed_location(std::span<const UnwoundFrame> frames, const Stack& stack,
-                                           CrashKind kind);
+// Sets the crash's stack, location and variant from its frames, the first `reporting` of which are
+// a sanitizer's. It has its cause and its kind.
+void blame(Crash& crash, std::span<const UnwoundFrame> frames, std::size_t reporting,
+           protocol::Machine machine, Helpers& helpers);
 
 }  // namespace braid::detail

@@ -33,15 +33,21 @@ std::optional<Call> x86_call(const Code& code) {
   return std::nullopt;
 }
 
+// Of `bl`, `blx` and the wide `b`, from their two halves.
+std::int64_t thumb_distance(unsigned first, unsigned second) {
+  const unsigned sign = first >> 10 & 1;
+  const unsigned high =
+      sign << 2 | (~(second >> 13 ^ sign) & 1) << 1 | (~(second >> 11 ^ sign) & 1);
+  return sign_extended(high << 22 | (first & 0x3ff) << 12 | (second & 0x7ff) << 1, 25);
+}
+
 std::optional<Call> thumb_call(const Code& code) {
   if (code.position % 2 != 0) return std::nullopt;
   const unsigned first = code.at<std::uint16_t>(-4);
   const unsigned second = code.at<std::uint16_t>(-2);
   if ((first & 0xf800) == 0xf000 && (second & 0xc000) == 0xc000) {  // bl, blx
-    const unsigned sign = first >> 10 & 1;
-    const unsigned high =
-        sign << 2 | (~(second >> 13 ^ sign) & 1) << 1 | (~(second >> 11 ^ sign) & 1);
-    return Call{4, sign_extended(high << 22 | (first & 0x3ff) << 12 | (second & 0x7ff) << 1, 25)};
+    const bool leaves_thumb = (second & 0x1000) == 0;
+    return Call{4, thumb_distance(first, second) - (leaves_thumb ? code.position % 4 : 0)};
   }
   return (second & 0xff87) == 0x4780 ? std::optional(Call{2}) : std::nullopt;  // blx Rm
 }
@@ -65,12 +71,37 @@ std::optional<Call> aarch64_call(const Code& code) {
   return (word & 0xfffffc1f) == 0xd63f0000 ? std::optional(Call{4}) : std::nullopt;  // blr
 }
 
+std::optional<std::int64_t> thumb_jump(const Code& code) {
+  if (code.position % 2 != 0) return std::nullopt;
+  const unsigned first = code.at<std::uint16_t>(-4);
+  const unsigned second = code.at<std::uint16_t>(-2);
+  if ((first & 0xf800) == 0xf000 && (second & 0xd000) == 0x9000)
+    return thumb_distance(first, second);
+  if ((second & 0xf800) == 0xe000) return sign_extended(second << 1, 12) + 2;
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::optional<Call> call_before(const Code& code, protocol::Machine machine) {
   if (machine == protocol::Machine::aarch64) return aarch64_call(code);
   if (machine == protocol::Machine::arm) return code.thumb ? thumb_call(code) : arm_call(code);
   return x86_call(code);
+}
+
+std::optional<std::int64_t> jump_before(const Code& code, protocol::Machine machine) {
+  if (code.thumb) return thumb_jump(code);
+  const auto word = code.at<std::uint32_t>(-4);
+  if (machine == protocol::Machine::aarch64) {
+    if (code.position % 4 == 0 && word >> 26 == 0b000101) return sign_extended(word << 2, 28) - 4;
+  } else if (machine == protocol::Machine::arm) {
+    if (code.position % 4 == 0 && word >> 24 == 0xea) return sign_extended(word << 2, 26) + 4;
+  } else if (code.at<std::uint8_t>(-5) == 0xe9) {
+    return code.at<std::int32_t>(-4);
+  } else if (code.at<std::uint8_t>(-2) == 0xeb) {
+    return code.at<std::int8_t>(-1);
+  }
+  return std::nullopt;
 }
 
 }  // namespace braid::detail

@@ -34,4 +34,7 @@ struct Call {
 // The call that ends just before this place.
 [[nodiscard]] std::optional<Call> call_before(const Code& code, protocol::Machine machine);
 
+// The target of the unconditional, direct jump that ends just before this place, from here.
+[[nodiscard]] std::optional<std::int64_t> jump_before(const Code& code, protocol::Machine machine);
+
 }  // namespace braid::detail

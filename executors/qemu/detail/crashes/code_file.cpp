@@ -5,12 +5,17 @@
 #include <algorithm>
 
 #include <braid/executors/qemu/detail/crashes/arm_frames.hpp>
+#include <braid/executors/qemu/detail/crashes/go_frames.hpp>
 #include <braid/observers/symbols/function_table.hpp>
 
 namespace braid::detail {
 
 CodeFile::CodeFile(const std::string& path, protocol::Machine machine, bool is_runtime)
-    : image_(path), machine_(machine), table_(dwarf_getcfi_elf(image_.elf()), dwarf_cfi_end) {
+    : image_(path),
+      machine_(machine),
+      table_(dwarf_getcfi_elf(image_.elf()), dwarf_cfi_end),
+      sanitizer_code_(image_, path, is_runtime),
+      go_(image_.bytes()) {
   if (!is_runtime) runtime_code_.emplace(image_);
 }
 
@@ -37,7 +42,14 @@ const CodeFile::Site& CodeFile::site(std::uint32_t offset, bool thumb) {
     site.in_runtime = runtime_code_->contains(*address);
     site.maybe_in_runtime = runtime_code_->may_contain(*address);
   }
-  if (machine_ == protocol::Machine::arm) {
+  site.sanitizer = sanitizer_code_.role_at(*address);
+  site.in_runtime = site.in_runtime || site.sanitizer != SanitizerCode::Role::none;
+  if (const GoTable::Function* function = go_.function_at(*address)) {
+    site.go_function = function->name;
+    site.in_runtime = is_go_runtime(function->name);
+    site.maybe_in_runtime = false;
+    site.rule = go_rule(go_, *function, *address, machine_);
+  } else if (machine_ == protocol::Machine::arm) {
     site.prologue = arm_prologue_before(site.code);
     if (site.prologue) site.rule = arm_rule(site.code, *site.prologue);
   } else if (table_) {
@@ -46,24 +58,49 @@ const CodeFile::Site& CodeFile::site(std::uint32_t offset, bool thumb) {
   return site;
 }
 
-const Function* CodeFile::function_at(std::uint32_t offset) {
+const std::vector<Function>& CodeFile::functions() {
   if (!functions_) functions_ = find_functions(image_);
-  const auto found = std::ranges::upper_bound(*functions_, offset, {}, &Function::end);
-  return found != functions_->end() && found->begin <= offset ? &*found : nullptr;
+  return *functions_;
 }
 
-// One pass counts them for all functions.
-unsigned CodeFile::direct_calls_of(std::uint32_t function, bool thumb) {
-  if (direct_calls_.empty()) {
-    Code code = code_at(function, thumb);
-    const std::int64_t first_offset = function - code.position;
+const Function* CodeFile::function_at(std::uint32_t offset) {
+  const auto found = std::ranges::upper_bound(functions(), offset, {}, &Function::end);
+  return found != functions().end() && found->begin <= offset ? &*found : nullptr;
+}
+
+const Function* CodeFile::function_named(std::string_view symbol) {
+  const auto found = std::ranges::find(functions(), readable_name(symbol), &Function::name);
+  return found != functions().end() ? &*found : nullptr;
+}
+
+// One pass counts them for all places.
+CodeFile::Uses CodeFile::uses_of(std::uint64_t address, std::uint32_t from, bool thumb) {
+  constexpr std::uint16_t call_relative_pointer = 0x15ff;
+  auto& uses = uses_[thumb ? 1 : 0];
+  if (uses.empty()) {
+    Code code = code_at(from, thumb);
+    const std::int64_t start =
+        static_cast<std::int64_t>(image_.address_of(from).value_or(0)) - code.position;
+    const auto at = [&](std::int64_t distance) -> Uses& {
+      return uses[static_cast<std::uint64_t>(start + code.position + distance)];
+    };
     for (code.position = 0; code.position <= std::ssize(code.segment); ++code.position) {
-      const std::optional<Call> call = call_before(code, machine_);
-      if (!call || !call->target) continue;
-      ++direct_calls_[static_cast<std::uint32_t>(first_offset + code.position + *call->target)];
+      if (const std::optional<Call> call = call_before(code, machine_); call && call->target) {
+        ++at(*call->target).calls;
+      } else if (machine_ == protocol::Machine::x86_64 &&
+                 code.at<std::uint16_t>(-6) == call_relative_pointer) {
+        ++at(code.at<std::int32_t>(-4)).calls;
+      } else if (const std::optional<std::int64_t> target = jump_before(code, machine_)) {
+        ++at(*target).jumps;
+      }
     }
   }
-  return direct_calls_[function];
+  const auto found = uses.find(address);
+  return found != uses.end() ? found->second : Uses{};
+}
+
+unsigned CodeFile::direct_calls_of(std::uint32_t function, bool thumb) {
+  return uses_of(image_.address_of(function).value_or(0), function, thumb).calls;
 }
 
 bool CodeFile::is_position_independent() const {

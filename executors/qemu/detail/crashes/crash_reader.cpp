@@ -1,6 +1,7 @@
 #include <braid/executors/qemu/detail/crashes/crash_reader.hpp>
 
 #include <braid/executors/qemu/detail/crashes/blame.hpp>
+#include <braid/executors/qemu/detail/crashes/sanitizer_report.hpp>
 
 namespace braid::detail {
 namespace {
@@ -10,52 +11,103 @@ using protocol::Crasher;
 constexpr std::size_t most_frames = 64;
 constexpr std::size_t most_frames_of_recursion = 512;
 
-// A parent that aborts, or raises a signal, after its child has crashed is passing that on.
-const protocol::CrashRecord* record_of_cause(const SharedChannel& channel,
-                                             const protocol::Job& job) {
-  const auto record = [&](Crasher who) {
-    return job.crash_claims.finished(who) ? &channel->crash_record(job, who) : nullptr;
-  };
-  const protocol::CrashRecord* main = record(Crasher::main);
-  const protocol::CrashRecord* child = record(Crasher::child);
-  if (main == nullptr || child == nullptr) return main != nullptr ? main : child;
-  const bool raised = main->fault.kind == CrashKind::abort || main->fault.kind == CrashKind::signal;
-  return raised ? child : main;
+// A parent that ends of its own accord after its child has crashed is passing that on.
+bool may_pass_on(const Crash& parent) {
+  return parent.cause != FindingKind::sanitizer &&
+         (parent.kind == CrashKind::abort || parent.kind == CrashKind::signal);
 }
 
 }  // namespace
 
-const Crash& CrashReader::read(const SharedChannel& channel, const protocol::Job& job, int signal) {
-  crash_ = {};
-  crash_.signal = signal;
-  if (const protocol::CrashRecord* record = record_of_cause(channel, job)) {
-    layout_.read(*record, channel->modules.filled());
-    read_record(*record);
+const Crash* CrashReader::judge(const SharedChannel& channel, const protocol::Job& job,
+                                Execution& execution) {
+  if (execution.outcome == Outcome::stopped || execution.outcome == Outcome::out_of_memory) {
+    return nullptr;
   }
-  return crash_;
+  const bool signalled = execution.outcome == Outcome::crash;
+  std::optional<Crash> crash = read(channel, job, Crasher::main);
+  if (!crash && signalled) {
+    crash.emplace().signal = execution.code;
+  } else if (!crash && execution.outcome == Outcome::exit &&
+             std::ranges::count(crash_exit_codes_, static_cast<unsigned>(execution.code)) > 0) {
+    crash.emplace().cause = FindingKind::exit_status;
+    crash->status = execution.code;
+  }
+  if (!crash || may_pass_on(*crash)) {
+    if (std::optional<Crash> child = read(channel, job, Crasher::child)) crash = std::move(child);
+  }
+  if (!crash) return nullptr;
+  // One of Braid's own limits has refused the run something, so this is not the target's bug.
+  if (job.over_quota) {
+    execution = {Outcome::out_of_memory, 0, execution.work};
+    return nullptr;
+  }
+
+  crash_ = std::move(*crash);
+  if (!signalled || crash_.in_child) execution.code = crash_.signal;
+  execution.outcome = Outcome::crash;
+  execution.kind = crash_.cause;
+  execution.status = static_cast<std::uint8_t>(crash_.status);
+  execution.in_child = crash_.in_child;
+  execution.group = crash_.group();
+  return &crash_;
 }
 
-void CrashReader::read_record(const protocol::CrashRecord& record) {
+const Stack* CrashReader::read_hang(const SharedChannel& channel, const protocol::Job& job) {
+  if (!job.crash_claims.finished(Crasher::hang)) return nullptr;
+  const protocol::CrashRecord& record = channel->crash_record(job, Crasher::hang);
+  layout_.read(record, channel->modules.filled());
+  hang_ = stack_of(Unwinder(layout_, record.stack).from_instruction(most_frames), CrashKind::signal,
+                   layout_.machine());
+  return &hang_;
+}
+
+std::optional<Crash> CrashReader::read(const SharedChannel& channel, const protocol::Job& job,
+                                       Crasher who) {
+  if (!job.crash_claims.finished(who)) return std::nullopt;
+  const protocol::CrashRecord& record = channel->crash_record(job, who);
   const protocol::Fault fault = record.fault;
-  crash_.signal = fault.signal;
-  crash_.kind = fault.kind <= CrashKind::invalid_free ? fault.kind : CrashKind::signal;
-  if (fault.has_address != 0) crash_.address = fault.address;
+  layout_.read(record, channel->modules.filled());
+  if (fault.cause == FindingKind::panic && exited_by_call(record.at_exit)) return std::nullopt;
+
+  Crash crash;
+  crash.cause = fault.cause <= FindingKind::exit_status ? fault.cause : FindingKind::signal;
+  crash.signal = fault.signal;
+  crash.status = fault.status;
+  crash.in_child = who == Crasher::child;
+  crash.kind = fault.kind <= CrashKind::invalid_free ? fault.kind : CrashKind::signal;
+  crash.variant = fault.source;
+  if (fault.has_address != 0) crash.address = fault.address;
 
   const std::size_t limit =
-      crash_.kind == CrashKind::stack_overflow ? most_frames_of_recursion : most_frames;
+      crash.kind == CrashKind::stack_overflow ? most_frames_of_recursion : most_frames;
   Unwinder unwinder(layout_, record.stack);
-  const std::vector<UnwoundFrame> frames = crash_.kind == CrashKind::execute
+  const std::vector<UnwoundFrame> frames = crash.kind == CrashKind::execute
                                                ? unwinder.from_wild_jump(fault.jump, limit)
                                                : unwinder.from_instruction(limit);
-  crash_.stack = stack_of(frames, crash_.kind, layout_.machine());
-  crash_.location = blamed_location(frames, crash_.stack, crash_.kind);
-  crash_.stack.resize(std::min(crash_.stack.size(), most_frames));
+  const bool aborted = crash.cause == FindingKind::signal && crash.kind == CrashKind::abort;
+  const std::size_t reporting =
+      aborted ? frames_of_report(frames, record.error_output.end(), layout_) : 0;
+  if (reporting > 0) crash.cause = FindingKind::sanitizer;
+  blame(crash, frames, reporting, layout_.machine(), helpers_);
+  crash.stack.resize(std::min(crash.stack.size(), most_frames));
 
   if (fault.has_block != 0) {
     const protocol::BlockRecord& block = record.block;
-    crash_.block = {block.address, block.size, read_sample(block.allocated),
-                    read_sample(block.freed)};
+    crash.block = {block.address, block.size, read_sample(block.allocated),
+                   read_sample(block.freed)};
   }
+  return crash;
+}
+
+// Rust's runtime ends a panic by returning from `main`. So a program that calls `exit` itself has
+// caught its panic. That can be told only where the C library's frames are known for such.
+bool CrashReader::exited_by_call(const protocol::StackSample& at_exit) {
+  if (at_exit.registers.pc == 0) return false;
+  const std::vector<UnwoundFrame> frames = Unwinder(layout_, at_exit).from_instruction(most_frames);
+  const auto is_own = [](const UnwoundFrame& frame) { return !frame.site->in_runtime; };
+  const auto certain_end = std::ranges::find(frames, true, &UnwoundFrame::guessed);
+  return !is_own(frames.front()) && std::any_of(frames.begin(), certain_end, is_own);
 }
 
 Stack CrashReader::read_sample(const protocol::StackSample& sample) {

@@ -20,6 +20,7 @@ struct FrameRule {
   Value caller_fp{Value::Base::fp};
   bool outermost = false;
   bool of_signal = false;  // The "caller" was interrupted.
+  bool exact = false;      // Where it leads to no caller, a search would find none either.
 };
 
 }  // namespace braid::detail

@@ -30,7 +30,8 @@ bool is_runtime_function(std::string_view symbol) {
                                    "__msan",
                                    "_ZN6__msan",
                                    "__ubsan",
-                                   "_ZN7__ubsan"};
+                                   "_ZN7__ubsan",
+                                   "_ZN6__tsan"};
   return (symbol.starts_with("_ZSt") && symbol.find("__throw_") != std::string_view::npos) ||
          std::ranges::any_of(prefixes, [&](const char* each) { return symbol.starts_with(each); });
 }

@@ -97,6 +97,7 @@ std::optional<Unwinder::Cursor> Unwinder::caller_of(const Cursor& cursor) {
   const Registers& registers = cursor.registers;
   const std::optional<FrameRule>& rule = cursor.frame.site->rule;
   if (rule && rule->outermost) return std::nullopt;
+  if (rule && rule->exact) return follow(*rule, registers);
 
   std::optional<Cursor> caller;
   if (layout_.machine() == Machine::arm) caller = caller_of_arm_leaf(cursor);

@@ -5,10 +5,15 @@
 #include "qemu_headers.h"
 
 BRIDGE_HELPER(runtime_probe_reached, TCG_CALL_NO_WG, dh_typemask(ptr, 1));
+BRIDGE_HELPER(runtime_panic_site_reached, TCG_CALL_NO_WG, dh_typemask(i64, 1));
 
 /* Not only a block's first instruction: one function can fall through into another. */
 void bridge_gen_probe(uint64_t pc) {
   if (tcg_ctx->gen_tb->cflags & (CF_BRAID_CONCRETE | CF_BRAID_SYMBOLIC)) return;
+  if (runtime_is_panic_site(pc)) {
+    tcg_gen_call1(runtime_panic_site_reached, &runtime_panic_site_reached_info, NULL,
+                  tcgv_i64_temp(tcg_constant_i64((int64_t)pc)));
+  }
   const void* site = runtime_probe_site(pc);
   if (site == NULL) return;
   tcg_gen_call1(runtime_probe_reached, &runtime_probe_reached_info, NULL,

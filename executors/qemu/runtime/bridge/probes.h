@@ -20,6 +20,10 @@ bool bridge_peek(void* buffer, uint64_t address, size_t size);
 const void* runtime_probe_site(uint64_t pc);
 void runtime_probe_reached(const void* site);
 
+/* Whether a function starts here that a panic goes through, and the call as it does. */
+bool runtime_is_panic_site(uint64_t pc);
+void runtime_panic_site_reached(uint64_t pc);
+
 #ifdef __cplusplus
 }
 #endif

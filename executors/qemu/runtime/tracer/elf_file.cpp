@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include <braid/framework/files.hpp>
+#include <braid/observers/symbols/raw_elf.hpp>
 
 namespace braid::runtime::tracer {
 namespace {
@@ -119,6 +120,38 @@ std::vector<ElfFile::Slot> ElfFile::slots() const {
     }
   }
   return found;
+}
+
+// Each is named by a common information entry whose augmentation starts with "zP".
+std::vector<Address> ElfFile::personalities() const {
+  constexpr unsigned is_relative = 0x10;
+  constexpr unsigned is_indirect = 0x80;
+  const detail::RawSection frames = detail::raw_section(bytes_, ".eh_frame");
+  const auto number = [&](std::uint64_t at, std::size_t size) {
+    return detail::number_in(frames.bytes, at, size);
+  };
+  std::vector<Address> found;
+  for (std::uint64_t entry = 0; number(entry, 4) != 0; entry += 4 + number(entry, 4)) {
+    if (number(entry + 4, 4) != 0 || number(entry + 9, 2) != ('P' << 8 | 'z')) continue;
+    std::uint64_t at = entry + 9;
+    while (number(at, 1) != 0) ++at;
+    at += 5;  // Past the zero, and four small numbers.
+    const std::uint64_t encoding = number(at++, 1);
+    const bool wide = (encoding & 7) == 4 || ((encoding & 7) == 0 && !narrow_);
+    Address address =
+        wide ? number(at, 8) : static_cast<Address>(static_cast<std::int32_t>(number(at, 4)));
+    if ((encoding & is_relative) != 0) address += frames.address + at;
+    found.push_back((encoding & is_indirect) != 0 ? pointer_at(address) : address);
+  }
+  return found;
+}
+
+// Some linkers leave the word empty, and give its value only in its relocation.
+Address ElfFile::pointer_at(Address address) const {
+  if (const Address stored = word_at(address)) return stored;
+  const std::vector<Slot> all = slots();
+  const auto slot = std::ranges::find(all, address, &Slot::address);
+  return slot != all.end() ? slot->resolver : 0;
 }
 
 std::uint32_t ElfFile::word_at(Address address) const {

@@ -35,6 +35,11 @@ class ElfFile {
   [[nodiscard]] std::vector<Symbol> functions() const;
   [[nodiscard]] std::vector<Slot> slots() const;
 
+  // The routines that .eh_frame names for the unwinder to call at each frame.
+  [[nodiscard]] std::vector<Address> personalities() const;
+
+  [[nodiscard]] ByteView bytes() const { return bytes_; }
+
   // The address of a byte of code.
   [[nodiscard]] std::optional<Address> address_of(std::uint64_t file_offset) const;
 
@@ -47,6 +52,7 @@ class ElfFile {
   template <class Narrow, class Wide>
   [[nodiscard]] std::vector<Wide> contents(std::size_t section) const;
   [[nodiscard]] std::uint32_t word_at(Address address) const;
+  [[nodiscard]] Address pointer_at(Address address) const;
   [[nodiscard]] std::string_view name_of(const Elf64_Sym& symbol, std::size_t table) const;
 
   ByteView bytes_;

@@ -1,0 +1,43 @@
+#include <braid/executors/detail/sanitizer_options.hpp>
+
+#include <algorithm>
+#include <array>
+
+namespace braid::detail {
+
+std::vector<std::string> sanitizer_options(std::span<const std::string> environment,
+                                           Reports reports, std::vector<std::string> extra) {
+  constexpr std::array<std::string_view, 5> prefixes = {
+      "ASAN_OPTIONS=", "LSAN_OPTIONS=", "MSAN_OPTIONS=", "TSAN_OPTIONS=", "UBSAN_OPTIONS="};
+  const auto given = [&](std::string_view prefix) {
+    const auto found = std::ranges::find_if(
+        environment, [&](const std::string& variable) { return variable.starts_with(prefix); });
+    return found != environment.end() ? found->substr(prefix.size()) : "";
+  };
+
+  std::vector<std::string> defaults = {"detect_leaks=0", "detect_odr_violation=0"};
+  if (reports == Reports::unread) {
+    defaults.insert(defaults.end(), {"symbolize=0", "malloc_context_size=0", "handle_segv=0",
+                                     "handle_sigbus=0", "handle_sigfpe=0"});
+  }
+  std::ranges::move(extra, std::back_inserter(defaults));
+  // One sanitizer reads several of the variables, and the last that names an option wins.
+  std::string unnamed;
+  for (const std::string& option : defaults) {
+    const std::string name = option.substr(0, option.find('=') + 1);
+    if (std::ranges::none_of(prefixes, [&](std::string_view prefix) {
+          return given(prefix).find(name) != std::string::npos;
+        })) {
+      unnamed += option + ':';
+    }
+  }
+  std::vector<std::string> variables;
+  variables.reserve(prefixes.size());
+  for (const std::string_view prefix : prefixes) {
+    variables.push_back(std::string(prefix) + unnamed + given(prefix) +
+                        ":halt_on_error=1:abort_on_error=1");
+  }
+  return variables;
+}
+
+}  // namespace braid::detail

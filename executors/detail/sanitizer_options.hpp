@@ -1,0 +1,21 @@
+// The options with which a sanitizer that is built into the target makes a crash of each report.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace braid::detail {
+
+// A report that nobody waits for needs no symbols, and a fault needs no report.
+enum class Reports : std::uint8_t { unread, shown };
+
+// NAME=VALUE for each of the sanitizers' variables, given the target's environment in that form.
+// What the user has set there wins over `extra`, and that over the defaults. A report always
+// aborts.
+[[nodiscard]] std::vector<std::string> sanitizer_options(std::span<const std::string> environment,
+                                                         Reports reports,
+                                                         std::vector<std::string> extra = {});
+
+}  // namespace braid::detail

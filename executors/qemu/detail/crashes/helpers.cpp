@@ -1,0 +1,132 @@
+#include <braid/executors/qemu/detail/crashes/helpers.hpp>
+
+#include <braid/observers/module.hpp>
+
+namespace braid::detail {
+namespace {
+
+// A function that picks among more ways to end than this does work of its own, as a main loop does.
+constexpr unsigned most_ends_of_helper = 2;
+
+// Rust's start-up code calls a `main` that never returns by way of a function that has two callers.
+constexpr unsigned least_callers = 2;
+constexpr unsigned least_callers_in_rust = 3;
+
+std::uint64_t address_of(const UnwoundFrame& frame, std::uint32_t offset) {
+  return frame.place.file->image().address_of(offset).value_or(0);
+}
+
+unsigned callers_of(std::uint64_t address, const UnwoundFrame& in_file_of) {
+  const CodeLayout::Place& place = in_file_of.place;
+  const CodeFile::Uses uses = place.file->uses_of(address, offset_of(place.location), place.thumb);
+  return uses.calls + uses.jumps;
+}
+
+// Such a function may be generic, and then each copy has few callers.
+bool is_named_for_rust_panics(const UnwoundFrame& frame) {
+  const Function* function = frame.place.file->function_at(offset_of(frame.place.location));
+  return function != nullptr && (function->name.starts_with("std::panicking::") ||
+                                 function->name.starts_with("core::panicking::"));
+}
+
+std::uint64_t hash_of_places(std::span<const UnwoundFrame> frames) {
+  std::vector<CodeLocation> places;
+  for (const UnwoundFrame& frame : frames) places.push_back(frame.place.location);
+  return content_hash(
+      {reinterpret_cast<const std::uint8_t*>(places.data()), places.size() * sizeof places[0]});
+}
+
+}  // namespace
+
+Helpers::Chain Helpers::chain(std::span<const UnwoundFrame> frames, bool is_rust_panic) {
+  Chain chain{.location = frames[0].place.location};
+  for (std::size_t index = 0; index + 1 < frames.size(); ++index) {
+    const UnwoundFrame& caller = frames[index + 1];
+    if (caller.site->in_runtime) break;
+    const std::optional<Callee> callee = fatal_callee(frames[index], caller, index > 0);
+    if (!callee || (!is_rust_panic && callee->ends_in_own_code > most_ends_of_helper)) break;
+    if (callee->callers >= (is_rust_panic ? least_callers_in_rust : least_callers) ||
+        is_named_for_rust_panics(frames[index])) {
+      chain = {index + 1, callee->caller, hash_of_places(frames.first(index + 1))};
+    } else if (callee->may_have_more_callers && !is_rust_panic) {
+      // A handler of errors looks no different from a bug in a table of functions. So the location
+      // stays, but each caller makes a group.
+      chain.variant = hash_of_places(frames.first(index + 2));
+    }
+  }
+  return chain;
+}
+
+std::size_t Helpers::frames_that_raise(std::span<const UnwoundFrame> frames) {
+  constexpr std::size_t most = 6;
+  for (std::size_t index = 0; index < most && index + 1 < frames.size(); ++index) {
+    if (!frames[index].site->in_runtime && fatal_callee(frames[index], frames[index + 1], false)) {
+      return index;
+    }
+  }
+  return 0;
+}
+
+bool Helpers::is_trap(const UnwoundFrame& frame) {
+  // The program counter is past `int3`.
+  constexpr std::uint8_t int3 = 0xcc;
+  const std::optional<Instruction> instruction = instruction_of(frame);
+  return instruction &&
+         (instruction->flow == Flow::trap || (instruction->set <= InstructionSet::x86_32 &&
+                                              frame.site->code.at<std::uint8_t>(-1) == int3));
+}
+
+// The frame's function may be the cold part of the one that was called, or one that it jumped to.
+std::optional<Helpers::Callee> Helpers::fatal_callee(const UnwoundFrame& frame,
+                                                     const UnwoundFrame& caller,
+                                                     bool calls_helper) {
+  const std::optional<Instruction> call = instruction_of(caller);
+  if (!call || call->flow != Flow::call) return std::nullopt;
+  CodeFile& file = *frame.place.file;
+  const std::string_view import = flow_of(caller).imported_by(*call);
+  const bool is_direct = call->target && import.empty();
+  if (caller.guessed && !call->target) return std::nullopt;
+
+  const auto entered_at = [&](std::uint64_t entry) -> std::optional<Callee> {
+    const ControlFlow::Paths paths = flow_of(frame).paths_from(
+        entry, frame.place.thumb,
+        {address_of(frame, offset_of(frame.place.location)), calls_helper});
+    if (paths.can_return || !paths.pass_waypoint) return std::nullopt;
+    Callee callee{callers_of(entry, frame), paths.ends_in_own_code, !is_direct,
+                  caller.place.location};
+    if (!is_direct && (call->target || call->slot)) {
+      callee.callers += callers_of(call->target ? *call->target : *call->slot, caller);
+    }
+    return callee;
+  };
+
+  std::optional<Callee> called;
+  if (is_direct && caller.place.file == &file) {
+    called = entered_at(*call->target);
+  } else if (const Function* named = import.empty() ? nullptr : file.function_named(import)) {
+    called = entered_at(address_of(frame, named->begin));
+  }
+  if (called && called->callers >= least_callers) return called;
+
+  const Function* function = file.function_at(offset_of(frame.place.location));
+  if (function == nullptr) return called;
+  const std::uint64_t begin = address_of(frame, function->begin);
+  std::optional<Callee> around = entered_at(begin);
+  if (!around || (called && around->callers < least_callers)) return called;
+  if (is_direct && (caller.place.file != &file || *call->target != begin)) {
+    if (caller.guessed) return called;
+    around->caller += *call->target - call->address;
+  }
+  return around;
+}
+
+ControlFlow& Helpers::flow_of(const UnwoundFrame& frame) {
+  return flows_.try_emplace(frame.place.file, *frame.place.file).first->second;
+}
+
+std::optional<Instruction> Helpers::instruction_of(const UnwoundFrame& frame) {
+  const auto address = frame.place.file->image().address_of(offset_of(frame.place.location));
+  return address ? flow_of(frame).decode(*address, frame.place.thumb) : std::nullopt;
+}
+
+}  // namespace braid::detail

@@ -1,0 +1,69 @@
+// Notices the panics of Rust and Go by the functions that they go through, which no input can forge
+// and `strip` does not hide.
+//
+// Go's runtime has two functions that end the program, and its table of functions names them. Rust
+// raises an exception of a class of its own, which a frame may yet catch. So that panic is only
+// remembered, and counts if the process then exits as Rust's runtime does after one.
+#pragma once
+
+#include <memory>
+#include <unordered_set>
+
+#include <braid/executors/qemu/runtime/bridge/faults.h>
+#include <braid/executors/qemu/runtime/modules.hpp>
+
+namespace braid::runtime {
+
+struct UnwindingPanic {
+  static constexpr int exit_status = 101;
+
+  std::uint64_t source = 0;        // As in protocol::Fault.
+  std::uint64_t passed_on_at = 0;  // The source of a later panic, in the first thread.
+  bool in_other_thread = false;    // Than the first of its process.
+  protocol::WholeStack stack;
+};
+
+// As protocol::Fault::source, if this is the stack of a Rust panic that has just begun.
+[[nodiscard]] std::uint64_t rust_source_in(const protocol::WholeStack& stack);
+
+// Callers hold the MemoryLock.
+class Panics {
+ public:
+  explicit Panics(const Modules& modules) : modules_(modules) {}
+
+  // Of executable pages, which `modules` has been told of.
+  void note_mapped(Pages pages, int fd, std::uint64_t offset);
+
+  [[nodiscard]] bool is_site(Address pc) const { return find(pc) != nullptr; }
+
+  // The guest is at a site. Returns true if the process is now certain to die of a panic.
+  [[nodiscard]] bool reached(const BridgeRegisters& registers);
+
+  // The Rust panic that would be to blame for an exit. Null if there has been none.
+  [[nodiscard]] const UnwindingPanic* unwinding() const { return unwinding_.get(); }
+
+  // For a new run, or a new process.
+  void forget() { unwinding_.reset(); }
+
+ private:
+  enum class Function : std::uint8_t {
+    go_fatal,
+    raise_exception,
+    personality,  // The unwinder calls it for each frame. A static program need not name any other.
+  };
+
+  struct Site {
+    CodeLocation location;
+    Function function;
+  };
+
+  [[nodiscard]] const Site* find(Address pc) const;
+  void remember(const BridgeRegisters& registers);
+
+  const Modules& modules_;
+  std::unordered_set<CodeLocation> scanned_;  // The starts of mappings.
+  std::vector<Site> sites_;
+  std::unique_ptr<UnwindingPanic> unwinding_;
+};
+
+}  // namespace braid::runtime

@@ -1,0 +1,92 @@
+// The ways in which a run can crash or hang, and which of them are recorded.
+#include <sys/prctl.h>
+
+#include <braid/executors/qemu/runtime/runtime.hpp>
+
+namespace braid::runtime {
+
+protocol::Crasher Runtime::crasher() const {
+  return world_.role == Role::main ? protocol::Crasher::main : protocol::Crasher::child;
+}
+
+void Runtime::forget_crashes() {
+  fault_handler = {};
+  Crashes::forget();
+  panics_.forget();
+}
+
+void Runtime::record_crash(int signal) {
+  if (world_.role == Role::searching) return;
+  crashes_.record_signal(crasher(), signal, fault_handler.signal() != 0, heap());
+}
+
+// The executor makes a crash of a run that has such a record, however that then ends.
+void Runtime::record_exit(int status) {
+  if (world_.role == Role::searching) return;
+  const MemoryLock lock;
+  if (const int fault = fault_handler.signal()) {
+    record_crash(fault);
+  } else if (status == UnwindingPanic::exit_status && panics_.unwinding() != nullptr) {
+    crashes_.record_unwound_panic(crasher(), *panics_.unwinding());
+  } else if (world_.role == Role::main && config_.crash_exit_codes[static_cast<unsigned>(status)]) {
+    crashes_.record_exit(status);
+  }
+}
+
+void Runtime::reached_panic_site(Address pc) {
+  if (world_.role == Role::searching) return;
+  const MemoryLock lock;
+  // Within a block, only the program counter's bit for Thumb is up to date.
+  BridgeRegisters registers = bridge_registers();
+  registers.pc = pc + (registers.pc - bridge_code_address(registers.pc));
+  if (panics_.reached(registers) && fault_handler.signal() == 0) {
+    crashes_.record_fatal_panic(crasher(), registers);
+  }
+}
+
+// In translated code the registers are not all up to date, so a stack waits for the safe point.
+void Runtime::time_out(bool by_clock) {
+  if (config_.record_hangs && !run_over_) {
+    hang_due = by_clock;
+    bridge_request_safe_point();
+  } else {
+    end_run(Outcome::timeout, 0, by_clock);
+  }
+}
+
+void Runtime::end_with_hang() {
+  const bool by_clock = std::exchange(hang_due, std::nullopt).value_or(false);
+  crashes_.record_hang(true);
+  end_run(Outcome::timeout, 0, by_clock);
+}
+
+void Runtime::signal_delivered(int signal, bool is_fault) {
+  signals_.make_real();
+  tracer_.signal_delivered();
+  if (is_fault ? signal == SIGTRAP : signal != SIGABRT) return;
+  if (fault_handler.signal() == 0) Crashes::entering_handler(signal);
+  fault_handler.enter(signal);
+}
+
+void Runtime::end_for(const heap::HeapError& error) {
+  const int signal = Crashes::found(error.kind, error.address);
+  if (survives_fatal_signal(signal)) return;
+  sigset_t none;
+  sigemptyset(&none);
+  std::signal(signal, SIG_DFL);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+  std::raise(signal);
+}
+
+bool Runtime::survives_fatal_signal(int signal) {
+  if (world_.role != Role::main) {
+    record_crash(signal);
+    prctl(PR_SET_DUMPABLE, 0);  // A limit of zero does not stop a core from being piped away.
+    return false;
+  }
+  signals_.make_real();
+  end_run(Outcome::crash, signal);
+  return true;
+}
+
+}  // namespace braid::runtime

@@ -1,0 +1,48 @@
+// The first byte of the input picks a panic, or something that only looks like one.
+package main
+
+import (
+	"io"
+	"os"
+	"sync"
+)
+
+var nowhere *int
+
+//go:noinline
+func indexes(input []byte) { input[input[1]] = 1 }
+
+//go:noinline
+func faults() { *nowhere = 1 }
+
+//go:noinline
+func panics(input []byte) { panic(string(input)) }
+
+//go:noinline
+func unlocks() { new(sync.Mutex).Unlock() }
+
+func main() {
+	input, _ := io.ReadAll(os.Stdin)
+	os.Stderr.Write(input)
+	switch input[0] {
+	case 'i':
+		indexes(input)
+	case 'f':
+		faults()
+	case 'p':
+		panics(input)
+	case 'u':
+		unlocks()
+	case 'g':
+		go faults()
+		select {}
+	case 'a':
+		defer func() { panic(recover()) }()
+		faults()
+	case 'r':
+		defer func() { recover(); os.Exit(2) }()
+		faults()
+	case 'e':
+		os.Exit(2)
+	}
+}
