@@ -45,6 +45,7 @@ braid_library(
   PUBLIC braid::executor_support
   PRIVATE fmt::fmt PkgConfig::seccomp)
 
+add_subdirectory(fingerprints)
 add_subdirectory(fork_server)
 add_subdirectory(in_process)
 
@@ -85,8 +86,9 @@ braid_library(
           qemu/detail/result_reader.cpp
           qemu/detail/setup.cpp
           qemu/detail/surroundings.cpp
+          qemu/examiner.cpp
   PUBLIC braid::executor_support
-  PRIVATE braid::containment braid::crashes braid::qemu_launch fmt::fmt)
+  PRIVATE braid::containment braid::crashes braid::fingerprints braid::qemu_launch fmt::fmt)
 set_source_files_properties(qemu/detail/emulator_search.cpp
                             PROPERTIES COMPILE_DEFINITIONS ${braid_emulator_stamp})
 add_dependencies(braid_executors braid-qemu-x86_64)

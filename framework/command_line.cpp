@@ -38,21 +38,6 @@ class HelpFormatter : public CLI::Formatter {
   bool holds_target_;
 };
 
-void add_option(CLI::App& app, const Declarations::Option& declared) {
-  const Flag& flag = declared.flag;
-  CLI::Option* option = nullptr;
-  if (flag.value.empty()) {
-    option = app.add_flag_callback(flag.names, [&declared] { declared.read({}); }, flag.help);
-  } else {
-    const auto read_each = [&declared](const CLI::results_t& values) {
-      std::ranges::for_each(values, declared.read);
-      return true;
-    };
-    option = app.add_option(flag.names, read_each, flag.help)->type_name(flag.value)->take_all();
-  }
-  if (!declared.group.empty()) option->group(declared.group);
-}
-
 Words part_names(const Declarations& declarations) {
   Words names;
   for (const auto& part : declarations.switches()) names.push_back(part.slot->name);
@@ -67,7 +52,7 @@ std::optional<Words> read_command_line(int argc, const char* const* argv, const 
   CLI::App app(dialect.summary, name);
   app.formatter(std::make_shared<HelpFormatter>(dialect.holds_target));
   app.prefix_command();  // The first word that is no option starts the target's command.
-  for (const auto& option : declarations.options()) add_option(app, option);
+  for (const auto& option : declarations.options()) detail::add_option(app, option);
   detail::add_shell_options(app);
 
   const Words words(argv + std::min(argc, 1), argv + argc);

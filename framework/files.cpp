@@ -25,6 +25,8 @@ void write_with(int flags, const std::filesystem::path& file, ByteView contents)
     if (written < 0) fail("write", file, errno);
     contents = contents.subspan(static_cast<std::size_t>(written));
   }
+  // A network's file system may report a full disk only when the file is closed.
+  if (const int copy = dup(fd.get()); copy >= 0 && close(copy) != 0) fail("write", file, errno);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <braid/executors/detail/invocation.hpp>
 #include <braid/executors/fork_server/detail/fork_server_driver.hpp>
+#include <braid/executors/qemu/examiner.hpp>
 #include <braid/framework/concepts.hpp>
 #include <braid/framework/tokens.hpp>
 
@@ -25,7 +26,10 @@ class ForkServerExecutor {
     return detail::find_program(target);
   }
   void declare(Declarations& declarations) { driver_.declare(declarations); }
-  void start(const Session& session) { driver_.start(session); }
+  void start(const Session& session) {
+    driver_.start(session);
+    examiner_ = Examiner(session);
+  }
   void verify() { driver_.verify(); }
   void report(Status& status) const { driver_.report(status); }
   [[nodiscard]] std::string target_said() { return driver_.target_said(); }
@@ -44,6 +48,11 @@ class ForkServerExecutor {
 
   Execution run_fresh(ByteView input) { return driver_.run_fresh(input); }
 
+  // A fork server gives no stack, so this runs the input under the emulator.
+  [[nodiscard]] Fingerprints fingerprints_of(ByteView input) {
+    return examiner_.fingerprints_of(input);
+  }
+
   // Sends the target's standard output to this descriptor, and lets its standard error through.
   // Call it before `start`.
   void show_output(int fd) { driver_.show_output(fd); }
@@ -55,6 +64,7 @@ class ForkServerExecutor {
 
  private:
   detail::ForkServerDriver driver_;
+  Examiner examiner_;
 };
 
 }  // namespace braid

@@ -6,6 +6,7 @@
 
 #include <braid/executors/detail/invocation.hpp>
 #include <braid/executors/qemu/detail/driver.hpp>
+#include <braid/executors/qemu/examiner.hpp>
 #include <braid/framework/concepts.hpp>
 #include <braid/observers/edges.hpp>
 #include <braid/observers/time.hpp>
@@ -37,6 +38,7 @@ class QemuExecutor {
   void start(const Session& session) {
     each_probing([&](auto& observer) { driver_.probes().add(observer.probes()); });
     driver_.start(session);
+    examiner_ = Examiner(session);
   }
 
   Execution run(ByteView input, Work limit, const auto&... requests) {
@@ -66,6 +68,10 @@ class QemuExecutor {
   }
 
   Execution run_fresh(ByteView input) { return driver_.run_fresh(input); }
+
+  [[nodiscard]] Fingerprints fingerprints_of(ByteView input) {
+    return examiner_.fingerprints_of(input);
+  }
 
   // The two ends of an edge. Unlike its index, they are the same in every process.
   [[nodiscard]] Edge edge(std::uint32_t index) const { return driver_.edge(index); }
@@ -112,6 +118,7 @@ class QemuExecutor {
   }
 
   detail::Driver driver_;
+  Examiner examiner_;
   std::vector<ByteView> views_;
 };
 

@@ -91,6 +91,21 @@ std::string completion_script(std::string_view shell, std::string_view program) 
   return text;
 }
 
+void add_option(CLI::App& app, const Declarations::Option& declared) {
+  const Flag& flag = declared.flag;
+  CLI::Option* option = nullptr;
+  if (flag.value.empty()) {
+    option = app.add_flag_callback(flag.names, [&declared] { declared.read({}); }, flag.help);
+  } else {
+    const auto read_each = [&declared](const CLI::results_t& values) {
+      std::ranges::for_each(values, declared.read);
+      return true;
+    };
+    option = app.add_option(flag.names, read_each, flag.help)->type_name(flag.value)->take_all();
+  }
+  if (!declared.group.empty()) option->group(declared.group);
+}
+
 void add_shell_options(CLI::App& app) {
   const auto finish_with = [](const std::string& text) {
     fmt::print("{}", text);

@@ -10,6 +10,8 @@
 #include <string_view>
 #include <vector>
 
+#include <braid/framework/declarations.hpp>
+
 namespace CLI {
 class App;
 }
@@ -23,6 +25,9 @@ inline constexpr const char* complete_flag = "--complete";
 
 // Throws UsageError for an unknown shell.
 [[nodiscard]] std::string completion_script(std::string_view shell, std::string_view program);
+
+// The option has to outlive the parsing.
+void add_option(CLI::App& app, const Declarations::Option& declared);
 
 // Adds --version and --completion, unless the program has its own. They throw CLI::Success.
 void add_shell_options(CLI::App& app);

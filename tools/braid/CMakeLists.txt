@@ -8,7 +8,7 @@ function(braid_tool name)
   braid_warnings(braid_tool_${name})
 endfunction()
 
-braid_tool(support SOURCES support/stored_campaign.cpp support/tool_session.cpp
+braid_tool(support SOURCES support/stored_campaign.cpp support/tool_session.cpp support/verdict.cpp
            LIBRARIES braid::executors)
 foreach(folder ablate minimise page report triage)
   add_subdirectory(${folder})

@@ -32,7 +32,7 @@ constexpr std::array commands = {
     Command{"fuzz", "Fuzz a program", braid::braid_fuzz},
     Command{"run", "Run inputs as the fuzzers do, and say how each ended", braid::braid_run},
     Command{"trace", "Follow an input through a program, concolically", braid::braid_trace},
-    Command{"triage", "Group a campaign's crashes by their cause", braid::braid_triage},
+    Command{"triage", "Group a campaign's findings by their cause", braid::braid_triage},
     Command{"tmin", "Make an input as small as it can be", braid::braid_tmin},
     Command{"cmin", "Pick the fewest inputs that keep every edge", braid::braid_cmin},
     Command{"cov", "Export a campaign's coverage, as drcov or lcov", braid::braid_cov},
@@ -88,12 +88,11 @@ int main(int argc, char** argv) {
     if (word == command.name) return command.main(argc - 1, argv + 1);
   }
   if (word == "--help" || word == "-h" || word == "help") {
-    print_usage(stdout);
-    return 0;
+    return braid::exit_status_of("braid", [] { print_usage(stdout); });
   }
   if (word == "--version") {
-    fmt::print("{}\n", braid::detail::version_line("braid"));
-    return 0;
+    return braid::exit_status_of("braid",
+                                 [] { fmt::print("{}\n", braid::detail::version_line("braid")); });
   }
   if (word == "--completion") {
     return braid::exit_status_of("braid", [&] {

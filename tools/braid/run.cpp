@@ -7,12 +7,15 @@
 
 #include <braid/executors/fork_server/afl_program.hpp>
 #include <braid/executors/fork_server/fork_server_executor.hpp>
+#include <braid/executors/qemu/examiner.hpp>
 #include <braid/executors/qemu/qemu_executor.hpp>
 #include <braid/framework/command_line.hpp>
 #include <braid/framework/error.hpp>
 #include <braid/framework/text.hpp>
 
+#include "support/stored_campaign.hpp"
 #include "support/tool_session.hpp"
+#include "support/verdict.hpp"
 
 namespace braid {
 namespace {
@@ -33,6 +36,8 @@ struct Verdict {
   std::size_t new_edges = 0;  // That no input before it took.
   std::uint64_t path = 0;
   bool consistent = true;
+  std::optional<Finding> finding{};  // The first, of any round.
+  bool is_known = false;
 };
 
 struct Summary {
@@ -43,8 +48,8 @@ struct Summary {
   std::size_t edges = 0;
 };
 
-// Returns false if it printed the help.
-bool read_options(int argc, const char* const* argv, RunOptions& options, auto& executor) {
+// Returns the target's words, or nothing if it printed the help.
+auto read_options(int argc, const char* const* argv, RunOptions& options, auto& executor) {
   Declarations declarations;
   declarations.option({"-i,--input", "DIR|FILE", "The inputs"}, options.settings.seeds);
   declarations.option({"--repeat", "N", "Rounds through them"}, options.rounds, {.min = 1});
@@ -52,20 +57,34 @@ bool read_options(int argc, const char* const* argv, RunOptions& options, auto& 
   declarations.option({"--json", "", "Print the results as JSON"}, options.json);
   declarations.option({"-Q", "", "Use the emulator even if the target has a fork server"},
                       options.emulate);
+  declare_finding_options(declarations, options.settings.findings);
   declare_target_options(declarations, options.settings.target);
   executor.declare(declarations);
 
-  auto command = read_command_line(
-      argc, argv, {"braid run", "Runs inputs as the fuzzers do, and says how each ended."},
-      declarations);
-  if (!command) return false;
-  if (command->empty() || options.settings.seeds.empty()) {
-    throw UsageError(
-        "name the inputs and the program, as in: braid run -i out/default/crashes -- readelf -a "
-        "@@");
+  return read_command_line(argc, argv,
+                           {"braid run", "Runs inputs as the fuzzers do, and says how each ended."},
+                           declarations);
+}
+
+// A campaign's folder holds more than inputs.
+std::vector<InputFile> files_to_run(const std::string& source) {
+  if (!StoredCampaign::is_at(source)) return list_input_files(source);
+  const StoredCampaign campaign(source);
+  std::vector<InputFile> files;
+  for (const char* folder : {"queue", "crashes", "hangs", "oom"}) {
+    std::ranges::move(campaign.inputs(folder), std::back_inserter(files));
   }
-  options.settings.target.command = std::move(*command);
-  return true;
+  return files;
+}
+
+void mark_known(Summary& summary, const std::vector<Bytes>& inputs, const KnownFindings& known,
+                const Session& session) {
+  Examiner examiner(session);
+  for (std::size_t position = 0; position < inputs.size() && !known.empty(); ++position) {
+    Verdict& verdict = summary.verdicts[position];
+    verdict.is_known =
+        verdict.finding && known.contains(examiner.fingerprints_of(inputs[position]));
+  }
 }
 
 // Unlike path_hash, it does not depend on the edges' indexes, so it is the same in every process.
@@ -87,7 +106,8 @@ std::uint64_t portable_path_hash(const ForkServerExecutor<EdgeObserver>& /*execu
 template <Executor Runner>
 Summary run_inputs(RunOptions& options, Runner& executor) {
   Target& target = options.settings.target;
-  const std::vector<InputFile> files = list_input_files(options.settings.seeds);
+  const KnownFindings known(options.settings.findings.known_files);
+  const std::vector<InputFile> files = files_to_run(options.settings.seeds);
   if (files.empty()) {
     throw UsageError(fmt::format("there are no inputs in {}", quoted(options.settings.seeds)));
   }
@@ -113,11 +133,13 @@ Summary run_inputs(RunOptions& options, Runner& executor) {
     }
     Verdict& verdict = summary.verdicts[position];
     verdict.consistent = verdict.consistent && execution.outcome == verdict.execution.outcome &&
-                         execution.code == verdict.execution.code;
+                         execution.code == verdict.execution.code &&
+                         execution.kind == verdict.execution.kind;
+    if (execution.failed() && !verdict.finding) verdict.finding = execution.finding();
+    tool.check_interrupt();
   };
   const auto start = std::chrono::steady_clock::now();
   for (std::uint64_t round = 0; round < options.rounds; ++round) {
-    tool.check_interrupt();
     if constexpr (BatchExecutor<Runner>) {
       executor.run_batch(inputs, unlimited_work, record);
     } else {
@@ -128,6 +150,7 @@ Summary run_inputs(RunOptions& options, Runner& executor) {
   }
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
   executor.verify();
+  mark_known(summary, inputs, known, tool.session());
 
   summary.execs_per_second = static_cast<double>(summary.execs) / elapsed.count();
   summary.restored_share = executor.restored_share();
@@ -136,14 +159,21 @@ Summary run_inputs(RunOptions& options, Runner& executor) {
 }
 
 void print_json(const Summary& summary) {
-  nlohmann::ordered_json json{{"execs", summary.execs},
-                              {"execs_per_sec", summary.execs_per_second},
-                              {"edges", summary.edges},
-                              {"restored_in_place", summary.restored_share}};
+  using Json = nlohmann::ordered_json;
+  Json json{{"execs", summary.execs},
+            {"execs_per_sec", summary.execs_per_second},
+            {"edges", summary.edges},
+            {"restored_in_place", summary.restored_share}};
   for (const Verdict& verdict : summary.verdicts) {
+    const std::optional<Finding>& finding = verdict.finding;
+    const bool has_status = finding && finding->kind == FindingKind::exit_status;
     json["inputs"].push_back({{"name", verdict.name},
                               {"outcome", name_of(verdict.execution.outcome)},
                               {"code", verdict.execution.code},
+                              {"finding", finding ? Json(name_of(finding->kind)) : Json()},
+                              {"status", has_status ? Json(finding->status) : Json()},
+                              {"in_child", finding && finding->in_child},
+                              {"known", verdict.is_known},
                               {"edges", verdict.edges},
                               {"new_edges", verdict.new_edges},
                               {"path", fmt::format("{:016x}", verdict.path)},
@@ -154,14 +184,21 @@ void print_json(const Summary& summary) {
 }
 
 std::string ending_of(const Execution& execution) {
-  if (execution.outcome == Outcome::crash) return "crash " + signal_name(execution.code);
-  return execution.outcome == Outcome::exit ? fmt::format("exit {}", execution.code) : "timeout";
+  if (execution.outcome == Outcome::exit) return fmt::format("exit {}", execution.code);
+  if (execution.outcome != Outcome::crash) return std::string(name_of(execution.outcome));
+  const bool is_report = execution.kind == FindingKind::sanitizer && !execution.in_child;
+  return "crash " + (is_report ? "sanitizer" : execution.finding().text());
 }
 
 void print_table(const Summary& summary) {
+  std::size_t width = 14;
+  for (const Verdict& verdict : summary.verdicts)
+    width = std::max(width, ending_of(verdict.execution).size());
   for (const Verdict& verdict : summary.verdicts) {
-    fmt::print("{:<14}{:>13}  {}{}\n", ending_of(verdict.execution), counted(verdict.edges, "edge"),
-               printable(verdict.name), verdict.consistent ? "" : "  (not in every round)");
+    fmt::print("{:<{}}{:>13}  {}{}{}\n", ending_of(verdict.execution), width,
+               counted(verdict.edges, "edge"), printable(verdict.name),
+               verdict.consistent ? "" : "  (not in every round)",
+               verdict.is_known ? "  (known)" : "");
   }
   fmt::print("{}, {} a second, {:.1f}% restored in place, {} in all\n",
              counted(summary.execs, "run"),
@@ -169,24 +206,43 @@ void print_table(const Summary& summary) {
              100 * summary.restored_share, counted(summary.edges, "edge"));
 }
 
-Summary run_through_fork_server(int argc, const char* const* argv) {
+Summary run_through_fork_server(int argc, const char* const* argv, const Target& target) {
   RunOptions options;
   ForkServerExecutor executor{EdgeObserver{}};
   read_options(argc, argv, options, executor);
+  options.settings.target = target;
   return run_inputs(options, executor);
+}
+
+void run_and_report(int argc, const char* const* argv) {
+  RunOptions options;
+  QemuExecutor executor{EdgeObserver{}};
+  const auto command = read_options(argc, argv, options, executor);
+  if (!command) return;
+  Settings& settings = options.settings;
+  if (settings.seeds.empty() || !complete_target(settings.target, *command, settings.seeds)) {
+    throw UsageError(
+        "name the inputs and, unless they lie in a campaign, the program, as in: braid run -i "
+        "inputs -- readelf -a @@");
+  }
+  const bool native = !options.emulate && has_fork_server(settings.target);
+  const Summary summary =
+      native ? run_through_fork_server(argc, argv, settings.target) : run_inputs(options, executor);
+  options.json ? print_json(summary) : print_table(summary);
+  const auto is_new = [](const Verdict& each) { return each.finding && !each.is_known; };
+  fail_on_findings(settings.findings,
+                   static_cast<std::size_t>(std::ranges::count_if(summary.verdicts, is_new)));
 }
 
 }  // namespace
 
 int braid_run(int argc, const char* const* argv) {
   return exit_status_of("braid run", [&] {
-    RunOptions options;
-    QemuExecutor executor{EdgeObserver{}};
-    if (!read_options(argc, argv, options, executor)) return;
-    const bool native = !options.emulate && has_fork_server(options.settings.target);
-    const Summary summary =
-        native ? run_through_fork_server(argc, argv) : run_inputs(options, executor);
-    options.json ? print_json(summary) : print_table(summary);
+    try {
+      run_and_report(argc, argv);
+    } catch (const Stopped&) {
+      throw std::runtime_error("interrupted before all the inputs had run");
+    }
   });
 }
 

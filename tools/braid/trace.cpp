@@ -65,7 +65,7 @@ bool read_options(int argc, const char* const* argv, Options& options, TraceRunn
   return true;
 }
 
-TraceReport trace_inputs(Options& options, TraceRunner& executor) {
+TraceReport trace_inputs(Options& options, TraceRunner& executor) try {
   Target& target = options.settings.target;
   const std::vector<InputFile> files = list_input_files(options.settings.seeds);
   if (files.empty()) throw UsageError("there are no inputs in " + quoted(options.settings.seeds));
@@ -85,12 +85,17 @@ TraceReport trace_inputs(Options& options, TraceRunner& executor) {
     if (!options.smt2.empty()) {
       std::ofstream out(options.smt2);
       inspection.write_queries(out);
-      if (!out.flush()) throw UsageError("cannot write " + quoted(options.smt2));
+      out.close();
+      if (!out)
+        throw std::system_error(errno, std::generic_category(),
+                                "cannot write " + quoted(options.smt2));
     }
     if (options.solve) inspection.solve(options.solver, options.solve_milliseconds);
   }
   executor.verify();
   return inspection.report();
+} catch (const Stopped&) {
+  throw std::runtime_error("interrupted before all the inputs had been traced");
 }
 
 void print_json(const TraceReport& report, const Options& options) {

@@ -4,17 +4,29 @@
 
 #include "run.hpp"
 
-int main(int argc, char** argv) {
-  using namespace braid::fuzzy_sat;
-  try {
-    const auto parsed = parse_options(argc, argv);
-    if (const int* status = std::get_if<int>(&parsed)) return *status;
-    const auto& options = std::get<Options>(parsed);
+namespace {
 
-    const Report report = run(options);
-    options.json ? print_json(report) : print_table(report);
-    if (std::fflush(stdout) != 0) throw std::runtime_error("cannot write to standard output");
-    return report.count(Result::invalid) > 0 ? exit_bad_usage : EXIT_SUCCESS;
+using namespace braid::fuzzy_sat;
+
+int solve_and_print(int argc, char** argv) {
+  const auto parsed = parse_options(argc, argv);
+  if (const int* status = std::get_if<int>(&parsed)) return *status;
+  const auto& options = std::get<Options>(parsed);
+
+  const Report report = run(options);
+  options.json ? print_json(report) : print_table(report);
+  return report.count(Result::invalid) > 0 ? exit_bad_usage : EXIT_SUCCESS;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  try {
+    const int status = solve_and_print(argc, argv);
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+      throw std::runtime_error("cannot write to standard output");
+    }
+    return status;
   } catch (const braid::UsageError& error) {
     complain(error.what());
     return exit_bad_usage;

@@ -43,6 +43,10 @@ void summarise(Cell& cell, std::span<const double> moments) {
   const Sample crashes = sample_of(cell, first_crash_of);
   cell.crashed = crashes.size() - static_cast<std::size_t>(std::ranges::count(crashes, never));
   cell.first_crash = median_of(crashes).value;
+  for (const Result* result : cell.results) {
+    if (result->hangs > 0) ++cell.hung;
+    if (result->out_of_memory > 0) ++cell.out_of_memory;
+  }
 }
 
 std::vector<Comparison> compare(const Analysis& analysis, Measure measure) {

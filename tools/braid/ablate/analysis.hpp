@@ -31,6 +31,8 @@ struct Cell {
   std::vector<Median> curve{};  // At each of Analysis::moments.
   std::size_t crashed = 0;
   double first_crash = 0;  // The median. Infinite unless more than half have crashed.
+  std::size_t hung = 0;
+  std::size_t out_of_memory = 0;
 };
 
 enum class Measure : bool { edges, first_crash };

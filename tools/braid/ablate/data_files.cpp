@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include <braid/framework/detail/shell.hpp>
+#include <braid/framework/finding.hpp>
 #include <braid/framework/text.hpp>
 
 #include "ablate/launch.hpp"
@@ -73,10 +74,11 @@ Words with_counters(Words columns, const Experiment& experiment) {
 }
 
 Table trials_table(const Analysis& analysis, const Store& store) {
-  Table table(
-      with_counters({"target", "variant", "trial", "seed", "status", "failure", "folder", "edges",
-                     "entries", "crashes", "first_crash", "execs", "seconds", "cpu_seconds"},
-                    analysis.experiment));
+  Table table(with_counters(
+      {"target", "variant", "trial", "seed", "status", "failure", "folder", "edges", "entries",
+       "crashes", "first_crash", "execs", "seconds", "cpu_seconds", "sanitizer_crashes", "panics",
+       "exit_status_crashes", "hangs", "out_of_memory"},
+      analysis.experiment));
   for (const auto& [trial, result] : analysis.records) {
     const char* status = !result ? "not run" : result->counts() ? "ok" : "failed";
     std::vector<Json> row = {trial.subject->name.text,
@@ -90,6 +92,12 @@ Table trials_table(const Analysis& analysis, const Store& store) {
       row.insert(row.end(),
                  {result->edges(), result->entries, result->crashes, number(result->first_crash),
                   number(result->execs), number(result->seconds), number(result->cpu_seconds)});
+      for (const FindingKind kind :
+           {FindingKind::sanitizer, FindingKind::panic, FindingKind::exit_status}) {
+        const auto found = result->crashes_by_kind.find(std::string(name_of(kind)));
+        row.emplace_back(found == result->crashes_by_kind.end() ? 0 : found->second);
+      }
+      row.insert(row.end(), {result->hangs, result->out_of_memory});
       for (const Word& counter : analysis.experiment.counters) {
         const auto found = result->counters.find(counter.text);
         row.push_back(found == result->counters.end() ? Json() : number(found->second));
@@ -101,10 +109,10 @@ Table trials_table(const Analysis& analysis, const Store& store) {
 }
 
 Table summary_table(const Analysis& analysis) {
-  Table table(
-      with_counters({"target", "variant", "trials", "failed", "edges", "edges_low", "edges_high",
-                     "confidence", "crashed", "first_crash", "execs", "cpu_seconds"},
-                    analysis.experiment));
+  Table table(with_counters(
+      {"target", "variant", "trials", "failed", "edges", "edges_low", "edges_high", "confidence",
+       "crashed", "first_crash", "execs", "cpu_seconds", "hung", "out_of_memory"},
+      analysis.experiment));
   for (const Cell& cell : analysis.cells) {
     std::vector<Json> row = {cell.subject->name.text, cell.variant->name.text, cell.results.size(),
                              cell.failed};
@@ -112,7 +120,8 @@ Table summary_table(const Analysis& analysis) {
       row.insert(row.end(),
                  {number(cell.edges.value), number(cell.edges.low), number(cell.edges.high),
                   number(cell.edges.confidence), cell.crashed, number(cell.first_crash),
-                  number(cell.median(&Result::execs)), number(cell.median(&Result::cpu_seconds))});
+                  number(cell.median(&Result::execs)), number(cell.median(&Result::cpu_seconds)),
+                  cell.hung, cell.out_of_memory});
       for (const Word& counter : analysis.experiment.counters) {
         row.push_back(number(cell.median_counter(counter.text)));
       }

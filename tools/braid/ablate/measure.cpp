@@ -49,11 +49,22 @@ double moment_of(const fs::path& file, const Trial& trial, fs::file_time_type st
   return std::max(std::chrono::duration<double>(fs::last_write_time(file) - start).count(), 0.0);
 }
 
+bool is_in(const InputFile& file, std::string_view folder) {
+  return ("/" + file.name).find(fmt::format("/{}/", folder)) != std::string::npos;
+}
+
+// These are not run again, since each would take a whole limit of time or memory.
+std::uint64_t count_saved(std::string_view folder, const Trial& trial, const fs::path& out,
+                          fs::file_time_type start) {
+  const auto end = static_cast<double>(trial.experiment->budget.amount);
+  return static_cast<std::uint64_t>(
+      std::ranges::count_if(list_input_files(out), [&](const InputFile& file) {
+        return is_in(file, folder) && moment_of(file.path, trial, start) <= end;
+      }));
+}
+
 std::vector<Find> finds_of(const Trial& trial, const fs::path& out, fs::file_time_type start) {
   const std::vector<InputFile> files = list_input_files(out);
-  const auto is_in = [](const InputFile& file, std::string_view folder) {
-    return ("/" + file.name).find(fmt::format("/{}/", folder)) != std::string::npos;
-  };
   // A fuzzer without AFL's layout leaves nothing but inputs, and need not copy the seeds.
   const bool has_queue =
       std::ranges::any_of(files, [&](auto& file) { return is_in(file, "queue"); });
@@ -137,9 +148,13 @@ void measure(const Trial& trial, const fs::path& out, fs::file_time_type start, 
 
   EdgeSet edges;
   for (const Find& find : finds) {
-    const Replayer::Run run = replayer.run(read_input(find.file, target.max_len));
-    if (run.outcome == Outcome::crash) {
+    const Bytes input = read_input(find.file, target.max_len);
+    const Replayer::Run run = replayer.run(input);
+    const bool needs_time = find.said_to_crash && run.outcome == Outcome::timeout;
+    const Execution ending = needs_time ? replayer.run_fresh(input) : Execution(run);
+    if (ending.outcome == Outcome::crash) {
       ++result.crashes;
+      ++result.crashes_by_kind[std::string(name_of(ending.kind))];
       if (!result.first_crash) result.first_crash = find.moment;
     } else if (find.said_to_crash) {
       ++result.unrepeated_crashes;
@@ -150,6 +165,8 @@ void measure(const Trial& trial, const fs::path& out, fs::file_time_type start, 
     edges.insert(run.coverage);
     if (edges.size() > result.edges()) result.curve.push_back({find.moment, edges.size()});
   }
+  result.hangs = count_saved("hangs", trial, out, start);
+  result.out_of_memory = count_saved("oom", trial, out, start);
   if (result.entries == 0) {
     throw std::runtime_error("it left no input on which the target exits, within the budget");
   }

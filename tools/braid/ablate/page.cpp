@@ -64,10 +64,17 @@ Html crashes_chart(const Analysis& analysis, std::span<const Cell> cells) {
 }
 
 Html variants_table(const Experiment& experiment, std::span<const Cell> cells) {
-  std::vector<page::Column> columns = {
-      {"Variant"},           {"Trials", right},  {"Edges", right},       {"Interval", right},
-      {"Confidence", right}, {"Crashed", right}, {"First crash", right}, {"Executions", right},
-      {"CPU seconds", right}};
+  std::vector<page::Column> columns = {{"Variant"},
+                                       {"Trials", right},
+                                       {"Edges", right},
+                                       {"Interval", right},
+                                       {"Confidence", right},
+                                       {"Crashed", right},
+                                       {"First crash", right},
+                                       {"Hung", right},
+                                       {"Out of memory", right},
+                                       {"Executions", right},
+                                       {"CPU seconds", right}};
   for (const Word& counter : experiment.counters) columns.push_back({counter.text, right});
   page::Table table(columns);
   for (const Cell& cell : cells) {
@@ -77,6 +84,7 @@ Html variants_table(const Experiment& experiment, std::span<const Cell> cells) {
                  {figure(cell.edges.value), interval(cell.edges),
                   fmt::format("{:.0f}%", 100 * cell.edges.confidence), with_commas(cell.crashed),
                   cell.crashed > 0 ? first_crash(cell, experiment.budget) : "none",
+                  with_commas(cell.hung), with_commas(cell.out_of_memory),
                   figure(cell.median(&Result::execs)), figure(cell.median(&Result::cpu_seconds))});
       for (const Word& counter : experiment.counters) {
         row.emplace_back(figure(cell.median_counter(counter.text)));

@@ -25,6 +25,13 @@ void each_field(auto& result, auto&& field) {
   field("counters", result.counters);
 }
 
+// A stored result may lack these.
+void each_optional_field(auto& result, auto&& field) {
+  field("crashes_by_kind", result.crashes_by_kind);
+  field("hangs", result.hangs);
+  field("out_of_memory", result.out_of_memory);
+}
+
 }  // namespace
 
 std::uint64_t Result::edges_at(double moment) const {
@@ -34,7 +41,9 @@ std::uint64_t Result::edges_at(double moment) const {
 
 std::string Result::encode() const {
   Json json{{"format_version", format_version}};
-  each_field(*this, [&](const char* key, const auto& value) { json[key] = value; });
+  const auto write = [&](const char* key, const auto& value) { json[key] = value; };
+  each_field(*this, write);
+  each_optional_field(*this, write);
   if (execs) json["execs"] = *execs;
   if (first_crash) json["first_crash"] = *first_crash;
   json["curve"] = Json::array();
@@ -47,6 +56,8 @@ std::optional<Result> Result::decode(std::string_view text) try {
   if (json.at("format_version") != format_version) return std::nullopt;
   Result result;
   each_field(result, [&](const char* key, auto& value) { json.at(key).get_to(value); });
+  each_optional_field(result,
+                      [&](const char* key, auto& value) { value = json.value(key, value); });
   if (json.contains("execs")) result.execs = json["execs"].get<std::uint64_t>();
   if (json.contains("first_crash")) result.first_crash = json["first_crash"].get<double>();
   for (const Json& step : json.at("curve")) {

@@ -42,8 +42,11 @@ struct Result {
   std::uint64_t entries = 0;
   std::uint64_t crashes = 0;
   std::uint64_t unrepeated_crashes = 0;
+  std::map<std::string, std::uint64_t> crashes_by_kind;
 
   // As the fuzzers report them.
+  std::uint64_t hangs = 0;
+  std::uint64_t out_of_memory = 0;
   std::optional<std::uint64_t> execs;
   std::map<std::string, double> counters;
   Words versions;

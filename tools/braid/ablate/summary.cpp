@@ -44,7 +44,9 @@ std::string tables_of(const Analysis& analysis, const Subject& subject) {
   std::vector<Words> edges = {
       {name, "trials", "edges", "interval", "change", "A12", "p (Holm)", "verdict"}};
   std::vector<Words> crashes = {{name, "crashed", "first crash", "A12", "p (Holm)", "verdict"}};
+  std::vector<Words> excesses = {{name, "hung", "out of memory"}};
   bool any_crash = false;
+  bool any_excess = false;
   for (const Cell& cell : analysis.cells_of(subject)) {
     const std::string variant = "  " + printable(cell.variant->name.text);
     Words& row = edges.emplace_back(Words{variant, trial_count(cell)});
@@ -56,8 +58,13 @@ std::string tables_of(const Analysis& analysis, const Subject& subject) {
     crashes.push_back({variant, fmt::format("{} of {}", cell.crashed, cell.results.size()),
                        first_crash(cell, analysis.experiment.budget)});
     add_verdict(crashes.back(), analysis, cell, Measure::first_crash);
+
+    any_excess = any_excess || cell.hung + cell.out_of_memory > 0;
+    excesses.push_back({variant, fmt::format("{} of {}", cell.hung, cell.results.size()),
+                        fmt::format("{} of {}", cell.out_of_memory, cell.results.size())});
   }
-  return aligned(edges) + "\n" + (any_crash ? aligned(crashes) + "\n" : "");
+  return aligned(edges) + "\n" + (any_crash ? aligned(crashes) + "\n" : "") +
+         (any_excess ? aligned(excesses) + "\n" : "");
 }
 
 }  // namespace

@@ -14,6 +14,7 @@
 #include "minimise/replayer.hpp"
 #include "minimise/request.hpp"
 #include "minimise/selection.hpp"
+#include "support/stored_campaign.hpp"
 #include "support/tool_session.hpp"
 
 namespace braid::minimise {
@@ -24,7 +25,7 @@ struct Options : Request {
     return all || outcome == (only_crashes ? Outcome::crash : Outcome::exit);
   }
   [[nodiscard]] std::set<std::string> folders() const {
-    if (all) return {"queue", "crashes", "hangs"};
+    if (all) return {"queue", "crashes", "hangs", "oom"};
     return {only_crashes ? "crashes" : "queue"};
   }
 
@@ -50,8 +51,7 @@ bool read_options(int argc, const char* const* argv, Options& options, Replayer&
                       options.output);
   declarations.option({"--hit-counts", "", "Also keep each class of hit counts of each edge"},
                       options.hit_counts);
-  declarations.option({"-A,--all", "", "Choose among crashes and hangs too, each kind apart"},
-                      options.all);
+  declarations.option({"-A,--all", "", "Choose among findings too, each kind apart"}, options.all);
   declarations.option({"-C,--crashes", "", "Choose among crashes only"}, options.only_crashes);
   options.declare_target(declarations);
   replayer.declare(declarations);
@@ -60,10 +60,16 @@ bool read_options(int argc, const char* const* argv, Options& options, Replayer&
       argc, argv, {"braid cmin", "Copies a few inputs that between them take every edge."},
       declarations);
   if (!command) return false;
-  if (command->empty() || options.input.empty() || options.output.empty()) {
+  const bool timeout_given = options.target.timeout_ms.has_value();
+  const bool from_campaign = command->empty();
+  if (options.input.empty() || options.output.empty() ||
+      !complete_target(options.target, std::move(*command), options.input)) {
     throw UsageError(
-        "name the corpus, the output and the program, as in: braid cmin -i out -o small -- readelf "
-        "-a @@");
+        "name the corpus, the output and, unless the corpus is a campaign's, the program, as in: "
+        "braid cmin -i corpus -o small -- readelf -a @@");
+  }
+  if (from_campaign && options.only_crashes && !timeout_given) {
+    options.target.timeout_ms = options.target.ample_time_ms();
   }
   if (options.all && options.only_crashes) throw UsageError("give --all or --crashes, not both");
   if (lies_in(options.output, options.input)) {
@@ -71,7 +77,6 @@ bool read_options(int argc, const char* const* argv, Options& options, Replayer&
         fmt::format("the output {} is within the input, which is never changed; give another -o",
                     quoted(options.output)));
   }
-  options.target.command = std::move(*command);
   return true;
 }
 
@@ -103,9 +108,10 @@ void tell_what_was_left_out(const Survey& survey, std::size_t results_left) {
     for (std::size_t index = 0; index < std::min(names.size(), most_names); ++index) {
       list += (index > 0 ? ", " : "") + quoted(names[index]);
     }
-    const char* ending = outcome == Outcome::crash  ? "crashed"
-                         : outcome == Outcome::exit ? "did not crash"
-                                                    : "timed out";
+    const char* ending = outcome == Outcome::crash     ? "crashed"
+                         : outcome == Outcome::exit    ? "did not crash"
+                         : outcome == Outcome::timeout ? "timed out"
+                                                       : "ran out of memory";
     fmt::print("left out {} that {}: {}{}\n", counted(names.size(), "input"), ending, list,
                names.size() > most_names ? ", ..." : "");
   }
@@ -113,7 +119,7 @@ void tell_what_was_left_out(const Survey& survey, std::size_t results_left) {
     fmt::print("those alone take {}; --all keeps them too\n", counted(lost, "edge"));
   }
   if (results_left > 0) {
-    fmt::print("passed over {} in crashes/ and hangs/; --all takes them too\n",
+    fmt::print("passed over {} in crashes/, hangs/ and oom/; --all takes them too\n",
                counted(results_left, "file"));
   }
 }
@@ -141,9 +147,9 @@ void minimise_corpus(Options& options, Replayer& replayer) {
   replayer.verify();
   tell_what_was_left_out(survey, corpus.results_left);
   if (survey.inputs == 0) {
-    throw UsageError(options.only_crashes
-                         ? "no input crashes; give the flags that the campaign had"
-                         : "every input crashes or times out; give --all, or raise --timeout");
+    throw UsageError(options.only_crashes ? "no input crashes; give the flags that the campaign had"
+                                          : "every input crashes, times out or runs out of memory; "
+                                            "give --all, or raise --timeout");
   }
   if (survey.edges.empty())
     throw UsageError("no input takes an edge; check --cover and --no-cover");

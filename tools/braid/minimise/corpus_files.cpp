@@ -56,7 +56,7 @@ CorpusFiles::CorpusFiles(const fs::path& source, const std::set<std::string>& wa
     if ((!place || place == "queue") && (!entry || entry->is_seed)) seeds.push_back(file);
     if (!place || wanted.contains(*place)) {
       inputs.push_back(std::move(file));
-    } else if (place == "crashes" || place == "hangs") {
+    } else if (place == "crashes" || place == "hangs" || place == "oom") {
       ++results_left;
     }
   }

@@ -20,7 +20,7 @@ struct CorpusFiles {
 
   std::vector<InputFile> inputs;
   std::string extension;         // What the target expects its input file to have.
-  std::size_t results_left = 0;  // Files in crashes/ and hangs/ that were not wanted.
+  std::size_t results_left = 0;  // Files in crashes/, hangs/ and oom/ that were not wanted.
 };
 
 // A folder that starts empty. Unless it is completed, it is left as it was found.

@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include <braid/executors/qemu/examiner.hpp>
 #include <braid/framework/error.hpp>
 #include <braid/framework/text.hpp>
 
@@ -21,7 +22,8 @@ namespace {
 constexpr std::size_t trial_runs = 8;
 
 bool same_ending(Execution one, Execution other) {
-  return one.outcome == other.outcome && one.code == other.code;
+  return one.outcome == other.outcome && one.code == other.code && one.kind == other.kind &&
+         one.status == other.status && one.in_child == other.in_child;
 }
 
 Goal same_edges(ByteView input, Execution ending, bool hit_counts, Replayer& replayer) {
@@ -57,10 +59,14 @@ Goal same_edges(ByteView input, Execution ending, bool hit_counts, Replayer& rep
     return kept == steady && same_ending(run, ending);
   };
   return {fmt::format("{} and {}",
-                      ending.outcome == Outcome::crash ? signal_name(ending.code)
+                      ending.outcome == Outcome::crash ? ending.finding().text()
                                                        : fmt::format("exit status {}", ending.code),
                       counted(steady, "edge")),
           is_met};
+}
+
+std::string place_of(const Crash& crash, std::vector<Module> modules) {
+  return printable(FrameNames(std::move(modules)).name(Frame{crash.location}).text());
 }
 
 struct CrashWatch {
@@ -81,18 +87,56 @@ std::optional<Goal> same_group(ByteView input, const Target& target) try {
   const auto watch = std::make_shared<CrashWatch>(target);
   const std::optional<Crash> crash = watch->crash_on(input);
   if (!crash) return std::nullopt;
-  const auto is_met = [watch, group = crash->group()](ByteView candidate) {
+  const auto is_met = [watch, finding = crash->finding()](ByteView candidate) {
     const std::optional<Crash> other = watch->crash_on(candidate);
-    return other && other->group() == group;
+    return other && other->group() == finding.group && other->in_child == finding.in_child;
   };
   if (!is_met(input)) return std::nullopt;
-  return Goal{
-      fmt::format(
-          "the crash ({}, {}, at {})", signal_name(crash->signal), name_of(crash->kind),
-          printable(FrameNames(watch->runner.modules()).name(Frame{crash->location}).text())),
-      is_met};
+  return Goal{fmt::format("the crash ({}, at {})", title_of(crash->finding(), crash->kind),
+                          place_of(*crash, watch->runner.modules())),
+              is_met};
 } catch (const UsageError&) {
   return std::nullopt;
+}
+
+struct HangWatch {
+  explicit HangWatch(const Target& target) : tool(target), examiner(tool.session()) {}
+
+  // Nothing if the emulator cannot run the target, or the run ends there.
+  std::optional<Crash> finding_on(ByteView input, Outcome outcome) try {
+    return (outcome == Outcome::timeout ? examiner.examine_hang(input) : examiner.examine(input))
+        .crash;
+  } catch (const UsageError&) {
+    return std::nullopt;
+  }
+
+  ToolSession tool;
+  Examiner examiner;
+};
+
+// A hang, or exhausted memory, keeps its place if that is the same from run to run.
+Goal same_excess(ByteView input, Outcome outcome, const Target& target, Replayer& replayer) {
+  const auto watch = std::make_shared<HangWatch>(target);
+  const std::optional<Crash> first = watch->finding_on(input, outcome);
+  const bool is_hang = outcome == Outcome::timeout;
+  if (first && first->cause != FindingKind::hang && first->cause != FindingKind::out_of_memory) {
+    // Only the time limit has kept it from crashing.
+    Target patient = target;
+    patient.timeout_ms = target.ample_time_ms();
+    if (std::optional<Goal> goal = same_group(input, patient)) return *goal;
+  }
+  const auto is_there = [=](ByteView candidate) {
+    const std::optional<Crash> other = watch->finding_on(candidate, outcome);
+    return other && other->group() == first->group();
+  };
+  const bool has_place = first && first->location != 0 && is_there(input);
+  std::string text = is_hang ? fmt::format("the hang (over {} ms)", target.time_limit_ms())
+                             : "the exhaustion of memory";
+  if (has_place) text += " at " + place_of(*first, watch->examiner.modules());
+  return {text, [=, &replayer](ByteView candidate) {
+            return replayer.run(candidate).outcome == outcome &&
+                   (!has_place || is_there(candidate));
+          }};
 }
 
 }  // namespace
@@ -101,17 +145,11 @@ Goal goal_for(ByteView input, const Target& target, bool hit_counts, Replayer& r
   replayer.start(target);
   const Execution ending = replayer.run(input);
   replayer.verify();
-  if (ending.outcome == Outcome::timeout) {
-    return {
-        fmt::format("the hang (over {} ms)",
-                    target.timeout_ms.value_or(Target::default_timeout_ms)),
-        [&](ByteView candidate) { return replayer.run(candidate).outcome == Outcome::timeout; }};
-  }
   if (ending.outcome == Outcome::crash) {
-    replayer.stop();  // Two executors cannot share a --file.
     if (std::optional<Goal> goal = same_group(input, target)) return *goal;
     fmt::print(stderr, "warning: the crash does not repeat in the emulator, so it has no group\n");
-    replayer.start(target);
+  } else if (ending.failed()) {
+    return same_excess(input, ending.outcome, target, replayer);
   }
   return same_edges(input, ending, hit_counts, replayer);
 }

@@ -1,4 +1,4 @@
-// What `braid tmin` has to keep of an input: its crash's group, its hang, or its exit and edges.
+// What `braid tmin` has to keep of an input: its finding's kind and group, or its exit and edges.
 #pragma once
 
 #include <string>

@@ -66,6 +66,10 @@ Replayer::Run Replayer::run(ByteView input) {
   return std::visit(run, running_->executor);
 }
 
+Execution Replayer::run_fresh(ByteView input) {
+  return std::visit([&](auto& executor) { return executor.run_fresh(input); }, running_->executor);
+}
+
 void Replayer::verify() {
   std::visit([](auto& executor) { executor.verify(); }, running_->executor);
 }

@@ -34,6 +34,9 @@ class Replayer {
   // Throws Stopped once the user has asked to stop.
   Run run(ByteView input);
 
+  // With ample time, and without coverage.
+  Execution run_fresh(ByteView input);
+
   // Throws UsageError if no run so far has read its input.
   void verify();
 

@@ -10,14 +10,18 @@ namespace braid::minimise {
 std::vector<EdgeHit> Selection::features_of(const Replayer::Run& run) {
   constexpr std::uint32_t last_feature = (1 << 24) - 1;
   std::vector<EdgeHit> features;
-  features.reserve(run.coverage.size());
-  for (const EdgeHit hit : run.coverage) {
-    const std::uint64_t key = std::uint64_t{hit.edge} << 16 | (hit_counts_ ? hit.bucket : 0U) << 8 |
-                              static_cast<std::uint8_t>(run.outcome);
+  features.reserve(run.coverage.size() + 1);
+  const auto add = [&](std::uint64_t key) {
     const std::uint32_t feature = features_.try_emplace(key, features_.size()).first->second;
     if (feature > last_feature) throw std::runtime_error("there are too many edges; use --cover");
     features.push_back({feature & last_feature, 1});
+  };
+  const unsigned ending = run.failed() ? 1U + static_cast<unsigned>(run.finding().kind) : 0;
+  for (const EdgeHit hit : run.coverage) {
+    add(std::uint64_t{hit.edge} << 16 | (hit_counts_ ? hit.bucket : 0U) << 8 | ending);
   }
+  // Two bugs can lie on one path. No edge's key has the top bit.
+  if (run.outcome == Outcome::crash && run.group != 0) add(run.group | std::uint64_t{1} << 63);
   std::ranges::sort(features, {}, [](EdgeHit hit) { return +hit.edge; });
   return features;
 }

@@ -1,6 +1,7 @@
 // Chooses a few inputs that between them take every edge. It sees each input's run, not the input.
 //
-// Inputs that exit, crash and hang are chosen apart, so that none stands in for another kind.
+// Inputs that exit, and those of each kind of finding, are chosen apart, so that none stands in for
+// another kind. Each group of crashes keeps an input.
 #pragma once
 
 #include <cstdint>

@@ -13,6 +13,7 @@
 #include "minimise/corpus_files.hpp"
 #include "minimise/goal.hpp"
 #include "minimise/request.hpp"
+#include "support/stored_campaign.hpp"
 #include "support/tool_session.hpp"
 
 namespace braid::minimise {
@@ -34,12 +35,12 @@ bool read_options(int argc, const char* const* argv, Request& request, Replayer&
       argc, argv, {"braid tmin", "Shrinks an input, and keeps its crash, its hang or its edges."},
       declarations);
   if (!command) return false;
-  if (command->empty() || request.input.empty() || request.output.empty()) {
+  if (request.input.empty() || request.output.empty() ||
+      !complete_target(request.target, std::move(*command), request.input)) {
     throw UsageError(
-        "name the input, the output and the program, as in: braid tmin -i crash -o small -- "
-        "readelf -a @@");
+        "name the input, the output and, unless the input lies in a campaign, the program, as in: "
+        "braid tmin -i crash -o small -- readelf -a @@");
   }
-  request.target.command = std::move(*command);
   return true;
 }
 
@@ -71,6 +72,15 @@ std::string extension_for(const InputFile& file) {
   const fs::path instance = fs::absolute(file.path).parent_path().parent_path();
   if (!is_instance(instance)) return usual_extension({file});
   return CorpusFiles(instance, {}).extension;
+}
+
+// Half a result could pass for a whole one.
+void write_result(const fs::path& output, ByteView result) try {
+  write_file(output, result);
+} catch (const std::system_error&) {
+  std::error_code ignored;
+  if (fs::is_regular_file(fs::symlink_status(output, ignored))) fs::remove(output, ignored);
+  throw;
 }
 
 void minimise_input(Request& request, Replayer& replayer) {
@@ -106,11 +116,11 @@ void minimise_input(Request& request, Replayer& replayer) {
   } catch (const Stopped&) {
     stopped = true;
   } catch (const std::exception&) {
-    if (reducer.best() != input) write_file(request.output, reducer.best());
+    if (reducer.best() != input) write_result(request.output, reducer.best());
     throw;
   }
   progress.erase();
-  write_file(request.output, reducer.best());
+  write_result(request.output, reducer.best());
   fmt::print(stderr, "{} to {}, of which {} not filler, in {}: {}{}\n",
              counted(input.size(), "byte"), with_commas(reducer.best().size()),
              with_commas(reducer.essential_bytes()), counted(runs, "run"),

@@ -81,7 +81,7 @@ bool belongs_to(const StoredCampaign& campaign, const fs::path& file) {
     const fs::path within = file.lexically_relative(fs::weakly_canonical(instance));
     const std::string first = within.empty() ? "" : *within.begin();
     return std::ranges::count(own_files, first) > 0 || first == "queue" || first == "crashes" ||
-           first == "hangs" || first == "flaky";
+           first == "hangs" || first == "oom" || first == "flaky";
   });
 }
 

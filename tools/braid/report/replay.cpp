@@ -80,7 +80,8 @@ std::vector<SavedInput> saved_inputs(const StoredCampaign& campaign) {
   std::vector<SavedInput> inputs;
   for (const auto& [folder, kept] : {std::pair{"queue", Kept::in_queue},
                                      {"crashes", Kept::as_crash},
-                                     {"hangs", Kept::as_hang}}) {
+                                     {"hangs", Kept::as_hang},
+                                     {"oom", Kept::as_out_of_memory}}) {
     for (InputFile& file : campaign.inputs(folder)) {
       if (auto input = describe(std::move(file), kept)) inputs.push_back(std::move(*input));
     }
@@ -121,7 +122,7 @@ Replay replay(std::vector<SavedInput> inputs, const ToolSession& tool) {
     if (!bytes || !seen.insert(content_hash(*bytes)).second) continue;
 
     input.size = bytes->size();
-    if (input.kept == Kept::as_hang) input.limit = work_for_a_hang;
+    if (input.kept >= Kept::as_hang) input.limit = work_for_a_hang;
     const Execution execution = executor.run(*bytes, input.limit);
     input.work = execution.work;
     if (execution.outcome == Outcome::exit) {

@@ -12,7 +12,7 @@
 
 namespace braid::report {
 
-enum class Kept : std::uint8_t { in_queue, as_crash, as_hang };
+enum class Kept : std::uint8_t { in_queue, as_crash, as_hang, as_out_of_memory };
 
 struct SavedInput {
   InputFile file;
@@ -30,7 +30,7 @@ struct SavedInput {
   [[nodiscard]] std::optional<Bytes> read(const Target& target) const;
 };
 
-// The queues in the order of their finding, and then the crashes and the hangs.
+// The queues in the order of their finding, and then the findings.
 [[nodiscard]] std::vector<SavedInput> saved_inputs(const StoredCampaign& campaign);
 
 // Inputs are named by their positions.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <braid/executors/detail/invocation.hpp>
 #include <braid/framework/error.hpp>
@@ -57,6 +57,28 @@ StoredCampaign::StoredCampaign(const fs::path& out)
       quoted(out.native())));
 }
 
+bool StoredCampaign::is_at(const fs::path& out) {
+  return std::ranges::any_of(instances_in(out), [](const fs::path& instance) {
+    std::error_code unreadable;
+    return fs::exists(instance / "target.json", unreadable);
+  });
+}
+
+std::optional<StoredCampaign> StoredCampaign::around(const fs::path& path) {
+  std::error_code absent;
+  const fs::path start = fs::canonical(path, absent);
+  if (absent) return std::nullopt;
+  if (is_at(start)) return StoredCampaign(start);
+  for (fs::path folder = start; folder.has_relative_path(); folder = folder.parent_path()) {
+    if (!is_instance(folder)) continue;
+    // An instance of another fuzzer has no target.json, but one beside it may.
+    for (const fs::path& out : {folder, folder.parent_path()}) {
+      if (is_at(out)) return StoredCampaign(out);
+    }
+  }
+  return std::nullopt;
+}
+
 std::vector<InputFile> StoredCampaign::inputs(std::string_view folder) const {
   std::vector<InputFile> inputs;
   for (const fs::path& instance : instances_) {
@@ -73,15 +95,45 @@ std::vector<InputFile> StoredCampaign::inputs(std::string_view folder) const {
 void StoredCampaign::return_to_launch_directory() const {
   std::error_code gone;
   fs::current_path(stored_.launch_directory, gone);
-  if (gone) {
+  warn_of_changes(stored_.target);
+}
+
+Target StoredCampaign::target_with(const Target& given) const {
+  fmt::print(stderr, "using the campaign's command: {}\n",
+             printable(fmt::to_string(fmt::join(stored_.target.command, " "))));
+  Target target = stored_.overridden_by(given);
+  warn_of_changes(target);
+  return target;
+}
+
+void StoredCampaign::warn_of_changes(const Target& target) const {
+  if (std::error_code gone; !fs::is_directory(stored_.launch_directory, gone)) {
     fmt::print(stderr,
                "warning: the campaign was started in {}, which is gone, so paths start here\n",
                quoted(stored_.launch_directory));
   }
-  const std::string program = detail::find_program(stored_.target);
+  const std::string program = detail::find_program(target);
   if (stored_.program_hash != 0 && detail::hash_of_program(program) != stored_.program_hash) {
     fmt::print(stderr, "warning: {} has changed since the campaign last ran\n", quoted(program));
   }
+}
+
+bool complete_target(Target& target, std::vector<std::string> command, const fs::path& input) {
+  if (!command.empty()) {
+    target.command = std::move(command);
+    return true;
+  }
+  const std::optional<StoredCampaign> campaign = StoredCampaign::around(input);
+  if (!campaign) return false;
+  const bool timeout_given = target.timeout_ms.has_value();
+  target = campaign->target_with(target);
+  // A crash was confirmed with more time than the campaign's runs had.
+  const fs::path place = fs::canonical(input);
+  if (!timeout_given &&
+      (fs::is_directory(place) ? place : place.parent_path()).filename() == "crashes") {
+    target.timeout_ms = target.ample_time_ms();
+  }
+  return true;
 }
 
 }  // namespace braid

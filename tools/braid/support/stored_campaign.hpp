@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -15,6 +16,12 @@ class StoredCampaign {
   // `out` is an instance's directory, or holds some. Throws UsageError if it is neither.
   explicit StoredCampaign(const std::filesystem::path& out);
 
+  // Whether the constructor would find an instance there.
+  [[nodiscard]] static bool is_at(const std::filesystem::path& out);
+
+  // The campaign that `path` is, or lies in.
+  [[nodiscard]] static std::optional<StoredCampaign> around(const std::filesystem::path& path);
+
   // Absolute, and in name order. Those of other fuzzers, such as afl-fuzz, count too.
   [[nodiscard]] const std::vector<std::filesystem::path>& instances() const { return instances_; }
 
@@ -27,10 +34,21 @@ class StoredCampaign {
   // the program has changed since. Make your own paths absolute first.
   void return_to_launch_directory() const;
 
+  // For a command that names no program: the campaign's target with the flags that were given,
+  // valid in the current directory. It says which command that is, and warns as above.
+  [[nodiscard]] Target target_with(const Target& given) const;
+
  private:
+  void warn_of_changes(const Target& target) const;
+
   std::filesystem::path root_;
   std::vector<std::filesystem::path> instances_;
   detail::StoredTarget stored_;
 };
+
+// Sets the target's command or, if that is empty, takes the target from the campaign that `input`
+// is or lies in. Returns false if there is none.
+[[nodiscard]] bool complete_target(Target& target, std::vector<std::string> command,
+                                   const std::filesystem::path& input);
 
 }  // namespace braid

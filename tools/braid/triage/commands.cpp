@@ -8,6 +8,7 @@
 
 #include <braid/executors/detail/invocation.hpp>
 #include <braid/executors/fork_server/afl_program.hpp>
+#include <braid/framework/environment.hpp>
 #include <braid/framework/text.hpp>
 
 namespace braid {
@@ -39,7 +40,34 @@ std::string in_directory(const fs::path& directory, const std::string& command) 
   return fmt::format("(cd {} && {})", shell_word(directory.native()), command);
 }
 
-Words flags_of(const Target& target) {
+std::string name_of_variable(const std::string& variable) {
+  return variable.substr(0, variable.find('='));
+}
+
+// The recorded variables that this shell has otherwise, as NAME=VALUE.
+Words recorded_changes(const Target& target) {
+  const Words current = base_environment();
+  Words changes = target.base_environment.value_or(Words());
+  std::erase_if(changes, [&](const std::string& variable) {
+    return std::ranges::count(current, variable) > 0 ||
+           std::ranges::count(target.passed_variables, name_of_variable(variable)) > 0;
+  });
+  return changes;
+}
+
+// "env -u NAME", if this shell has ordinary variables that the campaign had not.
+Words removals_for(const Target& target) {
+  Words words;
+  const detail::Environment wanted = detail::environment_for(target, {});
+  for (const std::string& variable : base_environment()) {
+    if (wanted.get(name_of_variable(variable))) continue;
+    if (words.empty()) words.emplace_back("env");
+    words.push_back("-u " + shell_word(name_of_variable(variable)));
+  }
+  return words;
+}
+
+Words flags_of(const Target& target, const Finding& finding) {
   Words flags;
   const auto add = [&](std::string_view flag, const std::string& value) {
     // A value that starts with a dash could pass for a flag.
@@ -47,14 +75,22 @@ Words flags_of(const Target& target) {
       flags.push_back(fmt::format("{}{}{}", flag, value[0] == '-' ? '=' : ' ', shell_word(value)));
     }
   };
-  if (has_fork_server(target) && target.check_heap) flags.emplace_back("-Q");
+  // A fork server sees neither.
+  if ((target.check_heap || finding.in_child) && has_fork_server(target)) flags.emplace_back("-Q");
   if (target.check_heap) flags.emplace_back("--check-heap");
-  if (target.timeout_ms) add("--timeout", std::to_string(*target.timeout_ms));
+  add("--timeout", std::to_string(finding.kind == FindingKind::hang ? target.time_limit_ms()
+                                                                    : target.ample_time_ms()));
   if (target.memory_mb) add("--memory", std::to_string(*target.memory_mb));
   if (target.max_len > Target{}.max_len) add("--max-len", std::to_string(target.max_len));
   add("--file", target.file);
   add("--extension", target.extension);
-  for (const std::string& each : target.environment) add("--env", each);
+  for (const Words& list :
+       {recorded_changes(target), target.passed_variables, target.environment}) {
+    for (const std::string& each : list) add("--env", each);
+  }
+  if (target.inherit_env) flags.emplace_back("--inherit-env");
+  for (const auto status : target.crash_exit_codes)
+    add("--crash-exit-code", std::to_string(status));
   for (const std::string& each : target.preloads) add("--preload", each);
   add("--argv0", target.argv0);
   add("--cwd", target.cwd);
@@ -66,14 +102,27 @@ Words flags_of(const Target& target) {
   return flags;
 }
 
-std::optional<Words> assignments_of(const Target& target) {
-  Words variables = target.environment;
+detail::Environment without_passed(Target target) {
+  target.passed_variables.clear();
+  target.inherit_env = false;
+  return detail::environment_for(target, {});
+}
+
+std::optional<Words> assignments_of(const Target& target, FindingKind kind) {
+  Words variables = recorded_changes(target);
+  variables.insert(variables.end(), target.environment.begin(), target.environment.end());
+  // Left to itself, a sanitizer exits after its report, or even goes on.
+  for (const char* name : {"ASAN_OPTIONS", "MSAN_OPTIONS", "TSAN_OPTIONS", "UBSAN_OPTIONS"}) {
+    if (kind != FindingKind::sanitizer) break;
+    const std::string given = without_passed(target).get(name).value_or("");
+    variables.push_back(fmt::format("{}={}{}halt_on_error=1:abort_on_error=1", name, given,
+                                    given.empty() ? "" : ":"));
+  }
   if (!target.preloads.empty()) {
-    variables.push_back("LD_PRELOAD=" +
-                        detail::environment_for(target, {}).get("LD_PRELOAD").value_or(""));
+    variables.push_back("LD_PRELOAD=" + without_passed(target).get("LD_PRELOAD").value_or(""));
   }
   for (std::string& variable : variables) {
-    const std::string name = variable.substr(0, variable.find('='));
+    const std::string name = name_of_variable(variable);
     if (!consists_of(name, "_") || std::isdigit(name[0]) != 0) return std::nullopt;
     variable = fmt::format("{}={}", name, shell_word(variable.substr(name.size() + 1)));
   }
@@ -105,20 +154,24 @@ std::string shell_word(std::string_view text) {
   return word + '\'';
 }
 
-std::string emulator_command(const Target& target, const fs::path& input) {
+std::string emulator_command(const Target& target, const fs::path& input, const Finding& finding) {
   std::error_code no_proc;
   const fs::path braid = fs::read_symlink("/proc/self/exe", no_proc).replace_filename("braid");
-  Words words = {shell_word(braid.native()), "run --show-output -i", shell_word(input.native())};
-  std::ranges::move(flags_of(target), std::back_inserter(words));
+  Words words = removals_for(target);
+  words.insert(words.end(),
+               {shell_word(braid.native()), "run --show-output -i", shell_word(input.native())});
+  std::ranges::move(flags_of(target, finding), std::back_inserter(words));
   words.emplace_back("--");
   std::ranges::transform(target.command, std::back_inserter(words), shell_word);
   return in_directory(fs::current_path(), joined(words));
 }
 
 std::optional<std::string> native_command(const Target& target, const fs::path& input,
-                                          bool on_copy) {
-  std::optional<Words> words = assignments_of(target);
+                                          FindingKind kind, bool on_copy) {
+  std::optional<Words> words = assignments_of(target, kind);
   if (!words) return std::nullopt;
+  const Words removals = removals_for(target);
+  words->insert(words->begin(), removals.begin(), removals.end());
 
   std::string file = shell_word(input.native());
   std::string preparation;

@@ -51,6 +51,25 @@ NamedStack FrameNames::name(const Stack& stack) {
   return named;
 }
 
+NamedFrame FrameNames::name(const std::string& module, std::uint64_t address) {
+  // The loader knows a library by a link, whose name is the start of the file's.
+  auto found = std::ranges::find(modules_, module, &Module::name);
+  if (found == modules_.end()) {
+    found = std::ranges::find_if(
+        modules_, [&](const Module& each) { return each.name.starts_with(module + '.'); });
+  }
+  if (found == modules_.end()) return {};
+  const std::optional<std::uint32_t> offset = symbols_.file(*found).offset_at(address);
+  return offset ? name(Frame{CodeLocation{found->id} << 32 | *offset}) : NamedFrame{};
+}
+
+std::optional<Package> FrameNames::package_at(CodeLocation location) {
+  const Module* module = module_at(location);
+  if (module == nullptr || module->path.starts_with('[')) return std::nullopt;
+  if (!packages_.contains(module->id)) packages_[module->id] = package_of(module->path, sysroot_);
+  return packages_[module->id];
+}
+
 std::string FrameNames::instruction(const Frame& frame) {
   using detail::InstructionSet;
   const Module* module = module_at(frame.location);

@@ -1,17 +1,20 @@
-// A campaign's crashes, grouped by cause. Names in here are as the files have them: whoever shows
+// A campaign's findings, grouped by cause. Names in here are as the files have them: whoever shows
 // one has to escape it.
 #pragma once
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include <braid/framework/input_files.hpp>
+#include <braid/framework/known_findings.hpp>
 #include <braid/observers/crash.hpp>
 
 #include "support/stored_campaign.hpp"
 #include "support/tool_session.hpp"
+#include "triage/packages.hpp"
 
 namespace braid {
 
@@ -35,6 +38,9 @@ struct NamedFrame {
 // Innermost first.
 using NamedStack = std::vector<NamedFrame>;
 
+// "SIGSEGV, write", "panic", "hang".
+[[nodiscard]] std::string title_of(const Finding& finding, CrashKind kind);
+
 struct CrashGroup {
   struct Path {
     NamedStack stack;
@@ -48,9 +54,11 @@ struct CrashGroup {
     NamedStack freed;  // Empty if it has not been.
   };
 
-  std::uint64_t id = 0;  // As Crash::group gives it.
-  int signal = 0;
+  Finding finding;
   NamedFrame location;
+  std::optional<Package> package;  // Of the location's module.
+  std::set<std::uint64_t> fingerprints;
+  bool is_known = false;
   std::vector<InputFile> inputs;  // The smallest first.
   std::vector<Path> stacks;       // Each once, in the order of the inputs.
 
@@ -60,6 +68,7 @@ struct CrashGroup {
   std::optional<std::uint64_t> address;
   std::string instruction;  // The innermost frame's. Empty if it cannot be read.
   std::optional<Block> block;
+  std::vector<std::string> last_words;   // Printable lines.
   std::optional<bool> repeats_natively;  // Nothing if it was not tried.
   std::string native_ending;             // "SIGSEGV", "exit 0", "timeout", or why it was not tried.
 
@@ -68,20 +77,30 @@ struct CrashGroup {
   std::string emulator_command;
 };
 
-// A file in crashes/ that does not crash now.
+// A saved finding that does not fail under the emulator now.
 struct Unrepeated {
+  enum class State : std::uint8_t { gone, fails_elsewhere, not_run };
+
   InputFile input;
-  std::string ending;  // "exit 0", "timeout", or why it could not be run.
+  std::string ending;  // "exit 0", or why it could not be run.
+  State state = State::gone;
+  Fingerprints fingerprints{};
+  bool is_known = false;
 };
 
+// In each list, the groups with the most inputs come first.
 struct CrashGroups {
-  std::vector<CrashGroup> groups;  // Those with the most inputs first.
-  std::vector<Unrepeated> unrepeated;
+  std::vector<CrashGroup> groups{};  // Of crashes.
+  std::vector<CrashGroup> hangs{};
+  std::vector<CrashGroup> out_of_memory{};
+  std::vector<Unrepeated> unrepeated{};
 };
 
-// Runs each file in crashes/ again, with a progress bar. `tool` has the campaign's target, and
-// `return_to_launch_directory` has been called. Without crashes it starts nothing. Throws
-// UsageError if the target cannot run, and Stopped.
-[[nodiscard]] CrashGroups group_crashes(const StoredCampaign& campaign, const ToolSession& tool);
+// Runs each file in crashes/, hangs/ and oom/ again, with a progress bar. `tool` has the campaign's
+// target, and `return_to_launch_directory` has been called. Without such files it starts nothing.
+// Without `known` it makes no fingerprints, which take time in a large program. Throws UsageError
+// if the target cannot run, and Stopped.
+[[nodiscard]] CrashGroups group_crashes(const StoredCampaign& campaign, const ToolSession& tool,
+                                        const KnownFindings* known = nullptr);
 
 }  // namespace braid

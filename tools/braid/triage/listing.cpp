@@ -40,10 +40,9 @@ class Listing {
   explicit Listing(bool in_full) : in_full_(in_full) {}
 
   void add(const CrashGroup& group, std::size_t number) {
-    const std::string kind =
-        group.kind == CrashKind::signal ? "" : fmt::format(", {}", name_of(group.kind));
-    line(fmt::format("{}. {}{}: {}", number, signal_name(group.signal), kind,
-                     group.location.text()));
+    line(fmt::format("{}. {}: {}{}", number, title_of(group.finding, group.kind),
+                     group.location.text(), group.is_known ? " (known)" : ""));
+    if (group.package) field("package", group.package->name + " " + group.package->version);
     field("inputs", with_commas(group.inputs.size()));
     field("smallest", fmt::format("{} ({})", group.inputs.front().path.native(),
                                   counted(group.input_size, "byte")));
@@ -54,6 +53,8 @@ class Listing {
     }
     field("natively", native_verdict(group));
     field("command", group.command);
+    if (!group.last_words.empty()) line("   last words");
+    for (const std::string& words : group.last_words) line("     | " + words);
 
     const std::size_t shown =
         in_full_ ? group.stacks.size() : std::min(group.stacks.size(), usual_stacks);
@@ -114,14 +115,30 @@ Json json_of(const NamedStack& stack) {
   return frames;
 }
 
+Json in_hexadecimal(const auto& fingerprints) {
+  Json list = Json::array();
+  for (const std::uint64_t each : fingerprints) list.push_back(fmt::format("{:016x}", each));
+  return list;
+}
+
 Json json_of(const CrashGroup& group) {
-  Json json = {{"id", fmt::format("{:016x}", group.id)},
-               {"signal", group.signal},
-               {"signal_name", signal_name(group.signal)},
-               {"kind", name_of(group.kind)}};
+  const Finding& finding = group.finding;
+  const bool has_status = finding.kind == FindingKind::exit_status;
+  Json json = {
+      {"id", fmt::format("{:016x}", finding.group)},
+      {"finding", name_of(finding.kind)},
+      {"signal", finding.signal},
+      {"signal_name", finding.signal != 0 ? Json(signal_name(finding.signal)) : Json()},
+      {"kind", group.kind != CrashKind::signal ? name_of(group.kind) : name_of(finding.kind)},
+      {"status", has_status ? Json(finding.status) : Json()},
+      {"in_child", finding.in_child},
+      {"known", group.is_known}};
   json.update(json_of(group.location));
   json.update(
-      {{"count", group.inputs.size()},
+      {{"package", group.package ? Json(group.package->name) : Json()},
+       {"package_version", group.package ? Json(group.package->version) : Json()},
+       {"last_words", or_null(fmt::to_string(fmt::join(group.last_words, "\n")))},
+       {"count", group.inputs.size()},
        {"input", group.inputs.front().path.native()},
        {"input_size", group.input_size},
        {"instruction", or_null(group.instruction)},
@@ -141,40 +158,73 @@ Json json_of(const CrashGroup& group) {
     json["stacks"].push_back({{"count", count}, {"frames", json_of(stack)}});
   }
   for (const InputFile& input : group.inputs) json["inputs"].push_back(input.path.native());
+  json["fingerprints"] = in_hexadecimal(group.fingerprints);
   return json;
+}
+
+std::array<std::pair<const char*, const std::vector<CrashGroup>*>, 3> lists_of(
+    const CrashGroups& found) {
+  return {{{"groups", &found.groups},
+           {"hangs", &found.hangs},
+           {"out_of_memory", &found.out_of_memory}}};
+}
+
+// "3 hanging inputs in 2 groups (1 known)".
+std::string tally_of(const std::vector<CrashGroup>& groups, std::string_view noun) {
+  std::size_t inputs = 0;
+  for (const CrashGroup& group : groups) inputs += group.inputs.size();
+  const auto known = std::ranges::count(groups, true, &CrashGroup::is_known);
+  return fmt::format("{} in {}{}", counted(inputs, noun), counted(groups.size(), "group"),
+                     known > 0 ? fmt::format(" ({} known)", known) : "");
+}
+
+std::string summary_of(const CrashGroups& found) {
+  std::string summary = tally_of(found.groups, "crashing input");
+  if (!found.hangs.empty()) summary += ", " + tally_of(found.hangs, "hanging input");
+  if (!found.out_of_memory.empty()) {
+    summary += ", " + tally_of(found.out_of_memory, "out-of-memory input");
+  }
+  if (!found.unrepeated.empty()) {
+    summary +=
+        fmt::format(", and {} that did not crash again", with_commas(found.unrepeated.size()));
+  }
+  return summary;
 }
 
 }  // namespace
 
 std::string listing_of(const CrashGroups& found, bool in_full) {
   Listing listing(in_full);
-  std::size_t inputs = 0;
-  for (std::size_t number = 0; const CrashGroup& group : found.groups) {
-    listing.add(group, ++number);
-    inputs += group.inputs.size();
+  std::size_t number = 0;
+  for (const auto& [key, groups] : lists_of(found)) {
+    for (const CrashGroup& group : *groups) listing.add(group, ++number);
   }
   if (!found.unrepeated.empty()) {
     listing.line("These did not crash again:");
-    for (const auto& [input, ending] : found.unrepeated) {
-      listing.line(fmt::format("   {}: {}", input.path.native(), ending));
+    for (const Unrepeated& each : found.unrepeated) {
+      listing.line(fmt::format("   {}: {}{}", each.input.path.native(), each.ending,
+                               each.is_known ? " (known)" : ""));
     }
     listing.line("");
   }
-  std::string summary = fmt::format("{} in {}", counted(inputs, "crashing input"),
-                                    counted(found.groups.size(), "group"));
-  if (!found.unrepeated.empty()) {
-    summary +=
-        fmt::format(", and {} that did not crash again", with_commas(found.unrepeated.size()));
-  }
-  listing.line(inputs == 0 && found.unrepeated.empty() ? "The campaign has no crashes." : summary);
+  listing.line(number == 0 && found.unrepeated.empty() ? "The campaign has no crashes."
+                                                       : summary_of(found));
   return listing.text();
 }
 
 std::string json_of(const CrashGroups& found) {
-  Json json = {{"groups", Json::array()}, {"unrepeated", Json::array()}};
-  for (const CrashGroup& group : found.groups) json["groups"].push_back(json_of(group));
-  for (const auto& [input, ending] : found.unrepeated) {
-    json["unrepeated"].push_back({{"input", input.path.native()}, {"ending", ending}});
+  Json json;
+  for (const auto& [key, groups] : lists_of(found)) {
+    json[key] = Json::array();
+    for (const CrashGroup& group : *groups) json[key].push_back(json_of(group));
+  }
+  json["unrepeated"] = Json::array();
+  for (const Unrepeated& each : found.unrepeated) {
+    Json entry = {{"input", each.input.path.native()}, {"ending", each.ending}};
+    if (each.state == Unrepeated::State::fails_elsewhere) {
+      entry.update({{"known", each.is_known}, {"fingerprints", in_hexadecimal(each.fingerprints)}});
+    }
+    json["unrepeated"].push_back(std::move(entry));
   }
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }

@@ -2,13 +2,13 @@
 
 #include <elf.h>
 #include <fcntl.h>
+#include <poll.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
-#include <thread>
-
 #include <braid/executors/detail/containment/native_containment.hpp>
+#include <braid/executors/detail/containment/sandbox.hpp>
 #include <braid/executors/detail/native_setup.hpp>
-#include <braid/executors/fork_server/afl_program.hpp>
 #include <braid/framework/error.hpp>
 #include <braid/observers/symbols/elf_image.hpp>
 
@@ -19,6 +19,8 @@ using namespace detail;
 
 // Unlike a run under the emulator, this one includes the program's start-up.
 constexpr std::chrono::seconds start_up_time{5};
+// A hang uses all the time that it is given.
+constexpr std::chrono::seconds start_up_time_of_hang{1};
 
 bool holds(const std::filesystem::path& file, ByteView contents) try {
   return std::ranges::equal(read_file(file, contents.size()), contents);
@@ -26,17 +28,20 @@ bool holds(const std::filesystem::path& file, ByteView contents) try {
   return false;
 }
 
-Execution await(const NativeProcess& process, const NativeSetup& setup,
+Execution await(const NativeProcess& process, const NativeSetup& setup, RunLimits limits,
                 std::optional<NativeContainment>& containment) {
-  Watchdog watchdog(getpid(), {setup.limits.time + start_up_time, setup.limits.memory});
-  for (;; std::this_thread::sleep_for(Watchdog::period)) {
+  Watchdog watchdog(getpid(), limits);
+  const UniqueFd ending(static_cast<int>(syscall(SYS_pidfd_open, process.pid(), 0)));
+  for (pollfd watched{ending.get(), POLLIN, 0};;) {
+    poll(&watched, 1, Watchdog::period.count());
     if (const std::optional<int> status = process.status()) {
       return WIFSIGNALED(*status) ? Execution{Outcome::crash, WTERMSIG(*status)}
                                   : Execution{Outcome::exit, WEXITSTATUS(*status)};
     }
     if (setup.session.should_stop()) throw Stopped{};
-    if (watchdog.look_at(process.pid()) != Excess::none ||
-        (containment && containment->over_quota(process))) {
+    const Excess excess = watchdog.look_at(process.pid());
+    if (excess == Excess::memory) return {Outcome::out_of_memory};
+    if (excess != Excess::none || (containment && containment->over_quota(process))) {
       return {Outcome::timeout};
     }
   }
@@ -54,10 +59,31 @@ std::optional<std::string> obstacle_to_native_run(const Target& target) {
     const std::string loader(text.substr(0, text.find('\0')));
     if (access(loader.c_str(), X_OK) != 0) return "this machine lacks its loader";
   }
-  return std::nullopt;
+  return target.no_containment ? std::nullopt : obstacle_to_containment();
 }
 
-NativeRun run_natively(const Session& session, ByteView input) {
+bool NativeRun::repeats(const Finding& finding) const {
+  constexpr int status_of_rust_panic = 101;
+  constexpr int status_of_go_panic = 2;
+  const auto exits_with = [&](int status) {
+    return execution.outcome == Outcome::exit && execution.code == status;
+  };
+  switch (finding.kind) {
+    case FindingKind::exit_status:
+      return exits_with(finding.status);
+    case FindingKind::hang:
+      return execution.outcome == Outcome::timeout;
+    case FindingKind::out_of_memory:
+      return execution.outcome == Outcome::out_of_memory;
+    case FindingKind::panic:
+      if (exits_with(status_of_rust_panic) || exits_with(status_of_go_panic)) return true;
+      [[fallthrough]];
+    default:
+      return execution.outcome == Outcome::crash;
+  }
+}
+
+NativeRun run_natively(const Session& session, ByteView input, FindingKind expected) {
   // The flags that only the emulator knows have been used, and need no warning.
   const Session quiet{session.settings, [](const std::string&) {}, session.should_stop};
   NativeSetup setup(quiet, {.no_affinity = true, .output_fd = {}});
@@ -65,7 +91,7 @@ NativeRun run_natively(const Session& session, ByteView input) {
   const std::string program = find_program(setup.target);
   setup.plan.program = std::filesystem::absolute(program);
   setup.plan.arguments = arguments_for(setup.target, program, file);
-  if (has_fork_server(setup.target)) setup.tune_sanitizers({"allocator_may_return_null=1"});
+  setup.tune_sanitizers({"allocator_may_return_null=1"});
   write_file(file, input);
   std::optional<NativeContainment> containment;
   if (!setup.target.no_containment) containment.emplace(session, setup.scratch, setup.plan);
@@ -74,7 +100,11 @@ NativeRun run_natively(const Session& session, ByteView input) {
       open(takes_input_on_stdin(setup.target) ? file.c_str() : "/dev/null", O_RDONLY | O_CLOEXEC));
   const std::array handovers = {Handover{standard_input.get(), STDIN_FILENO}};
   const NativeProcess process(setup.plan, handovers);
-  const Execution execution = await(process, setup, containment);
+  RunLimits limits = setup.limits;
+  limits.time = expected == FindingKind::hang
+                    ? limits.time + start_up_time_of_hang
+                    : std::chrono::milliseconds(setup.target.ample_time_ms()) + start_up_time;
+  const Execution execution = await(process, setup, limits, containment);
   return {execution, holds(file, input)};
 }
 

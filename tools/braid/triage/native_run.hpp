@@ -14,11 +14,13 @@ namespace braid {
 [[nodiscard]] std::optional<std::string> obstacle_to_native_run(const Target& target);
 
 struct NativeRun {
+  [[nodiscard]] bool repeats(const Finding& finding) const;
+
   Execution execution;
   bool kept_input = true;  // It neither changed nor removed its input file.
 };
 
 // No executor of this target may be running. Throws Stopped.
-[[nodiscard]] NativeRun run_natively(const Session& session, ByteView input);
+[[nodiscard]] NativeRun run_natively(const Session& session, ByteView input, FindingKind expected);
 
 }  // namespace braid

@@ -35,6 +35,14 @@ std::string native_verdict(const CrashGroup& group) {
 
 Html card(const CrashGroup& group, bool open) {
   std::vector<Fact> rows;
+  if (!group.last_words.empty()) {
+    Html lines;
+    for (const std::string& line : group.last_words) lines += element("div", line);
+    rows.push_back({"Last words", element("pre", lines)});
+  }
+  if (group.package) {
+    rows.push_back({"Package", code(group.package->name + " " + group.package->version)});
+  }
   if (!group.instruction.empty()) rows.push_back({"Instruction", code(group.instruction)});
   if (group.address) rows.push_back({"Address", code(fmt::format("{:#x}", *group.address))});
   if (!group.stacks.empty()) {
@@ -51,10 +59,12 @@ Html card(const CrashGroup& group, bool open) {
   rows.push_back({"Natively", native_verdict(group)});
   rows.push_back({"To repeat it", code(group.command)});
 
-  const Html heading = element("strong", {{"class", "bad"}}, signal_name(group.signal)) + " " +
-                       element("span", {{"class", "badge"}}, name_of(group.kind)) + " " +
-                       code(shortened(group.location.text())) +
-                       aside(counted(group.inputs.size(), "input"));
+  const Html badge = group.kind == CrashKind::signal
+                         ? Html()
+                         : element("span", {{"class", "badge"}}, name_of(group.kind)) + " ";
+  const Html heading =
+      element("strong", {{"class", "bad"}}, title_of(group.finding, CrashKind::signal)) + " " +
+      badge + code(shortened(group.location.text())) + aside(counted(group.inputs.size(), "input"));
   return folded(heading, facts(rows), open);
 }
 
@@ -77,30 +87,35 @@ Html files_kept(const std::string& heading, const Findings& findings, Kept kept)
   return files(heading, all);
 }
 
-Html groups(const CrashGroups& crashes) {
+Html cards(const std::vector<CrashGroup>& groups) {
   Html html;
-  for (const CrashGroup& group : crashes.groups | std::views::take(most_groups)) {
+  for (const CrashGroup& group : groups | std::views::take(most_groups)) {
     html += card(group, html.empty());
   }
-  if (crashes.groups.size() > most_groups) {
-    html += paragraph(code("braid triage") + " lists all " +
-                      counted(crashes.groups.size(), "group") + ".");
+  if (groups.size() > most_groups) {
+    html += paragraph(code("braid triage") + " lists all " + counted(groups.size(), "group") + ".");
   }
+  return html;
+}
+
+Html files_unrepeated(const CrashGroups& crashes) {
   std::vector<std::pair<std::string, std::string>> unrepeated;
   unrepeated.reserve(crashes.unrepeated.size());
-  for (const auto& [input, ending] : crashes.unrepeated)
-    unrepeated.emplace_back(input.name, ending);
-  return html + files("Crashes that do not repeat now", unrepeated);
+  for (const Unrepeated& each : crashes.unrepeated)
+    unrepeated.emplace_back(each.input.name, each.ending);
+  return files("Findings that do not repeat now", unrepeated);
 }
 
 }  // namespace
 
 Html crashes(const Findings& findings) {
-  const Html found = findings.crashes
-                         ? groups(*findings.crashes)
-                         : files_kept("Crashes, not grouped", findings, Kept::as_crash);
+  const std::optional<CrashGroups>& grouped = findings.crashes;
+  const Html found = grouped ? cards(grouped->groups) + files_unrepeated(*grouped)
+                             : files_kept("Crashes, not grouped", findings, Kept::as_crash);
   return (found.empty() ? paragraph("No crash has been found.") : found) +
-         files_kept("Hangs", findings, Kept::as_hang);
+         (grouped ? cards(grouped->hangs) + cards(grouped->out_of_memory) : Html()) +
+         files_kept("Hangs", findings, Kept::as_hang) +
+         files_kept("Out of memory", findings, Kept::as_out_of_memory);
 }
 
 }  // namespace braid::report

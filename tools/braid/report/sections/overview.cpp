@@ -100,13 +100,17 @@ Html headline_figures(const Findings& findings) {
   }
   const Figure crashed = findings.crashes ? tally(findings.crashes->groups.size(), "crash group")
                                           : tally(count_of(findings, Kept::as_crash), "crash file");
-  return figures({{clock_time(longest_run(findings)), "of fuzzing"},
-                  {whole(execs), "executions"},
-                  {whole(speed), "a second"},
-                  {whole(edges), "edges"},
-                  {with_commas(entries), "in the corpus"},
-                  crashed,
-                  tally(count_of(findings, Kept::as_hang), "hang")});
+  std::vector<Figure> all = {{clock_time(longest_run(findings)), "of fuzzing"},
+                             {whole(execs), "executions"},
+                             {whole(speed), "a second"},
+                             {whole(edges), "edges"},
+                             {with_commas(entries), "in the corpus"},
+                             crashed,
+                             tally(count_of(findings, Kept::as_hang), "hang")};
+  if (const std::size_t exhausted = count_of(findings, Kept::as_out_of_memory)) {
+    all.push_back({with_commas(exhausted), "out of memory"});
+  }
+  return figures(all);
 }
 
 }  // namespace

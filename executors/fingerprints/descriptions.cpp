@@ -1,0 +1,269 @@
+#include <braid/executors/fingerprints/descriptions.hpp>
+
+#include <algorithm>
+
+#include <braid/executors/fingerprints/hashing.hpp>
+
+namespace braid::detail {
+namespace {
+
+using Node = CodeGraph::Node;
+using Level = Description::Level;
+
+constexpr unsigned instruction_weight = 2;
+constexpr unsigned constant_weight = 4;  // Of a guard's constant, or of a string.
+
+// A hash with its weight.
+struct Evidence {
+  std::uint64_t hash = 0;
+  unsigned weight = 0;
+
+  Evidence operator+(Evidence next) const {
+    return {hash_of_numbers(hash, next.hash), weight + next.weight};
+  }
+};
+
+// Calls `visit` with each dominator, the nearest first, until it returns false.
+void walk_back(const CodeGraph& graph, Node node, unsigned most_steps, auto&& visit) {
+  for (auto at = graph.dominator_of(node); at && most_steps > 0 && visit(*at); --most_steps) {
+    at = graph.dominator_of(*at);
+  }
+}
+
+// The order in which they are loaded is the compiler's choice, so these are sums.
+struct Arguments {
+  std::uint64_t strings = 0;
+  std::uint64_t formats = 0;
+  std::uint64_t numbers = 0;
+  bool name_source = false;
+
+  [[nodiscard]] Evidence text() const {
+    return {strings + formats, strings + formats != 0 ? constant_weight : 0};
+  }
+};
+
+// A call that never returns also has those of the calls that print its message.
+Arguments arguments_of(const CodeGraph& graph, Node call) {
+  Arguments arguments{.name_source = graph[call].names_source};
+  if (!graph.has_one_way_in(call)) return arguments;
+  walk_back(graph, call, 32, [&](Node node) {
+    const Step& step = graph[node];
+    if (step.flow == Flow::call) return graph[call].is_final && graph.has_one_way_in(node);
+    if (step.flow == Flow::jump && step.conditional) return false;
+    (step.is_format ? arguments.formats : arguments.strings) += step.text;
+    if (!step.compares) arguments.numbers += step.constants;
+    arguments.name_source = arguments.name_source || step.names_source;
+    return graph.has_one_way_in(node);
+  });
+  return arguments;
+}
+
+// The constant that a branch compares with, or the strings of the call whose result it tests.
+std::uint64_t subject_of(const CodeGraph& graph, Node branch) {
+  std::uint64_t subject = 0;
+  bool compared = graph[branch].compares;
+  walk_back(graph, branch, 6, [&](Node node) {
+    const Step& step = graph[node];
+    if (step.flow == Flow::call) subject = arguments_of(graph, node).strings;
+    if (step.flow != Flow::next) return !compared && step.conditional;
+    compared = compared || step.compares;
+    if (compared) subject = step.constants;
+    return subject == 0 && (!compared || step.compares || step.shape == 0);
+  });
+  return subject;
+}
+
+struct Guards {
+  std::optional<Evidence> nearest;
+  Evidence keys;  // Those that ask for a certain value. Other cases of a switch ask for none.
+  bool reach_entry = false;
+};
+
+Guards guards_of(const CodeGraph& graph, Node site) {
+  constexpr unsigned most_keys = 3;
+  Guards guards;
+  unsigned keys = 0;
+  const auto add = [&](Node branch, bool taken) {
+    const Condition condition = taken ? graph[branch].condition : opposite(graph[branch].condition);
+    const std::uint64_t subject = subject_of(graph, branch);
+    const Evidence guard{hash_of_numbers(condition, subject), subject != 0 ? constant_weight : 1};
+    if (!guards.nearest) guards.nearest = guard;
+    if (condition != Condition::equal || subject == 0) return;
+    guards.keys = guards.keys + guard;
+    ++keys;
+  };
+  if (graph[site].conditional && graph[site].flow != Flow::jump) add(site, true);
+  Node below = site;
+  walk_back(graph, site, 200, [&](Node node) {
+    const Step& step = graph[node];
+    if (step.flow == Flow::jump && step.conditional && graph.has_one_way_in(below)) {
+      add(node, below != node + 1);
+    }
+    below = node;
+    return keys < most_keys && (keys == 0 || step.flow != Flow::call);
+  });
+  guards.reach_entry = graph.routine_of(below).begin == below;
+  return guards;
+}
+
+// Beside the name of a source file, a number is a line.
+std::uint64_t hash_of_step(const CodeGraph& graph, Node node) {
+  constexpr Node most_arguments = 12;
+  const Step& step = graph[node];
+  bool is_line = false;
+  if (step.constants != 0 && !step.compares && !step.accesses) {
+    const Node last = std::min(node + most_arguments, graph.size() - 1);
+    Node call = node;
+    while (call < last && graph[call].flow == Flow::next) ++call;
+    is_line = graph[call].flow == Flow::call && arguments_of(graph, call).name_source;
+  }
+  return is_line ? 0 : hash_of_numbers(step.shape, step.constants, step.text);
+}
+
+Evidence trail_of(const CodeGraph& graph, Node site, unsigned length) {
+  Evidence trail;
+  walk_back(graph, site, 10 * length, [&](Node node) {
+    if (graph[node].shape != 0) trail = trail + Evidence{hash_of_step(graph, node), 1};
+    return trail.weight < length;
+  });
+  return trail;
+}
+
+// Sites that differ in this have no description in common.
+std::uint64_t kind_of(const CodeGraph& graph, Site site) {
+  enum Kind : std::uint8_t { loop, final_call, call, division, access, other };
+  const Step& step = graph[site.node];
+  if (site.is_loop) return hash_of_numbers(loop);
+  if (step.flow == Flow::call) {
+    return step.is_final ? hash_of_numbers(final_call) : hash_of_numbers(call, step.text);
+  }
+  if (step.divides) return hash_of_numbers(division);
+  if (step.accesses) return hash_of_numbers(access, step.constants);
+  return hash_of_numbers(other, step.flow, step.shape);
+}
+
+Evidence body_of_loop(const CodeGraph& graph, Node header) {
+  constexpr unsigned most_weight = 4;
+  Evidence body;
+  for (const Node node : graph.loop_at(header)) {
+    if (graph[node].shape == 0) continue;
+    body = {body.hash + hash_of_step(graph, node), std::min(body.weight + 1, most_weight)};
+  }
+  return body;
+}
+
+}  // namespace
+
+std::string_view plain_name(std::string_view symbol) {
+  for (const char* suffix : {" [clone", ".cold", ".part.", ".isra.", ".constprop.", ".lto_priv.",
+                             ".llvm.", ".localalias"}) {
+    symbol = symbol.substr(0, symbol.find(suffix));
+  }
+  // Rust ends a name with a hash of the crate's version.
+  constexpr std::size_t rust_hash_size = 19;
+  const std::size_t hash = symbol.rfind("::h");
+  return symbol.size() - hash == rust_hash_size ? symbol.substr(0, hash) : symbol;
+}
+
+bool Descriptions::is_unconditional(Node call) const { return !guards_of(graph_, call).nearest; }
+
+bool Descriptions::only_tests_argument(Node call) const {
+  unsigned branches = 0;
+  bool does_more = graph_[call].names_source;
+  walk_back(graph_, call, 64, [&](Node node) {
+    const Step& step = graph_[node];
+    const bool tests_for_zero = step.compares && !step.accesses && step.constants == 0;
+    if (step.flow == Flow::jump && step.conditional) ++branches;
+    does_more = does_more || (branches > 0 && step.shape != 0 && !tests_for_zero);
+    return !does_more;
+  });
+  return branches == 1 && !does_more;
+}
+
+bool Descriptions::is_shared(Node call) const {
+  bool shared = !graph_.has_one_way_in(call);
+  walk_back(graph_, call, 32, [&](Node node) {
+    if (graph_[node].conditional || graph_[node].flow == Flow::call) return false;
+    shared = shared || !graph_.has_one_way_in(node);
+    return !shared;
+  });
+  return shared;
+}
+
+std::uint64_t Descriptions::hash_of_code(const CodeGraph::Routine& routine) {
+  const auto [entry, is_new] = routine_hashes_.try_emplace(routine.begin);
+  for (Node node = routine.begin; is_new && node < routine.end; ++node) {
+    entry->second = hash_of_numbers(entry->second, hash_of_step(graph_, node), graph_[node].flow);
+  }
+  return entry->second;
+}
+
+std::vector<Description> Descriptions::describe(Site site) {
+  const Step& step = graph_[site.node];
+  const bool is_call = step.flow == Flow::call && !site.is_loop;
+  const Arguments arguments = is_call ? arguments_of(graph_, site.node) : Arguments{};
+  const Guards guards = guards_of(graph_, site.node);
+  const Evidence kind{kind_of(graph_, site), instruction_weight};
+  const Evidence instruction =
+      kind + (site.is_loop ? body_of_loop(graph_, site.node)
+                           : Evidence{hash_of_step(graph_, site.node)} + arguments.text());
+
+  std::vector<Description> all;
+  const auto add = [&](Level level, Evidence evidence) {
+    all.push_back({level, hash_of_numbers(level, evidence.hash), evidence.weight});
+  };
+  if (arguments.name_source && arguments.strings != 0 && step.names_source) {
+    add(Level::assertion, kind + arguments.text());
+  }
+  if (guards.keys.weight > 0) {
+    // A helper that prints the message may have been inlined, and its format with it.
+    const std::uint64_t message = arguments.strings != 0 ? arguments.strings : arguments.formats;
+    add(Level::gist, kind + Evidence{message} + guards.keys);
+    add(Level::instruction, instruction + guards.keys);
+  }
+  const Evidence guarded =
+      instruction + guards.keys + guards.nearest.value_or(Evidence{0, guards.reach_entry ? 1U : 0});
+  add(Level::guarded, guarded);
+  add(Level::near, guarded + trail_of(graph_, site.node, 6));
+  add(Level::far, guarded + trail_of(graph_, site.node, 24));
+
+  const CodeGraph::Routine& routine = graph_.routine_of(site.node);
+  const Evidence position{hash_of_numbers(hash_of_code(routine), site.node - routine.begin)};
+  add(Level::function, Evidence{guarded.hash, all.back().weight} + position);
+  return all;
+}
+
+const Descriptions::Places& Descriptions::places_like(Site site) {
+  const std::uint64_t kind = kind_of(graph_, site);
+  const auto [entry, is_new] = by_kind_.try_emplace(kind);
+  for (Site other{0, site.is_loop}; is_new && other.node < graph_.size(); ++other.node) {
+    if (site.is_loop ? !graph_.is_loop_header(other.node) : kind_of(graph_, other) != kind)
+      continue;
+    for (const Description& each : describe(other)) entry->second[each.hash].push_back(other.node);
+  }
+  return entry->second;
+}
+
+std::vector<Description> Descriptions::of(Site site) {
+  const Places& places = places_like(site);
+  const CodeGraph::Routine& owner = graph_.owner_of(site.node);
+  std::vector<Description> all = describe(site);
+  for (Description& description : all) {
+    for (const Node other : places.at(description.hash)) {
+      // Inlining copies an assertion, with its line.
+      const bool is_copy =
+          description.level == Level::assertion &&
+          arguments_of(graph_, other).numbers == arguments_of(graph_, site.node).numbers;
+      if (other == site.node || is_copy) continue;
+      const CodeGraph::Routine& others = graph_.owner_of(other);
+      description.unique_in_module = false;
+      if (plain_name(others.function->name) != plain_name(owner.function->name)) continue;
+      description.unique_by_name = false;
+      description.unique_in_function = &others != &owner;
+      if (!description.unique_in_function) break;
+    }
+  }
+  return all;
+}
+
+}  // namespace braid::detail

@@ -1,0 +1,230 @@
+#include <braid/executors/fingerprints/fingerprinter.hpp>
+
+#include <algorithm>
+#include <functional>
+#include <set>
+
+#include <braid/executors/fingerprints/hashing.hpp>
+
+namespace braid::detail {
+namespace {
+
+using Spot = ProgramCode::Spot;
+
+constexpr std::size_t longest_chain = 8;
+constexpr unsigned most_callers = 3;
+
+// Where both builds have symbols, names decide. Code alone counts if either is stripped.
+enum class Scope : std::uint8_t {
+  build,
+  assertion,
+  stripped_module,
+  module_with_symbols,
+  function,
+  callee_of_function,  // For a function that another build inlines.
+  call,
+  source,
+};
+
+bool is_cut_off(const Crash& crash) {
+  return crash.cause == FindingKind::hang || crash.cause == FindingKind::out_of_memory;
+}
+
+// "libpng" for libpng16.so.16.39.0. A program may be called anything.
+std::uint64_t hash_of_library(std::string_view name) {
+  const std::size_t suffix = name.find(".so");
+  if (suffix == std::string_view::npos) return 0;
+  return hash_of_text(name.substr(0, name.substr(0, suffix).find_last_not_of("0123456789.-_") + 1));
+}
+
+// 0 without a symbol.
+std::uint64_t name_of_owner(const Spot& spot) {
+  const Function& function = *spot.owner().function;
+  return function.has_symbol ? hash_of_text(plain_name(function.name)) : 0;
+}
+
+std::uint64_t hash_of_cause(const Crash& crash) {
+  // Without a place, the group's id stands for the signal and the kind, as groups take them.
+  Crash anywhere = crash;
+  anywhere.location = anywhere.variant = 0;
+  return anywhere.group();
+}
+
+void append(Fingerprints& list, const Fingerprints& more) {
+  list.insert(list.end(), more.begin(), more.end());
+}
+
+void seal(Fingerprints& list, std::uint64_t cause) {
+  for (std::uint64_t& each : list) each = hash_of_numbers(cause, each);
+  std::ranges::sort(list);
+  list.erase(std::ranges::unique(list).begin(), list.end());
+}
+
+}  // namespace
+
+// A helper that only ends the program is left out, since another build may have inlined it.
+std::vector<Fingerprinter::Link> Fingerprinter::chain_from(const Crash& crash, std::size_t first) {
+  std::vector<Link> chain;
+  for (const Frame& frame : std::span(crash.stack).subspan(first)) {
+    if (frame.in_runtime || chain.size() == longest_chain) break;
+    const std::optional<Spot> spot = code_.spot_at(frame.location);
+    if (!spot || (frame.guessed && !chain.empty())) break;
+    chain.push_back({*spot, false, frame.is_helper});
+  }
+  const auto ends_program = [&](const Link& link) {
+    return link.spot.step().is_final && crash.cause != FindingKind::sanitizer && !is_cut_off(crash);
+  };
+  while (chain.size() > 1 && ends_program(chain[0])) {
+    const auto [region, node] = chain[0].spot;
+    if (region->descriptions.only_tests_argument(node)) chain[0].needs_caller = true;
+    if (!region->descriptions.is_unconditional(node) || !ends_program(chain[1])) break;
+    chain.erase(chain.begin());
+  }
+  return chain;
+}
+
+std::vector<std::vector<Fingerprinter::Link>> Fingerprinter::chains_of(const Crash& crash) {
+  const Stack& stack = crash.stack;
+  const std::optional<Spot> blamed = code_.spot_at(crash.location);
+  if (!is_cut_off(crash) && crash.kind != CrashKind::stack_overflow) {
+    const auto own = std::ranges::find(stack, false, &Frame::in_runtime);
+    // Frames of the runtime may lie between a helper and the frame that is blamed.
+    const auto last = std::ranges::find(stack, crash.location, &Frame::location);
+    const bool unbroken = last == stack.end() || own > last ||
+                          std::none_of(own, last, std::mem_fn(&Frame::in_runtime));
+    return {chain_from(crash, static_cast<std::size_t>((unbroken ? own : last) - stack.begin()))};
+  }
+  std::vector<std::vector<Link>> chains;
+  std::set<CodeLocation> seen;
+  for (std::size_t index = 0; blamed && index < stack.size(); ++index) {
+    const CodeLocation location = stack[index].location;
+    if (module_of(location) != module_of(crash.location) || !seen.insert(location).second) continue;
+    std::vector<Link> chain = chain_from(crash, index);
+    if (chain.empty() || &chain[0].spot.owner() != &blamed->owner()) continue;
+    if (is_cut_off(crash)) {
+      chain[0] = {*blamed, blamed->region->graph.is_loop_header(blamed->node)};
+      return {chain};
+    }
+    // Any instruction may be the one to reach the end of the stack, but the calls are the cause.
+    if (index > 0) chain.resize(1, chain[0]);
+    chains.push_back(std::move(chain));
+  }
+  return chains;
+}
+
+// The fingerprints of a call that is on the way to a site.
+Fingerprints Fingerprinter::of_call(Chain chain, unsigned depth) {
+  const Spot& spot = chain[0].spot;
+  Fingerprints found;
+  for (const Description& each : spot.region->descriptions.of({spot.node})) {
+    if (chain[0].needs_caller || found.size() == most_callers) break;
+    if (each.level == Description::Level::gist) continue;
+    if (each.unique_in_module && each.weight >= Description::conclusive) {
+      found.push_back(each.hash);
+    } else if (each.unique_by_name && each.weight >= Description::sufficient &&
+               name_of_owner(spot) != 0) {
+      found.push_back(hash_of_numbers(name_of_owner(spot), each.hash));
+    }
+  }
+  return found.empty() ? by_caller(chain, depth + 1) : found;
+}
+
+Fingerprints Fingerprinter::by_caller(Chain chain, unsigned depth) {
+  if (chain.size() < 2 || depth == most_callers) return {};
+  const auto& [spot, is_loop, needs_caller] = chain[0];
+  // A call through a pointer may as well enter a look-alike.
+  const bool is_direct = chain[1].spot.region == spot.region &&
+                         chain[1].spot.step().target == spot.owner().function->begin;
+  const Fingerprints calls = of_call(chain.subspan(1), depth);
+  Fingerprints found;
+  for (const Description& each : spot.region->descriptions.of({spot.node, is_loop})) {
+    const bool is_whole = each.level == Description::Level::function;
+    if (each.level == Description::Level::gist || each.level == Description::Level::far ||
+        !(is_direct ? each.unique_in_function : each.unique_in_module) ||
+        (each.weight < Description::sufficient && !is_whole)) {
+      continue;
+    }
+    // Through a pointer, only a name tells a function from one that has taken its place.
+    const std::uint64_t name = is_direct ? 0 : name_of_owner(spot);
+    for (const auto call : calls) {
+      found.push_back(hash_of_numbers(Scope::call, each.hash, name, call));
+    }
+  }
+  return found;
+}
+
+void Fingerprinter::add_by_code(Chain chain, Identity& identity) {
+  const Spot& spot = chain[0].spot;
+  const std::uint64_t name = name_of_owner(spot);
+  const std::uint64_t caller = chain.size() > 1 ? name_of_owner(chain[1].spot) : 0;
+  const std::uint64_t library = hash_of_library(spot.region->file.module.name);
+  const bool is_call = spot.step().flow == Flow::call;
+  for (const Description& each : spot.region->descriptions.of({spot.node, chain[0].is_loop})) {
+    const auto in = [&](Scope scope, std::uint64_t function = 0) {
+      return hash_of_numbers(scope, library, function, each.hash);
+    };
+    if (each.level == Description::Level::assertion) {
+      if (each.unique_in_module) identity.add(in(Scope::assertion));
+      continue;
+    }
+    const bool is_whole = each.level == Description::Level::function;
+    if (name != 0 && each.unique_by_name && (each.weight >= Description::sufficient || is_whole)) {
+      identity.add(in(Scope::function, name));
+    }
+    if (!each.unique_in_module || each.weight < Description::conclusive) continue;
+    if (name != 0 && caller != 0) {
+      identity.listed.push_back(in(Scope::callee_of_function, caller));
+      identity.sought.push_back(in(Scope::function, caller));
+    }
+    if (name != 0) identity.sought.push_back(in(Scope::callee_of_function, name));
+    if (each.level == Description::Level::gist && !is_call) continue;
+    identity.listed.push_back(in(name != 0 ? Scope::module_with_symbols : Scope::stripped_module));
+    identity.sought.push_back(in(Scope::stripped_module));
+    if (name == 0) identity.sought.push_back(in(Scope::module_with_symbols));
+  }
+}
+
+Identity Fingerprinter::identify(const Crash& crash) {
+  Identity identity;
+  const ProgramCode::File* file = code_.file_at(crash.location);
+  identity.add(
+      hash_of_numbers(Scope::build, crash.group(), file != nullptr ? file->content_hash : 0));
+
+  std::uint64_t cause = hash_of_cause(crash);
+  for (const std::vector<Link>& chain : chains_of(crash)) {
+    if (chain.empty()) continue;
+    const Spot& spot = chain[0].spot;
+    // Only its line tells which of the panics that share this call it was.
+    if (crash.cause == FindingKind::panic && spot.region->descriptions.is_shared(spot.node)) {
+      cause = hash_of_numbers(cause, crash.variant);
+    }
+    if (!chain[0].needs_caller) add_by_code(chain, identity);
+    const Fingerprints scoped = by_caller(chain, 0);
+    append(identity.listed, scoped);
+    append(identity.sought, scoped);
+    if (crash.kind == CrashKind::stack_overflow && name_of_owner(spot) != 0) {
+      identity.add(hash_of_numbers(Scope::function, name_of_owner(spot)));
+    }
+  }
+  if (!is_cut_off(crash) && crash.kind != CrashKind::stack_overflow) {
+    // A deliberate end may pass through helpers, which are the same for different bugs.
+    const bool is_fault = crash.cause == FindingKind::signal && crash.kind != CrashKind::abort;
+    if (const auto text = source_.hash_of(crash.stack, is_fault ? 2 : longest_chain, code_)) {
+      identity.add(hash_of_numbers(Scope::source, *text));
+    }
+  }
+  seal(identity.listed, cause);
+  seal(identity.sought, cause);
+  // Not listed, since in the next build another bug may lie at this offset.
+  identity.sought.push_back(crash.group());
+  return identity;
+}
+
+const Identity& Fingerprinter::identity_of(const Crash& crash) {
+  std::uint64_t key = crash.group();
+  for (const Frame& frame : crash.stack) key = hash_of_numbers(key, frame.location);
+  if (!known_.contains(key)) known_[key] = identify(crash);
+  return known_[key];
+}
+
+}  // namespace braid::detail

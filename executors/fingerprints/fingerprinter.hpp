@@ -1,0 +1,40 @@
+// Gives a finding the fingerprints by which it is known in another build (docs/triage.md).
+//
+// Each fingerprint joins the kind of finding, a description of its site, and a scope in which that
+// description fits no other site: the module, a named function, or the function that a certain call
+// enters. So a look-alike never shares a fingerprint with the original while both exist.
+#pragma once
+
+#include <braid/executors/fingerprints/source_text.hpp>
+#include <braid/framework/known_findings.hpp>
+
+namespace braid::detail {
+
+class Fingerprinter {
+ public:
+  explicit Fingerprinter(ProgramCode& code) : code_(code) {}
+
+  [[nodiscard]] const Identity& identity_of(const Crash& crash);
+
+ private:
+  // A frame of the program's own.
+  struct Link {
+    ProgramCode::Spot spot;
+    bool is_loop = false;
+    bool needs_caller = false;  // It fails for whoever calls it, so its own code says too little.
+  };
+  using Chain = std::span<const Link>;
+
+  [[nodiscard]] std::vector<Link> chain_from(const Crash& crash, std::size_t first);
+  [[nodiscard]] std::vector<std::vector<Link>> chains_of(const Crash& crash);
+  [[nodiscard]] static Fingerprints by_caller(Chain chain, unsigned depth);
+  [[nodiscard]] static Fingerprints of_call(Chain chain, unsigned depth);
+  static void add_by_code(Chain chain, Identity& identity);
+  [[nodiscard]] Identity identify(const Crash& crash);
+
+  ProgramCode& code_;
+  SourceText source_;
+  std::map<std::uint64_t, Identity> known_;
+};
+
+}  // namespace braid::detail

@@ -1,0 +1,56 @@
+// The code of the target's modules, each of which is read once, when it is first needed.
+#pragma once
+
+#include <list>
+
+#include <braid/executors/fingerprints/descriptions.hpp>
+#include <braid/observers/module.hpp>
+
+namespace braid::detail {
+
+class ProgramCode {
+ public:
+  struct File {
+    explicit File(const Module& of);
+
+    Module module;
+    ModuleFile code;
+    ElfImage image;
+    std::uint64_t content_hash;
+  };
+
+  struct Region {
+    Region(const File& within, std::uint32_t offset)
+        : file(within), graph(within.code, within.image, offset) {}
+
+    const File& file;
+    CodeGraph graph;
+    Descriptions descriptions{graph};
+  };
+
+  struct Spot {
+    Region* region;
+    CodeGraph::Node node;
+
+    [[nodiscard]] const Step& step() const { return region->graph[node]; }
+    [[nodiscard]] const CodeGraph::Routine& owner() const { return region->graph.owner_of(node); }
+    [[nodiscard]] CodeLocation location_of(CodeGraph::Node other) const {
+      return CodeLocation{region->file.module.id} << 32 | region->graph[other].offset;
+    }
+  };
+
+  void set_modules(std::vector<Module> modules) { modules_ = std::move(modules); }
+
+  // Null for code that is in no file.
+  [[nodiscard]] const File* file_at(CodeLocation location);
+
+  // Nothing unless it is an instruction of a known function.
+  [[nodiscard]] std::optional<Spot> spot_at(CodeLocation location);
+
+ private:
+  std::vector<Module> modules_;
+  std::map<std::uint32_t, File> files_;
+  std::list<Region> regions_;
+};
+
+}  // namespace braid::detail

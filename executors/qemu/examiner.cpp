@@ -1,0 +1,179 @@
+#include <braid/executors/qemu/examiner.hpp>
+
+#include <chrono>
+#include <set>
+
+#include <braid/executors/fingerprints/fingerprinter.hpp>
+#include <braid/executors/fingerprints/hang_site.hpp>
+#include <braid/executors/qemu/qemu_executor.hpp>
+#include <braid/framework/error.hpp>
+
+namespace braid {
+namespace {
+
+// A crash can depend on the timing of threads.
+constexpr int crash_attempts = 3;
+
+// Where a run is cut off to see its stack, as shares of its work.
+struct Stretch {
+  double begin;
+  double end;
+};
+constexpr Stretch early_stretch{0.01, 0.02};
+constexpr Stretch late_stretch{0.4, 0.8};
+constexpr Stretch last_stretch{0.8, 1};
+
+Settings with_ample_time(Settings settings) {
+  settings.target.timeout_ms = settings.target.ample_time_ms();
+  return settings;
+}
+
+}  // namespace
+
+struct Examiner::Running {
+  Running(const Session& given, bool is_quiet)
+      : settings(with_ample_time(given.settings)),
+        session{settings, given.notice, given.should_stop},
+        time_limit(given.settings.target.time_limit_ms()) {
+    if (is_quiet) session.notice = [](const std::string&) {};
+    // A campaign's own executor may have bound this process to a core.
+    Declarations declarations;
+    executor.declare(declarations);
+    for (const Declarations::Option& option : declarations.options()) {
+      if (option.flag.names == "--no-affinity") option.read({});
+    }
+    executor.record_hangs();
+    executor.start(session);
+  }
+
+  Execution run(ByteView input, Work limit) {
+    const Execution execution = executor.run(input, limit);
+    if (session.should_stop()) throw Stopped{};
+    return execution;
+  }
+
+  [[nodiscard]] const CrashObserver& observer() { return executor.parts.get<CrashObserver>(); }
+
+  // The limits are uneven, so that they do not keep step with a loop.
+  std::vector<Stack> sample(ByteView input, Work work, Stretch stretch) {
+    constexpr int samples = 8;
+    std::vector<Stack> stacks;
+    Random random(1);
+    for (int index = 0; index < samples; ++index) {
+      const double share = stretch.begin + (stretch.end - stretch.begin) * index / samples;
+      const auto limit = static_cast<Work>(share * static_cast<double>(work));
+      run(input, 1 + limit + random.next() % (1 + limit / 64));
+      const Stack* stack = observer().hang();
+      if (stack != nullptr && !stack->empty()) stacks.push_back(*stack);
+    }
+    return stacks;
+  }
+
+  Crash locate(FindingKind kind, const std::vector<Stack>& stacks) {
+    code.set_modules(executor.modules());
+    Crash crash;
+    crash.cause = kind;
+    crash.location = detail::site_of_hang(stacks, code);
+    if (!stacks.empty()) crash.stack = stacks.front();
+    return crash;
+  }
+
+  // Early stacks are cheap, and will do if the run is still in the same place at its end.
+  Crash locate_hang(ByteView input, Work work, const std::optional<Stack>& last) {
+    if (last) {
+      std::vector<Stack> stacks = sample(input, work, early_stretch);
+      Crash early = locate(FindingKind::hang, stacks);
+      stacks.push_back(*last);
+      if (locate(FindingKind::hang, stacks).location == early.location) {
+        work_of_hang = std::max(work_of_hang, work);
+        endless.insert(early.location);
+        return early;
+      }
+    }
+    std::vector<Stack> stacks = sample(input, work, late_stretch);
+    if (last) stacks.push_back(*last);
+    return locate(FindingKind::hang, stacks);
+  }
+
+  Settings settings;
+  Session session;
+  std::chrono::milliseconds time_limit;
+  QemuExecutor<CrashObserver> executor{CrashObserver{}};
+  detail::ProgramCode code;
+  detail::Fingerprinter fingerprinter{code};
+  std::set<CodeLocation> endless;  // Where runs have stayed from early on until their time was up.
+  Work work_of_hang = 0;
+};
+
+Examiner::Examiner() = default;
+Examiner::Examiner(const Session& session) : session_(&session) {}
+Examiner::Examiner(Examiner&&) noexcept = default;
+Examiner& Examiner::operator=(Examiner&&) noexcept = default;
+Examiner::~Examiner() = default;
+
+Examiner::Running& Examiner::running() {
+  if (!running_) running_ = std::make_unique<Running>(*session_, is_quiet_);
+  return *running_;
+}
+
+Examination Examiner::examine(ByteView input) {
+  Running& runner = running();
+  Examination result;
+  bool is_slow = false;
+  for (int attempt = 0; attempt < crash_attempts && !result.execution.failed() && !is_slow;
+       ++attempt) {
+    const auto start = std::chrono::steady_clock::now();
+    result.execution = runner.run(input, unlimited_work);
+    is_slow = std::chrono::steady_clock::now() - start > runner.time_limit;
+  }
+  result.last_words = runner.executor.last_words();
+  std::optional<Stack> last;
+  if (const Stack* stack = runner.observer().hang(); stack != nullptr && !stack->empty()) {
+    last = *stack;
+  }
+  if (const Crash* crash = runner.observer().crash()) {
+    result.crash = *crash;
+  } else if (result.execution.outcome == Outcome::out_of_memory) {
+    result.crash = runner.locate(FindingKind::out_of_memory,
+                                 runner.sample(input, result.execution.work, last_stretch));
+  } else if (result.execution.outcome == Outcome::timeout || is_slow) {
+    result.crash = runner.locate_hang(input, result.execution.work, last);
+  }
+  return result;
+}
+
+Examination Examiner::examine_hang(ByteView input) {
+  Running& runner = running();
+  if (runner.endless.empty()) return examine(input);
+  Crash early =
+      runner.locate(FindingKind::hang, runner.sample(input, runner.work_of_hang, early_stretch));
+  const bool still_runs = runner.observer().hang() != nullptr;
+  if (!still_runs || !runner.endless.contains(early.location)) return examine(input);
+  return {{Outcome::timeout}, std::move(early), runner.executor.last_words()};
+}
+
+Identity Examiner::identity_of(ByteView input, const std::optional<Crash>& crash) {
+  Identity identity;
+  const bool lacks_place =
+      !crash || (crash->location == 0 &&
+                 (crash->cause == FindingKind::hang || crash->cause == FindingKind::out_of_memory));
+  if (lacks_place) {
+    identity.add(content_hash(input));
+    return identity;
+  }
+  running().code.set_modules(modules());
+  return running().fingerprinter.identity_of(*crash);
+}
+
+Fingerprints Examiner::fingerprints_of(ByteView input) try {
+  is_quiet_ = true;
+  return identity_of(input, examine(input).crash).sought;
+} catch (const UsageError&) {
+  return identity_of(input, std::nullopt).sought;
+}
+
+std::vector<Module> Examiner::modules() const {
+  return running_ ? running_->executor.modules() : std::vector<Module>();
+}
+
+}  // namespace braid

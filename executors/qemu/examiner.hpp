@@ -1,0 +1,61 @@
+// Runs saved findings again in an emulator of its own, and says what each is and where it happens.
+// A program that is built for AFL++ runs there too.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <braid/framework/bytes.hpp>
+#include <braid/framework/execution.hpp>
+#include <braid/framework/known_findings.hpp>
+#include <braid/framework/session.hpp>
+#include <braid/observers/crash.hpp>
+#include <braid/observers/module.hpp>
+
+namespace braid {
+
+struct Examination {
+  Execution execution;
+  // If the run is a finding. For a hang or exhausted memory the cause says so, and the location is
+  // the loop that the run is in, or the call that blocks.
+  std::optional<Crash> crash;
+  std::string last_words;  // The end of its standard error.
+};
+
+// Its functions throw Stopped if the session is to stop.
+class Examiner {
+ public:
+  Examiner();
+  explicit Examiner(const Session& session);
+  Examiner(Examiner&&) noexcept;
+  Examiner& operator=(Examiner&&) noexcept;
+  ~Examiner();
+
+  // The emulator starts with the first run, which throws UsageError if it cannot.
+  [[nodiscard]] Examination examine(ByteView input);
+
+  // Quicker for an input that is known to hang, if it does so in the same place as an earlier one.
+  [[nodiscard]] Examination examine_hang(ByteView input);
+
+  // A finding that has no place under the emulator is known by its input alone.
+  [[nodiscard]] Identity identity_of(ByteView input, const std::optional<Crash>& crash);
+
+  // For an executor's function of that name. It gives no notice, and throws no UsageError.
+  [[nodiscard]] Fingerprints fingerprints_of(ByteView input);
+
+  // What the target has loaded so far.
+  [[nodiscard]] std::vector<Module> modules() const;
+
+ private:
+  struct Running;
+
+  [[nodiscard]] Running& running();
+
+  const Session* session_ = nullptr;
+  bool is_quiet_ = false;
+  std::unique_ptr<Running> running_;
+};
+
+}  // namespace braid
