@@ -26,6 +26,11 @@ inline constexpr std::string_view removed_mark = "(removed under Braid)";
   return std::ranges::any_of(folders, [&](std::string_view each) { return is_under(path, each); });
 }
 
+// Where a new file would not be what the program expects.
+[[nodiscard]] inline bool belongs_to_kernel(std::string_view path) {
+  return is_under_any(path, std::array{"/proc", "/sys", "/dev"}) && !is_under(path, "/dev/shm");
+}
+
 // The framework's `split` would bring two shared libraries into the emulator, and make every fork
 // dearer.
 [[nodiscard]] inline std::vector<std::string> lines_of(std::string_view text) {

@@ -63,11 +63,12 @@ ProcessUsage usage_of(pid_t process) {
 }
 
 std::uint64_t memory_share_of(pid_t process) {
-  constexpr std::string_view label = "\nPss:";
   const std::string text = read_proc_file(process, "smaps_rollup");
-  const std::size_t at = text.find(label);
-  if (at == std::string::npos) return usage_of(process).resident;
-  return std::strtoull(&text[at + label.size()], nullptr, 10) << 10;
+  const auto field = [&](std::string_view label) -> std::uint64_t {
+    const std::size_t at = text.find(label);
+    return at == std::string::npos ? 0 : std::strtoull(&text[at + label.size()], nullptr, 10) << 10;
+  };
+  return text.empty() ? usage_of(process).resident : field("\nPss:") - field("\nPss_File:");
 }
 
 std::vector<std::string> code_files_of(pid_t process) {

@@ -22,7 +22,8 @@ struct ProcessUsage {
 // All zeros if there is no such process.
 [[nodiscard]] ProcessUsage usage_of(pid_t process);
 
-// Like `resident`, but a page that several processes share is divided among them. It is slow.
+// Like `resident`, but a page that several processes share is divided among them, and those of
+// files on a disk do not count. It is slow.
 [[nodiscard]] std::uint64_t memory_share_of(pid_t process);
 
 // The files that it has mapped as code: its program and its libraries.

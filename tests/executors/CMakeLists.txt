@@ -5,6 +5,7 @@ braid_test(
           harness.cpp
           memory_test.cpp
           observers_test.cpp
+          own_files_test.cpp
           probes_test.cpp
           restore_test.cpp
   LIBRARIES braid::executors

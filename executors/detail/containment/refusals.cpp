@@ -6,6 +6,8 @@
 #include <fmt/core.h>
 
 #include <braid/executors/detail/containment/quota.hpp>
+#include <braid/executors/detail/path_text.hpp>
+#include <braid/executors/detail/shell_text.hpp>
 #include <braid/framework/session.hpp>
 #include <braid/framework/text.hpp>
 
@@ -14,25 +16,29 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The nearest that is really there.
-std::string folder_of(const fs::path& path) {
+// Names the nearest folder that is really there. Empty if that would open up the whole machine or
+// the kernel's own files, or if the flag cannot take it.
+std::string advice_on(const fs::path& path, std::string_view effect) {
   fs::path folder = path;
   for (std::error_code ignored; folder.has_relative_path() && !fs::is_directory(folder, ignored);) {
     folder = folder.parent_path();
   }
-  return quoted(folder.native());
+  const std::string& name = folder.native();
+  if (!folder.has_relative_path() || belongs_to_kernel(name) ||
+      name.find('\n') != std::string::npos) {
+    return {};
+  }
+  return fmt::format("; --allow-write {} {}", shell_quoted(name), effect);
 }
 
 std::string describe(Refusal refusal, std::string_view subject, Quota quota) {
   switch (refusal) {
     case Refusal::write:
-      return fmt::format("the target was kept from changing {}; --allow-write {} lets it",
-                         quoted(subject), folder_of(subject));
+      return fmt::format("the target was kept from changing {}{}", quoted(subject),
+                         advice_on(subject, "lets it"));
     case Refusal::diverted_write:
-      return fmt::format(
-          "the target's change to {} stays in its scratch directory; --allow-write {} makes it "
-          "real",
-          quoted(subject), folder_of(subject));
+      return fmt::format("the target's change to {} stays in its scratch directory{}",
+                         quoted(subject), advice_on(subject, "makes it real"));
     case Refusal::network:
       return fmt::format("the target was kept from {}; --allow-network lets it",
                          subject.empty() ? "using the network" : "reaching " + quoted(subject));

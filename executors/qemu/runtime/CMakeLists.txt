@@ -47,6 +47,7 @@ runtime_objects(
   memory_meter.cpp
   memory_snapshot.cpp
   modules.cpp
+  own_files.cpp
   page_pool.cpp
   page_set.cpp
   panics.cpp

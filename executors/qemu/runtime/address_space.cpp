@@ -15,6 +15,12 @@ std::uint64_t mapped_bytes(int protection) {
   return total;
 }
 
+// JIT compilers ask so for pointers that fit in 32 bits. QEMU ignores the flag.
+bool wants_low_address(const Syscall& call) {
+  return (call.int_arg(3) & (MAP_32BIT | MAP_FIXED | MAP_FIXED_NOREPLACE)) == MAP_32BIT &&
+         call.args[1] != 0 && std::string_view(bridge_cpu_name) == "x86_64";
+}
+
 }  // namespace
 
 Address AddressSpace::place(Address hint, std::uint64_t size) {
@@ -95,7 +101,12 @@ void AddressSpace::before_unmapping(Pages pages) {
   vacated_.insert(pages);
 }
 
-Result AddressSpace::map(const Syscall& call) {
+Result AddressSpace::map(Syscall call) {
+  if (wants_low_address(call)) {
+    constexpr Pages low{0x4000'0000, 0x8000'0000};
+    call.args[0] = bridge_find_free_range(low.start, page_ceiling(call.args[1]));
+    if (!low.contains(call.args[0]) || call.args[1] > low.end - call.args[0]) return -ENOMEM;
+  }
   if ((call.int_arg(3) & MAP_FIXED) != 0) {
     check_usage();
     snapshot_.disturb(Pages::covering(call.args[0], call.args[1]));

@@ -54,7 +54,7 @@ class AddressSpace {
 
  private:
   [[nodiscard]] bool may_grow(std::uint64_t bytes);
-  Result map(const Syscall& call);
+  Result map(Syscall call);
   Result set_break(const Syscall& call);
   void before_unmapping(Pages pages);
   void measure();

@@ -116,7 +116,10 @@ protocol::FileChange* FileJournal::record(const std::string& created,
                                           const std::string& renamed_from) {
   if (std::max(created.size(), renamed_from.size()) > protocol::Path::max_size) return nullptr;
   protocol::FileChange* change = changes_.claim();
-  if (change == nullptr) return nullptr;
+  if (change == nullptr) {
+    channel_.current_job().over_quota = true;
+    return nullptr;
+  }
   change->created.set(created);
   change->renamed_from.set(renamed_from);
   change->inode = {};

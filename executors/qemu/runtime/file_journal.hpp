@@ -14,7 +14,8 @@ namespace braid::runtime {
 
 class FileJournal {
  public:
-  explicit FileJournal(protocol::Channel& channel) : changes_(channel.file_changes) {}
+  explicit FileJournal(protocol::Channel& channel)
+      : channel_(channel), changes_(channel.file_changes) {}
 
   // Whether the call could change a file, or which files there are.
   [[nodiscard]] static bool concerns(const Syscall& call, const Traits& traits);
@@ -34,6 +35,7 @@ class FileJournal {
   Result spare_and_call(const Syscall& call, const Traits& traits, const std::string& name);
   [[nodiscard]] bool created_in_this_run(const struct stat& file);
 
+  protocol::Channel& channel_;
   decltype(protocol::Channel::file_changes)& changes_;
   bool used_ = false;
   bool left_changes_ = false;

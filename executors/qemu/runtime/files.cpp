@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include <braid/executors/qemu/runtime/own_files.hpp>
 #include <braid/framework/files.hpp>
 
 namespace braid::runtime {
@@ -105,7 +106,8 @@ Result Files::pass_on(const Syscall& call, const Traits& traits) {
 }
 
 Result Files::pass_on_unrecorded(const Syscall& call, const Traits& traits) {
-  const Result result = guard_ ? guard_->call(call, traits) : call.pass_on();
+  const Answer own = open_environment(call, traits);
+  const Result result = own ? *own : (guard_ ? guard_->call(call, traits) : call.pass_on());
   follow(call, traits, result);
   return result;
 }

@@ -1,5 +1,9 @@
 #include <braid/executors/qemu/runtime/huge_pages.hpp>
 
+#include <fcntl.h>
+
+#include <braid/framework/files.hpp>
+
 namespace braid::runtime {
 namespace {
 
@@ -15,11 +19,21 @@ void advise(Pages pages, int advice) {
   if (!pages.empty()) madvise(host_bytes(pages.start), pages.size(), advice);
 }
 
-bool starts_full(Pages pages) {
+bool is_resident(Address stretch) {
   std::array<unsigned char, stretch_size / page_size> resident{};
-  return pages.size() >= stretch_size &&
-         mincore(host_bytes(pages.start), stretch_size, resident.data()) == 0 &&
+  return mincore(host_bytes(stretch), stretch_size, resident.data()) == 0 &&
          std::ranges::all_of(resident, [](unsigned char page) { return (page & 1) != 0; });
+}
+
+// A page that has only been read is resident too, but it is the kernel's one page of zeros. This
+// takes longer to find out.
+bool is_written(Address stretch) {
+  constexpr std::uint64_t mapped_only_here = std::uint64_t{1} << 56;
+  std::array<std::uint64_t, stretch_size / page_size> entries{};
+  const auto offset = static_cast<off_t>((stretch + bridge_layout.on_host) / page_size * 8);
+  const UniqueFd map(open("/proc/thread-self/pagemap", O_RDONLY | O_CLOEXEC));
+  return pread(map.get(), entries.data(), sizeof entries, offset) > 0 &&
+         std::ranges::all_of(entries, [](auto entry) { return (entry & mapped_only_here) != 0; });
 }
 
 }  // namespace
@@ -43,13 +57,14 @@ void HugePages::advance() {
 
 void HugePages::advance(Fill& fill) {
   const Address start = fill.rest.start;
-  while (starts_full(fill.rest)) {
+  while (fill.rest.size() >= stretch_size && is_resident(fill.rest.start) &&
+         is_written(fill.rest.start)) {
     const Address after_stretch = fill.rest.start + stretch_size;
     fill.rest.start = (after_stretch + huge_page_size - 1) / huge_page_size * huge_page_size;
   }
   if (fill.rest.start == start || fill.rest.empty()) return;
 
-  // The last window may only have been read, and be written sparsely later.
+  // The guest may discard the last window, and then use it sparsely.
   advise(fill.window, MADV_NOHUGEPAGE);
   const std::uint64_t size = fill.window.empty() ? first_window_size : window_size;
   fill.window = fill.rest & Pages{fill.rest.start, fill.rest.start + size};

@@ -71,13 +71,18 @@ void Identity::reveal(Syscall& call, const Traits& traits) const {
     call.args[arg] = static_cast<std::uint64_t>(call.int_arg(arg) < 0 ? -main_pid_ : main_pid_);
   }
 
-  static const std::string own_folder = "/proc/" + std::to_string(guest_pid);
-  const char* path = path_in(call, traits.paths[0]).name;
-  if (path == nullptr || traits.paths[0].offset != 0 ||
-      !std::string_view(path).starts_with(own_folder))
+  // As in /proc/PID/task/PID/comm.
+  static const std::string own_part = "/" + std::to_string(guest_pid);
+  const char* name = path_in(call, traits.paths[0]).name;
+  if (name == nullptr || traits.paths[0].offset != 0 ||
+      !std::string_view(name).starts_with("/proc/")) {
     return;
-  call.substitute_string(traits.paths[0].path,
-                         "/proc/" + std::to_string(main_pid_) + (path + own_folder.size()));
+  }
+  std::string path = name;
+  for (std::size_t at = path.find(own_part); at != std::string::npos; at = path.find(own_part)) {
+    path.replace(at + 1, own_part.size() - 1, std::to_string(main_pid_));
+  }
+  if (path != name) call.substitute_string(traits.paths[0].path, std::move(path));
 }
 
 // The rule of setresuid, which the other calls are cases of.

@@ -40,6 +40,9 @@ static void reserve(void) {
   EXPECT(closed != MAP_FAILED && open != MAP_FAILED && mprotect(closed, mib, writable) == 0);
   touch(open, 1ul << 42, 1ul << 32);
 #endif
+#ifdef __x86_64__
+  EXPECT((size_t)mmap(NULL, mib, writable, flags | MAP_32BIT, -1, 0) < 1ul << 31);
+#endif
 }
 
 static void read_untouched(void) {

@@ -6,11 +6,13 @@
 #include <braid/executors/detail/processes.hpp>
 #include <braid/executors/qemu/runtime/descriptors.hpp>
 #include <braid/executors/qemu/runtime/file_journal.hpp>
+#include <braid/executors/qemu/runtime/own_files.hpp>
 #include <braid/executors/qemu/runtime/socket_path.hpp>
 
 namespace braid::runtime {
 namespace {
 
+using detail::belongs_to_kernel;
 using detail::is_under;
 using detail::is_under_any;
 using Layer = Place::Layer;
@@ -18,11 +20,6 @@ using Links = Overlay::Links;
 
 // The start of a long log is of no use to a program that only appends to it.
 constexpr std::uint64_t longest_copied_log = 1 << 20;
-
-// Where a new file would not be what the program expects.
-bool belongs_to_kernel(std::string_view path) {
-  return is_under_any(path, std::array{"/proc", "/sys", "/dev"}) && !is_under(path, "/dev/shm");
-}
 
 bool opens_nameless_file(const Syscall& call) {
   return (open_flags(call).value_or(0) & O_TMPFILE) == O_TMPFILE;
@@ -60,7 +57,8 @@ Answer FileGuard::redirect_paths(Syscall& call, const Traits& traits) {
   const PathAt path = path_in(call, traits.paths[0]);
   const bool reads = call.number != SYS_bind && !use_of(call, traits, 0).any();
   if (path.name == nullptr || *path.name == '\0' || !reads) return std::nullopt;
-  const Place place = overlay_.find(path, follows_link(call, 0), Links::outside_proc);
+  const Links links = may_be_setting(path.name) ? Links::all : Links::outside_proc;
+  const Place place = overlay_.find(path, follows_link(call, 0), links);
   if (!place.via_overlay) return std::nullopt;
   if (place.error != 0) return -place.error;
   if (place.layer == Layer::none) return -ENOENT;
@@ -152,7 +150,9 @@ Answer FileGuard::look_up(const Syscall& call, const Traits& traits, std::vector
     if (path.name == nullptr || *path.name == '\0') continue;
     Place place = overlay_.find(path, follows_link(call, index), Links::all);
     if (place.error != 0) return -place.error;
-    if (open_flags(call) && is_own_output(place)) return call.pass_on();
+    if (open_flags(call) && (is_own_output(place) || is_own_terminal(place.name))) {
+      return call.pass_on();
+    }
     const FileUse use = use_of(call, traits, index);
     if (place.layer == Layer::none && !use.creates && !use.takes_name) return -ENOENT;
     named.push_back({index, std::move(place), use});
@@ -172,6 +172,10 @@ Result FileGuard::change_by_path(Syscall& call, const Traits& traits) {
   if (const Answer answer = look_up(call, traits, named)) return *answer;
 
   used_ = true;
+  if (open_flags(call) && named.size() == 1 && named[0].place.type == S_IFREG &&
+      is_own_setting(named[0].place.name)) {
+    return open_setting(call, traits, named[0].place);
+  }
   std::vector<const Place*> prepared;
   int error = 0;
   for (const auto& [index, place, use] : named) {
@@ -195,6 +199,16 @@ Result FileGuard::change_by_path(Syscall& call, const Traits& traits) {
   const Result result = error != 0 ? -error : call.pass_on();
   for (const Place* place : prepared) overlay_.settle(*place, !failed(result));
   return result;
+}
+
+// The kernel's rules cannot open up one process's part of /proc, so the run gets an empty copy, and
+// reads back what it last wrote.
+Result FileGuard::open_setting(Syscall& call, const Traits& traits, const Place& place) {
+  if (const int error = overlay_.prepare(place, false); error != 0) return -error;
+  const std::string copy = overlay_.copy_of(place);
+  if (truncate(copy.c_str(), 0) != 0) return -errno;
+  substitute_path(call, traits.paths[0], copy);
+  return call.pass_on();
 }
 
 // A descriptor that is only open for reading is enough to change a file's attributes.

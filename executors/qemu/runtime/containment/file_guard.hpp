@@ -51,6 +51,7 @@ class FileGuard {
   [[nodiscard]] int admit(const Syscall& call, const Place& place, FileUse use, Route route);
 
   Result change_by_path(Syscall& call, const Traits& traits);
+  Result open_setting(Syscall& call, const Traits& traits, const Place& place);
   Result change_by_descriptor(const Syscall& call, int fd);
   Result grow(Syscall& call, const Growth& growth);
   Result use_socket(Syscall& call);

@@ -1,5 +1,6 @@
 #include <braid/executors/qemu/runtime/containment/process_guard.hpp>
 
+#include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 
@@ -53,6 +54,8 @@ Answer ProcessGuard::admit(const Syscall& call, const Traits& traits) {
       return -EACCES;
     case SYS_setsid:  // A group of its own is as good, for a process that has no terminal.
       return getpgrp() != getpid() && setpgid(0, 0) == 0 ? getpid() : -EPERM;
+    case SYS_ioctl:  // Only the leader of a real session could take a terminal, as forkpty does.
+      return call.int_arg(1) == TIOCSCTTY && isatty(call.int_arg(0)) != 0 ? Answer(0) : Answer();
     case SYS_exit:  // Of a thread. A process has its place until it is waited for.
       if (gettid() != getpid()) ledger_.return_task();
       return std::nullopt;
