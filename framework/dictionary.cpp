@@ -19,12 +19,7 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t largest_file = 64 << 20;
 constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
-constexpr std::string_view blanks = " \t\r";
-
-// What is wrong with a line, and the fix.
-struct Malformed {
-  std::string_view advice;
-};
+constexpr std::string_view blanks = " \t\v\f";
 
 std::string_view strip(std::string_view text, std::string_view unwanted) {
   text.remove_prefix(std::min(text.find_first_not_of(unwanted), text.size()));
@@ -37,18 +32,22 @@ std::optional<std::uint64_t> number_in(std::string_view text, int base = 10) {
   return error == std::errc{} && end == text.end() ? std::optional(value) : std::nullopt;
 }
 
-// Of what precedes the opening quote.
-std::uint64_t level_of(std::string_view label) {
+// Of what precedes the opening quote, as in `name@1[2] = `.
+std::optional<std::uint64_t> level_of(std::string_view label) {
   const std::size_t at = label.find('@');
   if (at == std::string_view::npos) return 0;
-  const auto level = number_in(strip(label.substr(at + 1), " \t="));
-  if (!level) throw Malformed{R"(the level is no number; write it as in name@1="value")"};
-  return *level;
+  const std::string_view level = strip(label.substr(at + 1, label.find('[', at) - at - 1), " \t=");
+  return level.empty() ? 0 : number_in(level);
 }
 
-Bytes unescape(std::string_view value) {
-  constexpr std::size_t hex_escape_size = 4;
+struct Unescaped {
   Bytes token;
+  bool had_stray_backslash = false;
+};
+
+Unescaped unescape(std::string_view value) {
+  constexpr std::size_t hex_escape_size = 4;
+  Unescaped result;
   while (!value.empty()) {
     std::size_t used = 1;
     std::optional<std::uint64_t> byte;
@@ -58,13 +57,13 @@ Bytes unescape(std::string_view value) {
       byte = value[used++];
     } else if (value.starts_with(R"(\x)") && value.size() >= hex_escape_size) {
       byte = number_in(value.substr(2, 2), 16);
-      used = hex_escape_size;
+      if (byte) used = hex_escape_size;
     }
-    if (!byte) throw Malformed{R"(a backslash starts no escape; use \\, \" or \xNN)"};
-    token.push_back(static_cast<std::uint8_t>(*byte));
+    if (byte) result.token.push_back(static_cast<std::uint8_t>(*byte));
+    result.had_stray_backslash |= !byte;
     value.remove_prefix(used);
   }
-  return token;
+  return result;
 }
 
 void add(Dictionary& dictionary, Bytes token) {
@@ -75,14 +74,20 @@ void add(Dictionary& dictionary, Bytes token) {
   }
 }
 
-void parse_line(std::string_view line, std::uint64_t level, Dictionary& dictionary) {
-  if (line.empty() || line.starts_with('#')) return;
+// Returns what is wrong with the line and the fix, or nothing.
+std::string_view parse_line(std::string_view line, std::uint64_t level, Dictionary& dictionary) {
+  if (line.empty() || line.starts_with('#')) return {};
   const std::size_t opening = line.find('"');
   if (!line.ends_with('"') || opening == line.size() - 1) {
-    throw Malformed{R"(the token is not in double quotes; write "value" or name="value")"};
+    return R"(skipped a token that is not in double quotes; write "value" or name="value")";
   }
-  Bytes token = unescape(line.substr(opening + 1, line.size() - opening - 2));
-  if (level_of(line.substr(0, opening)) <= level) add(dictionary, std::move(token));
+  const std::optional<std::uint64_t> own_level = level_of(line.substr(0, opening));
+  if (!own_level) return R"(skipped a token whose level is no number; write name@1="value")";
+  if (*own_level > level) return {};
+  auto [token, had_stray_backslash] = unescape(line.substr(opening + 1, line.size() - opening - 2));
+  add(dictionary, std::move(token));
+  return had_stray_backslash ? R"(dropped a backslash that starts no escape; use \\, \" or \xNN)"
+                             : "";
 }
 
 Dictionary load_folder(const fs::path& folder) {
@@ -102,14 +107,13 @@ Dictionary parse_dictionary(std::string_view text, std::string_view file, std::u
   if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
   Dictionary dictionary;
   for (std::size_t number = 1; !text.empty(); ++number) {
-    const std::string_view line = text.substr(0, text.find('\n'));
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
-    try {
-      parse_line(strip(line, blanks), level, dictionary);
-    } catch (const Malformed& error) {
-      throw UsageError(
-          fmt::format("the dictionary {}, line {}: {}", quoted(file), number, error.advice));
-    }
+    const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+    text.remove_prefix(line.size());
+    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(text.size(), 1));
+    const std::string_view fault = parse_line(strip(line, blanks), level, dictionary);
+    if (fault.empty()) continue;
+    dictionary.warnings.push_back(
+        fmt::format("the dictionary {}, line {}: {}", quoted(file), number, fault));
   }
   return dictionary;
 }

@@ -15,10 +15,12 @@ struct Dictionary {
   static constexpr std::size_t longest_token = 128;
 
   std::vector<Bytes> tokens;
-  std::size_t skipped = 0;  // Empty or too long. AFL++ passes over these too.
+  std::size_t skipped = 0;            // Empty or too long. AFL++ passes over these too.
+  std::vector<std::string> warnings;  // One for each malformed line.
 };
 
-// The tokens up to `level`. Throws UsageError, naming `file` and the line, if one is malformed.
+// The tokens up to `level`. As in AFL++, a malformed line is left out, but a backslash that starts
+// no escape is only dropped from its token. The warnings name `file` and the line.
 [[nodiscard]] Dictionary parse_dictionary(std::string_view text, std::string_view file,
                                           std::uint64_t level = 0);
 

@@ -8,8 +8,18 @@
 namespace braid {
 
 void Tokens::start(const Session& session) {
+  constexpr std::size_t max_warnings_shown = 20;
   for (const std::string& source : session.settings.dictionaries) {
     Dictionary dictionary = load_dictionary(source);
+    const std::vector<std::string>& warnings = dictionary.warnings;
+    const std::size_t shown = std::min(warnings.size(), max_warnings_shown);
+    for (const std::string& warning : std::span(warnings).first(shown)) {
+      session.notice("warning: " + warning);
+    }
+    if (shown < warnings.size()) {
+      session.notice(fmt::format("warning: the dictionary {} has {}", quoted(source),
+                                 counted(warnings.size() - shown, "more malformed line")));
+    }
     std::string line =
         fmt::format("read {} from {}", counted(dictionary.tokens.size(), "token"), quoted(source));
     if (dictionary.skipped > 0) {

@@ -20,8 +20,10 @@ Words words_of(const Dictionary& dictionary) {
   return words;
 }
 
-std::string error_in(std::string_view text) {
-  return usage_error_of([&] { std::ignore = parse_dictionary(text, "my.dict"); });
+std::string warning_of(std::string_view line) {
+  const Dictionary dictionary = parse_dictionary(line, "my.dict");
+  REQUIRE(dictionary.warnings.size() == 1);
+  return dictionary.warnings.front();
 }
 
 TEST_CASE("a dictionary may have labels, escapes, comments, CRLF and a byte order mark") {
@@ -38,20 +40,33 @@ TEST_CASE("empty and overlong tokens are counted, not refused") {
   CHECK(dictionary.skipped == 2);
 }
 
-TEST_CASE("a malformed line is named, with the fix") {
-  CHECK(error_in("\"ok\"\n\nword\n") ==
-        "the dictionary 'my.dict', line 3: the token is not in double quotes; write \"value\" or "
-        "name=\"value\"");
-  for (const char* line : {"\"", "a=\"open", "a=shut\""}) CHECK(contains(error_in(line), "quotes"));
-  for (const char* line : {R"("\n")", R"("\x4")", R"("\xzz")", R"("\x-1")", R"("a\")"}) {
-    CHECK(contains(error_in(line), "line 1: a backslash"));
+TEST_CASE("a malformed line is named, with the fix, and the rest loads") {
+  for (const std::string end : {"\n", "\r\n", "\r"}) {
+    const auto dictionary = parse_dictionary("\"a\"" + end + end + "word" + end + "\"b\"", "d");
+    CHECK(words_of(dictionary) == Words{"a", "b"});
+    CHECK(dictionary.warnings ==
+          Words{"the dictionary 'd', line 3: skipped a token that is not in double quotes; write "
+                "\"value\" or name=\"value\""});
   }
-  CHECK(contains(error_in("a@x=\"v\""), "level"));
+  for (const char* line : {"\"", "a=\"open", "a=shut\""})
+    CHECK(contains(warning_of(line), "quotes"));
+  CHECK(contains(warning_of("a@x=\"v\""), "level"));
+}
+
+TEST_CASE("a backslash that starts no escape is dropped from its token, as AFL++ does") {
+  for (const auto& [line, token] : {std::pair{R"("\n")", "n"},
+                                    {R"("\x4")", "x4"},
+                                    {R"("\xzz\x41")", "xzzA"},
+                                    {R"("\x-1")", "x-1"},
+                                    {R"("a\")", "a"}}) {
+    CHECK(contains(warning_of(line), "line 1: dropped a backslash"));
+    CHECK(words_of(parse_dictionary(line, "d")) == Words{token});
+  }
 }
 
 TEST_CASE("FILE@LEVEL takes the tokens up to that level") {
   const TempDir dir;
-  const std::string file = dir.write("a@b.dict", "\"zero\"\nx@1=\"one\"\ny@2 = \"two\"\n");
+  const std::string file = dir.write("a@b.dict", "\"zero\"\nx@1=\"one\"\ny@2[0] = \"two\"\n");
   CHECK(words_of(load_dictionary(file)) == Words{"zero"});
   CHECK(words_of(load_dictionary(file + "@1")) == Words{"zero", "one"});
   CHECK(words_of(load_dictionary(dir.write("odd@2", "\"a\"\nx@1=\"b\""))) == Words{"a"});
