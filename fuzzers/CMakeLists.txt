@@ -1,6 +1,7 @@
 braid_library(
   fuzzers
-  SOURCES afl_dialect.cpp braid.cpp braid_native.cpp eclipser_dialect.cpp
+  SOURCES afl_dialect.cpp afl_variables.cpp braid.cpp braid_native.cpp eclipser_dialect.cpp
+          local_program.cpp
   PUBLIC braid::framework
   PRIVATE braid::concolic braid::executors braid::feedbacks braid::fork_server fmt::fmt)
 

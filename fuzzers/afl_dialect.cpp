@@ -1,23 +1,20 @@
 #include <braid/fuzzers/afl_dialect.hpp>
 
 #include <algorithm>
-#include <cstdlib>
+#include <filesystem>
 #include <memory>
 
 #include <fmt/core.h>
 
 #include <braid/framework/error.hpp>
 #include <braid/framework/text.hpp>
+#include <braid/fuzzers/afl_variables.hpp>
 
 namespace braid {
 namespace {
 
 constexpr std::string_view lone_instance = "default";
-
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
+constexpr std::string_view added_seeds = "addseeds";  // Where afl-addseeds writes, within OUT.
 
 // Megabytes, unless a suffix says otherwise.
 std::string memory_in_megabytes(const std::string& text) {
@@ -39,10 +36,26 @@ std::string instance_name(const std::string& text) {
         fmt::format("-M and -S take a name of up to {} letters, digits, _ or -, not {}",
                     longest_name, quoted(text)));
   }
+  if (name == added_seeds) {
+    throw UsageError("the name addseeds is kept for afl-addseeds; give -M or -S another");
+  }
   return name;
 }
 
-void declare(Declarations& declarations, Settings& settings, bool& is_named) {
+void declare_refused(Declarations& declarations) {
+  const auto refuse = [&](Flag flag) {
+    const std::string message = fmt::format("{} is not supported: {}", flag.names, flag.help);
+    flag.help = "Refused: " + flag.help;
+    declarations.option(flag, [message](const std::string&) { throw UsageError(message); });
+  };
+  refuse({"-U", "", "there is no Unicorn mode; name the Linux program itself"});
+  refuse({"-W", "", "there is no Wine mode; name a Linux program"});
+  refuse({"-X", "", "there is no Nyx mode; name the Linux program itself"});
+  refuse({"-Y", "", "there is no Nyx mode; name the Linux program itself"});
+  refuse({"-w", "PROGRAM", "there is one target; fuzz the sanitizer's build as another -S"});
+}
+
+void declare_honoured(Declarations& declarations, Settings& settings, bool& is_named) {
   declarations.alias({"-V", "SECONDS", ""}, "--time");
   declarations.alias({"-E", "N", ""}, "--execs");
   declarations.alias({"-s", "N", ""}, "--seed");
@@ -67,7 +80,24 @@ void declare(Declarations& declarations, Settings& settings, bool& is_named) {
                       name_instance(false));
   declarations.option({"-M", "NAME", "The same, as the one that afl-fuzz -S imports from"},
                       name_instance(true));
+  declarations.option({"-F", "DIR", "Import the files that appear in this folder"},
+                      settings.foreign_queues);
+  declarations.option({"-g", "BYTES", "Smallest input"}, settings.min_len,
+                      {0, Target::largest_max_len});
+  declarations.option({"-I", "COMMAND", "Run this in a shell after each new crash"},
+                      settings.crash_command);
+  declarations.option({"-C", "", "Explore crashes: keep only inputs that crash"},
+                      settings.explore_crashes);
+}
 
+void declare_ignored(Declarations& declarations) {
+  declarations.ignored({"-O", "", "the emulator takes the place of FRIDA"});
+  declarations.ignored({"-A", "", "the emulator takes the place of CoreSight"});
+  declarations.ignored({"-n", "", "the emulator has coverage for any program"});
+  declarations.ignored({"-N", "", "the input file is kept from run to run"});
+  declarations.ignored({"-B", "BITMAP", "edges are numbered otherwise; give -i the earlier queue"});
+  declarations.ignored({"-R", "", "there is one mix of mutators"});
+  declarations.ignored({"-u", "", "splicing is always on"});
   declarations.ignored({"-c", "PROGRAM", "comparisons need no second program"});
   declarations.ignored({"-l", "LEVEL", "comparisons need no tuning"});
   declarations.ignored({"-p", "SCHEDULE", "there is one power schedule"});
@@ -82,44 +112,62 @@ void declare(Declarations& declarations, Settings& settings, bool& is_named) {
   declarations.ignored({"-T", "TEXT", "the status screen shows the command"});
 }
 
-void read_variables(Settings& settings) {
-  Target& target = settings.target;
-  for (std::string& library : split(variable("AFL_PRELOAD"), ": ")) {
-    target.preloads.push_back(std::move(library));
+void warn_of_missing(const std::vector<std::string>& folders, std::vector<std::string>& notices) {
+  for (const std::string& folder : folders) {
+    std::error_code absent;
+    if (std::filesystem::is_directory(folder, absent)) continue;
+    notices.push_back(
+        fmt::format("warning: -F {} is no folder yet; it will be read once it is", quoted(folder)));
   }
-  // Before those of --env, which therefore win.
-  const std::vector<std::string> assignments = split(variable("QEMU_SET_ENV"), ",");
-  for (const std::string& assignment : assignments) {
-    if (assignment.find('=') != std::string::npos) continue;
-    throw UsageError(
-        fmt::format("QEMU_SET_ENV holds {}, which is not NAME=VALUE; for a value with "
-                    "a comma, use --env",
-                    quoted(assignment)));
+}
+
+void choose_imports(Settings& settings, bool is_named) {
+  if (is_named) {
+    settings.sync = settings.output;
+  } else {
+    // Not as a peer, for which a campaign with nothing left to try would wait.
+    settings.foreign_queues.push_back(std::filesystem::path(settings.output) / added_seeds /
+                                      "queue");
   }
-  target.environment.insert(target.environment.begin(), assignments.begin(), assignments.end());
-  if (target.sysroot.empty()) target.sysroot = variable("QEMU_LD_PREFIX");
 }
 
 }  // namespace
 
 Dialect afl_dialect(const std::function<void()>& choose_emulator) {
-  const auto is_named = std::make_shared<bool>(false);
-  const auto declare_all = [choose_emulator, is_named](Declarations& declarations,
-                                                       Settings& settings) {
+  struct Reading {
+    Declarations* declarations = nullptr;
+    bool is_named = false;
+    std::vector<std::string> notices;
+  };
+  const auto reading = std::make_shared<Reading>();
+  const auto declare_all = [choose_emulator, reading](Declarations& declarations,
+                                                      Settings& settings) {
+    reading->declarations = &declarations;
     if (choose_emulator) {
       declarations.option({"-Q", "", "Use the emulator even if the target has a fork server"},
                           [choose_emulator](const std::string&) { choose_emulator(); });
     } else {
       declarations.ignored({"-Q", "", "this fuzzer has one executor"});
     }
-    declare(declarations, settings, *is_named);
+    declare_honoured(declarations, settings, reading->is_named);
+    declare_ignored(declarations);
+    declare_refused(declarations);
   };
-  const auto finish = [is_named](Settings& settings) {
-    read_variables(settings);
-    if (*is_named) settings.sync = settings.output;
+  const auto finish = [reading](Settings& settings) {
+    warn_of_missing(settings.foreign_queues, reading->notices);
+    choose_imports(settings, reading->is_named);
+    std::ranges::copy(detail::read_afl_variables(*reading->declarations, settings),
+                      std::back_inserter(reading->notices));
   };
-  return {"braid fuzz", "Fuzzes a Linux program as shipped: no source, harness or addresses.",
-          declare_all, finish};
+  // Not sooner, since `braid fuzz` reads its command line again for a target with a fork server.
+  const auto check = [reading](const Settings& /*settings*/) {
+    for (const std::string& notice : reading->notices) fmt::print(stderr, "{}\n", notice);
+  };
+  return {.name = "braid fuzz",
+          .summary = "Fuzzes a Linux program as shipped: no source, harness or addresses.",
+          .declare = declare_all,
+          .finish = finish,
+          .check = check};
 }
 
 }  // namespace braid

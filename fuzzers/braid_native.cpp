@@ -21,9 +21,10 @@ namespace braid::detail {
 Dialect emulator_dialect() {
   const auto insisted = std::make_shared<bool>(false);
   Dialect dialect = afl_dialect([insisted] { *insisted = true; });
-  dialect.check = [insisted](const Settings& settings) {
+  dialect.check = [insisted, check = std::move(dialect.check)](Settings& settings) {
     const bool has_choice = has_fork_server(settings.target);
     if (has_choice && !*insisted && !settings.target.check_heap) throw TargetHasForkServer{};
+    check(settings);
     if (!has_choice && *insisted) {
       fmt::print(stderr, "-Q is ignored: a target without a fork server always runs under QEMU\n");
     }

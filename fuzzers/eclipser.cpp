@@ -19,10 +19,11 @@
 
 int main(int argc, char** argv) {
   using namespace braid;
+  const std::vector<const char*> words = eclipser_words(argc, argv);
   // The original follows strcmp into the C library byte by byte. Today's compares in vector
   // registers, so PatchCalls and NewKeyword stand in for that.
   // clang-format off
-  return run(argc, argv, Fuzzer{
+  return run(static_cast<int>(words.size()), words.data(), Fuzzer{
       QemuExecutor{EdgeObserver{}, CmpObserver{}, CrashObserver{}},
       Keep{NewEdges{} || NewKeyword{} || NewPath{}},
       Report{(Crashed{} && (NewCrashGroup{} || NewEdges{})) || (TimedOut{} && NewEdges{})},

@@ -5,6 +5,7 @@
 
 #include <braid/framework/error.hpp>
 #include <braid/framework/text.hpp>
+#include <braid/fuzzers/local_program.hpp>
 
 namespace braid {
 namespace {
@@ -55,7 +56,10 @@ void declare(Declarations& declarations, Settings& settings) {
 
 Dialect fuzzolic_dialect() {
   return {"fuzzolic", "Concolic execution of a Linux program as shipped, alone or beside AFL++.",
-          declare};
+          declare, [](Settings& settings) {
+            std::vector<std::string>& command = settings.target.command;
+            if (!command.empty()) command.front() = detail::prefer_local(command.front());
+          }};
 }
 
 }  // namespace braid

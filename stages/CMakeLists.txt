@@ -1,6 +1,7 @@
 braid_library(
   stages
-  SOURCES frontier.cpp
+  SOURCES foreign_queue.cpp
+          frontier.cpp
           known_fields.cpp
           mutations.cpp
           peers.cpp

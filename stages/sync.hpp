@@ -1,14 +1,16 @@
-// Runs what the other fuzzers in the sync directory have found, and keeps what is new here. They
-// read our `queue/` in the same way. Without `Settings::sync` it does nothing.
+// Runs what the other fuzzers in the sync directory have found, and the files in foreign queues,
+// and keeps what is new here. The others read our `queue/` in the same way.
 #pragma once
 
 #include <chrono>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include <braid/framework/context.hpp>
 #include <braid/framework/input.hpp>
 #include <braid/framework/session.hpp>
+#include <braid/stages/foreign_queue.hpp>
 #include <braid/stages/peers.hpp>
 
 namespace braid {
@@ -19,17 +21,23 @@ class Sync {
 
   void start(const Session& session) {
     if (!session.settings.sync.empty()) peers_.emplace(session.settings);
+    for (const std::string& folder : session.settings.foreign_queues) {
+      foreign_queues_.emplace_back(folder, session);
+    }
   }
 
   template <class Context>
   void run(Context& context) {
-    // The one stage that looks at the clock: a campaign with peers cannot repeat in any case.
-    if (!peers_ || Clock::now() < next_look_) return;
-    peers_->fetch([&](const Bytes& stored, const std::string& provenance) {
+    // The one stage that looks at the clock. That changes nothing unless another program adds
+    // files, and then a campaign cannot repeat in any case.
+    if ((!peers_ && foreign_queues_.empty()) || Clock::now() < next_look_) return;
+    const auto import = [&](const Bytes& stored, const std::string& provenance) {
       if (context.corpus().has_stored(content_hash(stored))) return;
       const auto input = StoredForm<typename Context::Input>::decode(stored);
       if (input) context.import(*input, Provenance{provenance});
-    });
+    };
+    if (peers_) peers_->fetch(import);
+    for (ForeignQueue& queue : foreign_queues_) queue.fetch(import);
     next_look_ = Clock::now() + period;
   }
 
@@ -40,6 +48,7 @@ class Sync {
   static constexpr std::chrono::milliseconds period{500};
 
   std::optional<Peers> peers_;
+  std::vector<ForeignQueue> foreign_queues_;
   Clock::time_point next_look_;
 };
 

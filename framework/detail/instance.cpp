@@ -27,6 +27,7 @@ Instance::Instance(Settings& settings, const Assignment& assignment)
   settings.instance = team_.name(assignment.member);
   settings.seeds.clear();
   settings.sync.clear();
+  settings.foreign_queues.clear();
   settings.is_main = false;
 }
 

@@ -50,6 +50,27 @@ TEST_CASE_FIXTURE(BesideAfl, "-M and -S sync both ways with afl-fuzz in the othe
   CHECK_FALSE(fs::exists(out / "braid/is_main_node"));
 }
 
+TEST_CASE_FIXTURE(BesideAfl, "what afl-addseeds leaves is imported by one instance") {
+  Words flags = {"-i", seeds};
+  SUBCASE("without -M or -S") {}
+  SUBCASE("as a named instance") { flags = flags + Words{"-S", "default"}; }
+  SUBCASE("under -j") { flags = flags + Words{"-j", "2"}; }
+  fuzz(flags + Words{"--execs", "2"});
+  dir.write("out/addseeds/queue/id:000000,time:0,execs:0,orig:bug", solved_record(7));
+  fuzz(flags + Words{"--execs", "200"} + only_imports);
+  CHECK(count_named(out / "default/crashes", "sync:addseeds,src:000000") == 1);
+  if (fs::exists(out / "default-2")) CHECK(files_in(out / "default-2/crashes").empty());
+}
+
+TEST_CASE_FIXTURE(BesideAfl, "-F imports a file that appears while the campaign runs") {
+  Command braid(command(Words{"-M", "main", "-F", dir / "foreign", "-i", seeds, "--until-crash"} +
+                        only_imports));
+  REQUIRE(eventually([&] { return has_begun("main"); }));
+  dir.write("foreign/any name", solved_record(7));
+  REQUIRE(eventually([&] { return count_named(out / "main/crashes", "sync:foreign,") == 1; }));
+  CHECK(braid.wait().status == 0);
+}
+
 TEST_CASE_FIXTURE(BesideAfl, "afl-fuzz misses nothing when entries are removed from the queue") {
   for (unsigned kind = 0; kind < 4; ++kind) {
     dir.write("rare/" + std::to_string(kind), solved_record(kind));

@@ -1,4 +1,4 @@
-braid_test(eclipser SOURCES eclipser_test.cpp NEEDS braid eclipser test_targets)
+braid_test(eclipser SOURCES eclipser_test.cpp NEEDS braid eclipser fuzzolic test_targets)
 braid_test(
   hybrid
   SOURCES hybrid_test.cpp
@@ -10,3 +10,8 @@ target_compile_definitions(wiring_test PRIVATE BRAID_COMPILER="${CMAKE_CXX_COMPI
 braid_test(examples SOURCES examples_test.cpp NEEDS examples)
 braid_test(manual SOURCES manual_test.cpp NEEDS braid eclipser fuzzolic)
 braid_test(puzzles SOURCES puzzles_test.cpp NEEDS braid test_targets)
+braid_test(
+  afl_dialect
+  SOURCES afl_dialect_test.cpp
+  LIBRARIES braid::fuzzers
+  NEEDS braid test_targets)

@@ -178,5 +178,24 @@ TEST_CASE("fuzzed arguments spell out a real program's long options") {
   }
 }
 
+TEST_CASE_FIXTURE(Eclipser, "the first version's command lines choose what to fuzz") {
+  fs::copy(challenge("magic32").command.front(), dir / "local");
+  const auto longest_entry = [&](const Words& flags) {
+    fs::remove_all(dir / "out");
+    const Finished fuzzer = run_command(Words{program("eclipser"), "fuzz", "-p", "local", "-o",
+                                              "out", "--execs", "300", "--seed", "1"} +
+                                            flags,
+                                        dir.path());
+    REQUIRE_MESSAGE(fuzzer.status == 0, fuzzer.err);
+    return std::ranges::max(contents("out/queue"), {}, &std::string::size).size();
+  };
+  CHECK(longest_entry(
+            {"--src", "file", "--maxfilelen", "9", "--initarg", "in", "--fixfilepath", "in"}) == 9);
+  CHECK(longest_entry({"--src", "arg", "--maxarglen", "8", "4", "2", "--randfuzzonly"}) == 14);
+  CHECK(longest_entry({"--src", "auto", "--maxstdinlen", "3", "--greyconcoliconly"}) == 11);
+  CHECK(run_command({program("fuzzolic"), "-o", "other", "--execs", "1", "local", "@@"}, dir.path())
+            .status == 0);
+}
+
 }  // namespace
 }  // namespace braid::test

@@ -2,6 +2,8 @@
 
 #include <doctest/doctest.h>
 
+#include <braid/stages/foreign_queue.hpp>
+
 #include "support/command.hpp"
 #include "support/errors.hpp"
 
@@ -58,6 +60,39 @@ TEST_CASE("an output outside the sync directory is linked from it, unless its na
   CHECK(fetch(dir, "elsewhere").empty());
   CHECK(contents_of(dir / "sync/elsewhere/queue/id:000000") == "own");
   CHECK(contains(usage_error_of([&] { fetch(dir, "other/elsewhere"); }), "give -o a folder"));
+}
+
+TEST_CASE("a foreign queue's files are imported once, and again when they change") {
+  const TempDir dir;
+  Settings settings;
+  settings.output = dir.path();
+  settings.target.max_len = 8;
+  Words notices;
+  const Session session{settings, [&](const std::string& line) { notices.push_back(line); }, {}};
+  const auto fetch_foreign = [&] {
+    Words imports;
+    ForeignQueue(dir / "other, fuzzer/", session)
+        .fetch([&](const Bytes& input, const std::string& from) {
+          imports.push_back(from + "=" + std::string(text_of(input)));
+        });
+    return imports;
+  };
+  CHECK(fetch_foreign().empty());
+
+  dir.write("other, fuzzer/any name", "one");
+  dir.write("other, fuzzer/empty", "");
+  dir.write("other, fuzzer/large", "far too long");
+  CHECK(fetch_foreign() == Words{"sync:other__fuzzer,src:000000=one"});
+  CHECK(fetch_foreign().empty());
+  REQUIRE(notices.size() == 1);
+  CHECK(contains(notices.front(), "large"));
+
+  dir.write("other, fuzzer/empty", "two");
+  dir.write("other, fuzzer/id:000007", "three");
+  CHECK(fetch_foreign() ==
+        Words{"sync:other__fuzzer,src:000000=two", "sync:other__fuzzer,src:000007=three"});
+  settings.target.max_len = 16;
+  CHECK(fetch_foreign().size() == 4);
 }
 
 }  // namespace
