@@ -1,7 +1,8 @@
 # Apart from braid::braid, because it stands in front of memcmp and its relatives.
 braid_library(
   in_process APART
-  SOURCES replay.cpp
+  SOURCES exit_statuses.cpp
+          replay.cpp
           detail/channel.cpp
           detail/code_map.cpp
           detail/comparison_hooks.cpp
@@ -9,6 +10,7 @@ braid_library(
           detail/entry_points.cpp
           detail/harness_process.cpp
           detail/in_process_driver.cpp
+          detail/sanitizers.cpp
           detail/string_hooks.cpp
           detail/supervisor.cpp
           detail/worker.cpp

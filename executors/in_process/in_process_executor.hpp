@@ -25,6 +25,9 @@ class InProcessExecutor {
   explicit InProcessExecutor(Observers... observers) : parts(std::move(observers)...) {}
 
   [[nodiscard]] static std::string program_of(const Target& /*target*/) { return "/proc/self/exe"; }
+  [[nodiscard]] static std::vector<std::string> code_files() {
+    return detail::InProcessDriver::code_files();
+  }
   void declare(Declarations& declarations) { driver_.declare(declarations); }
   void start(const Session& session) { driver_.start(session, has<TimeObserver>); }
   void verify() const { driver_.verify(); }

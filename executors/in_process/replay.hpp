@@ -1,12 +1,27 @@
 // Runs inputs through the harness in this very process, where a debugger or a sanitizer sees them.
 #pragma once
 
-#include <span>
+#include <cstdint>
 #include <string>
+#include <vector>
+
+#include <braid/executors/in_process/exit_statuses.hpp>
 
 namespace braid {
 
-// Returns the exit status for `main`, unless the harness crashes.
-int replay_in_place(int argc, char** argv, std::span<const std::string> files);
+// The defaults are libFuzzer's.
+struct Replay {
+  std::vector<std::string> files;
+  bool with_empty_input = false;
+  std::uint64_t rounds = 1;   // For each input.
+  std::uint64_t max_len = 0;  // A longer input is cut. 0 is no limit.
+  std::uint64_t timeout_ms = 1'200'000;
+  std::uint64_t memory_mb = 2048;  // 0 is no limit.
+  bool check_leaks = true;
+  ExitStatuses statuses;
+};
+
+// Returns the exit status for `main`. The first finding ends the process instead.
+int replay_in_place(int argc, char** argv, const Replay& replay);
 
 }  // namespace braid

@@ -1,8 +1,11 @@
 braid_library(
   harness_main APART
-  SOURCES libfuzzer_dialect.cpp main.cpp
+  SOURCES libfuzzer_command.cpp libfuzzer_dialect.cpp libfuzzer_files.cpp libfuzzer_flags.cpp
+          main.cpp
   PUBLIC braid::in_process
   PRIVATE braid::feedbacks braid::stages fmt::fmt)
+# A fuzzer with a `main` of its own uses the rest.
+braid_keep_apart(main.cpp)
 
 # For builds without CMake, lib/libbraid_fuzzer.a is a linker script that names all that this needs.
 # The linker looks for each name beside the script first.

@@ -1,32 +1,23 @@
-// libFuzzer's command line, for a harness that is linked with Braid instead.
+// libFuzzer's command line, files and exit statuses, for a harness that is linked with Braid.
 #pragma once
 
-#include <string>
-#include <vector>
+#include <functional>
 
-#include <braid/framework/command_line.hpp>
+#include <braid/framework/fuzzer.hpp>
 
 namespace braid {
 
-// A command line with each -name=value as --libfuzzer name=value, and a leading folder as the
-// seeds.
-class LibFuzzerCommand {
- public:
-  LibFuzzerCommand(int argc, const char* const* argv);
-  LibFuzzerCommand(const LibFuzzerCommand&) = delete;
-  LibFuzzerCommand& operator=(const LibFuzzerCommand&) = delete;
+namespace detail {
+using HarnessCampaign = std::function<int(int, const char* const*, const Dialect&)>;
+int run_as_libfuzzer(int argc, char** argv, const HarnessCampaign& campaign);
+}  // namespace detail
 
-  [[nodiscard]] int argc() const { return static_cast<int>(words_.size()); }
-  [[nodiscard]] const char* const* argv() const { return words_.data(); }
-
-  // If it names nothing else, it asks for these to be run once.
-  [[nodiscard]] const std::vector<std::string>& files() const { return files_; }
-
- private:
-  std::vector<const char*> words_;
-  std::vector<std::string> files_;
-};
-
-[[nodiscard]] Dialect libfuzzer_dialect();
+// All of `main`: a regression run, or a campaign of the Fuzzer that `make_fuzzer` returns.
+int run_as_libfuzzer(int argc, char** argv, const auto& make_fuzzer) {
+  return detail::run_as_libfuzzer(argc, argv,
+                                  [&](int count, const char* const* words, const Dialect& dialect) {
+                                    return run(count, words, make_fuzzer(), dialect);
+                                  });
+}
 
 }  // namespace braid

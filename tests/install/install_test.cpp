@@ -104,8 +104,10 @@ TEST_CASE("a libFuzzer harness links with a moved prefix, with CMake and without
               "-DLIBRARIES=braid::harness_main"});
   for (const fs::path& fuzzer : {fs::path(user.home / "plain"), user.built / "mine"}) {
     fs::remove_all(user.home / "out");
-    output_of(user.run({fuzzer, "-i", user.home.write("zeros", std::string(64, '\0')), "-o", "out",
-                        "--seed", "1", "--execs", "500000", "--until-crash"}));
+    const Finished finished =
+        user.run({fuzzer, "-i", user.home.write("zeros", std::string(64, '\0')), "-o", "out",
+                  "--seed", "1", "--execs", "500000", "--until-crash"});
+    CHECK_MESSAGE(finished.status == 77, finished.err);
     CHECK(files_in(user.home / "out/crashes").size() == 1);
   }
 }

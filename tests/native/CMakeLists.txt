@@ -37,6 +37,7 @@ foreach(harness behaviours locks)
 endforeach()
 native_target(behaviours_msan SOURCES behaviours.c
               COMMAND clang -fsanitize=fuzzer-no-link,memory LINK ${fuzzer})
+native_target(behaviours_libfuzzer SOURCES behaviours.c COMMAND clang -fsanitize=fuzzer,address)
 native_target(locks_gcc SOURCES locks.c COMMAND ${gcc} LINK ${fuzzer_for_gcc})
 native_target(locks_bare SOURCES locks.c COMMAND ${CMAKE_C_COMPILER} LINK ${fuzzer})
 
@@ -46,5 +47,6 @@ add_custom_target(native_targets DEPENDS ${outputs})
 braid_test(
   native
   SOURCES counters_test.cpp fork_server_test.cpp handshake_test.cpp in_process_test.cpp
+          libfuzzer_test.cpp
   LIBRARIES braid::fork_server nlohmann_json::nlohmann_json
   NEEDS braid native_targets)

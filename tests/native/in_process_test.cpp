@@ -27,22 +27,26 @@ struct Linked : NativeCampaign {
 TEST_CASE_FIXTURE(Linked, "in process: comparisons of every kind are solved") {
   for (const std::string harness : {"locks_clang", "locks_asan", "locks_gcc"}) {
     CAPTURE(harness);
-    fuzz(harness, {"-i", zeros, "--execs", "500000", "--until-crash"});
+    fuzz(harness, {"-i", zeros, "--execs", "500000", "--until-crash"}, 77);
     const auto crashes = files_in(results + "/crashes");
     REQUIRE(crashes.size() == 1);
-    CHECK(run_command({target(harness), zeros, crashes.front()}).status == -SIGABRT);
+    CHECK(run_command({target(harness), zeros, crashes.front()}).status == 77);
   }
 }
 
 TEST_CASE_FIXTURE(Linked, "in process: every bad ending is saved, and the campaign goes on") {
   for (const std::string harness : {"behaviours_clang", "behaviours_asan"}) {
     CAPTURE(harness);
-    fuzz(harness, {"-i", seeds({"fine"}), "--execs", "1000", "--memory", "16", "--timeout", "100",
-                   "--env", "HANGS=1", "--disable", "harvest-tokens,grey-concolic"});
+    fuzz(harness,
+         {"-i", seeds({"fine"}), "--execs", "1000", "--memory", "16", "--timeout", "100", "--env",
+          "HANGS=1", "--disable", "harvest-tokens,grey-concolic", "--fail-on-findings"},
+         3);
     const Orders crashes = orders_in("crashes");
-    for (const std::string order : {"segv", "abrt", "exit", "quit", "kill", "deep", "grow"}) {
+    for (const std::string order : {"segv", "abrt", "exit", "quit", "kill", "deep"}) {
       CHECK_MESSAGE(crashes.contains(order), order);
     }
+    CHECK(orders_in("oom").contains("grow"));
+    CHECK_FALSE(crashes.contains("grow"));
     CHECK(crashes.contains("over") == (harness == "behaviours_asan"));
     CHECK(crashes.contains("past") == (harness == "behaviours_asan"));
     CHECK(orders_in("hangs").contains("spin"));
@@ -54,11 +58,37 @@ TEST_CASE_FIXTURE(Linked, "in process: every bad ending is saved, and the campai
 }
 
 TEST_CASE_FIXTURE(Linked, "in process: MemorySanitizer reports the harness, and not the fuzzer") {
-  const std::string said =
-      fuzz("behaviours_msan", {"-i", seeds({"fine", "junk", "good"}), "--execs", "3"});
-  CHECK(contains(said, "'b': it crashes"));
+  fuzz("behaviours_msan", {"-i", seeds({"fine", "junk", "good"}), "--execs", "3"}, 1);
+  CHECK((orders_in("crashes") == Orders{"junk"}));
   CHECK((orders_in("queue") == Orders{"fine", "good"}));
   CHECK(run_command({target("behaviours_msan"), zeros}).status == 0);
+}
+
+TEST_CASE_FIXTURE(Linked, "in process: each _exit, and each crash of a child, is its own finding") {
+  // Not as seeds, each of which would be saved.
+  int number = 0;
+  for (const char* input : {"quit", "bye!", "quit again", "kid1", "kid2", "kid3", "kid1 again"}) {
+    dir.write("sync/peer/queue/id:00000" + std::to_string(number++), input);
+  }
+  for (const std::string harness : {"behaviours_clang", "behaviours_asan"}) {
+    CAPTURE(harness);
+    std::filesystem::remove_all(dir / "sync/default");
+    fuzz(harness,
+         {"-i", seeds({"fine"}), "--sync", dir / "sync", "--env", "PAIRS=1", "--execs", "9"}, 77);
+    CHECK((orders_in("crashes") == Orders{"quit", "bye!", "kid1", "kid2"}));
+    const auto files = files_in(results + "/crashes");
+    CHECK(contains(files.front().native(), "kind:exit-status"));
+    CHECK(contains(files.back().native(), "sig:11,in:child"));
+  }
+}
+
+TEST_CASE_FIXTURE(Linked, "in process: a leak is found after many runs that only fill a cache") {
+  for (int count = 0; count < 120; ++count)
+    dir.write("many/" + std::to_string(count), "keep" + std::to_string(count));
+  dir.write("many/last", "leak");
+  fuzz("behaviours_asan", {"-i", dir / "many", "--env", "LEAKS=1", "--execs", "1"}, 77);
+  CHECK((orders_in("crashes") == Orders{"leak"}));
+  CHECK(contents_in("flaky").empty());
 }
 
 TEST_CASE_FIXTURE(Linked, "in process: a file is replayed with the harness's own arguments") {
@@ -69,18 +99,19 @@ TEST_CASE_FIXTURE(Linked, "in process: a file is replayed with the harness's own
 
 TEST_CASE_FIXTURE(Linked, "in process: --seed with --execs gives the same corpus twice") {
   const Words words = {"-i", zeros, "--execs", "100000"};
-  fuzz("locks_clang", words);
+  fuzz("locks_clang", words, 77);
   const Words queue = contents_in("queue");
-  fuzz("locks_clang", words);
+  fuzz("locks_clang", words, 77);
   CHECK(queue.size() > 5);
   CHECK((contents_in("queue") == queue));
 }
 
 TEST_CASE_FIXTURE(Linked, "in process: state lasts from run to run, unless the mode is fork") {
   const Words words = {"-i", seeds({"arm!", "fire"}), "--execs", "2"};
-  CHECK(contains(fuzz("behaviours_clang", words), "skipped 'b': it crashes"));
-  CHECK_FALSE(
-      contains(fuzz("behaviours_clang", words + Words{"--executor-mode", "fork"}), "skipped"));
+  fuzz("behaviours_clang", words);
+  CHECK((orders_in("flaky") == Orders{"fire"}));
+  fuzz("behaviours_clang", words + Words{"--executor-mode", "fork"});
+  CHECK(orders_in("flaky").empty());
 }
 
 TEST_CASE_FIXTURE(Linked, "in process: a leak is not blamed on the run that meets the limit") {
@@ -91,8 +122,9 @@ TEST_CASE_FIXTURE(Linked, "in process: a leak is not blamed on the run that meet
 }
 
 TEST_CASE_FIXTURE(Linked, "in process: a thread that the harness starts is there in every worker") {
-  const std::string said = fuzz("behaviours_clang", {"-i", seeds({"fine", "abrt", "good"}), "--env",
-                                                     "AT_START=thread", "--execs", "3"});
+  const std::string said =
+      fuzz("behaviours_clang",
+           {"-i", seeds({"fine", "abrt", "good"}), "--env", "AT_START=thread", "--execs", "3"}, 77);
   CHECK(contains(said, "starting from 2 seeds"));
 }
 
@@ -108,7 +140,6 @@ TEST_CASE_FIXTURE(Linked, "in process: a harness that is no use is refused, with
   const std::string early = fuzz("behaviours_clang", {"--env", "AT_START=fail", "--", "you"}, 2);
   CHECK(contains(early, "exited with status 4 before its first input"));
   CHECK(contains(early, "no licence for you"));
-  CHECK(contains(fuzz("behaviours_asan", {"-i", seeds({"over"})}, 2), "heap-buffer-overflow"));
   CHECK(contains(fuzz("locks_clang", {"stray"}, 2), "'stray'"));
 }
 
@@ -127,7 +158,8 @@ TEST_CASE_FIXTURE(Linked, "in process: nothing outlives a fuzzer that is stopped
                            {"-i", seeds({"wait"}), "--timeout", "100000", "--env", "HANGS=1"}));
     REQUIRE(eventually([&] { return processes_with(results).size() == 3; }));
     kill(fuzzer.pid(), signal);
-    CHECK(fuzzer.wait().status == (signal == SIGINT ? 0 : -SIGKILL));
+    // It is an error to have fuzzed nothing.
+    CHECK(fuzzer.wait().status == (signal == SIGINT ? 1 : -SIGKILL));
     CHECK(eventually([&] { return processes_with(results).empty(); }));
   }
 }

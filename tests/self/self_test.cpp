@@ -28,14 +28,15 @@ struct Campaign {
         run_command(fuzzer + Words{"-i", dir / "seeds", "-o", dir / "out", "--seed", "1", "--execs",
                                    std::to_string(execs), "--max-len", "4096", "--until-crash",
                                    "--timeout", "10000"});
-    REQUIRE_MESSAGE(finished.status == 0, finished.err);
+    // A finding has a status of its own, and `faults` shows it.
+    REQUIRE_MESSAGE((finished.status == 0 || !faults().empty()), finished.err);
     REQUIRE_MESSAGE(!contains(finished.err, "skipped"), finished.err);
   }
 
   // Each input that went wrong, with the sanitizer's report.
   [[nodiscard]] std::string faults() const {
     std::string all;
-    for (const char* folder : {"out/crashes", "out/flaky", "out/hangs"}) {
+    for (const char* folder : {"out/crashes", "out/flaky", "out/hangs", "out/oom"}) {
       for (const auto& file : files_in(dir / folder)) {
         all += run_command({"od", "-Ax", "-tx1z", file}).out;
         all += run_command(Words{"timeout", "10"} + fuzzer + Words{file}).err;

@@ -17,8 +17,8 @@ namespace braid::detail::harness {
 inline constexpr const char* supervisor_variable = "BRAID_HARNESS_SUPERVISOR";
 inline constexpr const char* worker_variable = "BRAID_HARNESS_WORKER";
 
-// The one edge of a run that ended before it could hand in its own, which sets it apart from those
-// that did. The harness's edges follow.
+// The one edge of a run whose own could not be had, which sets it apart from the others. The
+// harness's edges follow.
 inline constexpr std::uint32_t unseen_death = 1;
 inline constexpr std::uint32_t unseen_exit = 2;
 inline constexpr std::uint32_t first_harness_edge = 3;
@@ -42,6 +42,9 @@ class Baton {
 struct Job {
   std::uint32_t input_offset = 0;
   std::uint32_t input_size = 0;
+  bool wants_fresh_worker = false;
+  // It has ended a worker without a word, and is to be run once more for its coverage.
+  bool wants_witness = false;
 
   Execution execution{};
   std::uint32_t hits_end = 0;  // Its hits start where the previous job's end.
@@ -55,8 +58,16 @@ struct Log {
   std::array<Record, Capacity> records;
 };
 
+// What all workers together have checked for leaks.
+struct LeakHistory {
+  std::uint64_t checks;
+  std::array<std::uint64_t, 4096> culprits;        // Hashes of inputs, each at its remainder.
+  std::array<std::uint8_t, max_counters> buckets;  // By edge.
+};
+
 struct Channel {
-  static constexpr std::uint32_t max_jobs = 256;
+  static constexpr std::uint32_t max_batch = 256;
+  static constexpr std::uint32_t max_jobs = 2 * max_batch;  // A fresh run goes after the batch.
 
   [[nodiscard]] std::uint8_t* inputs() { return reinterpret_cast<std::uint8_t*>(this + 1); }
   [[nodiscard]] std::uint32_t hits_begin(std::size_t job) const {
@@ -67,6 +78,7 @@ struct Channel {
   std::atomic<bool> closing;
   bool always_fork;
   bool timed;
+  bool check_leaks;  // The supervisor clears it if they cannot be checked.
   RunLimits limits;
   Work work_limit;
   ComparisonRequests requests;  // Only for a batch of one.
@@ -77,8 +89,11 @@ struct Channel {
   // From the worker.
   std::atomic<bool> ready;
   std::atomic<std::uint32_t> done;
-  std::atomic<std::uint64_t> run;  // Which of this worker's runs is going on, from 1; or 0.
+  std::atomic<std::uint64_t> run;       // Which of this worker's runs is going on, from 1; or 0.
+  std::atomic<std::uint64_t> open_run;  // Likewise, until it or a child of it has handed in.
+  std::atomic<bool> dying;              // A finding is on its way to the fuzzer.
   std::uint32_t counters;
+  LeakHistory leaks;
 
   std::array<Job, max_jobs> jobs;
   Log<Comparison, LogComparisons::largest_limit> comparisons;

@@ -46,6 +46,17 @@ void map_code() {
   dl_iterate_phdr(add_module, nullptr);
 }
 
+std::vector<std::string> loaded_files() {
+  std::vector<std::string> files = {"/proc/self/exe"};
+  const auto add = [](dl_phdr_info* module, std::size_t /*size*/, void* list) {
+    const std::string_view path = module->dlpi_name;
+    if (path.find('/') != path.npos) static_cast<decltype(files)*>(list)->emplace_back(path);
+    return 0;
+  };
+  dl_iterate_phdr(add, &files);
+  return files;
+}
+
 CodeLocation locate(const void* address) {
   const auto number = reinterpret_cast<std::uintptr_t>(address);
   const Segment* segment = segment_of(number);

@@ -1,12 +1,18 @@
 // Says what an address of this process belongs to.
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include <braid/observers/comparison.hpp>
 
 namespace braid::detail::harness {
 
 // Notes the modules that are loaded now.
 void map_code();
+
+// The program, by a name that outlasts its replacement, and then its libraries.
+[[nodiscard]] std::vector<std::string> loaded_files();
 
 // Bits 32 to 47 are left free.
 [[nodiscard]] CodeLocation locate(const void* address);

@@ -1,9 +1,16 @@
 // Calls what a harness defines, under libFuzzer's names.
 #pragma once
 
+#include <array>
+#include <csignal>
+
 #include <braid/framework/bytes.hpp>
 
 namespace braid::detail::harness {
+
+// What a fault or an abort in the harness raises.
+inline constexpr std::array fatal_signals = {SIGABRT, SIGBUS, SIGFPE, SIGILL,
+                                             SIGSEGV, SIGSYS, SIGTRAP};
 
 void initialise(int argc, char** argv);
 

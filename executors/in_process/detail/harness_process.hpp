@@ -9,7 +9,12 @@ namespace braid::detail::harness {
 
 class HarnessProcess {
  public:
-  HarnessProcess(const NativeSetup& setup, NativePlan plan, bool timed);
+  struct Options {
+    bool timed = false;
+    bool check_leaks = false;
+  };
+
+  HarnessProcess(const NativeSetup& setup, NativePlan plan, Options options);
   ~HarnessProcess();
   HarnessProcess(const HarnessProcess&) = delete;
   HarnessProcess& operator=(const HarnessProcess&) = delete;
@@ -20,22 +25,29 @@ class HarnessProcess {
   // Runs the first few inputs, and returns how many: none if the process has been lost.
   std::size_t run(std::span<const ByteView> inputs, Work limit, const ComparisonRequests& requests);
 
-  // Of one of those.
+  // In a worker that has run nothing else, with ample time. The results of the last batch stay.
+  // Returns nothing if the process has been lost, or is still busy with a batch that was stopped.
+  [[nodiscard]] std::optional<Execution> run_fresh(ByteView input);
+
+  // Of one in the last batch.
   [[nodiscard]] Execution execution(std::size_t position) const;
 
   [[nodiscard]] Channel& channel() const { return *segment_.as<Channel>(); }
   [[nodiscard]] std::string complaints() const { return process_->complaints(); }
 
  private:
+  [[nodiscard]] bool submit(std::uint32_t first, std::uint32_t end);
   [[nodiscard]] bool await_baton() const;
 
   const NativeSetup& setup_;
   NativePlan plan_;
-  bool timed_;
+  Options options_;
   std::size_t input_capacity_;
   SharedSegment segment_;
   std::optional<NativeProcess> process_;
-  Work limit_ = unlimited_work;  // Of the last batch.
+  // Of the last batch.
+  Work limit_ = unlimited_work;
+  std::uint32_t finished_ = 0;
 };
 
 }  // namespace braid::detail::harness

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <braid/executors/detail/checked_records.hpp>
+#include <braid/executors/in_process/detail/code_map.hpp>
 #include <braid/executors/in_process/detail/harness_process.hpp>
+#include <braid/executors/in_process/detail/sanitizers.hpp>
 #include <braid/executors/in_process/detail/supervisor.hpp>
 #include <braid/framework/error.hpp>
 
@@ -16,8 +18,8 @@ using harness::HarnessProcess;
 constexpr int max_attempts = 3;
 
 NativePlan plan_own_copy(NativeSetup& setup) {
-  // A sanitizer then reports a single allocation that is over the limit, even if it is never used.
-  setup.tune_sanitizers({fmt::format("max_allocation_size_mb={}", setup.limits.memory >> 20)});
+  setup.inherit_environment();
+  setup.tune_sanitizers(harness::leak_options(setup.plan.environment));
   setup.plan.program = "/proc/self/exe";
   setup.plan.arguments = harness::own_arguments();
   return setup.plan;
@@ -31,8 +33,10 @@ std::span<const Record> filled(const harness::Log<Record, Capacity>& log, std::u
 }  // namespace
 
 struct InProcessDriver::Running {
-  Running(const Session& session, const ExecutorOptions& options, bool timed)
-      : setup(session, options), harness(setup, plan_own_copy(setup), timed) {}
+  Running(const Session& session, const ExecutorOptions& options, HarnessProcess::Options wanted)
+      : setup(session, options),
+        harness(setup, plan_own_copy(setup), wanted),
+        check_leaks(wanted.check_leaks) {}
 
   void start() {
     std::optional<StartFailure> failure = harness.start();
@@ -44,13 +48,14 @@ struct InProcessDriver::Running {
   }
 
   [[nodiscard]] std::string complaints_about(ByteView input) const {
-    HarnessProcess aside(setup, setup.plan_to_listen(), false);
+    HarnessProcess aside(setup, setup.plan_to_listen(), {.check_leaks = check_leaks});
     if (!aside.start()) aside.run({&input, 1}, unlimited_work, {});
     return aside.complaints();
   }
 
   NativeSetup setup;
   HarnessProcess harness;
+  bool check_leaks;
   ComparisonRequests requests;  // The last.
   CheckedRecords records;
   std::optional<Bytes> first_input;
@@ -63,13 +68,21 @@ InProcessDriver::~InProcessDriver() = default;
 
 void InProcessDriver::declare(Declarations& declarations) {
   options_.declare(declarations);
+  declarations.option({"--ignore-leaks", "", "Do not ask LeakSanitizer for leaks"}, ignore_leaks_);
   declarations.counter("lost_workers", lost_workers_);
   declarations.counter("restarts", restarts_);
 }
 
 void InProcessDriver::start(const Session& session, bool timed) {
-  running_ = std::make_unique<Running>(session, options_, timed);
+  const bool check_leaks = !ignore_leaks_ && harness::has_leak_sanitizer();
+  running_ =
+      std::make_unique<Running>(session, options_, HarnessProcess::Options{timed, check_leaks});
   running_->start();
+  if (check_leaks && !running_->harness.channel().check_leaks) {
+    session.notice(
+        "warning: leaks are not reported, because LeakSanitizer fails before the first input; run "
+        "the harness on one file to see why");
+  }
 }
 
 void InProcessDriver::verify() const {
@@ -125,12 +138,16 @@ RunRecord InProcessDriver::read(std::size_t position) {
   return run;
 }
 
-Execution InProcessDriver::run_fresh(ByteView input) const {
-  HarnessProcess fresh(running_->setup, running_->setup.plan, false);
+Execution InProcessDriver::run_fresh(ByteView input) {
+  if (const auto execution = running_->harness.run_fresh(input)) return *execution;
+  // Starting the usual process again would overwrite results that are still to be read.
+  HarnessProcess aside(running_->setup, running_->setup.plan,
+                       {.check_leaks = running_->check_leaks});
   // If it cannot be tried again, the input does not count as repeating, and is kept as flaky.
-  if (fresh.start() || fresh.run({&input, 1}, unlimited_work, {}) == 0) return {};
-  return fresh.execution(0);
+  return aside.start() ? Execution{} : aside.run_fresh(input).value_or(Execution{});
 }
+
+std::vector<std::string> InProcessDriver::code_files() { return harness::loaded_files(); }
 
 std::string InProcessDriver::target_said() const {
   const std::optional<Bytes>& input = running_->first_input;

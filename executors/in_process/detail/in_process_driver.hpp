@@ -24,7 +24,8 @@ class InProcessDriver {
   // Runs the first few inputs, at least one, and returns how many.
   std::size_t run(std::span<const ByteView> inputs, Work limit, ComparisonRequests requests);
   [[nodiscard]] RunRecord read(std::size_t position);
-  [[nodiscard]] Execution run_fresh(ByteView input) const;
+  [[nodiscard]] Execution run_fresh(ByteView input);
+  [[nodiscard]] static std::vector<std::string> code_files();
 
   [[nodiscard]] std::string target_said() const;
   void report(Status& status) const;
@@ -33,6 +34,7 @@ class InProcessDriver {
   struct Running;
 
   ExecutorOptions options_;
+  bool ignore_leaks_ = false;
   std::unique_ptr<Running> running_;
   std::uint64_t lost_workers_ = 0;
   std::uint64_t restarts_ = 0;

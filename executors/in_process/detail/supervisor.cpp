@@ -14,6 +14,7 @@
 #include <braid/executors/detail/string_array.hpp>
 #include <braid/executors/in_process/detail/code_map.hpp>
 #include <braid/executors/in_process/detail/entry_points.hpp>
+#include <braid/executors/in_process/detail/sanitizers.hpp>
 #include <braid/executors/in_process/detail/worker.hpp>
 #include <braid/framework/files.hpp>
 
@@ -76,35 +77,57 @@ Offence watch(Channel& channel, const Watched& worker) {
     if (run == 0) continue;
     if (run != std::exchange(watched_run, run)) watchdog.emplace(getpid(), channel.limits);
     const Excess excess = watchdog->look_at(worker.pid());
-    if (excess != Excess::none) return {excess, run};
+    // An ending that the worker has reported stands, even if it is slow to die.
+    const bool has_reported = current_job(channel).execution.failed();
+    if (excess != Excess::none) return {has_reported ? Excess::none : excess, run};
     if (watchdog->work() > 0 && channel.run == run) current_job(channel).waited = watchdog->work();
   }
   return {};
 }
 
+// Adds what only the supervisor sees to what the worker has said of its end.
+void complete(Execution& execution, Excess excess, int status) {
+  if (excess != Excess::none) {
+    execution.outcome = excess == Excess::time ? Outcome::timeout : Outcome::out_of_memory;
+  } else if (execution.outcome == Outcome::exit) {
+    execution.outcome = Outcome::crash;
+    execution.code = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    if (WIFEXITED(status)) execution.kind = FindingKind::exit_status;
+    if (WIFEXITED(status)) execution.status = static_cast<std::uint8_t>(WEXITSTATUS(status));
+  }
+}
+
 // Unless the job is to blame, it is left for the next worker.
 void settle(Channel& channel, Offence offence, int status) {
   const std::uint64_t run = channel.run.exchange(0);
-  const bool too_late = offence.excess != Excess::none && offence.run != run;
+  const bool too_late = offence.run != 0 && offence.run != run;
   const bool may_have_leaked = offence.excess == Excess::memory && run > 1;
   if (run == 0 || too_late || may_have_leaked) return;
 
   Job& job = current_job(channel);
+  complete(job.execution, offence.excess, status);
   if (job.hits_end == channel.hits_begin(channel.done % Channel::max_jobs) &&
       job.hits_end < max_counters) {
-    channel.hits[job.hits_end++] =
-        WIFSIGNALED(status) ? EdgeHit{unseen_death, 1} : EdgeHit{unseen_exit, 1};
-  }
-  Execution& execution = job.execution;
-  if (offence.excess == Excess::time) execution.outcome = Outcome::timeout;
-  if (execution.outcome != Outcome::timeout) {
-    execution.outcome = Outcome::crash;
-    execution.code = offence.excess == Excess::memory ? SIGKILL
-                     : WIFSIGNALED(status)            ? WTERMSIG(status)
-                                                      : 0;
+    const bool is_crash = job.execution.outcome == Outcome::crash;
+    if (is_crash && !job.wants_fresh_worker && !std::exchange(job.wants_witness, true)) {
+      channel.dying = true;
+      return;
+    }
+    const bool has_exited = job.execution.kind == FindingKind::exit_status;
+    channel.hits[job.hits_end++] = {has_exited ? unseen_exit : unseen_death, 1};
   }
   ++channel.done;
   channel.baton.pass_to(Side::fuzzer);
+}
+
+// LeakSanitizer needs ptrace, which a container may forbid. Nor may a constructor's leak be blamed
+// on an input.
+bool can_check_leaks() {
+  const pid_t pid = fork();
+  if (pid == 0) _exit(has_leaked() ? EXIT_FAILURE : EXIT_SUCCESS);
+  int status = -1;
+  while (waitpid(pid, &status, 0) < 0 && errno == EINTR) continue;
+  return status == 0;
 }
 
 bool has_threads() {
@@ -117,7 +140,7 @@ bool has_threads() {
   const bool must_execute = has_threads();
   const StringArray arguments(own_arguments());
   const StringArray environment(worker_environment.variables);
-  std::signal(SIGCHLD, SIG_DFL);
+  std::signal(SIGCHLD, SIG_DFL);  // The harness may have changed it.
   do {
     const pid_t pid = fork();
     if (pid == 0) {
@@ -155,11 +178,14 @@ void serve_if_asked() {
   if (reinterpret_cast<std::intptr_t>(address) == -1) fail("cannot attach the fuzzer's memory");
   Channel& channel = *static_cast<Channel*>(address);
 
-  Environment worker_environment;
+  std::signal(SIGCHLD, SIG_DFL);
+  if (!is_worker && channel.check_leaks) channel.check_leaks = can_check_leaks();
+  Environment worker_environment = Environment::inherited();
   worker_environment.put(fmt::format("{}={}", worker_variable, segment));
   const std::vector<std::string> words = own_arguments();
   const StringArray arguments(words);
-  initialise(static_cast<int>(words.size()), const_cast<char**>(arguments.get()));
+  excusing_leaks(
+      [&] { initialise(static_cast<int>(words.size()), const_cast<char**>(arguments.get())); });
   map_code();
   is_worker ? work(channel) : supervise(channel, worker_environment);
 }

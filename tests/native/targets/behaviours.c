@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static volatile int sink;
@@ -49,6 +50,20 @@ static void end_badly(const uint8_t* data, size_t size) {
   if (memcmp(data, "over", 4) == 0) sink = ((volatile uint8_t*)(kept = malloc(size)))[size];
   if (memcmp(data, "past", 4) == 0) sink = data[size];
   if (memcmp(data, "junk", 4) == 0 && *(volatile int*)(kept = malloc(4)) == 0x7e57) sink = 0;
+  if (getenv("LEAKS")) {
+    if (memcmp(data, "leak", 4) == 0) kept = malloc(size), kept = NULL;
+    static void* volatile cache[1000];
+    static int cached;
+    if (memcmp(data, "keep", 4) == 0 && cached < 1000) cache[cached++] = malloc(size);
+    if (memcmp(data, "huge", 4) == 0) free(kept = malloc(1 << 30));
+  }
+  if (getenv("PAIRS")) {
+    if (memcmp(data, "bye!", 4) == 0) sink = 2, _exit(0);
+    if (memcmp(data, "kid1", 4) == 0 && fork() == 0) *(volatile int*)8 = 1;
+    if (memcmp(data, "kid2", 4) == 0 && fork() == 0) *(volatile int*)16 = 1;
+    if (memcmp(data, "kid3", 4) == 0 && fork() == 0) exit(1);
+    wait(NULL);
+  }
   if (memcmp(data, "kids", 4) == 0 && getenv("KIDS")) {
     if (fork() != 0) pause();
     for (;;) usleep(100);
@@ -64,6 +79,7 @@ static void end_badly(const uint8_t* data, size_t size) {
 
 int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   if (getenv("LEAK")) take_memory(1 << 20);
+  if (size == 0 && getenv("NOT_EMPTY")) abort();
   if (size < 4) return 0;
   end_badly(data, size);
   if (memcmp(data, "arm!", 4) == 0) armed = 1;
