@@ -8,8 +8,8 @@
 
 namespace braid {
 
-// Whether the target has a fork server, and is built for this machine's CPU. Throws UsageError if
-// there is no such program.
+// Whether the target has a fork server that can be used here. Throws UsageError if there is no such
+// program.
 [[nodiscard]] bool has_fork_server(const Target& target);
 
 namespace detail {

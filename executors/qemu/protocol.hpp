@@ -236,6 +236,8 @@ struct Job {
 using Seal = std::uint64_t;
 inline constexpr Seal intact = 0x6465'6c61'6573'2042;
 
+using VariableName = Text<128>;
+
 struct Control {
   Seal seal;
   Signal ready;  // The snapshot has been taken.
@@ -250,6 +252,8 @@ struct Control {
   Text<1024> library_folders;  // Where the loader has looked, one to a line.
   bool input_touched;
   bool heap_used;  // Through the heap checker.
+  bool lazy_dlopen_failed;
+  Log<VariableName, 128> asked_variables;  // Of getenv, each once.
   std::uint32_t hits_used;
   ErrorOutput error_output;  // Of the last run.
 };

@@ -72,10 +72,15 @@ void check_kernel(Runs runs, const Session& session) {
 
 }  // namespace
 
+bool needs_missing_supervisor() {
+  const long version = Landlock::version();
+  return version > 0 && version < Landlock::guards_signals && !SyscallFilter::can_hold_calls();
+}
+
 std::optional<std::string> obstacle_to_containment() {
   if (Landlock::version() == 0) return "this kernel has no Landlock (Linux 5.13)";
   if (!SyscallFilter::available()) return "this kernel has no seccomp";
-  if (Landlock::version() < Landlock::guards_signals && !SyscallFilter::can_hold_calls()) {
+  if (needs_missing_supervisor()) {
     return "Braid runs under another seccomp supervisor, on a kernel before Linux 6.12";
   }
   return std::nullopt;

@@ -14,6 +14,10 @@ namespace braid::detail {
 
 class CallBroker;
 
+// Whether Landlock is too old to contain a native target alone, and the fuzzer cannot make up for
+// that because it runs under another seccomp supervisor.
+[[nodiscard]] bool needs_missing_supervisor();
+
 // Why this machine cannot contain a program that runs natively, if it cannot.
 [[nodiscard]] std::optional<std::string> obstacle_to_containment();
 

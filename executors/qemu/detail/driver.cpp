@@ -4,7 +4,9 @@
 
 #include <braid/executors/detail/core_claim.hpp>
 #include <braid/executors/detail/diagnosis.hpp>
+#include <braid/executors/detail/invocation.hpp>
 #include <braid/executors/detail/path_text.hpp>
+#include <braid/executors/detail/withheld_variables.hpp>
 #include <braid/executors/qemu/detail/crashes/crash_reader.hpp>
 #include <braid/executors/qemu/detail/habitual_crash.hpp>
 #include <braid/executors/qemu/detail/result_reader.hpp>
@@ -47,6 +49,22 @@ struct Driver::Running {
     }
   }
 
+  void show_withheld_variables() {
+    const auto asked = emulator.channel()->control.asked_variables.filled();
+    if (std::exchange(variables_seen, asked.size()) == asked.size()) return;
+    for (const protocol::VariableName& name : asked) withheld.note_request(session, name.get());
+  }
+
+  [[nodiscard]] bool lazy_dlopen_failed() const {
+    return checked(emulator.channel()->control.lazy_dlopen_failed);
+  }
+
+  // For the next start. Returns whether that changes anything.
+  bool stop_binding_early() {
+    return std::exchange(binds_early, false) &&
+           std::erase(setup.plan.launch.environment, early_binding) > 0;
+  }
+
   const Session& session;
   const Target& target;
   std::unique_ptr<CoreClaim> core;
@@ -55,6 +73,9 @@ struct Driver::Running {
   Emulator emulator;
   ResultReader reader;
   RefusalNotices refusals{session};
+  WithheldVariables withheld{target};
+  std::size_t variables_seen = 0;
+  bool binds_early = may_bind_early(target);
   CrashReader crashes{target.crash_exit_codes};
   CrashReader fresh_crashes{target.crash_exit_codes};  // It leaves the observer's crash as it is.
   HabitualCrash habitual_crash;
@@ -84,19 +105,22 @@ void Driver::start(const Session& session) {
   Emulator& emulator = running_->emulator;
   probes_.send(emulator.channel());
   std::optional<StartFailure> failure = emulator.start();
-  // Binding every symbol at the start fails for a program that has one which it never uses.
-  if (failure && failure->error_output.find("undefined symbol") != std::string::npos) {
-    std::erase(running_->setup.plan.launch.environment, "LD_BIND_NOW=1");
+  const bool lacks_symbol =
+      failure && failure->error_output.find("undefined symbol") != std::string::npos;
+  if ((lacks_symbol || running_->lazy_dlopen_failed()) && running_->stop_binding_early()) {
     failure = emulator.start();
   }
   running_->show_refusals();
+  running_->show_withheld_variables();
   if (failure) {
+    running_->withheld.look_in_files(session, code_files());
     throw UsageError(explain_start_failure(running_->target, *failure, emulator.start_limit()));
   }
 }
 
 void Driver::verify() const {
   const SharedChannel& channel = running_->emulator.channel();
+  running_->withheld.look_in_files(running_->session, code_files());
   const bool has_run = restored_runs_ + forked_runs_ > 0;
   if (has_run && !running_->reader.input_touched() && running_->target.fuzzed_arguments.empty()) {
     throw UsageError(
@@ -175,6 +199,13 @@ void Driver::trace(ByteView input, Work limit, const TraceSymbolically& request,
 std::size_t Driver::submit(std::span<const ByteView> inputs) {
   Running& running = *running_;
   std::size_t count = running.emulator.run(inputs, running.request);
+  if (running.lazy_dlopen_failed() && running.stop_binding_early()) {
+    if (const auto failure = running.emulator.start()) {
+      throw std::runtime_error(
+          explain_start_failure(running.target, *failure, running.emulator.start_limit()));
+    }
+    count = running.emulator.run(inputs, running.request);
+  }
   while (!running.request.watch.trace &&
          running.habitual_crash.review(running.emulator, inputs.first(count),
                                        running.fresh_request(), running.session)) {
@@ -198,6 +229,7 @@ void Driver::give_notices() {
     }
   }
   running.show_refusals();
+  running.show_withheld_variables();
 }
 
 bool Driver::holds_batch() const { return running_->emulator.holds_batch(); }

@@ -2,9 +2,6 @@
 
 #include <filesystem>
 
-#include <braid/executors/qemu/runtime/bridge/probes.h>
-#include <braid/executors/qemu/runtime/tracer/elf_file.hpp>
-
 namespace braid::runtime {
 namespace {
 
@@ -25,15 +22,20 @@ bool is_in(const protocol::Probe& probe, const fs::path& module) {
 thread_local std::unordered_map<const ProbeSites*, ProbeSet> ProbeSites::resolving;
 
 void ProbeSites::note_mapped(Pages pages, int fd, std::uint64_t offset) {
+  const bool is_program = scanned_.empty();
   if (!scanned_.insert(modules_.location(pages.start)).second) return;
   const std::string descriptor = "/proc/self/fd/" + std::to_string(fd);
   std::error_code no_proc;
   const fs::path path = fs::read_symlink(descriptor, no_proc);
+  const bool may_hold_libc = is_program || modules_.is_c_library(pages.start) ||
+                             abbreviates("libdl", path.filename().native());
+  if (!may_hold_libc && probes_.empty()) return;
   const ElfFile file(descriptor);
   const std::optional<Address> start = file.address_of(offset);
   if (!start) return;
 
   const std::vector<ElfFile::Symbol> functions = file.functions();
+  if (may_hold_libc) place_own_sites(functions, pages, pages.start - *start);
   for (std::size_t index = 0; index < probes_.size(); ++index) {
     const protocol::Probe& probe = probes_[index];
     if (probe.kind == ProbeKind::system_call || !is_in(probe, path)) continue;
@@ -52,6 +54,16 @@ void ProbeSites::note_mapped(Pages pages, int fd, std::uint64_t offset) {
     for (const ElfFile::Symbol& symbol : functions) {
       if (symbol.name == name) place(symbol.address, symbol.indirect);
     }
+  }
+}
+
+void ProbeSites::place_own_sites(std::span<const ElfFile::Symbol> functions, Pages pages,
+                                 Address bias) {
+  for (const ElfFile::Symbol& symbol : functions) {
+    const Address pc = symbol.address + bias;
+    if (!pages.contains(pc)) continue;
+    if (symbol.name == "getenv" || symbol.name == "secure_getenv") site_at(pc).is_getenv = true;
+    if (symbol.name == "dlopen") site_at(pc).is_dlopen = true;
   }
 }
 

@@ -10,7 +10,9 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include <braid/executors/qemu/runtime/bridge/probes.h>
 #include <braid/executors/qemu/runtime/modules.hpp>
+#include <braid/executors/qemu/runtime/tracer/elf_file.hpp>
 
 namespace braid::runtime {
 
@@ -20,6 +22,11 @@ struct ProbeSite {
   ProbeSet entered;   // Their function starts here.
   ProbeSet resolved;  // Their function's resolver does.
   bool follows_resolver = false;
+
+  // The runtime's own sites, which show what the target misses in its environment.
+  bool is_getenv = false;
+  bool is_dlopen = false;
+  bool follows_lazy_dlopen = false;
 };
 
 // Callers hold the MemoryLock.
@@ -30,7 +37,8 @@ class ProbeSites {
              const Modules& modules)
       : marked_(marked), probes_(probes), modules_(modules) {}
 
-  // Of executable pages of a file, which `modules` has been told of.
+  // Of executable pages of a file, which `modules` has been told of. Without probes, only the
+  // program and the C library are read.
   void note_mapped(Pages pages, int fd, std::uint64_t offset);
 
   // It lasts as long as the process. Null if there is none.
@@ -38,9 +46,12 @@ class ProbeSites {
 
   // As the guest passes a site.
   void follow_resolvers(const ProbeSite& site);
+  void follow_lazy_dlopen() { site_at(bridge_return_address()).follows_lazy_dlopen = true; }
   void start_run() const { resolving.erase(this); }
 
  private:
+  void place_own_sites(std::span<const tracer::ElfFile::Symbol> functions, Pages pages,
+                       Address bias);
   ProbeSite& site_at(Address pc);
 
   static thread_local std::unordered_map<const ProbeSites*, ProbeSet> resolving;

@@ -1,5 +1,7 @@
 #include <braid/executors/qemu/runtime/probes.hpp>
 
+#include <dlfcn.h>
+
 #include <braid/executors/qemu/runtime/bridge/probes.h>
 
 namespace braid::runtime {
@@ -31,10 +33,7 @@ std::vector<protocol::Probe> copy_of(std::span<const protocol::Probe> probes) {
 Probes::Probes(protocol::Channel& channel, const Modules& modules)
     : channel_(channel), modules_(modules), probes_(copy_of(channel.probes.filled())) {
   for (std::size_t index = 0; index < probes_.size(); ++index) {
-    if (probes_[index].kind != detail::ProbeKind::system_call) {
-      any_in_code_ = true;
-      continue;
-    }
+    if (probes_[index].kind != detail::ProbeKind::system_call) continue;
     for (int number = 0; number < bridge_max_syscalls; ++number) {
       const char* name = bridge_syscall_name(number);
       if (name == nullptr || name != probes_[index].name.get()) continue;
@@ -60,6 +59,7 @@ void Probes::join_run(const protocol::Job& job) {
 void Probes::reached(const ProbeSite& site) {
   const MemoryLock lock;
   sites_.follow_resolvers(site);
+  watch_environment(site);
   if (site.entered.none()) return;
   Arguments arguments{};
   for (unsigned index = 0; index < arguments.size(); ++index) {
@@ -68,6 +68,19 @@ void Probes::reached(const ProbeSite& site) {
   for (std::size_t probe = 0; probe < probes_.size(); ++probe) {
     if (site.entered[probe]) record(probe, bridge_return_address(), arguments);
   }
+}
+
+void Probes::watch_environment(const ProbeSite& site) {
+  if (site.is_dlopen && (bridge_function_argument(1) & RTLD_NOW) == 0) sites_.follow_lazy_dlopen();
+  if (site.follows_lazy_dlopen && bridge_returned_function() == 0) {
+    channel_.control.lazy_dlopen_failed = true;
+  }
+  if (!site.is_getenv) return;
+  std::array<std::uint8_t, protocol::VariableName::max_size> buffer;
+  const std::string_view name = text_of(peek(buffer, bridge_function_argument(0), true));
+  auto& asked = channel_.control.asked_variables;
+  if (std::ranges::count(asked.filled(), name, &protocol::VariableName::get) > 0) return;
+  if (protocol::VariableName* place = asked.claim()) place->set(name);
 }
 
 void Probes::record_system_call(std::size_t probe, const Syscall& call) {

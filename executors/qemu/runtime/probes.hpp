@@ -15,7 +15,7 @@ class Probes {
   void join_run(const protocol::Job& job);
 
   void note_mapped(Pages pages, int fd, std::uint64_t offset) {
-    if (any_in_code_ && fd >= 0) sites_.note_mapped(pages, fd, offset);
+    if (fd >= 0) sites_.note_mapped(pages, fd, offset);
   }
 
   [[nodiscard]] const ProbeSite* site(Address pc) const { return sites_.find(pc); }
@@ -39,6 +39,7 @@ class Probes {
     std::size_t probe;
   };
 
+  void watch_environment(const ProbeSite& site);
   void record_system_call(std::size_t probe, const Syscall& call);
   void record(std::size_t probe, Address caller, const Arguments& arguments);
   [[nodiscard]] protocol::ProbeLog::Extent keep(ByteView bytes);
@@ -48,7 +49,6 @@ class Probes {
   std::vector<protocol::Probe> probes_;  // A copy that the guest cannot reach by accident.
   ProbeSites sites_{probes_, channel_.probes.items, modules_};
   std::vector<ProbedCall> system_calls_;
-  bool any_in_code_ = false;
   protocol::ProbeLog* log_ = nullptr;  // Null while nothing is recorded.
 };
 
