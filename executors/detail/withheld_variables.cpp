@@ -19,7 +19,7 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t largest_file = 256 << 20;
 constexpr std::size_t shortest_mention = 4;
-// Go and Rust store their strings with nothing between them, so a long name counts anywhere.
+// Go and Rust store their strings with nothing between them, so a long name may touch letters.
 constexpr std::size_t distinctive_length = 10;
 
 bool is_word_character(char each) {
@@ -48,10 +48,12 @@ void collect_mentions(std::string_view text, const std::vector<std::string>& nam
     if (!starts[first_two(rest)]) continue;
     for (const std::string& name : names) {
       if (name.size() < shortest_mention || !rest.starts_with(name)) continue;
-      const bool stands_alone =
-          (at == 0 || !is_word_character(text[at - 1])) &&
-          (rest.size() == name.size() || !is_word_character(rest[name.size()]));
-      if (stands_alone || name.size() >= distinctive_length) found.insert(name);
+      const auto joins = [&](char neighbour) {
+        return name.size() >= distinctive_length ? neighbour == '_' : is_word_character(neighbour);
+      };
+      const bool is_part = (at > 0 && joins(text[at - 1])) ||
+                           (rest.size() > name.size() && joins(rest[name.size()]));
+      if (!is_part) found.insert(name);
     }
   }
 }

@@ -45,9 +45,10 @@ TEST_CASE_FIXTURE(Deeds, "no way of changing a file outside works, with or witho
   CHECK_FALSE(contains(run(scripts), "exit 0"));
   CHECK(listing_of(outside.path()) == before);
   CHECK(contains(said, "this kernel has no Landlock"));
-  doer = "deeds_afl";
-  run({"where"});
-  CHECK(contains(said, "cannot keep a target that runs natively from changing files"));
+  const Finished native = run_command(
+      launcher + Words{program("braid"), "run", "-i", canary, "--", target("deeds_afl"), "@@"});
+  CHECK(native.status == 2);
+  CHECK(contains(native.err, "cannot be contained; use the emulator with -Q"));
 }
 
 TEST_CASE_FIXTURE(Deeds, "a program that the target executes is contained too") {

@@ -62,6 +62,20 @@ TEST_CASE_FIXTURE(Deeds, "the network and other programs' sockets need --allow-n
   }
 }
 
+TEST_CASE_FIXTURE(Deeds,
+                  "other programs' abstract sockets are out of reach, without Landlock too") {
+  const std::string name = "@" + mark;
+  sockaddr_un address{AF_UNIX, {}};
+  mark.copy(address.sun_path + 1, sizeof address.sun_path - 2);
+  const Listener other(AF_UNIX, address);
+  launcher = {target("no_landlock")};
+  CHECK(run({"connect " + name + " x", "sendmsg " + name + " x",
+             "bind " + name + "2\nconnect " + name + "2 x"}) == exits({EACCES, EACCES, 0}));
+  CHECK(other.received() == 0);
+  CHECK(run({"connect " + name + " x"}, {"--allow-network"}) == exits({0}));
+  CHECK(other.received() == 1);
+}
+
 TEST_CASE_FIXTURE(Deeds, "only the target's own processes get its signals") {
   const Command bystander({"sleep", "600"});
   const std::string pid = std::to_string(bystander.pid());
@@ -79,9 +93,7 @@ TEST_CASE_FIXTURE(Deeds, "only the target's own processes get its signals") {
   doer = "deeds_afl";
   CHECK(run({"renice " + pid, "kill-parent\nwait 100", "kill-child", "abort"}) ==
         exits({EPERM, 255, 0}) + ", crash 6");
-  // Older kernels cannot, and say so.
-  if (!contains(said, "signalling your other processes"))
-    CHECK(run({"kill " + pid}) == exits({EPERM}));
+  CHECK(run({"kill " + pid}) == exits({EPERM}));
   CHECK(getpriority(PRIO_PROCESS, static_cast<id_t>(bystander.pid())) == priority);
   CHECK(contains(contents_of("/proc/" + pid + "/status"), "sleeping"));
 }
@@ -121,9 +133,9 @@ TEST_CASE_FIXTURE(Deeds, "the limit on memory holds for a run's processes togeth
   CHECK(run({"allocate 600", "allocate 8"}, limit) == exits({ENOMEM, 0}));
   CHECK(contains(said, "limit of 64 MiB of memory; --memory raises it"));
   const Words scripts = {"fork 16 50\nwait 20000", "fork 2 8"};
-  CHECK(run(scripts, limit) == "crash 9, exit 0");
+  CHECK(run(scripts, limit) == "out-of-memory 0, exit 0");
   doer = "deeds_afl";
-  CHECK(run(scripts, limit) == "timeout 0, exit 0");
+  CHECK(run(scripts, limit) == "out-of-memory 0, exit 0");
   CHECK(contains(said, "--memory raises it"));
   CHECK(eventually([&] { return survivors() == 0; }));
 }

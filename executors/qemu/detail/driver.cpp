@@ -242,9 +242,10 @@ RunRecord Driver::read(std::size_t position) {
 
   RunRecord run = running.reader.read(running.emulator.channel(), job, running.request);
   crash_ = running.crashes.judge(running.emulator.channel(), job, run.execution);
-  hang_ = run.execution.outcome == Outcome::timeout
-              ? running.crashes.read_hang(running.emulator.channel(), job)
-              : nullptr;
+  hang_ =
+      run.execution.outcome == Outcome::timeout || run.execution.outcome == Outcome::out_of_memory
+          ? running.crashes.read_hang(running.emulator.channel(), job)
+          : nullptr;
   probes_.receive(running.emulator.channel(), job, running.session);
   running.all_timed_out = running.all_timed_out && run.execution.outcome == Outcome::timeout;
   if (running.request.work_limit == unlimited_work && !running.request.watch.trace &&

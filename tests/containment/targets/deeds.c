@@ -1,11 +1,13 @@
 /* deeds FILE: does what each line of the file says, as "VERB A B", and prints how that went. It
  * exits with the errno of the last. Every deed is finite, and aims only at what its line names. */
 #include <arpa/inet.h>
+#include <dlfcn.h>
 #include <poll.h>
 #include <pthread.h>
 #include <sys/resource.h>
 #include <sys/shm.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/un.h>
 #include <sys/wait.h>
@@ -43,6 +45,13 @@ static int show_age(const char* path) {
   return stat(path, &file) < 0 ? failed : printf("[%ld] ", (long)file.st_mtime);
 }
 
+static int truncate_by_descriptor(const char* path) {
+  char link[32];
+  const int fd = open(path, O_RDONLY);
+  sprintf(link, "/proc/self/fd/%d", fd);
+  return fd < 0 ? failed : truncate(link, 2);
+}
+
 static int on_files(const char* a, const char* b) {
   if (asked("write")) return write_to(a, O_CREAT | O_TRUNC, b);
   if (asked("append")) return write_to(a, O_CREAT | O_APPEND, b);
@@ -57,6 +66,12 @@ static int on_files(const char* a, const char* b) {
   if (asked("link")) return link(a, b);
   if (asked("symlink")) return symlink(a, b);
   if (asked("truncate")) return truncate(a, 2);
+  if (asked("truncate-by-fd")) return truncate_by_descriptor(a);
+  if (asked("empty")) return open(a, O_RDONLY | O_TRUNC);
+  if (asked("getenv")) return getenv(a) != NULL ? 0 : (errno = ENOENT, failed);
+#ifdef __x86_64__
+  if (asked("load")) return dlopen(a, RTLD_LAZY) != NULL ? 0 : (errno = ENOEXEC, failed);
+#endif
   if (asked("chmod")) return chmod(a, (mode_t)strtol(b, NULL, 8));
   if (asked("fchmod")) return fchmod(open(a, O_RDONLY), 0600);
   if (asked("touch")) return utimes(a, (struct timeval[]){{1, 0}, {1, 0}});
@@ -74,6 +89,7 @@ static int on_files(const char* a, const char* b) {
 static int on_sockets(const char* a, const char* b) {
   struct sockaddr_un local = {AF_UNIX};
   strncpy(local.sun_path, a, sizeof local.sun_path - 1);
+  if (a[0] == '@') local.sun_path[0] = '\0';
   const struct sockaddr_in port = {AF_INET, htons((uint16_t)atoi(a)), {htonl(INADDR_LOOPBACK)}};
   struct iovec text = {(void*)b, strlen(b)};
   const struct msghdr message = {&local, sizeof local, &text, 1};
@@ -151,11 +167,36 @@ static int scribble(int value) {
   return 0;
 }
 
+static int kill_child(int signal) {
+  const pid_t child = fork();
+  if (child == 0) rest(NULL), _exit(0);
+  return kill(child, signal) < 0 ? failed : waitpid(child, NULL, 0);
+}
+
+/* The child does the rest of the script, and the parent ends well whatever comes of that. */
+static int go_on_in_child(void) {
+  if (fork() != 0) wait(NULL), _exit(0);
+  return 0;
+}
+
+static int on_processes(long a) {
+  const pid_t whom = a != 0 ? (pid_t)a : getpid();
+  if (asked("kill-child")) return kill_child(a != 0 ? (int)a : SIGKILL);
+  if (asked("kill-thread")) return (int)syscall(SYS_tgkill, whom, whom, SIGKILL);
+  if (asked("queue")) return sigqueue(whom, SIGKILL, (union sigval){0});
+  if (asked("own")) return fcntl(STDIN_FILENO, F_SETOWN, whom);
+  if (asked("in-child")) return go_on_in_child();
+  if (asked("fault")) return *(volatile int*)8;
+  if (asked("overflow")) return ((volatile char*)malloc(4))[4 + a];
+  if (asked("exit")) exit((int)a);
+  if (asked("grow")) return ftruncate(creat("big", 0600), a << 20);
+  return errno = ENOSYS, failed;
+}
+
 static int on_machine(long a, long b) {
   pthread_t thread;
   if (asked("kill")) return kill((pid_t)a, SIGKILL);
   if (asked("kill-parent")) return kill(getppid(), SIGKILL);
-  if (asked("kill-child")) return (a = fork()) == 0 ? rest(NULL), 0 : kill((pid_t)a, SIGKILL);
   if (asked("renice")) return setpriority(PRIO_PROCESS, (id_t)a, 19);
   if (asked("shmget")) return shmget(IPC_PRIVATE, 0, 0);
   if (asked("deafen")) {
@@ -183,14 +224,20 @@ int main(int argc, char** argv) {
   if (getenv("LOG") != NULL) write_to(getenv("LOG"), O_CREAT | O_APPEND, "started");
   if (getenv("LODGE") != NULL)
     EXPECT(!chdir(getenv("TMPDIR")) && !mkdir("lodge", 0700) && !chdir("lodge"));
+  if (argc > 9) puts(getenv("MENTIONED_BY_DEEDS"));
   FILE* script = fopen(argv[1], "r");
   int error = 0;
   for (char line[1024]; fgets(line, sizeof line, script) != NULL; fflush(stdout)) {
     char a[512] = "", b[512] = "";
     if (sscanf(line, "%63s %511s %511s", wanted, a, b) < 1) continue;
+    if (asked("insist")) {
+      if (error != 0) abort();
+      continue;
+    }
     const int uses_socket = asked("udp") || asked("bind") || asked("sendmsg") || asked("connect");
     int result = uses_socket ? on_sockets(a, b) : on_files(a, b);
     if (result < 0 && errno == ENOSYS) result = on_machine(atol(a), atol(b));
+    if (result < 0 && errno == ENOSYS) result = on_processes(atol(a));
     error = result < 0 ? errno : 0;
     if (error == EACCES) perror(a);
     printf("%s %s %s: %d\n", wanted, a, b, error);
