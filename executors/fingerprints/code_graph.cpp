@@ -211,6 +211,14 @@ bool CodeGraph::has_one_way_in(Node node) const {
   });
 }
 
+std::vector<CodeGraph::Node> CodeGraph::ways_into(Node node) const {
+  std::vector<Node> ways;
+  for (const auto& [to, from] : links_to(node)) {
+    if (!dominates(node, from)) ways.push_back(from);
+  }
+  return ways;
+}
+
 bool CodeGraph::is_loop_header(Node node) const {
   return std::ranges::any_of(links_to(node),
                              [&](const Link& link) { return dominates(node, link.second); });

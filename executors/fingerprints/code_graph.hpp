@@ -41,6 +41,9 @@ class CodeGraph {
   // Whether every way to the step comes straight from its dominator, but for the turns of a loop.
   [[nodiscard]] bool has_one_way_in(Node node) const;
 
+  // The steps that can come just before it, but for the turns of a loop.
+  [[nodiscard]] std::vector<Node> ways_into(Node node) const;
+
   [[nodiscard]] bool is_loop_header(Node node) const;
   // In order. Empty unless the step is a loop's header.
   [[nodiscard]] std::vector<Node> loop_at(Node header) const;

@@ -1,6 +1,7 @@
 #include <braid/executors/fingerprints/descriptions.hpp>
 
 #include <algorithm>
+#include <utility>
 
 #include <braid/executors/fingerprints/hashing.hpp>
 
@@ -62,7 +63,7 @@ Arguments arguments_of(const CodeGraph& graph, Node call) {
 std::uint64_t subject_of(const CodeGraph& graph, Node branch) {
   std::uint64_t subject = 0;
   bool compared = graph[branch].compares;
-  walk_back(graph, branch, 6, [&](Node node) {
+  walk_back(graph, branch, 16, [&](Node node) {
     const Step& step = graph[node];
     if (step.flow == Flow::call) subject = arguments_of(graph, node).strings;
     if (step.flow != Flow::next) return !compared && step.conditional;
@@ -79,28 +80,56 @@ struct Guards {
   bool reach_entry = false;
 };
 
+struct Guard {
+  Condition condition;
+  std::uint64_t subject;
+
+  friend bool operator==(Guard, Guard) = default;
+};
+
+// What holds on the way from one step to the next, if a branch has just decided that.
+std::optional<Guard> guard_between(const CodeGraph& graph, Node from, Node to) {
+  while (graph[from].flow != Flow::jump || !graph[from].conditional) {
+    const std::optional<Node> before = graph.dominator_of(from);
+    if (graph[from].shape != 0 || !before || !graph.has_one_way_in(from)) return std::nullopt;
+    to = std::exchange(from, *before);
+  }
+  const Condition taken = graph[from].condition;
+  return Guard{to != from + 1 ? taken : opposite(taken), subject_of(graph, from)};
+}
+
+// A compiler may copy a test into each of the paths that lead to it.
+std::optional<Guard> guard_before(const CodeGraph& graph, Node node, Node dominator) {
+  if (graph.has_one_way_in(node)) {
+    const bool branches = graph[dominator].flow == Flow::jump && graph[dominator].conditional;
+    return branches ? guard_between(graph, dominator, node) : std::nullopt;
+  }
+  const std::vector<Node> ways = graph.ways_into(node);
+  const std::optional<Guard> guard = guard_between(graph, ways.front(), node);
+  const auto agrees = [&](Node way) { return guard_between(graph, way, node) == guard; };
+  return guard && guard->subject != 0 && std::ranges::all_of(ways, agrees) ? guard : std::nullopt;
+}
+
 Guards guards_of(const CodeGraph& graph, Node site) {
   constexpr unsigned most_keys = 3;
   Guards guards;
   unsigned keys = 0;
-  const auto add = [&](Node branch, bool taken) {
-    const Condition condition = taken ? graph[branch].condition : opposite(graph[branch].condition);
-    const std::uint64_t subject = subject_of(graph, branch);
-    const Evidence guard{hash_of_numbers(condition, subject), subject != 0 ? constant_weight : 1};
-    if (!guards.nearest) guards.nearest = guard;
-    if (condition != Condition::equal || subject == 0) return;
-    guards.keys = guards.keys + guard;
+  const auto add = [&](Guard guard) {
+    const Evidence evidence{hash_of_numbers(guard.condition, guard.subject),
+                            guard.subject != 0 ? constant_weight : 1};
+    if (!guards.nearest) guards.nearest = evidence;
+    if (guard.condition != Condition::equal || guard.subject == 0) return;
+    guards.keys = guards.keys + evidence;
     ++keys;
   };
-  if (graph[site].conditional && graph[site].flow != Flow::jump) add(site, true);
+  if (graph[site].conditional && graph[site].flow != Flow::jump) {
+    add({graph[site].condition, subject_of(graph, site)});
+  }
   Node below = site;
   walk_back(graph, site, 200, [&](Node node) {
-    const Step& step = graph[node];
-    if (step.flow == Flow::jump && step.conditional && graph.has_one_way_in(below)) {
-      add(node, below != node + 1);
-    }
+    if (const std::optional<Guard> guard = guard_before(graph, below, node)) add(*guard);
     below = node;
-    return keys < most_keys && (keys == 0 || step.flow != Flow::call);
+    return keys < most_keys && (keys == 0 || graph[node].flow != Flow::call);
   });
   guards.reach_entry = graph.routine_of(below).begin == below;
   return guards;

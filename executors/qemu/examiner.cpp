@@ -21,7 +21,6 @@ struct Stretch {
 };
 constexpr Stretch early_stretch{0.01, 0.02};
 constexpr Stretch late_stretch{0.4, 0.8};
-constexpr Stretch last_stretch{0.8, 1};
 
 Settings with_ample_time(Settings settings) {
   settings.target.timeout_ms = settings.target.ample_time_ms();
@@ -135,7 +134,7 @@ Examination Examiner::examine(ByteView input) {
     result.crash = *crash;
   } else if (result.execution.outcome == Outcome::out_of_memory) {
     result.crash = runner.locate(FindingKind::out_of_memory,
-                                 runner.sample(input, result.execution.work, last_stretch));
+                                 last ? std::vector<Stack>(1, *last) : std::vector<Stack>());
   } else if (result.execution.outcome == Outcome::timeout || is_slow) {
     result.crash = runner.locate_hang(input, result.execution.work, last);
   }

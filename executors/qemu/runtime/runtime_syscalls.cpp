@@ -40,8 +40,13 @@ Result Runtime::syscall(Syscall call) {
       channel_.control.input_touched = true;
     }
     // The supervisor kills a run that stays blocked, and it then has no chance to say where.
-    if (config_.record_hangs && world_.role == Role::main && (traits.may_block || irreversible_))
+    // Nor has one that exhausts its memory, which is put down to its last request for more.
+    const bool allocates =
+        call.number == SYS_mmap || call.number == SYS_mremap || call.number == SYS_brk;
+    if (config_.record_hangs && world_.role == Role::main &&
+        (traits.may_block || irreversible_ || allocates)) {
       crashes_.record_hang(false);
+    }
     // Other processes have to know what this one holds while it waits.
     if (irreversible_ && (traits.may_block || traits.effect == Effect::irreversible)) {
       memory_.check_usage();

@@ -191,7 +191,10 @@ CrashGroups group_crashes(const StoredCampaign& campaign, const ToolSession& too
   for (auto& [id, members] : replay.by_group) {
     tool.check_interrupt();
     CrashGroup group = describe(members, names);
-    group.package = names.package_at(members.all.front().crash.location);
+    // After a return from `main`, only the C library is on the stack, and it is not to blame.
+    if (group.finding.kind != FindingKind::exit_status) {
+      group.package = names.package_at(members.all.front().crash.location);
+    }
     group.is_known = known != nullptr && std::ranges::all_of(members.all, [&](const Member& each) {
                        return known->contains(each.identity.sought);
                      });
