@@ -32,7 +32,8 @@ StringArray Launch::emulator_environment(int channel_id, std::string_view herita
   // A sanitizer reads its options from /proc/self/environ, which is the emulator's. So the guest's
   // own environment stays as it is. A symbolizer would take longer than a run may.
   std::ranges::move(sanitizer_options(environment, Reports::unread,
-                                      {"allocator_may_return_null=1", "print_stacktrace=1"}),
+                                      {"allocator_may_return_null=1", "print_stacktrace=1",
+                                       "malloc_context_size=2"}),
                     std::back_inserter(variables));
   return StringArray(std::move(variables));
 }

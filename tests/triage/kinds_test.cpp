@@ -112,6 +112,7 @@ TEST_CASE("a Rust panic is a crash if it ends the program") {
       INFO(input);
       const Crash crash = program.crash(input);
       CHECK(name_of(crash.cause) == "panic");
+      INFO(program.function_at(crash.location), " in ", program.functions_of(crash.stack));
       CHECK(program.function_at(crash.location).starts_with("panics::" + function));
       CHECK(program.crash(input + "more").group() == crash.group());
       groups.insert(crash.group());

@@ -9,7 +9,9 @@ extern "C" {
 
 [[gnu::noipa]] void throws() { throw std::runtime_error("no"); }
 [[gnu::noipa]] void indexes() { sink = std::vector<int>(3).at(sink + 5); }
-[[gnu::noipa]] void allocates() { sink = *new char[~std::size_t{0} / 2 - sink]{}; }
+[[gnu::noipa]] void allocates() {
+  sink = *static_cast<char*>(operator new(~std::size_t{0} - sink));
+}
 }
 
 extern "C" [[gnu::noipa]] void overruns_array() {

@@ -52,7 +52,7 @@ class ControlFlow::Walk {
       const std::optional<Instruction> instruction = flow_.decode(address, thumb_);
       if (!instruction || seen.size() > most_instructions || !follow(*instruction)) return {};
     }
-    return {false, seen.contains(waypoint_.address), ends_in_own_code_};
+    return {false, seen.contains(waypoint_.address), calls_, ends_in_own_code_};
   }
 
  private:
@@ -61,6 +61,7 @@ class ControlFlow::Walk {
     if (instruction.literal_end != 0) literals_.insert(instruction.literal_begin);
     if (instruction.flow == Flow::leave) return false;
     if (instruction.flow == Flow::jump && !follow_jump(instruction)) return false;
+    if (instruction.flow == Flow::call) ++calls_;
     const bool is_last = instruction.flow == Flow::call && never_returns(instruction);
     if (is_last && !calls_runtime(instruction)) ++ends_in_own_code_;
     if (instruction.conditional || instruction.flow == Flow::next ||
@@ -128,6 +129,7 @@ class ControlFlow::Walk {
   std::optional<Instruction> fatal_call_;
   std::vector<std::uint64_t> pending_;
   std::set<std::uint64_t> literals_;  // The constants among ARM code that have been loaded so far.
+  unsigned calls_ = 0;
   unsigned ends_in_own_code_ = 0;
 };
 

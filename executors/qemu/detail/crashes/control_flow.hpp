@@ -24,6 +24,7 @@ class ControlFlow {
   struct Paths {
     bool can_return = true;
     bool pass_waypoint = false;
+    unsigned calls = 0;
     unsigned ends_in_own_code = 0;  // Calls that never return, but for those of the runtime.
   };
 

@@ -42,13 +42,14 @@ Helpers::Chain Helpers::chain(std::span<const UnwoundFrame> frames, bool is_rust
   Chain chain{.location = frames[0].place.location};
   for (std::size_t index = 0; index + 1 < frames.size(); ++index) {
     const UnwoundFrame& caller = frames[index + 1];
-    if (caller.site->in_runtime) break;
+    // In a static program, the end of Rust's library can pass for the start of C's.
+    if (caller.site->in_runtime && !is_rust_panic) break;
     const std::optional<Callee> callee = fatal_callee(frames[index], caller, index > 0);
     if (!callee || (!is_rust_panic && callee->ends_in_own_code > most_ends_of_helper)) break;
     if (callee->callers >= (is_rust_panic ? least_callers_in_rust : least_callers) ||
         is_named_for_rust_panics(frames[index])) {
       chain = {index + 1, callee->caller, hash_of_places(frames.first(index + 1))};
-    } else if (callee->may_have_more_callers && !is_rust_panic) {
+    } else if (callee->may_be_handler && !is_rust_panic) {
       // A handler of errors looks no different from a bug in a table of functions. So the location
       // stays, but each caller makes a group.
       chain.variant = hash_of_places(frames.first(index + 2));
@@ -87,13 +88,14 @@ std::optional<Helpers::Callee> Helpers::fatal_callee(const UnwoundFrame& frame,
   const bool is_direct = call->target && import.empty();
   if (caller.guessed && !call->target) return std::nullopt;
 
-  const auto entered_at = [&](std::uint64_t entry) -> std::optional<Callee> {
+  const auto entered_at = [&](std::uint64_t entry,
+                              unsigned least_calls = 1) -> std::optional<Callee> {
     const ControlFlow::Paths paths = flow_of(frame).paths_from(
         entry, frame.place.thumb,
         {address_of(frame, offset_of(frame.place.location)), calls_helper});
     if (paths.can_return || !paths.pass_waypoint) return std::nullopt;
-    Callee callee{callers_of(entry, frame), paths.ends_in_own_code, !is_direct,
-                  caller.place.location};
+    Callee callee{callers_of(entry, frame), paths.ends_in_own_code,
+                  !is_direct && paths.calls >= least_calls, caller.place.location};
     if (!is_direct && (call->target || call->slot)) {
       callee.callers += callers_of(call->target ? *call->target : *call->slot, caller);
     }
@@ -112,6 +114,13 @@ std::optional<Helpers::Callee> Helpers::fatal_callee(const UnwoundFrame& frame,
   if (function == nullptr) return called;
   const std::uint64_t begin = address_of(frame, function->begin);
   std::optional<Callee> around = entered_at(begin);
+  // On ARM, a function that only pointers lead to is known by nothing but its prologue.
+  // That may follow an early return, so a function that only aborts there is taken for no handler.
+  if (!around && !is_direct && frame.site->prologue) {
+    return entered_at(address_of(frame, offset_of(frame.place.location)) +
+                          static_cast<std::uint64_t>(*frame.site->prologue),
+                      2);
+  }
   if (!around || (called && around->callers < least_callers)) return called;
   if (is_direct && (caller.place.file != &file || *call->target != begin)) {
     if (caller.guessed) return called;

@@ -32,7 +32,8 @@ class Helpers {
   struct Callee {
     unsigned callers = 0;
     unsigned ends_in_own_code = 0;
-    bool may_have_more_callers = false;  // It was called through a pointer, or from another file.
+    // It was called through a pointer or from another file, and is more than a trap.
+    bool may_be_handler = false;
     CodeLocation caller = 0;  // The call, or the start of the function that it reached a jump by.
   };
 

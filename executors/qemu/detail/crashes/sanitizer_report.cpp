@@ -5,13 +5,14 @@
 namespace braid::detail {
 namespace {
 
-// The first frame that one of the report's stacks starts with, or the number of frames.
+// The first frame that the report has too, or the number of frames.
 std::size_t top_of_printed_stack(std::span<const UnwoundFrame> frames, std::string_view words,
                                  CodeLayout& layout) {
-  constexpr std::string_view mark = "#0 0x";
+  constexpr std::string_view mark = " 0x";
   constexpr CodeLocation longest_instruction = 15;  // It prints the last byte of a call.
   std::size_t top = frames.size();
   for (auto at = words.find(mark); at != std::string_view::npos; at = words.find(mark, at + 1)) {
+    if (words.substr(0, at).find_last_not_of("0123456789") != words.rfind('#', at)) continue;
     const std::string_view digits = words.substr(at + mark.size());
     std::uint64_t address = 0;
     std::from_chars(digits.data(), digits.data() + digits.size(), address, 16);
