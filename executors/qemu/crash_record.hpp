@@ -78,8 +78,8 @@ struct CrashRecord {
 enum class Crasher : std::uint8_t { main, child, hang };
 using CrashRecords = std::array<CrashRecord, 3>;
 
-// What a run has done that bears on whether the crash of a child counts.
-enum class Milestone : std::uint8_t { touched_input, started_child, habitual_crash };
+// What a run has done that bears on whether it is a crash.
+enum class Milestone : std::uint8_t { touched_input, started_child, habitual_crash, began_report };
 
 // Which of the records are filled in, and which milestones the run has passed. Zero is none.
 class CrashClaims {

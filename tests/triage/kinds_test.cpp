@@ -99,6 +99,15 @@ TEST_CASE("a sanitizer's report is a crash at the program's own frame") {
   }
 }
 
+TEST_CASE("a limit on work does not cut a report short") {
+  Direct<> program({triage_target("x86_64", "asan")});
+  program.start();
+  const Work limit = 10 * program.run("-").work;
+  const Execution reported = program.run("o", limit);
+  CHECK(name_of(reported.outcome) == "crash");
+  CHECK(reported.work > limit);
+}
+
 TEST_CASE("a Rust panic is a crash if it ends the program") {
   for (const std::string name : {"rust", "rust_static", "rust_abort"}) {
     INFO(name);

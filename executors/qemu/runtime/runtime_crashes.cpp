@@ -4,6 +4,23 @@
 #include <braid/executors/qemu/runtime/runtime.hpp>
 
 namespace braid::runtime {
+namespace {
+
+// A sanitizer's report, or Rust's backtrace, can be hundreds of times the work of a whole run. Its
+// first words prove nothing, but they earn the run the chance to finish it.
+bool may_be_reporting(protocol::Job& job, const protocol::ErrorOutput& output) {
+  constexpr Work work_of_report = 200 * work_per_millisecond;
+  if (job.work - job.work_limit > work_of_report) return false;
+  if (job.crash_claims.passed(protocol::Milestone::began_report)) return true;
+  const std::string words = output.end();
+  const bool began = std::ranges::any_of(
+      std::array{"Sanitizer: ", "================", ": runtime error: ", " panicked at "},
+      [&](const char* headline) { return words.find(headline) != std::string::npos; });
+  if (began) job.crash_claims.pass(protocol::Milestone::began_report);
+  return began;
+}
+
+}  // namespace
 
 protocol::Crasher Runtime::crasher() const {
   return world_.role == Role::main ? protocol::Crasher::main : protocol::Crasher::child;
@@ -46,6 +63,7 @@ void Runtime::reached_panic_site(Address pc) {
 
 // In translated code the registers are not all up to date, so a stack waits for the safe point.
 void Runtime::time_out(bool by_clock) {
+  if (!by_clock && may_be_reporting(jobs_.current(), channel_.control.error_output)) return;
   if (config_.record_hangs && !run_over_) {
     hang_due = by_clock;
     bridge_request_safe_point();

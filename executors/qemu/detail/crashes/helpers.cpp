@@ -40,12 +40,14 @@ std::uint64_t hash_of_places(std::span<const UnwoundFrame> frames) {
 
 Helpers::Chain Helpers::chain(std::span<const UnwoundFrame> frames, bool is_rust_panic) {
   Chain chain{.location = frames[0].place.location};
+  bool calls_helper = false;
   for (std::size_t index = 0; index + 1 < frames.size(); ++index) {
     const UnwoundFrame& caller = frames[index + 1];
     // In a static program, the end of Rust's library can pass for the start of C's.
     if (caller.site->in_runtime && !is_rust_panic) break;
-    const std::optional<Callee> callee = fatal_callee(frames[index], caller, index > 0);
+    const std::optional<Callee> callee = fatal_callee(frames[index], caller, calls_helper);
     if (!callee || (!is_rust_panic && callee->ends_in_own_code > most_ends_of_helper)) break;
+    calls_helper = callee->is_certain;
     if (callee->callers >= (is_rust_panic ? least_callers_in_rust : least_callers) ||
         is_named_for_rust_panics(frames[index])) {
       chain = {index + 1, callee->caller, hash_of_places(frames.first(index + 1))};
@@ -95,7 +97,7 @@ std::optional<Helpers::Callee> Helpers::fatal_callee(const UnwoundFrame& frame,
         {address_of(frame, offset_of(frame.place.location)), calls_helper});
     if (paths.can_return || !paths.pass_waypoint) return std::nullopt;
     Callee callee{callers_of(entry, frame), paths.ends_in_own_code,
-                  !is_direct && paths.calls >= least_calls, caller.place.location};
+                  !is_direct && paths.calls >= least_calls, false, caller.place.location};
     if (!is_direct && (call->target || call->slot)) {
       callee.callers += callers_of(call->target ? *call->target : *call->slot, caller);
     }
@@ -108,6 +110,7 @@ std::optional<Helpers::Callee> Helpers::fatal_callee(const UnwoundFrame& frame,
   } else if (const Function* named = import.empty() ? nullptr : file.function_named(import)) {
     called = entered_at(address_of(frame, named->begin));
   }
+  if (called) called->is_certain = true;
   if (called && called->callers >= least_callers) return called;
 
   const Function* function = file.function_at(offset_of(frame.place.location));
@@ -126,6 +129,7 @@ std::optional<Helpers::Callee> Helpers::fatal_callee(const UnwoundFrame& frame,
     if (caller.guessed) return called;
     around->caller += *call->target - call->address;
   }
+  around->is_certain = called.has_value();
   return around;
 }
 

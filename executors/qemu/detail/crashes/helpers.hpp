@@ -34,6 +34,7 @@ class Helpers {
     unsigned ends_in_own_code = 0;
     // It was called through a pointer or from another file, and is more than a trap.
     bool may_be_handler = false;
+    bool is_certain = false;  // The call cannot lead to anything that returns.
     CodeLocation caller = 0;  // The call, or the start of the function that it reached a jump by.
   };
 
