@@ -222,7 +222,7 @@ void Campaign::write_statistics(const Status& status) {
 }
 
 void Campaign::save_state(SavedState state) {
-  std::tuple setup{Setup::of(session_, declarations_), code_.libraries()};
+  std::tuple setup{Setup::of(session_, declarations_), code_->libraries()};
   state.put(SavedState::campaign, setup);
   output_->put("state", state.encode(), Outlasts::power_cut);
   instance_->siblings().save_bookmarks();

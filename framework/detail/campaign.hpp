@@ -43,7 +43,7 @@ class Campaign {
   [[nodiscard]] Totals& totals() { return totals_; }
   [[nodiscard]] OutputDirectory& output() { return *output_; }
   [[nodiscard]] FindingStore& findings() { return *findings_; }
-  [[nodiscard]] CodeWatch& code() { return code_; }
+  [[nodiscard]] CodeWatch& code() { return *code_; }
   [[nodiscard]] StopConditions& stop_conditions() { return stop_; }
   [[nodiscard]] const std::vector<InputFile>& seeds() const { return seeds_; }
 
@@ -85,7 +85,10 @@ class Campaign {
     return run.outcome == (settings_.explore_crashes ? Outcome::crash : Outcome::exit);
   }
 
-  [[nodiscard]] bool has_open_findings() const { return findings_ && findings_->open() > 0; }
+  [[nodiscard]] bool is_open() const { return findings_.has_value(); }
+
+  // Those of earlier sessions that this instance has to run again.
+  [[nodiscard]] std::vector<SavedFinding> saved_findings() const;
 
   // At the end. Throws FailedOnFindings if the user has asked for that.
   void give_verdict() const;
@@ -170,10 +173,10 @@ class Campaign {
   Settings settings_;
   Session session_;
   StopConditions stop_{settings_};
-  CodeWatch code_{session_};
   Display display_;
   std::optional<OutputDirectory> output_;
   std::optional<FindingStore> findings_;
+  std::optional<CodeWatch> code_;
   std::unique_ptr<Instance> instance_;
   std::vector<InputFile> seeds_;
   std::vector<std::string> skip_reasons_;

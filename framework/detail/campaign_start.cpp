@@ -66,10 +66,14 @@ SavedState Campaign::open(const std::string& program) {
 
   findings_.emplace(*output_, session_, totals_);
   target_changed_ = resumption.target_changed;
-  code_.expect(std::move(resumption.libraries));
+  code_.emplace(session_, std::move(resumption.libraries));
+  // The others have yet to start, and some of an earlier, larger team never will.
+  for (const Member member : instance_->team().members()) {
+    if (member == Team::first || !instance_->opens_the_campaign()) continue;
+    findings_->take_over_spool_of(instance_->team().folder(member));
+  }
 
-  std::size_t files = queue.size() + seeds_.size();
-  for (const Folder each : finding_folders) files += output_->files(each).size();
+  const std::size_t files = queue.size() + seeds_.size() + saved_findings().size();
   if (instance_->opens_the_campaign()) {
     instance_->loading.emplace(queue.empty() ? "running the seeds" : "resuming", files);
   }

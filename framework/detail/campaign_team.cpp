@@ -61,6 +61,28 @@ void Campaign::supervise(const std::function<void()>& fuzz, const std::function<
   if (!has_begun && stop_.out_of_time()) stopped_while_starting();
 }
 
+// The first instance answers for the whole team, since it alone is sure to get that far.
+std::vector<SavedFinding> Campaign::saved_findings() const {
+  const bool counts =
+      settings_.findings.fail && (instance_->is_first() || instance_->was_restarted());
+  std::vector<SavedFinding> saved;
+  for (const Folder folder : finding_folders) {
+    for (const auto& [number, file] : output_->files(folder)) {
+      saved.push_back({folder, file, true, counts});
+    }
+  }
+  if (!counts || !instance_->is_first()) return saved;
+  for (const Member member : instance_->team().members()) {
+    if (member == Team::first) continue;
+    for (const Folder folder : finding_folders) {
+      for (auto& file : numbered_files_in(instance_->team().folder(member) / name_of(folder))) {
+        saved.push_back({folder, std::move(file), false, true});
+      }
+    }
+  }
+  return saved;
+}
+
 std::optional<Import> Campaign::next_import() {
   std::optional<Import> find = instance_->siblings().next();
   if (!find) next_imports_ = session_seconds() + imports_period;

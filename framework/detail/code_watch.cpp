@@ -41,7 +41,8 @@ std::vector<std::string> Libraries::remove_changed() {
   return paths;
 }
 
-CodeWatch::CodeWatch(const Session& session) : session_(session) {
+CodeWatch::CodeWatch(const Session& session, Libraries earlier)
+    : session_(session), earlier_(std::move(earlier)) {
   clock_gettime(CLOCK_REALTIME, &start_);
 }
 
@@ -76,7 +77,6 @@ void CodeWatch::look_again(const std::string& path, Watched& file) const {
       return;
     }
     file.status = now;
-    // It may have been touched, or copied over with the same bytes, which still undoes relocations.
     file.fate = Fate::touched;
     if (hash_of_program(path) != file.hash) throw change_of(path, "written over");
     return;
@@ -89,14 +89,21 @@ void CodeWatch::look_again(const std::string& path, Watched& file) const {
       quoted(path), exists ? "replaced" : "removed"));
 }
 
-void CodeWatch::vouch_for_failure() const { stop_if_any_is(Fate::touched, "written to"); }
+bool CodeWatch::in_doubt() const {
+  return std::ranges::any_of(files_, [](auto& each) { return each.second.fate == Fate::touched; });
+}
 
-// A run may execute or load the file anew.
-void CodeWatch::vouch_for_success() const { stop_if_any_is(Fate::removed, "removed"); }
+void CodeWatch::settle_doubt(bool works) {
+  for (auto& [path, file] : files_) {
+    if (file.fate != Fate::touched) continue;
+    if (!works) throw change_of(path, "written over");
+    file.fate = Fate::intact;
+  }
+}
 
-void CodeWatch::stop_if_any_is(Fate fate, std::string_view what) const {
+void CodeWatch::stop_if_removed() const {
   for (const auto& [path, file] : files_) {
-    if (file.fate == fate) throw change_of(path, what);
+    if (file.fate == Fate::removed) throw change_of(path, "removed");
   }
 }
 

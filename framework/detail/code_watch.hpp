@@ -36,18 +36,21 @@ struct Libraries {
 
 class CodeWatch {
  public:
-  explicit CodeWatch(const Session& session);
-
-  // What the last start had loaded, of which a run may not yet have loaded all.
-  void expect(Libraries earlier) { earlier_ = std::move(earlier); }
+  // `earlier` is what the last start had loaded, of which this one may not yet have loaded all.
+  CodeWatch(const Session& session, Libraries earlier);
 
   // Starts to watch those of the files that are new to it, and tells the user of changes to any.
   // Throws std::runtime_error if one has been written over.
   void look(const std::vector<std::string>& files);
 
-  // These throw std::runtime_error, unless the target's code can be trusted with such a verdict.
-  void vouch_for_failure() const;
-  void vouch_for_success() const;
+  // Whether a file has been written to, and yet holds the same bytes. `touch` does no harm, but a
+  // copy of the same build undoes the loader's relocations.
+  [[nodiscard]] bool in_doubt() const;
+  // Throws std::runtime_error unless the target has been seen to work since.
+  void settle_doubt(bool works);
+
+  // For a finding that has not repeated, since a run may execute or load a file anew.
+  void stop_if_removed() const;
 
   [[nodiscard]] Libraries libraries() const;
 
@@ -61,7 +64,6 @@ class CodeWatch {
   };
 
   void look_again(const std::string& path, Watched& file) const;
-  void stop_if_any_is(Fate fate, std::string_view what) const;
 
   const Session& session_;
   timespec start_{};

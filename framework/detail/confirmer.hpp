@@ -38,21 +38,25 @@ class Confirmer {
   }
 
   void confirm(const Run& run, ByteView input, const Origin& origin) {
+    check_code();  // The input is in flight, so it is not lost if this fails.
     const bool saved = confirm(run, store().spool(run.finding(), origin.label, input));
     origin.effort->finds += saved && run.outcome != Outcome::timeout;
   }
 
-  // `run` is the candidate's, and the observers still show it. Returns whether it made a new file.
+  // `run` is the candidate's latest, and the observers still show it. Returns whether it made a
+  // file.
   bool confirm(const Run& run, const Candidate& candidate) {
     const StopConditions::Grace grace(campaign_.stop_conditions());
-    const std::optional<Finding> confirmed = repeat(run, candidate.input);
-    state_.watch_code();
+    // A hang has timed out twice by now. Only a tight limit is likely to have hidden a crash.
+    const bool is_sure = run.outcome == Outcome::timeout && candidate.is_hang() &&
+                         campaign_.settings().target.time_limit_ms() >= Target::default_timeout_ms;
+    const std::optional<Finding> confirmed = is_sure ? run.finding() : repeat(run, candidate.input);
+    check_code();
     if (!confirmed) {
-      campaign_.code().vouch_for_success();
+      campaign_.code().stop_if_removed();
       store().save_as_flaky(candidate, run.finding(), run.coverage());
       return false;
     }
-    campaign_.code().vouch_for_failure();
     remember(run);
     const auto file = store().save(candidate, *confirmed);
     if (file) count({*confirmed, *file, true});
@@ -60,14 +64,20 @@ class Confirmer {
     return file.has_value();
   }
 
-  // For the run of a file that an earlier session saved.
-  void recall(const Run& run, ByteView input, const std::filesystem::path& file) {
-    const bool wanted = wants(run);
-    if (wanted) remember(run);
-    if (!campaign_.settings().findings.fail || !(wanted || run.failed())) return;
-    // A file of crashes/ may need the time that it had when it was confirmed.
-    const auto finding = run.outcome == Outcome::timeout ? repeat(run, input) : run.finding();
-    if (finding) count({*finding, file, false});
+  // For the run of a finding that is saved, so that its like is not saved again.
+  void remember(const Run& run) {
+    if (!wants(run)) return;
+    if (run.outcome != Outcome::out_of_memory) return state_.fuzzer.report.commit(run);
+    (oom_edges_ ? *oom_edges_ : oom_edges_.emplace()).insert(run.coverage());
+  }
+
+  // A finding of an earlier session counts for the verdict if it still is one.
+  void count_again(const Run& run, ByteView input, const SavedFinding& saved) {
+    if (!run.failed() && !wants(run)) return;
+    // A crash may need the time that it had when it was confirmed.
+    const bool cut_off = run.outcome == Outcome::timeout && saved.folder != Folder::hangs;
+    const std::optional<Finding> finding = cut_off ? repeat(run, input) : run.finding();
+    if (finding) count({*finding, saved.file, false});
   }
 
   // Looks the latest findings up in the files of --known. It may use the executor's observers.
@@ -82,9 +92,14 @@ class Confirmer {
     }
   }
 
-  // At the end. What there is no time to look up counts as new.
-  void look_up_last_findings() try { look_up_findings(); } catch (const Stopped&) {
-    for (const Saved& saved : std::exchange(unexamined_, {})) count_as_open(saved);
+  // At the end. What there has been no time to look up, or to confirm, counts as new.
+  void conclude() {
+    try {
+      look_up_findings();
+    } catch (const Stopped&) {
+      for (const Saved& saved : std::exchange(unexamined_, {})) count_as_open(saved);
+    }
+    if (campaign_.is_open()) store().count_waiting();
   }
 
  private:
@@ -104,23 +119,23 @@ class Confirmer {
   // What the input does in a fresh process, if that is a finding.
   std::optional<Finding> repeat(const Run& run, ByteView input) {
     const Finding seen = run.finding();
-    // A hang has had its second run. Only a tight limit is likely to have hidden a crash.
-    const bool hang = run.outcome == Outcome::timeout;
-    if (hang && campaign_.settings().target.time_limit_ms() >= Target::default_timeout_ms) {
-      return seen;
-    }
+    // A candidate from the spool may have ended well this time.
+    const bool is_finding = run.failed() || wants(run);
     for (int attempts = store().is_often_flaky(seen) ? 1 : max_attempts; attempts > 0; --attempts) {
       const Execution again = state_.fuzzer.executor.run_fresh(input);
-      if (hang) return again.outcome == Outcome::crash ? again.finding() : seen;
-      if (again.outcome == run.outcome) return seen;
+      if (again.outcome == run.outcome && is_finding) return seen;
       if (again.outcome == Outcome::crash) return again.finding();
+      if (run.outcome == Outcome::timeout) return seen;  // It only had more time.
     }
     return std::nullopt;
   }
 
-  void remember(const Run& run) {
-    if (run.outcome != Outcome::out_of_memory) return state_.fuzzer.report.commit(run);
-    (oom_edges_ ? *oom_edges_ : oom_edges_.emplace()).insert(run.coverage());
+  // Throws if the target's code has been ruined. An entry that still runs shows that it has not.
+  void check_code() {
+    state_.watch_code();
+    if (!campaign_.code().in_doubt() || state_.corpus.empty()) return;
+    const Bytes& entry = StoredForm<typename State::Input>::encode(state_.corpus.input(0));
+    campaign_.code().settle_doubt(campaign_.suits_corpus(state_.fuzzer.executor.run_fresh(entry)));
   }
 
   void count(Saved saved) {

@@ -88,6 +88,10 @@ class Engine {
 
   void run_instance() {
     if (!start()) return;
+    if (campaign_.execs_left() == 0 && campaign_.settings().execs > 1) {
+      campaign_.session().notice(
+          "warning: the stored inputs have used up --execs, so nothing is fuzzed");
+    }
     try {
       while (take_turn()) evaluator_.admit_postponed();
       campaign_.session().notice("the enabled stages have nothing left to try");
@@ -123,9 +127,10 @@ class Engine {
 
   // Returns whether they are the result that the user has asked for.
   bool show_early_findings() {
-    confirmer_.look_up_last_findings();
-    if (!campaign_.has_open_findings()) return false;
+    confirmer_.conclude();
+    if (!campaign_.is_open() || campaign_.findings().open() == 0) return false;
     state_.publish(true);
+    state_.cluster.leave();
     return campaign_.settings().findings.fail || campaign_.stop_conditions().has_its_crash();
   }
 
@@ -173,7 +178,7 @@ class Engine {
   }
 
   void finish() {
-    confirmer_.look_up_last_findings();
+    confirmer_.conclude();
     state_.publish(true);
     state_.save();
     state_.cluster.leave();

@@ -93,7 +93,9 @@ class Evaluator {
     const std::optional<SlowInput> due = state_.slow.take_due();
     if (!due) return;
     const Run result = run(due->bytes, unlimited_work);
-    if (confirmer_.wants(result)) confirmer_.confirm(result, due->bytes, due->origin);
+    if (result.outcome != Outcome::timeout && confirmer_.wants(result)) {
+      confirmer_.confirm(result, due->bytes, due->origin);
+    }
     if (keep(result, due->bytes, due->origin)) state_.slow.allow_for_entry(result.work);
     land();
   }
@@ -186,6 +188,11 @@ class Evaluator {
     return credit(execution);
   }
 
+  Run run_past_limits(ByteView stored) {
+    const StopConditions::Grace grace(campaign_.stop_conditions());
+    return credit(state_.fuzzer.executor.run(stored, unlimited_work));
+  }
+
   Run credit(Execution execution) {
     Effort& effort = campaign_.stage().effort;
     ++effort.execs;
@@ -260,8 +267,12 @@ class Evaluator {
   void retry_cut_short() {
     if (!cut_short_) return;
     SlowInput slow = *std::exchange(cut_short_, std::nullopt);
-    const Run result = run(slow.bytes, unlimited_work);
-    state_.slow.count_retry(result.work);
+    const Run retried = run(slow.bytes, unlimited_work);
+    state_.slow.count_retry(retried.work);
+    // After a limit on work, that was its first time-out, and a busy machine can cause one.
+    const bool in_doubt = retried.outcome == Outcome::timeout &&
+                          state_.slow.limit() != unlimited_work && confirmer_.wants(retried);
+    const Run result = in_doubt ? run_past_limits(slow.bytes) : retried;
     if (confirmer_.wants(result)) {
       confirmer_.confirm(result, slow.bytes, slow.origin);
     } else if (result.work <= state_.slow.limit()) {

@@ -6,6 +6,7 @@
 
 #include <braid/framework/detail/confirmer.hpp>
 #include <braid/framework/detail/state.hpp>
+#include <braid/framework/text.hpp>
 
 namespace braid::detail {
 
@@ -30,17 +31,21 @@ class FindingLoader {
     for (const std::uint32_t number : held_) campaign_.output().remove(Folder::spool, number);
   }
 
-  // So that their like are not saved again.
   void recall_saved() {
-    for (const Folder folder : finding_folders) {
-      // A hang shows its edges early. Only a verdict needs to know that it still is one.
-      const bool in_full = folder != Folder::hangs || campaign_.settings().findings.fail;
-      for (const auto& [number, path] : campaign_.output().files(folder)) {
-        campaign_.count_loaded();
-        const std::optional<Bytes> input = store().read(path);
-        if (!input) continue;
-        confirmer_.recall(in_full ? state_.run_warm(*input) : run_briefly(*input), *input, path);
+    for (const SavedFinding& saved : campaign_.saved_findings()) {
+      campaign_.count_loaded();
+      const std::optional<Bytes> input = store().read(saved.file);
+      if (!input) {
+        campaign_.session().notice("warning: cannot be read, or is larger than --max-len: " +
+                                   printable(saved.file.native()));
+        if (saved.counts) store().count_as_open({});
+        continue;
       }
+      // A hang shows its edges early. Only a verdict needs to know that it still is one.
+      const bool in_full = saved.folder != Folder::hangs || saved.counts;
+      const Run run = in_full ? state_.run_warm(*input) : run_briefly(*input);
+      if (saved.counts) confirmer_.count_again(run, *input, saved);
+      if (saved.is_own) confirmer_.remember(run);
     }
   }
 
@@ -61,21 +66,18 @@ class FindingLoader {
   void settle(const Candidate& candidate) {
     const bool known_to_hang = candidate.is_hang() && !campaign_.target_changed();
     const Run run = known_to_hang ? run_briefly(candidate.input) : state_.run_warm(candidate.input);
-    // A seed is saved even if one like it is, and so is a crash that has now run out of time.
-    const bool is_due = candidate.is_seed() || run.outcome == Outcome::timeout;
-    if (confirmer_.wants(run) || (is_due && run.failed())) {
-      confirmer_.confirm(run, candidate);
-    } else if (run.failed() || candidate.is_hang() || campaign_.target_changed()) {
-      store().discard(candidate);
-    } else {
-      store().save_as_flaky(candidate);
-    }
+    // One that is like a saved finding is of no use, unless it is a seed, or has run out of time.
+    const bool is_old = run.failed() && !confirmer_.wants(run) && !candidate.is_seed() &&
+                        (run.outcome != Outcome::timeout || candidate.is_hang());
+    if (is_old || (candidate.is_hang() && !run.failed())) return store().discard(candidate);
+    confirmer_.confirm(run, candidate);
   }
 
   // For an input that an earlier session sent to the target, without learning what came of it.
   void judge_again(const Bytes& input) {
-    if (input.size() > campaign_.settings().target.max_len) return;
     const std::string label = campaign_.moment() + ",op:resume";
+    if (input.size() > campaign_.settings().target.max_len)
+      return void(store().spool({}, label, input));
     const Run brief = run_suspect(input, label);
     if (!confirmer_.wants(brief)) return;
     const Run run = brief.outcome == Outcome::timeout ? state_.run_warm(input) : brief;

@@ -9,6 +9,7 @@
 
 #include <fmt/core.h>
 
+#include <braid/framework/detail/entry_name.hpp>
 #include <braid/framework/text.hpp>
 
 namespace braid::detail {
@@ -17,6 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int flaky_files_per_group = 3;
+constexpr std::string_view in_flight_name = ".in-flight";
 
 std::string kind_fields(const Finding& finding) {
   std::string fields = fmt::format("sig:{:02},", finding.signal);
@@ -43,11 +45,21 @@ Folder folder_for(const Finding& finding) {
   return finding.kind == FindingKind::out_of_memory ? Folder::oom : Folder::crashes;
 }
 
+std::vector<fs::path> numbered_files_in(const fs::path& folder) {
+  std::vector<fs::path> files;
+  std::error_code unreadable;
+  for (const fs::directory_entry& each : fs::directory_iterator(folder, unreadable)) {
+    if (EntryName::parse(each.path().filename().native())) files.push_back(each);
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
 FindingStore::FindingStore(OutputDirectory& output, const Session& session, Totals& totals)
     : output_(output),
       session_(session),
       totals_(totals),
-      in_flight_(output.root() / name_of(Folder::spool) / ".in-flight") {
+      in_flight_(output.root() / name_of(Folder::spool) / in_flight_name) {
   for (const Folder folder : {Folder::crashes, Folder::hangs, Folder::oom, Folder::flaky}) {
     for (const auto& [number, file] : output_.files(folder)) {
       if (const auto input = read(file)) saved_.emplace(folder, content_hash(*input));
@@ -83,6 +95,20 @@ std::vector<std::uint32_t> FindingStore::waiting() const {
   std::vector<std::uint32_t> numbers;
   for (const auto& [number, file] : output_.files(Folder::spool)) numbers.push_back(number);
   return numbers;
+}
+
+void FindingStore::take_over_spool_of(const fs::path& instance) {
+  const fs::path spool = instance / name_of(Folder::spool);
+  for (const fs::path& file : numbered_files_in(spool)) {
+    const std::string name = file.filename();
+    output_.add(Folder::spool, name.substr(name.find(',') + 1),
+                read_file(file, Target::largest_max_len));
+    fs::remove(file);
+  }
+  if (!fs::exists(spool / in_flight_name)) return;
+  InFlight theirs(spool / in_flight_name);
+  for (const Bytes& input : theirs.inputs()) in_flight_.add(input);
+  theirs.clear();
 }
 
 std::optional<fs::path> FindingStore::save(const Candidate& candidate, const Finding& confirmed) {
@@ -144,6 +170,16 @@ bool FindingStore::is_often_flaky(const Finding& finding) const {
 
 void FindingStore::count_as_open(const Finding& finding) {
   if (open_++ == 0) first_open_ = finding;
+}
+
+void FindingStore::count_waiting() {
+  const std::size_t count = output_.files(Folder::spool).size();
+  if (count == 0) return;
+  session_.notice(
+      fmt::format("warning: {} left in {}; a resumption judges those that fit --max-len",
+                  counted(count, "possible finding"),
+                  quoted((output_.root() / name_of(Folder::spool)).native())));
+  open_ += count;
 }
 
 std::optional<Bytes> FindingStore::read(const fs::path& file) const try {

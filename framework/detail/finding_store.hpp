@@ -25,9 +25,20 @@ struct Candidate {
   [[nodiscard]] bool is_seed() const { return label.find("orig:") != std::string::npos; }
 };
 
+struct SavedFinding {
+  Folder folder;
+  std::filesystem::path file;
+  bool is_own;  // As opposed to another instance's.
+  bool counts;  // For --fail-on-findings.
+};
+
 inline constexpr std::array finding_folders = {Folder::crashes, Folder::hangs, Folder::oom};
 
 [[nodiscard]] Folder folder_for(const Finding& finding);
+
+// In order. A folder that cannot be read has none.
+[[nodiscard]] std::vector<std::filesystem::path> numbered_files_in(
+    const std::filesystem::path& folder);
 
 class FindingStore {
  public:
@@ -39,6 +50,8 @@ class FindingStore {
   // Nothing if the file cannot be read.
   [[nodiscard]] std::optional<Candidate> spooled(std::uint32_t number) const;
   [[nodiscard]] std::vector<std::uint32_t> waiting() const;
+  // Of another instance's directory, while that one is not running.
+  void take_over_spool_of(const std::filesystem::path& instance);
 
   // Each of these takes the candidate out of the spool.
 
@@ -56,6 +69,8 @@ class FindingStore {
 
   // Notes a saved finding that counts for --fail-on-findings.
   void count_as_open(const Finding& finding);
+  // Likewise, and names, the candidates that are left in the spool.
+  void count_waiting();
   [[nodiscard]] std::uint64_t open() const { return open_; }
 
   // Nothing if the file cannot be read, or is larger than --max-len.

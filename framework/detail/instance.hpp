@@ -27,7 +27,8 @@ class Instance {
   [[nodiscard]] const Team& team() const { return team_; }
   [[nodiscard]] bool is_first() const { return assignment_.member == Team::first; }
   // Whether it has the terminal and the team's common files to itself, until it is fuzzing.
-  [[nodiscard]] bool opens_the_campaign() const { return is_first() && assignment_.restarts == 0; }
+  [[nodiscard]] bool opens_the_campaign() const { return is_first() && !was_restarted(); }
+  [[nodiscard]] bool was_restarted() const { return assignment_.restarts > 0; }
 
   // Opens the journal, and makes void in it what the resumption has dropped.
   void join(const Session& session, OutputDirectory& output, const Resumption& resumption);

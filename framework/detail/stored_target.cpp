@@ -148,7 +148,9 @@ std::optional<StoredTarget> StoredTarget::decode(std::string_view text) try {
   if (json.contains("base_env")) read(json["base_env"], stored.target.base_environment.emplace());
   stored.target.timeout_ms = json.at("timeout_ms").get<std::uint64_t>();
   stored.target.memory_mb = json.at("memory_mb").get<std::uint64_t>();
-  if (!json.value("memory_given", true)) stored.target.memory_mb.reset();
+  if (!json.value("memory_given", stored.target.memory_mb != Target::default_memory_mb)) {
+    stored.target.memory_mb.reset();
+  }
   stored.program_hash = std::strtoull(json.value("program_hash", "").c_str(), nullptr, 16);
   if (stored.target.command.empty()) return std::nullopt;
   return stored;

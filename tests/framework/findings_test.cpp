@@ -107,6 +107,48 @@ TEST_CASE_FIXTURE(Scripted, "a crash that a tight time limit cuts off is a crash
   CHECK(saved("hangs").empty());
 }
 
+TEST_CASE_FIXTURE(Scripted, "one time-out on a busy machine makes no hang") {
+  target = [runs = 0](ByteView input, Model& model) mutable {
+    // The limit on work cuts the first run short.
+    if (spell("X", input, model) && ++runs <= 2) model.hang();
+  };
+  REQUIRE(fuzz({"X"}, {"--fail-on-findings"}) == 0);
+  CHECK(saved("hangs").empty());
+}
+
+TEST_CASE_FIXTURE(Scripted, "a finding that a smaller --max-len keeps from running still counts") {
+  SUBCASE("saved") { REQUIRE(fuzz({"S1 and more"}, seeds({"x"})) == 0); }
+  SUBCASE("in the spool") {
+    REQUIRE(fuzz({}, seeds({"x"})) == 0);
+    dir.write("out/spool/id:000000,sig:11,op:script", "S1 and more");
+  }
+  CHECK(fuzz({}, {"--max-len", "4", "--fail-on-findings"}) == 3);
+  CHECK(said("--max-len"));
+  REQUIRE(fuzz({}) == 0);
+  CHECK(saved("crashes") == Words{"S1 and more"});
+}
+
+TEST_CASE_FIXTURE(Scripted, "a candidate that no longer crashes is kept, whatever has changed") {
+  REQUIRE(fuzz({}) == 0);
+  dir.write("out/spool/id:000000,sig:11,op:script", "x1");
+  REQUIRE(fuzz({}, {"--env", "A=B"}) == 0);
+  CHECK(saved("flaky") == Words{"x1"});
+}
+
+TEST_CASE_FIXTURE(Scripted,
+                  "the findings and the spool of an instance that has left are not lost") {
+  REQUIRE(fuzz({}) == 0);
+  fs::create_directories(dir / "out/instance-3/queue");
+  SUBCASE("saved") { dir.write("out/instance-3/crashes/id:000000,sig:11,op:script", "S1"); }
+  SUBCASE("in the spool") { dir.write("out/instance-3/spool/id:000000,sig:11,op:script", "S1"); }
+  SUBCASE("in flight") {
+    fs::create_directory(dir / "out/instance-3/spool");
+    detail::InFlight(dir / "out/instance-3/spool/.in-flight").add(view_of("S1"));
+  }
+  CHECK(fuzz({}, {"--fail-on-findings"}) == 3);
+  CHECK(status().open_findings == 1);
+}
+
 TEST_CASE_FIXTURE(Scripted, "Ctrl-C lets the finished runs of a batch be confirmed") {
   target = [](ByteView input, Model& model) {
     by_letter(input, model);
