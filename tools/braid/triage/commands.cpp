@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include <braid/executors/detail/invocation.hpp>
+#include <braid/executors/detail/shell_text.hpp>
 #include <braid/executors/fork_server/afl_program.hpp>
 #include <braid/framework/environment.hpp>
 #include <braid/framework/text.hpp>
@@ -22,16 +23,6 @@ bool consists_of(std::string_view text, std::string_view punctuation) {
     return (each < 0x80 && std::isalnum(each) != 0) ||
            punctuation.find(static_cast<char>(each)) != std::string_view::npos;
   });
-}
-
-std::string in_octal(std::string_view text) {
-  std::string escaped;
-  for (const char& each : text) {
-    escaped += consists_of({&each, 1}, " /.,:_")
-                   ? std::string(1, each)
-                   : fmt::format("\\{:03o}", static_cast<unsigned char>(each));
-  }
-  return escaped;
 }
 
 std::string joined(const Words& words) { return fmt::to_string(fmt::join(words, " ")); }
@@ -143,15 +134,7 @@ std::string with_input(std::string_view argument, const std::string& input) {
 }  // namespace
 
 std::string shell_word(std::string_view text) {
-  if (consists_of(text, "/.,:_+-@%")) return std::string(text);
-  if (printable(text) != text) {
-    // A substitution would drop a last newline. Only older shells lack the second form.
-    return text.ends_with('\n') ? fmt::format("$'{}'", in_octal(text))
-                                : fmt::format("\"$(printf '{}')\"", in_octal(text));
-  }
-  std::string word = "'";
-  for (const char each : text) word += each == '\'' ? "'\\''" : std::string(1, each);
-  return word + '\'';
+  return consists_of(text, "/.,:_+-@%") ? std::string(text) : detail::shell_quoted(text);
 }
 
 std::string emulator_command(const Target& target, const fs::path& input, const Finding& finding) {
