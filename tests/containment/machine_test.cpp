@@ -168,7 +168,7 @@ TEST_CASE_FIXTURE(Deeds, "the limit on disk holds under cmin, tmin and triage to
   fs::copy(hog, own / "out/default/crashes/id:000000");
   const Finished triage = run_command({program("braid"), "triage", own / "out"}, work.path());
   CHECK(contains(triage.err, "256 MiB"));
-  CHECK(contains(triage.out, "SIGABRT"));
+  CHECK(contains(triage.out, "out of memory"));
   CHECK(fs::is_empty(work.path()));
 }
 

@@ -94,6 +94,10 @@ Sandbox::Sandbox(Runs runs, const Session& session, const Scratch& scratch,
   landlock_.allow(scratch.root());
   landlock_.allow(scratch.input());
   for (const std::string_view device : harmless_devices) landlock_.allow(device);
+  if (runs == Runs::emulated) {  // The runtime keeps it to the terminals that it has made.
+    landlock_.allow("/dev/ptmx");
+    landlock_.allow("/dev/pts");
+  }
   for (const std::string& path : writable_) landlock_.allow(path);
   if (output_fd) {  // The target may open them again, as /dev/stdout and /dev/stderr.
     for (const int fd : {*output_fd, STDERR_FILENO}) {
