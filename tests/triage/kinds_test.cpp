@@ -109,7 +109,7 @@ TEST_CASE("a limit on work does not cut a report short") {
 }
 
 TEST_CASE("a Rust panic is a crash if it ends the program") {
-  for (const std::string name : {"rust", "rust_static", "rust_abort"}) {
+  for (const std::string name : {"rust", "rust_unoptimised", "rust_static", "rust_abort"}) {
     INFO(name);
     Crashing program(triage_target("x86_64", name));
     const bool unwinds = name != "rust_abort";
@@ -139,11 +139,20 @@ TEST_CASE("a Rust panic is a crash if it ends the program") {
 TEST_CASE("a Go panic, fault or fatal error is a crash unless it is recovered") {
   for (const std::string cpu : {"x86_64", "i386", "arm", "aarch64"}) {
     Crashing program(triage_target(cpu, "go"));
+    detail::ModuleFile stripped(triage_target(cpu, "go"));
     std::set<std::uint64_t> groups;
-    for (const std::string input : {"iz", "f", "p", "u", "g", "a"}) {
+    for (const auto& [input, function] : {std::pair<std::string, std::string>{"iz", "indexes"},
+                                          {"f", "faults"},
+                                          {"p", "panics"},
+                                          {"u", "unlocks"},
+                                          {"g", "faults"},
+                                          {"a", "faults"}}) {
       INFO(cpu, " ", input);
       const Crash crash = program.crash(input);
       CHECK(name_of(crash.cause) == "panic");
+      const detail::Function* named = stripped.function_at(offset_of(crash.location));
+      REQUIRE(named != nullptr);
+      CHECK(named->name == "main." + function);
       groups.insert(crash.group());
     }
     INFO(cpu);

@@ -5,7 +5,7 @@ namespace braid::detail {
 bool is_go_runtime(std::string_view function) {
   return function.starts_with("runtime.") || function.starts_with("runtime/") ||
          function.starts_with("internal/") || function == "os.Exit" || function == "syscall.Exit" ||
-         function == "sync.throw" || function == "sync.fatal";
+         function.starts_with("sync.");
 }
 
 std::optional<FrameRule> go_rule(const GoTable& table, const GoTable::Function& function,

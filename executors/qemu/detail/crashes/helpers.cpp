@@ -19,7 +19,8 @@ std::uint64_t address_of(const UnwoundFrame& frame, std::uint32_t offset) {
 unsigned callers_of(std::uint64_t address, const UnwoundFrame& in_file_of) {
   const CodeLayout::Place& place = in_file_of.place;
   const CodeFile::Uses uses = place.file->uses_of(address, offset_of(place.location), place.thumb);
-  return uses.calls + uses.jumps;
+  // A function of Go jumps to its own start once it has grown its stack.
+  return uses.calls + (in_file_of.site->go_function.empty() ? uses.jumps : 0);
 }
 
 // Such a function may be generic, and then each copy has few callers.
@@ -45,7 +46,9 @@ Helpers::Chain Helpers::chain(std::span<const UnwoundFrame> frames, bool is_rust
     const UnwoundFrame& caller = frames[index + 1];
     // In a static program, the end of Rust's library can pass for the start of C's.
     if (caller.site->in_runtime && !is_rust_panic) break;
-    const std::optional<Callee> callee = fatal_callee(frames[index], caller, calls_helper);
+    const std::optional<Callee> callee = is_rust_panic
+                                             ? fatal_rust_callee(frames[index], caller)
+                                             : fatal_callee(frames[index], caller, calls_helper);
     if (!callee || (!is_rust_panic && callee->ends_in_own_code > most_ends_of_helper)) break;
     calls_helper = callee->is_certain;
     if (callee->callers >= (is_rust_panic ? least_callers_in_rust : least_callers) ||
@@ -60,12 +63,16 @@ Helpers::Chain Helpers::chain(std::span<const UnwoundFrame> frames, bool is_rust
   return chain;
 }
 
+// They can return, but for the one that aborts. Several in a row that cannot are the panic's own.
 std::size_t Helpers::frames_that_raise(std::span<const UnwoundFrame> frames) {
-  constexpr std::size_t most = 6;
-  for (std::size_t index = 0; index < most && index + 1 < frames.size(); ++index) {
-    if (!frames[index].site->in_runtime && fatal_callee(frames[index], frames[index + 1], false)) {
-      return index;
-    }
+  constexpr std::size_t most_frames = 12;
+  constexpr std::size_t several = 2;
+  std::size_t in_a_row = 0;
+  for (std::size_t index = 0; index < most_frames && index + 1 < frames.size(); ++index) {
+    const bool is_fatal =
+        !frames[index].site->in_runtime && fatal_rust_callee(frames[index], frames[index + 1]);
+    in_a_row = is_fatal ? in_a_row + 1 : 0;
+    if (in_a_row == several) return index + 1 - several;
   }
   return 0;
 }
@@ -131,6 +138,26 @@ std::optional<Helpers::Callee> Helpers::fatal_callee(const UnwoundFrame& frame,
   }
   around->is_certain = called.has_value();
   return around;
+}
+
+// Rust's compiler puts a trap after a call that cannot return. That holds where the callee has no
+// table to show its bounds, and where an unoptimised program calls it through a register.
+std::optional<Helpers::Callee> Helpers::fatal_rust_callee(const UnwoundFrame& frame,
+                                                          const UnwoundFrame& caller) {
+  std::optional<Callee> callee = fatal_callee(frame, caller, false);
+  const std::optional<Instruction> call = instruction_of(caller);
+  if (!call || call->flow != Flow::call) return callee;
+  auto next = flow_of(caller).decode(call->address + call->size, caller.place.thumb);
+  if (next && next->flow == Flow::jump && !next->conditional && next->target) {
+    next = flow_of(caller).decode(*next->target, caller.place.thumb);
+  }
+  if (!next || next->flow != Flow::trap) return callee;
+
+  if (!callee) callee.emplace().caller = caller.place.location;
+  const std::optional<std::uint64_t> named = call->target ? call->target : call->slot;
+  callee->callers =
+      std::max(callee->callers, named ? callers_of(*named, caller) : least_callers_in_rust);
+  return callee;
 }
 
 ControlFlow& Helpers::flow_of(const UnwoundFrame& frame) {

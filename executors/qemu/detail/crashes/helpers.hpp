@@ -40,6 +40,8 @@ class Helpers {
 
   [[nodiscard]] std::optional<Callee> fatal_callee(const UnwoundFrame& frame,
                                                    const UnwoundFrame& caller, bool calls_helper);
+  [[nodiscard]] std::optional<Callee> fatal_rust_callee(const UnwoundFrame& frame,
+                                                        const UnwoundFrame& caller);
   [[nodiscard]] ControlFlow& flow_of(const UnwoundFrame& frame);
   [[nodiscard]] std::optional<Instruction> instruction_of(const UnwoundFrame& frame);
 
