@@ -26,11 +26,12 @@ bool is_word_character(char each) {
   return std::isalnum(static_cast<unsigned char>(each)) != 0 || each == '_';
 }
 
-// Those of the shell and of fuzzers mean nothing to a target, and only a word is safe in a command.
+// Those of the shell and of fuzzers mean nothing to a target, and a backtrace only slows a panic.
+// Only a word is safe in a command.
 bool is_worth_naming(const std::string& name) {
   return !name.empty() && std::ranges::all_of(name, is_word_character) && name != "_" &&
-         name != "SHLVL" && name != "OLDPWD" && !name.starts_with("AFL_") &&
-         !name.starts_with("BRAID_");
+         name != "SHLVL" && name != "OLDPWD" && name != "RUST_BACKTRACE" &&
+         !name.starts_with("AFL_") && !name.starts_with("BRAID_");
 }
 
 std::size_t first_two(std::string_view text) {

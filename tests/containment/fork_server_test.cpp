@@ -40,8 +40,7 @@ struct Native : Deeds {
 };
 
 TEST_CASE_FIXTURE(Native, "temporary files work under a fork server, and go with their run") {
-  for (const std::string folder : {"/tmp", "/var/tmp", "/dev/shm"}) {
-    const std::string name = in(folder);
+  const auto check = [&](const std::string& name) {
     CAPTURE(name);
     const std::string made = "create " + name + " x\ninsist\n";
     CHECK(run({"tmpfile", made + "patch " + name + " y\ninsist\nread " + name, "read " + name,
@@ -52,7 +51,8 @@ TEST_CASE_FIXTURE(Native, "temporary files work under a fork server, and go with
           exits({0, 0, ENOENT, EEXIST, ENOENT, 0, ENOTEMPTY}) + ", crash 6");
     CHECK_FALSE(contains(said, "contained"));
     CHECK_FALSE(fs::is_symlink(name));
-  }
+  };
+  for (const char* folder : {"/tmp", "/var/tmp", "/dev/shm"}) check(in(folder));
 }
 
 TEST_CASE_FIXTURE(Native, "the user's own files in /tmp stay as they are") {
@@ -85,7 +85,7 @@ TEST_CASE_FIXTURE(Native, "the names that a killed fuzzer has left in /tmp are t
 TEST_CASE_FIXTURE(Native, "with Debian 12's Landlock, a target truncates only its own files") {
   launcher = {"env", "LD_PRELOAD=" + target("old_landlock")};
   const std::string near = work.write("near", "alive");
-  for (const std::string verb : {"truncate ", "empty ", "truncate-by-fd "}) {
+  const auto check = [&](const std::string& verb) {
     CAPTURE(verb);
     CHECK(run({verb + canary, verb + "near", verb + "/proc/self/root" + canary,
                "write mine text\n" + verb + "mine", verb + "none",
@@ -93,7 +93,8 @@ TEST_CASE_FIXTURE(Native, "with Debian 12's Landlock, a target truncates only it
           exits({EACCES, EACCES, EACCES, 0, ENOENT, 0}));
     CHECK(contains(said, "kept from changing '" + canary + "'"));
     CHECK(contents_of(canary) + contents_of(near) == "alivealive");
-  }
+  };
+  for (const char* verb : {"truncate ", "empty ", "truncate-by-fd "}) check(verb);
   CHECK(run({"truncate " + canary}, {"--allow-write", outside.path()}) == exits({0}));
   CHECK(contents_of(canary) == "al");
 }

@@ -48,6 +48,20 @@ TEST_CASE_FIXTURE(Deeds, "a campaign records its base and no other value, and tr
   CHECK_FALSE(contains(triage.out + triage.err, "hush"));
 }
 
+TEST_CASE_FIXTURE(Deeds, "an experiment's and a variant's env reach their targets") {
+  work.write("seeds/a", "getenv OF_VARIANT\ninsist\nwrite " + outside / "variant" + " x");
+  work.write("experiment.toml",
+             "trials = 1\nexecs = 1\nenv.LOG = '" + outside / "log" + "'\n[[target]]\ncommand = '" +
+                 target("deeds") + " @@'\nseeds = 'seeds'\nflags = '--allow-write " +
+                 outside.path().native() + "'\n[[variant]]\nname = 'only'\nenv.OF_VARIANT = 1\n");
+  work.write("seeds/b", "where");
+  const Finished result =
+      run_command({program("braid"), "ablate", "experiment.toml", "-o", "out"}, work.path());
+  REQUIRE_MESSAGE(result.status == 0, result.err);
+  CHECK(fs::exists(outside / "log"));
+  CHECK(fs::exists(outside / "variant"));
+}
+
 TEST_CASE_FIXTURE(Deeds, "a plug-in that has to be bound lazily loads") {
   for (const std::string& each : both_executors) {
     doer = each;

@@ -172,8 +172,10 @@ void FileCalls::note_if_foreign(const fs::path& name) const {
   };
   if (is_exempt(name)) return;
   std::error_code error;
-  const std::string real =
-      type_at(name) == fs::file_type::symlink ? fs::canonical(name, error) : name;
+  const fs::path link = fs::read_symlink(name, error);
+  // Another instance's scratch directory is no folder to open up.
+  const bool is_taken = Scratch::is_one(link.parent_path().parent_path()) && !names_.is_own(name);
+  const std::string real = link.empty() || is_taken ? name : fs::canonical(name, error);
   if (!is_exempt(real) && !is_under_any(real, own_)) refused_(real);
 }
 

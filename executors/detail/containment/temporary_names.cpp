@@ -13,7 +13,7 @@ using namespace std::chrono_literals;
 namespace fs = std::filesystem;
 
 // For the run of another instance that uses the same fixed name.
-constexpr auto patience = 30ms;
+constexpr auto patience = 200ms;
 constexpr auto retry_period = 100us;
 
 fs::path link_at(const fs::path& name) {
