@@ -68,7 +68,7 @@ bool may_be_setting(std::string_view path) {
 
 bool is_own_setting(std::string_view path) {
   if (!may_be_setting(path)) return false;
-  const pid_t process = std::atoi(path.substr(path.find('/', 1) + 1).data());
+  const pid_t process = std::atoi(std::string(path.substr(path.find('/', 1) + 1)).c_str());
   return process > 0 && getsid(process) == getsid(0);
 }
 
