@@ -49,9 +49,9 @@ bool HabitualCrash::review(Emulator& emulator, std::span<const ByteView> inputs,
     if (!fault || (place_ != 0 && emulator.channel()->habitual_crash == place_)) continue;
 
     // A tool may be given nothing but crashes, so it would never learn better, as a campaign does.
-    const bool in_campaign = !session.settings.output.empty();
-    ruled_out_ = !(in_campaign || fault->signal == SIGILL) ||
-                 !happens_regardless(emulator, inputs[position], fault->place, fresh);
+    const bool may_ignore = !session.settings.output.empty() || fault->signal == SIGILL;
+    ruled_out_ =
+        !may_ignore || !happens_regardless(emulator, inputs[position], fault->place, fresh);
     if (ruled_out_) return !emulator.holds_batch();
     emulator.channel()->habitual_crash = place_ = fault->place;
     session.notice(

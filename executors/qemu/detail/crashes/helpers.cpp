@@ -86,56 +86,71 @@ bool Helpers::is_trap(const UnwoundFrame& frame) {
                                               frame.site->code.at<std::uint8_t>(-1) == int3));
 }
 
+// Nothing unless the frame lies on a path from `entry`, and no path from there returns.
+std::optional<Helpers::Callee> Helpers::entered_at(const Link& link, std::uint64_t entry,
+                                                   unsigned least_calls_of_handler) {
+  const UnwoundFrame& frame = link.frame;
+  const ControlFlow::Paths paths = flow_of(frame).paths_from(
+      entry, frame.place.thumb,
+      {address_of(frame, offset_of(frame.place.location)), link.calls_helper});
+  if (paths.can_return || !paths.pass_waypoint) return std::nullopt;
+  Callee callee{.callers = callers_of(entry, frame),
+                .ends_in_own_code = paths.ends_in_own_code,
+                .caller = link.caller.place.location};
+  if (link.is_direct()) return callee;
+  callee.may_be_handler = paths.calls >= least_calls_of_handler;
+  if (const auto named = link.call.target ? link.call.target : link.call.slot) {
+    callee.callers += callers_of(*named, link.caller);
+  }
+  return callee;
+}
+
+std::optional<Helpers::Callee> Helpers::function_called(const Link& link) {
+  CodeFile* file = link.frame.place.file;
+  std::optional<Callee> callee;
+  if (!link.import.empty()) {
+    const Function* named = file->function_named(link.import);
+    if (named != nullptr) callee = entered_at(link, address_of(link.frame, named->begin));
+  } else if (link.call.target && link.caller.place.file == file) {
+    callee = entered_at(link, *link.call.target);
+  }
+  if (callee) callee->is_certain = true;
+  return callee;
+}
+
+std::optional<Helpers::Callee> Helpers::function_around(const Link& link) {
+  const UnwoundFrame& frame = link.frame;
+  const std::uint32_t offset = offset_of(frame.place.location);
+  const Function* function = frame.place.file->function_at(offset);
+  if (function == nullptr) return std::nullopt;
+  const std::uint64_t begin = address_of(frame, function->begin);
+  std::optional<Callee> callee = entered_at(link, begin);
+  if (!link.is_direct()) {
+    if (callee || !frame.site->prologue) return callee;
+    // On ARM, a function that only pointers lead to is known by nothing but its prologue. That may
+    // follow an early return, so a function that only aborts there is taken for no handler.
+    const auto distance = static_cast<std::uint64_t>(*frame.site->prologue);
+    return entered_at(link, address_of(frame, offset) + distance, 2);
+  }
+  const std::uint64_t target = link.call.target.value_or(0);
+  if (!callee || (link.caller.place.file == frame.place.file && target == begin)) return callee;
+  if (link.caller.guessed) return std::nullopt;
+  callee->caller += target - link.call.address;
+  return callee;
+}
+
 // The frame's function may be the cold part of the one that was called, or one that it jumped to.
 std::optional<Helpers::Callee> Helpers::fatal_callee(const UnwoundFrame& frame,
                                                      const UnwoundFrame& caller,
                                                      bool calls_helper) {
   const std::optional<Instruction> call = instruction_of(caller);
-  if (!call || call->flow != Flow::call) return std::nullopt;
-  CodeFile& file = *frame.place.file;
-  const std::string_view import = flow_of(caller).imported_by(*call);
-  const bool is_direct = call->target && import.empty();
-  if (caller.guessed && !call->target) return std::nullopt;
+  if (!call || call->flow != Flow::call || (caller.guessed && !call->target)) return std::nullopt;
+  const Link link{frame, caller, *call, flow_of(caller).imported_by(*call), calls_helper};
 
-  const auto entered_at = [&](std::uint64_t entry,
-                              unsigned least_calls = 1) -> std::optional<Callee> {
-    const ControlFlow::Paths paths = flow_of(frame).paths_from(
-        entry, frame.place.thumb,
-        {address_of(frame, offset_of(frame.place.location)), calls_helper});
-    if (paths.can_return || !paths.pass_waypoint) return std::nullopt;
-    Callee callee{callers_of(entry, frame), paths.ends_in_own_code,
-                  !is_direct && paths.calls >= least_calls, false, caller.place.location};
-    if (!is_direct && (call->target || call->slot)) {
-      callee.callers += callers_of(call->target ? *call->target : *call->slot, caller);
-    }
-    return callee;
-  };
-
-  std::optional<Callee> called;
-  if (is_direct && caller.place.file == &file) {
-    called = entered_at(*call->target);
-  } else if (const Function* named = import.empty() ? nullptr : file.function_named(import)) {
-    called = entered_at(address_of(frame, named->begin));
-  }
-  if (called) called->is_certain = true;
+  const std::optional<Callee> called = function_called(link);
   if (called && called->callers >= least_callers) return called;
-
-  const Function* function = file.function_at(offset_of(frame.place.location));
-  if (function == nullptr) return called;
-  const std::uint64_t begin = address_of(frame, function->begin);
-  std::optional<Callee> around = entered_at(begin);
-  // On ARM, a function that only pointers lead to is known by nothing but its prologue.
-  // That may follow an early return, so a function that only aborts there is taken for no handler.
-  if (!around && !is_direct && frame.site->prologue) {
-    return entered_at(address_of(frame, offset_of(frame.place.location)) +
-                          static_cast<std::uint64_t>(*frame.site->prologue),
-                      2);
-  }
+  std::optional<Callee> around = function_around(link);
   if (!around || (called && around->callers < least_callers)) return called;
-  if (is_direct && (caller.place.file != &file || *call->target != begin)) {
-    if (caller.guessed) return called;
-    around->caller += *call->target - call->address;
-  }
   around->is_certain = called.has_value();
   return around;
 }

@@ -38,6 +38,21 @@ class Helpers {
     CodeLocation caller = 0;  // The call, or the start of the function that it reached a jump by.
   };
 
+  // A frame, its caller, and the call between them.
+  struct Link {
+    const UnwoundFrame& frame;
+    const UnwoundFrame& caller;
+    Instruction call;
+    std::string_view import;  // The name that is called, if it is another file's.
+    bool calls_helper;        // The frame's own call is known not to return.
+
+    [[nodiscard]] bool is_direct() const { return call.target && import.empty(); }
+  };
+
+  [[nodiscard]] std::optional<Callee> entered_at(const Link& link, std::uint64_t entry,
+                                                 unsigned least_calls_of_handler = 1);
+  [[nodiscard]] std::optional<Callee> function_called(const Link& link);
+  [[nodiscard]] std::optional<Callee> function_around(const Link& link);
   [[nodiscard]] std::optional<Callee> fatal_callee(const UnwoundFrame& frame,
                                                    const UnwoundFrame& caller, bool calls_helper);
   [[nodiscard]] std::optional<Callee> fatal_rust_callee(const UnwoundFrame& frame,
