@@ -130,7 +130,8 @@ bool HarnessProcess::await_baton() const {
   std::uint32_t done = 0;
   for (std::int64_t polls = 0; !shared.baton.await(Side::fuzzer, &poll_period); ++polls) {
     // A run that ends badly ends its batch, so one that is given up holds no finding.
-    if (setup_.session.should_stop() && !shared.dying && (grace -= period) < 0ms) throw Stopped{};
+    if (setup_.session.should_stop() && !shared.dying) grace -= period;
+    if (grace < 0ms) throw Stopped{};
     if (shared.done > done && done < Channel::max_jobs) {
       done = shared.done;
       polls = 0;

@@ -161,7 +161,8 @@ void begin(Channel& channel, Job& job) {
 [[noreturn]] void witness(Channel& channel, Job& job) {
   is_witnessed = true;
   begin(channel, job);
-  if (vfork() == 0) {                  // NOLINT(clang-analyzer-security.insecureAPI.vfork)
+  // NOLINTNEXTLINE(bugprone-unsafe-functions, clang-analyzer-security.insecureAPI.vfork)
+  if (vfork() == 0) {
     test_one(input_of(channel, job));  // NOLINT(clang-analyzer-unix.Vfork)
     _exit(EXIT_SUCCESS);
   }
