@@ -39,6 +39,10 @@ CodeGraph::CodeGraph(const ModuleFile& file, const ElfImage& image, std::uint32_
   decode(file, image);
   link();
   find_dominators();
+  loop_depths_.resize(size());
+  for (Node header = 0; header < size(); ++header) {
+    for (const Node node : loop_at(header)) ++loop_depths_[node];
+  }
 }
 
 void CodeGraph::decode(const ModuleFile& file, const ElfImage& image) {

@@ -45,6 +45,8 @@ class CodeGraph {
   [[nodiscard]] std::vector<Node> ways_into(Node node) const;
 
   [[nodiscard]] bool is_loop_header(Node node) const;
+  // How many loops hold the step.
+  [[nodiscard]] unsigned loop_depth_of(Node node) const { return loop_depths_[node]; }
   // In order. Empty unless the step is a loop's header.
   [[nodiscard]] std::vector<Node> loop_at(Node header) const;
   // The header of the innermost loop that holds all these steps.
@@ -67,9 +69,10 @@ class CodeGraph {
   AddressRange span_;
   std::vector<Step> steps_;
   std::vector<Routine> routines_;
-  std::vector<Link> links_;          // A step and one that can come before it, sorted.
-  std::vector<Link> onward_links_;   // The same pairs, the other way round.
-  std::vector<Node> dominators_;     // size() stands for a root above all entries.
+  std::vector<Link> links_;         // A step and one that can come before it, sorted.
+  std::vector<Link> onward_links_;  // The same pairs, the other way round.
+  std::vector<Node> dominators_;    // size() stands for a root above all entries.
+  std::vector<unsigned> loop_depths_;
   std::vector<std::uint32_t> rank_;  // In post-order, from 1. A dominator's is the higher.
 };
 

@@ -25,7 +25,7 @@ struct Evidence {
 };
 
 // Calls `visit` with each dominator, the nearest first, until it returns false.
-void walk_back(const CodeGraph& graph, Node node, unsigned most_steps, auto&& visit) {
+void walk_back(const Route& graph, Node node, unsigned most_steps, auto&& visit) {
   for (auto at = graph.dominator_of(node); at && most_steps > 0 && visit(*at); --most_steps) {
     at = graph.dominator_of(*at);
   }
@@ -44,7 +44,7 @@ struct Arguments {
 };
 
 // A call that never returns also has those of the calls that print its message.
-Arguments arguments_of(const CodeGraph& graph, Node call) {
+Arguments arguments_of(const Route& graph, Node call) {
   Arguments arguments{.name_source = graph[call].names_source};
   if (!graph.has_one_way_in(call)) return arguments;
   walk_back(graph, call, 32, [&](Node node) {
@@ -60,10 +60,10 @@ Arguments arguments_of(const CodeGraph& graph, Node call) {
 }
 
 // The constant that a branch compares with, or the strings of the call whose result it tests.
-std::uint64_t subject_of(const CodeGraph& graph, Node branch) {
+std::uint64_t subject_of(const Route& graph, Node branch) {
   std::uint64_t subject = 0;
   bool compared = graph[branch].compares;
-  walk_back(graph, branch, 16, [&](Node node) {
+  walk_back(graph, branch, 48, [&](Node node) {
     const Step& step = graph[node];
     if (step.flow == Flow::call) subject = arguments_of(graph, node).strings;
     if (step.flow != Flow::next) return !compared && step.conditional;
@@ -77,6 +77,7 @@ std::uint64_t subject_of(const CodeGraph& graph, Node branch) {
 struct Guards {
   std::optional<Evidence> nearest;
   Evidence keys;  // Those that ask for a certain value. Other cases of a switch ask for none.
+  bool nearest_is_key = false;
   bool reach_entry = false;
 };
 
@@ -88,7 +89,7 @@ struct Guard {
 };
 
 // What holds on the way from one step to the next, if a branch has just decided that.
-std::optional<Guard> guard_between(const CodeGraph& graph, Node from, Node to) {
+std::optional<Guard> guard_between(const Route& graph, Node from, Node to) {
   while (graph[from].flow != Flow::jump || !graph[from].conditional) {
     const std::optional<Node> before = graph.dominator_of(from);
     if (graph[from].shape != 0 || !before || !graph.has_one_way_in(from)) return std::nullopt;
@@ -99,26 +100,27 @@ std::optional<Guard> guard_between(const CodeGraph& graph, Node from, Node to) {
 }
 
 // A compiler may copy a test into each of the paths that lead to it.
-std::optional<Guard> guard_before(const CodeGraph& graph, Node node, Node dominator) {
+std::optional<Guard> guard_before(const Route& graph, Node node, Node dominator) {
   if (graph.has_one_way_in(node)) {
     const bool branches = graph[dominator].flow == Flow::jump && graph[dominator].conditional;
     return branches ? guard_between(graph, dominator, node) : std::nullopt;
   }
-  const std::vector<Node> ways = graph.ways_into(node);
+  const std::vector<Node> ways = graph.graph().ways_into(node);
   const std::optional<Guard> guard = guard_between(graph, ways.front(), node);
   const auto agrees = [&](Node way) { return guard_between(graph, way, node) == guard; };
   return guard && guard->subject != 0 && std::ranges::all_of(ways, agrees) ? guard : std::nullopt;
 }
 
-Guards guards_of(const CodeGraph& graph, Node site) {
+Guards guards_of(const Route& graph, Node site) {
   constexpr unsigned most_keys = 3;
   Guards guards;
   unsigned keys = 0;
   const auto add = [&](Guard guard) {
     const Evidence evidence{hash_of_numbers(guard.condition, guard.subject),
                             guard.subject != 0 ? constant_weight : 1};
-    if (!guards.nearest) guards.nearest = evidence;
-    if (guard.condition != Condition::equal || guard.subject == 0) return;
+    const bool is_key = guard.condition == Condition::equal && guard.subject != 0;
+    if (!guards.nearest) guards = {evidence, {}, is_key};
+    if (!is_key) return;
     guards.keys = guards.keys + evidence;
     ++keys;
   };
@@ -127,21 +129,24 @@ Guards guards_of(const CodeGraph& graph, Node site) {
   }
   Node below = site;
   walk_back(graph, site, 200, [&](Node node) {
+    // The end of an earlier loop is no part of the condition.
+    if (keys > 0 && graph.graph().loop_depth_of(node) > graph.graph().loop_depth_of(below))
+      return false;
     if (const std::optional<Guard> guard = guard_before(graph, below, node)) add(*guard);
     below = node;
     return keys < most_keys && (keys == 0 || graph[node].flow != Flow::call);
   });
-  guards.reach_entry = graph.routine_of(below).begin == below;
+  guards.reach_entry = graph.graph().routine_of(below).begin == below;
   return guards;
 }
 
 // Beside the name of a source file, a number is a line.
-std::uint64_t hash_of_step(const CodeGraph& graph, Node node) {
+std::uint64_t hash_of_step(const Route& graph, Node node) {
   constexpr Node most_arguments = 12;
   const Step& step = graph[node];
   bool is_line = false;
   if (step.constants != 0 && !step.compares && !step.accesses) {
-    const Node last = std::min(node + most_arguments, graph.size() - 1);
+    const Node last = std::min(node + most_arguments, graph.graph().size() - 1);
     Node call = node;
     while (call < last && graph[call].flow == Flow::next) ++call;
     is_line = graph[call].flow == Flow::call && arguments_of(graph, call).name_source;
@@ -149,7 +154,7 @@ std::uint64_t hash_of_step(const CodeGraph& graph, Node node) {
   return is_line ? 0 : hash_of_numbers(step.shape, step.constants, step.text);
 }
 
-Evidence trail_of(const CodeGraph& graph, Node site, unsigned length) {
+Evidence trail_of(const Route& graph, Node site, unsigned length) {
   Evidence trail;
   walk_back(graph, site, 10 * length, [&](Node node) {
     if (graph[node].shape != 0) trail = trail + Evidence{hash_of_step(graph, node), 1};
@@ -159,9 +164,9 @@ Evidence trail_of(const CodeGraph& graph, Node site, unsigned length) {
 }
 
 // Sites that differ in this have no description in common.
-std::uint64_t kind_of(const CodeGraph& graph, Site site) {
+std::uint64_t kind_of(const Site& site) {
   enum Kind : std::uint8_t { loop, final_call, call, division, access, other };
-  const Step& step = graph[site.node];
+  const Step& step = site.route[site.node];
   if (site.is_loop) return hash_of_numbers(loop);
   if (step.flow == Flow::call) {
     return step.is_final ? hash_of_numbers(final_call) : hash_of_numbers(call, step.text);
@@ -171,14 +176,25 @@ std::uint64_t kind_of(const CodeGraph& graph, Site site) {
   return hash_of_numbers(other, step.flow, step.shape);
 }
 
-Evidence body_of_loop(const CodeGraph& graph, Node header) {
+Evidence body_of_loop(const Route& graph, Node header) {
   constexpr unsigned most_weight = 4;
   Evidence body;
-  for (const Node node : graph.loop_at(header)) {
+  for (const Node node : graph.graph().loop_at(header)) {
     if (graph[node].shape == 0) continue;
     body = {body.hash + hash_of_step(graph, node), std::min(body.weight + 1, most_weight)};
   }
   return body;
+}
+
+// Routes that start with the same test are copies of one statement.
+bool is_same_site(const Site& one, const Site& other) {
+  if (one.node != other.node) return false;
+  if (!one.route.start() || !other.route.start() ||
+      one.route.start()->from == other.route.start()->from) {
+    return true;
+  }
+  const Guards guards = guards_of(one.route, one.node);
+  return guards.nearest_is_key && guards.keys.hash == guards_of(other.route, other.node).keys.hash;
 }
 
 }  // namespace
@@ -194,12 +210,18 @@ std::string_view plain_name(std::string_view symbol) {
   return symbol.size() - hash == rust_hash_size ? symbol.substr(0, hash) : symbol;
 }
 
-bool Descriptions::is_unconditional(Node call) const { return !guards_of(graph_, call).nearest; }
+bool Descriptions::is_unconditional(Node call) const {
+  const CodeGraph::Routine& owner = graph_.owner_of(call);
+  for (Node node = owner.begin; node < owner.end; ++node) {
+    if (graph_[node].is_final && node != call) return false;
+  }
+  return !guards_of(Route(graph_), call).nearest;
+}
 
 bool Descriptions::only_tests_argument(Node call) const {
   unsigned branches = 0;
   bool does_more = graph_[call].names_source;
-  walk_back(graph_, call, 64, [&](Node node) {
+  walk_back(Route(graph_), call, 64, [&](Node node) {
     const Step& step = graph_[node];
     const bool tests_for_zero = step.compares && !step.accesses && step.constants == 0;
     if (step.flow == Flow::jump && step.conditional) ++branches;
@@ -209,33 +231,32 @@ bool Descriptions::only_tests_argument(Node call) const {
   return branches == 1 && !does_more;
 }
 
-bool Descriptions::is_shared(Node call) const {
-  bool shared = !graph_.has_one_way_in(call);
-  walk_back(graph_, call, 32, [&](Node node) {
-    if (graph_[node].conditional || graph_[node].flow == Flow::call) return false;
-    shared = shared || !graph_.has_one_way_in(node);
-    return !shared;
-  });
-  return shared;
+// Paths also meet after an ordinary `if`. Those of merged statements have each passed a test.
+std::vector<Route> Descriptions::routes_to(Node node) const {
+  std::vector<Route> routes = Route::all_to(graph_, node);
+  const auto has_key = [&](const Route& route) { return guards_of(route, node).nearest_is_key; };
+  if (!graph_[node].is_final && !std::ranges::all_of(routes, has_key)) routes.clear();
+  return routes;
 }
 
 std::uint64_t Descriptions::hash_of_code(const CodeGraph::Routine& routine) {
   const auto [entry, is_new] = routine_hashes_.try_emplace(routine.begin);
   for (Node node = routine.begin; is_new && node < routine.end; ++node) {
-    entry->second = hash_of_numbers(entry->second, hash_of_step(graph_, node), graph_[node].flow);
+    entry->second =
+        hash_of_numbers(entry->second, hash_of_step(Route(graph_), node), graph_[node].flow);
   }
   return entry->second;
 }
 
-std::vector<Description> Descriptions::describe(Site site) {
+std::vector<Description> Descriptions::describe(const Site& site) {
   const Step& step = graph_[site.node];
   const bool is_call = step.flow == Flow::call && !site.is_loop;
-  const Arguments arguments = is_call ? arguments_of(graph_, site.node) : Arguments{};
-  const Guards guards = guards_of(graph_, site.node);
-  const Evidence kind{kind_of(graph_, site), instruction_weight};
+  const Arguments arguments = is_call ? arguments_of(site.route, site.node) : Arguments{};
+  const Guards guards = guards_of(site.route, site.node);
+  const Evidence kind{kind_of(site), instruction_weight};
   const Evidence instruction =
-      kind + (site.is_loop ? body_of_loop(graph_, site.node)
-                           : Evidence{hash_of_step(graph_, site.node)} + arguments.text());
+      kind + (site.is_loop ? body_of_loop(site.route, site.node)
+                           : Evidence{hash_of_step(site.route, site.node)} + arguments.text());
 
   std::vector<Description> all;
   const auto add = [&](Level level, Evidence evidence) {
@@ -253,8 +274,8 @@ std::vector<Description> Descriptions::describe(Site site) {
   const Evidence guarded =
       instruction + guards.keys + guards.nearest.value_or(Evidence{0, guards.reach_entry ? 1U : 0});
   add(Level::guarded, guarded);
-  add(Level::near, guarded + trail_of(graph_, site.node, 6));
-  add(Level::far, guarded + trail_of(graph_, site.node, 24));
+  add(Level::near, guarded + trail_of(site.route, site.node, 6));
+  add(Level::far, guarded + trail_of(site.route, site.node, 24));
 
   const CodeGraph::Routine& routine = graph_.routine_of(site.node);
   const Evidence position{hash_of_numbers(hash_of_code(routine), site.node - routine.begin)};
@@ -262,29 +283,35 @@ std::vector<Description> Descriptions::describe(Site site) {
   return all;
 }
 
-const Descriptions::Places& Descriptions::places_like(Site site) {
-  const std::uint64_t kind = kind_of(graph_, site);
+const Descriptions::Places& Descriptions::places_like(const Site& site) {
+  const std::uint64_t kind = kind_of(site);
   const auto [entry, is_new] = by_kind_.try_emplace(kind);
-  for (Site other{0, site.is_loop}; is_new && other.node < graph_.size(); ++other.node) {
-    if (site.is_loop ? !graph_.is_loop_header(other.node) : kind_of(graph_, other) != kind)
-      continue;
-    for (const Description& each : describe(other)) entry->second[each.hash].push_back(other.node);
+  Places& places = entry->second;
+  const auto add = [&](const Site& other) {
+    for (const Description& each : describe(other)) places[each.hash].push_back(other);
+  };
+  for (Site other{0, Route(graph_), site.is_loop}; is_new && other.node < graph_.size();
+       ++other.node) {
+    if (site.is_loop ? !graph_.is_loop_header(other.node) : kind_of(other) != kind) continue;
+    add(other);
+    if (site.is_loop) continue;
+    for (const Route& route : routes_to(other.node)) add({other.node, route});
   }
   return entry->second;
 }
 
-std::vector<Description> Descriptions::of(Site site) {
+std::vector<Description> Descriptions::of(const Site& site) {
   const Places& places = places_like(site);
   const CodeGraph::Routine& owner = graph_.owner_of(site.node);
   std::vector<Description> all = describe(site);
   for (Description& description : all) {
-    for (const Node other : places.at(description.hash)) {
+    for (const Site& other : places.at(description.hash)) {
       // Inlining copies an assertion, with its line.
       const bool is_copy =
-          description.level == Level::assertion &&
-          arguments_of(graph_, other).numbers == arguments_of(graph_, site.node).numbers;
-      if (other == site.node || is_copy) continue;
-      const CodeGraph::Routine& others = graph_.owner_of(other);
+          description.level == Level::assertion && arguments_of(other.route, other.node).numbers ==
+                                                       arguments_of(site.route, site.node).numbers;
+      if (is_copy || is_same_site(other, site)) continue;
+      const CodeGraph::Routine& others = graph_.owner_of(other.node);
       description.unique_in_module = false;
       if (plain_name(others.function->name) != plain_name(owner.function->name)) continue;
       description.unique_by_name = false;

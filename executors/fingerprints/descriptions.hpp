@@ -8,13 +8,14 @@
 
 #include <unordered_map>
 
-#include <braid/executors/fingerprints/code_graph.hpp>
+#include <braid/executors/fingerprints/route.hpp>
 
 namespace braid::detail {
 
 // An instruction, or the loop that starts there.
 struct Site {
   CodeGraph::Node node = 0;
+  Route route;
   bool is_loop = false;
 };
 
@@ -51,22 +52,22 @@ class Descriptions {
  public:
   explicit Descriptions(const CodeGraph& graph) : graph_(graph) {}
 
-  [[nodiscard]] std::vector<Description> of(Site site);
+  [[nodiscard]] std::vector<Description> of(const Site& site);
+
+  // The routes to an instruction that seems to stand for several statements. Otherwise none.
+  [[nodiscard]] std::vector<Route> routes_to(CodeGraph::Node node) const;
 
   // Whether the function makes this call on every path, or whenever an argument is zero. If the
   // call ends the program, the fault is then its caller's.
   [[nodiscard]] bool is_unconditional(CodeGraph::Node call) const;
   [[nodiscard]] bool only_tests_argument(CodeGraph::Node call) const;
 
-  // Whether the compiler has merged several calls into this one.
-  [[nodiscard]] bool is_shared(CodeGraph::Node call) const;
-
  private:
   using Node = CodeGraph::Node;
-  using Places = std::unordered_map<std::uint64_t, std::vector<Node>>;
+  using Places = std::unordered_map<std::uint64_t, std::vector<Site>>;
 
-  [[nodiscard]] std::vector<Description> describe(Site site);
-  [[nodiscard]] const Places& places_like(Site site);
+  [[nodiscard]] std::vector<Description> describe(const Site& site);
+  [[nodiscard]] const Places& places_like(const Site& site);
   [[nodiscard]] std::uint64_t hash_of_code(const CodeGraph::Routine& routine);
 
   const CodeGraph& graph_;

@@ -50,6 +50,21 @@ std::uint64_t hash_of_cause(const Crash& crash) {
   return anywhere.group();
 }
 
+Site site_at(const Spot& spot, Fingerprinter::Edges edges) {
+  std::vector<Route> routes = spot.region->descriptions.routes_to(spot.node);
+  std::erase_if(routes, [&](const Route& route) {
+    const std::pair edge(spot.location_of(route.start()->from),
+                         spot.location_of(route.start()->to));
+    return std::ranges::find(edges, edge) == edges.end();
+  });
+  return {spot.node, routes.size() == 1 ? routes.front() : Route(spot.region->graph)};
+}
+
+std::uint64_t hash_of_route(const Site& site) {
+  const std::optional<Route::Turn>& start = site.route.start();
+  return start ? site.route[start->from].offset : 0;
+}
+
 void append(Fingerprints& list, const Fingerprints& more) {
   list.insert(list.end(), more.begin(), more.end());
 }
@@ -63,13 +78,14 @@ void seal(Fingerprints& list, std::uint64_t cause) {
 }  // namespace
 
 // A helper that only ends the program is left out, since another build may have inlined it.
-std::vector<Fingerprinter::Link> Fingerprinter::chain_from(const Crash& crash, std::size_t first) {
+std::vector<Fingerprinter::Link> Fingerprinter::chain_from(const Crash& crash, std::size_t first,
+                                                           Edges edges) {
   std::vector<Link> chain;
   for (const Frame& frame : std::span(crash.stack).subspan(first)) {
     if (frame.in_runtime || chain.size() == longest_chain) break;
     const std::optional<Spot> spot = code_.spot_at(frame.location);
     if (!spot || (frame.guessed && !chain.empty())) break;
-    chain.push_back({*spot, false, frame.is_helper});
+    chain.push_back({*spot, site_at(*spot, edges), frame.is_helper});
   }
   const auto ends_program = [&](const Link& link) {
     return link.spot.step().is_final && crash.cause != FindingKind::sanitizer && !is_cut_off(crash);
@@ -83,7 +99,8 @@ std::vector<Fingerprinter::Link> Fingerprinter::chain_from(const Crash& crash, s
   return chain;
 }
 
-std::vector<std::vector<Fingerprinter::Link>> Fingerprinter::chains_of(const Crash& crash) {
+std::vector<std::vector<Fingerprinter::Link>> Fingerprinter::chains_of(const Crash& crash,
+                                                                       Edges edges) {
   const Stack& stack = crash.stack;
   const std::optional<Spot> blamed = code_.spot_at(crash.location);
   if (!is_cut_off(crash) && crash.kind != CrashKind::stack_overflow) {
@@ -92,21 +109,23 @@ std::vector<std::vector<Fingerprinter::Link>> Fingerprinter::chains_of(const Cra
     const auto last = std::ranges::find(stack, crash.location, &Frame::location);
     const bool unbroken = last == stack.end() || own > last ||
                           std::none_of(own, last, std::mem_fn(&Frame::in_runtime));
-    return {chain_from(crash, static_cast<std::size_t>((unbroken ? own : last) - stack.begin()))};
+    return {chain_from(crash, static_cast<std::size_t>((unbroken ? own : last) - stack.begin()),
+                       edges)};
   }
   std::vector<std::vector<Link>> chains;
   std::set<CodeLocation> seen;
   for (std::size_t index = 0; blamed && index < stack.size(); ++index) {
     const CodeLocation location = stack[index].location;
     if (module_of(location) != module_of(crash.location) || !seen.insert(location).second) continue;
-    std::vector<Link> chain = chain_from(crash, index);
+    std::vector<Link> chain = chain_from(crash, index, edges);
     if (chain.empty() || &chain[0].spot.owner() != &blamed->owner()) continue;
     if (is_cut_off(crash)) {
-      chain[0] = {*blamed, blamed->region->graph.is_loop_header(blamed->node)};
+      const CodeGraph& graph = blamed->region->graph;
+      chain[0] = {*blamed, {blamed->node, Route(graph), graph.is_loop_header(blamed->node)}};
       return {chain};
     }
     // Any instruction may be the one to reach the end of the stack, but the calls are the cause.
-    if (index > 0) chain.resize(1, chain[0]);
+    if (index > 0) chain.erase(chain.begin() + 1, chain.end());
     chains.push_back(std::move(chain));
   }
   return chains;
@@ -116,7 +135,7 @@ std::vector<std::vector<Fingerprinter::Link>> Fingerprinter::chains_of(const Cra
 Fingerprints Fingerprinter::of_call(Chain chain, unsigned depth) {
   const Spot& spot = chain[0].spot;
   Fingerprints found;
-  for (const Description& each : spot.region->descriptions.of({spot.node})) {
+  for (const Description& each : spot.region->descriptions.of(chain[0].site)) {
     if (chain[0].needs_caller || found.size() == most_callers) break;
     if (each.level == Description::Level::gist) continue;
     if (each.unique_in_module && each.weight >= Description::conclusive) {
@@ -131,13 +150,13 @@ Fingerprints Fingerprinter::of_call(Chain chain, unsigned depth) {
 
 Fingerprints Fingerprinter::by_caller(Chain chain, unsigned depth) {
   if (chain.size() < 2 || depth == most_callers) return {};
-  const auto& [spot, is_loop, needs_caller] = chain[0];
+  const auto& [spot, site, needs_caller] = chain[0];
   // A call through a pointer may as well enter a look-alike.
   const bool is_direct = chain[1].spot.region == spot.region &&
                          chain[1].spot.step().target == spot.owner().function->begin;
   const Fingerprints calls = of_call(chain.subspan(1), depth);
   Fingerprints found;
-  for (const Description& each : spot.region->descriptions.of({spot.node, is_loop})) {
+  for (const Description& each : spot.region->descriptions.of(site)) {
     const bool is_whole = each.level == Description::Level::function;
     if (each.level == Description::Level::gist || each.level == Description::Level::far ||
         !(is_direct ? each.unique_in_function : each.unique_in_module) ||
@@ -159,7 +178,7 @@ void Fingerprinter::add_by_code(Chain chain, Identity& identity) {
   const std::uint64_t caller = chain.size() > 1 ? name_of_owner(chain[1].spot) : 0;
   const std::uint64_t library = hash_of_library(spot.region->file.module.name);
   const bool is_call = spot.step().flow == Flow::call;
-  for (const Description& each : spot.region->descriptions.of({spot.node, chain[0].is_loop})) {
+  for (const Description& each : spot.region->descriptions.of(chain[0].site)) {
     const auto in = [&](Scope scope, std::uint64_t function = 0) {
       return hash_of_numbers(scope, library, function, each.hash);
     };
@@ -184,20 +203,17 @@ void Fingerprinter::add_by_code(Chain chain, Identity& identity) {
   }
 }
 
-Identity Fingerprinter::identify(const Crash& crash) {
+Identity Fingerprinter::identify(const Crash& crash, std::span<const std::vector<Link>> chains) {
   Identity identity;
+  const bool has_site = chains.size() == 1 && !chains[0].empty();
+  const std::uint64_t route = has_site ? hash_of_route(chains[0][0].site) : 0;
   const ProgramCode::File* file = code_.file_at(crash.location);
-  identity.add(
-      hash_of_numbers(Scope::build, crash.group(), file != nullptr ? file->content_hash : 0));
+  identity.add(hash_of_numbers(Scope::build, crash.group(), route,
+                               file != nullptr ? file->content_hash : 0));
 
-  std::uint64_t cause = hash_of_cause(crash);
-  for (const std::vector<Link>& chain : chains_of(crash)) {
+  for (const std::vector<Link>& chain : chains) {
     if (chain.empty()) continue;
     const Spot& spot = chain[0].spot;
-    // Only its line tells which of the panics that share this call it was.
-    if (crash.cause == FindingKind::panic && spot.region->descriptions.is_shared(spot.node)) {
-      cause = hash_of_numbers(cause, crash.variant);
-    }
     if (!chain[0].needs_caller) add_by_code(chain, identity);
     const Fingerprints scoped = by_caller(chain, 0);
     append(identity.listed, scoped);
@@ -206,24 +222,33 @@ Identity Fingerprinter::identify(const Crash& crash) {
       identity.add(hash_of_numbers(Scope::function, name_of_owner(spot)));
     }
   }
-  if (!is_cut_off(crash) && crash.kind != CrashKind::stack_overflow) {
+  // Merged statements have the line of one of them.
+  const auto is_merged = [](const Link& link) {
+    return !link.spot.region->descriptions.routes_to(link.spot.node).empty();
+  };
+  if (!is_cut_off(crash) && crash.kind != CrashKind::stack_overflow && has_site &&
+      std::ranges::none_of(chains[0], is_merged)) {
     // A deliberate end may pass through helpers, which are the same for different bugs.
     const bool is_fault = crash.cause == FindingKind::signal && crash.kind != CrashKind::abort;
     if (const auto text = source_.hash_of(crash.stack, is_fault ? 2 : longest_chain, code_)) {
       identity.add(hash_of_numbers(Scope::source, *text));
     }
   }
-  seal(identity.listed, cause);
-  seal(identity.sought, cause);
+  seal(identity.listed, hash_of_cause(crash));
+  seal(identity.sought, hash_of_cause(crash));
   // Not listed, since in the next build another bug may lie at this offset.
   identity.sought.push_back(crash.group());
   return identity;
 }
 
-const Identity& Fingerprinter::identity_of(const Crash& crash) {
+const Identity& Fingerprinter::identity_of(const Crash& crash, Edges edges) {
+  const std::vector<std::vector<Link>> chains = chains_of(crash, edges);
   std::uint64_t key = crash.group();
   for (const Frame& frame : crash.stack) key = hash_of_numbers(key, frame.location);
-  if (!known_.contains(key)) known_[key] = identify(crash);
+  for (const std::vector<Link>& chain : chains) {
+    for (const Link& link : chain) key = hash_of_numbers(key, hash_of_route(link.site));
+  }
+  if (!known_.contains(key)) known_[key] = identify(crash, chains);
   return known_[key];
 }
 

@@ -14,23 +14,25 @@ class Fingerprinter {
  public:
   explicit Fingerprinter(ProgramCode& code) : code_(code) {}
 
-  [[nodiscard]] const Identity& identity_of(const Crash& crash);
+  // The edges that the run took say which of several merged statements has failed.
+  using Edges = std::span<const std::pair<CodeLocation, CodeLocation>>;
+  [[nodiscard]] const Identity& identity_of(const Crash& crash, Edges edges);
 
  private:
   // A frame of the program's own.
   struct Link {
     ProgramCode::Spot spot;
-    bool is_loop = false;
+    Site site;
     bool needs_caller = false;  // It fails for whoever calls it, so its own code says too little.
   };
   using Chain = std::span<const Link>;
 
-  [[nodiscard]] std::vector<Link> chain_from(const Crash& crash, std::size_t first);
-  [[nodiscard]] std::vector<std::vector<Link>> chains_of(const Crash& crash);
+  [[nodiscard]] std::vector<Link> chain_from(const Crash& crash, std::size_t first, Edges edges);
+  [[nodiscard]] std::vector<std::vector<Link>> chains_of(const Crash& crash, Edges edges);
   [[nodiscard]] static Fingerprints by_caller(Chain chain, unsigned depth);
   [[nodiscard]] static Fingerprints of_call(Chain chain, unsigned depth);
   static void add_by_code(Chain chain, Identity& identity);
-  [[nodiscard]] Identity identify(const Crash& crash);
+  [[nodiscard]] Identity identify(const Crash& crash, std::span<const std::vector<Link>> chains);
 
   ProgramCode& code_;
   SourceText source_;

@@ -265,7 +265,10 @@ Step Normaliser::normalise(const Instruction& instruction) {
   step.conditional = instruction.conditional;
   if (step.conditional) step.condition = condition_of(instruction);
   if (instruction.target) step.target = image_.offset_at(*instruction.target).value_or(0);
-  step.is_padding = name == "nop" || (name == "xchg" && instruction.operands == "ax, ax");
+  step.is_padding =
+      name == "nop" ||
+      (is_among(name, {"xchg", "lea", "mov"}) && instruction.set != InstructionSet::x86_64 &&
+       is_among(instruction.operands, {"esi, [esi]", "edi, [edi]", "esi, esi"}));
 
   Operands operands = read_operands(instruction);
   if (step.flow != Flow::next) {

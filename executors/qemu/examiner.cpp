@@ -22,8 +22,10 @@ struct Stretch {
 constexpr Stretch early_stretch{0.01, 0.02};
 constexpr Stretch late_stretch{0.4, 0.8};
 
-Settings with_ample_time(Settings settings) {
+Settings for_examining(Settings settings) {
   settings.target.timeout_ms = settings.target.ample_time_ms();
+  settings.target.cover.clear();
+  settings.target.no_cover.clear();
   return settings;
 }
 
@@ -31,7 +33,7 @@ Settings with_ample_time(Settings settings) {
 
 struct Examiner::Running {
   Running(const Session& given, bool is_quiet)
-      : settings(with_ample_time(given.settings)),
+      : settings(for_examining(given.settings)),
         session{settings, given.notice, given.should_stop},
         time_limit(given.settings.target.time_limit_ms()) {
     if (is_quiet) session.notice = [](const std::string&) {};
@@ -97,7 +99,7 @@ struct Examiner::Running {
   Settings settings;
   Session session;
   std::chrono::milliseconds time_limit;
-  QemuExecutor<CrashObserver> executor{CrashObserver{}};
+  QemuExecutor<CrashObserver, EdgeObserver> executor{CrashObserver{}, EdgeObserver{}};
   detail::ProgramCode code;
   detail::Fingerprinter fingerprinter{code};
   std::set<CodeLocation> endless;  // Where runs have stayed from early on until their time was up.
@@ -132,6 +134,10 @@ Examination Examiner::examine(ByteView input) {
   }
   if (const Crash* crash = runner.observer().crash()) {
     result.crash = *crash;
+    for (const EdgeHit hit : runner.executor.parts.get<EdgeObserver>().coverage()) {
+      const auto [from, to] = runner.executor.edge(hit.edge);
+      result.edges.emplace_back(from, to);
+    }
   } else if (result.execution.outcome == Outcome::out_of_memory) {
     result.crash = runner.locate(FindingKind::out_of_memory,
                                  last ? std::vector<Stack>(1, *last) : std::vector<Stack>());
@@ -151,7 +157,8 @@ Examination Examiner::examine_hang(ByteView input) {
   return {{Outcome::timeout}, std::move(early), runner.executor.last_words()};
 }
 
-Identity Examiner::identity_of(ByteView input, const std::optional<Crash>& crash) {
+Identity Examiner::identity_of(ByteView input, const Examination& run) {
+  const std::optional<Crash>& crash = run.crash;
   Identity identity;
   const bool lacks_place =
       !crash || (crash->location == 0 &&
@@ -161,14 +168,14 @@ Identity Examiner::identity_of(ByteView input, const std::optional<Crash>& crash
     return identity;
   }
   running().code.set_modules(modules());
-  return running().fingerprinter.identity_of(*crash);
+  return running().fingerprinter.identity_of(*crash, run.edges);
 }
 
 Fingerprints Examiner::fingerprints_of(ByteView input) try {
   is_quiet_ = true;
-  return identity_of(input, examine(input).crash).sought;
+  return identity_of(input, examine(input)).sought;
 } catch (const UsageError&) {
-  return identity_of(input, std::nullopt).sought;
+  return identity_of(input, {}).sought;
 }
 
 std::vector<Module> Examiner::modules() const {

@@ -21,7 +21,8 @@ struct Examination {
   // If the run is a finding. For a hang or exhausted memory the cause says so, and the location is
   // the loop that the run is in, or the call that blocks.
   std::optional<Crash> crash;
-  std::string last_words;  // The end of its standard error.
+  std::string last_words;                                      // The end of its standard error.
+  std::vector<std::pair<CodeLocation, CodeLocation>> edges{};  // That a crashing run took.
 };
 
 // Its functions throw Stopped if the session is to stop.
@@ -40,7 +41,7 @@ class Examiner {
   [[nodiscard]] Examination examine_hang(ByteView input);
 
   // A finding that has no place under the emulator is known by its input alone.
-  [[nodiscard]] Identity identity_of(ByteView input, const std::optional<Crash>& crash);
+  [[nodiscard]] Identity identity_of(ByteView input, const Examination& run);
 
   // For an executor's function of that name. It gives no notice, and throws no UsageError.
   [[nodiscard]] Fingerprints fingerprints_of(ByteView input);

@@ -52,7 +52,7 @@ Finished paste(const json& command) { return elsewhere({"sh", "-c", command}); }
 TEST_CASE("a CI job fails on a new bug, and only then, after a rebuild too") {
   for (const auto& [before, after] : {std::pair{"x86_64/before.stripped", "x86_64/after.stripped"},
                                       {"afl/before", "afl/after"}}) {
-    INFO(before);
+    INFO(std::string(before));
     const Campaign campaign(before);
     CHECK(campaign.braid({"triage", "out", "--fail-on-findings"}).status == 0);
     const std::string old_bug = campaign.add("crashes", "f");
@@ -136,10 +136,9 @@ TEST_CASE("a sanitizer's report is shown with the names of its frames") {
   CHECK((status == 128 + SIGABRT || status == -SIGABRT));
 }
 
-TEST_CASE("hangs are grouped by their loop or their blocking call, and exhausted memory apart") {
+TEST_CASE("hangs are grouped by their loop or their blocking call") {
   const Campaign campaign("x86_64/failures", {"--timeout", "500"});
   for (const char* input : {"b", "hx", "hy", "hz"}) campaign.add("hangs", input);
-  campaign.add("oom", "m");
   const json found = campaign.triage();
   CHECK(found["groups"].empty());
   std::multiset<std::string> functions;
@@ -151,6 +150,12 @@ TEST_CASE("hangs are grouped by their loop or their blocking call, and exhausted
   CHECK(std::set(functions.begin(), functions.end()) ==
         std::set<std::string>{"spin", "wait_for_ever"});
   CHECK(functions.size() <= 3);  // The compiler may give each way a loop of its own.
+}
+
+TEST_CASE("exhausted memory is put down to the function that asks for it") {
+  const Campaign campaign("x86_64/failures", {"--timeout", "60000"});
+  campaign.add("oom", "m");
+  const json found = campaign.triage();
   REQUIRE(found["out_of_memory"].size() == 1);
   CHECK(found["out_of_memory"][0]["function"] == "hoard");
 }
@@ -159,7 +164,7 @@ TEST_CASE("a crash in a Debian package's program names the package and its versi
   const TempDir dir;
   const Words braid = {program("braid")};
   REQUIRE(
-      run_command(braid + Words{"fuzz", "-i", dir.write("seed", "1\n"), "-o", "out", "--execs", "1",
+      run_command(braid + Words{"fuzz", "-i", dir.write("seed", "0\n"), "-o", "out", "--execs", "1",
                                 "--no-affinity", "--", "dash", "-c", "read x; kill -$x $$"},
                   dir.path())
           .status == 0);
@@ -167,7 +172,8 @@ TEST_CASE("a crash in a Debian package's program names the package and its versi
   const json group =
       json::parse(run_command(braid + Words{"triage", dir / "out", "--json"}).out)["groups"].at(0);
   CHECK(group["package"] == "dash");
-  CHECK(group["package_version"] == run_command({"dpkg-query", "-Wf${Version}", "dash"}).out);
+  const std::string version = group.value("package_version", "");
+  CHECK(run_command({"dpkg-query", "--show", "dash"}).out == "dash\t" + version + "\n");
 }
 
 TEST_CASE("run, tmin and cmin take the target from the campaign, from any directory") {

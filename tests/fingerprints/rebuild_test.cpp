@@ -24,7 +24,7 @@ std::map<char, Identity> identities_in(const std::string& build, std::string_vie
     const ByteView input = view_of({&letter, 1});
     const Examination run = examiner.examine(input);
     REQUIRE_MESSAGE(run.crash, build, " survives ", std::string(1, letter));
-    identities[letter] = examiner.identity_of(input, run.crash);
+    identities[letter] = examiner.identity_of(input, run);
   }
   return identities;
 }
@@ -46,7 +46,7 @@ std::string matches(const std::string& earlier, std::string_view old_letters,
 
 TEST_CASE("old bugs are known among new code, and their look-alikes are not") {
   for (const std::string build :
-       {"x86_64/@.stripped", "x86_64/@.named", "x86_64/@.static", "x86_64/@.unoptimised",
+       {"x86_64/@.stripped", "x86_64/@.named", "afl/@", "x86_64/@.static", "x86_64/@.unoptimised",
         "i386/@.stripped", "thumb/@.stripped", "aarch64/@.stripped"}) {
     INFO(build);
     const auto release = [&](const char* name) {

@@ -53,8 +53,7 @@ class Replay {
     Examination run = was_hang ? examiner_.examine_hang(input) : examiner_.examine(input);
     // The emulator may be all that makes a run slow.
     if (!was_hang && !run.execution.failed()) run.crash.reset();
-    const Identity identity =
-        known_ != nullptr ? examiner_.identity_of(input, run.crash) : Identity{};
+    const Identity identity = known_ != nullptr ? examiner_.identity_of(input, run) : Identity{};
     if (!run.crash) {
       Unrepeated& gone = unrepeated.emplace_back(Unrepeated{file, ending_of(run.execution)});
       gone.fingerprints = identity.listed;
