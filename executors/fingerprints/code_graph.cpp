@@ -47,19 +47,27 @@ CodeGraph::CodeGraph(const ModuleFile& file, const ElfImage& image, std::uint32_
 
 void CodeGraph::decode(const ModuleFile& file, const ElfImage& image) {
   const Imports imports(image);
+  const Normaliser normaliser(image, imports);
   for (const Function& function : file.functions()) {
     const bool is_plt = function.name.starts_with('.');
     if (is_plt || function.end <= span_.begin || function.begin >= span_.end) continue;
     const Node begin = size();
-    decode_function(file, function, {image, imports}, steps_);
+    decode_function(file, function, normaliser, steps_);
     if (size() > begin) routines_.push_back({&function, begin, size()});
   }
   std::set<std::uint32_t> final_functions;
   for (const Routine& routine : routines_) {
     if (never_returns(routine)) final_functions.insert(routine.function->begin);
   }
-  for (Step& step : steps_) {
-    if (step.flow == Flow::call && final_functions.contains(step.target)) step.is_final = true;
+  for (Node node = 0; node + 1 < size(); ++node) {
+    Step& step = steps_[node];
+    if (step.flow != Flow::call) continue;
+    // After such a call Rust puts a trap, or a jump to one.
+    const Step& next = steps_[node + 1];
+    const bool jumps = next.flow == Flow::jump && !next.conditional;
+    const Node after = jumps ? node_at(next.target).value_or(node) : node + 1;
+    if (final_functions.contains(step.target) || steps_[after].flow == Flow::trap)
+      step.is_final = true;
   }
 }
 

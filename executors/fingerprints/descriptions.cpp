@@ -204,10 +204,12 @@ std::string_view plain_name(std::string_view symbol) {
                              ".llvm.", ".localalias"}) {
     symbol = symbol.substr(0, symbol.find(suffix));
   }
-  // Rust ends a name with a hash of the crate's version.
+  // Rust starts a name with the crate's, which may be the file's, and ends it with a hash.
   constexpr std::size_t rust_hash_size = 19;
   const std::size_t hash = symbol.rfind("::h");
-  return symbol.size() - hash == rust_hash_size ? symbol.substr(0, hash) : symbol;
+  if (hash == std::string_view::npos || symbol.size() - hash != rust_hash_size) return symbol;
+  const std::size_t path = symbol.find("::");
+  return symbol.substr(path, hash - path);
 }
 
 bool Descriptions::is_unconditional(Node call) const {

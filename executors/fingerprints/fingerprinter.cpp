@@ -1,7 +1,6 @@
 #include <braid/executors/fingerprints/fingerprinter.hpp>
 
 #include <algorithm>
-#include <functional>
 #include <set>
 
 #include <braid/executors/fingerprints/hashing.hpp>
@@ -48,6 +47,17 @@ std::uint64_t hash_of_cause(const Crash& crash) {
   Crash anywhere = crash;
   anywhere.location = anywhere.variant = 0;
   return anywhere.group();
+}
+
+// The blamed frame, or one of the last helpers that it called, which may fail in several ways.
+std::size_t first_telling_frame(const Crash& crash) {
+  const Stack& stack = crash.stack;
+  auto first = std::ranges::find(stack, crash.location, &Frame::location);
+  if (first == stack.end()) first = std::ranges::find(stack, false, &Frame::in_runtime);
+  // Those of a panic are the language's.
+  unsigned helpers = crash.cause == FindingKind::panic ? 0 : most_callers - 1;
+  for (; helpers > 0 && first != stack.begin() && !std::prev(first)->in_runtime; --helpers) --first;
+  return static_cast<std::size_t>(first - stack.begin());
 }
 
 Site site_at(const Spot& spot, Fingerprinter::Edges edges) {
@@ -104,13 +114,7 @@ std::vector<std::vector<Fingerprinter::Link>> Fingerprinter::chains_of(const Cra
   const Stack& stack = crash.stack;
   const std::optional<Spot> blamed = code_.spot_at(crash.location);
   if (!is_cut_off(crash) && crash.kind != CrashKind::stack_overflow) {
-    const auto own = std::ranges::find(stack, false, &Frame::in_runtime);
-    // Frames of the runtime may lie between a helper and the frame that is blamed.
-    const auto last = std::ranges::find(stack, crash.location, &Frame::location);
-    const bool unbroken = last == stack.end() || own > last ||
-                          std::none_of(own, last, std::mem_fn(&Frame::in_runtime));
-    return {chain_from(crash, static_cast<std::size_t>((unbroken ? own : last) - stack.begin()),
-                       edges)};
+    return {chain_from(crash, first_telling_frame(crash), edges)};
   }
   std::vector<std::vector<Link>> chains;
   std::set<CodeLocation> seen;

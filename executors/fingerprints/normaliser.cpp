@@ -66,7 +66,20 @@ std::uint64_t value_of(std::string_view digits, bool negative) {
   return negative ? -value : value;
 }
 
+// Rust and Go put no zero after a string, so it would run on into whichever comes next.
+bool ends_strings_with_zero(const ElfImage& image) {
+  return !image.section(".gopclntab") &&
+         std::ranges::none_of(image.segments(), [&](const ElfImage::Segment& each) {
+           return each.type == PT_LOAD &&
+                  text_of(image.bytes_at(each.in_file.begin)).find("RUST_BACKTRACE") !=
+                      std::string_view::npos;
+         });
+}
+
 }  // namespace
+
+Normaliser::Normaliser(const ElfImage& image, const Imports& imports)
+    : image_(image), imports_(imports), ends_strings_(ends_strings_with_zero(image)) {}
 
 struct Normaliser::Operands {
   std::string form;  // With "r" for each register, and no number.
@@ -229,7 +242,7 @@ void Normaliser::add_string(std::uint64_t address, Step& step) const {
   const bool is_variable = std::ranges::any_of(image_.segments(), [&](const auto& each) {
     return (each.flags & PF_W) != 0 && each.in_file.contains(address);
   });
-  if (is_variable || image_.code_at(address) != nullptr) return;
+  if (!ends_strings_ || is_variable || image_.code_at(address) != nullptr) return;
   std::string_view string = text_of(image_.bytes_at(address)).substr(0, longest_string);
   const std::size_t end = string.find('\0');
   if (end == 0 || end == std::string_view::npos) return;

@@ -37,7 +37,8 @@ struct Step {
 // Serves one function, whose instructions it has to see in order.
 class Normaliser {
  public:
-  Normaliser(const ElfImage& image, const Imports& imports) : image_(image), imports_(imports) {}
+  // Copy this one for each function.
+  Normaliser(const ElfImage& image, const Imports& imports);
 
   [[nodiscard]] Step normalise(const Instruction& instruction);
 
@@ -57,6 +58,7 @@ class Normaliser {
 
   const ElfImage& image_;
   const Imports& imports_;
+  bool ends_strings_;
   std::string frame_pointer_;
   // Registers that hold the first half of an address: a page, a distance, or the GOT.
   std::map<std::string, std::uint64_t, std::less<>> bases_;

@@ -82,7 +82,7 @@ TEST_CASE_FIXTURE(Cmin, "crashes and hangs are named and left out, or chosen apa
   CHECK(edges_of("all") == edges_of("in"));
   succeed({"cmin", "-C", "-i", "in", "-o", "crashes"});
   CHECK(kept("crashes").size() == 1);
-  expect_refusal({"cmin", "-i", "crashes", "-o", "none"}, "every input crashes or times out");
+  expect_refusal({"cmin", "-i", "crashes", "-o", "none"}, "every input crashes, times out");
   CHECK_FALSE(fs::exists(dir / "none"));
 }
 
