@@ -212,12 +212,16 @@ std::string_view plain_name(std::string_view symbol) {
   return symbol.substr(path, hash - path);
 }
 
+bool Descriptions::is_guarded(const Site& site) {
+  return guards_of(site.route, site.node).nearest.has_value();
+}
+
 bool Descriptions::is_unconditional(Node call) const {
   const CodeGraph::Routine& owner = graph_.owner_of(call);
   for (Node node = owner.begin; node < owner.end; ++node) {
     if (graph_[node].is_final && node != call) return false;
   }
-  return !guards_of(Route(graph_), call).nearest;
+  return !is_guarded({call, Route(graph_)});
 }
 
 bool Descriptions::only_tests_argument(Node call) const {

@@ -54,6 +54,8 @@ class Descriptions {
 
   [[nodiscard]] std::vector<Description> of(const Site& site);
 
+  [[nodiscard]] static bool is_guarded(const Site& site);
+
   // The routes to an instruction that seems to stand for several statements. Otherwise none.
   [[nodiscard]] std::vector<Route> routes_to(CodeGraph::Node node) const;
 

@@ -109,12 +109,23 @@ std::vector<Fingerprinter::Link> Fingerprinter::chain_from(const Crash& crash, s
   return chain;
 }
 
+std::vector<Fingerprinter::Link> Fingerprinter::chain_of_crash(const Crash& crash, Edges edges) {
+  const std::size_t first = first_telling_frame(crash);
+  // Every panic passes through the same functions, up to the one that decided on it.
+  for (std::size_t index = first; crash.cause == FindingKind::panic && index < crash.stack.size();
+       ++index) {
+    std::vector<Link> chain = chain_from(crash, index, edges);
+    if (!chain.empty() && Descriptions::is_guarded(chain[0].site)) return chain;
+  }
+  return chain_from(crash, first, edges);
+}
+
 std::vector<std::vector<Fingerprinter::Link>> Fingerprinter::chains_of(const Crash& crash,
                                                                        Edges edges) {
   const Stack& stack = crash.stack;
   const std::optional<Spot> blamed = code_.spot_at(crash.location);
   if (!is_cut_off(crash) && crash.kind != CrashKind::stack_overflow) {
-    return {chain_from(crash, first_telling_frame(crash), edges)};
+    return {chain_of_crash(crash, edges)};
   }
   std::vector<std::vector<Link>> chains;
   std::set<CodeLocation> seen;
@@ -182,6 +193,7 @@ void Fingerprinter::add_by_code(Chain chain, Identity& identity) {
   const std::uint64_t caller = chain.size() > 1 ? name_of_owner(chain[1].spot) : 0;
   const std::uint64_t library = hash_of_library(spot.region->file.module.name);
   const bool is_call = spot.step().flow == Flow::call;
+  const Scope module = name != 0 ? Scope::module_with_symbols : Scope::stripped_module;
   for (const Description& each : spot.region->descriptions.of(chain[0].site)) {
     const auto in = [&](Scope scope, std::uint64_t function = 0) {
       return hash_of_numbers(scope, library, function, each.hash);
@@ -201,7 +213,7 @@ void Fingerprinter::add_by_code(Chain chain, Identity& identity) {
     }
     if (name != 0) identity.sought.push_back(in(Scope::callee_of_function, name));
     if (each.level == Description::Level::gist && !is_call) continue;
-    identity.listed.push_back(in(name != 0 ? Scope::module_with_symbols : Scope::stripped_module));
+    identity.listed.push_back(in(module));
     identity.sought.push_back(in(Scope::stripped_module));
     if (name == 0) identity.sought.push_back(in(Scope::module_with_symbols));
   }

@@ -28,6 +28,7 @@ class Fingerprinter {
   using Chain = std::span<const Link>;
 
   [[nodiscard]] std::vector<Link> chain_from(const Crash& crash, std::size_t first, Edges edges);
+  [[nodiscard]] std::vector<Link> chain_of_crash(const Crash& crash, Edges edges);
   [[nodiscard]] std::vector<std::vector<Link>> chains_of(const Crash& crash, Edges edges);
   [[nodiscard]] static Fingerprints by_caller(Chain chain, unsigned depth);
   [[nodiscard]] static Fingerprints of_call(Chain chain, unsigned depth);

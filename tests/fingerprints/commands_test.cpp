@@ -208,7 +208,7 @@ TEST_CASE("a pasted command passes a variable by name, and never holds its value
 
 TEST_CASE("output that cannot be written is an error in every command") {
   const Campaign campaign("x86_64/failures");
-  const std::string crash = campaign.add("crashes", "a");
+  campaign.add("crashes", "a");
   for (const std::string arguments :
        {"--version > /dev/full", "--help > /dev/full", "run -i out --json > /dev/full",
         "triage out > /dev/full", "report out -o /dev/full", "cov out --format drcov -o /dev/full",

@@ -71,6 +71,10 @@ TEST_CASE("bugs stay known when a program is stripped, or built with other flags
         "a=a f=f p=p r=r");
 }
 
+TEST_CASE("Rust's panics stay known when their lines move and the crate is renamed") {
+  CHECK(matches("rust/before", "ip", "rust/after", "ipIP") == "i=i p=p");
+}
+
 TEST_CASE("a known loop stays known, and another in its function is new") {
   CHECK(matches("x86_64/before.stripped", "h", "x86_64/after.stripped", "hH") == "h=h");
 }
