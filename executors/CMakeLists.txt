@@ -42,6 +42,7 @@ braid_library(
           detail/containment/signal_calls.cpp
           detail/containment/syscall_filter.cpp
           detail/containment/temporary_names.cpp
+          detail/containment/working_directory.cpp
   PUBLIC braid::executor_support
   PRIVATE fmt::fmt PkgConfig::seccomp)
 

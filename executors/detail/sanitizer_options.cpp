@@ -1,7 +1,10 @@
 #include <braid/executors/detail/sanitizer_options.hpp>
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
+#include <fstream>
 
 namespace braid::detail {
 
@@ -38,6 +41,20 @@ std::vector<std::string> sanitizer_options(std::span<const std::string> environm
                         ":halt_on_error=1:abort_on_error=1");
   }
   return variables;
+}
+
+// A sanitizer also writes warnings there, and ends only a report with a summary.
+bool take_sanitizer_report(const std::string& log, pid_t process) {
+  const std::string file = log + "." + std::to_string(process);
+  std::ifstream lines(file);
+  if (!lines) return false;
+  unlink(file.c_str());
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with("SUMMARY: ") || line.find(": runtime error: ") != std::string::npos) {
+      return true;
+    }
+  }
+  return false;
 }
 
 }  // namespace braid::detail

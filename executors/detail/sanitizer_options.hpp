@@ -1,6 +1,8 @@
 // The options with which a sanitizer that is built into the target makes a crash of each report.
 #pragma once
 
+#include <sys/types.h>
+
 #include <cstdint>
 #include <span>
 #include <string>
@@ -17,5 +19,8 @@ enum class Reports : std::uint8_t { unread, shown };
 [[nodiscard]] std::vector<std::string> sanitizer_options(std::span<const std::string> environment,
                                                          Reports reports,
                                                          std::vector<std::string> extra = {});
+
+// Whether that process has reported an error to the log_path `log`. Its file is removed.
+[[nodiscard]] bool take_sanitizer_report(const std::string& log, pid_t process);
 
 }  // namespace braid::detail

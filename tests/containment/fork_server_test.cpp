@@ -55,6 +55,83 @@ TEST_CASE_FIXTURE(Native, "temporary files work under a fork server, and go with
   for (const char* folder : {"/tmp", "/var/tmp", "/dev/shm"}) check(in(folder));
 }
 
+TEST_CASE_FIXTURE(Native, "two fuzzers that use one name in /tmp each have a file of their own") {
+  const std::string name = in("/tmp");
+  Command other({"env", "TMPDIR=" + outside.path().native(), program("braid"), "run", "-i",
+                 own.write("script", "create " + name + " theirs\nwait 60000"), "--timeout",
+                 "90000", "--no-affinity", "--", target(doer), "@@"},
+                work.path());
+  REQUIRE(eventually([&] { return fs::is_symlink(name); }));
+  CHECK(run({"read " + name, "create " + name + " x\ninsist\nread " + name,
+             "write " + name + " x\nunlink " + name + "\nread " + name,
+             "mkdir " + name + "\nwrite " + name + "/a x\nrename " + name + "/a " + name + "2"}) ==
+        exits({ENOENT, 0, ENOENT, 0}));
+  CHECK(fs::is_symlink(name));
+  kill(other.pid(), SIGINT);
+  other.wait();
+  CHECK_FALSE(fs::is_symlink(name));
+}
+
+TEST_CASE_FIXTURE(Native, "a name in /tmp works in a program that closes its descriptors") {
+  const std::string name = in("/tmp");
+  CHECK(run({"close-all\nwrite " + name + " x\nread " + name,
+             "write " + name + " x\nclose-all\nexecute :<" + name}) == exits({0, 0}));
+}
+
+TEST_CASE_FIXTURE(Native, "under a fork server, a run changes copies of its directory's files") {
+  work.write("old", "first");
+  work.write("sub/deep/old", "second");
+  const std::string before = listing_of(work.path());
+  CHECK(run({"patch old FI\ninsist\nread old", "append sub/deep/old +\ninsist\nread sub/deep/old",
+             "create sub/new x\ninsist\nrename sub/new sub/deep/old\ninsist\nread sub/deep/old",
+             "unlink sub/deep/old\ninsist\nread sub/deep/old", "write old y\nread old",
+             "read old\nread sub/deep/old\nread sub/new"},
+            {"--show-output"}) == exits({0, 0, 0, ENOENT, 0, ENOENT}));
+  for (const char* text : {"[FIrst]", "[second+]", "[x]", "[y]", "[first]", "[second]"}) {
+    CHECK_MESSAGE(contains(said, text), said);
+  }
+  CHECK_FALSE(contains(said, "contained"));
+  CHECK(listing_of(work.path()) == before);
+
+  CHECK(run({"chdir sub/deep\nwhere", "write sub/real x"}, {"--allow-write", "sub"}) ==
+        exits({0, 0}));
+  CHECK(contents_of(work / "sub/real") == "x");
+}
+
+TEST_CASE_FIXTURE(Native, "under a fork server, each way of being kept from a file is announced") {
+  for (const std::string& script :
+       {"patch " + canary + " x", "unlink " + canary, "rename " + canary + " mine"}) {
+    CHECK(run({"where", script}) == exits({0, EACCES}));
+    CHECK_MESSAGE(contains(said, "kept from changing '" + canary + "'"), script);
+  }
+}
+
+TEST_CASE_FIXTURE(Native, "a child's crash is seen after many runs have left helpers behind") {
+  Words scripts(100, "fork 1");
+  scripts.emplace_back("in-child\nfault");
+  CHECK(run(scripts).ends_with("exit 0, crash 11"));
+}
+
+TEST_CASE_FIXTURE(Native, "the crash of a child that nobody waits for belongs to its own run") {
+  CHECK(run({"in-orphan\nallocate 4\nfault", "wait 50"}) == "crash 11, exit 0");
+  CHECK(run({"in-orphan\nwait 100\nfault", "wait 300"}).ends_with(", exit 0"));
+}
+
+TEST_CASE_FIXTURE(Native, "orphans that have ended do not count towards the limit on processes") {
+  CHECK(run({"in-orphan"}, {"--repeat", "1500"}) == exits({0}));
+  CHECK_FALSE(contains(said, "contained"));
+}
+
+TEST_CASE_FIXTURE(Native,
+                  "under a fork server, a new file elsewhere is written in the scratch directory") {
+  const std::string log = outside / "log";
+  CHECK(run({"create " + log + " x\ninsist\npatch " + log + " y", "patch " + log + " y",
+             "write " + log + "/none x"},
+            {"--repeat", "2"}) == exits({0, ENOENT, ENOENT}));
+  CHECK_FALSE(fs::exists(log));
+  CHECK(contains(said, "--allow-write '" + outside.path().native() + "' makes it real"));
+}
+
 TEST_CASE_FIXTURE(Native, "the user's own files in /tmp stay as they are") {
   const std::string users = in("/tmp") + "-users";
   const std::string name = in("/tmp");
@@ -75,7 +152,7 @@ TEST_CASE_FIXTURE(Native, "the names that a killed fuzzer has left in /tmp are t
                   own.write("script", "create " + name + " x\nwait 20000"), "--timeout", "30000",
                   "--", target(doer), "@@", mark},
                  work.path());
-  REQUIRE(eventually([&] { return fs::exists(name); }));
+  REQUIRE(eventually([&] { return fs::is_symlink(name); }));
   kill(fuzzer.pid(), SIGKILL);
   fuzzer.wait();
   CHECK(run({"create " + name + " x"}) == exits({0}));
@@ -127,6 +204,7 @@ TEST_CASE_FIXTURE(Native, "under a fork server, a finding has its kind") {
   CHECK(contains(crashes_among({"calm", "panic"}), "kind:panic"));
   doer = "deeds_asan";
   CHECK(contains(crashes_among({"where", "overflow"}), "kind:sanitizer"));
+  CHECK(contains(crashes_among({"where", "catch 6\noverflow"}), "kind:sanitizer"));
   const std::string aborted = crashes_among({"where", "abort"}, {"--memory", "64"});
   CHECK((contains(aborted, "sig:06") && !contains(aborted, "kind:")));
 }

@@ -106,7 +106,7 @@ TEST_CASE_FIXTURE(Deeds, "a run has so many processes and threads, and none outl
   CHECK(eventually([&] { return survivors() == 0; }));
 
   doer = "deeds_afl";
-  CHECK(run({"deafen\nfork 700\nwait 20000", "fork 2"}) == "timeout 0, exit 0");
+  CHECK(run({"deafen\nfork 700\nwait 20000", "fork 2"}) == "out-of-memory 0, exit 0");
   CHECK(contains(said, "limit of 256 processes and threads"));
   CHECK(eventually([&] { return survivors() == 0; }));
 }
@@ -150,7 +150,7 @@ TEST_CASE_FIXTURE(Deeds, "a run has so much disk, and the next has it again") {
     CAPTURE(doer);
     CHECK(run({"reserve 300", "reserve 1"}) == exits({doer == "deeds_afl" ? EFBIG : ENOSPC, 0}));
   }
-  CHECK(run({"fill 3 100\nwait 20000", "stat big0"}) == "timeout 0, " + exits({ENOENT}));
+  CHECK(run({"fill 3 100\nwait 20000", "stat big0"}) == "out-of-memory 0, " + exits({ENOENT}));
   CHECK(std::distance(fs::directory_iterator(own.path()), {}) == 1);
 }
 

@@ -4,8 +4,10 @@
 
 #include <sys/types.h>
 
-#include <atomic>
+#include <cstdint>
 #include <memory>
+#include <mutex>
+#include <set>
 
 namespace braid::detail {
 
@@ -14,12 +16,23 @@ class ChildWatch {
   // For a thread that is held in a fork. It does nothing where tracing is forbidden.
   void follow_fork_of(pid_t thread);
 
-  // The signal of the first crash since the last call, or 0.
-  [[nodiscard]] int take_crash() { return crash_->exchange(0); }
+  // What the children so far may yet do is not the next run's doing.
+  void forget();
+
+  // The signal of the first crash since the last call, or 0. Nobody may have waited for a new
+  // child, so it first gives each a moment to end or to fall asleep.
+  [[nodiscard]] int take_crash();
+
+  // Shared with the tracing threads, each of which ends with its processes.
+  struct Record {
+    std::mutex mutex;
+    std::uint64_t generation = 0;
+    std::set<pid_t> new_children;
+    int crash = 0;
+  };
 
  private:
-  // Shared with the tracing threads, each of which ends with its processes.
-  std::shared_ptr<std::atomic<int>> crash_ = std::make_shared<std::atomic<int>>(0);
+  std::shared_ptr<Record> record_ = std::make_shared<Record>();
 };
 
 }  // namespace braid::detail

@@ -17,7 +17,36 @@ namespace fs = std::filesystem;
 long result_of(int returned) { return returned < 0 ? -errno : returned; }
 
 // As O_PATH. It follows none of /proc's links on the way, since "self" would mean the fuzzer.
-UniqueFd look_up(const HeldCall& call, int directory, const std::string& path) {
+UniqueFd resolve(const UniqueFd& start, const std::string& path) {
+  open_how how{O_PATH | O_CLOEXEC, 0, RESOLVE_NO_MAGICLINKS};
+  return UniqueFd(
+      static_cast<int>(syscall(SYS_openat2, start.get(), path.c_str(), &how, sizeof how)));
+}
+
+std::optional<WorkingDirectory::Change> change_by(bool creates, bool writes, int flags) {
+  using enum WorkingDirectory::Change;
+  if (writes) return (flags & O_TRUNC) != 0 ? all_contents : contents;
+  return creates ? std::optional(name) : std::nullopt;
+}
+
+fs::file_type type_at(const fs::path& name) {
+  std::error_code ignored;
+  return fs::symlink_status(name, ignored).type();
+}
+
+Verdict open_instead(const HeldCall& call, const fs::path& real, int flags, mode_t mode) {
+  // Opening a pipe can block, and the target must follow a link of its own under its own rules.
+  const fs::file_type type = type_at(real);
+  if (type == fs::file_type::fifo || type == fs::file_type::symlink || (flags & O_PATH) != 0) {
+    return {};
+  }
+  const UniqueFd file(open(real.c_str(), flags | O_NOFOLLOW | O_CLOEXEC, mode));
+  return file ? call.hand_over(file, (flags & O_CLOEXEC) != 0) : -errno;
+}
+
+}  // namespace
+
+UniqueFd FileCalls::look_up(const HeldCall& call, int directory, const std::string& path) const {
   for (const std::string_view descriptors : {"/proc/self/fd/", "/dev/fd/"}) {
     if (!path.starts_with(descriptors)) continue;
     const std::string number = path.substr(descriptors.size());
@@ -26,14 +55,28 @@ UniqueFd look_up(const HeldCall& call, int directory, const std::string& path) {
   }
   const UniqueFd start(
       path.starts_with('/') ? -1 : open(call.link_to(directory).c_str(), O_PATH | O_CLOEXEC));
-  open_how how{O_PATH | O_CLOEXEC, 0, RESOLVE_NO_MAGICLINKS};
-  return UniqueFd(
-      static_cast<int>(syscall(SYS_openat2, start.get(), path.c_str(), &how, sizeof how)));
+  if (UniqueFd file = resolve(start, path); file) return file;
+  const int error = errno;
+  // A temporary name leads through /proc.
+  fs::path passed = path.starts_with('/') ? "/" : ".";
+  for (std::string rest = path; !rest.empty();) {
+    const fs::path part = next_part(rest);
+    const fs::path name = path_of(resolve(start, passed)) / part;
+    if (names_.is_own(name)) return resolve(start, names_.file_for(name).native() + rest);
+    passed /= part;
+  }
+  errno = error;
+  return {};
 }
 
 // With no link but perhaps its last part. Empty if it is no name in a folder that exists.
-fs::path full_name(const HeldCall& call, const std::optional<HeldCall::Path>& path) {
+fs::path FileCalls::name_to_change(const HeldCall& call, const std::optional<Path>& path,
+                                   std::optional<Change> change) const {
   if (!path) return {};
+  if (std::error_code gone; change) {
+    directory_.prepare_for(*change,
+                           fs::read_symlink(call.link_to(path->directory), gone) / path->text);
+  }
   const fs::path given = path->text.substr(0, path->text.find_last_not_of('/') + 1);
   const fs::path last = given.filename();
   if (last.empty() || last == "." || last == "..") return {};
@@ -41,13 +84,6 @@ fs::path full_name(const HeldCall& call, const std::optional<HeldCall::Path>& pa
       path_of(look_up(call, path->directory, given.has_parent_path() ? given.parent_path() : "."));
   return folder.empty() ? folder : folder / last;
 }
-
-fs::file_type type_at(const fs::path& name) {
-  std::error_code ignored;
-  return fs::symlink_status(name, ignored).type();
-}
-
-}  // namespace
 
 Verdict FileCalls::answer(const HeldCall& call) const {
   const std::string_view name = call.name();
@@ -69,43 +105,41 @@ Verdict FileCalls::open_file(const HeldCall& call) const {
     return file ? call.hand_over(file, (flags & O_CLOEXEC) != 0) : -errno;
   }
 
-  const fs::path name = full_name(call, path);
   const bool creates = (flags & O_CREAT) != 0;
-  if ((creates || names_.is_own(name)) && names_.claim(name)) {
-    const Verdict verdict = open_temporary(call, name, flags, mode);
+  const bool writes = (flags & O_ACCMODE) == O_WRONLY || (flags & O_ACCMODE) == O_RDWR;
+  const bool needs_new = creates && (flags & O_EXCL) != 0;
+  const fs::path name = name_to_change(call, path, change_by(creates, writes && !needs_new, flags));
+  if ((creates || names_.is_own(name)) && names_.claim(call, name)) {
+    const Verdict verdict = open_instead(call, names_.file_for(name), flags, mode);
     names_.settle(name);
     if (verdict) return verdict;
-  } else if (creates && ((flags & O_EXCL) == 0 || type_at(name) == fs::file_type::not_found)) {
+  } else if ((creates || writes) && may_divert(name)) {
+    if (creates) refused_(Refusal::diverted_write, name);
+    return open_instead(call, directory_.substitute_for(name), flags, mode);
+  } else if (type_at(name) == fs::file_type::not_found ? creates : writes && !needs_new) {
     note_if_foreign(name);
   }
   // Landlock sees to any opening that asks to write.
-  const bool writes = (flags & O_ACCMODE) == O_WRONLY || (flags & O_ACCMODE) == O_RDWR;
   return (flags & O_TRUNC) != 0 && !writes ? guard_truncation(call, path) : Verdict();
 }
 
-Verdict FileCalls::open_temporary(const HeldCall& call, const fs::path& name, int flags,
-                                  mode_t mode) const {
-  const fs::path real = names_.file_for(name);
-  // Opening a pipe can block, and the target must follow a link of its own under its own rules.
-  const fs::file_type type = type_at(real);
-  if (type == fs::file_type::fifo || type == fs::file_type::symlink || (flags & O_PATH) != 0) {
-    return {};
-  }
-  const UniqueFd file(open(real.c_str(), flags | O_NOFOLLOW | O_CLOEXEC, mode));
-  return file ? call.hand_over(file, (flags & O_CLOEXEC) != 0) : -errno;
+// A new file that the program could make if it were not contained.
+bool FileCalls::may_divert(const fs::path& name) const {
+  return type_at(name) == fs::file_type::not_found && !belongs_to_kernel(name.native()) &&
+         !is_under_any(name.native(), own_) && access(name.parent_path().c_str(), W_OK) == 0;
 }
 
 // mkdir, mknod, symlink, unlink and rmdir.
 Verdict FileCalls::change_name(const HeldCall& call) const {
   const std::string_view verb = call.name();
   unsigned next = verb.starts_with("symlink") ? 1 : 0;
-  const fs::path name = full_name(call, call.next_path(next));
+  const fs::path name = name_to_change(call, call.next_path(next));
   const bool removes = verb.starts_with("unlink") || verb == "rmdir";
   const auto mode = static_cast<mode_t>(call.arg(next));
   if (verb.starts_with("mknod") && !S_ISFIFO(mode)) return {};
-  if ((removes && !names_.is_own(name)) || !names_.claim(name)) {
+  if ((removes && !names_.is_own(name)) || !names_.claim(call, name)) {
     const bool is_there = type_at(name) != fs::file_type::not_found;
-    if (!removes && !is_there) note_if_foreign(name);
+    if (removes == is_there && !is_under_any(name.native(), own_)) note_if_foreign(name);
     return {};
   }
 
@@ -125,16 +159,18 @@ Verdict FileCalls::change_name(const HeldCall& call) const {
 
 Verdict FileCalls::move_or_link(const HeldCall& call) const {
   unsigned next = 0;
-  const fs::path from = full_name(call, call.next_path(next));
-  const fs::path to = full_name(call, call.next_path(next));
+  const fs::path from = name_to_change(call, call.next_path(next));
+  const fs::path to = name_to_change(call, call.next_path(next));
   const bool from_shared = names_.is_shared(from.parent_path());
   const bool to_shared = names_.is_shared(to.parent_path());
   const auto is_inside = [&](const fs::path& name) {
     return is_under_any(name.parent_path().native(), own_);
   };
   if ((!from_shared && !to_shared) ||
-      !(from_shared ? names_.is_own(from) && names_.claim(from) : is_inside(from)) ||
-      !(to_shared ? names_.claim(to) : is_inside(to))) {
+      !(from_shared ? names_.is_own(from) && names_.claim(call, from) : is_inside(from)) ||
+      !(to_shared ? names_.claim(call, to) : is_inside(to))) {
+    const fs::path& foreign = is_inside(from) || names_.is_own(from) ? to : from;
+    if (!is_inside(foreign) && type_at(from) != fs::file_type::not_found) note_if_foreign(foreign);
     return {};
   }
 
@@ -160,7 +196,7 @@ Verdict FileCalls::guard_truncation(const HeldCall& call, const std::optional<Pa
   }
   const std::string name = path_of(file);
   if (is_under_any(name, own_)) return {};
-  refused_(name);
+  refused_(Refusal::write, name);
   return -EACCES;
 }
 
@@ -172,11 +208,8 @@ void FileCalls::note_if_foreign(const fs::path& name) const {
   };
   if (is_exempt(name)) return;
   std::error_code error;
-  const fs::path link = fs::read_symlink(name, error);
-  // Another instance's scratch directory is no folder to open up.
-  const bool is_taken = Scratch::is_one(link.parent_path().parent_path()) && !names_.is_own(name);
-  const std::string real = link.empty() || is_taken ? name : fs::canonical(name, error);
-  if (!is_exempt(real) && !is_under_any(real, own_)) refused_(real);
+  const std::string real = fs::is_symlink(name, error) ? fs::canonical(name, error) : name;
+  if (!is_exempt(real) && !is_under_any(real, own_)) refused_(Refusal::write, real);
 }
 
 }  // namespace braid::detail

@@ -108,7 +108,11 @@ bool FolderSnapshot::has_outgrown(std::uint64_t bytes, std::uint64_t files) cons
     if (bytes_added > bytes || ++files_added > files) return true;
     for (const std::string& name : names_in(path)) {
       std::string inner = std::string(path).append("/").append(name);
-      if (inner != left_alone_ && !kept_.contains(inner)) unseen.push_back(std::move(inner));
+      const auto was = kept_.find(inner);
+      // A link may have given way to a copy of what it led to.
+      const bool is_new =
+          was == kept_.end() || (S_ISLNK(was->second.mode) && link_at(inner).empty());
+      if (inner != left_alone_ && is_new) unseen.push_back(std::move(inner));
     }
   }
   return false;

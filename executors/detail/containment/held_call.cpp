@@ -75,6 +75,13 @@ long HeldCall::hand_over(const UniqueFd& file, bool close_on_exec) const {
   return number >= 0 ? number : -errno;
 }
 
+void HeldCall::install(const UniqueFd& file, int number) const {
+  seccomp_notif_addfd request{notice_.id, SECCOMP_ADDFD_FLAG_SETFD,
+                              static_cast<std::uint32_t>(file.get()),
+                              static_cast<std::uint32_t>(number), 0};
+  ioctl(listener_, SECCOMP_IOCTL_NOTIF_ADDFD, &request);
+}
+
 std::string path_of(const UniqueFd& file) {
   std::error_code none;
   return std::filesystem::read_symlink(fmt::format("/proc/self/fd/{}", file.get()), none);

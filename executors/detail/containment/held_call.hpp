@@ -46,6 +46,8 @@ class HeldCall {
 
   // Gives the caller a copy of the descriptor. Returns its number there, or an error.
   [[nodiscard]] long hand_over(const UniqueFd& file, bool close_on_exec) const;
+  // The same under a chosen number, which it then keeps across exec.
+  void install(const UniqueFd& file, int number) const;
 
  private:
   int listener_ = -1;

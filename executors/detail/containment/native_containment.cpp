@@ -5,8 +5,6 @@
 #include <csignal>
 
 #include <braid/executors/detail/containment/signal_calls.hpp>
-#include <braid/executors/detail/folder_tree.hpp>
-#include <braid/executors/detail/path_text.hpp>
 #include <braid/executors/detail/processes.hpp>
 #include <braid/framework/text.hpp>
 
@@ -14,32 +12,10 @@ namespace braid::detail {
 namespace {
 
 using namespace std::chrono_literals;
-namespace fs = std::filesystem;
 
 constexpr auto least_between_looks = 10ms;
 constexpr int time_per_look = 100;          // So looking takes no more than 1% of the time...
 constexpr auto most_between_looks = 100ms;  // ...unless there is very much to look at.
-
-// A folder with a link to each thing in the real one, so relative paths read alike and new files
-// stay here. The folders above it are made likewise, for "..".
-std::string stand_in_for(const fs::path& directory, const Scratch& scratch) {
-  fs::path real;
-  for (const fs::path& part : directory) {
-    real /= part;
-    const fs::path copy = scratch.overlay() / real.relative_path();
-    fs::remove(copy);
-    fs::create_directory(copy);
-    for (const std::string& name : names_in(real)) fs::create_symlink(real / name, copy / name);
-  }
-  return scratch.overlay() / directory.relative_path();
-}
-
-std::string working_directory(const NativePlan& plan, const Sandbox& sandbox,
-                              const Scratch& scratch) {
-  const fs::path real = fs::canonical(plan.cwd.empty() ? "." : plan.cwd);
-  return is_under_any(real.native(), sandbox.writable()) ? real.native()
-                                                         : stand_in_for(real, scratch);
-}
 
 // A write past the limit then fails, as on a full disk. The process 0 is this one.
 bool set_largest_file(pid_t process, std::uint64_t bytes) {
@@ -71,15 +47,15 @@ NativeContainment::NativeContainment(const Session& session, const Scratch& scra
       quota_(Quota::of(session.settings.target)),
       sandbox_(Runs::natively, session, scratch, plan.output_fd),
       names_(scratch, sandbox_.writable()),
-      directory_(working_directory(plan, sandbox_, scratch)),
+      directory_(plan.cwd.empty() ? "." : plan.cwd, scratch, own_paths(sandbox_, scratch)),
       at_start_(scratch.root(), scratch.input()),
       notices_(session),
       starts_(starts),
       watches_children_(!detects_leaks(plan.environment)),
-      files_(names_, own_paths(sandbox_, scratch),
-             [this](const std::string& path) { note(Refusal::write, path); }),
+      files_(names_, directory_, own_paths(sandbox_, scratch),
+             [this](Refusal refusal, const std::string& path) { note(refusal, path); }),
       broker_([this](const HeldCall& call, pid_t leader) { return judge(call, leader); }) {
-  plan.cwd = directory_;
+  plan.cwd = directory_.path();
   plan.contain = [this] {
     return std::signal(SIGXFSZ, SIG_IGN) != SIG_ERR && set_largest_file(0, quota_.disk) &&
            sandbox_.enter(&broker_);
@@ -109,6 +85,10 @@ Verdict NativeContainment::judge(const HeldCall& call, pid_t leader) {
   if (call.name() == "clone" || call.name().ends_with("fork")) {
     const bool starts_run = starts_ == Starts::fork_server && call.thread() == leader;
     if (watches_children_ && !starts_run) children_.follow_fork_of(call.thread());
+    return {};
+  }
+  if (call.name().starts_with("execve")) {
+    names_.equip(call);
     return {};
   }
   if (!directs_signal(call)) return files_.answer(call);

@@ -44,6 +44,8 @@ class NativeContainment {
 
   // The signal of the first fault or abort in a child since the last call, or 0.
   [[nodiscard]] int take_child_crash() { return children_.take_crash(); }
+  // Before a run in a new process.
+  void forget_children() { children_.forget(); }
 
   // For what the kernel refuses by itself, the target's standard error is all there is to go by.
   void look_for_refusal(std::string_view complaints);
@@ -63,7 +65,7 @@ class NativeContainment {
   Quota quota_;
   Sandbox sandbox_;
   TemporaryNames names_;
-  std::string directory_;
+  WorkingDirectory directory_;
   FolderSnapshot at_start_;
   std::optional<FolderSnapshot> at_snapshot_;
   RefusalNotices notices_;

@@ -25,7 +25,13 @@ std::uint64_t Quota::start_up_memory() const {
 
 bool Quota::exceeds_tasks(std::span<const pid_t> processes) {
   std::uint64_t threads = 0;
-  for (const pid_t process : processes) threads += usage_of(process).threads;
+  for (const pid_t process : processes) {
+    const ProcessUsage usage = usage_of(process);
+    // An orphan that has ended only waits for init to collect it.
+    const bool is_gone =
+        usage.mapped == 0 && usage.threads == 1 && std::ranges::count(processes, usage.parent) == 0;
+    if (!is_gone) threads += usage.threads;
+  }
   return threads > 2 * (std::uint64_t{tasks} + 2);  // Each emulator has a thread of its own.
 }
 

@@ -108,22 +108,22 @@ void hold_opening(Rules& rules, std::uint64_t mask, std::uint64_t flags) {
   rules.hold({"openat"}, {{2, SCMP_CMP_MASKED_EQ, mask, flags}});
 }
 
-// A run that only reads and writes makes none of these calls. Where a filter cannot see a call's
-// flags, the call is missing, and programs use its older form.
+// A run that opens files only to read them makes none of these calls. Where a filter cannot see a
+// call's flags, the call is missing, and programs use its older form.
 void hold_names_and_forks(Rules& rules) {
-  for (const std::uint64_t flag : {O_CREAT, O_TMPFILE, O_NOFOLLOW}) hold_opening(rules, flag, flag);
+  for (const std::uint64_t flag : {O_WRONLY, O_RDWR, O_CREAT, O_NOFOLLOW}) {
+    hold_opening(rules, flag, flag);
+  }
   rules.hold({"creat", "mkdir", "mkdirat", "mknod", "mknodat", "symlink", "symlinkat", "link",
               "linkat", "rename", "renameat", "renameat2", "unlink", "unlinkat", "rmdir"});
-  rules.hold({"fork", "vfork"});
+  rules.hold({"fork", "vfork", "execve", "execveat"});
   rules.hold({"clone"}, {{0, SCMP_CMP_MASKED_EQ, CLONE_THREAD | CLONE_UNTRACED, 0}});
   rules.fail(ENOSYS, {"clone3", "openat2"});
 }
 
 void hold_truncation(Rules& rules) {
   rules.hold({"truncate", "truncate64"});
-  for (const std::uint64_t access : {O_RDONLY, O_ACCMODE}) {
-    hold_opening(rules, O_TRUNC | O_ACCMODE, O_TRUNC | access);
-  }
+  hold_opening(rules, O_TRUNC, O_TRUNC);
 }
 
 void hold_signals(Rules& rules) {

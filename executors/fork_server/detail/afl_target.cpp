@@ -151,11 +151,10 @@ ForkServer::Ending AflTarget::run(ByteView input, RunLimits limits) {
       // Earlier runs in the same child may be to blame.
       if (ending.excess != Excess::memory || ending.forked) return ending;
       clear_counters();
-    } catch (const ForkServer::OverQuota& over) {
+    } catch (const ForkServer::OverQuota&) {
       restart();
       // Earlier runs may be to blame for this too.
-      const Excess excess = over.excess == Refusal::memory ? Excess::memory : Excess::time;
-      if (++losses > 1) return {.status = SIGKILL, .excess = excess, .forked = true};
+      if (++losses > 1) return {.status = SIGKILL, .excess = Excess::memory, .forked = true};
     } catch (const ForkServer::Lost&) {
       if (!std::exchange(warned_of_loss_, true)) {
         setup_.session.notice("the fork server died or hung, and has been started again");

@@ -7,9 +7,9 @@
 
 #include <bit>
 #include <csignal>
-#include <fstream>
 
 #include <braid/executors/detail/processes.hpp>
+#include <braid/executors/detail/sanitizer_options.hpp>
 #include <braid/framework/error.hpp>
 
 namespace braid::detail {
@@ -27,19 +27,6 @@ constexpr auto max_silent_waits = 10s / Watchdog::period;
 
 // A persistent child can leak over many runs, each too short to be looked at.
 constexpr std::uint64_t runs_per_weighing = 1024;
-
-// Removes the log. A sanitizer also writes warnings there, and ends only a report with a summary.
-bool holds_report(const std::string& log) {
-  std::ifstream lines(log);
-  if (!lines) return false;
-  unlink(log.c_str());
-  for (std::string line; std::getline(lines, line);) {
-    if (line.starts_with("SUMMARY: ") || line.find(": runtime error: ") != std::string::npos) {
-      return true;
-    }
-  }
-  return false;
-}
 
 }  // namespace
 
@@ -83,7 +70,7 @@ ForkServer::Ending ForkServer::run(RunLimits limits) {
   if (child_has_swollen(limits)) retire_child();
   Ending ending{.forked = std::exchange(stopped_child_, 0) == 0};
   childs_runs_ = ending.forked ? 1 : childs_runs_ + 1;
-  if (containment_ != nullptr) static_cast<void>(containment_->take_child_crash());
+  if (containment_ != nullptr && ending.forked) containment_->forget_children();
   send(std::exchange(killed_child_, false) ? 1 : 0);
 
   struct {
@@ -110,7 +97,7 @@ ForkServer::Ending ForkServer::run(RunLimits limits) {
   if (WIFSTOPPED(reply.status) && !killed_child_) stopped_child_ = reply.child;
   if (containment_ != nullptr) ending.child_signal = containment_->take_child_crash();
   if (!log_.empty() && stopped_child_ == 0) {
-    ending.reported = holds_report(log_ + "." + std::to_string(reply.child));
+    ending.reported = take_sanitizer_report(log_, reply.child);
   }
   // A persistent child may still need its files.
   if (containment_ != nullptr && stopped_child_ == 0) {
@@ -139,8 +126,7 @@ void ForkServer::kill_child(pid_t child) {
 }
 
 void ForkServer::check_quota() const {
-  if (containment_ == nullptr) return;
-  if (const auto excess = containment_->over_quota(*process_)) throw OverQuota{{}, *excess};
+  if (containment_ != nullptr && containment_->over_quota(*process_)) throw OverQuota{};
 }
 
 void ForkServer::send(std::uint32_t word) const {

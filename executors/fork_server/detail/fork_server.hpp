@@ -13,9 +13,7 @@ class ForkServer {
   struct Lost {};
 
   // Thrown when the target has taken more than containment allows, and has to be started again.
-  struct OverQuota : Lost {
-    Refusal excess;
-  };
+  struct OverQuota : Lost {};
 
   struct Ending {
     int status = 0;                // A wait status. A persistent child that goes on has stopped.

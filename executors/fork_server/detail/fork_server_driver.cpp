@@ -27,6 +27,7 @@ Execution execution_of(const ForkServer::Ending& ending, const AflTarget& target
   if (ending.excess == Excess::memory) return {Outcome::out_of_memory, 0, work};
   const FindingKind kind = ending.reported ? FindingKind::sanitizer : FindingKind::signal;
   if (WIFSIGNALED(ending.status)) return {Outcome::crash, WTERMSIG(ending.status), work, kind};
+  if (ending.reported) return {Outcome::crash, 0, work, kind};  // A handler has caught the abort.
   if (ending.child_signal != 0) {
     return {.outcome = Outcome::crash, .code = ending.child_signal, .work = work, .in_child = true};
   }

@@ -179,6 +179,8 @@ static int go_on_in_child(void) {
   return 0;
 }
 
+static void give_up(int signal) { _exit(signal); }
+
 static int on_processes(long a) {
   const pid_t whom = a != 0 ? (pid_t)a : getpid();
   if (asked("kill-child")) return kill_child(a != 0 ? (int)a : SIGKILL);
@@ -186,6 +188,10 @@ static int on_processes(long a) {
   if (asked("queue")) return sigqueue(whom, SIGKILL, (union sigval){0});
   if (asked("own")) return fcntl(STDIN_FILENO, F_SETOWN, whom);
   if (asked("in-child")) return go_on_in_child();
+  if (asked("catch")) return signal((int)a, give_up) == SIG_ERR ? failed : 0;
+  if (asked("close-all")) return (int)syscall(SYS_close_range, 10, ~0U, 0);
+  if (asked("in-orphan") && fork() != 0) _exit(0);
+  if (asked("in-orphan")) return 0;
   if (asked("fault")) return *(volatile int*)8;
   if (asked("overflow")) return ((volatile char*)malloc(4))[4 + a];
   if (asked("exit")) exit((int)a);
