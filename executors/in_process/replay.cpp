@@ -95,18 +95,23 @@ void replay_one(ByteView input, const Replay& replay) {
 
 }  // namespace
 
-int replay_in_place(int argc, char** argv, const Replay& replay) {
+int replay_in_place(int argc, char** argv, std::span<const std::string> files,
+                    const Replay& replay) {
   replay_statuses = replay.statuses;
   replaying_process = getpid();
   harness::excusing_leaks([&] { harness::initialise(argc, argv); });
   catch_endings();
+  if (replay.sanitizer_status) {
+    static const int status = *replay.sanitizer_status;
+    harness::on_sanitizer_report([] { _exit(status); });
+  }
   std::thread(enforce_limits, replay.timeout_ms, replay.memory_mb).detach();
 
   if (replay.with_empty_input) {
     fmt::print(stderr, "running the empty input\n");
     replay_one({}, replay);
   }
-  for (const std::string& file : replay.files) {
+  for (const std::string& file : files) {
     // Only the reading, so that nothing here catches an exception that the harness lets out.
     Bytes input;
     const int status = exit_status_of(program_name(argc, argv),

@@ -125,16 +125,16 @@ class HarnessCommand {
 
   // A worker's report goes nowhere, and a CI job's log should have one.
   void show_report(const std::string& crash) {
-    replay_.files = {crash};
+    files_ = {crash};
     replay_.timeout_ms = std::min<std::uint64_t>(replay_.timeout_ms, 60'000);
     std::fflush(nullptr);
     const pid_t pid = fork();
-    if (pid == 0) [this]() noexcept { _exit(replay_in_place(argc_, argv_, replay_)); }();
+    if (pid == 0) [this]() noexcept { _exit(replay_in_place(argc_, argv_, files_, replay_)); }();
     while (pid > 0 && waitpid(pid, nullptr, 0) < 0 && errno == EINTR) continue;
   }
 
   [[nodiscard]] Replay replay_with(const Target& target) const {
-    Replay replay{.files = {}, .check_leaks = flags_.detect_leaks, .statuses = flags_.statuses};
+    Replay replay{.check_leaks = flags_.detect_leaks, .statuses = flags_.statuses};
     if (flags_.has_max_len) replay.max_len = target.max_len;
     replay.timeout_ms = target.timeout_ms.value_or(replay.timeout_ms);
     replay.memory_mb = target.memory_mb.value_or(replay.memory_mb);
@@ -155,15 +155,25 @@ class HarnessCommand {
     const Dialect dialect{.summary = summary, .holds_target = true};
     if (!read_command_line(words_.argc(), words_.argv(), dialect, declarations)) return false;
 
+    if (!settings.findings.known_files.empty()) {
+      throw UsageError(
+          "--known needs an executor that tells findings apart, which a harness lacks; leave it "
+          "out");
+    }
     replay_ = replay_with(settings.target);
-    replay_.files = words_.files();
-    replay_.with_empty_input = replay_.files.empty();
+    if (settings.findings.fail) {
+      constexpr int status = FindingPolicy::findings_status;
+      replay_.statuses = {status, status, status};
+      replay_.sanitizer_status = status;
+    }
+    files_ = words_.files();
+    replay_.with_empty_input = files_.empty();
     replay_.rounds = std::max<std::uint64_t>(settings.execs.value_or(1), 1);
     std::vector<std::string> sources = words_.folders();
     std::ranges::copy(flags_.seed_inputs, std::back_inserter(sources));
     if (!settings.seeds.empty()) sources.push_back(settings.seeds);
     for (const std::string& source : sources) {
-      for (const InputFile& file : list_input_files(source)) replay_.files.push_back(file.path);
+      for (const InputFile& file : list_input_files(source)) files_.push_back(file.path);
     }
     for (const std::string& assignment : settings.target.environment) {
       const std::size_t equals = assignment.find('=');
@@ -175,7 +185,7 @@ class HarnessCommand {
   int run_regression() {
     bool is_planned = false;
     const int status = exit_status_of(name_, [&] { is_planned = plan_regression(); });
-    return is_planned ? replay_in_place(argc_, argv_, replay_) : status;
+    return is_planned ? replay_in_place(argc_, argv_, files_, replay_) : status;
   }
 
   int argc_;
@@ -188,6 +198,7 @@ class HarnessCommand {
   fs::path output_;
   bool is_temporary_ = false;  // There is no -o, so the results go where libFuzzer puts them.
   Replay replay_;
+  std::vector<std::string> files_;  // To replay.
 };
 
 }  // namespace

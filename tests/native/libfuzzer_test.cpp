@@ -61,6 +61,17 @@ TEST_CASE_FIXTURE(AsLibFuzzer, "libFuzzer: -runs=0 runs the empty input and ever
   CHECK(artifacts("crash-").size() == 1);
 }
 
+TEST_CASE_FIXTURE(AsLibFuzzer, "libFuzzer: a run of files heeds --fail-on-findings") {
+  for (const std::string order : {"fine", "abrt", "over"}) {
+    CHECK(run("behaviours_asan", {"--fail-on-findings", dir.write(order, order)}).status ==
+          (order == "fine" ? 0 : 3));
+  }
+  const Finished refused =
+      run("behaviours_asan", {"--known", dir.write("known.json", "{}"), "fine"});
+  CHECK(refused.status == 2);
+  CHECK(contains(refused.err, "--known needs"));
+}
+
 TEST_CASE_FIXTURE(AsLibFuzzer, "libFuzzer: the first corpus grows, and the first crash ends it") {
   std::filesystem::create_directory(dir / "corpus");
   const Finished fuzzer =
