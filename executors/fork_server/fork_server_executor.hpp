@@ -49,8 +49,8 @@ class ForkServerExecutor {
   Execution run_fresh(ByteView input) { return driver_.run_fresh(input); }
 
   // A fork server gives no stack, so this runs the input under the emulator.
-  [[nodiscard]] Fingerprints fingerprints_of(ByteView input) {
-    return examiner_.fingerprints_of(input);
+  [[nodiscard]] Fingerprints fingerprints_of(ByteView input, const Finding& seen) {
+    return examiner_.fingerprints_of(input, seen);
   }
 
   // Sends the target's standard output to this descriptor, and lets its standard error through.

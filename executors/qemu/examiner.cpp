@@ -157,6 +157,13 @@ Examination Examiner::examine_hang(ByteView input) {
   return {{Outcome::timeout}, std::move(early), runner.executor.last_words()};
 }
 
+void Examiner::hold_against(Examination& run, FindingKind seen) {
+  const bool was_cut_off = seen == FindingKind::hang || seen == FindingKind::out_of_memory;
+  const bool fits = was_cut_off ? seen == FindingKind::hang || run.execution.failed()
+                                : run.execution.outcome == Outcome::crash;
+  if (!fits) run.crash.reset();
+}
+
 Identity Examiner::identity_of(ByteView input, const Examination& run) {
   const std::optional<Crash>& crash = run.crash;
   Identity identity;
@@ -171,9 +178,11 @@ Identity Examiner::identity_of(ByteView input, const Examination& run) {
   return running().fingerprinter.identity_of(*crash, run.edges);
 }
 
-Fingerprints Examiner::fingerprints_of(ByteView input) try {
+Fingerprints Examiner::fingerprints_of(ByteView input, const Finding& seen) try {
   is_quiet_ = true;
-  return identity_of(input, examine(input)).sought;
+  Examination run = examine(input);
+  hold_against(run, seen.kind);
+  return identity_of(input, run).sought;
 } catch (const UsageError&) {
   return identity_of(input, {}).sought;
 }

@@ -38,13 +38,18 @@ class Examiner {
   [[nodiscard]] Examination examine(ByteView input);
 
   // Quicker for an input that is known to hang, if it does so in the same place as an earlier one.
+  // It sees only the start of such a run, so no verdict may rest on it.
   [[nodiscard]] Examination examine_hang(ByteView input);
+
+  // Drops the run's place if that is not the place of a finding of the kind `seen`. The emulator is
+  // slower, so a hang or exhausted memory there says nothing about a crash.
+  static void hold_against(Examination& run, FindingKind seen);
 
   // A finding that has no place under the emulator is known by its input alone.
   [[nodiscard]] Identity identity_of(ByteView input, const Examination& run);
 
   // For an executor's function of that name. It gives no notice, and throws no UsageError.
-  [[nodiscard]] Fingerprints fingerprints_of(ByteView input);
+  [[nodiscard]] Fingerprints fingerprints_of(ByteView input, const Finding& seen);
 
   // What the target has loaded so far.
   [[nodiscard]] std::vector<Module> modules() const;

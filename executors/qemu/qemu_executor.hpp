@@ -69,8 +69,8 @@ class QemuExecutor {
 
   Execution run_fresh(ByteView input) { return driver_.run_fresh(input); }
 
-  [[nodiscard]] Fingerprints fingerprints_of(ByteView input) {
-    return examiner_.fingerprints_of(input);
+  [[nodiscard]] Fingerprints fingerprints_of(ByteView input, const Finding& seen) {
+    return examiner_.fingerprints_of(input, seen);
   }
 
   // The two ends of an edge. Unlike its index, they are the same in every process.

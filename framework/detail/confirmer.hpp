@@ -85,8 +85,10 @@ class Confirmer {
     if constexpr (tells_findings_apart) {
       for (; !unexamined_.empty(); unexamined_.pop_front()) {
         const StopConditions::Grace grace(campaign_.stop_conditions());
-        const std::optional<Bytes> input = store().read(unexamined_.front().file);
-        if (input && known_.contains(state_.fuzzer.executor.fingerprints_of(*input))) continue;
+        const auto& [finding, file, is_new] = unexamined_.front();
+        const std::optional<Bytes> input = store().read(file);
+        if (input && known_.contains(state_.fuzzer.executor.fingerprints_of(*input, finding)))
+          continue;
         count_as_open(unexamined_.front());
       }
     }
@@ -104,7 +106,7 @@ class Confirmer {
 
  private:
   static constexpr bool tells_findings_apart =
-      requires(State& state) { state.fuzzer.executor.fingerprints_of(ByteView{}); };
+      requires(State& state) { state.fuzzer.executor.fingerprints_of(ByteView{}, Finding{}); };
   // A crash can depend on the timing of threads.
   static constexpr int max_attempts = 3;
 

@@ -18,7 +18,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int flaky_files_per_group = 3;
-constexpr std::string_view in_flight_name = ".in-flight";
 
 std::string kind_fields(const Finding& finding) {
   std::string fields = fmt::format("sig:{:02},", finding.signal);
@@ -59,7 +58,7 @@ FindingStore::FindingStore(OutputDirectory& output, const Session& session, Tota
     : output_(output),
       session_(session),
       totals_(totals),
-      in_flight_(output.root() / name_of(Folder::spool) / in_flight_name) {
+      in_flight_(output.root() / name_of(Folder::spool) / InFlight::file_name) {
   for (const Folder folder : {Folder::crashes, Folder::hangs, Folder::oom, Folder::flaky}) {
     for (const auto& [number, file] : output_.files(folder)) {
       if (const auto input = read(file)) saved_.emplace(folder, content_hash(*input));
@@ -105,8 +104,8 @@ void FindingStore::take_over_spool_of(const fs::path& instance) {
                 read_file(file, Target::largest_max_len));
     fs::remove(file);
   }
-  if (!fs::exists(spool / in_flight_name)) return;
-  InFlight theirs(spool / in_flight_name);
+  if (!fs::exists(spool / InFlight::file_name)) return;
+  InFlight theirs(spool / InFlight::file_name);
   for (const Bytes& input : theirs.inputs()) in_flight_.add(input);
   theirs.clear();
 }

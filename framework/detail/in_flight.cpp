@@ -17,7 +17,7 @@ InFlight::InFlight(std::filesystem::path file)
   constexpr Size least_size = 16 << 10;
   if (!file_) fail_to_write(path_, errno);
   map(std::max<Size>(std::filesystem::file_size(path_), least_size));
-  set_end(std::clamp<Size>(size_at(0), sizeof(Size), mapped_.size()));
+  set_end(std::clamp<Size>(size_at(mapped_, 0), sizeof(Size), mapped_.size()));
 }
 
 InFlight::~InFlight() {
@@ -25,12 +25,13 @@ InFlight::~InFlight() {
   munmap(mapped_.data(), mapped_.size());
 }
 
-std::vector<Bytes> InFlight::inputs() const {
+std::vector<Bytes> InFlight::inputs_in(ByteView file) {
+  const Size end = file.size() < sizeof(Size) ? 0 : std::min<Size>(size_at(file, 0), file.size());
   std::vector<Bytes> inputs;
-  for (Size start = 2 * sizeof(Size); start <= end_;) {
-    const Size size = size_at(start - sizeof(Size));
-    if (size == 0 || size > end_ - start) break;
-    const auto input = mapped_.subspan(start, size);
+  for (Size start = 2 * sizeof(Size); start <= end;) {
+    const Size size = size_at(file, start - sizeof(Size));
+    if (size == 0 || size > end - start) break;
+    const auto input = file.subspan(start, size);
     inputs.emplace_back(input.begin(), input.end());
     start += size + sizeof(Size);
   }
@@ -55,9 +56,9 @@ void InFlight::remove(const Bytes& input) {
   }
 }
 
-InFlight::Size InFlight::size_at(Size offset) const {
+InFlight::Size InFlight::size_at(ByteView file, Size offset) {
   Size size = 0;
-  std::memcpy(&size, &mapped_[offset], sizeof size);
+  std::memcpy(&size, &file[offset], sizeof size);
   return size;
 }
 

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include <braid/framework/bytes.hpp>
@@ -17,6 +18,8 @@ namespace braid::detail {
 
 class InFlight {
  public:
+  static constexpr std::string_view file_name = ".in-flight";
+
   // Keeps what the file holds. This and `add` throw DiskFull, or else std::system_error.
   explicit InFlight(std::filesystem::path file);
   // Removes the file if it holds nothing.
@@ -25,7 +28,9 @@ class InFlight {
   InFlight& operator=(const InFlight&) = delete;
 
   // As far as the file is sound.
-  [[nodiscard]] std::vector<Bytes> inputs() const;
+  [[nodiscard]] std::vector<Bytes> inputs() const { return inputs_in(mapped_); }
+  // The same of such a file's contents.
+  [[nodiscard]] static std::vector<Bytes> inputs_in(ByteView file);
 
   void add(ByteView input);
   void remove(const Bytes& input);
@@ -34,7 +39,7 @@ class InFlight {
  private:
   using Size = std::uint64_t;
 
-  [[nodiscard]] Size size_at(Size offset) const;
+  [[nodiscard]] static Size size_at(ByteView file, Size offset);
   void set_end(Size end);
   void map(Size size);
 

@@ -35,6 +35,8 @@ rebuilt_target(x86_64 before.debug before.c -O0 -g)
 rebuilt_target(x86_64 before.optimised before.c -O3 -g)
 rebuilt_target(x86_64 replaced.stripped before.c -s -DREPLACED)
 rebuilt_target(x86_64 replaced.named before.c -DREPLACED)
+rebuilt_target(afl stalls stalls.c)
+rebuilt_target(afl stalls.sanitized stalls.c -fsanitize=address)
 rebuilt_target(x86_64 failures failures.c -g)
 rebuilt_target(x86_64 failures.sanitized failures.c -g -fsanitize=address)
 

@@ -83,6 +83,79 @@ TEST_CASE("a CI job fails on a new bug, and only then, after a rebuild too") {
   }
 }
 
+TEST_CASE("a known hang does not excuse a crash that the emulator is too slow to reach") {
+  const Campaign campaign("afl/stalls", {"--timeout", "200"});
+  campaign.add("hangs", "h");
+  campaign.dir.write("known.json", campaign.triage().dump());
+  campaign.add("crashes", "c");
+  campaign.dir.write("in/harmless", ".");
+  campaign.dir.write("in/bug", "c");
+  const Words ci = {"--fail-on-findings", "--known", "known.json"};
+  const auto statuses = [&](const std::string& out) {
+    const Words fuzz = {"fuzz",          "-i",        "in", "-o", out, "--execs", "2",
+                        "--no-affinity", "--timeout", "200"};
+    return std::vector{campaign.braid(Words{"triage", "out"} + ci).status,
+                       campaign.braid(Words{"run", "-i", "out"} + ci).status,
+                       campaign.braid(fuzz + ci + Words{"--", "./t"}).status};
+  };
+  CHECK(statuses("first") == std::vector{3, 3, 3});
+  campaign.dir.write("known.json", campaign.triage().dump());
+  CHECK(statuses("second") == std::vector{0, 0, 0});
+}
+
+TEST_CASE("an input that leaves a known hang's loop is not taken for that hang") {
+  const Campaign campaign("afl/stalls", {"--timeout", "200"});
+  campaign.add("hangs", "h");
+  campaign.add("hangs", "l");
+  const json found = campaign.triage();
+  CHECK(found["hangs"].size() == 1);
+  CHECK(found["groups"].size() == 1);
+}
+
+TEST_CASE("a finding that happens only natively is not called gone") {
+  const Campaign campaign("afl/stalls", {"--timeout", "200"});
+  campaign.add("crashes", "k");
+  campaign.add("hangs", "s");
+  campaign.add("oom", "m");
+  const json found = campaign.triage()["unrepeated"];
+  REQUIRE(found.size() == 3);
+  CHECK(found[0]["ending"] == "exit 0, but natively SIGSEGV in a child");
+  CHECK(found[1]["ending"] == "exit 0, but natively timeout");
+  CHECK(found[2]["ending"] == "exit 0, but natively out of memory");
+  for (const json& each : found) CHECK(each.value("known", true) == false);
+}
+
+TEST_CASE("a sanitizer's report repeats natively even if a handler catches its abort") {
+  const Campaign campaign("afl/stalls.sanitized", {"--timeout", "20000"});
+  campaign.add("crashes", "o");
+  CHECK(campaign.triage()["groups"].at(0)["repeats_natively"] == true);
+}
+
+TEST_CASE("triage and run judge what a killed campaign has left in its spool") {
+  const Campaign campaign("x86_64/failures");
+  const auto statuses = [&] {
+    return std::vector{campaign.braid({"triage", "out", "--fail-on-findings"}).status,
+                       campaign.braid({"run", "-i", "out", "--fail-on-findings"}).status};
+  };
+  const auto put_in_flight = [&](char input) {
+    std::string file(17, 0);
+    file[0] = 17;
+    file[8] = 1;
+    file[16] = input;
+    campaign.dir.write("out/default/spool/.in-flight", file);
+  };
+  put_in_flight('.');
+  CHECK(statuses() == std::vector{0, 0});
+  CHECK(campaign.triage()["unrepeated"].empty());
+  put_in_flight('a');
+  CHECK(statuses() == std::vector{3, 3});
+  CHECK(contains(campaign.braid({"triage", "out"}).out, ".in-flight: SIGABRT"));
+  put_in_flight('.');
+  campaign.dir.write("out/default/spool/id:000000,sig:06,op:havoc", "a");
+  CHECK(statuses() == std::vector{3, 3});
+  CHECK(campaign.triage()["groups"].size() == 1);
+}
+
 TEST_CASE("a saved finding that cannot be run fails a CI job, and one that is fixed does not") {
   const Campaign campaign("x86_64/failures", {"--max-len", "4"});
   campaign.add("crashes", "fine");

@@ -29,7 +29,9 @@ struct Script {
 // A finding's one fingerprint is its first byte.
 struct TellingExecutor : ModelExecutor {
   using ModelExecutor::ModelExecutor;
-  static Fingerprints fingerprints_of(ByteView input) { return {input[0]}; }
+  static Fingerprints fingerprints_of(ByteView input, const Finding& /*seen*/) {
+    return {input[0]};
+  }
 };
 
 // The first letter says how the run ends, and the second which edge it takes.

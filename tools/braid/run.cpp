@@ -82,8 +82,8 @@ void mark_known(Summary& summary, const std::vector<Bytes>& inputs, const KnownF
   Examiner examiner(session);
   for (std::size_t position = 0; position < inputs.size() && !known.empty(); ++position) {
     Verdict& verdict = summary.verdicts[position];
-    verdict.is_known =
-        verdict.finding && known.contains(examiner.fingerprints_of(inputs[position]));
+    verdict.is_known = verdict.finding &&
+                       known.contains(examiner.fingerprints_of(inputs[position], *verdict.finding));
   }
 }
 
@@ -107,14 +107,22 @@ template <Executor Runner>
 Summary run_inputs(RunOptions& options, Runner& executor) {
   Target& target = options.settings.target;
   const KnownFindings known(options.settings.findings.known_files);
-  const std::vector<InputFile> files = files_to_run(options.settings.seeds);
-  if (files.empty()) {
+  std::vector<SpooledInput> spooled;
+  if (StoredCampaign::is_at(options.settings.seeds)) {
+    spooled = StoredCampaign(options.settings.seeds).spooled();
+  }
+  std::vector<InputFile> files = files_to_run(options.settings.seeds);
+  if (files.empty() && spooled.empty()) {
     throw UsageError(fmt::format("there are no inputs in {}", quoted(options.settings.seeds)));
   }
   if (target.extension.empty()) target.extension = usual_extension(files);
   std::vector<Bytes> inputs;
   inputs.reserve(files.size());
   for (const InputFile& file : files) inputs.push_back(read_input(file, target.max_len));
+  for (SpooledInput& each : spooled) {
+    files.push_back(std::move(each.file));
+    inputs.push_back(std::move(each.bytes));
+  }
 
   const ToolSession tool(target);
   // Standard output is for the JSON alone.

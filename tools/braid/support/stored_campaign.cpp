@@ -1,10 +1,12 @@
 #include "support/stored_campaign.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include <fmt/format.h>
 
 #include <braid/executors/detail/invocation.hpp>
+#include <braid/framework/detail/in_flight.hpp>
 #include <braid/framework/error.hpp>
 #include <braid/framework/files.hpp>
 #include <braid/framework/text.hpp>
@@ -33,6 +35,13 @@ std::vector<fs::path> instances_in(const fs::path& root) {
   }
   std::ranges::sort(instances);
   return instances;
+}
+
+std::optional<Bytes> read_unless_gone(const fs::path& file) try {
+  return read_file(file, std::numeric_limits<std::uint32_t>::max());
+} catch (const std::system_error& error) {
+  if (error.code() != std::errc::no_such_file_or_directory) throw;
+  return std::nullopt;
 }
 
 }  // namespace
@@ -90,6 +99,27 @@ std::vector<InputFile> StoredCampaign::inputs(std::string_view folder) const {
     }
   }
   return inputs;
+}
+
+std::vector<SpooledInput> StoredCampaign::spooled() const {
+  std::vector<SpooledInput> found;
+  for (const fs::path& instance : instances_) {
+    const fs::path file = instance / "spool" / detail::InFlight::file_name;
+    for (Bytes& input : detail::InFlight::inputs_in(read_unless_gone(file).value_or(Bytes()))) {
+      found.push_back({{file, file.lexically_relative(root_)}, std::move(input), true});
+    }
+  }
+  for (InputFile& file : inputs("spool")) {
+    std::optional<Bytes> input = read_unless_gone(file.path);
+    if (!input) continue;
+    std::erase_if(found,
+                  [&](const auto& each) { return each.is_in_flight && each.bytes == *input; });
+    found.push_back({std::move(file), std::move(*input)});
+  }
+  std::erase_if(found, [&](const SpooledInput& each) {
+    return each.is_in_flight && each.bytes.size() > target().max_len;  // It was being overwritten.
+  });
+  return found;
 }
 
 void StoredCampaign::return_to_launch_directory() const {

@@ -6,10 +6,18 @@
 #include <string_view>
 #include <vector>
 
+#include <braid/framework/bytes.hpp>
 #include <braid/framework/detail/stored_target.hpp>
 #include <braid/framework/input_files.hpp>
 
 namespace braid {
+
+// An input in spool/. A running campaign may move its file at any time, so it comes with its bytes.
+struct SpooledInput {
+  InputFile file;
+  Bytes bytes;
+  bool is_in_flight = false;  // It shares its file with others.
+};
 
 class StoredCampaign {
  public:
@@ -27,6 +35,9 @@ class StoredCampaign {
 
   // The inputs in that folder of each instance, such as "queue", named as from `out`.
   [[nodiscard]] std::vector<InputFile> inputs(std::string_view folder) const;
+
+  // What has yet to be judged. Ask for it before the other folders, to which it may be moving.
+  [[nodiscard]] std::vector<SpooledInput> spooled() const;
 
   [[nodiscard]] const Target& target() const { return stored_.target; }
 

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include <braid/executors/fork_server/afl_program.hpp>
 #include <braid/executors/qemu/examiner.hpp>
 #include <braid/framework/detail/progress_bar.hpp>
 #include <braid/framework/error.hpp>
@@ -19,18 +20,41 @@
 namespace braid {
 namespace {
 
+// One input, and what it does under the emulator.
 struct Member {
   InputFile file;
-  std::uint64_t size;
-  Crash crash;
-  Identity identity;
+  FindingKind saved_as = FindingKind::signal;  // Which stands for any crash.
+  Bytes input{};
+  bool is_spooled = false;
+  bool is_in_flight = false;
+
+  Examination run{};
+  Identity identity{};
 };
 
-struct Members {
-  std::vector<Member> all;
-  std::uint64_t smallest_size = ~std::uint64_t{0};
-  std::string error_output;  // Of the smallest.
-};
+using Members = std::vector<Member>;
+
+bool is_named(const InputFile& file, FindingKind kind) {
+  return file.path.filename().native().find(fmt::format(",kind:{}", name_of(kind))) !=
+         std::string::npos;
+}
+
+Members saved_inputs(const StoredCampaign& campaign) {
+  Members members;
+  for (SpooledInput& each : campaign.spooled()) {
+    FindingKind kind = FindingKind::signal;
+    for (const FindingKind other : {FindingKind::hang, FindingKind::out_of_memory}) {
+      if (is_named(each.file, other)) kind = other;
+    }
+    members.push_back({std::move(each.file), kind, std::move(each.bytes), true, each.is_in_flight});
+  }
+  for (const auto& [folder, kind] : {std::pair{"crashes", FindingKind::signal},
+                                     {"hangs", FindingKind::hang},
+                                     {"oom", FindingKind::out_of_memory}}) {
+    for (InputFile& file : campaign.inputs(folder)) members.push_back({std::move(file), kind});
+  }
+  return members;
+}
 
 std::string ending_of(const Execution& execution) {
   if (execution.outcome == Outcome::crash) return execution.finding().text();
@@ -38,58 +62,69 @@ std::string ending_of(const Execution& execution) {
   return execution.outcome == Outcome::timeout ? "timeout" : "out of memory";
 }
 
-class Replay {
- public:
-  Replay(const ToolSession& tool, const KnownFindings* known)
-      : session_(tool.session()), known_(known), examiner_(session_) {}
+bool is_known(const Member& member, const KnownFindings* known) {
+  return known != nullptr && known->contains(member.identity.sought);
+}
 
-  void add(const InputFile& file, bool was_hang) {
-    Bytes input;
-    try {
-      input = read_input(file, session_.settings.target.max_len);
-    } catch (const UsageError& error) {
-      return unrepeated.push_back({file, error.what(), Unrepeated::State::not_run});
-    }
-    Examination run = was_hang ? examiner_.examine_hang(input) : examiner_.examine(input);
-    // The emulator may be all that makes a run slow.
-    if (!was_hang && !run.execution.failed()) run.crash.reset();
-    const Identity identity = known_ != nullptr ? examiner_.identity_of(input, run) : Identity{};
-    if (!run.crash) {
-      Unrepeated& gone = unrepeated.emplace_back(Unrepeated{file, ending_of(run.execution)});
-      gone.fingerprints = identity.listed;
-      gone.is_known = known_ != nullptr && known_->contains(identity.sought);
-      return;
-    }
-    Members& members = by_group[run.crash->group()];
-    if (input.size() < members.smallest_size) {
-      members.smallest_size = input.size();
-      members.error_output = std::move(run.last_words);
-    }
-    members.all.push_back({file, input.size(), std::move(*run.crash), identity});
+void replay(Member& member, Examiner& examiner, bool needs_identity) {
+  const bool may_be_quick = member.saved_as == FindingKind::hang && !needs_identity;
+  Examination& run = member.run;
+  run = may_be_quick ? examiner.examine_hang(member.input) : examiner.examine(member.input);
+  // A run that fails is taken for what it is now, unless a native run says otherwise.
+  Examiner::hold_against(run,
+                         run.execution.failed() ? run.execution.finding().kind : member.saved_as);
+  if (needs_identity) member.identity = examiner.identity_of(member.input, run);
+  run.edges = {};
+}
+
+// How the input fails without the emulator, if it does.
+std::optional<Execution> native_failure(const Member& member, const Session& session) {
+  const Target& target = session.settings.target;
+  const Execution execution = run_natively(session, member.input, member.saved_as).execution;
+  const bool by_status = execution.outcome == Outcome::exit &&
+                         std::ranges::count(target.crash_exit_codes, execution.code) > 0;
+  // A program may always have been slow natively, where its sleeps take time.
+  if (execution.outcome == Outcome::timeout && member.saved_as != FindingKind::hang &&
+      !has_fork_server(target)) {
+    return std::nullopt;
   }
+  return execution.failed() || by_status ? std::optional(execution) : std::nullopt;
+}
 
-  [[nodiscard]] std::vector<Module> modules() const { return examiner_.modules(); }
-  void stop() { examiner_ = {}; }
+// Nothing if the input belongs in the group that the emulator has found for it.
+std::optional<Unrepeated> set_apart(Member& member, const Session& session, bool can_run_natively,
+                                    const KnownFindings* known) {
+  Examination& run = member.run;
+  Unrepeated apart{member.file, ending_of(run.execution)};
+  const bool may_hide_crash =
+      member.saved_as == FindingKind::signal && run.execution.outcome != Outcome::crash;
+  const std::optional<Execution> native = can_run_natively && (!run.crash || may_hide_crash)
+                                              ? native_failure(member, session)
+                                              : std::nullopt;
+  if (native && run.crash) Examiner::hold_against(run, native->finding().kind);
+  if (run.crash && !member.is_in_flight) return std::nullopt;
 
-  std::map<std::uint64_t, Members> by_group;
-  std::vector<Unrepeated> unrepeated;
-
- private:
-  const Session& session_;
-  const KnownFindings* known_;
-  Examiner examiner_;
-};
+  const bool by_oracle = is_named(member.file, FindingKind::oracle);
+  if (native) apart.ending += ", but natively " + ending_of(*native);
+  if (by_oracle) apart.ending += ", but the fuzzer's own oracle objected to it";
+  if (run.crash || native || by_oracle) apart.state = Unrepeated::State::fails_elsewhere;
+  if (!run.crash) member.identity = Examiner().identity_of(member.input, run);
+  apart.fingerprints = member.identity.listed;
+  apart.is_known = is_known(member, known);
+  apart.is_in_flight = member.is_in_flight;
+  return apart;
+}
 
 CrashGroup describe(Members& members, FrameNames& names) {
-  std::ranges::stable_sort(members.all, {}, &Member::size);
-  const Crash& first = members.all.front().crash;
+  std::ranges::stable_sort(members, {}, [](const Member& each) { return each.input.size(); });
+  const Crash& first = *members.front().run.crash;
   CrashGroup group;
   group.finding = first.finding();
   group.location = names.name(Frame{first.location});
-  group.input_size = members.smallest_size;
+  group.input_size = members.front().input.size();
   group.kind = first.kind;
   group.address = first.address;
-  group.last_words = last_words_in(members.error_output, first.cause, names);
+  group.last_words = last_words_in(members.front().run.last_words, first.cause, names);
   if (!first.stack.empty()) group.instruction = names.instruction(first.stack.front());
   if (const std::optional<HeapBlock>& block = first.block) {
     group.block = {block->address, block->size, names.name(block->allocated),
@@ -97,57 +132,33 @@ CrashGroup describe(Members& members, FrameNames& names) {
   }
 
   std::map<std::vector<CodeLocation>, std::size_t> positions;
-  for (const Member& member : members.all) {
+  for (const Member& member : members) {
     group.inputs.push_back(member.file);
     group.fingerprints.insert(member.identity.listed.begin(), member.identity.listed.end());
     std::vector<CodeLocation> path;
-    std::ranges::transform(member.crash.stack, std::back_inserter(path), &Frame::location);
+    std::ranges::transform(member.run.crash->stack, std::back_inserter(path), &Frame::location);
     const auto [known, is_new] = positions.try_emplace(std::move(path), group.stacks.size());
-    if (is_new) group.stacks.push_back({names.name(member.crash.stack)});
+    if (is_new) group.stacks.push_back({names.name(member.run.crash->stack)});
     ++group.stacks[known->second].count;
   }
   return group;
 }
 
-void try_natively(CrashGroup& group, const Session& session) {
+void try_natively(CrashGroup& group, ByteView bytes, const Session& session) {
   const Target& target = session.settings.target;
   const InputFile& input = group.inputs.front();
-  const NativeRun run =
-      run_natively(session, read_input(input, target.max_len), group.finding.kind);
-  if (group.finding.in_child && !run.execution.failed()) {
-    group.native_ending = "only the emulator sees a child's crash";
+  const NativeRun run = run_natively(session, bytes, group.finding.kind);
+  if (group.finding.in_child && !run.execution.failed() && target.no_containment) {
+    group.native_ending = "a child's crash is seen only with containment";
     return;
   }
   group.native_ending = ending_of(run.execution);
   group.repeats_natively = run.repeats(group.finding);
   // Outside Braid, nothing would stop the program from taking all the machine's memory.
   if (!*group.repeats_natively || group.finding.kind == FindingKind::out_of_memory) return;
+  if (run.execution.in_child) return;  // The program alone would not show that.
   group.command = native_command(target, input.path, group.finding.kind, !run.kept_input)
                       .value_or(group.command);
-}
-
-// Such a crash needs something that the emulator does otherwise.
-void try_natively(Unrepeated& unrepeated, const Session& session) {
-  const Target& target = session.settings.target;
-  const Execution execution =
-      run_natively(session, read_input(unrepeated.input, target.max_len), FindingKind::signal)
-          .execution;
-  const bool by_status = execution.outcome == Outcome::exit &&
-                         std::ranges::count(target.crash_exit_codes, execution.code) > 0;
-  if (execution.outcome != Outcome::crash && !by_status) return;
-  unrepeated.ending += ", but natively " + ending_of(execution);
-  unrepeated.state = Unrepeated::State::fails_elsewhere;
-}
-
-void examine_unrepeated(Unrepeated& unrepeated, const Session& session, bool can_run_natively) {
-  if (unrepeated.state == Unrepeated::State::not_run) return;
-  const std::string oracle = fmt::format(",kind:{}", name_of(FindingKind::oracle));
-  if (unrepeated.input.path.filename().native().find(oracle) != std::string::npos) {
-    unrepeated.ending += ", but the fuzzer's own oracle objected to it";
-    unrepeated.state = Unrepeated::State::fails_elsewhere;
-  } else if (can_run_natively) {
-    try_natively(unrepeated, session);
-  }
 }
 
 std::vector<CrashGroup>& list_for(FindingKind kind, CrashGroups& found) {
@@ -166,46 +177,55 @@ std::string title_of(const Finding& finding, CrashKind kind) {
 
 CrashGroups group_crashes(const StoredCampaign& campaign, const ToolSession& tool,
                           const KnownFindings* known) {
-  std::vector<std::pair<InputFile, bool>> files;
-  for (const std::string_view folder : {"crashes", "hangs", "oom"}) {
-    for (InputFile& file : campaign.inputs(folder)) {
-      files.emplace_back(std::move(file), folder == "hangs");
-    }
-  }
-  if (files.empty()) return {};
-  Replay replay(tool, known);
-  for (detail::ProgressBar progress("replaying", files.size());
-       const auto& [file, was_hang] : files) {
+  Members saved = saved_inputs(campaign);
+  if (saved.empty()) return {};
+  const Target& target = tool.session().settings.target;
+  CrashGroups found;
+  std::optional<Examiner> examiner(std::in_place, tool.session());
+  Members replayed;
+  for (detail::ProgressBar progress("replaying", saved.size()); Member & member : saved) {
     tool.check_interrupt();
-    replay.add(file, was_hang);
+    try {
+      if (!member.is_spooled) member.input = read_input(member.file, target.max_len);
+    } catch (const UsageError& error) {
+      found.unrepeated.push_back({member.file, error.what(), Unrepeated::State::not_run});
+      continue;
+    }
+    replay(replayed.emplace_back(std::move(member)), *examiner, known != nullptr);
     progress.advance();
   }
-  const Target& target = tool.session().settings.target;
-  FrameNames names(replay.modules(), target.sysroot);
-  replay.stop();
+  FrameNames names(examiner->modules(), target.sysroot);
+  examiner.reset();
 
   const std::optional<std::string> obstacle = obstacle_to_native_run(target);
-  CrashGroups found{.unrepeated = std::move(replay.unrepeated)};
-  detail::ProgressBar progress("examining", replay.by_group.size() + found.unrepeated.size());
-  for (auto& [id, members] : replay.by_group) {
+  std::map<std::uint64_t, Members> by_group;
+  for (detail::ProgressBar progress("sorting", replayed.size()); Member & member : replayed) {
+    tool.check_interrupt();
+    std::optional<Unrepeated> apart = set_apart(member, tool.session(), !obstacle, known);
+    if (!apart) {
+      Members& members = by_group[member.run.crash->group()];
+      members.push_back(std::move(member));
+    } else if (!member.is_spooled || apart->state != Unrepeated::State::gone) {
+      found.unrepeated.push_back(std::move(*apart));
+    }
+    progress.advance();
+  }
+
+  detail::ProgressBar progress("examining", by_group.size());
+  for (auto& [id, members] : by_group) {
     tool.check_interrupt();
     CrashGroup group = describe(members, names);
     // After a return from `main`, only the C library is on the stack, and it is not to blame.
     if (group.finding.kind != FindingKind::exit_status) {
-      group.package = names.package_at(members.all.front().crash.location);
+      group.package = names.package_at(members.front().run.crash->location);
     }
-    group.is_known = known != nullptr && std::ranges::all_of(members.all, [&](const Member& each) {
-                       return known->contains(each.identity.sought);
-                     });
+    group.is_known =
+        std::ranges::all_of(members, [&](const Member& each) { return is_known(each, known); });
     group.command = group.emulator_command =
         emulator_command(target, group.inputs.front().path, group.finding);
     group.native_ending = obstacle.value_or("");
-    if (!obstacle) try_natively(group, tool.session());
+    if (!obstacle) try_natively(group, members.front().input, tool.session());
     list_for(group.finding.kind, found).push_back(std::move(group));
-    progress.advance();
-  }
-  for (Unrepeated& each : found.unrepeated) {
-    examine_unrepeated(each, tool.session(), !obstacle);
     progress.advance();
   }
   for (std::vector<CrashGroup>* list : {&found.groups, &found.hangs, &found.out_of_memory}) {

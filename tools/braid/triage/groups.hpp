@@ -77,7 +77,7 @@ struct CrashGroup {
   std::string emulator_command;
 };
 
-// A saved finding that does not fail under the emulator now.
+// An input that is in no group: it does not fail in its way under the emulator now, or has no file.
 struct Unrepeated {
   enum class State : std::uint8_t { gone, fails_elsewhere, not_run };
 
@@ -86,6 +86,7 @@ struct Unrepeated {
   State state = State::gone;
   Fingerprints fingerprints{};
   bool is_known = false;
+  bool is_in_flight = false;
 };
 
 // In each list, the groups with the most inputs come first.
@@ -96,10 +97,11 @@ struct CrashGroups {
   std::vector<Unrepeated> unrepeated{};
 };
 
-// Runs each file in crashes/, hangs/ and oom/ again, with a progress bar. `tool` has the campaign's
-// target, and `return_to_launch_directory` has been called. Without such files it starts nothing.
-// Without `known` it makes no fingerprints, which take time in a large program. Throws UsageError
-// if the target cannot run, and Stopped.
+// Runs each file in spool/, crashes/, hangs/ and oom/ again, with a progress bar. `tool` has the
+// campaign's target, and `return_to_launch_directory` has been called. Without such files it starts
+// nothing. Without `known` it makes no fingerprints, which take time in a large program, and takes
+// a hang that starts like an earlier one for the same. Throws UsageError if the target cannot run,
+// and Stopped.
 [[nodiscard]] CrashGroups group_crashes(const StoredCampaign& campaign, const ToolSession& tool,
                                         const KnownFindings* known = nullptr);
 

@@ -184,9 +184,11 @@ std::string summary_of(const CrashGroups& found) {
   if (!found.out_of_memory.empty()) {
     summary += ", " + tally_of(found.out_of_memory, "out-of-memory input");
   }
-  if (!found.unrepeated.empty()) {
-    summary +=
-        fmt::format(", and {} that did not crash again", with_commas(found.unrepeated.size()));
+  for (const bool in_flight : {false, true}) {
+    const auto count = std::ranges::count(found.unrepeated, in_flight, &Unrepeated::is_in_flight);
+    if (count == 0) continue;
+    summary += fmt::format(", and {} {}", with_commas(static_cast<std::uint64_t>(count)),
+                           in_flight ? "in flight" : "that did not crash again");
   }
   return summary;
 }
@@ -199,9 +201,13 @@ std::string listing_of(const CrashGroups& found, bool in_full) {
   for (const auto& [key, groups] : lists_of(found)) {
     for (const CrashGroup& group : *groups) listing.add(group, ++number);
   }
-  if (!found.unrepeated.empty()) {
-    listing.line("These did not crash again:");
+  for (const bool in_flight : {false, true}) {
+    if (std::ranges::count(found.unrepeated, in_flight, &Unrepeated::is_in_flight) == 0) continue;
+    listing.line(in_flight
+                     ? "These inputs fail, and were in flight. Resume the campaign to save them:"
+                     : "These did not crash again:");
     for (const Unrepeated& each : found.unrepeated) {
+      if (each.is_in_flight != in_flight) continue;
       listing.line(fmt::format("   {}: {}{}", each.input.path.native(), each.ending,
                                each.is_known ? " (known)" : ""));
     }

@@ -9,6 +9,7 @@
 #include <braid/executors/detail/containment/native_containment.hpp>
 #include <braid/executors/detail/containment/sandbox.hpp>
 #include <braid/executors/detail/native_setup.hpp>
+#include <braid/executors/detail/sanitizer_options.hpp>
 #include <braid/framework/error.hpp>
 #include <braid/observers/symbols/elf_image.hpp>
 
@@ -40,9 +41,9 @@ Execution await(const NativeProcess& process, const NativeSetup& setup, RunLimit
     }
     if (setup.session.should_stop()) throw Stopped{};
     const Excess excess = watchdog.look_at(process.pid());
-    if (excess == Excess::memory) return {Outcome::out_of_memory};
-    if (excess != Excess::none || (containment && containment->over_quota(process))) {
-      return {Outcome::timeout};
+    if (excess == Excess::time) return {Outcome::timeout};
+    if (excess == Excess::memory || (containment && containment->over_quota(process))) {
+      return {Outcome::out_of_memory};
     }
   }
 }
@@ -91,7 +92,8 @@ NativeRun run_natively(const Session& session, ByteView input, FindingKind expec
   const std::string program = find_program(setup.target);
   setup.plan.program = std::filesystem::absolute(program);
   setup.plan.arguments = arguments_for(setup.target, program, file);
-  setup.tune_sanitizers({"allocator_may_return_null=1"});
+  const std::string log = setup.scratch.root() / "sanitizer";
+  setup.tune_sanitizers({"allocator_may_return_null=1", "log_path=\"" + log + '"'});
   write_file(file, input);
   std::optional<NativeContainment> containment;
   if (!setup.target.no_containment) containment.emplace(session, setup.scratch, setup.plan);
@@ -104,7 +106,15 @@ NativeRun run_natively(const Session& session, ByteView input, FindingKind expec
   limits.time = expected == FindingKind::hang
                     ? limits.time + start_up_time_of_hang
                     : std::chrono::milliseconds(setup.target.ample_time_ms()) + start_up_time;
-  const Execution execution = await(process, setup, limits, containment);
+  Execution execution = await(process, setup, limits, containment);
+  // A handler may have caught the abort, and a parent may have survived its child.
+  if (execution.outcome == Outcome::exit && take_sanitizer_report(log, process.pid())) {
+    execution = {.outcome = Outcome::crash, .kind = FindingKind::sanitizer};
+  }
+  const int child_signal = containment ? containment->take_child_crash() : 0;
+  if (execution.outcome == Outcome::exit && child_signal != 0) {
+    execution = {.outcome = Outcome::crash, .code = child_signal, .in_child = true};
+  }
   return {execution, holds(file, input)};
 }
 

@@ -85,8 +85,9 @@ int braid_triage(int argc, const char* const* argv) {
     campaign.return_to_launch_directory();
     const ToolSession tool(campaign.target());
     try {
-      const CrashGroups found = group_crashes(
-          campaign, tool, options->json || !options->policy.known_files.empty() ? &known : nullptr);
+      const bool judges =
+          options->json || options->policy.fail || !options->policy.known_files.empty();
+      const CrashGroups found = group_crashes(campaign, tool, judges ? &known : nullptr);
       fmt::print("{}", options->json ? json_of(found) : listing_of(found, options->in_full));
       give_verdict(found, options->policy);
     } catch (const Stopped&) {
