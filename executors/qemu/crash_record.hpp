@@ -48,7 +48,7 @@ struct Fault {
   std::uint8_t has_block;
   FindingKind cause;  // Never `sanitizer`, which takes the stack to tell from an abort.
   std::uint8_t status;
-  std::uint64_t place;  // Equal where two runs have crashed alike, without their stacks being read.
+  bool over_quota;       // As the job was when the fault happened.
   std::uint64_t source;  // A hash of the file, line and column that a Rust panic names, or 0.
   std::uint64_t address;
   std::uint64_t jump;  // The instruction that went to a wild address, or 0.
@@ -64,6 +64,7 @@ struct BlockRecord {
 struct CrashRecord {
   Fault fault;
   Machine machine;
+  bool has_sanitizer;
   std::uint32_t anonymous_module;
   std::uint32_t mapping_count;
   std::array<CodeMapping, 1024> mappings;
@@ -79,7 +80,7 @@ enum class Crasher : std::uint8_t { main, child, hang };
 using CrashRecords = std::array<CrashRecord, 3>;
 
 // What a run has done that bears on whether it is a crash.
-enum class Milestone : std::uint8_t { touched_input, started_child, habitual_crash, began_report };
+enum class Milestone : std::uint8_t { touched_input, started_child, cut_off, began_report };
 
 // Which of the records are filled in, and which milestones the run has passed. Zero is none.
 class CrashClaims {

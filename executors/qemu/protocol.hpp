@@ -251,7 +251,9 @@ struct Control {
   Text<32> snapshot_call;
   Text<1024> library_folders;  // Where the loader has looked, one to a line.
   bool input_touched;
-  bool heap_used;  // Through the heap checker.
+  bool input_precedes_children;
+  bool child_crashed_early;  // Before its run had used the input, so that it was ignored.
+  bool heap_used;            // Through the heap checker.
   bool lazy_dlopen_failed;
   Log<VariableName, 128> asked_variables;  // Of getenv, each once.
   std::uint32_t hits_used;
@@ -321,7 +323,6 @@ struct Channel {
   std::array<Job, job_slots> jobs;
   Containment containment;
   Log<MemoryShare, 1024> memory_shares;
-  std::uint64_t habitual_crash;  // The Fault::place at which a child's crash is ignored, or 0.
   EdgeTable edge_table;
   Log<Module, max_modules> modules;
   Log<Translation, 1 << 16> translations;

@@ -60,6 +60,17 @@ TEST_CASE("a fresh run leaves the batch, the observers and later runs as they we
   CHECK(harness.notices.empty());
 }
 
+TEST_CASE("a fresh run leaves the batch's comparisons") {
+  const Harness harness({"--timeout", "10000", "--", target("batch"), "@@"});
+  detail::Driver driver;
+  driver.start(harness.session);
+  detail::ComparisonRequests requests;
+  requests.add(LogComparisons{});
+  REQUIRE(driver.run(std::array{view_of("exit")}, unlimited_work, requests) == 1);
+  CHECK(driver.run_fresh(view_of("abort")).code == SIGABRT);
+  CHECK_FALSE(driver.read(0).comparisons.empty());
+}
+
 TEST_CASE("a fresh run has ample time") {
   Harness harness({"--timeout", "50", "--", target("batch"), "@@"});
   CHECK(harness.ending("nap") == "timeout 0");

@@ -35,6 +35,11 @@ TEST_CASE("a limit on the stack that is raised before the snapshot holds, and co
   CHECK(harness.executor.restored_share() == 1);
 }
 
+TEST_CASE("a program may reserve more than the machine has before the snapshot") {
+  Harness harness(mappings({"--env", "RESERVE=1"}));
+  for (int round = 0; round < 2; ++round) CHECK(harness.ending("nothing") == "exit 0");
+}
+
 TEST_CASE("pages that are only read, have been freed or are shared do not add up to the limit") {
   Harness harness(mappings());
   for (const std::string wish : {"read-untouched", "fill-in-turn", "fill-and-fork"}) {

@@ -3,6 +3,7 @@
 
 #include <doctest/doctest.h>
 
+#include <braid/executors/detail/containment/landlock.hpp>
 #include <braid/framework/files.hpp>
 
 #include "harness.hpp"
@@ -40,6 +41,19 @@ TEST_CASE("no advice opens up the root or the kernel's files") {
   }
 }
 
+TEST_CASE("neither a target nor a program that it runs natively can change another's terminal") {
+  const UniqueFd master(posix_openpt(O_RDWR | O_NOCTTY));
+  REQUIRE(unlockpt(master.get()) == 0);
+  const std::string terminal = ptsname(master.get());
+  Harness uncontained(own_files({"--no-containment"}));
+  CHECK(uncontained.ending("native " + terminal) == "exit 3");
+  Harness harness(own_files());
+  CHECK(harness.ending("change " + terminal) == "exit 0");
+  // Landlock has judged the ioctls of devices since its fifth version.
+  CHECK(harness.run("native " + terminal).code == (detail::Landlock::version() >= 5 ? 0 : 1));
+  CHECK(harness.ending("use-terminals") == "exit 0");
+}
+
 TEST_CASE("a shell reads the advised folder as it is") {
   for (const std::string name : {"it's", "$(x) \"y\"", "\xff\x1b%s\\"}) {
     const TempDir dir;
@@ -59,6 +73,26 @@ TEST_CASE("a crash that a quota provokes is not the target's") {
   CHECK(harness.ending("insist-on-space") == "out-of-memory 0");
   CHECK(harness.executor.run_fresh(view_of("insist-on-space")).outcome == Outcome::out_of_memory);
   CHECK(harness.ending("nothing") == "exit 0");
+}
+
+TEST_CASE("a crash that a refused write provokes does not repeat in a fresh run") {
+  const TempDir dir;
+  dir.write("log", "old");
+  const std::string wish = "log " + (dir.path() / "log").native();
+  Harness harness(own_files());
+  for (int round = 0; round < 2; ++round) {
+    CHECK(harness.ending(wish) == "crash 11");
+    const Execution fresh = harness.executor.run_fresh(view_of(wish));
+    CHECK(fresh.outcome == Outcome::exit);
+    CHECK(fresh.code == 0);
+  }
+  CHECK(std::filesystem::file_size(dir.path() / "log") == 3);
+}
+
+TEST_CASE("a crash stays one if the run goes on to reach a quota") {
+  Harness harness(own_files());
+  CHECK(harness.ending("fault-and-dump") == "crash 11");
+  CHECK(harness.ending("fault-in-child") == "crash 11");
 }
 
 }  // namespace

@@ -23,10 +23,9 @@ std::string ending_of(Crashing& program, std::string_view input) {
 // For what Crashing does not offer: arguments, limits and the executor's own functions.
 template <class... Observers>
 struct Direct {
-  explicit Direct(const Words& command, bool as_campaign = false) {
+  explicit Direct(const Words& command) {
     settings.target.command = command;
     settings.target.timeout_ms = 60'000;
-    settings.output = as_campaign ? "out" : "";
   }
 
   void start() { executor.start(session); }
@@ -35,7 +34,9 @@ struct Direct {
   }
 
   Settings settings;
-  Session session{settings, [](const std::string&) {}, [] { return false; }};
+  Words notices;
+  Session session{settings, [this](const std::string& text) { notices.push_back(text); },
+                  [] { return false; }};
   QemuExecutor<Observers...> executor{Observers{}...};
 };
 
@@ -108,6 +109,16 @@ TEST_CASE("a limit on work does not cut a report short") {
   CHECK(reported.work > limit);
 }
 
+TEST_CASE("without a sanitizer, the words of a report make none and earn no work") {
+  Direct<> program({triage_target("x86_64", "unsanitized")});
+  program.start();
+  const std::string words = std::string(65, '=') + "\nAddressSanitizer: x panicked at y\n";
+  CHECK(ending_of(program.run("F" + words)) == "SIGABRT");
+  const Execution spun = program.run("S" + words, 100'000);
+  CHECK(name_of(spun.outcome) == "timeout");
+  CHECK(spun.work < 100 * work_per_millisecond);
+}
+
 TEST_CASE("a Rust panic is a crash if it ends the program") {
   for (const std::string name : {"rust", "rust_unoptimised", "rust_static", "rust_abort"}) {
     INFO(name);
@@ -117,6 +128,7 @@ TEST_CASE("a Rust panic is a crash if it ends the program") {
     for (const auto& [input, function] : {std::pair<std::string, std::string>{"izz", "indexes"},
                                           {"Izz", "indexes"},
                                           {"u", "unwraps"},
+                                          {"r1", "refuses"},
                                           {"p", "main"}}) {
       INFO(input);
       const Crash crash = program.crash(input);
@@ -126,10 +138,16 @@ TEST_CASE("a Rust panic is a crash if it ends the program") {
       CHECK(program.crash(input + "more").group() == crash.group());
       groups.insert(crash.group());
     }
-    CHECK(groups.size() == 4);
+    CHECK(groups.size() == 5);
     CHECK(program.crash("tizz").group() != program.crash("tIzz").group());
     CHECK(ending_of(program, "e thread 'main' panicked at 'x', a.rs:1:1") == "exit 101");
     if (!unwinds) continue;
+    const auto blamed = [&](const char* input) {
+      return program.function_at(program.crash(input).location);
+    };
+    CHECK(blamed("tizz").starts_with("panics::indexes"));
+    CHECK(blamed("Rizz").starts_with("panics::indexes"));
+    CHECK(blamed("Tizz").starts_with("panics::unwraps"));
     CHECK(ending_of(program, "c") == "exit 0");
     CHECK(ending_of(program, "C") == "exit 101");
     CHECK(ending_of(program, "e") == "exit 101");
@@ -145,6 +163,8 @@ TEST_CASE("a Go panic, fault or fatal error is a crash unless it is recovered") 
                                           {"f", "faults"},
                                           {"p", "panics"},
                                           {"u", "unlocks"},
+                                          {"d", "descends"},
+                                          {"s", "sinks"},
                                           {"g", "faults"},
                                           {"a", "faults"}}) {
       INFO(cpu, " ", input);
@@ -156,7 +176,7 @@ TEST_CASE("a Go panic, fault or fatal error is a crash unless it is recovered") 
       groups.insert(crash.group());
     }
     INFO(cpu);
-    CHECK(groups.size() == 4);  // The last two are the same fault as the second.
+    CHECK(groups.size() == 6);  // The last two are the same fault as the second.
     CHECK(ending_of(program, "r") == "exit 2");
     CHECK(ending_of(program, "e\npanic: x\n\ngoroutine 1 [running]:\n") == "exit 2");
   }
@@ -179,20 +199,30 @@ TEST_CASE("a child's fault or abort is a crash, and its other ends are not") {
   }
 }
 
-TEST_CASE("a child that crashes whatever the input is no finding, and hides none") {
-  for (const std::string when : {"before", "after"}) {
-    for (const bool as_campaign : {false, true}) {
-      INFO(when, " ", as_campaign);
-      Direct<> program({triage_target("x86_64", "children"), when}, as_campaign);
-      program.start();
-      CHECK(ending_of(program.run("-")) == "exit 0");
-      CHECK(ending_of(program.run("f")) == "SIGSEGV in a child");
-      CHECK(ending_of(program.executor.run_fresh(view_of("-"))) == "exit 0");
-    }
+TEST_CASE("a child's crash outlasts its parent's exhaustion, and an orphan's is none") {
+  Direct<> program({triage_target("x86_64", "children")});
+  program.start();
+  CHECK(ending_of(program.run("m")) == "SIGSEGV in a child");
+  CHECK(ending_of(program.run("o", 1'000'000)) == "timeout 0");
+}
+
+TEST_CASE("a child's crash before the input is used is named once, and hides no other") {
+  Direct<> program({triage_target("x86_64", "children"), "before"});
+  program.start();
+  CHECK(ending_of(program.run("-")) == "exit 0");
+  CHECK(ending_of(program.run("f")) == "SIGSEGV in a child");
+  CHECK(ending_of(program.executor.run_fresh(view_of("-"))) == "exit 0");
+  REQUIRE(program.notices.size() == 1);
+  CHECK(contains(program.notices[0], "before the input is used"));
+}
+
+TEST_CASE("a child's crash after the input is used counts, however many inputs share it") {
+  for (const auto& [when, ending] :
+       {std::pair{"after", "SIGILL in a child"}, {"pipe", "SIGSEGV in a child"}}) {
+    Direct<> program({triage_target("x86_64", "children"), when});
+    program.start();
+    for (const char* input : {"f", "g", "f"}) CHECK(ending_of(program.run(input)) == ending);
   }
-  Direct<> without_probe({triage_target("x86_64", "children")}, true);
-  without_probe.start();
-  CHECK(ending_of(without_probe.run("a")) == "SIGABRT in a child");
 }
 
 TEST_CASE("the last words are the end of what all processes have written") {

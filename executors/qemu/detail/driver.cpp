@@ -8,7 +8,6 @@
 #include <braid/executors/detail/path_text.hpp>
 #include <braid/executors/detail/withheld_variables.hpp>
 #include <braid/executors/qemu/detail/crashes/crash_reader.hpp>
-#include <braid/executors/qemu/detail/habitual_crash.hpp>
 #include <braid/executors/qemu/detail/result_reader.hpp>
 #include <braid/executors/qemu/detail/setup.hpp>
 #include <braid/framework/error.hpp>
@@ -35,10 +34,6 @@ struct Driver::Running {
         scratch(target),
         setup(make_setup(current, scratch, always_fork, output_fd, record_hangs)),
         emulator(setup) {}
-
-  [[nodiscard]] Emulator::Request fresh_request() const {
-    return {.patience = setup.config.ample_time, .fresh = true};
-  }
 
   void show_refusals() {
     const protocol::Containment& shared = emulator.channel()->containment;
@@ -78,12 +73,12 @@ struct Driver::Running {
   bool binds_early = may_bind_early(target);
   CrashReader crashes{target.crash_exit_codes};
   CrashReader fresh_crashes{target.crash_exit_codes};  // It leaves the observer's crash as it is.
-  HabitualCrash habitual_crash;
-  Emulator::Request request;  // The last.
+  Emulator::Request request;                           // The last.
   protocol::Clock::duration patience = least_patience;
   std::uint64_t restarts_seen = 0;
   bool all_timed_out = true;
   bool warned_of_overwriting = false;
+  bool named_early_crash = false;
   bool has_traced = false;
 };
 
@@ -206,11 +201,6 @@ std::size_t Driver::submit(std::span<const ByteView> inputs) {
     }
     count = running.emulator.run(inputs, running.request);
   }
-  while (!running.request.watch.trace &&
-         running.habitual_crash.review(running.emulator, inputs.first(count),
-                                       running.fresh_request(), running.session)) {
-    count = running.emulator.run(inputs, running.request);
-  }
   give_notices();
   return count;
 }
@@ -227,6 +217,11 @@ void Driver::give_notices() {
           "warning: the target overwrote the memory that it shares with the fuzzer; such a run "
           "counts as exit 255, without edges, and costs a new start");
     }
+  }
+  if (checked(running.emulator.channel()->control.child_crashed_early) &&
+      !std::exchange(running.named_early_crash, true)) {
+    running.session.notice(
+        "a child of the target crashes before the input is used, so that crash is no finding");
   }
   running.show_refusals();
   running.show_withheld_variables();
@@ -256,7 +251,7 @@ RunRecord Driver::read(std::size_t position) {
 }
 
 Execution Driver::run_fresh(ByteView input) {
-  const Emulator::Request request = running_->fresh_request();
+  const Emulator::Request request{.patience = running_->setup.config.ample_time, .fresh = true};
   const protocol::Job& job = running_->emulator.run_fresh(input, request);
   give_notices();
   Execution execution = execution_of(job, request);

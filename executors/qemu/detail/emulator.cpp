@@ -160,8 +160,10 @@ std::size_t Emulator::submit(std::span<const ByteView> inputs, const Request& re
     used += input.size();
   }
   if (end_job_ == first) throw std::length_error("an input is larger than --max-len");
-  channel_->comparisons.claimed.store(0, std::memory_order_relaxed);
-  channel_->calls.claimed.store(0, std::memory_order_relaxed);
+  if (!request.fresh) {
+    channel_->comparisons.claimed.store(0, std::memory_order_relaxed);
+    channel_->calls.claimed.store(0, std::memory_order_relaxed);
+  }
   if (request.watch.trace) channel_->trace.clear();
   channel_->control.hits_used = 0;
   channel_->control.submitted.store(end_job_);

@@ -14,6 +14,7 @@ endfunction()
 
 runtime_objects(
   runtime
+  ${PROJECT_SOURCE_DIR}/executors/detail/containment/landlock.cpp
   address_space.cpp
   address_space_remap.cpp
   clock.cpp

@@ -1,5 +1,7 @@
 #include <braid/executors/qemu/runtime/address_space.hpp>
 
+#include <sys/sysinfo.h>
+
 namespace braid::runtime {
 namespace {
 
@@ -29,6 +31,19 @@ Address AddressSpace::place(Address hint, std::uint64_t size) {
     return hint;
   const Address lowest = bridge_find_free_range(bridge_layout.mappings, size);
   return lowest == ~Address{0} ? bridge_layout.mappings : lowest;
+}
+
+// The kernel joins neighbouring mappings, and refuses to fork one that is larger than the machine's
+// memory, unless it has no reserve. A request that is too large by itself still has to fail.
+Syscall AddressSpace::fit_for_forking(Syscall call) {
+  constexpr std::uint64_t large = 16 << 20;
+  struct sysinfo machine{};
+  if (call.number != SYS_mmap || call.args[1] < large || sysinfo(&machine) != 0) return call;
+  if ((call.int_arg(2) & PROT_WRITE) == 0 ||
+      call.args[1] <= (machine.totalram + machine.totalswap) * machine.mem_unit) {
+    call.args[3] |= MAP_NORESERVE;
+  }
+  return call;
 }
 
 void AddressSpace::limit_growth(std::uint64_t bytes) {

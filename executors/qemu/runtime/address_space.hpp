@@ -20,6 +20,9 @@ class AddressSpace {
   // The lowest free place, so that it depends only on what the guest has mapped.
   [[nodiscard]] static Address place(Address hint, std::uint64_t size);
 
+  // For a call before the snapshot, whose mapping every worker has to inherit.
+  [[nodiscard]] static Syscall fit_for_forking(Syscall call);
+
   // From now on, writable mappings may grow by this many bytes. 0 is no limit.
   void limit_growth(std::uint64_t bytes);
 

@@ -69,11 +69,6 @@ protocol::Fault fault_of(const BridgeInterruption& interruption, int signal) {
   return fault;
 }
 
-// Never 0. The guest's addresses are the same in every run.
-std::uint64_t place_of(std::uint64_t code, Address sp) {
-  return content_hash(bytes_in(std::array{code, sp})) | 1;
-}
-
 bool is_sign_of_a_bug(int signal) {
   return signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE ||
          signal == SIGTRAP || signal == SIGABRT;
@@ -109,37 +104,39 @@ int Crashes::found(CrashKind kind, Address address) {
   return kind == CrashKind::read || kind == CrashKind::write ? SIGSEGV : SIGABRT;
 }
 
-// A child that crashes before any process has used the input does so on every run, as one that
-// tests the CPU does. The executor names the place if it finds that a later one is no different.
-bool Crashes::counts_in_child(std::uint64_t place) const {
-  protocol::Job& job = jobs_.current();
-  // It may only be missing a parent that a limit has ended.
+bool Crashes::counts(Crasher who) const {
+  const protocol::Job& job = jobs_.current();
+  // It may only be missing a process that a limit has ended.
   const protocol::Ending ending = job.ending.load();
-  const bool cut_off = (ending.known && ending.outcome == Outcome::timeout) ||
-                       protocol::Clock::now() > jobs_.deadline();
-  if (cut_off || !job.crash_claims.passed(Milestone::touched_input)) return false;
-  if (place != channel_.habitual_crash) return true;
-  job.crash_claims.pass(Milestone::habitual_crash);
+  if (ending.known &&
+      (ending.outcome == Outcome::timeout || ending.outcome == Outcome::out_of_memory)) {
+    return false;
+  }
+  if (who == Crasher::main) return true;
+  if (job.crash_claims.passed(Milestone::cut_off)) return false;
+  // A crash before any process has used the input happens on every run, as in a test of the CPU.
+  if (job.crash_claims.passed(Milestone::touched_input)) return true;
+  channel_.control.child_crashed_early = true;
   return false;
 }
 
 protocol::CrashRecord& Crashes::begin(Crasher who) const {
   protocol::CrashRecord& record = channel_.crash_record(jobs_.current(), who);
   record.fault = {};
+  record.fault.over_quota = jobs_.current().over_quota;
   record.machine = machine();
+  record.has_sanitizer = panics_.has_sanitizer();
   record.at_exit.registers = {};
   modules_.list_code(record);
   return record;
 }
 
-void Crashes::write(Crasher who, std::uint64_t place, const auto& fill) {
+void Crashes::write(Crasher who, const auto& fill) {
   // Another thread that crashes must not end the process while this one is writing.
   const MemoryLock lock;
   protocol::CrashClaims& claims = jobs_.current().crash_claims;
-  if ((who == Crasher::child && !counts_in_child(place)) || !claims.claim(who)) return;
-  protocol::CrashRecord& record = begin(who);
-  fill(record);
-  record.fault.place = place;
+  if (!counts(who) || !claims.claim(who)) return;
+  fill(begin(who));
   claims.finish(who);
 }
 
@@ -150,20 +147,20 @@ void Crashes::record_signal(Crasher who, int signal, bool in_handler,
   const bool raised_again = earlier.pc == latest.registers.pc && earlier.sp == latest.registers.sp;
   const Signalled cause = handled.signal != 0 && (in_handler || (raised_again && !latest.is_fault))
                               ? handled
-                              : Signalled{latest, signal};
+                              : Signalled{latest, signal, jobs_.current().over_quota};
   const bool is_own = cause.interruption.is_fault || (raised >> (cause.signal & 31) & 1) != 0;
   if (who == Crasher::child && !(is_own && is_sign_of_a_bug(cause.signal))) return;
 
-  const BridgeRegisters& registers = cause.interruption.registers;
-  write(who, place_of(registers.pc, registers.sp), [&](protocol::CrashRecord& record) {
+  write(who, [&](protocol::CrashRecord& record) {
     record.fault = fault_of(cause.interruption, cause.signal);
+    record.fault.over_quota = cause.over_quota;
     if (heap_error && !in_handler) {
       record.fault.kind = *heap_error;
       record.fault.has_address = 1;
       record.fault.address = latest.address;
     }
     if (checker != nullptr) checker->explain(record);
-    copy_stack(record.stack, registers);
+    copy_stack(record.stack, cause.interruption.registers);
     if (record.fault.kind != CrashKind::abort) return;
     record.error_output.copy(channel_.control.error_output);
     record.fault.source = rust_source_in(record.stack);
@@ -171,19 +168,19 @@ void Crashes::record_signal(Crasher who, int signal, bool in_handler,
   });
 }
 
-void Crashes::record_fatal_panic(Crasher who, const BridgeRegisters& registers) {
-  write(who, place_of(bridge_return_address(), registers.sp), [&](protocol::CrashRecord& record) {
+void Crashes::record_fatal_panic(Crasher who, const FatalPanic& panic) {
+  write(who, [&](protocol::CrashRecord& record) {
     record.fault.cause = FindingKind::panic;
-    record.fault.kind = CrashKind::abort;
-    copy_stack(record.stack, registers);
+    record.fault.kind = panic.kind;
+    copy_stack(record.stack, panic.registers);
   });
 }
 
 void Crashes::record_unwound_panic(Crasher who, const UnwindingPanic& panic) {
-  write(who, place_of(panic.source, 0), [&](protocol::CrashRecord& record) {
+  write(who, [&](protocol::CrashRecord& record) {
     record.fault.cause = FindingKind::panic;
     record.fault.kind = CrashKind::abort;
-    record.fault.source = panic.source + 2 * panic.passed_on_at;
+    record.fault.source = panic.source + 2 * panic.other_source;
     record.stack.registers = panic.stack.registers;
     record.stack.start = panic.stack.start;
     record.stack.size = panic.stack.size;
@@ -193,7 +190,7 @@ void Crashes::record_unwound_panic(Crasher who, const UnwindingPanic& panic) {
 }
 
 void Crashes::record_exit(int status) {
-  write(Crasher::main, 0, [&](protocol::CrashRecord& record) {
+  write(Crasher::main, [&](protocol::CrashRecord& record) {
     record.fault.cause = FindingKind::exit_status;
     record.fault.status = static_cast<std::uint8_t>(status);
     copy_stack(record.stack, bridge_registers());

@@ -13,6 +13,8 @@ namespace heap {
 class Checker;
 }
 
+class Panics;
+struct FatalPanic;
 struct UnwindingPanic;
 
 // The first address from `sp` up that is on a stack.
@@ -31,8 +33,9 @@ void copy_stack(protocol::StackCopy<Capacity>& copy, const BridgeRegisters& regi
 // Each function concerns the calling thread. Records are those of the current job.
 class Crashes {
  public:
-  Crashes(protocol::Channel& channel, const Modules& modules, const Jobs& jobs)
-      : channel_(channel), modules_(modules), jobs_(jobs) {}
+  Crashes(protocol::Channel& channel, const Modules& modules, const Jobs& jobs,
+          const Panics& panics)
+      : channel_(channel), modules_(modules), jobs_(jobs), panics_(panics) {}
 
   // For a new run, or a new process.
   static void forget() {
@@ -48,7 +51,9 @@ class Crashes {
   static void before_signals() { bridge_note_interruption(&latest); }
 
   // The guest is about to handle that signal, and may go on to exit or to raise another.
-  static void entering_handler(int signal) { handled = {latest, signal}; }
+  void entering_handler(int signal) const {
+    handled = {latest, signal, jobs_.current().over_quota};
+  }
 
   // The heap checker has found an error at the instruction that is about to run. Returns its
   // signal.
@@ -60,7 +65,7 @@ class Crashes {
                      const heap::Checker* checker);
 
   // Of a panic that is certain to end the process.
-  void record_fatal_panic(protocol::Crasher who, const BridgeRegisters& registers);
+  void record_fatal_panic(protocol::Crasher who, const FatalPanic& panic);
 
   // Both as the process exits.
   void record_unwound_panic(protocol::Crasher who, const UnwindingPanic& panic);
@@ -73,11 +78,12 @@ class Crashes {
   struct Signalled {
     BridgeInterruption interruption;
     int signal;
+    bool over_quota;
   };
 
-  [[nodiscard]] bool counts_in_child(std::uint64_t place) const;
+  [[nodiscard]] bool counts(protocol::Crasher who) const;
   [[nodiscard]] protocol::CrashRecord& begin(protocol::Crasher who) const;
-  void write(protocol::Crasher who, std::uint64_t place, const auto& fill);
+  void write(protocol::Crasher who, const auto& fill);
 
   static inline std::atomic<unsigned> raised = 0;  // A bit for each signal.
   static thread_local BridgeInterruption latest;
@@ -87,6 +93,7 @@ class Crashes {
   protocol::Channel& channel_;
   const Modules& modules_;
   const Jobs& jobs_;
+  const Panics& panics_;
 };
 
 }  // namespace braid::runtime

@@ -78,11 +78,29 @@ Result make(const Syscall& call) {
   return bridge_pass_on(made);
 }
 
+// The kernel writes its results into the guest's msghdr, so that is changed in place, and put back.
+Result receive_message(const Syscall& call) {
+  const Address fields = call.args[1] + 2 * bridge_word_size;  // They have the form of an iovec.
+  const std::optional<Buffer> given = load_buffer(fields, 0);
+  if (!given) return make(call);
+  const auto store = [&](Address array, std::uint64_t count) {
+    return write_guest(fields, bytes_in(array).first(bridge_word_size)) &&
+           write_guest(fields + bridge_word_size, bytes_in(count).first(bridge_word_size));
+  };
+  Syscall vector = call;
+  vector.args = {0, given->address, given->size};
+  shorten_vector(vector, PROT_WRITE);
+  if (vector.args[1] == given->address || !store(vector.args[1], vector.args[2])) return make(call);
+  const Result result = make(call);
+  return store(given->address, given->size) ? result : -EFAULT;
+}
+
 }  // namespace
 
 // QEMU refuses a buffer unless all of it is mapped, whereas Linux copies as far as it can. That is
 // what makes a length that is far too large an overflow, and not an error.
 Result Syscall::pass_on() const {
+  if (number == SYS_recvmsg) return receive_message(*this);
   const std::optional<BufferArg> arg = buffer_of(*this);
   if (!arg) return make(*this);
   Syscall shortened = *this;

@@ -40,8 +40,7 @@ void Jobs::finish() {
 
 void Jobs::discard() {
   collect_hits(channel_.edge_table, {});
-  channel_.comparisons.claimed = 0;
-  channel_.calls.claimed = 0;
+  if (!control_.fresh) channel_.comparisons.claimed = channel_.calls.claimed = 0;
   current().clear_result();
   control_.deadline.store({});
 }

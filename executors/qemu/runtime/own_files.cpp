@@ -1,7 +1,11 @@
 #include <braid/executors/qemu/runtime/own_files.hpp>
 
+#include <linux/major.h>
+#include <sys/sysmacros.h>
+
 #include <filesystem>
 
+#include <braid/executors/detail/containment/landlock.hpp>
 #include <braid/executors/detail/path_text.hpp>
 #include <braid/executors/detail/processes.hpp>
 #include <braid/executors/qemu/launch.hpp>
@@ -80,6 +84,30 @@ bool is_own_terminal(std::string_view path) {
          std::ranges::any_of(detail::processes_in_session(getsid(0)), [&](pid_t process) {
            return holds_master_of(process, path.substr(folder.size()));
          });
+}
+
+bool is_foreign_terminal(int fd) {
+  struct stat file{};
+  return fstat(fd, &file) == 0 && S_ISCHR(file.st_mode) &&
+         major(file.st_rdev) == UNIX98_PTY_SLAVE_MAJOR &&
+         !is_own_terminal("/dev/pts/" + std::to_string(minor(file.st_rdev)));
+}
+
+// A second set of rules can only narrow the first, so this one names all else.
+bool give_up_terminals() {
+  namespace fs = std::filesystem;
+  static thread_local bool given_up = false;
+  if (given_up) return true;
+  detail::Landlock rules(true);
+  std::error_code unreachable;
+  for (const char* folder : {"/", "/dev"}) {
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder, unreachable)) {
+      const auto is_entry = [&](auto path) { return fs::equivalent(path, entry, unreachable); };
+      if (std::ranges::none_of(std::array{"/", "/dev", "/dev/pts"}, is_entry)) rules.allow(entry);
+    }
+  }
+  given_up = rules.enter();
+  return given_up;
 }
 
 Answer open_environment(const Syscall& call, const Traits& traits) {

@@ -46,6 +46,19 @@ std::uint64_t rust_location_at(Address address) {
   return content_hash(ByteView(bytes).subspan(word, word + position_size)) | 1;
 }
 
+bool has_any(std::string_view text, std::initializer_list<std::string_view> parts) {
+  return std::ranges::any_of(parts,
+                             [&](auto part) { return text.find(part) != std::string_view::npos; });
+}
+
+// Whether the last panic's message is one that Rust's library gives for the death of a thread.
+bool tells_of_other_thread(std::string_view words) {
+  const std::size_t last = words.rfind(" panicked at ");
+  return last != std::string_view::npos &&
+         has_any(words.substr(last), {": Any", "scoped thread panicked", ": PoisonError",
+                                      ": RecvError", ": SendError"});
+}
+
 }  // namespace
 
 // A compiler merges the calls that start different panics, so the place of the call does not tell
@@ -78,14 +91,27 @@ void Panics::note_mapped(Pages pages, int fd, std::uint64_t offset) {
   for (const detail::GoTable::Function& function : go.functions()) {
     if (function.name == "runtime.fatalpanic" || function.name == "runtime.fatalthrow") {
       place(function.begin, Function::go_fatal);
+    } else if (function.name == "runtime.throw") {
+      place(function.begin, Function::go_throw);
+    } else if (function.name == "runtime.morestack") {
+      place(function.begin, Function::go_more_stack);
+    } else if (function.name == "runtime.newstack") {
+      go_stack_growers_.emplace_back(pages.start + (function.begin - *start),
+                                     pages.start + (function.end - *start));
     }
   }
 
-  // Few files have the unwinder: its own library, and those that handle exceptions without that.
-  constexpr std::string_view raise = "_Unwind_RaiseException";
   const auto section = [&](std::string_view name) {
     return text_of(detail::raw_section(file.bytes(), name).bytes);
   };
+  // Each runtime has a string of its own, which outlasts `strip`.
+  const std::string_view constants =
+      section(".rodata").empty() ? text_of(file.bytes()) : section(".rodata");
+  if (has_any(constants, {"SanitizerTool"})) has_sanitizer_ = true;
+  if (has_any(constants, {"RUST_BACKTRACE"})) has_rust_ = true;
+
+  // Few files have the unwinder: its own library, and those that handle exceptions without that.
+  constexpr std::string_view raise = "_Unwind_RaiseException";
   const std::string_view dynamic_names = section(".dynstr");
   const bool is_linked_in =
       dynamic_names.find("_Unwind_") == std::string_view::npos &&
@@ -106,11 +132,36 @@ const Panics::Site* Panics::find(Address pc) const {
   return found != sites_.end() ? &*found : nullptr;
 }
 
-bool Panics::reached(const BridgeRegisters& registers) {
+bool Panics::sees_headline() const {
+  const std::string words = errors_.end();
+  const std::string rule(65, '=');
+  return (has_sanitizer_ && has_any(words, {"Sanitizer: ", rule, ": runtime error: "})) ||
+         (has_rust_ && has_any(words, {" panicked at "}));
+}
+
+bool Panics::is_growing_go_stack() const {
+  const Address caller = bridge_return_address();
+  return std::ranges::any_of(go_stack_growers_, [&](const auto& function) {
+    return caller > function.first && caller <= function.second;
+  });
+}
+
+std::optional<FatalPanic> Panics::reached(const BridgeRegisters& registers) {
   constexpr std::uint64_t search_phase = 1;
   const Site* site = find(bridge_code_address(registers.pc));
-  if (site == nullptr) return false;
-  if (site->function == Function::go_fatal) return true;
+  if (site == nullptr) return std::nullopt;
+  switch (site->function) {
+    case Function::go_fatal:
+      return FatalPanic{CrashKind::abort, registers};
+    case Function::go_throw:
+      if (is_growing_go_stack()) return FatalPanic{CrashKind::stack_overflow, short_of_stack};
+      return std::nullopt;
+    case Function::go_more_stack:
+      short_of_stack = registers;
+      return std::nullopt;
+    default:
+      break;
+  }
   // A personality's arguments are a version, actions, the class in 64 bits, and the exception.
   const bool raises = site->function == Function::raise_exception;
   const unsigned exception = raises ? 0 : 2 + 8 / bridge_word_size;
@@ -118,20 +169,27 @@ bool Panics::reached(const BridgeRegisters& registers) {
       is_rust_exception(bridge_function_argument(exception))) {
     remember(registers);
   }
-  return false;
+  return std::nullopt;
 }
 
-// The first thread usually passes on the panic of one that it joins, so the other's stack is kept.
+// If the first thread only passes on another's panic, the other's stack is kept. `resume_unwind`
+// does so without a source. Whichever is blamed, both sources make the group.
 void Panics::remember(const BridgeRegisters& registers) {
   auto panic = std::make_unique_for_overwrite<UnwindingPanic>();
   copy_stack(panic->stack, registers);
   panic->source = rust_source_in(panic->stack);
   panic->in_other_thread = gettid() != getpid();
-  if (unwinding_ && unwinding_->in_other_thread && !panic->in_other_thread) {
-    unwinding_->passed_on_at = panic->source;
-  } else {
-    unwinding_ = std::move(panic);
+  if (unwinding_ && !panic->in_other_thread) {
+    if (!unwinding_->in_other_thread) {
+      panic->other_source = unwinding_->other_source;
+    } else if (panic->source == 0 || tells_of_other_thread(errors_.end())) {
+      unwinding_->other_source = panic->source;
+      return;
+    } else {
+      panic->other_source = unwinding_->source;
+    }
   }
+  unwinding_ = std::move(panic);
 }
 
 }  // namespace braid::runtime

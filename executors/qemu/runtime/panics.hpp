@@ -14,12 +14,18 @@
 
 namespace braid::runtime {
 
+struct FatalPanic {
+  CrashKind kind;
+  BridgeRegisters registers;
+};
+
 struct UnwindingPanic {
   static constexpr int exit_status = 101;
 
-  std::uint64_t source = 0;        // As in protocol::Fault.
-  std::uint64_t passed_on_at = 0;  // The source of a later panic, in the first thread.
-  bool in_other_thread = false;    // Than the first of its process.
+  std::uint64_t source = 0;  // As in protocol::Fault.
+  // If the first thread has panicked after another, the source of the one that is not blamed.
+  std::uint64_t other_source = 0;
+  bool in_other_thread = false;  // Than the first of its process.
   protocol::WholeStack stack;
 };
 
@@ -29,15 +35,22 @@ struct UnwindingPanic {
 // Callers hold the MemoryLock.
 class Panics {
  public:
-  explicit Panics(const Modules& modules) : modules_(modules) {}
+  Panics(const Modules& modules, const protocol::ErrorOutput& errors)
+      : modules_(modules), errors_(errors) {}
 
   // Of executable pages, which `modules` has been told of.
   void note_mapped(Pages pages, int fd, std::uint64_t offset);
 
   [[nodiscard]] bool is_site(Address pc) const { return find(pc) != nullptr; }
 
-  // The guest is at a site. Returns true if the process is now certain to die of a panic.
-  [[nodiscard]] bool reached(const BridgeRegisters& registers);
+  // The guest is at a site. Returns the panic that the process is now certain to die of, if any.
+  [[nodiscard]] std::optional<FatalPanic> reached(const BridgeRegisters& registers);
+
+  // These two need no lock. Whether a file of this process has a sanitizer's runtime.
+  [[nodiscard]] bool has_sanitizer() const { return has_sanitizer_; }
+
+  // Whether standard error has the start of a report that a runtime in this process could write.
+  [[nodiscard]] bool sees_headline() const;
 
   // The Rust panic that would be to blame for an exit. Null if there has been none.
   [[nodiscard]] const UnwindingPanic* unwinding() const { return unwinding_.get(); }
@@ -48,6 +61,8 @@ class Panics {
  private:
   enum class Function : std::uint8_t {
     go_fatal,
+    go_throw,
+    go_more_stack,
     raise_exception,
     personality,  // The unwinder calls it for each frame. A static program need not name any other.
   };
@@ -58,10 +73,18 @@ class Panics {
   };
 
   [[nodiscard]] const Site* find(Address pc) const;
+  [[nodiscard]] bool is_growing_go_stack() const;
   void remember(const BridgeRegisters& registers);
 
+  // A goroutine's, as it last left its own stack for the runtime's to have it grown.
+  static inline thread_local BridgeRegisters short_of_stack{};
+
   const Modules& modules_;
-  std::unordered_set<CodeLocation> scanned_;  // The starts of mappings.
+  const protocol::ErrorOutput& errors_;
+  std::atomic<bool> has_sanitizer_ = false;
+  std::atomic<bool> has_rust_ = false;
+  std::vector<std::pair<Address, Address>> go_stack_growers_;  // Their starts and ends.
+  std::unordered_set<CodeLocation> scanned_;                   // The starts of mappings.
   std::vector<Site> sites_;
   std::unique_ptr<UnwindingPanic> unwinding_;
 };

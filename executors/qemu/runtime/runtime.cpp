@@ -88,7 +88,7 @@ void Runtime::start_run() {
   jobs_.start_clock();
   ByteView input = jobs_.input();
   tracer_.start_run(jobs_.current(), input);
-  if (starts_with_input_ || config_.argument_sizes[0] != 0) {
+  if (channel_.control.input_precedes_children || config_.argument_sizes[0] != 0) {
     jobs_.current().crash_claims.pass(protocol::Milestone::touched_input);
   }
   give_arguments(input);

@@ -88,6 +88,7 @@ class Runtime {
   void time_out(bool by_clock);
   void end_with_hang();
 
+  void note_use_of_input(const Syscall& call, const Traits& traits);
   Result contain(const Syscall& call, const Traits& traits);
   Result dispatch(const Syscall& call, const Traits& traits);
   Result use_files(const Syscall& call, const Traits& traits);
@@ -118,14 +119,13 @@ class Runtime {
   Jobs jobs_{channel_, config_};
   ComparisonLog comparisons_{channel_, modules_};
   Probes probes_{channel_, modules_};
-  Crashes crashes_{channel_, modules_, jobs_};
-  Panics panics_{modules_};
+  Panics panics_{modules_, channel_.control.error_output};
+  Crashes crashes_{channel_, modules_, jobs_, panics_};
   tracer::Tracer tracer_{channel_, modules_, files_};
   std::unique_ptr<heap::Checker> heap_;
 
   Address entry_point_ = 0;  // Set if the snapshot is to be taken there.
   bool snapshot_due_ = false;
-  bool starts_with_input_ = false;  // The first thing that each run does is to use its input.
   bool forked_from_snapshot_ = false;
   bool restorable_ = false;
   bool irreversible_ = false;

@@ -8,14 +8,11 @@ namespace {
 
 // A sanitizer's report, or Rust's backtrace, can be hundreds of times the work of a whole run. Its
 // first words prove nothing, but they earn the run the chance to finish it.
-bool may_be_reporting(protocol::Job& job, const protocol::ErrorOutput& output) {
+bool may_be_reporting(protocol::Job& job, const Panics& panics) {
   constexpr Work work_of_report = 200 * work_per_millisecond;
   if (job.work - job.work_limit > work_of_report) return false;
   if (job.crash_claims.passed(protocol::Milestone::began_report)) return true;
-  const std::string words = output.end();
-  const bool began = std::ranges::any_of(
-      std::array{"Sanitizer: ", "================", ": runtime error: ", " panicked at "},
-      [&](const char* headline) { return words.find(headline) != std::string::npos; });
+  const bool began = panics.sees_headline();
   if (began) job.crash_claims.pass(protocol::Milestone::began_report);
   return began;
 }
@@ -56,14 +53,13 @@ void Runtime::reached_panic_site(Address pc) {
   // Within a block, only the program counter's bit for Thumb is up to date.
   BridgeRegisters registers = bridge_registers();
   registers.pc = pc + (registers.pc - bridge_code_address(registers.pc));
-  if (panics_.reached(registers) && fault_handler.signal() == 0) {
-    crashes_.record_fatal_panic(crasher(), registers);
-  }
+  const std::optional<FatalPanic> panic = panics_.reached(registers);
+  if (panic && fault_handler.signal() == 0) crashes_.record_fatal_panic(crasher(), *panic);
 }
 
 // In translated code the registers are not all up to date, so a stack waits for the safe point.
 void Runtime::time_out(bool by_clock) {
-  if (!by_clock && may_be_reporting(jobs_.current(), channel_.control.error_output)) return;
+  if (!by_clock && may_be_reporting(jobs_.current(), panics_)) return;
   if (config_.record_hangs && !run_over_) {
     hang_due = by_clock;
     bridge_request_safe_point();
@@ -82,7 +78,7 @@ void Runtime::signal_delivered(int signal, bool is_fault) {
   signals_.make_real();
   tracer_.signal_delivered();
   if (is_fault ? signal == SIGTRAP : signal != SIGABRT) return;
-  if (fault_handler.signal() == 0) Crashes::entering_handler(signal);
+  if (fault_handler.signal() == 0) crashes_.entering_handler(signal);
   fault_handler.enter(signal);
 }
 

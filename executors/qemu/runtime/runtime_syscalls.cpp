@@ -2,6 +2,7 @@
 #include <sched.h>
 
 #include <braid/executors/qemu/runtime/execute.hpp>
+#include <braid/executors/qemu/runtime/own_files.hpp>
 #include <braid/executors/qemu/runtime/runtime.hpp>
 
 namespace braid::runtime {
@@ -27,18 +28,12 @@ Result Runtime::syscall(Syscall call) {
   if (world_.role == Role::searching && is_snapshot_point(call, traits)) {
     channel_.control.snapshot_call.set(name_of(call));
     snapshot_due_ = true;
-    starts_with_input_ = channel_.control.input_touched = files_.input().touched_by(call, traits);
     return bridge_restart;
   }
   if (world_.role != Role::searching) {
     const Work work = traits.effect == Effect::memory ? work_per_memory_call : work_per_syscall;
     jobs_.current().work.fetch_add(work, std::memory_order_relaxed);
-    protocol::CrashClaims& claims = jobs_.current().crash_claims;
-    if (!claims.passed(protocol::Milestone::touched_input) &&
-        files_.input().touched_by(call, traits)) {
-      claims.pass(protocol::Milestone::touched_input);
-      channel_.control.input_touched = true;
-    }
+    note_use_of_input(call, traits);
     // The supervisor kills a run that stays blocked, and it then has no chance to say where.
     // Nor has one that exhausts its memory, which is put down to its last request for more.
     const bool allocates =
@@ -54,6 +49,18 @@ Result Runtime::syscall(Syscall call) {
   }
   if (tracer_.following()) return tracer_.syscall(call, [&] { return contain(call, traits); });
   return contain(call, traits);
+}
+
+// Runs are alike until they use their input. So once one has done so before starting any child, no
+// later one has to be watched.
+void Runtime::note_use_of_input(const Syscall& call, const Traits& traits) {
+  protocol::Control& control = channel_.control;
+  protocol::CrashClaims& claims = jobs_.current().crash_claims;
+  const bool known = control.input_touched && claims.passed(protocol::Milestone::touched_input);
+  if (known || !files_.input().touched_by(call, traits)) return;
+  claims.pass(protocol::Milestone::touched_input);
+  control.input_touched = true;
+  control.input_precedes_children = !claims.passed(protocol::Milestone::started_child);
 }
 
 Result Runtime::contain(const Syscall& call, const Traits& traits) {
@@ -73,7 +80,7 @@ Result Runtime::dispatch(const Syscall& call, const Traits& traits) {
       return paths_.disguise(call, call.pass_on());
     case Effect::memory:
       if (traits.descriptors[0] != Traits::no_arg) files_.make_real();
-      return memory_.call(call);
+      return memory_.call(in_run ? call : AddressSpace::fit_for_forking(call));
     case Effect::files:
     case Effect::file_system:
       return paths_.disguise(call, use_files(call, traits));
@@ -181,10 +188,14 @@ Result Runtime::replace_program(const Syscall& call, const Traits& traits) {
   const auto* launch = std::get_if<detail::Launch>(&plan);
   if (launch == nullptr && std::get<Answer>(plan)) return *std::get<Answer>(plan);
   const PathAt path = path_in(call, traits.paths[0]);
-  if (launch != nullptr ||
-      (path.name != nullptr && faccessat(path.directory, path.name, X_OK, 0) == 0)) {
-    vfork_.before_execute();
+  const bool runs_natively = launch == nullptr && path.name != nullptr &&
+                             faccessat(path.directory, path.name, X_OK, AT_EMPTY_PATH) == 0;
+  if (runs_natively) {
+    if (config_.containment.on && !give_up_terminals()) return -EPERM;
+    // It may use the input unseen.
+    jobs_.current().crash_claims.pass(protocol::Milestone::touched_input);
   }
+  if (launch != nullptr || runs_natively) vfork_.before_execute();
   return launch != nullptr ? execute(*launch, channel_id_, to_hex(world_)) : call.pass_on();
 }
 

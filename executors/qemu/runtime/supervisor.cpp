@@ -120,7 +120,9 @@ Supervisor::Death Supervisor::watch(pid_t worker) {
     if (sigtimedwait(&awaited, nullptr, &watch_period) == SIGTERM) shut_down(worker);
     if (death.verdict) continue;
     death.verdict = look_at_job();
-    if (death.verdict) kill(worker, SIGKILL);
+    if (!death.verdict) continue;
+    channel_.job(death.verdict->job).crash_claims.pass(protocol::Milestone::cut_off);
+    kill(worker, SIGKILL);
   }
   if (jobs_.number() != first_job) irreversible_in_a_row_ = idle_deaths_ = 0;
   return death;

@@ -3,7 +3,9 @@
 #include <pthread.h>
 #include <sys/random.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
+#include <sys/sysinfo.h>
 #include <sys/uio.h>
 
 #include "script.h"
@@ -134,6 +136,11 @@ static void copy_partly(char** argv) {
   int ends[2];
   EXPECT(pipe(ends) == 0 && write(ends[1], "abc", 3) == 3 && read(ends[0], room, mib) == 3);
   read_partly(open(argv[1], O_RDONLY), wanted);
+  struct iovec part = {room, mib};
+  struct msghdr message = {.msg_iov = &part, .msg_iovlen = 1};
+  EXPECT(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0 && write(ends[1], "xyz", 3) == 3);
+  EXPECT(recvmsg(ends[0], &message, 0) == 3 && room[2] == 'z' && message.msg_iov == &part);
+  EXPECT(send(ends[1], room + 2047, 100, 0) == -1 && errno == EFAULT);
   read_partly(open(argv[0], O_RDONLY), "\177ELF");
   const int file = memfd_create("file", 0);
   EXPECT(write(file, room, mib) == 2048 && writev(file, &(struct iovec){room, mib}, 1) == 2048);
@@ -143,7 +150,15 @@ static void copy_partly(char** argv) {
   EXPECT(syscall(SYS_getdents64, open("/", O_RDONLY), room, mib) > 0);
 }
 
+static void reserve_more_than_there_is(void) {
+  struct sysinfo machine;
+  EXPECT(sysinfo(&machine) == 0);
+  const size_t half = (machine.totalram + machine.totalswap) * machine.mem_unit / 2 / page;
+  for (int each = 0; each < 3; ++each) *map_pages(half, writable) = 1;
+}
+
 int main(int argc, char** argv) {
+  if (getenv("RESERVE")) reserve_more_than_there_is();
   if (argc > 2) limit_stack(atoi(argv[2]) * mib);
   char* const early = map_mib(1);
   early[0] = 7;

@@ -1,6 +1,7 @@
 /* Uses its own parts of /proc and /dev. Any other input is a path, which it tries to create. */
 #include <pthread.h>
 #include <pty.h>
+#include <sys/sendfile.h>
 
 #include "script.h"
 
@@ -47,8 +48,43 @@ static void insist_on_space(void) {
   if (ftruncate(fileno(tmpfile()), 300 << 20) != 0) abort();
 }
 
+/* Returns a bit for each of two ways of turning the terminal's echo off that has worked. */
+static int change_terminal(const char* path) {
+  int changed = 0;
+  for (int way = 0; way < 2; ++way) {
+    struct termios settings = {.c_cflag = CS8 | CREAD | B38400};
+    const int fd = open(path, O_NOCTTY | (way == 0 ? O_RDONLY : O_RDWR));
+    changed |= (tcsetattr(fd, TCSANOW, &settings) == 0) << way;
+  }
+  return changed;
+}
+
+/* No emulator can load a program that has no name. */
+static void go_native(char** argv) {
+  const int copy = memfd_create("copy", 0);
+  EXPECT(sendfile(copy, open(argv[0], O_RDONLY), NULL, 1 << 20) > 0);
+  fexecve(copy, (char*[]){argv[0], argv[1], "native", NULL}, environ);
+  EXPECT(0);
+}
+
+static void fill_disk(int signal) {
+  EXPECT(ftruncate(fileno(tmpfile()), 300 << 20) != 0);
+  _exit(signal);
+}
+
 int main(int argc, char** argv) {
   read_wish(argv[1]);
+  if (strncmp(wanted, "native ", 7) == 0 && argc == 2) go_native(argv);
+  if (strncmp(wanted, "native ", 7) == 0 || strncmp(wanted, "change ", 7) == 0) {
+    EXPECT(open(getenv("TMPDIR"), O_TMPFILE | O_RDWR, 0600) >= 0);
+    return change_terminal(wanted + 7);
+  }
+  if (strncmp(wanted, "log ", 4) == 0) return fputs("x", fopen(wanted + 4, "a")) < 0;
+  if (asked("fault-and-dump")) signal(SIGSEGV, fill_disk), *(volatile int*)0 = 1;
+  if (asked("fault-in-child")) {
+    if (fork() == 0) *(volatile int*)0 = 1;
+    wait(NULL), insist_on_space();
+  }
   if (asked("name-threads")) name_threads();
   if (asked("use-terminals")) use_terminals();
   if (asked("read-environment")) read_environment();

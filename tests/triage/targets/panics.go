@@ -4,6 +4,7 @@ package main
 import (
 	"io"
 	"os"
+	"runtime/debug"
 	"sync"
 )
 
@@ -21,7 +22,14 @@ func panics(input []byte) { panic(string(input)) }
 //go:noinline
 func unlocks() { new(sync.Mutex).Unlock() }
 
+//go:noinline
+func descends(depth int) int { return descends(depth+1) + 1 }
+
+//go:noinline
+func sinks(depth int) int { return sinks(depth+2) + 2 }
+
 func main() {
+	debug.SetMaxStack(1 << 20)
 	input, _ := io.ReadAll(os.Stdin)
 	os.Stderr.Write(input)
 	switch input[0] {
@@ -33,6 +41,10 @@ func main() {
 		panics(input)
 	case 'u':
 		unlocks()
+	case 'd':
+		descends(0)
+	case 's':
+		sinks(0)
 	case 'g':
 		go faults()
 		select {}

@@ -16,6 +16,16 @@ fn unwraps(input: &[u8]) -> u8 {
     String::from_utf8_lossy(input).parse().unwrap()
 }
 
+#[inline(never)]
+fn refuses(input: &[u8]) -> u8 {
+    match input[1] {
+        b'1' => panic!("one"),
+        b'2' => panic!("two"),
+        b'3' => panic!("three"),
+        other => other,
+    }
+}
+
 fn main() {
     let mut input = Vec::new();
     std::io::stdin().read_to_end(&mut input).unwrap();
@@ -24,10 +34,20 @@ fn main() {
     let number = match input[0] {
         b'u' => unwraps(&input),
         b'p' => panic!("{:?}", input),
+        b'r' => refuses(&input),
         b'c' => caught() as u8,
         b'C' => std::process::exit(100 + caught() as i32),
         b'e' => std::process::exit(101),
         b't' => std::thread::spawn(move || indexes(&input[1..])).join().unwrap(),
+        b'T' => {
+            let copy = input.clone();
+            let _ = std::thread::spawn(move || indexes(&copy[1..])).join();
+            unwraps(&input)
+        }
+        b'R' => {
+            let ended = std::thread::spawn(move || indexes(&input[1..])).join();
+            std::panic::resume_unwind(ended.unwrap_err())
+        }
         _ => indexes(&input),
     };
     println!("{}", number);

@@ -17,6 +17,10 @@ APART static void frees_twice(void) { free(block), free(block), ++size; }
 APART static void adds(void) { number += 2, ++size; }
 APART static void shifts(void) { number = 1 << size, ++size; }
 APART static void aborts(void) { abort(); }
+APART static void forges(void) {
+  fprintf(stderr, "#0 %p\n", __builtin_return_address(0) - 1);
+  abort();
+}
 
 int main(void) {
   char input[200] = {0};
@@ -31,6 +35,8 @@ int main(void) {
   if (*input == 'a') adds();
   if (*input == 's') shifts();
   if (*input == 'A') aborts();
+  if (*input == 'F') forges();
+  while (*input == 'S') ++size;
   if (*input == 'h') block = malloc(size << 50);
   block = NULL; /* A leak is no finding. */
   return *input == 'e' ? 101 : 0;

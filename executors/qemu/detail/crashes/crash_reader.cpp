@@ -1,5 +1,6 @@
 #include <braid/executors/qemu/detail/crashes/crash_reader.hpp>
 
+#include <braid/executors/detail/checked_records.hpp>
 #include <braid/executors/qemu/detail/crashes/blame.hpp>
 #include <braid/executors/qemu/detail/crashes/sanitizer_report.hpp>
 
@@ -17,13 +18,17 @@ bool may_pass_on(const Crash& parent) {
          (parent.kind == CrashKind::abort || parent.kind == CrashKind::signal);
 }
 
+// One of Braid's own limits had refused the run something, so the crash is not the target's bug.
+bool was_provoked(const SharedChannel& channel, const protocol::Job& job, Crasher who) {
+  return job.over_quota && (!job.crash_claims.finished(who) ||
+                            checked(channel->crash_record(job, who).fault.over_quota));
+}
+
 }  // namespace
 
 const Crash* CrashReader::judge(const SharedChannel& channel, const protocol::Job& job,
                                 Execution& execution) {
-  if (execution.outcome == Outcome::stopped || execution.outcome == Outcome::out_of_memory) {
-    return nullptr;
-  }
+  if (execution.outcome == Outcome::stopped) return nullptr;
   const bool signalled = execution.outcome == Outcome::crash;
   std::optional<Crash> crash = read(channel, job, Crasher::main);
   if (!crash && signalled) {
@@ -33,12 +38,12 @@ const Crash* CrashReader::judge(const SharedChannel& channel, const protocol::Jo
     crash.emplace().cause = FindingKind::exit_status;
     crash->status = execution.code;
   }
-  if (!crash || may_pass_on(*crash)) {
+  if (!crash || ((may_pass_on(*crash) || was_provoked(channel, job, Crasher::main)) &&
+                 !was_provoked(channel, job, Crasher::child))) {
     if (std::optional<Crash> child = read(channel, job, Crasher::child)) crash = std::move(child);
   }
   if (!crash) return nullptr;
-  // One of Braid's own limits has refused the run something, so this is not the target's bug.
-  if (job.over_quota) {
+  if (was_provoked(channel, job, crash->in_child ? Crasher::child : Crasher::main)) {
     execution = {Outcome::out_of_memory, 0, execution.work};
     return nullptr;
   }
@@ -86,8 +91,9 @@ std::optional<Crash> CrashReader::read(const SharedChannel& channel, const proto
                                                ? unwinder.from_wild_jump(fault.jump, limit)
                                                : unwinder.from_instruction(limit);
   const bool aborted = crash.cause == FindingKind::signal && crash.kind == CrashKind::abort;
-  const std::size_t reporting =
-      aborted ? frames_of_report(frames, record.error_output.end(), layout_) : 0;
+  const std::string words =
+      aborted && checked(record.has_sanitizer) ? record.error_output.end() : "";
+  const std::size_t reporting = aborted ? frames_of_report(frames, words, layout_) : 0;
   if (reporting > 0) crash.cause = FindingKind::sanitizer;
   blame(crash, frames, reporting, layout_.machine(), helpers_);
   crash.stack.resize(std::min(crash.stack.size(), most_frames));

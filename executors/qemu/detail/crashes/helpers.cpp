@@ -26,8 +26,11 @@ unsigned callers_of(std::uint64_t address, const UnwoundFrame& in_file_of) {
 // Such a function may be generic, and then each copy has few callers.
 bool is_named_for_rust_panics(const UnwoundFrame& frame) {
   const Function* function = frame.place.file->function_at(offset_of(frame.place.location));
-  return function != nullptr && (function->name.starts_with("std::panicking::") ||
-                                 function->name.starts_with("core::panicking::"));
+  if (function == nullptr) return false;
+  // The last is in Rust's newer mangling, which stays as it is.
+  const std::string_view name = function->name;
+  return name.starts_with("std::panicking::") || name.starts_with("core::panicking::") ||
+         name.find("3std9panicking11begin_panic") != std::string_view::npos;
 }
 
 std::uint64_t hash_of_places(std::span<const UnwoundFrame> frames) {
@@ -155,8 +158,9 @@ std::optional<Helpers::Callee> Helpers::fatal_callee(const UnwoundFrame& frame,
   return around;
 }
 
-// Rust's compiler puts a trap after a call that cannot return. That holds where the callee has no
-// table to show its bounds, and where an unoptimised program calls it through a register.
+// Rust's compiler puts a trap, or the function's end, after a call that cannot return. That holds
+// where the callee has no table to show its bounds, and where an unoptimised program calls it
+// through a register.
 std::optional<Helpers::Callee> Helpers::fatal_rust_callee(const UnwoundFrame& frame,
                                                           const UnwoundFrame& caller) {
   std::optional<Callee> callee = fatal_callee(frame, caller, false);
@@ -166,7 +170,10 @@ std::optional<Helpers::Callee> Helpers::fatal_rust_callee(const UnwoundFrame& fr
   if (next && next->flow == Flow::jump && !next->conditional && next->target) {
     next = flow_of(caller).decode(*next->target, caller.place.thumb);
   }
-  if (!next || next->flow != Flow::trap) return callee;
+  const std::uint32_t offset = offset_of(caller.place.location);
+  const Function* function = caller.place.file->function_at(offset);
+  const bool ends_function = function != nullptr && function->end == offset + call->size;
+  if (!ends_function && (!next || next->flow != Flow::trap)) return callee;
 
   if (!callee) callee.emplace().caller = caller.place.location;
   const std::optional<std::uint64_t> named = call->target ? call->target : call->slot;

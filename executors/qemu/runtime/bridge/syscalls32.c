@@ -75,6 +75,9 @@ static bool unpack_socketcall(struct BridgeSyscall* call) {
     case SYS_GETPEERNAME: return unpack(call, TARGET_NR_getpeername, address, 3);
     case SYS_SENDTO:      return unpack(call, TARGET_NR_sendto, address, 6);
     case SYS_SENDMSG:     return unpack(call, TARGET_NR_sendmsg, address, 3);
+    case SYS_RECV:        return unpack(call, TARGET_NR_recvfrom, address, 4);
+    case SYS_RECVFROM:    return unpack(call, TARGET_NR_recvfrom, address, 6);
+    case SYS_RECVMSG:     return unpack(call, TARGET_NR_recvmsg, address, 3);
     case SYS_SOCKETPAIR:  return unpack(call, TARGET_NR_socketpair, address, 4);
     default:              return true;
   }

@@ -35,6 +35,7 @@ void substitute_path(Syscall& call, Traits::PathArg arg, std::string path) {
 
 FileGuard::FileGuard(protocol::Channel& channel, const protocol::Config& config)
     : config_(config),
+      control_(channel.control),
       ledger_(channel, config),
       overlay_(channel, config),
       writable_(detail::lines_of(config.containment.writable.get())),
@@ -72,7 +73,7 @@ Result FileGuard::call(Syscall call, const Traits& traits) {
   if (call.number == SYS_sendmmsg && !config_.containment.network) return -ENOSYS;
   if (const auto growth = growth_in(call)) return grow(call, *growth);
   if (names_socket(call)) return use_socket(call);
-  if (!use_of(call, traits, 0).any()) return call.pass_on();
+  if (!use_of(call, traits, 0).any()) return open_flags(call) ? open_to_read(call) : call.pass_on();
 
   if (traits.descriptors[0] == 0) return change_by_descriptor(call, call.int_arg(0));
   const PathAt path = path_in(call, traits.paths[0]);
@@ -82,6 +83,16 @@ Result FileGuard::call(Syscall call, const Traits& traits) {
     return change_by_descriptor(call, path.directory);
   }
   return change_by_path(call, traits);
+}
+
+// That is enough to change a terminal's settings, and to take what is typed there.
+Result FileGuard::open_to_read(const Syscall& call) {
+  const Result result = call.pass_on();
+  const auto fd = static_cast<int>(result);
+  if (failed(result) || !is_foreign_terminal(fd)) return result;
+  ledger_.note(Refusal::write, absolute_name({fd, ""}));
+  close(fd);
+  return -EACCES;
 }
 
 // A name that is taken, or a file that is missing, is left to the kernel to complain of.
@@ -109,6 +120,16 @@ FileGuard::Route FileGuard::route_for(const Place& place, FileUse use) {
 // cannot.
 bool FileGuard::is_copied_folder(const Place& place) const {
   return place.type == S_IFDIR && is_under_any(place.name, copied_);
+}
+
+// A crash that only a refusal has caused must not repeat in the fresh run that confirms it. So that
+// run gets a copy of any file that it could write natively, unless that would exhaust its quota.
+bool FileGuard::copies_to_confirm(const Syscall& call, const Place& place) const {
+  std::error_code no_size;
+  return control_.fresh && place.type == S_IFREG && !belongs_to_kernel(place.name) &&
+         access(place.name.c_str(), W_OK) == 0 &&
+         (opens_log(open_flags(call).value_or(0)) ||
+          std::filesystem::file_size(place.name, no_size) <= ledger_.disk_left() / 2);
 }
 
 // Such as /dev/null, or the file that /dev/stdout leads to.
@@ -180,7 +201,8 @@ Result FileGuard::change_by_path(Syscall& call, const Traits& traits) {
   int error = 0;
   for (const auto& [index, place, use] : named) {
     Route route = route_for(place, use);
-    if (route == Route::refused && place.type == S_IFDIR && opens_nameless_file(call)) {
+    if (route == Route::refused &&
+        ((place.type == S_IFDIR && opens_nameless_file(call)) || copies_to_confirm(call, place))) {
       route = Route::overlay;
     }
     const Answer spared = route == Route::refused ? spare_folder(call, place) : std::nullopt;

@@ -47,9 +47,11 @@ class FileGuard {
   [[nodiscard]] Answer redirect_paths(Syscall& call, const Traits& traits);
   [[nodiscard]] Route route_for(const Place& place, FileUse use);
   [[nodiscard]] bool is_copied_folder(const Place& place) const;
+  [[nodiscard]] bool copies_to_confirm(const Syscall& call, const Place& place) const;
   [[nodiscard]] bool is_own_output(const Place& place) const;
   [[nodiscard]] int admit(const Syscall& call, const Place& place, FileUse use, Route route);
 
+  Result open_to_read(const Syscall& call);
   Result change_by_path(Syscall& call, const Traits& traits);
   Result open_setting(Syscall& call, const Traits& traits, const Place& place);
   Result change_by_descriptor(const Syscall& call, int fd);
@@ -57,6 +59,7 @@ class FileGuard {
   Result use_socket(Syscall& call);
 
   const protocol::Config& config_;
+  const protocol::Control& control_;
   Ledger ledger_;
   Overlay overlay_;
   std::vector<std::string> writable_;
