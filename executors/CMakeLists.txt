@@ -81,7 +81,6 @@ braid_library(
           qemu/detail/emulator.cpp
           qemu/detail/emulator_process.cpp
           qemu/detail/emulator_search.cpp
-          qemu/detail/habitual_crash.cpp
           qemu/detail/probe_exchange.cpp
           qemu/detail/program.cpp
           qemu/detail/result_reader.cpp

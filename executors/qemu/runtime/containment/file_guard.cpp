@@ -122,9 +122,11 @@ bool FileGuard::is_copied_folder(const Place& place) const {
   return place.type == S_IFDIR && is_under_any(place.name, copied_);
 }
 
-// A crash that only a refusal has caused must not repeat in the fresh run that confirms it. So that
-// run gets a copy of any file that it could write natively, unless that would exhaust its quota.
-bool FileGuard::copies_to_confirm(const Syscall& call, const Place& place) const {
+// The exceptions to a refusal.
+bool FileGuard::copies_after_all(const Syscall& call, const Place& place) const {
+  if (place.type == S_IFDIR) return opens_nameless_file(call);
+  // A crash that only a refusal has caused must not repeat in the fresh run that confirms it. So
+  // that run gets a copy of any file that it could write natively, if the quota has ample room.
   std::error_code no_size;
   return control_.fresh && place.type == S_IFREG && !belongs_to_kernel(place.name) &&
          access(place.name.c_str(), W_OK) == 0 &&
@@ -201,10 +203,7 @@ Result FileGuard::change_by_path(Syscall& call, const Traits& traits) {
   int error = 0;
   for (const auto& [index, place, use] : named) {
     Route route = route_for(place, use);
-    if (route == Route::refused &&
-        ((place.type == S_IFDIR && opens_nameless_file(call)) || copies_to_confirm(call, place))) {
-      route = Route::overlay;
-    }
+    if (route == Route::refused && copies_after_all(call, place)) route = Route::overlay;
     const Answer spared = route == Route::refused ? spare_folder(call, place) : std::nullopt;
     if (spared) return *spared;
 

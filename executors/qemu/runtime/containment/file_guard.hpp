@@ -47,7 +47,7 @@ class FileGuard {
   [[nodiscard]] Answer redirect_paths(Syscall& call, const Traits& traits);
   [[nodiscard]] Route route_for(const Place& place, FileUse use);
   [[nodiscard]] bool is_copied_folder(const Place& place) const;
-  [[nodiscard]] bool copies_to_confirm(const Syscall& call, const Place& place) const;
+  [[nodiscard]] bool copies_after_all(const Syscall& call, const Place& place) const;
   [[nodiscard]] bool is_own_output(const Place& place) const;
   [[nodiscard]] int admit(const Syscall& call, const Place& place, FileUse use, Route route);
 
