@@ -41,7 +41,7 @@ std::string frames_of_puts(const std::string& path) {
   const ModuleFile file(path);
   std::string text;
   const Instruction call = call_of_puts(file, function_named(file, "measure").begin);
-  for (const auto& [function, source, line] : file.frames_at(call.offset)) {
+  for (const auto& [function, source, line, column] : file.frames_at(call.offset)) {
     CHECK(source == BRAID_SOURCE_DIR "/tests/report/targets/named.c");
     text += fmt::format("{}:{} ", function, line);
   }

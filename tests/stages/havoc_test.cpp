@@ -83,8 +83,11 @@ TEST_CASE_FIXTURE(Havoc, "a dictionary's tokens are used, unless their mutators 
   CHECK(status().crashes == 1);
 }
 
-TEST_CASE_FIXTURE(Havoc, "a malformed dictionary is bad usage") {
-  CHECK(fuzz(crashes_on_token, {"--dict", dir.write("bad.dict", "oops\n")}) == 2);
+TEST_CASE_FIXTURE(Havoc, "a malformed line of a dictionary is named, and the rest is used") {
+  const std::string dictionary = dir.write("bad.dict", "oops\n\"<!ENTITY\"\n");
+  REQUIRE(fuzz(crashes_on_token, {"--execs", "2000", "--dict", dictionary}) == 0);
+  CHECK(said("bad.dict', line 1"));
+  CHECK(status().crashes == 1);
 }
 
 TEST_CASE_FIXTURE(Havoc, "splicing joins what two seeds have") {

@@ -82,22 +82,33 @@ TEST_CASE_FIXTURE(Attempt, "a target that never reads its input") {
 
 TEST_CASE_FIXTURE(Attempt, "seeds of which none is usable") {
   const Words endings = {"--timeout", "200", "--", target("endings"), "@@"};
-  dir.write("crashing/a", "handled-fatally");
-  dir.write("hanging/a", "doze");
   dir.write("empty/a", "");
   fs::create_directory(dir / "none");
-  expect_refusal(fuzz(Words{"-i", "crashing"} + endings),
-                 {"crashes the target (SIGSEGV)", "fatal signal 11"});
-  expect_refusal(fuzz(Words{"-i", "hanging"} + endings), {"times out (--timeout 200)"});
+  dir.write("large/a", "more than nine bytes");
+  expect_refusal(fuzz(Words{"-i", "large", "--max-len", "9"} + endings), {"raise --max-len"});
   expect_refusal(fuzz(Words{"-i", "empty"} + endings), {"is empty"});
   expect_refusal(fuzz(Words{"-i", "none"} + endings), {"no seeds in 'none'"});
   expect_refusal(fuzz(Words{"-i", "missing"} + endings), {"'missing'", "No such file"});
   expect_refusal(fuzz(Words{"-i", "-"} + endings), {"holds none"});
 }
 
-TEST_CASE_FIXTURE(Attempt, "a malformed dictionary or flag") {
-  const std::string dictionary = dir.write("words.dict", "\"fine\"\n\nbad=\"unclosed\n");
-  expect_refusal(fuzz({"--dict", dictionary, "--", "readelf", "@@"}), {"words.dict", "3"});
+TEST_CASE_FIXTURE(Attempt, "a target on which every input is a finding") {
+  const auto attempt = [&](const std::string& deed) {
+    return fuzz({"-i", dir.write("seed", "a"), "--timeout", "200", "--", "/bin/sh", "-c",
+                 "read line < @@; echo last words >&2; " + deed});
+  };
+  SUBCASE("a crash") {
+    expect_refusal(attempt("kill -SEGV $$"), {"crashes the target (SIGSEGV)", "last words"});
+    CHECK(contents_of(files_in(dir / "out/default/crashes").at(0)) == "a");
+  }
+  SUBCASE("a hang") {
+    expect_refusal(attempt("while :; do :; done"), {"times out (--timeout 200)"});
+    CHECK(contents_of(files_in(dir / "out/default/hangs").at(0)) == "a");
+  }
+}
+
+TEST_CASE_FIXTURE(Attempt, "a missing dictionary, or a malformed flag") {
+  expect_refusal(fuzz({"--dict", "words.dict", "--", "readelf", "@@"}), {"words.dict"});
   expect_refusal(fuzz({"--timeout", "soon", "--", "readelf", "@@"}), {"--timeout", "'soon'"});
   expect_refusal(fuzz({"--disable", "havok", "--", "readelf", "@@"}), {"'havok'", "--list-parts"});
   expect_refusal(fuzz({"--frobnicate", "--", "readelf", "@@"}), {"'--frobnicate'", "--help"});
