@@ -29,9 +29,9 @@ concept Observer = Named<T> && std::movable<T>;
 //   std::string target_said()     what the last run complained of, as the end of a sentence
 //   span<const Bytes> tokens()    what the target offers for Tokens, which `Shared` must list
 //   vector<string> code_files()   the paths of the program and of the libraries that it has loaded
-//   Fingerprints fingerprints_of(ByteView)   for --known; it may run the input, and use the
-//   observers bool holds_target             a constant: the target is linked in, so the user names
-//   none
+//   bool holds_target             a constant: the target is linked in, so the user names none
+//
+//   Fingerprints fingerprints_of(ByteView, const Finding&)   for --known; it may run the input
 template <class T>
 concept Executor = Composite<T> && requires(T& executor, ByteView input, Work limit) {
   { executor.run(input, limit) } -> std::same_as<Execution>;

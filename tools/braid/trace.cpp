@@ -86,9 +86,7 @@ TraceReport trace_inputs(Options& options, TraceRunner& executor) try {
       std::ofstream out(options.smt2);
       inspection.write_queries(out);
       out.close();
-      if (!out)
-        throw std::system_error(errno, std::generic_category(),
-                                "cannot write " + quoted(options.smt2));
+      if (!out) throw UsageError("cannot write " + quoted(options.smt2));
     }
     if (options.solve) inspection.solve(options.solver, options.solve_milliseconds);
   }
