@@ -21,6 +21,15 @@ void make_stand_in(const fs::path& place, const fs::path& real,
   for (const std::string& name : names) fs::create_symlink(real / name, place / name);
 }
 
+void make_copy(const fs::path& place, const fs::path& real, WorkingDirectory::Change change) {
+  using enum WorkingDirectory::Change;
+  if (change == name || !fs::is_regular_file(real)) return;
+  if (change == contents && fs::file_size(real) > largest_copy) return;
+  fs::remove(place);
+  if (change == all_contents) return std::ofstream(place).close();
+  fs::copy_file(real, place);
+}
+
 }  // namespace
 
 WorkingDirectory::WorkingDirectory(const fs::path& real, const Scratch& scratch,
@@ -55,16 +64,10 @@ void WorkingDirectory::prepare_for(Change change, const fs::path& path) const tr
     if (!fs::is_symlink(place)) continue;
     const fs::path real = original_of(place);
     if (real.empty()) return;
-    if (rest.find_first_not_of('/') != std::string::npos) {
-      const std::vector<std::string> names = names_in(real);
-      if (!fs::is_directory(real) || names.size() > most_links) return;
-      make_stand_in(place, real, names);
-    } else if (change != Change::name && fs::is_regular_file(real)) {
-      if (change == Change::contents && fs::file_size(real) > largest_copy) return;
-      fs::remove(place);
-      if (change == Change::contents) fs::copy_file(real, place);
-      if (change == Change::all_contents) std::ofstream(place).close();
-    }
+    if (rest.find_first_not_of('/') == std::string::npos) return make_copy(place, real, change);
+    const std::vector<std::string> names = names_in(real);
+    if (!fs::is_directory(real) || names.size() > most_links) return;
+    make_stand_in(place, real, names);
   }
 } catch (const fs::filesystem_error&) {
   return;  // The call then fails as the kernel sees fit.
