@@ -133,7 +133,7 @@ TEST_CASE_FIXTURE(Machines, "a node refuses a campaign for another target") {
     return run_command(command(name, "dK3Y", {"--execs", "200"}, words));
   };
   // A command that does not work founds no campaign.
-  CHECK(run_command(command("crashing", "dK3Y!", {}, {target("rooms"), "-x"})).status == 2);
+  CHECK(run_command(command("unread", "a", {}, {"true", "-x"})).status == 2);
   REQUIRE(join("founder", {target("rooms")}).status == 0);
   fs::copy(target("rooms"), dir / "copy");
   CHECK(join("elsewhere", {dir / "copy"}).status == 0);
@@ -165,10 +165,10 @@ TEST_CASE_FIXTURE(Machines, "a libFuzzer harness is a node too, unless it has Me
   };
   const std::string zeros = dir.write("zeros", std::string(64, '\0'));
   CHECK(fuzz("locks_clang", "finder", {"-i", zeros, "--seed", "1", "--execs", "2000000"}).status ==
-        0);
+        77);
   CHECK(fuzz("locks_clang", "other",
              {"--time", "60", "--disable", "survey,input-to-state,havoc,grey-concolic"})
-            .status == 0);
+            .status == 77);
   REQUIRE(contents("finder", "crashes").size() == 1);
   CHECK(contents("other", "crashes") == contents("finder", "crashes"));
 
