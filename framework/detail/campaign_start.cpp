@@ -134,7 +134,11 @@ void Campaign::begin(std::size_t resumed_entries, std::size_t seeds, std::size_t
 }
 
 void Campaign::record_target() {
-  const StoredTarget stored{settings_.target, fs::current_path(), session_.program_hash};
+  StoredTarget stored{settings_.target, fs::current_path(), session_.program_hash};
+  const auto is_of_libfuzzer = [](const auto& each) { return each.flag.names == "--libfuzzer"; };
+  if (holds_target_ && std::ranges::any_of(declarations_.options(), is_of_libfuzzer)) {
+    stored.make_harness_run_a_file();
+  }
   output_->put("target.json", view_of(stored.encode()), Outlasts::power_cut);
   output_->put("fuzzer_setup", view_of(fuzzer_setup(cluster::without_credentials(command_line_))));
   if (!fs::exists(output_->root() / "plot_data")) output_->put("plot_data", view_of(plot_header()));

@@ -141,7 +141,7 @@ class Resumer {
     }
     Setup setup = Setup::of(session_, declarations_);
     setup.program_hash = stored->program_hash;
-    setup.options_hash = hash_of_options(stored->target);
+    setup.options_hash = hash_of_options(stored->as_fuzzed());
     return setup;
   }
 

@@ -40,6 +40,7 @@ void each_setting(auto& stored, auto&& field) {
   field("no_containment", target.no_containment);
   field("check_heap", target.check_heap);
   field("crash_exit_codes", target.crash_exit_codes);
+  field("harness", stored.is_harness);
 }
 
 // A path or an argument is any bytes, and a string in JSON is UTF-8. Others become arrays of bytes.
@@ -101,6 +102,29 @@ Target seen_from_here(Target target, const std::filesystem::path& launch) {
 }
 
 }  // namespace
+
+void StoredTarget::make_harness_run_a_file() {
+  // A harness catches its own crash, and then exits with this status.
+  constexpr unsigned error_status = 77;
+  is_harness = true;
+  std::vector<std::string>& command = target.command;
+  if (command.size() > 1) command.insert(command.begin() + 1, "--");
+  command.insert(command.begin() + 1, "@@");
+  std::error_code gone;
+  const std::filesystem::path program = std::filesystem::canonical("/proc/self/exe", gone);
+  if (!gone) command.front() = program;
+  target.crash_exit_codes = {error_status};
+}
+
+Target StoredTarget::as_fuzzed() const {
+  Target fuzzed = target;
+  std::vector<std::string>& command = fuzzed.command;
+  if (is_harness) {
+    command.erase(command.begin() + 1,
+                  command.begin() + std::min<std::ptrdiff_t>(std::ssize(command), 3));
+  }
+  return fuzzed;
+}
 
 Target StoredTarget::overridden_by(const Target& given) const {
   Target merged = seen_from_here(target, launch_directory);

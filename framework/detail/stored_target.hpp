@@ -13,6 +13,12 @@ struct StoredTarget {
   Target target;
   std::string launch_directory;  // What its relative paths start from.
   std::uint64_t program_hash = 0;
+  bool is_harness = false;  // The fuzzer is the program, so the command is one that runs a file.
+
+  // For a libFuzzer harness, whose command has been its name and its own arguments.
+  void make_harness_run_a_file();
+  // The target as the campaign itself had it.
+  [[nodiscard]] Target as_fuzzed() const;
 
   [[nodiscard]] std::string encode() const;
 

@@ -49,6 +49,24 @@ TEST_CASE_FIXTURE(AsLibFuzzer, "libFuzzer: each finding has its exit status and 
   CHECK(files_in(dir / "tmp").empty());
 }
 
+TEST_CASE_FIXTURE(AsLibFuzzer, "libFuzzer: a campaign can be triaged, and resumed") {
+  const Words campaign = {"--no-affinity", "-o", "out", "--execs", "10"};
+  run("behaviours_clang", campaign + Words{"-i", seeds({"fine", "abrt", "exit"}), "--", "word"});
+  const Finished triage = run_command({program("braid"), "triage", "--json", dir / "out"});
+  REQUIRE_MESSAGE(triage.status == 0, triage.err);
+  const nlohmann::json groups = nlohmann::json::parse(triage.out).at("groups");
+  CHECK(groups.size() == 2);
+  for (const nlohmann::json& group : groups) {
+    CHECK(group["function"] == "LLVMFuzzerTestOneInput");
+    CHECK(group["repeats_natively"] == true);
+  }
+
+  // Without its state, a campaign compares itself with target.json.
+  REQUIRE(std::filesystem::remove(dir / "out/state"));
+  const Finished resumed = run("behaviours_clang", campaign + Words{"--", "word"});
+  CHECK_FALSE(contains(resumed.out + resumed.err, "has changed"));
+}
+
 TEST_CASE_FIXTURE(AsLibFuzzer, "libFuzzer: -runs=0 runs the empty input and every corpus") {
   dir.write("other/bad", "abrt");
   CHECK(run("behaviours_clang", {"-runs=0", seeds({"fine"})}).status == 0);

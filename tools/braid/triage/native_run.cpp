@@ -80,7 +80,7 @@ bool NativeRun::repeats(const Finding& finding) const {
       if (exits_with(status_of_rust_panic) || exits_with(status_of_go_panic)) return true;
       [[fallthrough]];
     default:
-      return execution.outcome == Outcome::crash;
+      return execution.outcome == Outcome::crash || has_crash_status;
   }
 }
 
@@ -115,7 +115,10 @@ NativeRun run_natively(const Session& session, ByteView input, FindingKind expec
   if (execution.outcome == Outcome::exit && child_signal != 0) {
     execution = {.outcome = Outcome::crash, .code = child_signal, .in_child = true};
   }
-  return {execution, holds(file, input)};
+  const bool has_crash_status =
+      execution.outcome == Outcome::exit &&
+      std::ranges::count(setup.target.crash_exit_codes, static_cast<unsigned>(execution.code)) > 0;
+  return {execution, holds(file, input), has_crash_status};
 }
 
 }  // namespace braid

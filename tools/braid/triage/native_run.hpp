@@ -17,7 +17,8 @@ struct NativeRun {
   [[nodiscard]] bool repeats(const Finding& finding) const;
 
   Execution execution;
-  bool kept_input = true;  // It neither changed nor removed its input file.
+  bool kept_input = true;         // It neither changed nor removed its input file.
+  bool has_crash_status = false;  // A handler may turn a crash into a --crash-exit-code.
 };
 
 // No executor of this target may be running. Throws Stopped.

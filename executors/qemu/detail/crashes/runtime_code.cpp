@@ -12,26 +12,13 @@ namespace {
 constexpr std::uint64_t start_size = 64;  // Of _start, at most.
 
 bool is_runtime_function(std::string_view symbol) {
-  constexpr std::array prefixes = {"__stack_chk_fail",
-                                   "__aeabi_",
-                                   "__cxa_",
-                                   "_Unwind_",
-                                   "_ZSt9terminate",
-                                   "_ZN10__cxxabiv1",
-                                   "_Znw",
-                                   "_Zna",
-                                   "_Zdl",
-                                   "_Zda",
-                                   "_ZN9__gnu_cxx27__verbose_terminate",
-                                   "__interceptor_",
-                                   "_ZN11__sanitizer",
-                                   "__asan",
-                                   "_ZN6__asan",
-                                   "__msan",
-                                   "_ZN6__msan",
-                                   "__ubsan",
-                                   "_ZN7__ubsan",
-                                   "_ZN6__tsan"};
+  constexpr std::array prefixes = {
+      "__stack_chk_fail", "__aeabi_", "__cxa_", "_Unwind_", "_ZSt9terminate", "_ZN10__cxxabiv1",
+      "_Znw", "_Zna", "_Zdl", "_Zda", "_ZN9__gnu_cxx27__verbose_terminate", "__interceptor_",
+      "_ZN11__sanitizer", "__asan", "_ZN6__asan", "__msan", "_ZN6__msan", "__ubsan", "_ZN7__ubsan",
+      "_ZN6__tsan",
+      // What ends a harness that has called `exit`.
+      "_ZN5braid12_GLOBAL__N_110end_replay", "_ZZN5braid12_GLOBAL__N_113catch_endings"};
   return (symbol.starts_with("_ZSt") && symbol.find("__throw_") != std::string_view::npos) ||
          std::ranges::any_of(prefixes, [&](const char* each) { return symbol.starts_with(each); });
 }
