@@ -80,6 +80,11 @@ bool CodeGraph::never_returns(const Routine& routine) const {
   });
 }
 
+std::size_t CodeGraph::callers_of(const Routine& routine) const {
+  return static_cast<std::size_t>(
+      std::ranges::count(steps_, routine.function->begin, &Step::target));
+}
+
 std::optional<CodeGraph::Node> CodeGraph::node_at(std::uint32_t offset) const {
   const auto found = std::ranges::lower_bound(steps_, offset, {}, &Step::offset);
   if (found == steps_.end() || found->offset != offset) return std::nullopt;

@@ -34,6 +34,8 @@ class CodeGraph {
   // The function that it is part of: a compiler moves rarely run code into one apart.
   [[nodiscard]] const Routine& owner_of(Node node) const;
   [[nodiscard]] bool never_returns(const Routine& routine) const;
+  // How many direct calls and jumps lead to its start.
+  [[nodiscard]] std::size_t callers_of(const Routine& routine) const;
 
   // The nearest. An entry has none.
   [[nodiscard]] std::optional<Node> dominator_of(Node node) const;

@@ -1,6 +1,7 @@
 #include <braid/executors/fingerprints/fingerprinter.hpp>
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include <braid/executors/fingerprints/hashing.hpp>
@@ -27,6 +28,12 @@ enum class Scope : std::uint8_t {
 
 bool is_cut_off(const Crash& crash) {
   return crash.cause == FindingKind::hang || crash.cause == FindingKind::out_of_memory;
+}
+
+bool is_deliberate(const Crash& crash) {
+  return crash.cause == FindingKind::panic || crash.cause == FindingKind::exit_status ||
+         (crash.cause == FindingKind::signal &&
+          (crash.kind == CrashKind::abort || crash.kind == CrashKind::illegal_instruction));
 }
 
 // "libpng" for libpng16.so.16.39.0. A program may be called anything.
@@ -70,13 +77,13 @@ Site site_at(const Spot& spot, Fingerprinter::Edges edges) {
   return {spot.node, routes.size() == 1 ? routes.front() : Route(spot.region->graph)};
 }
 
+bool only_passes_on(const Site& site) {
+  return site.route[site.node].flow == Flow::call && !Descriptions::is_guarded(site);
+}
+
 std::uint64_t hash_of_route(const Site& site) {
   const std::optional<Route::Turn>& start = site.route.start();
   return start ? site.route[start->from].offset : 0;
-}
-
-void append(Fingerprints& list, const Fingerprints& more) {
-  list.insert(list.end(), more.begin(), more.end());
 }
 
 void seal(Fingerprints& list, std::uint64_t cause) {
@@ -86,6 +93,35 @@ void seal(Fingerprints& list, std::uint64_t cause) {
 }
 
 }  // namespace
+
+bool Fingerprinter::Link::calls_directly(const Link& callee) const {
+  return spot.region == callee.spot.region &&
+         spot.step().target == callee.spot.owner().function->begin;
+}
+
+std::optional<std::uint64_t> Fingerprinter::Link::outline(bool in_known_function) const {
+  for (const Description& each : spot.region->descriptions.of(site)) {
+    const bool is_telling =
+        each.level == Description::Level::function ||
+        (each.level >= Description::Level::guarded && each.weight >= Description::conclusive);
+    if (is_telling && (in_known_function ? each.unique_in_function : each.unique_in_module)) {
+      return each.hash;
+    }
+  }
+  return std::nullopt;
+}
+
+// Where the run failed within a standard library, if the call of that library has been blamed.
+std::optional<Fingerprinter::Link> Fingerprinter::library_site(const Crash& crash, Edges edges) {
+  const auto helpers = crash.stack | std::views::reverse;
+  const auto frame = std::ranges::find(helpers, true, &Frame::is_helper);
+  if (is_cut_off(crash) || frame == helpers.end() || !frame->in_runtime) return std::nullopt;
+  const std::optional<Spot> spot = code_.spot_at(frame->location);
+  if (!spot) return std::nullopt;
+  Link link{*spot, site_at(*spot, edges)};
+  if (crash.cause == FindingKind::panic && only_passes_on(link.site)) return std::nullopt;
+  return link;
+}
 
 // A helper that only ends the program is left out, since another build may have inlined it.
 std::vector<Fingerprinter::Link> Fingerprinter::chain_from(const Crash& crash, std::size_t first,
@@ -111,11 +147,12 @@ std::vector<Fingerprinter::Link> Fingerprinter::chain_from(const Crash& crash, s
 
 std::vector<Fingerprinter::Link> Fingerprinter::chain_of_crash(const Crash& crash, Edges edges) {
   const std::size_t first = first_telling_frame(crash);
+  if (library_site(crash, edges)) return chain_from(crash, first, edges);
   // Every panic passes through the same functions, up to the one that decided on it.
   for (std::size_t index = first; crash.cause == FindingKind::panic && index < crash.stack.size();
        ++index) {
     std::vector<Link> chain = chain_from(crash, index, edges);
-    if (!chain.empty() && Descriptions::is_guarded(chain[0].site)) return chain;
+    if (!chain.empty() && !only_passes_on(chain[0].site)) return chain;
   }
   return chain_from(crash, first, edges);
 }
@@ -167,8 +204,7 @@ Fingerprints Fingerprinter::by_caller(Chain chain, unsigned depth) {
   if (chain.size() < 2 || depth == most_callers) return {};
   const auto& [spot, site, needs_caller] = chain[0];
   // A call through a pointer may as well enter a look-alike.
-  const bool is_direct = chain[1].spot.region == spot.region &&
-                         chain[1].spot.step().target == spot.owner().function->begin;
+  const bool is_direct = chain[1].calls_directly(chain[0]);
   const Fingerprints calls = of_call(chain.subspan(1), depth);
   Fingerprints found;
   for (const Description& each : spot.region->descriptions.of(site)) {
@@ -219,7 +255,50 @@ void Fingerprinter::add_by_code(Chain chain, Identity& identity) {
   }
 }
 
-Identity Fingerprinter::identify(const Crash& crash, std::span<const std::vector<Link>> chains) {
+// `callees` is a hash of the sites that the chain's first call has led to, or 0.
+void Fingerprinter::add_chain(Chain chain, std::uint64_t callees, bool is_sought,
+                              Identity& identity) {
+  Identity found;
+  if (!chain[0].needs_caller) add_by_code(chain, found);
+  for (const std::uint64_t each : by_caller(chain, 0)) found.add(each);
+  for (const auto each : found.listed) identity.listed.push_back(hash_of_numbers(callees, each));
+  if (!is_sought) return;
+  for (const auto each : found.sought) identity.sought.push_back(hash_of_numbers(callees, each));
+}
+
+// Without a symbol, a small function with several callers may be a library's, such as `vector::at`.
+// Its end is then known only together with the call. The next build may have more callers than this
+// one, so the calls of small functions are always listed.
+void Fingerprinter::add_deliberate_end(Chain chain, std::uint64_t callees, Identity& identity) {
+  constexpr std::size_t most_calls = 4;
+  constexpr CodeGraph::Node most_steps_of_small_function = 150;
+  std::vector<std::uint64_t> below = {callees};
+  std::size_t first_sought = 0;
+  const bool is_assertion = chain[0].spot.step().names_source;
+  for (std::size_t depth = 0; !is_assertion && depth < most_calls && depth + 1 < chain.size();
+       ++depth) {
+    const Link& link = chain[depth];
+    const CodeGraph::Routine& owner = link.spot.owner();
+    if (owner.end - owner.begin > most_steps_of_small_function) break;
+    // A call through a pointer, as of Rust's `main`, is the same for every bug below it.
+    if (chain[depth + 1].spot.step().target == 0) break;
+    // Otherwise the function that was called has jumped here.
+    const bool is_direct = chain[depth + 1].calls_directly(link);
+    const std::optional<std::uint64_t> outline = link.outline(is_direct);
+    if (!outline) break;
+    below.push_back(hash_of_numbers(below.back(), *outline));
+    if (!owner.function->has_symbol && !link.needs_caller &&
+        (!is_direct || link.spot.region->graph.callers_of(owner) > 1)) {
+      first_sought = depth + 1;
+    }
+  }
+  for (std::size_t depth = 0; depth < below.size(); ++depth) {
+    add_chain(chain.subspan(depth), below[depth], depth >= first_sought, identity);
+  }
+}
+
+Identity Fingerprinter::identify(const Crash& crash, std::span<const std::vector<Link>> chains,
+                                 const std::optional<Link>& in_library) {
   Identity identity;
   const bool has_site = chains.size() == 1 && !chains[0].empty();
   const std::uint64_t route = has_site ? hash_of_route(chains[0][0].site) : 0;
@@ -227,13 +306,15 @@ Identity Fingerprinter::identify(const Crash& crash, std::span<const std::vector
   identity.add(hash_of_numbers(Scope::build, crash.group(), route,
                                file != nullptr ? file->content_hash : 0));
 
+  const std::uint64_t callees = in_library ? in_library->outline(true).value_or(0) : 0;
   for (const std::vector<Link>& chain : chains) {
     if (chain.empty()) continue;
     const Spot& spot = chain[0].spot;
-    if (!chain[0].needs_caller) add_by_code(chain, identity);
-    const Fingerprints scoped = by_caller(chain, 0);
-    append(identity.listed, scoped);
-    append(identity.sought, scoped);
+    if (is_deliberate(crash)) {
+      add_deliberate_end(chain, callees, identity);
+    } else {
+      add_chain(chain, callees, true, identity);
+    }
     if (crash.kind == CrashKind::stack_overflow && name_of_owner(spot) != 0) {
       identity.add(hash_of_numbers(Scope::function, name_of_owner(spot)));
     }
@@ -264,7 +345,9 @@ const Identity& Fingerprinter::identity_of(const Crash& crash, Edges edges) {
   for (const std::vector<Link>& chain : chains) {
     for (const Link& link : chain) key = hash_of_numbers(key, hash_of_route(link.site));
   }
-  if (!known_.contains(key)) known_[key] = identify(crash, chains);
+  const std::optional<Link> in_library = library_site(crash, edges);
+  if (in_library) key = hash_of_numbers(key, hash_of_route(in_library->site));
+  if (!known_.contains(key)) known_[key] = identify(crash, chains, in_library);
   return known_[key];
 }
 

@@ -5,6 +5,7 @@
 #include <braid/executors/fingerprints/hashing.hpp>
 #include <braid/framework/files.hpp>
 #include <braid/framework/text.hpp>
+#include <braid/observers/symbols/standard_library.hpp>
 
 namespace braid::detail {
 
@@ -60,10 +61,7 @@ std::optional<std::uint64_t> SourceText::hash_of(const Stack& stack, std::size_t
     if (sources.empty()) return std::nullopt;
     for (const SourceFrame& source : sources) {
       // What the system's headers inline differs with the flags.
-      if (source.file.starts_with("/usr/include/") || source.file.starts_with("/usr/lib/") ||
-          source.file.starts_with("/rustc/")) {
-        continue;
-      }
+      if (is_standard_source(source.file)) continue;
       const std::optional<std::uint64_t> line = hash_of(source, file->module.path);
       if (!line) return std::nullopt;
       hash = hash_of_numbers(hash.value_or(0), *line);

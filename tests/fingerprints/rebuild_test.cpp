@@ -5,6 +5,7 @@
 #include <doctest/doctest.h>
 
 #include <braid/executors/qemu/examiner.hpp>
+#include <braid/observers/symbols/module_file.hpp>
 
 #include "support/targets.hpp"
 #include "support/tool_session.hpp"
@@ -73,6 +74,43 @@ TEST_CASE("bugs stay known when a program is stripped, or built with other flags
 
 TEST_CASE("Rust's panics stay known when their lines move and the crate is renamed") {
   CHECK(matches("rust/before", "ip", "rust/after", "ipIP") == "i=i p=p");
+}
+
+std::string blamed_function(const std::string& build, std::string_view input) {
+  Target running;
+  running.command = {target("rebuilt/" + build)};
+  running.timeout_ms = 20'000;
+  const ToolSession tool(running);
+  const Examination run = Examiner(tool.session()).examine(view_of(input));
+  REQUIRE(run.crash);
+  const detail::ModuleFile file(running.command.front());
+  const detail::Function* function =
+      file.function_at(offset_of(run.crash.value_or(Crash{}).location));
+  return function != nullptr ? function->name : "";
+}
+
+TEST_CASE("a crash in a standard library that is compiled in is put down to its caller") {
+  CHECK(blamed_function("x86_64/library.new", "i") == "old_index()");
+  CHECK(blamed_function("x86_64/library.new", "N") == "new_number()");
+  CHECK(blamed_function("x86_64/library.new", "k") == "old_key()");
+  CHECK(blamed_function("rust_debug/library.new", "I").find("new_index") != std::string::npos);
+  CHECK(blamed_function("rust_debug/library.new", "t").find("old_text") != std::string::npos);
+  CHECK(blamed_function("go/library", "p") == "main.pad");
+}
+
+TEST_CASE("a new caller of a standard library is a new bug, with or without symbols") {
+  CHECK(matches("x86_64/library.old", "ikn", "x86_64/library.new", "iknIKN") == "i=i k=k n=n");
+  CHECK(matches("x86_64/library.old.stripped", "ikn", "x86_64/library.new.stripped", "iknIKN") ==
+        "i=i k=k n=n");
+  CHECK(matches("rust_debug/library.old", "it", "rust_debug/library.new", "itI") == "i=i t=t");
+  CHECK(matches("rust/library.old.stripped", "it", "rust/library.new.stripped", "itI") ==
+        "i=i t=t");
+  CHECK(matches("go/library", "p", "go/library", "pr") == "p=p");
+}
+
+TEST_CASE("on stripped i386, a recursion and a smashed stack stay known") {
+  CHECK(matches("i386/stack.old", "rs", "i386/stack.new", "rsS") == "r=r s=s");
+  CHECK(matches("i386/stack.old.static", "rs", "i386/stack.new.static", "rsS") == "r=r s=s");
 }
 
 TEST_CASE("a known loop stays known, and another in its function is new") {

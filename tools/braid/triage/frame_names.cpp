@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include <braid/observers/symbols/standard_library.hpp>
+
 namespace braid {
 
 std::string NamedFrame::place() const {
@@ -33,7 +35,11 @@ NamedFrame FrameNames::name(const Frame& frame) {
     named.address = place.address;
     const detail::Function* function = symbols_.file(*module).function_at(named.offset);
     if (!place.frames.empty()) {
-      const detail::SourceFrame& source = place.frames.front();
+      // The program's own line says more than that of a template which was inlined into it.
+      const auto own = std::ranges::find_if(place.frames, [](const detail::SourceFrame& each) {
+        return !each.file.empty() && !detail::is_standard_source(each.file);
+      });
+      const detail::SourceFrame& source = own != place.frames.end() ? *own : place.frames.front();
       const bool made_up = function != nullptr && !function->has_symbol && source.file.empty();
       named.function = made_up ? "" : source.function;
       named.file = source.file;

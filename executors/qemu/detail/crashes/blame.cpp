@@ -2,6 +2,7 @@
 
 #include <csignal>
 #include <set>
+#include <utility>
 
 #include <braid/executors/qemu/detail/crashes/arm_frames.hpp>
 #include <braid/observers/module.hpp>
@@ -87,6 +88,25 @@ bool is_deliberate(const Crash& crash, const UnwoundFrame& innermost, Helpers& h
   return crash.kind == CrashKind::abort || (crash.kind == CrashKind::signal && raised);
 }
 
+// Many bugs of a program end at one place in a standard library, so the call of the library is
+// blamed. One call can also lead to several bugs, so that place stays a part of the group.
+void leave_standard_library(Crash& crash, std::span<const UnwoundFrame> frames,
+                            std::size_t blamed) {
+  const auto is_standard = [&](std::size_t index) {
+    const CodeLayout::Place& place = frames[index].place;
+    return place.file->in_standard_library(offset_of(place.location));
+  };
+  if (!is_standard(blamed)) return;
+  std::size_t own = blamed + 1;
+  while (own < frames.size() && (crash.stack[own].in_runtime || is_standard(own))) ++own;
+  if (own == frames.size()) return;
+  for (std::size_t index = 0; index < own; ++index) {
+    if (!crash.stack[index].in_runtime) crash.stack[index].in_runtime = is_standard(index);
+  }
+  crash.stack[blamed].is_helper = true;
+  crash.variant += std::exchange(crash.location, frames[own].place.location);
+}
+
 }  // namespace
 
 Stack stack_of(std::span<const UnwoundFrame> frames, CrashKind kind, Machine machine) {
@@ -128,8 +148,10 @@ void blame(Crash& crash, std::span<const UnwoundFrame> frames, std::size_t repor
       helper.is_helper = true;
     crash.location = chain.location;
     crash.variant += chain.variant;
+    leave_standard_library(crash, frames, index + chain.length);
   } else {
     crash.location = frame.place.location;
+    if (has_own) leave_standard_library(crash, frames, index);
   }
 }
 

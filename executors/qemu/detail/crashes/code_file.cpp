@@ -7,6 +7,7 @@
 #include <braid/executors/qemu/detail/crashes/arm_frames.hpp>
 #include <braid/executors/qemu/detail/crashes/go_frames.hpp>
 #include <braid/observers/symbols/function_table.hpp>
+#include <braid/observers/symbols/standard_library.hpp>
 
 namespace braid::detail {
 
@@ -66,6 +67,22 @@ const std::vector<Function>& CodeFile::functions() {
 const Function* CodeFile::function_at(std::uint32_t offset) {
   const auto found = std::ranges::upper_bound(functions(), offset, {}, &Function::end);
   return found != functions().end() && found->begin <= offset ? &*found : nullptr;
+}
+
+bool CodeFile::in_standard_library(std::uint32_t offset) {
+  const auto [entry, is_new] = in_standard_library_.try_emplace(offset);
+  if (!is_new) return entry->second;
+  const std::uint64_t address = image_.address_of(offset).value_or(0);
+  if (const GoTable::Function* function = go_.function_at(address)) {
+    return entry->second = is_standard_go_function(function->name);
+  }
+  const Function* function = function_at(offset);
+  if (function == nullptr || !is_standard_function(*function)) return false;
+  if (!source_) source_.emplace(image_);
+  entry->second = std::ranges::all_of(source_->frames_at(address), [](const SourceFrame& frame) {
+    return frame.file.empty() || is_standard_source(frame.file);
+  });
+  return entry->second;
 }
 
 const Function* CodeFile::function_named(std::string_view symbol) {

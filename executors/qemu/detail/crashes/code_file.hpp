@@ -11,6 +11,7 @@
 #include <braid/executors/qemu/detail/crashes/sanitizer_code.hpp>
 #include <braid/observers/symbols/function.hpp>
 #include <braid/observers/symbols/go_table.hpp>
+#include <braid/observers/symbols/source_map.hpp>
 
 namespace braid::detail {
 
@@ -39,6 +40,8 @@ class CodeFile {
   [[nodiscard]] const Site& site(std::uint32_t offset, bool thumb);
   [[nodiscard]] const Function* function_at(std::uint32_t offset);
   [[nodiscard]] const Function* function_named(std::string_view symbol);
+  // Whether the code is from a language's standard library, with none of the program's inlined.
+  [[nodiscard]] bool in_standard_library(std::uint32_t offset);
   // `from` is any place in the code to be searched. On x86-64, the calls of a pointer at a fixed
   // address count as uses of that address.
   [[nodiscard]] Uses uses_of(std::uint64_t address, std::uint32_t from, bool thumb);
@@ -56,7 +59,9 @@ class CodeFile {
   SanitizerCode sanitizer_code_;
   GoTable go_;
   std::optional<std::vector<Function>> functions_;
+  std::optional<SourceMap> source_;
   std::unordered_map<std::uint32_t, Site> sites_;
+  std::unordered_map<std::uint32_t, bool> in_standard_library_;
   std::array<std::unordered_map<std::uint64_t, Uses>, 2> uses_;  // The second is from Thumb code.
 };
 
