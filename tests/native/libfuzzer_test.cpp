@@ -67,6 +67,14 @@ TEST_CASE_FIXTURE(AsLibFuzzer, "libFuzzer: a campaign can be triaged, and resume
   CHECK_FALSE(contains(resumed.out + resumed.err, "has changed"));
 }
 
+TEST_CASE_FIXTURE(AsLibFuzzer, "libFuzzer: a leak still counts when it is triaged") {
+  run("behaviours_asan", {"--no-affinity", "--env", "LEAKS=1", "-o", "out", "--execs", "10", "-i",
+                          seeds({"fine", "leak"})});
+  const Finished triage =
+      run_command({program("braid"), "triage", "--fail-on-findings", dir / "out"});
+  CHECK_MESSAGE(triage.status == 3, triage.out, triage.err);
+}
+
 TEST_CASE_FIXTURE(AsLibFuzzer, "libFuzzer: -runs=0 runs the empty input and every corpus") {
   dir.write("other/bad", "abrt");
   CHECK(run("behaviours_clang", {"-runs=0", seeds({"fine"})}).status == 0);

@@ -80,7 +80,9 @@ void replay(Member& member, Examiner& examiner, bool needs_identity) {
 // How the input fails without the emulator, if it does.
 std::optional<Execution> native_failure(const Member& member, const Session& session) {
   const Target& target = session.settings.target;
-  const Execution execution = run_natively(session, member.input, member.saved_as).execution;
+  const FindingKind expected =
+      is_named(member.file, FindingKind::sanitizer) ? FindingKind::sanitizer : member.saved_as;
+  const Execution execution = run_natively(session, member.input, expected).execution;
   const bool by_status = execution.outcome == Outcome::exit &&
                          std::ranges::count(target.crash_exit_codes, execution.code) > 0;
   // A program may always have been slow natively, where its sleeps take time.

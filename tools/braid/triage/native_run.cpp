@@ -29,6 +29,11 @@ bool holds(const std::filesystem::path& file, ByteView contents) try {
   return false;
 }
 
+// Such a program looks for leaks and for exhausted memory itself. It takes libFuzzer's flags.
+bool is_harness(const std::string& program) {
+  return text_of(ElfImage(program).bytes()).find("-rss_limit_mb") != std::string_view::npos;
+}
+
 Execution await(const NativeProcess& process, const NativeSetup& setup, RunLimits limits,
                 std::optional<NativeContainment>& containment) {
   Watchdog watchdog(getpid(), limits);
@@ -93,7 +98,13 @@ NativeRun run_natively(const Session& session, ByteView input, FindingKind expec
   setup.plan.program = std::filesystem::absolute(program);
   setup.plan.arguments = arguments_for(setup.target, program, file);
   const std::string log = setup.scratch.root() / "sanitizer";
-  setup.tune_sanitizers({"allocator_may_return_null=1", "log_path=\"" + log + '"'});
+  std::vector<std::string> options = {"allocator_may_return_null=1", "log_path=\"" + log + '"'};
+  if (expected == FindingKind::sanitizer && is_harness(program)) {
+    // LeakSanitizer passes over a block whose caller it does not know.
+    options.insert(options.end(), {"detect_leaks=1", "leak_check_at_exit=0",
+                                   "malloc_context_size=30", "symbolize=1"});
+  }
+  setup.tune_sanitizers(std::move(options));
   write_file(file, input);
   std::optional<NativeContainment> containment;
   if (!setup.target.no_containment) containment.emplace(session, setup.scratch, setup.plan);
@@ -110,6 +121,11 @@ NativeRun run_natively(const Session& session, ByteView input, FindingKind expec
   // A handler may have caught the abort, and a parent may have survived its child.
   if (execution.outcome == Outcome::exit && take_sanitizer_report(log, process.pid())) {
     execution = {.outcome = Outcome::crash, .kind = FindingKind::sanitizer};
+  }
+  constexpr int harness_out_of_memory = 71;
+  if (execution.outcome == Outcome::exit && execution.code == harness_out_of_memory &&
+      is_harness(program)) {
+    execution = {Outcome::out_of_memory};
   }
   const int child_signal = containment ? containment->take_child_crash() : 0;
   if (execution.outcome == Outcome::exit && child_signal != 0) {
