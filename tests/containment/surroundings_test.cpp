@@ -1,4 +1,6 @@
 // A target gets few of the user's variables, and the user's file at the path of --file comes back.
+#include <unistd.h>
+
 #include <csignal>
 
 #include <doctest/doctest.h>
@@ -131,6 +133,8 @@ TEST_CASE_FIXTURE(FixedFile, "--file: after kills, the next command leaves thing
 TEST_CASE_FIXTURE(FixedFile, "--file: a file that the user writes after a kill stays") {
   work.write("app.conf", "old");
   start_and_kill();
+  usleep(
+      500'000);  // Any sooner, it could be the dying target's, and would be kept beside the path.
   work.write("app.conf", "new");
   finish();
   CHECK(contents_of(file) == "new");
