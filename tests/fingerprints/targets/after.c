@@ -8,16 +8,16 @@
 
 #define APART __attribute__((noipa))
 
-const char *notes[] = {"these move", "the strings and", "the variables"};
+const char* notes[] = {"these move", "the strings and", "the variables"};
 volatile int counts[40];
-volatile int *volatile nowhere;
+volatile int* volatile nowhere;
 volatile int sink;
 
-APART static void count(const unsigned char *input) {
+APART static void count(const unsigned char* input) {
   for (int index = 0; index < 8; ++index) counts[input[index] % 40] += strlen(notes[index % 3]);
 }
 
-APART static void fatal(const char *message) {
+APART static void fatal(const char* message) {
   fprintf(stderr, "fatal: %s\n", message);
   abort();
 }
@@ -26,7 +26,7 @@ APART static void store_again(void) { *nowhere = 1; }
 
 APART static void store(void) { *nowhere = 1; }
 
-APART static void parse(const unsigned char *input) {
+APART static void parse(const unsigned char* input) {
   if (input[2] > 100) count(input);
   if (input[0] == 'P') nowhere[2] = 7;
   if (input[0] == 'F') fatal("bad length");
@@ -39,20 +39,20 @@ APART static void parse(const unsigned char *input) {
   counts[3] = input[4];
 }
 
-APART static int descend_again(const unsigned char *input) {
+APART static int descend_again(const unsigned char* input) {
   volatile char frame[64] = {0};
   if (input[0] == 'R') sink = descend_again(input);
   return frame[1];
 }
 
-APART static int descend(const unsigned char *input) {
+APART static int descend(const unsigned char* input) {
   volatile char frame[64] = {0};
   if (input[5] == 4) count(input);
   if (input[0] == 'r') sink = descend(input);
   return frame[1];
 }
 
-APART static void wait_for(const unsigned char *input) {
+APART static void wait_for(const unsigned char* input) {
   if (input[0] == 'H') {
     for (;;) sink += 5;
   }

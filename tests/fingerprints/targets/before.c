@@ -8,10 +8,10 @@
 
 #define APART __attribute__((noipa))
 
-volatile int *volatile nowhere;
+volatile int* volatile nowhere;
 volatile int sink;
 
-APART static void fatal(const char *message) {
+APART static void fatal(const char* message) {
   fprintf(stderr, "fatal: %s\n", message);
   abort();
 }
@@ -19,7 +19,7 @@ APART static void fatal(const char *message) {
 #ifndef REPLACED
 APART static void store(void) { *nowhere = 1; }
 
-APART static void parse(const unsigned char *input) {
+APART static void parse(const unsigned char* input) {
   sink = input[1];
   if (input[0] == 'p') nowhere[2] = 7;
   if (input[0] == 'f') fatal("bad header");
@@ -28,7 +28,7 @@ APART static void parse(const unsigned char *input) {
 #else
 APART static void store_again(void) { *nowhere = 2; }
 
-APART static void parse(const unsigned char *input) {
+APART static void parse(const unsigned char* input) {
   sink = input[1];
   if (input[0] == 'P') nowhere[2] = 7;
   if (input[0] == 'f') fatal("bad length");
@@ -36,13 +36,13 @@ APART static void parse(const unsigned char *input) {
 }
 #endif
 
-APART static int descend(const unsigned char *input) {
+APART static int descend(const unsigned char* input) {
   volatile char frame[64] = {0};
   if (input[0] == 'r') sink = descend(input);
   return frame[1];
 }
 
-APART static void wait_for(const unsigned char *input) {
+APART static void wait_for(const unsigned char* input) {
   if (input[0] == 'h') {
     for (;;) sink += 3;
   }

@@ -9,9 +9,9 @@
 
 #define APART __attribute__((noipa))
 
-volatile int *volatile nowhere;
+volatile int* volatile nowhere;
 volatile int sink;
-void *volatile kept;
+void* volatile kept;
 
 APART static int next(int state) { return state * 5 + 1; }
 APART static int previous(int state) { return state / 3 - 1; }
@@ -43,7 +43,7 @@ int main(void) {
   if (input[0] == 'e') return 42;
   if (input[0] == 'h') spin(input[1]);
   if (input[0] == 'm') hoard();
-  if (input[0] == 'o') sink = ((volatile char *)(kept = malloc(8)))[8];
+  if (input[0] == 'o') sink = ((volatile char*)(kept = malloc(8)))[8];
   if (input[0] == 'v' && getenv("KEY") != NULL && access("marker", F_OK) == 0) fault();
   return 0;
 }

@@ -1,8 +1,8 @@
 /* The guest's state outside its memory. */
 
-#include "qemu_headers.h"
-
 #include <loader.h>
+
+#include "qemu_headers.h"
 
 const int64_t bridge_restart = -QEMU_ERESTARTSYS;
 
