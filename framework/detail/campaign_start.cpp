@@ -33,7 +33,10 @@ void Campaign::take_stored_target() {
   // The default is stored as if it had been given, and would keep slow runs from being cut short.
   std::optional<std::uint64_t>& timeout = stored->target.timeout_ms;
   if (timeout == Target::default_timeout_ms) timeout.reset();
+  const bool has_argv0 = !stored->target.argv0.empty() || !settings_.target.argv0.empty();
   settings_.target = stored->overridden_by(settings_.target);
+  // One that only stands for the old relative path would make this another target to its cluster.
+  if (!has_argv0) settings_.target.argv0.clear();
 }
 
 SavedState Campaign::open(const std::string& program) {

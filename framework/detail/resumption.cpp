@@ -17,11 +17,6 @@ namespace fs = std::filesystem;
 
 // Limits and permissions are left out: they change how a few runs end, not what the code does.
 std::uint64_t hash_of_options(Target target) {
-  // A resumption from another directory has a full path, and the old one as the program's name.
-  if (target.command.front().ends_with("/" + target.argv0) &&
-      target.argv0.find('/') != std::string::npos) {
-    target.argv0.clear();
-  }
   target.command.front().clear();  // The program's hash stands for it.
   std::vector lists{target.command, target.environment, target.preloads, target.cover,
                     target.no_cover};

@@ -1,7 +1,5 @@
 /* The guest's state outside its memory. */
 
-#include <loader.h>
-
 #include "qemu_headers.h"
 
 const int64_t bridge_restart = -QEMU_ERESTARTSYS;

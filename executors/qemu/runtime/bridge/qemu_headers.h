@@ -7,6 +7,7 @@
 #include <qemu.h>
 #include <user-internals.h>
 #include <user-mmap.h>
+#include <loader.h>
 #include <exec/exec-all.h>
 #include <exec/page-protection.h>
 #include <exec/translation-block.h>
