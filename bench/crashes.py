@@ -14,7 +14,7 @@ PATIENCE = 300  # Seconds.
 
 def build_target(work: Workspace, bugs: int) -> Path:
     """Half of all inputs crash, each at the place that its first two bytes choose."""
-    cases = "".join(f"case {bug}: *(volatile int*){8 * bug} = {bug}; break;\n" for bug in range(bugs))
+    cases = "".join(f"case {n}: *(volatile int*){8 * n} = {n}; break;\n" for n in range(bugs))
     source = f"""#include <stdio.h>
         int main(int argc, char** argv) {{
           unsigned char input[3] = {{0}};

@@ -84,9 +84,10 @@ TraceReport trace_inputs(Options& options, TraceRunner& executor) try {
     if (options.check) inspection.check(file.name);
     if (!options.smt2.empty()) {
       std::ofstream out(options.smt2);
+      const std::string failure = "cannot write " + quoted(options.smt2);
+      if (!out) throw UsageError(failure);
       inspection.write_queries(out);
-      out.close();
-      if (!out) throw UsageError("cannot write " + quoted(options.smt2));
+      if (!out.flush()) throw std::system_error(errno, std::generic_category(), failure);
     }
     if (options.solve) inspection.solve(options.solver, options.solve_milliseconds);
   }
