@@ -3,6 +3,7 @@
 #include <set>
 
 #include <doctest/doctest.h>
+#include <fmt/core.h>
 
 #include <braid/framework/tokens.hpp>
 
@@ -42,7 +43,7 @@ TEST_CASE("empty and overlong tokens are counted, not refused") {
 
 TEST_CASE("a malformed line is named, with the fix, and the rest loads") {
   for (const std::string end : {"\n", "\r\n", "\r"}) {
-    const auto dictionary = parse_dictionary("\"a\"" + end + end + "word" + end + "\"b\"", "d");
+    const auto dictionary = parse_dictionary(fmt::format("\"a\"{0}{0}word{0}\"b\"", end), "d");
     CHECK(words_of(dictionary) == Words{"a", "b"});
     CHECK(dictionary.warnings ==
           Words{"the dictionary 'd', line 3: skipped a token that is not in double quotes; write "

@@ -44,7 +44,7 @@ TEST_CASE_FIXTURE(AsLibFuzzer, "libFuzzer: each finding has its exit status and 
         run("behaviours_asan", flags + Words{"-artifact_prefix=" + order + "-", corpus});
     CHECK_MESSAGE(fuzzer.status == original, fuzzer.err);
     if (order == "over") CHECK(contains(fuzzer.err, "heap-buffer-overflow"));
-    CHECK(artifacts(order + "-" + kind + "-") == Words{order});
+    CHECK(artifacts((order + "-").append(kind).append("-")) == Words{order});
   }
   CHECK(files_in(dir / "tmp").empty());
 }

@@ -75,9 +75,16 @@ void Probes::watch_environment(const ProbeSite& site) {
   if (site.follows_lazy_dlopen && bridge_returned_function() == 0) {
     channel_.control.lazy_dlopen_failed = true;
   }
-  if (!site.is_getenv) return;
+  if (site.is_getenv) note_variable(bridge_function_argument(0));
+}
+
+// Reading a constant costs a system call, and gettext asks for the same one at every message.
+void Probes::note_variable(Address address) {
+  Address& noted = constant_names_[address % constant_names_.size()];
+  if (noted == address) return;
+  if ((bridge_protection(address) & PROT_WRITE) == 0) noted = address;
   std::array<std::uint8_t, protocol::VariableName::max_size> buffer;
-  const std::string_view name = text_of(peek(buffer, bridge_function_argument(0), true));
+  const std::string_view name = text_of(peek(buffer, address, true));
   auto& asked = channel_.control.asked_variables;
   if (std::ranges::count(asked.filled(), name, &protocol::VariableName::get) > 0) return;
   if (protocol::VariableName* place = asked.claim()) place->set(name);

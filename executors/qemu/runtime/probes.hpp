@@ -40,6 +40,7 @@ class Probes {
   };
 
   void watch_environment(const ProbeSite& site);
+  void note_variable(Address address);
   void record_system_call(std::size_t probe, const Syscall& call);
   void record(std::size_t probe, Address caller, const Arguments& arguments);
   [[nodiscard]] protocol::ProbeLog::Extent keep(ByteView bytes);
@@ -49,7 +50,8 @@ class Probes {
   std::vector<protocol::Probe> probes_;  // A copy that the guest cannot reach by accident.
   ProbeSites sites_{probes_, channel_.probes.items, modules_};
   std::vector<ProbedCall> system_calls_;
-  protocol::ProbeLog* log_ = nullptr;  // Null while nothing is recorded.
+  std::array<Address, 251> constant_names_{};  // Of variables that have been noted.
+  protocol::ProbeLog* log_ = nullptr;          // Null while nothing is recorded.
 };
 
 }  // namespace braid::runtime
