@@ -119,10 +119,15 @@ TEST_CASE("without a sanitizer, the words of a report make none and earn no work
   CHECK(spun.work < 100 * work_per_millisecond);
 }
 
+std::string blamed_in(Crashing& program, const std::string& input) {
+  return program.function_at(program.crash(input).location);
+}
+
 TEST_CASE("a Rust panic is a crash if it ends the program") {
   for (const std::string name : {"rust", "rust_unoptimised", "rust_static", "rust_abort"}) {
     INFO(name);
     Crashing program(triage_target("x86_64", name));
+    Crashing with_symbols(triage_target("x86_64", name) + ".full");
     const bool unwinds = name != "rust_abort";
     std::set<std::uint64_t> groups;
     for (const auto& [input, function] : {std::pair<std::string, std::string>{"izz", "indexes"},
@@ -134,7 +139,11 @@ TEST_CASE("a Rust panic is a crash if it ends the program") {
       const Crash crash = program.crash(input);
       CHECK(name_of(crash.cause) == "panic");
       INFO(program.function_at(crash.location), " in ", program.functions_of(crash.stack));
-      CHECK(program.function_at(crash.location).starts_with("panics::" + function));
+      CHECK(blamed_in(with_symbols, input).starts_with("panics::" + function));
+      // Without symbols, a copy of a generic function that has few callers is like any other.
+      if (function != "unwraps" && function != "refuses") {
+        CHECK(blamed_in(program, input).starts_with("panics::" + function));
+      }
       CHECK(program.crash(input + "more").group() == crash.group());
       groups.insert(crash.group());
     }
@@ -142,12 +151,10 @@ TEST_CASE("a Rust panic is a crash if it ends the program") {
     CHECK(program.crash("tizz").group() != program.crash("tIzz").group());
     CHECK(ending_of(program, "e thread 'main' panicked at 'x', a.rs:1:1") == "exit 101");
     if (!unwinds) continue;
-    const auto blamed = [&](const char* input) {
-      return program.function_at(program.crash(input).location);
-    };
-    CHECK(blamed("tizz").starts_with("panics::indexes"));
-    CHECK(blamed("Rizz").starts_with("panics::indexes"));
-    CHECK(blamed("Tizz").starts_with("panics::unwraps"));
+    CHECK(program.crash("r1").group() != program.crash("r2").group());
+    CHECK(blamed_in(program, "tizz").starts_with("panics::indexes"));
+    CHECK(blamed_in(program, "Rizz").starts_with("panics::indexes"));
+    CHECK(blamed_in(with_symbols, "Tizz").starts_with("panics::unwraps"));
     CHECK(ending_of(program, "c") == "exit 0");
     CHECK(ending_of(program, "C") == "exit 101");
     CHECK(ending_of(program, "e") == "exit 101");
