@@ -20,6 +20,8 @@ constexpr std::size_t first_refinement = 2;
 // A multiplier or divider has a cell for each pair of bits. Each of Z3's steps takes about as long
 // again for this many cells, which its own count leaves out.
 constexpr std::uint64_t cells_per_slowdown = 8192;
+// Z3 builds those cells whatever its limit, and each takes far longer than this many steps.
+constexpr std::uint64_t least_work_per_cell = 16;
 
 // One query: a Z3 solver, the bytes that it has been told about, and what is left of the limits.
 class Attempt {
@@ -91,6 +93,7 @@ class Attempt {
     limits.set("ctrl_c", false);  // Or Z3 would swallow the program's interrupts.
     if (options_.max_work > 0) {
       if (work_ + slowdown() > options_.max_work) return false;
+      if (cells_ * least_work_per_cell > options_.max_work) return false;
       limits.set("rlimit", static_cast<unsigned>((options_.max_work - work_) / slowdown()));
     }
     if (options_.max_time.count() > 0) {

@@ -139,6 +139,14 @@ TEST_CASE_FIXTURE(Trace, "limits turn into unknown") {
             .verdict == Verdict::unknown);
 }
 
+TEST_CASE_FIXTURE(Trace, "Z3 is not given a circuit that its limit could not pay for") {
+  Expr hash = zero_extend(byte(0), 64);
+  for (int round = 0; round < 48; ++round) hash = (hash ^ zero_extend(byte(1), 64)) * hash;
+  Z3Solver limited{path, {.max_work = 800'000}};
+  CHECK(limited.solve(eq(hash, 12'345)).verdict == Verdict::unknown);
+  CHECK(work_of(limited) == 0);
+}
+
 TEST_CASE("answers and counters repeat") {
   const auto run = [] {
     Trace trace;
