@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include <braid/framework/detail/entry_name.hpp>
+#include <braid/framework/detail/finding_store.hpp>
 #include <braid/framework/detail/output_directory.hpp>
 #include <braid/framework/detail/resumption.hpp>
 #include <braid/framework/error.hpp>
@@ -20,13 +20,6 @@ constexpr std::array file_names = {"state",        "journal",      "stats.json",
                                    "is_main_node", "cluster",      ".cluster",   ".draft",
                                    ".synced"};
 
-bool has_numbered_input(const fs::path& folder) {
-  std::error_code unreadable;
-  return std::ranges::any_of(fs::directory_iterator(folder, unreadable), [](const auto& file) {
-    return EntryName::parse(file.path().filename().native()).has_value();
-  });
-}
-
 // Any one sign will do, since all the others may have been lost.
 bool holds_campaign(const fs::path& root) {
   const auto is_folder = [&](Folder folder) {
@@ -38,8 +31,8 @@ bool holds_campaign(const fs::path& root) {
   };
   return std::ranges::all_of(
              std::array{Folder::queue, Folder::crashes, Folder::hangs, Folder::flaky}, is_folder) ||
-         has_numbered_input(root / name_of(Folder::queue)) ||
-         has_numbered_input(root / name_of(Folder::crashes)) ||
+         !numbered_files_in(root / name_of(Folder::queue)).empty() ||
+         !numbered_files_in(root / name_of(Folder::crashes)).empty() ||
          (mentions("stats.json", "\"format_version\"") && mentions("stats.json", "\"parts\"")) ||
          mentions("target.json", "\"program_hash\"") || mentions("fuzzer_stats", "execs_done") ||
          mentions("fuzzer_setup", "# command line:");
