@@ -44,9 +44,13 @@ foreach(group solvers fuzzing)
 endforeach()
 
 list(REMOVE_DUPLICATES folders)
+list(REMOVE_ITEM folders emulator)
+list(APPEND folders cluster)
+install(DIRECTORY emulator/protocol DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/braid/emulator
+        FILES_MATCHING PATTERN *.hpp)
 install(DIRECTORY ${folders} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/braid
         FILES_MATCHING PATTERN *.hpp PATTERN *.h
-        REGEX "/(completion|demo|examples|patches|runtime)$" EXCLUDE)
+        REGEX "/(completion|demo|examples)$" EXCLUDE)
 
 file(RELATIVE_PATH bin_from_package ${CMAKE_INSTALL_FULL_LIBDIR}/cmake/braid
      ${CMAKE_INSTALL_FULL_BINDIR})
@@ -68,7 +72,7 @@ foreach(program ${programs})
     string(REGEX MATCH "(.+):(.+)/(.+)" _ ${script})
     set(file ${PROJECT_BINARY_DIR}/completion/${CMAKE_MATCH_3})
     set(destination ${CMAKE_INSTALL_DATADIR}/${CMAKE_MATCH_2})
-    configure_file(framework/completion/${CMAKE_MATCH_1}.in ${file} @ONLY)
+    configure_file(framework/command_line/completion/${CMAKE_MATCH_1}.in ${file} @ONLY)
     install(FILES ${file} DESTINATION ${destination})
   endforeach()
 endforeach()

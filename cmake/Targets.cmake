@@ -6,7 +6,7 @@ add_library(braid::braid ALIAS braid_all)
 set_target_properties(braid_all PROPERTIES EXPORT_NAME braid)
 
 # The text by which a fuzzer knows an emulator that speaks its protocol.
-set(protocol ${PROJECT_SOURCE_DIR}/executors/qemu/protocol.hpp)
+set(protocol ${PROJECT_SOURCE_DIR}/emulator/protocol/protocol.hpp)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${protocol})
 file(SHA256 ${protocol} hash)
 string(SUBSTRING ${hash} 0 8 hash)
@@ -20,21 +20,25 @@ function(braid_warnings target)
                                            $<$<BOOL:${BRAID_WERROR}>:-Werror>)
 endfunction()
 
-# braid_library(NAME [APART] SOURCES ... [PUBLIC ...] [PRIVATE ...]) declares braid::NAME.
-#
-# Its include root holds one link, braid/<folder>, to the current folder. So a file can include
-# only from the folders whose targets it links, and a wrong include fails to build.
+# braid_glob(VARIABLE PATTERN...) lists the files that match, so a new source file needs no entry.
+function(braid_glob variable)
+  file(GLOB files CONFIGURE_DEPENDS ${ARGN})
+  set(${variable} ${files} PARENT_SCOPE)
+endfunction()
+
+# braid_library(NAME [APART] SOURCES pattern... [EXCEPT file...] [PUBLIC ...] [PRIVATE ...])
+# declares braid::NAME.
 function(braid_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "APART" "" "SOURCES;PUBLIC;PRIVATE")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "APART" "" "SOURCES;EXCEPT;PUBLIC;PRIVATE")
   file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
   string(REGEX REPLACE "/.*" "" folder ${folder})
-  set(root ${PROJECT_BINARY_DIR}/include/${folder})
-  file(MAKE_DIRECTORY ${root}/braid)
-  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${root}/braid/${folder} SYMBOLIC)
+  braid_glob(sources ${arg_SOURCES})
+  list(TRANSFORM arg_EXCEPT PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+  list(REMOVE_ITEM sources ${arg_EXCEPT})
 
-  add_library(braid_${name} STATIC ${arg_SOURCES})
+  add_library(braid_${name} STATIC ${sources})
   add_library(braid::${name} ALIAS braid_${name})
-  target_include_directories(braid_${name} PUBLIC $<BUILD_INTERFACE:${root}>)
+  target_include_directories(braid_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
   target_compile_features(braid_${name} PUBLIC cxx_std_20)
   # These are only headers, so a user of the installed library does not need them.
   list(TRANSFORM arg_PRIVATE REPLACE "^(CLI11|nlohmann_json)::.+" "$<BUILD_INTERFACE:\\0>")
@@ -49,13 +53,13 @@ function(braid_library name)
     return()
   elseif(arg_APART)
     set_property(GLOBAL APPEND PROPERTY braid_libraries_apart braid_${name})
-  elseif(NOT CMAKE_CURRENT_SOURCE_DIR MATCHES "/(runtime|examples)$" AND NOT folder STREQUAL tests)
+  else()
     set_property(TARGET braid_all APPEND PROPERTY INTERFACE_LINK_LIBRARIES braid_${name})
   endif()
 endfunction()
 
 # braid_program(NAME SOURCES ... LIBRARIES ...) builds bin/NAME. It is installed, with shell
-# completion, unless it is an example or serves the tests or benchmarks. braid-qemu-* are emulators.
+# completion, unless it is an emulator or an example, or serves the tests or benchmarks.
 function(braid_program name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
   add_executable(${name} ${arg_SOURCES})
@@ -63,14 +67,7 @@ function(braid_program name)
   braid_warnings(${name})
 
   file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
-  if(name MATCHES "^braid-qemu-")
-    set(version ${PROJECT_SOURCE_DIR}/executors/qemu/runtime/version.cpp)
-    target_sources(${name} PRIVATE ${version})
-    set_source_files_properties(${version} PROPERTIES COMPILE_DEFINITIONS ${braid_emulator_stamp})
-    # Or else it would look for libraries in the cache, and in the target's working directory.
-    set_target_properties(${name} PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
-    set_property(GLOBAL APPEND PROPERTY braid_emulators ${name})
-  elseif(folder MATCHES "^(fuzzers$|tools/)")
+  if(folder MATCHES "^(fuzzers$|tools/)")
     set_target_properties(${name} PROPERTIES BRAID_INSTALLED ON)
     set_property(GLOBAL APPEND PROPERTY braid_programs ${name})
   endif()

@@ -10,7 +10,7 @@ shopt -s inherit_errexit
 
 readonly dir=$1 cpu=$2 given_source=${3:-}
 here=$(dirname "$(realpath "$0")")
-readonly here executor=$here/../executors/qemu downloads=${dir%/*}/downloads
+readonly here emulator=$here/../emulator downloads=${dir%/*}/downloads
 readonly targets=x86_64-linux-user,i386-linux-user,arm-linux-user,aarch64-linux-user
 # shellcheck source=cmake/fetch-qemu.sh
 source "$here/fetch-qemu.sh"
@@ -20,8 +20,8 @@ unpack() {
   rm -rf "$dir/source" "$dir/build"
   [[ -n $source ]] || source=$(download_qemu "$downloads")
   unpack_qemu "$source" "$dir/source"
-  cp "$executor/runtime/hooks.h" "$dir/source/include/braid-hooks.h"
-  for patch in "$executor"/patches/*.patch; do
+  cp "$emulator/hooks.h" "$dir/source/include/braid-hooks.h"
+  for patch in "$emulator"/patches/*.patch; do
     patch --directory "$dir/source" --strip 1 --fuzz 0 --no-backup-if-mismatch <"$patch"
   done
 }

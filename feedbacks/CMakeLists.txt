@@ -1,1 +1,1 @@
-braid_library(feedbacks SOURCES new_edges.cpp new_keyword.cpp PUBLIC braid::observers)
+braid_library(feedbacks SOURCES *.cpp PUBLIC braid::observers)

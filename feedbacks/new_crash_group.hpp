@@ -1,5 +1,5 @@
-// Wants a crash whose group (docs/triage.md) no run kept through this feedback has, even if it
-// takes no new edge. The status screen counts the groups.
+// Wants a crash whose group (docs/guides/crashes.md) no run kept through this feedback has, even if
+// it takes no new edge. The status screen counts the groups.
 #pragma once
 
 #include <set>

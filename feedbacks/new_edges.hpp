@@ -6,8 +6,8 @@
 #include <set>
 #include <vector>
 
+#include <braid/base/records/coverage.hpp>
 #include <braid/feedbacks/algebra.hpp>
-#include <braid/framework/coverage.hpp>
 #include <braid/observers/edges.hpp>
 
 namespace braid {

@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <vector>
 
+#include <braid/base/records/coverage.hpp>
 #include <braid/feedbacks/algebra.hpp>
-#include <braid/framework/coverage.hpp>
 #include <braid/observers/edges.hpp>
 
 namespace braid {

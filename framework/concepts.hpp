@@ -5,12 +5,12 @@
 #include <span>
 #include <string>
 
-#include <braid/framework/bytes.hpp>
-#include <braid/framework/coverage.hpp>
+#include <braid/base/bytes.hpp>
+#include <braid/base/random.hpp>
+#include <braid/base/records/coverage.hpp>
+#include <braid/base/records/execution.hpp>
 #include <braid/framework/entry.hpp>
-#include <braid/framework/execution.hpp>
 #include <braid/framework/parts.hpp>
-#include <braid/framework/random.hpp>
 #include <braid/framework/status.hpp>
 
 namespace braid {

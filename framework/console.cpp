@@ -9,8 +9,8 @@
 
 #include <fmt/core.h>
 
-#include <braid/framework/detail/progress_bar.hpp>
-#include <braid/framework/text.hpp>
+#include <braid/base/progress_bar.hpp>
+#include <braid/base/text.hpp>
 
 namespace braid {
 namespace {
@@ -108,7 +108,7 @@ std::string status_line(const Status& status) {
 }
 
 void Console::update(const Status& status) {
-  if (!detail::on_terminal()) {
+  if (!on_terminal()) {
     const double now = status.totals.seconds;
     if (!last_line_at_) last_line_at_ = now;
     if (!status.final && now - *last_line_at_ < seconds_between_lines) return;

@@ -7,9 +7,9 @@
 #include <string>
 #include <tuple>
 
+#include <braid/base/random.hpp>
 #include <braid/framework/entry.hpp>
 #include <braid/framework/observation.hpp>
-#include <braid/framework/random.hpp>
 
 namespace braid {
 

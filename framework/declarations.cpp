@@ -5,8 +5,8 @@
 
 #include <fmt/core.h>
 
-#include <braid/framework/error.hpp>
-#include <braid/framework/text.hpp>
+#include <braid/base/error.hpp>
+#include <braid/base/text.hpp>
 
 namespace braid {
 

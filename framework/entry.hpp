@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include <braid/framework/execution.hpp>
+#include <braid/base/records/execution.hpp>
 
 namespace braid {
 

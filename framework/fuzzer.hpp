@@ -9,12 +9,12 @@
 //   }
 #pragma once
 
-#include <braid/framework/command_line.hpp>
+#include <braid/framework/command_line/command_line.hpp>
 #include <braid/framework/concepts.hpp>
 #include <braid/framework/console.hpp>
-#include <braid/framework/detail/engine.hpp>
-#include <braid/framework/detail/wiring.hpp>
 #include <braid/framework/input.hpp>
+#include <braid/framework/loop/engine.hpp>
+#include <braid/framework/loop/wiring.hpp>
 #include <braid/framework/roles.hpp>
 
 namespace braid {

@@ -4,7 +4,7 @@
 #include <concepts>
 #include <optional>
 
-#include <braid/framework/bytes.hpp>
+#include <braid/base/bytes.hpp>
 
 namespace braid {
 

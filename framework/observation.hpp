@@ -4,8 +4,8 @@
 #include <concepts>
 #include <cstdlib>
 
-#include <braid/framework/coverage.hpp>
-#include <braid/framework/execution.hpp>
+#include <braid/base/records/coverage.hpp>
+#include <braid/base/records/execution.hpp>
 #include <braid/framework/parts.hpp>
 
 namespace braid {

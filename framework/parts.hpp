@@ -26,7 +26,7 @@
 #include <boost/hana/tuple.hpp>
 #include <boost/mp11/algorithm.hpp>
 
-#include <braid/framework/execution.hpp>
+#include <braid/base/records/execution.hpp>
 
 namespace braid {
 

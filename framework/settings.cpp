@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <braid/base/error.hpp>
+#include <braid/base/text.hpp>
 #include <braid/framework/declarations.hpp>
-#include <braid/framework/error.hpp>
-#include <braid/framework/text.hpp>
 
 namespace braid {
 namespace {

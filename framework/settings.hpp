@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include <braid/framework/finding.hpp>
+#include <braid/base/records/finding.hpp>
 
 namespace braid {
 

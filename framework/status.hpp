@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include <braid/framework/execution.hpp>
+#include <braid/base/records/execution.hpp>
 #include <braid/framework/parts.hpp>
 
 namespace braid {

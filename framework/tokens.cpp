@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <braid/framework/dictionary.hpp>
-#include <braid/framework/text.hpp>
+#include <braid/base/text.hpp>
+#include <braid/framework/command_line/dictionary.hpp>
 
 namespace braid {
 

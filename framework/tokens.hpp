@@ -7,10 +7,10 @@
 #include <unordered_set>
 #include <vector>
 
-#include <braid/framework/archive.hpp>
-#include <braid/framework/bytes.hpp>
+#include <braid/base/archive.hpp>
+#include <braid/base/bytes.hpp>
+#include <braid/base/random.hpp>
 #include <braid/framework/declarations.hpp>
-#include <braid/framework/random.hpp>
 #include <braid/framework/session.hpp>
 
 namespace braid {

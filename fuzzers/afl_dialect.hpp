@@ -1,7 +1,7 @@
 // The flags and variables of afl-fuzz, so that its command lines work with `braid fuzz`.
 #pragma once
 
-#include <braid/framework/command_line.hpp>
+#include <braid/framework/command_line/command_line.hpp>
 
 namespace braid {
 

@@ -10,9 +10,9 @@
 
 #include <fmt/format.h>
 
-#include <braid/executors/detail/invocation.hpp>
-#include <braid/framework/error.hpp>
-#include <braid/framework/text.hpp>
+#include <braid/base/error.hpp>
+#include <braid/base/text.hpp>
+#include <braid/executors/target/invocation.hpp>
 
 namespace braid::detail {
 namespace {

@@ -6,7 +6,7 @@
 #include <braid/feedbacks/new_keyword.hpp>
 #include <braid/feedbacks/outcome.hpp>
 #include <braid/framework/fuzzer.hpp>
-#include <braid/framework/power_scheduler.hpp>
+#include <braid/framework/schedulers/power_scheduler.hpp>
 #include <braid/fuzzers/braid_native.hpp>
 #include <braid/fuzzers/default_stages.hpp>
 

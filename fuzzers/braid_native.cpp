@@ -9,7 +9,7 @@
 #include <braid/feedbacks/new_edges.hpp>
 #include <braid/feedbacks/outcome.hpp>
 #include <braid/framework/fuzzer.hpp>
-#include <braid/framework/power_scheduler.hpp>
+#include <braid/framework/schedulers/power_scheduler.hpp>
 #include <braid/fuzzers/afl_dialect.hpp>
 #include <braid/stages/calibrate.hpp>
 #include <braid/stages/havoc.hpp>

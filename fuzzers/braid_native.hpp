@@ -1,7 +1,7 @@
 // How `braid fuzz` passes a program that AFL++ has instrumented to a fuzzer of another type.
 #pragma once
 
-#include <braid/framework/command_line.hpp>
+#include <braid/framework/command_line/command_line.hpp>
 
 namespace braid::detail {
 

@@ -1,4 +1,5 @@
-// The stages of `braid fuzz` (docs/hybrid.md). To add one of your own to the whole hybrid:
+// The stages of `braid fuzz` (docs/internals/hybrid.md). To add one of your own to the whole
+// hybrid:
 //
 //   default_stages(MyStage{})
 //

@@ -1,5 +1,5 @@
 // The fuzzer of "Grey-box Concolic Testing on Binary Code" (Choi, Jang, Han and Cha, ICSE 2019).
-// docs/eclipser.md maps the paper to these parts.
+// docs/internals/eclipser.md maps the paper to these parts.
 #include <braid/executors/qemu/qemu_executor.hpp>
 #include <braid/feedbacks/new_crash_group.hpp>
 #include <braid/feedbacks/new_edges.hpp>
@@ -7,7 +7,7 @@
 #include <braid/feedbacks/new_path.hpp>
 #include <braid/feedbacks/outcome.hpp>
 #include <braid/framework/fuzzer.hpp>
-#include <braid/framework/priority_scheduler.hpp>
+#include <braid/framework/schedulers/priority_scheduler.hpp>
 #include <braid/fuzzers/eclipser_dialect.hpp>
 #include <braid/stages/by_yield.hpp>
 #include <braid/stages/calibrate.hpp>

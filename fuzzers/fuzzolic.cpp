@@ -1,11 +1,11 @@
 // Fuzzolic (Borzacchiello, Coppa and Demetrescu, Computers & Security 2021): concolic execution of
-// binaries, alone or beside AFL++. See docs/fuzzolic.md.
+// binaries, alone or beside AFL++. See docs/internals/fuzzolic.md.
 #include <braid/executors/qemu/qemu_executor.hpp>
 #include <braid/feedbacks/new_crash_group.hpp>
 #include <braid/feedbacks/new_edges.hpp>
 #include <braid/feedbacks/outcome.hpp>
 #include <braid/framework/fuzzer.hpp>
-#include <braid/framework/once_each_scheduler.hpp>
+#include <braid/framework/schedulers/once_each_scheduler.hpp>
 #include <braid/fuzzers/fuzzolic_dialect.hpp>
 #include <braid/stages/calibrate.hpp>
 #include <braid/stages/concolic_tracer.hpp>

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <filesystem>
 
-#include <braid/framework/error.hpp>
-#include <braid/framework/text.hpp>
+#include <braid/base/error.hpp>
+#include <braid/base/text.hpp>
 #include <braid/fuzzers/local_program.hpp>
 
 namespace braid {

@@ -9,10 +9,10 @@
 #include <braid/feedbacks/new_path.hpp>
 #include <braid/feedbacks/outcome.hpp>
 #include <braid/framework/fuzzer.hpp>
-#include <braid/framework/once_each_scheduler.hpp>
-#include <braid/framework/power_scheduler.hpp>
-#include <braid/framework/priority_scheduler.hpp>
-#include <braid/framework/queue_scheduler.hpp>
+#include <braid/framework/schedulers/once_each_scheduler.hpp>
+#include <braid/framework/schedulers/power_scheduler.hpp>
+#include <braid/framework/schedulers/priority_scheduler.hpp>
+#include <braid/framework/schedulers/queue_scheduler.hpp>
 #include <braid/fuzzers/afl_dialect.hpp>
 #include <braid/observers/probes.hpp>
 #include <braid/stages/by_yield.hpp>

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include <braid/framework/bytes.hpp>
-#include <braid/observers/comparison.hpp>
+#include <braid/base/bytes.hpp>
+#include <braid/base/records/comparison.hpp>
 
 namespace braid {
 

@@ -7,8 +7,8 @@
 #include <span>
 #include <string_view>
 
+#include <braid/base/records/comparison.hpp>
 #include <braid/framework/declarations.hpp>
-#include <braid/observers/comparison.hpp>
 
 namespace braid {
 

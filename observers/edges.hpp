@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include <braid/framework/coverage.hpp>
+#include <braid/base/records/coverage.hpp>
 #include <braid/framework/status.hpp>
 
 namespace braid {

@@ -2,14 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <braid/framework/error.hpp>
-#include <braid/framework/text.hpp>
+#include <braid/base/error.hpp>
+#include <braid/base/text.hpp>
 
 namespace braid {
 namespace {
-
-using detail::Capture;
-using detail::ProbeKind;
 
 void check_argument(unsigned argument) {
   if (argument < Probe::max_arguments) return;
@@ -37,20 +34,20 @@ Probe Probe::system_call(std::string name) {
 }
 
 Probe Probe::with_bytes(unsigned argument, std::uint32_t size) const {
-  return with(argument, {size, Capture::End::at_limit});
+  return with(argument, {size, ProbeCapture::End::at_limit});
 }
 
 Probe Probe::with_string(unsigned argument, std::uint32_t limit) const {
-  return with(argument, {limit, Capture::End::at_zero});
+  return with(argument, {limit, ProbeCapture::End::at_zero});
 }
 
 Probe Probe::with_buffer(unsigned argument, unsigned size_argument, std::uint32_t limit) const {
   check_argument(size_argument);
   return with(argument,
-              {limit, Capture::End::at_argument, static_cast<std::uint8_t>(size_argument)});
+              {limit, ProbeCapture::End::at_argument, static_cast<std::uint8_t>(size_argument)});
 }
 
-Probe Probe::with(unsigned argument, Capture capture) const {
+Probe Probe::with(unsigned argument, ProbeCapture capture) const {
   check_argument(argument);
   if (capture.limit > max_bytes) {
     throw UsageError(fmt::format("a probe records at most {} bytes for an argument, not {}",

@@ -1,5 +1,5 @@
 // How an observer of your own sees into the target. It names places, as data, and after each run it
-// is shown every time that the run passed one of them (docs/probes.md):
+// is shown every time that the run passed one of them (docs/library/probes.md):
 //
 //   struct Opened {
 //     static constexpr std::string_view name = "opened";
@@ -14,33 +14,21 @@
 #include <string>
 #include <vector>
 
-#include <braid/framework/bytes.hpp>
-#include <braid/observers/comparison.hpp>
+#include <braid/base/bytes.hpp>
+#include <braid/base/records/comparison.hpp>
+#include <braid/base/records/probe.hpp>
 
 namespace braid {
 
 namespace detail {
-
 class ProbeExchange;
-
-enum class ProbeKind : std::uint8_t { function, address, system_call };
-
-// How much is copied from where an argument points.
-struct Capture {
-  enum class End : std::uint8_t { at_limit, at_zero, at_argument };
-
-  std::uint32_t limit = 0;
-  End end = End::at_limit;
-  std::uint8_t size_argument = 0;
-};
-
 }  // namespace detail
 
 // A place, and what to record there. Arguments count from 0.
 class Probe {
  public:
-  static constexpr unsigned max_arguments = 6;
-  static constexpr std::uint32_t max_bytes = 4096;  // For one argument.
+  static constexpr unsigned max_arguments = max_probe_arguments;
+  static constexpr std::uint32_t max_bytes = max_probe_bytes;  // For one argument.
   static constexpr std::uint32_t default_bytes = 256;
 
   // The entry of each function whose symbol has this name, in any module or only in one.
@@ -62,15 +50,15 @@ class Probe {
  private:
   friend detail::ProbeExchange;
 
-  Probe(detail::ProbeKind kind, std::string name, std::string module, std::uint64_t address);
-  [[nodiscard]] Probe with(unsigned argument, detail::Capture capture) const;
+  Probe(ProbeKind kind, std::string name, std::string module, std::uint64_t address);
+  [[nodiscard]] Probe with(unsigned argument, ProbeCapture capture) const;
   [[nodiscard]] std::string description() const;
 
-  detail::ProbeKind kind_;
+  ProbeKind kind_;
   std::string name_;
   std::string module_;
   std::uint64_t address_;
-  std::array<detail::Capture, max_arguments> captures_{};
+  std::array<ProbeCapture, max_arguments> captures_{};
 };
 
 // One time that a run passed a probe.

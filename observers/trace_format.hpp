@@ -11,7 +11,7 @@
 #include <atomic>
 #include <cstdint>
 
-#include <braid/observers/comparison.hpp>
+#include <braid/base/records/comparison.hpp>
 
 namespace braid::trace {
 

@@ -1,6 +1,6 @@
 #include <braid/solvers/fuzzy_sat.hpp>
 
-#include <braid/solvers/fuzzy/reasoner.hpp>
+#include <braid/solvers/fuzzy/intervals/reasoner.hpp>
 
 namespace braid::solvers {
 

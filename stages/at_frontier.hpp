@@ -10,8 +10,8 @@
 #include <braid/framework/roles.hpp>
 #include <braid/framework/tokens.hpp>
 #include <braid/stages/detail/itinerary.hpp>
+#include <braid/stages/detail/known_fields.hpp>
 #include <braid/stages/frontier.hpp>
-#include <braid/stages/known_fields.hpp>
 
 namespace braid {
 

@@ -3,15 +3,15 @@
 //   MendChecksums{InputToState{FindChecksums{}, PatchIntegers{}}, HavocStage{havoc_mutators()}}
 //
 // FindChecksums recognises them. From then on, an input that a stage inside MendChecksums makes
-// from an entry with valid checksums gets valid ones too. docs/kinds.md has the details.
+// from an entry with valid checksums gets valid ones too. docs/internals/hybrid.md has the details.
 #pragma once
 
 #include <optional>
 #include <string_view>
 
 #include <braid/framework/context.hpp>
-#include <braid/stages/operands/checksums/checksums.hpp>
-#include <braid/stages/operands/workbench.hpp>
+#include <braid/stages/detail/operands/checksums/checksums.hpp>
+#include <braid/stages/detail/operands/workbench.hpp>
 
 namespace braid {
 namespace operands {

@@ -2,7 +2,7 @@
 
 #include <stdexcept>
 
-#include <braid/framework/text.hpp>
+#include <braid/base/text.hpp>
 
 namespace braid {
 

@@ -7,8 +7,8 @@
 #include <unordered_set>
 #include <utility>
 
+#include <braid/base/error.hpp>
 #include <braid/framework/context.hpp>
-#include <braid/framework/error.hpp>
 #include <braid/observers/trace.hpp>
 #include <braid/stages/concolic/branch_filter.hpp>
 #include <braid/stages/concolic/trace_walk.hpp>

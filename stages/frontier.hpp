@@ -9,11 +9,11 @@
 #include <unordered_map>
 #include <vector>
 
-#include <braid/framework/archive.hpp>
+#include <braid/base/archive.hpp>
+#include <braid/base/random.hpp>
+#include <braid/base/records/comparison.hpp>
 #include <braid/framework/declarations.hpp>
 #include <braid/framework/entry.hpp>
-#include <braid/framework/random.hpp>
-#include <braid/observers/comparison.hpp>
 
 namespace braid {
 

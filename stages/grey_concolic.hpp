@@ -1,6 +1,6 @@
 // Grey-box concolic testing, from the Eclipser paper: varies one byte at a time, watches how the
 // operands of comparisons respond, and solves those that are linear or monotonic in it. It needs no
-// solver and no taint. The algorithm is in grey/, and docs/eclipser.md is its map.
+// solver and no taint. The algorithm is in grey/, and docs/internals/eclipser.md is its map.
 #pragma once
 
 #include <string_view>
@@ -8,7 +8,7 @@
 #include <braid/framework/context.hpp>
 #include <braid/framework/session.hpp>
 #include <braid/observers/comparisons.hpp>
-#include <braid/stages/grey/grey_conc.hpp>
+#include <braid/stages/detail/grey/grey_conc.hpp>
 
 namespace braid {
 

@@ -15,8 +15,8 @@
 #include <braid/framework/tokens.hpp>
 #include <braid/observers/comparisons.hpp>
 #include <braid/observers/edges.hpp>
-#include <braid/stages/operands/colourise.hpp>
-#include <braid/stages/operands/workbench.hpp>
+#include <braid/stages/detail/operands/colourise.hpp>
+#include <braid/stages/detail/operands/workbench.hpp>
 
 namespace braid {
 

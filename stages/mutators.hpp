@@ -10,8 +10,8 @@
 #include <braid/framework/parts.hpp>
 #include <braid/framework/session.hpp>
 #include <braid/framework/tokens.hpp>
-#include <braid/stages/known_fields.hpp>
-#include <braid/stages/mutations.hpp>
+#include <braid/stages/detail/known_fields.hpp>
+#include <braid/stages/detail/mutations.hpp>
 
 namespace braid {
 

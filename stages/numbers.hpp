@@ -1,15 +1,15 @@
 // Stages for InputToState that deal with numbers which are not plain integers in the input: text,
-// floating point and lengths. docs/kinds.md describes them.
+// floating point and lengths. docs/internals/hybrid.md describes them.
 #pragma once
 
 #include <string_view>
 
 #include <braid/framework/declarations.hpp>
 #include <braid/framework/session.hpp>
-#include <braid/stages/operands/lengths/lengths.hpp>
-#include <braid/stages/operands/numbers/functions.hpp>
-#include <braid/stages/operands/numbers/number_patches.hpp>
-#include <braid/stages/operands/workbench.hpp>
+#include <braid/stages/detail/operands/lengths/lengths.hpp>
+#include <braid/stages/detail/operands/numbers/functions.hpp>
+#include <braid/stages/detail/operands/numbers/number_patches.hpp>
+#include <braid/stages/detail/operands/workbench.hpp>
 
 namespace braid {
 

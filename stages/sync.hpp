@@ -10,8 +10,8 @@
 #include <braid/framework/context.hpp>
 #include <braid/framework/input.hpp>
 #include <braid/framework/session.hpp>
-#include <braid/stages/foreign_queue.hpp>
-#include <braid/stages/peers.hpp>
+#include <braid/stages/detail/foreign_queue.hpp>
+#include <braid/stages/detail/peers.hpp>
 
 namespace braid {
 

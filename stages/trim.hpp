@@ -6,7 +6,7 @@
 #include <functional>
 #include <string_view>
 
-#include <braid/framework/bytes.hpp>
+#include <braid/base/bytes.hpp>
 #include <braid/framework/context.hpp>
 #include <braid/framework/declarations.hpp>
 #include <braid/framework/session.hpp>

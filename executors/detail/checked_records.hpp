@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include <braid/framework/coverage.hpp>
-#include <braid/observers/comparison.hpp>
+#include <braid/base/records/comparison.hpp>
+#include <braid/base/records/coverage.hpp>
 
 namespace braid::detail {
 

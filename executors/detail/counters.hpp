@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <span>
 
-#include <braid/framework/coverage.hpp>
-#include <braid/framework/execution.hpp>
+#include <braid/base/records/coverage.hpp>
+#include <braid/base/records/execution.hpp>
 
 namespace braid::detail {
 

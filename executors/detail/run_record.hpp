@@ -4,8 +4,8 @@
 #include <chrono>
 #include <span>
 
-#include <braid/framework/coverage.hpp>
-#include <braid/framework/execution.hpp>
+#include <braid/base/records/coverage.hpp>
+#include <braid/base/records/execution.hpp>
 #include <braid/observers/comparisons.hpp>
 #include <braid/observers/edges.hpp>
 #include <braid/observers/time.hpp>

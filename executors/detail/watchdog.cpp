@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include <braid/executors/detail/processes.hpp>
+#include <braid/base/process/processes.hpp>
 
 namespace braid::detail {
 namespace {

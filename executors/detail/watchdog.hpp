@@ -7,7 +7,7 @@
 #include <chrono>
 #include <cstdint>
 
-#include <braid/framework/execution.hpp>
+#include <braid/base/records/execution.hpp>
 
 namespace braid::detail {
 

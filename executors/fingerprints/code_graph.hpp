@@ -6,8 +6,8 @@
 
 #include <span>
 
+#include <braid/binary/module_file.hpp>
 #include <braid/executors/fingerprints/normaliser.hpp>
-#include <braid/observers/symbols/module_file.hpp>
 
 namespace braid::detail {
 

@@ -1,4 +1,4 @@
-// Gives a finding the fingerprints by which it is known in another build (docs/triage.md).
+// Gives a finding the fingerprints by which it is known in another build (docs/guides/crashes.md).
 //
 // Each fingerprint joins the kind of finding, a description of its site, and a scope in which that
 // description fits no other site: the module, a named function, or the function that a certain call

@@ -1,8 +1,8 @@
 // Where a run that does not end spends its time, from the stacks that it has at different moments.
 #pragma once
 
+#include <braid/base/records/crash.hpp>
 #include <braid/executors/fingerprints/program_code.hpp>
-#include <braid/observers/crash.hpp>
 
 namespace braid::detail {
 

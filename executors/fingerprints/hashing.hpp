@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include <braid/framework/bytes.hpp>
+#include <braid/base/bytes.hpp>
 
 namespace braid::detail {
 

@@ -6,8 +6,8 @@
 #include <cctype>
 #include <charconv>
 
+#include <braid/base/text.hpp>
 #include <braid/executors/fingerprints/hashing.hpp>
-#include <braid/framework/text.hpp>
 
 namespace braid::detail {
 namespace {

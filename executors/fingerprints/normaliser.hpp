@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include <braid/observers/symbols/imports.hpp>
+#include <braid/binary/elf/imports.hpp>
 
 namespace braid::detail {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <braid/framework/detail/stored_target.hpp>
+#include <braid/framework/store/stored_target.hpp>
 
 namespace braid::detail {
 

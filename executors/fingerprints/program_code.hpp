@@ -3,8 +3,8 @@
 
 #include <list>
 
+#include <braid/base/records/module.hpp>
 #include <braid/executors/fingerprints/descriptions.hpp>
-#include <braid/observers/module.hpp>
 
 namespace braid::detail {
 

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include <braid/base/files.hpp>
+#include <braid/base/text.hpp>
+#include <braid/binary/functions/standard_library.hpp>
 #include <braid/executors/fingerprints/hashing.hpp>
-#include <braid/framework/files.hpp>
-#include <braid/framework/text.hpp>
-#include <braid/observers/symbols/standard_library.hpp>
 
 namespace braid::detail {
 

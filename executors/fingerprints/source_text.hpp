@@ -2,8 +2,8 @@
 // whatever the compiler's flags.
 #pragma once
 
+#include <braid/base/records/crash.hpp>
 #include <braid/executors/fingerprints/program_code.hpp>
-#include <braid/observers/crash.hpp>
 
 namespace braid::detail {
 

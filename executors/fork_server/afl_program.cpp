@@ -5,9 +5,9 @@
 
 #include <cstring>
 
-#include <braid/executors/detail/containment/sandbox.hpp>
-#include <braid/executors/detail/invocation.hpp>
-#include <braid/framework/files.hpp>
+#include <braid/base/files.hpp>
+#include <braid/executors/containment/sandbox.hpp>
+#include <braid/executors/target/invocation.hpp>
 
 namespace braid {
 namespace {
@@ -27,7 +27,8 @@ bool has_fork_server(const Target& target) {
   // A program in another root is not meant to run on this machine's libraries.
   if (target.command.empty() || !target.sysroot.empty()) return false;
   const std::string program = detail::find_program(target);
-  return cpu_of(program) == cpu_of("/proc/self/exe") && detail::afl_marks_in(program).fork_server &&
+  return cpu_of(program) == cpu_of("/proc/self/exe") &&
+         detail::afl_marks_in(program).fork_server &&
          (target.no_containment || !detail::needs_missing_supervisor());
 }
 

@@ -1,10 +1,10 @@
 // Runs a program that one of AFL++'s compilers has built, natively, through its fork server
-// (docs/native.md). It fills in an EdgeObserver and a TimeObserver.
+// (docs/guides/native.md). It fills in an EdgeObserver and a TimeObserver.
 #pragma once
 
-#include <braid/executors/detail/invocation.hpp>
 #include <braid/executors/fork_server/detail/fork_server_driver.hpp>
 #include <braid/executors/qemu/examiner.hpp>
+#include <braid/executors/target/invocation.hpp>
 #include <braid/framework/concepts.hpp>
 #include <braid/framework/tokens.hpp>
 

@@ -1,19 +1,7 @@
 # Apart from braid::braid, because it stands in front of memcmp and its relatives.
 braid_library(
   in_process APART
-  SOURCES exit_statuses.cpp
-          replay.cpp
-          detail/channel.cpp
-          detail/code_map.cpp
-          detail/comparison_hooks.cpp
-          detail/counter_hooks.cpp
-          detail/entry_points.cpp
-          detail/harness_process.cpp
-          detail/in_process_driver.cpp
-          detail/sanitizers.cpp
-          detail/string_hooks.cpp
-          detail/supervisor.cpp
-          detail/worker.cpp
+  SOURCES *.cpp detail/*.cpp
   PUBLIC braid::executor_support
   PRIVATE fmt::fmt ${CMAKE_DL_LIBS})
 # A harness may bring its own hooks.

@@ -1,7 +1,7 @@
 // The statuses with which libFuzzer ends a program.
 #pragma once
 
-#include <braid/framework/finding.hpp>
+#include <braid/base/records/finding.hpp>
 
 namespace braid {
 

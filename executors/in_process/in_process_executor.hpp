@@ -1,5 +1,5 @@
-// Runs the LLVMFuzzerTestOneInput that is linked into this program (docs/native.md). It fills in an
-// EdgeObserver, a TimeObserver and a CmpObserver.
+// Runs the LLVMFuzzerTestOneInput that is linked into this program (docs/guides/native.md). It
+// fills in an EdgeObserver, a TimeObserver and a CmpObserver.
 //
 // The harness runs in a second copy of the program, many inputs at a time, so nothing that it does
 // can harm the campaign. That copy goes through `main` as far as this class's constructor, and

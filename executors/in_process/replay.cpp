@@ -8,11 +8,11 @@
 
 #include <fmt/core.h>
 
+#include <braid/base/files.hpp>
+#include <braid/base/text.hpp>
 #include <braid/executors/in_process/detail/entry_points.hpp>
 #include <braid/executors/in_process/detail/sanitizers.hpp>
-#include <braid/framework/command_line.hpp>
-#include <braid/framework/files.hpp>
-#include <braid/framework/text.hpp>
+#include <braid/framework/command_line/command_line.hpp>
 
 namespace braid {
 namespace {

@@ -3,10 +3,10 @@
 #include <chrono>
 #include <set>
 
+#include <braid/base/error.hpp>
 #include <braid/executors/fingerprints/fingerprinter.hpp>
 #include <braid/executors/fingerprints/hang_site.hpp>
 #include <braid/executors/qemu/qemu_executor.hpp>
-#include <braid/framework/error.hpp>
 
 namespace braid {
 namespace {

@@ -7,12 +7,12 @@
 #include <string>
 #include <vector>
 
-#include <braid/framework/bytes.hpp>
-#include <braid/framework/execution.hpp>
+#include <braid/base/bytes.hpp>
+#include <braid/base/records/crash.hpp>
+#include <braid/base/records/execution.hpp>
+#include <braid/base/records/module.hpp>
 #include <braid/framework/known_findings.hpp>
 #include <braid/framework/session.hpp>
-#include <braid/observers/crash.hpp>
-#include <braid/observers/module.hpp>
 
 namespace braid {
 

@@ -1,12 +1,12 @@
 // Runs an x86-64 Linux program, as shipped, under QEMU, from a snapshot that it finds by itself
-// (docs/executor.md). It fills in an EdgeObserver, a TimeObserver, a CmpObserver, a
+// (docs/internals/emulator.md). It fills in an EdgeObserver, a TimeObserver, a CmpObserver, a
 // TraceObserver, a CrashObserver, and observers of your own that have probes
 // (observers/probes.hpp).
 #pragma once
 
-#include <braid/executors/detail/invocation.hpp>
 #include <braid/executors/qemu/detail/driver.hpp>
 #include <braid/executors/qemu/examiner.hpp>
+#include <braid/executors/target/invocation.hpp>
 #include <braid/framework/concepts.hpp>
 #include <braid/observers/edges.hpp>
 #include <braid/observers/time.hpp>

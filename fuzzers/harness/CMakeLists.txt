@@ -1,7 +1,6 @@
 braid_library(
   harness_main APART
-  SOURCES libfuzzer_command.cpp libfuzzer_dialect.cpp libfuzzer_files.cpp libfuzzer_flags.cpp
-          main.cpp
+  SOURCES *.cpp
   PUBLIC braid::in_process
   PRIVATE braid::feedbacks braid::stages fmt::fmt)
 # A fuzzer with a `main` of its own uses the rest.
@@ -11,7 +10,7 @@ braid_keep_apart(main.cpp)
 # The linker looks for each name beside the script first.
 set(built "")
 set(installed "")
-foreach(name harness_main in_process executor_support stages feedbacks observers framework)
+foreach(name harness_main in_process executor_support stages feedbacks observers framework base)
   string(APPEND built " \"$<TARGET_FILE:braid_${name}>\"")
   string(APPEND installed " $<TARGET_FILE_NAME:braid_${name}>")
   set_property(TARGET braid_harness_main APPEND PROPERTY BRAID_ARCHIVES braid_${name})

@@ -6,10 +6,10 @@
 
 #include <fmt/core.h>
 
-#include <braid/executors/detail/executor_options.hpp>
+#include <braid/base/text.hpp>
 #include <braid/executors/in_process/replay.hpp>
-#include <braid/framework/input_files.hpp>
-#include <braid/framework/text.hpp>
+#include <braid/executors/target/executor_options.hpp>
+#include <braid/framework/store/input_files.hpp>
 #include <braid/fuzzers/harness/libfuzzer_command.hpp>
 #include <braid/fuzzers/harness/libfuzzer_flags.hpp>
 

@@ -5,11 +5,11 @@
 #include <boost/uuid/detail/sha1.hpp>
 #include <fmt/core.h>
 
-#include <braid/framework/detail/entry_name.hpp>
-#include <braid/framework/detail/seed_files.hpp>
-#include <braid/framework/files.hpp>
+#include <braid/base/files.hpp>
+#include <braid/base/text.hpp>
 #include <braid/framework/settings.hpp>
-#include <braid/framework/text.hpp>
+#include <braid/framework/store/entry_name.hpp>
+#include <braid/framework/store/seed_files.hpp>
 
 namespace braid::detail {
 namespace {

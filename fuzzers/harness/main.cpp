@@ -1,10 +1,11 @@
-// The fuzzer that a libFuzzer harness becomes when it is linked with this library (docs/native.md).
+// The fuzzer that a libFuzzer harness becomes when it is linked with this library
+// (docs/guides/native.md).
 #include <braid/executors/in_process/in_process_executor.hpp>
 #include <braid/feedbacks/new_edges.hpp>
 #include <braid/feedbacks/new_keyword.hpp>
 #include <braid/feedbacks/outcome.hpp>
 #include <braid/framework/fuzzer.hpp>
-#include <braid/framework/power_scheduler.hpp>
+#include <braid/framework/schedulers/power_scheduler.hpp>
 #include <braid/fuzzers/comparison_stages.hpp>
 #include <braid/fuzzers/harness/libfuzzer_dialect.hpp>
 

@@ -4,7 +4,7 @@
 
 #include <braid/solvers/expr/build.hpp>
 #include <braid/solvers/expr/traverse.hpp>
-#include <braid/solvers/fuzzy/transfer.hpp>
+#include <braid/solvers/fuzzy/intervals/transfer.hpp>
 
 namespace braid::solvers {
 namespace {

@@ -7,7 +7,7 @@
 
 #include <braid/solvers/expr/sparse_map.hpp>
 #include <braid/solvers/fuzzy/input_group.hpp>
-#include <braid/solvers/fuzzy/wrapped_interval.hpp>
+#include <braid/solvers/fuzzy/intervals/wrapped_interval.hpp>
 
 namespace braid::solvers {
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include <braid/solvers/fuzzy/wrapped_interval.hpp>
+#include <braid/solvers/fuzzy/intervals/wrapped_interval.hpp>
 
 namespace braid::solvers {
 

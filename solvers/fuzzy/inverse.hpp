@@ -2,7 +2,7 @@
 #pragma once
 
 #include <braid/solvers/expr/node.hpp>
-#include <braid/solvers/fuzzy/wrapped_interval.hpp>
+#include <braid/solvers/fuzzy/intervals/wrapped_interval.hpp>
 
 namespace braid::solvers::detail {
 

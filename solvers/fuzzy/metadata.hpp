@@ -10,8 +10,8 @@
 #include <vector>
 
 #include <braid/solvers/expr/path.hpp>
+#include <braid/solvers/fuzzy/intervals/ranges.hpp>
 #include <braid/solvers/fuzzy/program.hpp>
-#include <braid/solvers/fuzzy/ranges.hpp>
 
 namespace braid::solvers::detail {
 

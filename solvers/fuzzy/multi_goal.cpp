@@ -3,7 +3,7 @@
 // start.
 #include <algorithm>
 
-#include <braid/solvers/fuzzy/reasoner.hpp>
+#include <braid/solvers/fuzzy/intervals/reasoner.hpp>
 
 namespace braid::solvers::detail {
 namespace {

@@ -8,7 +8,7 @@
 #include <span>
 #include <utility>
 
-#include <braid/framework/execution.hpp>
+#include <braid/base/records/execution.hpp>
 #include <braid/solvers/solver.hpp>
 
 namespace braid::concolic {

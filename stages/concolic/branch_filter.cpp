@@ -1,7 +1,7 @@
 #include <braid/stages/concolic/branch_filter.hpp>
 
-#include <braid/framework/coverage.hpp>
-#include <braid/framework/random.hpp>
+#include <braid/base/random.hpp>
+#include <braid/base/records/coverage.hpp>
 
 namespace braid::concolic {
 namespace {

@@ -8,7 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include <braid/framework/archive.hpp>
+#include <braid/base/archive.hpp>
 #include <braid/observers/trace_reader.hpp>
 
 namespace braid::concolic {

@@ -1,7 +1,7 @@
 #include <braid/stages/concolic/chosen_solver.hpp>
 
-#include <braid/framework/error.hpp>
-#include <braid/framework/text.hpp>
+#include <braid/base/error.hpp>
+#include <braid/base/text.hpp>
 
 namespace braid {
 

@@ -9,7 +9,7 @@
 #include <optional>
 #include <string_view>
 
-#include <braid/framework/archive.hpp>
+#include <braid/base/archive.hpp>
 #include <braid/solvers/expr/assignment.hpp>
 
 namespace braid::concolic {

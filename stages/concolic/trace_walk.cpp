@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include <braid/framework/random.hpp>
+#include <braid/base/random.hpp>
 #include <braid/solvers/expr/build.hpp>
 
 namespace braid::concolic {

@@ -5,7 +5,7 @@
 #include <functional>
 #include <optional>
 
-#include <braid/framework/execution.hpp>
+#include <braid/base/records/execution.hpp>
 #include <braid/observers/trace_reader.hpp>
 #include <braid/solvers/expr/path.hpp>
 #include <braid/stages/concolic/leads.hpp>

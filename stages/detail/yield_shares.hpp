@@ -6,7 +6,7 @@
 #include <deque>
 #include <vector>
 
-#include <braid/framework/execution.hpp>
+#include <braid/base/records/execution.hpp>
 
 namespace braid::detail {
 

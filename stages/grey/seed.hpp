@@ -6,8 +6,8 @@
 #include <cstdint>
 #include <string_view>
 
-#include <braid/framework/archive.hpp>
-#include <braid/stages/grey/path_constraint.hpp>
+#include <braid/base/archive.hpp>
+#include <braid/stages/detail/grey/path_constraint.hpp>
 
 namespace braid::grey {
 

@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include <braid/framework/random.hpp>
-#include <braid/stages/grey/condition.hpp>
+#include <braid/base/random.hpp>
+#include <braid/stages/detail/grey/condition.hpp>
 
 namespace braid::grey {
 

@@ -5,7 +5,7 @@
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 
-#include <braid/framework/detail/cluster/message.hpp>
+#include <braid/cluster/detail/message.hpp>
 
 #include "cluster/model_node.hpp"
 #include "cluster/nats_server.hpp"

@@ -1,9 +1,9 @@
 // What a node reads from users and from the server, without a server.
 #include <doctest/doctest.h>
 
-#include <braid/framework/detail/cluster/address.hpp>
-#include <braid/framework/detail/cluster/charter.hpp>
-#include <braid/framework/detail/cluster/message.hpp>
+#include <braid/cluster/address.hpp>
+#include <braid/cluster/detail/charter.hpp>
+#include <braid/cluster/detail/message.hpp>
 
 #include "support/errors.hpp"
 #include "support/files.hpp"

@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include <braid/framework/files.hpp>
+#include <braid/base/files.hpp>
 
 namespace braid::test {
 namespace {

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
+#include <braid/cluster/cluster.hpp>
 #include <braid/framework/context.hpp>
-#include <braid/framework/detail/cluster/cluster.hpp>
 
 namespace braid::test {
 

@@ -6,7 +6,7 @@
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 
-#include <braid/framework/detail/cluster/connection.hpp>
+#include <braid/cluster/detail/connection.hpp>
 
 namespace braid::test {
 namespace {

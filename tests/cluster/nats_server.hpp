@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include <braid/framework/files.hpp>
+#include <braid/base/files.hpp>
 
 #include "support/command.hpp"
 

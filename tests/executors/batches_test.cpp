@@ -3,7 +3,7 @@
 
 #include <doctest/doctest.h>
 
-#include <braid/framework/error.hpp>
+#include <braid/base/error.hpp>
 
 #include "harness.hpp"
 

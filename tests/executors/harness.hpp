@@ -4,7 +4,7 @@
 #include <map>
 
 #include <braid/executors/qemu/qemu_executor.hpp>
-#include <braid/framework/command_line.hpp>
+#include <braid/framework/command_line/command_line.hpp>
 
 #include "support/targets.hpp"
 

@@ -3,8 +3,8 @@
 
 #include <doctest/doctest.h>
 
-#include <braid/executors/detail/containment/landlock.hpp>
-#include <braid/framework/files.hpp>
+#include <braid/base/files.hpp>
+#include <braid/base/process/landlock.hpp>
 
 #include "harness.hpp"
 
@@ -50,7 +50,7 @@ TEST_CASE("neither a target nor a program that it runs natively can change anoth
   Harness harness(own_files());
   CHECK(harness.ending("change " + terminal) == "exit 0");
   // Landlock has judged the ioctls of devices since its fifth version.
-  CHECK(harness.run("native " + terminal).code == (detail::Landlock::version() >= 5 ? 0 : 1));
+  CHECK(harness.run("native " + terminal).code == (Landlock::version() >= 5 ? 0 : 1));
   CHECK(harness.ending("use-terminals") == "exit 0");
 }
 

@@ -3,8 +3,8 @@
 
 #include <doctest/doctest.h>
 
+#include <braid/base/error.hpp>
 #include <braid/executors/qemu/qemu_executor.hpp>
-#include <braid/framework/error.hpp>
 
 #include "support/targets.hpp"
 

@@ -3,7 +3,7 @@
 
 #include <doctest/doctest.h>
 
-#include <braid/framework/random.hpp>
+#include <braid/base/random.hpp>
 
 #include "harness.hpp"
 

@@ -1,4 +1,4 @@
-#include <braid/framework/archive.hpp>
+#include <braid/base/archive.hpp>
 
 #include <doctest/doctest.h>
 

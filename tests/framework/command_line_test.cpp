@@ -1,4 +1,4 @@
-#include <braid/framework/command_line.hpp>
+#include <braid/framework/command_line/command_line.hpp>
 
 #include <doctest/doctest.h>
 

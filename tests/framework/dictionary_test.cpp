@@ -1,4 +1,4 @@
-#include <braid/framework/dictionary.hpp>
+#include <braid/framework/command_line/dictionary.hpp>
 
 #include <set>
 

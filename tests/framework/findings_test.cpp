@@ -6,7 +6,7 @@
 
 #include <braid/feedbacks/new_edges.hpp>
 #include <braid/feedbacks/outcome.hpp>
-#include <braid/framework/queue_scheduler.hpp>
+#include <braid/framework/schedulers/queue_scheduler.hpp>
 
 #include "support/model_campaign.hpp"
 

@@ -1,8 +1,8 @@
-#include <braid/framework/detail/in_flight.hpp>
+#include <braid/framework/store/in_flight.hpp>
 
 #include <doctest/doctest.h>
 
-#include <braid/framework/random.hpp>
+#include <braid/base/random.hpp>
 
 #include "support/files.hpp"
 

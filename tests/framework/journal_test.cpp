@@ -1,4 +1,4 @@
-#include <braid/framework/detail/journal.hpp>
+#include <braid/framework/team/journal.hpp>
 
 #include <doctest/doctest.h>
 

@@ -1,8 +1,8 @@
-#include <braid/framework/detail/output_directory.hpp>
+#include <braid/framework/store/output_directory.hpp>
 
 #include <doctest/doctest.h>
 
-#include <braid/framework/detail/entry_name.hpp>
+#include <braid/framework/store/entry_name.hpp>
 
 #include "support/errors.hpp"
 #include "support/files.hpp"

@@ -3,9 +3,9 @@
 
 #include <doctest/doctest.h>
 
-#include <braid/framework/power_scheduler.hpp>
-#include <braid/framework/priority_scheduler.hpp>
-#include <braid/framework/set_cover.hpp>
+#include <braid/framework/schedulers/power_scheduler.hpp>
+#include <braid/framework/schedulers/priority_scheduler.hpp>
+#include <braid/framework/schedulers/set_cover.hpp>
 
 namespace braid::test {
 namespace {

@@ -3,12 +3,12 @@
 
 #include <doctest/doctest.h>
 
+#include <braid/base/text.hpp>
 #include <braid/framework/console.hpp>
-#include <braid/framework/detail/combined_status.hpp>
-#include <braid/framework/detail/dispatch.hpp>
-#include <braid/framework/detail/status_files.hpp>
-#include <braid/framework/detail/stored_target.hpp>
-#include <braid/framework/text.hpp>
+#include <braid/framework/store/status_files.hpp>
+#include <braid/framework/store/stored_target.hpp>
+#include <braid/framework/team/combined_status.hpp>
+#include <braid/framework/team/dispatch.hpp>
 
 #include "support/files.hpp"
 

@@ -1,4 +1,4 @@
-#include <braid/framework/text.hpp>
+#include <braid/base/text.hpp>
 
 #include <csignal>
 

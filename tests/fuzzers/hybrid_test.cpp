@@ -8,7 +8,7 @@
 #include <braid/executors/qemu/qemu_executor.hpp>
 #include <braid/feedbacks/new_edges.hpp>
 #include <braid/feedbacks/outcome.hpp>
-#include <braid/framework/power_scheduler.hpp>
+#include <braid/framework/schedulers/power_scheduler.hpp>
 #include <braid/fuzzers/default_stages.hpp>
 
 #include "support/model_campaign.hpp"

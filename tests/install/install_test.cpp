@@ -96,7 +96,7 @@ TEST_CASE("a libFuzzer harness links with a moved prefix, with CMake and without
   const User user;
   const fs::path prefix = install_for(user);
   const fs::path harness = user.project / "harness.cpp";
-  fs::copy(checkout / "tests/native/targets/locks.c", harness);
+  fs::copy(checkout / "tests/executors/native/targets/locks.c", harness);
   output_of(user.run({"clang", "-O2", "-fsanitize=fuzzer-no-link", "-xc", harness, "-L",
                       prefix / "lib", "-lbraid_fuzzer", "-o", "plain"}));
   user.build({"-DCMAKE_PREFIX_PATH=" + prefix.native(), "-DSOURCES=harness.cpp",

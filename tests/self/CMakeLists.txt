@@ -3,18 +3,18 @@
 set(parsers
     executors/fork_server/detail/handshake.cpp
     executors/qemu/detail/program.cpp
-    executors/qemu/runtime/tracer/elf_file.cpp
-    framework/archive.cpp
-    framework/detail/cluster/address.cpp
-    framework/detail/cluster/charter.cpp
-    framework/detail/cluster/message.cpp
-    framework/detail/entry_name.cpp
-    framework/detail/journal.cpp
-    framework/detail/saved_state.cpp
-    framework/detail/status_files.cpp
-    framework/detail/stored_target.cpp
-    framework/dictionary.cpp
-    framework/text.cpp
+    emulator/instrument/elf_file.cpp
+    base/archive.cpp
+    cluster/address.cpp
+    cluster/detail/charter.cpp
+    cluster/detail/message.cpp
+    framework/store/entry_name.cpp
+    framework/team/journal.cpp
+    framework/store/saved_state.cpp
+    framework/store/status_files.cpp
+    framework/store/stored_target.cpp
+    framework/command_line/dictionary.cpp
+    base/text.cpp
     observers/trace_reader.cpp
     solvers/expr/evaluator.cpp
     solvers/expr/node.cpp

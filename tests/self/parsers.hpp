@@ -4,7 +4,7 @@
 
 #include <cstdlib>
 
-#include <braid/framework/bytes.hpp>
+#include <braid/base/bytes.hpp>
 
 namespace braid::self {
 

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include <braid/base/error.hpp>
+#include <braid/base/files.hpp>
+#include <braid/emulator/instrument/elf_file.hpp>
 #include <braid/executors/detail/counters.hpp>
 #include <braid/executors/fork_server/detail/handshake.hpp>
 #include <braid/executors/qemu/detail/program.hpp>
-#include <braid/executors/qemu/runtime/tracer/elf_file.hpp>
-#include <braid/framework/error.hpp>
-#include <braid/framework/files.hpp>
 
 #include "parsers.hpp"
 

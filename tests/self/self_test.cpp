@@ -4,10 +4,10 @@
 #include <doctest/doctest.h>
 #include <nlohmann/json.hpp>
 
-#include <braid/framework/detail/cluster/message.hpp>
-#include <braid/framework/detail/saved_state.hpp>
-#include <braid/framework/detail/status_files.hpp>
-#include <braid/framework/detail/stored_target.hpp>
+#include <braid/cluster/detail/message.hpp>
+#include <braid/framework/store/saved_state.hpp>
+#include <braid/framework/store/status_files.hpp>
+#include <braid/framework/store/stored_target.hpp>
 #include <braid/framework/tokens.hpp>
 #include <braid/observers/trace_format.hpp>
 

@@ -2,17 +2,17 @@
 
 #include <fmt/core.h>
 
-#include <braid/framework/detail/cluster/address.hpp>
-#include <braid/framework/detail/cluster/charter.hpp>
-#include <braid/framework/detail/cluster/message.hpp>
-#include <braid/framework/detail/entry_name.hpp>
-#include <braid/framework/detail/journal.hpp>
-#include <braid/framework/detail/saved_state.hpp>
-#include <braid/framework/detail/status_files.hpp>
-#include <braid/framework/detail/stored_target.hpp>
-#include <braid/framework/dictionary.hpp>
-#include <braid/framework/error.hpp>
-#include <braid/framework/text.hpp>
+#include <braid/base/error.hpp>
+#include <braid/base/text.hpp>
+#include <braid/cluster/address.hpp>
+#include <braid/cluster/detail/charter.hpp>
+#include <braid/cluster/detail/message.hpp>
+#include <braid/framework/command_line/dictionary.hpp>
+#include <braid/framework/store/entry_name.hpp>
+#include <braid/framework/store/saved_state.hpp>
+#include <braid/framework/store/status_files.hpp>
+#include <braid/framework/store/stored_target.hpp>
+#include <braid/framework/team/journal.hpp>
 #include <braid/framework/tokens.hpp>
 #include <braid/solvers/expr/pool.hpp>
 #include <braid/solvers/z3/script.hpp>

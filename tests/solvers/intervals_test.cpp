@@ -2,8 +2,8 @@
 #include <doctest/doctest.h>
 
 #include <braid/solvers/fuzzy/byte_set.hpp>
+#include <braid/solvers/fuzzy/intervals/transfer.hpp>
 #include <braid/solvers/fuzzy/inverse.hpp>
-#include <braid/solvers/fuzzy/transfer.hpp>
 
 #include "solvers/random_terms.hpp"
 

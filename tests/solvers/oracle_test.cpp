@@ -5,8 +5,8 @@
 
 #include <braid/solvers/cascade.hpp>
 #include <braid/solvers/expr/smtlib_writer.hpp>
+#include <braid/solvers/fuzzy/intervals/ranges.hpp>
 #include <braid/solvers/fuzzy/program.hpp>
-#include <braid/solvers/fuzzy/ranges.hpp>
 #include <braid/solvers/z3/exporter.hpp>
 #include <braid/solvers/z3/importer.hpp>
 

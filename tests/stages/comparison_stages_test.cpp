@@ -7,7 +7,7 @@
 #include <braid/feedbacks/new_edges.hpp>
 #include <braid/feedbacks/new_keyword.hpp>
 #include <braid/feedbacks/outcome.hpp>
-#include <braid/framework/queue_scheduler.hpp>
+#include <braid/framework/schedulers/queue_scheduler.hpp>
 #include <braid/stages/grey_concolic.hpp>
 #include <braid/stages/input_to_state.hpp>
 

@@ -3,7 +3,7 @@
 #include <doctest/doctest.h>
 
 #include <braid/stages/detail/itinerary.hpp>
-#include <braid/stages/known_fields.hpp>
+#include <braid/stages/detail/known_fields.hpp>
 
 namespace braid::test {
 namespace {

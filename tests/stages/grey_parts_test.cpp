@@ -3,10 +3,10 @@
 
 #include <doctest/doctest.h>
 
-#include <braid/stages/grey/identify.hpp>
+#include <braid/stages/detail/grey/identify.hpp>
+#include <braid/stages/detail/grey/spawn.hpp>
 #include <braid/stages/grey/seed.hpp>
 #include <braid/stages/grey/select.hpp>
-#include <braid/stages/grey/spawn.hpp>
 
 namespace braid::test {
 namespace {

@@ -5,9 +5,9 @@
 #include <doctest/doctest.h>
 #include <rapidcheck.h>
 
-#include <braid/stages/grey/linear.hpp>
-#include <braid/stages/grey/search.hpp>
-#include <braid/stages/grey/spawn.hpp>
+#include <braid/stages/detail/grey/search/linear.hpp>
+#include <braid/stages/detail/grey/search/search.hpp>
+#include <braid/stages/detail/grey/spawn.hpp>
 
 namespace braid::test {
 namespace {

@@ -7,7 +7,7 @@
 
 #include <braid/feedbacks/new_edges.hpp>
 #include <braid/feedbacks/outcome.hpp>
-#include <braid/framework/power_scheduler.hpp>
+#include <braid/framework/schedulers/power_scheduler.hpp>
 #include <braid/stages/calibrate.hpp>
 #include <braid/stages/trim.hpp>
 

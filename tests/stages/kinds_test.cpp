@@ -6,13 +6,13 @@
 
 #include <doctest/doctest.h>
 
-#include <braid/stages/operands/checksums/checksums.hpp>
-#include <braid/stages/operands/colourise.hpp>
-#include <braid/stages/operands/floats.hpp>
-#include <braid/stages/operands/lengths/lengths.hpp>
-#include <braid/stages/operands/numbers/functions.hpp>
-#include <braid/stages/operands/numbers/number_patches.hpp>
-#include <braid/stages/operands/numbers/root_search.hpp>
+#include <braid/stages/detail/operands/checksums/checksums.hpp>
+#include <braid/stages/detail/operands/colourise.hpp>
+#include <braid/stages/detail/operands/floats.hpp>
+#include <braid/stages/detail/operands/lengths/lengths.hpp>
+#include <braid/stages/detail/operands/numbers/functions.hpp>
+#include <braid/stages/detail/operands/numbers/number_patches.hpp>
+#include <braid/stages/detail/operands/numbers/root_search.hpp>
 
 namespace braid::test {
 namespace {

@@ -1,4 +1,4 @@
-#include <braid/stages/mutations.hpp>
+#include <braid/stages/detail/mutations.hpp>
 
 #include <algorithm>
 #include <functional>

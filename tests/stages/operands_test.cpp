@@ -4,8 +4,8 @@
 
 #include <doctest/doctest.h>
 
-#include <braid/stages/operands/colourise.hpp>
-#include <braid/stages/operands/patch.hpp>
+#include <braid/stages/detail/operands/colourise.hpp>
+#include <braid/stages/detail/operands/patch.hpp>
 
 namespace braid::test {
 namespace {

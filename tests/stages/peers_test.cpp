@@ -1,8 +1,8 @@
-#include <braid/stages/peers.hpp>
+#include <braid/stages/detail/peers.hpp>
 
 #include <doctest/doctest.h>
 
-#include <braid/stages/foreign_queue.hpp>
+#include <braid/stages/detail/foreign_queue.hpp>
 
 #include "support/command.hpp"
 #include "support/errors.hpp"

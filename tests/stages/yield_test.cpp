@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 
 #include <braid/feedbacks/outcome.hpp>
-#include <braid/framework/queue_scheduler.hpp>
+#include <braid/framework/schedulers/queue_scheduler.hpp>
 #include <braid/stages/by_yield.hpp>
 
 #include "support/model_campaign.hpp"

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include <braid/framework/error.hpp>
+#include <braid/base/error.hpp>
 
 namespace braid::test {
 

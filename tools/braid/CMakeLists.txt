@@ -2,14 +2,14 @@
 # that tests can link too. It is not installed.
 function(braid_tool name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
-  add_library(braid_tool_${name} STATIC ${arg_SOURCES})
+  braid_glob(sources ${arg_SOURCES})
+  add_library(braid_tool_${name} STATIC ${sources})
   target_include_directories(braid_tool_${name} PUBLIC ${PROJECT_SOURCE_DIR}/tools/braid)
   target_link_libraries(braid_tool_${name} PUBLIC ${arg_LIBRARIES} fmt::fmt)
   braid_warnings(braid_tool_${name})
 endfunction()
 
-braid_tool(support SOURCES support/stored_campaign.cpp support/tool_session.cpp support/verdict.cpp
-           LIBRARIES braid::executors)
+braid_tool(support SOURCES support/*.cpp LIBRARIES braid::executors)
 foreach(folder ablate minimise page report triage)
   add_subdirectory(${folder})
 endforeach()

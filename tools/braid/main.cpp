@@ -6,9 +6,9 @@
 
 #include <fmt/core.h>
 
-#include <braid/framework/command_line.hpp>
-#include <braid/framework/detail/shell.hpp>
-#include <braid/framework/text.hpp>
+#include <braid/base/text.hpp>
+#include <braid/framework/command_line/command_line.hpp>
+#include <braid/framework/command_line/shell.hpp>
 #include <braid/fuzzers/braid.hpp>
 
 #include "ablate/ablate.hpp"

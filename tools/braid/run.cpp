@@ -5,13 +5,13 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <braid/base/error.hpp>
+#include <braid/base/text.hpp>
 #include <braid/executors/fork_server/afl_program.hpp>
 #include <braid/executors/fork_server/fork_server_executor.hpp>
 #include <braid/executors/qemu/examiner.hpp>
 #include <braid/executors/qemu/qemu_executor.hpp>
-#include <braid/framework/command_line.hpp>
-#include <braid/framework/error.hpp>
-#include <braid/framework/text.hpp>
+#include <braid/framework/command_line/command_line.hpp>
 
 #include "support/stored_campaign.hpp"
 #include "support/tool_session.hpp"

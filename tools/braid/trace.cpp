@@ -5,10 +5,10 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include <braid/framework/command_line.hpp>
-#include <braid/framework/error.hpp>
-#include <braid/framework/input_files.hpp>
-#include <braid/framework/text.hpp>
+#include <braid/base/error.hpp>
+#include <braid/base/text.hpp>
+#include <braid/framework/command_line/command_line.hpp>
+#include <braid/framework/store/input_files.hpp>
 
 #include "support/tool_session.hpp"
 #include "trace_inspection.hpp"

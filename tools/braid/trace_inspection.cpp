@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include <braid/framework/text.hpp>
+#include <braid/base/text.hpp>
 #include <braid/solvers/expr/smtlib_writer.hpp>
 #include <braid/stages/concolic/allowance.hpp>
 

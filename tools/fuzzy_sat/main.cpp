@@ -1,4 +1,4 @@
-// fuzzy-sat: solves a file of branch queries. docs/solvers.md is its manual.
+// fuzzy-sat: solves a file of branch queries. docs/library/solvers.md is its manual.
 #include <cstdio>
 #include <cstdlib>
 

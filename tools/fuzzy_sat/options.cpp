@@ -8,7 +8,7 @@
 #include <CLI/Formatter.hpp>
 #include <fmt/format.h>
 
-#include <braid/framework/detail/shell.hpp>
+#include <braid/framework/command_line/shell.hpp>
 
 namespace braid::fuzzy_sat {
 namespace {

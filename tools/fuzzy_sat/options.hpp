@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <variant>
 
-#include <braid/framework/error.hpp>
+#include <braid/base/error.hpp>
 #include <braid/solvers/cascade.hpp>
 
 namespace braid::fuzzy_sat {

@@ -8,11 +8,11 @@
 
 #include <fmt/core.h>
 
+#include <braid/base/error.hpp>
+#include <braid/base/process/processes.hpp>
+#include <braid/base/text.hpp>
 #include <braid/executors/detail/counters.hpp>
-#include <braid/executors/detail/processes.hpp>
-#include <braid/executors/detail/withheld_variables.hpp>
-#include <braid/framework/error.hpp>
-#include <braid/framework/text.hpp>
+#include <braid/executors/target/withheld_variables.hpp>
 
 namespace braid::detail {
 namespace {

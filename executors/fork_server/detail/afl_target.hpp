@@ -1,7 +1,7 @@
 // An AFL++ program with its map and its input. It starts the fork server again if that is lost.
 #pragma once
 
-#include <braid/executors/detail/shared_segment.hpp>
+#include <braid/base/process/shared_segment.hpp>
 #include <braid/executors/fork_server/afl_program.hpp>
 #include <braid/executors/fork_server/detail/fork_server.hpp>
 #include <braid/executors/fork_server/detail/input_file.hpp>

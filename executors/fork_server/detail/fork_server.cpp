@@ -8,9 +8,9 @@
 #include <bit>
 #include <csignal>
 
-#include <braid/executors/detail/processes.hpp>
-#include <braid/executors/detail/sanitizer_options.hpp>
-#include <braid/framework/error.hpp>
+#include <braid/base/error.hpp>
+#include <braid/base/process/processes.hpp>
+#include <braid/base/process/sanitizer_options.hpp>
 
 namespace braid::detail {
 namespace {

@@ -1,9 +1,9 @@
 // A program held in its fork server, and the line to it.
 #pragma once
 
-#include <braid/executors/detail/containment/native_containment.hpp>
-#include <braid/executors/detail/native_setup.hpp>
+#include <braid/executors/containment/native_containment.hpp>
 #include <braid/executors/fork_server/detail/handshake.hpp>
+#include <braid/executors/target/native_setup.hpp>
 
 namespace braid::detail {
 

@@ -4,10 +4,10 @@
 
 #include <fmt/core.h>
 
+#include <braid/base/error.hpp>
+#include <braid/base/text.hpp>
 #include <braid/executors/detail/counters.hpp>
 #include <braid/executors/fork_server/detail/afl_target.hpp>
-#include <braid/framework/error.hpp>
-#include <braid/framework/text.hpp>
 
 namespace braid::detail {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <braid/base/error.hpp>
+#include <braid/base/text.hpp>
 #include <braid/executors/detail/counters.hpp>
-#include <braid/framework/error.hpp>
-#include <braid/framework/text.hpp>
 
 namespace braid::detail {
 namespace {

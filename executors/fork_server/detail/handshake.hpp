@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include <braid/framework/bytes.hpp>
+#include <braid/base/bytes.hpp>
 
 namespace braid::detail {
 

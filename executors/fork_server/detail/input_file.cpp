@@ -6,8 +6,8 @@
 
 #include <array>
 
-#include <braid/executors/detail/fixed_input.hpp>
-#include <braid/executors/detail/invocation.hpp>
+#include <braid/executors/target/fixed_input.hpp>
+#include <braid/executors/target/invocation.hpp>
 
 namespace braid::detail {
 

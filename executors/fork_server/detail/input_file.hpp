@@ -5,7 +5,7 @@
 
 #include <filesystem>
 
-#include <braid/framework/files.hpp>
+#include <braid/base/files.hpp>
 #include <braid/framework/settings.hpp>
 
 namespace braid::detail {

@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-#include <braid/framework/bytes.hpp>
+#include <braid/base/bytes.hpp>
 
 namespace braid::detail::harness {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include <braid/observers/comparison.hpp>
+#include <braid/base/records/comparison.hpp>
 
 namespace braid::detail::harness {
 

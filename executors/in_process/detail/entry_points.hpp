@@ -4,7 +4,7 @@
 #include <array>
 #include <csignal>
 
-#include <braid/framework/bytes.hpp>
+#include <braid/base/bytes.hpp>
 
 namespace braid::detail::harness {
 

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include <braid/framework/error.hpp>
+#include <braid/base/error.hpp>
 
 namespace braid::detail::harness {
 namespace {

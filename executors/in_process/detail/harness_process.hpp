@@ -1,9 +1,9 @@
 // A copy of this program that runs the harness, as the fuzzer sees it.
 #pragma once
 
-#include <braid/executors/detail/native_setup.hpp>
-#include <braid/executors/detail/shared_segment.hpp>
+#include <braid/base/process/shared_segment.hpp>
 #include <braid/executors/in_process/detail/channel.hpp>
+#include <braid/executors/target/native_setup.hpp>
 
 namespace braid::detail::harness {
 

@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <braid/base/error.hpp>
 #include <braid/executors/detail/checked_records.hpp>
 #include <braid/executors/in_process/detail/code_map.hpp>
 #include <braid/executors/in_process/detail/harness_process.hpp>
 #include <braid/executors/in_process/detail/sanitizers.hpp>
 #include <braid/executors/in_process/detail/supervisor.hpp>
-#include <braid/framework/error.hpp>
 
 namespace braid::detail {
 namespace {

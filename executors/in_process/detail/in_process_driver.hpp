@@ -3,8 +3,8 @@
 
 #include <memory>
 
-#include <braid/executors/detail/native_setup.hpp>
 #include <braid/executors/detail/run_record.hpp>
+#include <braid/executors/target/native_setup.hpp>
 #include <braid/framework/status.hpp>
 
 namespace braid::detail {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include <braid/executors/detail/invocation.hpp>
+#include <braid/executors/target/invocation.hpp>
 
 namespace braid::detail::harness {
 

@@ -10,13 +10,13 @@
 
 #include <fmt/core.h>
 
-#include <braid/executors/detail/invocation.hpp>
-#include <braid/executors/detail/string_array.hpp>
+#include <braid/base/files.hpp>
+#include <braid/base/process/string_array.hpp>
 #include <braid/executors/in_process/detail/code_map.hpp>
 #include <braid/executors/in_process/detail/entry_points.hpp>
 #include <braid/executors/in_process/detail/sanitizers.hpp>
 #include <braid/executors/in_process/detail/worker.hpp>
-#include <braid/framework/files.hpp>
+#include <braid/executors/target/invocation.hpp>
 
 namespace braid::detail::harness {
 namespace {

@@ -2,16 +2,17 @@
 
 #include <fmt/format.h>
 
-#include <braid/executors/detail/core_claim.hpp>
-#include <braid/executors/detail/diagnosis.hpp>
-#include <braid/executors/detail/invocation.hpp>
-#include <braid/executors/detail/path_text.hpp>
-#include <braid/executors/detail/withheld_variables.hpp>
+#include <braid/base/error.hpp>
+#include <braid/base/path_text.hpp>
+#include <braid/base/text.hpp>
+#include <braid/executors/containment/refusals.hpp>
 #include <braid/executors/qemu/detail/crashes/crash_reader.hpp>
 #include <braid/executors/qemu/detail/result_reader.hpp>
 #include <braid/executors/qemu/detail/setup.hpp>
-#include <braid/framework/error.hpp>
-#include <braid/framework/text.hpp>
+#include <braid/executors/target/core_claim.hpp>
+#include <braid/executors/target/diagnosis.hpp>
+#include <braid/executors/target/invocation.hpp>
+#include <braid/executors/target/withheld_variables.hpp>
 
 namespace braid::detail {
 namespace {
@@ -38,9 +39,9 @@ struct Driver::Running {
   void show_refusals() {
     const protocol::Containment& shared = emulator.channel()->containment;
     const std::uint32_t unseen = shared.refused & ~refusals.shown();
-    for (unsigned kind = 0; kind < refusal_kinds && unseen != 0; ++kind) {
+    for (unsigned kind = 0; kind < protocol::refusal_kinds && unseen != 0; ++kind) {
       if ((unseen >> kind & 1) == 0) continue;
-      refusals.show(static_cast<Refusal>(kind), shared.subjects[kind].get());
+      refusals.show(static_cast<protocol::Refusal>(kind), shared.subjects[kind].get());
     }
   }
 

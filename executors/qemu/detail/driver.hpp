@@ -5,17 +5,17 @@
 #include <memory>
 #include <optional>
 
-#include <braid/executors/detail/executor_options.hpp>
+#include <braid/base/bytes.hpp>
+#include <braid/base/records/coverage.hpp>
+#include <braid/base/records/module.hpp>
 #include <braid/executors/detail/run_record.hpp>
 #include <braid/executors/qemu/detail/probe_exchange.hpp>
-#include <braid/framework/bytes.hpp>
-#include <braid/framework/coverage.hpp>
+#include <braid/executors/target/executor_options.hpp>
 #include <braid/framework/declarations.hpp>
 #include <braid/framework/session.hpp>
 #include <braid/framework/status.hpp>
 #include <braid/observers/comparisons.hpp>
 #include <braid/observers/crash.hpp>
-#include <braid/observers/module.hpp>
 #include <braid/observers/trace.hpp>
 
 namespace braid {

@@ -4,10 +4,10 @@
 
 #include <fmt/core.h>
 
+#include <braid/base/error.hpp>
+#include <braid/base/process/processes.hpp>
+#include <braid/base/text.hpp>
 #include <braid/executors/detail/checked_records.hpp>
-#include <braid/executors/detail/processes.hpp>
-#include <braid/framework/error.hpp>
-#include <braid/framework/text.hpp>
 
 namespace braid::detail {
 namespace {

@@ -5,9 +5,9 @@
 #include <functional>
 #include <span>
 
-#include <braid/executors/detail/diagnosis.hpp>
 #include <braid/executors/qemu/detail/channel_backup.hpp>
 #include <braid/executors/qemu/detail/emulator_process.hpp>
+#include <braid/executors/target/diagnosis.hpp>
 
 namespace braid::detail {
 

@@ -9,8 +9,8 @@
 #include <cstdio>
 #include <thread>
 
-#include <braid/executors/detail/isolation.hpp>
-#include <braid/executors/detail/processes.hpp>
+#include <braid/base/process/isolation.hpp>
+#include <braid/base/process/processes.hpp>
 
 namespace braid::detail {
 namespace {

@@ -6,15 +6,15 @@
 #include <optional>
 #include <string>
 
-#include <braid/executors/detail/containment/sandbox.hpp>
-#include <braid/executors/qemu/launch.hpp>
+#include <braid/emulator/protocol/launch.hpp>
+#include <braid/executors/containment/sandbox.hpp>
 
 namespace braid::detail {
 
 // All that it takes to start one.
 struct EmulatorPlan {
   std::string emulator;
-  Launch launch;
+  protocol::Launch launch;
   std::string cwd;
   std::string stdin_path;
   std::optional<int> output_fd;  // Where the target's standard output goes, if it is shown.

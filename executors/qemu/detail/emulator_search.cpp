@@ -5,9 +5,9 @@
 
 #include <fmt/core.h>
 
-#include <braid/framework/error.hpp>
-#include <braid/framework/files.hpp>
-#include <braid/framework/text.hpp>
+#include <braid/base/error.hpp>
+#include <braid/base/files.hpp>
+#include <braid/base/text.hpp>
 
 // Defined when a fuzzer is linked, by cmake/package/EmulatorFolder.cmake.
 extern "C" [[gnu::weak]] const char* const braid_emulator_folder;

@@ -5,8 +5,8 @@
 
 #include <fmt/core.h>
 
+#include <braid/base/error.hpp>
 #include <braid/executors/qemu/detail/shared_channel.hpp>
-#include <braid/framework/error.hpp>
 
 namespace braid::detail {
 

@@ -6,13 +6,13 @@
 #include <braid/framework/session.hpp>
 #include <braid/observers/probes.hpp>
 
+namespace braid::protocol {
+struct Job;
+}
+
 namespace braid::detail {
 
 class SharedChannel;
-
-namespace protocol {
-struct Job;
-}
 
 class ProbeExchange {
  public:

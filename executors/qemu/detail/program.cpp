@@ -8,11 +8,11 @@
 
 #include <fmt/format.h>
 
-#include <braid/executors/detail/invocation.hpp>
+#include <braid/base/error.hpp>
+#include <braid/base/files.hpp>
+#include <braid/base/text.hpp>
 #include <braid/executors/qemu/detail/surroundings.hpp>
-#include <braid/framework/error.hpp>
-#include <braid/framework/files.hpp>
-#include <braid/framework/text.hpp>
+#include <braid/executors/target/invocation.hpp>
 
 namespace braid::detail {
 namespace {
@@ -36,11 +36,11 @@ std::string_view cpu_name(const Elf32_Ehdr& header) {
   }
 }
 
-void check_loader(const std::string& program, const std::string& loader, Sysroot root) {
+void check_loader(const std::string& program, const std::string& loader, protocol::Sysroot root) {
   const bool named_root = !root.folder.empty();
   root.adopt_cross_libraries(loader);
   if (access(root.resolve(loader, true).value_or("").c_str(), F_OK) == 0) return;
-  const CrossLibraries* libraries = cross_libraries_for(loader);
+  const protocol::CrossLibraries* libraries = protocol::cross_libraries_for(loader);
   refuse(program,
          named_root
              ? fmt::format("needs the loader {}, which is not in {}; give --sysroot the folder "
@@ -52,7 +52,8 @@ void check_loader(const std::string& program, const std::string& loader, Sysroot
 }
 
 template <class Header, class Segment>
-void check_segments(const std::string& program, int fd, const Sysroot& root, bool check_heap) {
+void check_segments(const std::string& program, int fd, const protocol::Sysroot& root,
+                    bool check_heap) {
   Header header{};
   if (pread(fd, &header, sizeof header, 0) != sizeof header) refuse(program, truncated);
   if (header.e_entry == 0 || (header.e_type != ET_EXEC && header.e_type != ET_DYN)) {
@@ -84,7 +85,8 @@ void check_segments(const std::string& program, int fd, const Sysroot& root, boo
   }
 }
 
-const GuestCpu* check_program(const std::string& program, const Sysroot& root, bool check_heap) {
+const protocol::GuestCpu* check_program(const std::string& program, const protocol::Sysroot& root,
+                                        bool check_heap) {
   const UniqueFd fd(open(program.c_str(), O_RDONLY | O_CLOEXEC));
   if (!fd) refuse(program, "cannot be read; chmod +r it");
 
@@ -98,7 +100,7 @@ const GuestCpu* check_program(const std::string& program, const Sysroot& root, b
   if (!text_of(start).starts_with(ELFMAG))
     refuse(program, "is not an ELF file; name a Linux binary");
   if (start.size() < sizeof header) refuse(program, truncated);
-  const GuestCpu* cpu = cpu_of(start);
+  const protocol::GuestCpu* cpu = protocol::cpu_of(start);
   if (cpu == nullptr) {
     refuse(program, fmt::format("is built for {}, which has no emulator; use a build for x86-64, "
                                 "i386, ARM or AArch64",
@@ -117,14 +119,14 @@ const GuestCpu* check_program(const std::string& program, const Sysroot& root, b
 
 }  // namespace
 
-Launch plan_launch(const Target& target, const std::string& input_path,
-                   const std::string& temporary_folder) {
+protocol::Launch plan_launch(const Target& target, const std::string& input_path,
+                             const std::string& temporary_folder) {
   const std::string program = find_program(target);
-  const GuestCpu* cpu =
+  const protocol::GuestCpu* cpu =
       check_program(program, sysroot_for(target, fs::absolute(program)), target.check_heap);
 
-  Launch launch{fs::absolute(program), arguments_for(target, program, input_path),
-                environment_for(target, temporary_folder).variables, cpu};
+  protocol::Launch launch{fs::absolute(program), arguments_for(target, program, input_path),
+                          environment_for(target, temporary_folder).variables, cpu};
   if (may_bind_early(target)) launch.environment.emplace_back(early_binding);
   for (const std::uint64_t size : target.fuzzed_arguments) launch.arguments.emplace_back(size, '_');
   return launch;

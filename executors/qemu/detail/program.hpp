@@ -3,13 +3,13 @@
 
 #include <string>
 
-#include <braid/executors/qemu/launch.hpp>
+#include <braid/emulator/protocol/launch.hpp>
 #include <braid/framework/settings.hpp>
 
 namespace braid::detail {
 
 // Throws UsageError. "@@" becomes `input_path`, and each fuzzed argument gets a placeholder.
-[[nodiscard]] Launch plan_launch(const Target& target, const std::string& input_path,
-                                 const std::string& temporary_folder);
+[[nodiscard]] protocol::Launch plan_launch(const Target& target, const std::string& input_path,
+                                           const std::string& temporary_folder);
 
 }  // namespace braid::detail

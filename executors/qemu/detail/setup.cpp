@@ -2,11 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <braid/executors/detail/invocation.hpp>
+#include <braid/base/error.hpp>
+#include <braid/executors/containment/refusals.hpp>
 #include <braid/executors/qemu/detail/emulator_search.hpp>
 #include <braid/executors/qemu/detail/program.hpp>
 #include <braid/executors/qemu/detail/surroundings.hpp>
-#include <braid/framework/error.hpp>
+#include <braid/executors/target/invocation.hpp>
 
 namespace braid::detail {
 namespace {
@@ -61,7 +62,7 @@ Emulator::Setup make_setup(const Session& session, const Scratch& scratch, bool 
   protocol::Config& config = setup.config;
   config.input_path.set(scratch.input().native());
   config.scratch.set(scratch.root().native());
-  const Sysroot root = sysroot_for(target, plan.launch.program);
+  const protocol::Sysroot root = sysroot_for(target, plan.launch.program);
   config.sysroot.set(root.folder);
   config.shared_paths.set(fmt::to_string(fmt::join(root.shared, "\n")));
   config.always_fork = always_fork;
@@ -72,7 +73,7 @@ Emulator::Setup make_setup(const Session& session, const Scratch& scratch, bool 
   }
   config.show_output = output_fd.has_value();
   if (plan.sandbox) configure(config.containment, target, scratch, *plan.sandbox);
-  config.containment.quota = Quota::of(target);  // Its limit on memory holds uncontained too.
+  config.containment.quota = quota_of(target);  // Its limit on memory holds uncontained too.
   config.memory_limit = target.memory_mb.value_or(0) << 20;
   config.timeout = std::chrono::milliseconds(target.time_limit_ms());
   config.ample_time = std::chrono::milliseconds(target.ample_time_ms());

@@ -1,8 +1,8 @@
 // From the user's settings to what an emulator is started with.
 #pragma once
 
-#include <braid/executors/detail/scratch.hpp>
 #include <braid/executors/qemu/detail/emulator.hpp>
+#include <braid/executors/target/scratch.hpp>
 #include <braid/framework/session.hpp>
 
 namespace braid::detail {

@@ -4,8 +4,8 @@
 
 #include <sys/mman.h>
 
-#include <braid/executors/detail/shared_segment.hpp>
-#include <braid/executors/qemu/protocol.hpp>
+#include <braid/base/process/shared_segment.hpp>
+#include <braid/emulator/protocol/protocol.hpp>
 
 namespace braid::detail {
 

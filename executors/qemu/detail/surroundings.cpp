@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include <braid/framework/text.hpp>
+#include <braid/base/text.hpp>
 
 namespace braid::detail {
 namespace {
@@ -28,8 +28,8 @@ std::vector<std::string> named_paths(const Target& target) {
 
 }  // namespace
 
-Sysroot sysroot_for(const Target& target, const std::string& program) {
-  Sysroot root = Sysroot::at(target.sysroot);
+protocol::Sysroot sysroot_for(const Target& target, const std::string& program) {
+  protocol::Sysroot root = protocol::Sysroot::at(target.sysroot);
   std::error_code ignored;
   const bool holds_program = root.inside(program).has_value();
   if (root.folder.empty() || !(holds_program || fs::is_directory(root.folder + "/etc", ignored))) {

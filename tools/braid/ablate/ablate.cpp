@@ -5,12 +5,12 @@
 
 #include <fmt/core.h>
 
-#include <braid/framework/command_line.hpp>
-#include <braid/framework/detail/shell.hpp>
-#include <braid/framework/error.hpp>
-#include <braid/framework/text.hpp>
+#include <braid/base/error.hpp>
+#include <braid/base/text.hpp>
+#include <braid/framework/command_line/command_line.hpp>
+#include <braid/framework/command_line/shell.hpp>
 
-#include "ablate/reports.hpp"
+#include "ablate/results/reports.hpp"
 #include "minimise/request.hpp"
 
 namespace braid::ablate {
@@ -68,7 +68,7 @@ An experiment file, in which paths start from the file's own folder:
   flags = "-a {out}/main"
   after = "{out}/main/fuzzer_stats"
 
-The results are DIR/report.html, DIR/results.json and DIR/*.csv. docs/ablation.md has every key.
+The results are DIR/report.html, DIR/results.json and DIR/*.csv. docs/guides/experiments.md has every key.
 )";
 
 struct Options {

@@ -1,4 +1,5 @@
-// `braid ablate`: runs the variants of an experiment file, and compares them (docs/ablation.md).
+// `braid ablate`: runs the variants of an experiment file, and compares them
+// (docs/guides/experiments.md).
 #pragma once
 
 namespace braid {

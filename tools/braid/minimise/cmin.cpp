@@ -5,10 +5,10 @@
 
 #include <fmt/core.h>
 
-#include <braid/framework/command_line.hpp>
-#include <braid/framework/detail/progress_bar.hpp>
-#include <braid/framework/error.hpp>
-#include <braid/framework/text.hpp>
+#include <braid/base/error.hpp>
+#include <braid/base/progress_bar.hpp>
+#include <braid/base/text.hpp>
+#include <braid/framework/command_line/command_line.hpp>
 
 #include "minimise/corpus_files.hpp"
 #include "minimise/replayer.hpp"
@@ -83,7 +83,7 @@ bool read_options(int argc, const char* const* argv, Options& options, Replayer&
 Survey run_each(const Options& options, std::span<const InputFile> files, Replayer& replayer,
                 Selection& selection) {
   Survey survey;
-  detail::ProgressBar progress("running", files.size());
+  ProgressBar progress("running", files.size());
   for (EntryId index = 0; index < files.size(); ++index) {
     const Bytes input = read_input(files[index], options.target.max_len);
     const Replayer::Run run = replayer.run(input);

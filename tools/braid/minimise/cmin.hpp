@@ -1,4 +1,5 @@
-// `braid cmin`: copies the few inputs of a corpus that keep all its edges (docs/minimising.md).
+// `braid cmin`: copies the few inputs of a corpus that keep all its edges
+// (docs/guides/minimising.md).
 #pragma once
 
 namespace braid {

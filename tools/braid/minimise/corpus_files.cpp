@@ -9,10 +9,10 @@
 
 #include <fmt/core.h>
 
-#include <braid/framework/detail/entry_name.hpp>
-#include <braid/framework/error.hpp>
-#include <braid/framework/files.hpp>
-#include <braid/framework/text.hpp>
+#include <braid/base/error.hpp>
+#include <braid/base/files.hpp>
+#include <braid/base/text.hpp>
+#include <braid/framework/store/entry_name.hpp>
 
 namespace braid::minimise {
 namespace {

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include <braid/framework/bytes.hpp>
-#include <braid/framework/input_files.hpp>
+#include <braid/base/bytes.hpp>
+#include <braid/framework/store/input_files.hpp>
 
 namespace braid::minimise {
 

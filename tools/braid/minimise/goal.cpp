@@ -7,9 +7,9 @@
 
 #include <fmt/core.h>
 
+#include <braid/base/error.hpp>
+#include <braid/base/text.hpp>
 #include <braid/executors/qemu/examiner.hpp>
-#include <braid/framework/error.hpp>
-#include <braid/framework/text.hpp>
 
 #include "support/tool_session.hpp"
 #include "triage/crash_runner.hpp"

@@ -10,7 +10,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include <braid/framework/bytes.hpp>
+#include <braid/base/bytes.hpp>
 
 namespace braid::minimise {
 

@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include <braid/framework/bytes.hpp>
-#include <braid/framework/coverage.hpp>
+#include <braid/base/bytes.hpp>
+#include <braid/base/records/coverage.hpp>
+#include <braid/base/records/execution.hpp>
 #include <braid/framework/declarations.hpp>
-#include <braid/framework/execution.hpp>
 #include <braid/framework/settings.hpp>
 
 namespace braid {

@@ -7,8 +7,8 @@
 #include <string>
 
 #include <braid/framework/declarations.hpp>
-#include <braid/framework/input_files.hpp>
 #include <braid/framework/settings.hpp>
+#include <braid/framework/store/input_files.hpp>
 
 namespace braid::minimise {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include <braid/framework/detail/progress_bar.hpp>
+#include <braid/base/progress_bar.hpp>
 
 namespace braid::minimise {
 
@@ -46,7 +46,7 @@ Selection::Choice Selection::choose(const std::function<Replayer::Run(EntryId)>&
   Choice choice;
   std::vector<std::pair<EntryId, std::vector<EdgeHit>>> steady;
   std::vector<std::uint32_t> takers(features_.size());
-  detail::ProgressBar progress("checking", members.size());
+  ProgressBar progress("checking", members.size());
   for (const Seen& member : members) {
     std::vector<EdgeHit> features = features_of(run_again(member.input));
     const bool same = path_hash(features) == member.path;

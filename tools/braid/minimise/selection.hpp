@@ -9,7 +9,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include <braid/framework/set_cover.hpp>
+#include <braid/framework/schedulers/set_cover.hpp>
 
 #include "minimise/replayer.hpp"
 

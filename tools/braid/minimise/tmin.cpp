@@ -4,11 +4,11 @@
 
 #include <fmt/core.h>
 
-#include <braid/framework/command_line.hpp>
-#include <braid/framework/detail/progress_bar.hpp>
-#include <braid/framework/error.hpp>
-#include <braid/framework/files.hpp>
-#include <braid/framework/text.hpp>
+#include <braid/base/error.hpp>
+#include <braid/base/files.hpp>
+#include <braid/base/progress_bar.hpp>
+#include <braid/base/text.hpp>
+#include <braid/framework/command_line/command_line.hpp>
 
 #include "minimise/corpus_files.hpp"
 #include "minimise/goal.hpp"
@@ -93,7 +93,7 @@ void minimise_input(Request& request, Replayer& replayer) {
 
   Goal goal;
   std::uint64_t runs = 0;
-  detail::ProgressBar progress("minimising", input.size());
+  ProgressBar progress("minimising", input.size());
   const auto count_and_test = [&](ByteView candidate) {
     ++runs;
     return goal.is_met(candidate);

@@ -1,4 +1,4 @@
-// `braid tmin`: makes one input as small and plain as it can be (docs/minimising.md).
+// `braid tmin`: makes one input as small and plain as it can be (docs/guides/minimising.md).
 #pragma once
 
 namespace braid {

@@ -5,6 +5,6 @@ string(SHA256 style_hash "${style}")
 string(REGEX REPLACE "(..)" "0x\\1," style_hash ${style_hash})
 configure_file(style.hpp.in generated/style.hpp @ONLY)
 
-braid_tool(page SOURCES axis.cpp chart.cpp html.cpp page.cpp table.cpp thinning.cpp
+braid_tool(page SOURCES *.cpp
            LIBRARIES braid::framework)
 target_include_directories(braid_tool_page SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

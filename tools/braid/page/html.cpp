@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <braid/framework/text.hpp>
+#include <braid/base/text.hpp>
 
 namespace braid::page {
 namespace {

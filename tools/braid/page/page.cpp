@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include <braid/framework/bytes.hpp>
+#include <braid/base/bytes.hpp>
 
 namespace braid::page {
 namespace {

@@ -10,11 +10,11 @@
 #include <CLI/Formatter.hpp>
 #include <fmt/format.h>
 
-#include <braid/framework/command_line.hpp>
-#include <braid/framework/detail/shell.hpp>
-#include <braid/framework/error.hpp>
-#include <braid/framework/files.hpp>
-#include <braid/framework/text.hpp>
+#include <braid/base/error.hpp>
+#include <braid/base/files.hpp>
+#include <braid/base/text.hpp>
+#include <braid/framework/command_line/command_line.hpp>
+#include <braid/framework/command_line/shell.hpp>
 
 namespace braid::report {
 namespace {

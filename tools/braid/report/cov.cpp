@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <braid/framework/text.hpp>
+#include <braid/base/text.hpp>
 
 #include "report/campaign_command.hpp"
 #include "report/coverage/exports.hpp"

@@ -8,8 +8,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include <braid/framework/files.hpp>
-#include <braid/framework/text.hpp>
+#include <braid/base/files.hpp>
+#include <braid/base/text.hpp>
 
 namespace braid::report {
 namespace {

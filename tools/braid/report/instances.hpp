@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include <braid/framework/bytes.hpp>
+#include <braid/base/bytes.hpp>
 
 #include "support/stored_campaign.hpp"
 

@@ -5,12 +5,12 @@
 
 #include <fmt/core.h>
 
+#include <braid/base/error.hpp>
+#include <braid/base/files.hpp>
+#include <braid/base/progress_bar.hpp>
+#include <braid/base/text.hpp>
 #include <braid/executors/qemu/qemu_executor.hpp>
-#include <braid/framework/detail/entry_name.hpp>
-#include <braid/framework/detail/progress_bar.hpp>
-#include <braid/framework/error.hpp>
-#include <braid/framework/files.hpp>
-#include <braid/framework/text.hpp>
+#include <braid/framework/store/entry_name.hpp>
 
 namespace braid::report {
 namespace {
@@ -113,7 +113,7 @@ Replay replay(std::vector<SavedInput> inputs, const ToolSession& tool) {
   std::vector<EdgeUse> uses;
   std::unordered_set<std::uint64_t> seen;
   Work work_for_a_hang = least_work_for_a_hang;
-  detail::ProgressBar bar("Replaying", inputs.size());
+  ProgressBar bar("Replaying", inputs.size());
   for (SavedInput& input : inputs) {
     tool.check_interrupt();
     bar.advance();

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include <braid/executors/qemu/detail/driver.hpp>
+#include <braid/executors/qemu/qemu_executor.hpp>
 
 #include "report/instances.hpp"
 #include "support/tool_session.hpp"

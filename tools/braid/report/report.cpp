@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <braid/executors/detail/invocation.hpp>
-#include <braid/framework/error.hpp>
-#include <braid/framework/text.hpp>
+#include <braid/base/error.hpp>
+#include <braid/base/text.hpp>
+#include <braid/executors/target/invocation.hpp>
 
 #include "page/page.hpp"
 #include "report/campaign_command.hpp"

@@ -5,11 +5,11 @@
 
 #include <fmt/format.h>
 
-#include <braid/executors/detail/invocation.hpp>
-#include <braid/framework/detail/in_flight.hpp>
-#include <braid/framework/error.hpp>
-#include <braid/framework/files.hpp>
-#include <braid/framework/text.hpp>
+#include <braid/base/error.hpp>
+#include <braid/base/files.hpp>
+#include <braid/base/text.hpp>
+#include <braid/executors/target/invocation.hpp>
+#include <braid/framework/store/in_flight.hpp>
 
 namespace braid {
 namespace {

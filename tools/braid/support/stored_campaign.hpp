@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include <braid/framework/bytes.hpp>
-#include <braid/framework/detail/stored_target.hpp>
-#include <braid/framework/input_files.hpp>
+#include <braid/base/bytes.hpp>
+#include <braid/framework/store/input_files.hpp>
+#include <braid/framework/store/stored_target.hpp>
 
 namespace braid {
 

@@ -3,10 +3,10 @@
 
 #include <cstdint>
 
-#include <braid/framework/bytes.hpp>
-#include <braid/framework/input_files.hpp>
-#include <braid/framework/interrupt.hpp>
+#include <braid/base/bytes.hpp>
+#include <braid/base/process/interrupt.hpp>
 #include <braid/framework/session.hpp>
+#include <braid/framework/store/input_files.hpp>
 
 namespace braid {
 

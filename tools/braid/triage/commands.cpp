@@ -6,11 +6,11 @@
 
 #include <fmt/format.h>
 
-#include <braid/executors/detail/invocation.hpp>
-#include <braid/executors/detail/shell_text.hpp>
+#include <braid/base/shell_text.hpp>
+#include <braid/base/text.hpp>
 #include <braid/executors/fork_server/afl_program.hpp>
-#include <braid/framework/environment.hpp>
-#include <braid/framework/text.hpp>
+#include <braid/executors/target/invocation.hpp>
+#include <braid/framework/command_line/environment.hpp>
 
 namespace braid {
 namespace {
@@ -134,7 +134,7 @@ std::string with_input(std::string_view argument, const std::string& input) {
 }  // namespace
 
 std::string shell_word(std::string_view text) {
-  return consists_of(text, "/.,:_+-@%") ? std::string(text) : detail::shell_quoted(text);
+  return consists_of(text, "/.,:_+-@%") ? std::string(text) : shell_quoted(text);
 }
 
 std::string emulator_command(const Target& target, const fs::path& input, const Finding& finding) {

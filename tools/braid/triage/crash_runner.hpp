@@ -5,11 +5,11 @@
 #include <memory>
 #include <vector>
 
-#include <braid/framework/bytes.hpp>
-#include <braid/framework/execution.hpp>
+#include <braid/base/bytes.hpp>
+#include <braid/base/records/crash.hpp>
+#include <braid/base/records/execution.hpp>
+#include <braid/base/records/module.hpp>
 #include <braid/framework/session.hpp>
-#include <braid/observers/crash.hpp>
-#include <braid/observers/module.hpp>
 
 namespace braid {
 

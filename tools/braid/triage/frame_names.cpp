@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include <braid/observers/symbols/standard_library.hpp>
+#include <braid/binary/functions/standard_library.hpp>
 
 namespace braid {
 

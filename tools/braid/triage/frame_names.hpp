@@ -1,7 +1,7 @@
 // Puts names to the frames of crashes.
 #pragma once
 
-#include <braid/observers/symbols/symbols.hpp>
+#include <braid/binary/symbols.hpp>
 
 #include "triage/groups.hpp"
 

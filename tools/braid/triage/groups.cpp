@@ -6,11 +6,11 @@
 
 #include <fmt/core.h>
 
+#include <braid/base/error.hpp>
+#include <braid/base/progress_bar.hpp>
+#include <braid/base/text.hpp>
 #include <braid/executors/fork_server/afl_program.hpp>
 #include <braid/executors/qemu/examiner.hpp>
-#include <braid/framework/detail/progress_bar.hpp>
-#include <braid/framework/error.hpp>
-#include <braid/framework/text.hpp>
 
 #include "triage/commands.hpp"
 #include "triage/frame_names.hpp"
@@ -185,7 +185,7 @@ CrashGroups group_crashes(const StoredCampaign& campaign, const ToolSession& too
   CrashGroups found;
   std::optional<Examiner> examiner(std::in_place, tool.session());
   Members replayed;
-  for (detail::ProgressBar progress("replaying", saved.size()); Member & member : saved) {
+  for (ProgressBar progress("replaying", saved.size()); Member & member : saved) {
     tool.check_interrupt();
     try {
       if (!member.is_spooled) member.input = read_input(member.file, target.max_len);
@@ -201,7 +201,7 @@ CrashGroups group_crashes(const StoredCampaign& campaign, const ToolSession& too
 
   const std::optional<std::string> obstacle = obstacle_to_native_run(target);
   std::map<std::uint64_t, Members> by_group;
-  for (detail::ProgressBar progress("sorting", replayed.size()); Member & member : replayed) {
+  for (ProgressBar progress("sorting", replayed.size()); Member & member : replayed) {
     tool.check_interrupt();
     std::optional<Unrepeated> apart = set_apart(member, tool.session(), !obstacle, known);
     if (!apart) {
@@ -213,7 +213,7 @@ CrashGroups group_crashes(const StoredCampaign& campaign, const ToolSession& too
     progress.advance();
   }
 
-  detail::ProgressBar progress("examining", by_group.size());
+  ProgressBar progress("examining", by_group.size());
   for (auto& [id, members] : by_group) {
     tool.check_interrupt();
     CrashGroup group = describe(members, names);

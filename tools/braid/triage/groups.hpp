@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include <braid/framework/input_files.hpp>
+#include <braid/base/records/crash.hpp>
 #include <braid/framework/known_findings.hpp>
-#include <braid/observers/crash.hpp>
+#include <braid/framework/store/input_files.hpp>
 
 #include "support/stored_campaign.hpp"
 #include "support/tool_session.hpp"

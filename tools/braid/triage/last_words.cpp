@@ -4,7 +4,7 @@
 #include <charconv>
 #include <span>
 
-#include <braid/framework/text.hpp>
+#include <braid/base/text.hpp>
 
 namespace braid {
 namespace {

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include <braid/framework/text.hpp>
+#include <braid/base/text.hpp>
 
 namespace braid {
 namespace {

@@ -6,12 +6,12 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
-#include <braid/executors/detail/containment/native_containment.hpp>
-#include <braid/executors/detail/containment/sandbox.hpp>
-#include <braid/executors/detail/native_setup.hpp>
-#include <braid/executors/detail/sanitizer_options.hpp>
-#include <braid/framework/error.hpp>
-#include <braid/observers/symbols/elf_image.hpp>
+#include <braid/base/error.hpp>
+#include <braid/base/process/sanitizer_options.hpp>
+#include <braid/binary/elf/elf_image.hpp>
+#include <braid/executors/containment/native_containment.hpp>
+#include <braid/executors/containment/sandbox.hpp>
+#include <braid/executors/target/native_setup.hpp>
 
 namespace braid {
 namespace {

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include <braid/framework/bytes.hpp>
-#include <braid/framework/execution.hpp>
+#include <braid/base/bytes.hpp>
+#include <braid/base/records/execution.hpp>
 #include <braid/framework/session.hpp>
 
 namespace braid {

@@ -5,10 +5,10 @@
 #include <CLI/Formatter.hpp>
 #include <fmt/core.h>
 
-#include <braid/framework/command_line.hpp>
-#include <braid/framework/detail/shell.hpp>
-#include <braid/framework/error.hpp>
-#include <braid/framework/text.hpp>
+#include <braid/base/error.hpp>
+#include <braid/base/text.hpp>
+#include <braid/framework/command_line/command_line.hpp>
+#include <braid/framework/command_line/shell.hpp>
 
 #include "support/verdict.hpp"
 #include "triage/listing.hpp"

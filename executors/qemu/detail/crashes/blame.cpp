@@ -4,8 +4,8 @@
 #include <set>
 #include <utility>
 
+#include <braid/base/records/module.hpp>
 #include <braid/executors/qemu/detail/crashes/arm_frames.hpp>
-#include <braid/observers/module.hpp>
 
 namespace braid::detail {
 namespace {

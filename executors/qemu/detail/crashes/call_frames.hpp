@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include <braid/executors/qemu/crash_record.hpp>
+#include <braid/emulator/protocol/crash_record.hpp>
 #include <braid/executors/qemu/detail/crashes/frame_rule.hpp>
 
 struct Dwarf_CFI_s;

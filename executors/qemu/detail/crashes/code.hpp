@@ -4,8 +4,8 @@
 #include <cstring>
 #include <optional>
 
-#include <braid/executors/qemu/crash_record.hpp>
-#include <braid/framework/bytes.hpp>
+#include <braid/base/bytes.hpp>
+#include <braid/emulator/protocol/crash_record.hpp>
 
 namespace braid::detail {
 

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include <braid/binary/functions/function_table.hpp>
+#include <braid/binary/functions/standard_library.hpp>
 #include <braid/executors/qemu/detail/crashes/arm_frames.hpp>
 #include <braid/executors/qemu/detail/crashes/go_frames.hpp>
-#include <braid/observers/symbols/function_table.hpp>
-#include <braid/observers/symbols/standard_library.hpp>
 
 namespace braid::detail {
 

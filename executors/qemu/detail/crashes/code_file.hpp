@@ -5,13 +5,13 @@
 #include <array>
 #include <unordered_map>
 
+#include <braid/binary/functions/function.hpp>
+#include <braid/binary/functions/go_table.hpp>
+#include <braid/binary/functions/source_map.hpp>
 #include <braid/executors/qemu/detail/crashes/call_frames.hpp>
 #include <braid/executors/qemu/detail/crashes/code.hpp>
 #include <braid/executors/qemu/detail/crashes/runtime_code.hpp>
 #include <braid/executors/qemu/detail/crashes/sanitizer_code.hpp>
-#include <braid/observers/symbols/function.hpp>
-#include <braid/observers/symbols/go_table.hpp>
-#include <braid/observers/symbols/source_map.hpp>
 
 namespace braid::detail {
 

@@ -3,8 +3,8 @@
 
 #include <map>
 
+#include <braid/emulator/protocol/protocol.hpp>
 #include <braid/executors/qemu/detail/crashes/code_file.hpp>
-#include <braid/executors/qemu/protocol.hpp>
 
 namespace braid::detail {
 

@@ -4,9 +4,9 @@
 
 #include <map>
 
+#include <braid/binary/disassembly/decoder.hpp>
+#include <braid/binary/elf/imports.hpp>
 #include <braid/executors/qemu/detail/crashes/code_file.hpp>
-#include <braid/observers/symbols/decoder.hpp>
-#include <braid/observers/symbols/imports.hpp>
 
 namespace braid::detail {
 

@@ -1,9 +1,9 @@
 // The frames of Go code, which has no .eh_frame.
 #pragma once
 
-#include <braid/executors/qemu/crash_record.hpp>
+#include <braid/binary/functions/go_table.hpp>
+#include <braid/emulator/protocol/crash_record.hpp>
 #include <braid/executors/qemu/detail/crashes/frame_rule.hpp>
-#include <braid/observers/symbols/go_table.hpp>
 
 namespace braid::detail {
 

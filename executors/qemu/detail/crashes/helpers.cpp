@@ -1,6 +1,6 @@
 #include <braid/executors/qemu/detail/crashes/helpers.hpp>
 
-#include <braid/observers/module.hpp>
+#include <braid/base/records/module.hpp>
 
 namespace braid::detail {
 namespace {

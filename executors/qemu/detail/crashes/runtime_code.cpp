@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include <braid/observers/symbols/decoder.hpp>
+#include <braid/binary/disassembly/decoder.hpp>
 
 namespace braid::detail {
 namespace {

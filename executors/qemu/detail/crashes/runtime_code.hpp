@@ -2,7 +2,7 @@
 // they are linked in. A crash in one of them is its caller's.
 #pragma once
 
-#include <braid/observers/symbols/elf_image.hpp>
+#include <braid/binary/elf/elf_image.hpp>
 
 namespace braid::detail {
 

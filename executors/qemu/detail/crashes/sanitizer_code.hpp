@@ -2,7 +2,7 @@
 // them for its libraries, so they outlast `strip`.
 #pragma once
 
-#include <braid/observers/symbols/elf_image.hpp>
+#include <braid/binary/elf/elf_image.hpp>
 
 namespace braid::detail {
 

@@ -1,7 +1,7 @@
 #include <braid/executors/qemu/detail/crashes/unwinder.hpp>
 
+#include <braid/base/records/module.hpp>
 #include <braid/executors/qemu/detail/crashes/arm_frames.hpp>
-#include <braid/observers/module.hpp>
 
 namespace braid::detail {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <fmt/core.h>
 
-#include <braid/framework/text.hpp>
+#include <braid/base/text.hpp>
 
 #include "report/coverage/exports.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <braid/framework/detail/progress_bar.hpp>
+#include <braid/base/progress_bar.hpp>
 
 #include "report/coverage/visits.hpp"
 
@@ -63,7 +63,7 @@ ExecutedCode::ExecutedCode(const Replay& replay, const ToolSession& tool) {
     modules_.push_back({module, file, FlowGraph(file, sightings_in(module, replay))});
   }
   {
-    detail::ProgressBar bar("Disassembling", replay.taken.size());
+    ProgressBar bar("Disassembling", replay.taken.size());
     for (const Edge& edge : std::views::keys(replay.taken)) {
       tool.check_interrupt();
       bar.advance();

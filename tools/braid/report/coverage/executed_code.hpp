@@ -8,7 +8,7 @@
 
 #include <deque>
 
-#include <braid/observers/symbols/symbols.hpp>
+#include <braid/binary/symbols.hpp>
 
 #include "report/coverage/flow_graph.hpp"
 #include "report/replay.hpp"

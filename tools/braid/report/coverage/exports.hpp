@@ -1,4 +1,4 @@
-// Coverage in the formats of other tools (docs/report.md).
+// Coverage in the formats of other tools (docs/guides/reports.md).
 #pragma once
 
 #include <string>

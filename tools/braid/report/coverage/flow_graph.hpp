@@ -6,7 +6,7 @@
 #include <ranges>
 #include <set>
 
-#include <braid/observers/symbols/module_file.hpp>
+#include <braid/binary/module_file.hpp>
 
 namespace braid::report {
 

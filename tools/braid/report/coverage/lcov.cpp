@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <braid/framework/error.hpp>
-#include <braid/framework/text.hpp>
+#include <braid/base/error.hpp>
+#include <braid/base/text.hpp>
 
 #include "report/coverage/exports.hpp"
 

@@ -5,16 +5,16 @@
 #include <set>
 #include <span>
 
-#include <braid/executors/qemu/protocol.hpp>
+#include <braid/base/progress_bar.hpp>
+#include <braid/emulator/protocol/protocol.hpp>
 #include <braid/executors/qemu/qemu_executor.hpp>
-#include <braid/framework/detail/progress_bar.hpp>
 
 namespace braid::report {
 namespace {
 
-constexpr std::size_t probes_at_once = detail::protocol::max_probes;
+constexpr std::size_t probes_at_once = protocol::max_probes;
 constexpr std::size_t hits_in_a_run =
-    std::tuple_size_v<decltype(std::declval<detail::protocol::ProbeLog>().records.items)>;
+    std::tuple_size_v<decltype(std::declval<protocol::ProbeLog>().records.items)>;
 
 struct Visits {
   static constexpr std::string_view name = "visits";
@@ -45,8 +45,7 @@ class Search {
 
   // Removes the doubts that it settles. Returns whether those may have crowded others out of a log.
   bool settle(std::vector<Doubt>& doubts, bool with_all_inputs) {
-    detail::ProgressBar bar(with_all_inputs ? "Confirming blocks" : "Following returns",
-                            doubts.size());
+    ProgressBar bar(with_all_inputs ? "Confirming blocks" : "Following returns", doubts.size());
     bool overflowed = false;
     for (std::size_t done = 0; done < doubts.size(); done += probes_at_once) {
       const auto batch =

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <braid/framework/text.hpp>
+#include <braid/base/text.hpp>
 
 #include "page/page.hpp"
 #include "page/table.hpp"

@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include <braid/framework/text.hpp>
+#include <braid/base/text.hpp>
 
 #include "page/chart.hpp"
 #include "page/page.hpp"

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include <braid/framework/text.hpp>
+#include <braid/base/text.hpp>
 
 #include "page/page.hpp"
 

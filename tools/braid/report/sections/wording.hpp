@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include <braid/framework/bytes.hpp>
+#include <braid/base/bytes.hpp>
 
 #include "page/html.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include <braid/framework/detail/saved_state.hpp>
+#include <braid/framework/store/saved_state.hpp>
 #include <braid/stages/frontier.hpp>
 
 namespace braid::report {

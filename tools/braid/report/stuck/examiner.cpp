@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include <braid/framework/random.hpp>
+#include <braid/base/random.hpp>
 #include <braid/observers/trace_reader.hpp>
 #include <braid/solvers/expr/traverse.hpp>
 

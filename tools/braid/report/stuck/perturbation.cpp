@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <deque>
 
-#include <braid/framework/random.hpp>
+#include <braid/base/random.hpp>
 
 namespace braid::report {
 namespace {

@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include <braid/framework/bytes.hpp>
-#include <braid/stages/operands/influence.hpp>
+#include <braid/base/bytes.hpp>
+#include <braid/stages/influence.hpp>
 
 namespace braid::report {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include <braid/framework/detail/progress_bar.hpp>
+#include <braid/base/progress_bar.hpp>
 
 #include "report/stuck/ranking.hpp"
 
@@ -36,7 +36,7 @@ std::optional<StuckBranch> stuck_at(ModuleCode& code, const Block& block, const 
 std::vector<StuckBranch> one_way_branches(const Replay& replay, ExecutedCode& executed,
                                           const ToolSession& tool) {
   std::vector<StuckBranch> branches;
-  detail::ProgressBar bar("Measuring unseen code", replay.taken.size());
+  ProgressBar bar("Measuring unseen code", replay.taken.size());
   for (const Edge& edge : std::views::keys(replay.taken)) {
     tool.check_interrupt();
     bar.advance();
@@ -53,7 +53,7 @@ void trace_examples(const std::vector<StuckBranch>& branches, const Replay& repl
                     Examiner& examiner, const Target& target) {
   std::map<std::size_t, std::set<CodeLocation>> sites_by_example;
   for (const StuckBranch& branch : branches) sites_by_example[branch.example].insert(branch.site);
-  detail::ProgressBar bar("Tracing", std::min(sites_by_example.size(), most_traces));
+  ProgressBar bar("Tracing", std::min(sites_by_example.size(), most_traces));
   std::size_t traces = 0;
   for (const StuckBranch& branch : branches) {
     if (traces == most_traces || examiner.spent() > tracing_budget) return;
@@ -95,7 +95,7 @@ std::vector<Attempt> attempts_at(const StuckBranch& branch, const Attempts& atte
 
 void examine(std::vector<StuckBranch>& branches, const Replay& replay, Examiner& examiner,
              const Target& target) {
-  detail::ProgressBar bar("Examining branches", branches.size());
+  ProgressBar bar("Examining branches", branches.size());
   const Work start = examiner.spent();
   std::size_t done = 0;
   for (; done < branches.size() && examiner.spent() - start < examining_limit; bar.set(++done)) {

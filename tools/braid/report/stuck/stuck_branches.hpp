@@ -1,5 +1,5 @@
 // The branches that every saved input takes one way, while the other leads to code that none has
-// run. They are ranked by how much a tester would gain from helping there (docs/report.md).
+// run. They are ranked by how much a tester would gain from helping there (docs/guides/reports.md).
 #pragma once
 
 #include "report/stuck/attempts.hpp"

@@ -1,0 +1,89 @@
+// Saves and restores the data that parts declare, through one function for both directions:
+//
+//   void persist(Archive& archive) { archive(cursor, intervals); }
+//
+// Numbers, enums, strings, vectors and optionals of these, and types with `persist`, can be fields.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include <braid/base/bytes.hpp>
+
+namespace braid {
+
+class Archive {
+ public:
+  [[nodiscard]] static Bytes save(auto& value) {
+    Archive archive;
+    archive(value);
+    return std::move(archive.written_);
+  }
+
+  // Returns false, and leaves `value` alone, unless `bytes` is exactly one saved value.
+  static bool load(ByteView bytes, auto& value) {
+    Archive archive;
+    archive.unread_ = bytes;
+    auto loaded = value;
+    archive(loaded);
+    if (archive.damaged_ || !archive.unread_->empty()) return false;
+    value = std::move(loaded);
+    return true;
+  }
+
+  void operator()(auto&... fields) { (field(fields), ...); }
+
+ private:
+  Archive() = default;
+
+  template <class T>
+  void field(T& value) {
+    if constexpr (requires { value.persist(*this); }) {
+      value.persist(*this);
+    } else if constexpr (std::is_same_v<T, bool>) {
+      std::uint8_t byte = value;
+      field(byte);
+      value = byte != 0;
+    } else if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) {
+      raw(&value, sizeof value);
+    } else {
+      std::uint64_t size = value.size();
+      field(size);
+      damaged_ = damaged_ || (unread_ && size > unread_->size());
+      if (damaged_) return;
+      value.resize(size);
+      if constexpr (requires {
+                      requires std::is_arithmetic_v<std::decay_t<decltype(*value.data())>>;
+                    }) {
+        if (size > 0) raw(value.data(), size * sizeof *value.data());
+      } else {
+        for (auto& element : value) field(element);
+      }
+    }
+  }
+
+  template <class T>
+  void field(std::optional<T>& value) {
+    bool present = value.has_value();
+    field(present);
+    if (!present) return value.reset();
+    field(value ? *value : value.emplace());
+  }
+
+  void raw(void* data, std::size_t size);
+
+  Bytes written_;
+  std::optional<ByteView> unread_;  // Set while loading.
+  bool damaged_ = false;
+};
+
+// Data that a resumed campaign gets back. Anything else starts afresh.
+template <class T>
+concept Persistent = requires(T& data, Archive& archive) {
+  { T::name } -> std::convertible_to<std::string_view>;
+  data.persist(archive);
+};
+
+}  // namespace braid

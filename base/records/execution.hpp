@@ -1,0 +1,79 @@
+// How one run ended, and what it was allowed.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <string_view>
+
+#include <braid/base/records/finding.hpp>
+
+namespace braid {
+
+// The cost of a run in a unit that repeats exactly, unlike time, so that a seeded campaign makes
+// the same decisions twice. One unit is about one loop iteration or function call in the target.
+using Work = std::uint64_t;
+
+inline constexpr Work unlimited_work = std::numeric_limits<Work>::max();
+
+// A rough rate, for weighing a cost that is known only in time. Nothing depends on its accuracy.
+inline constexpr Work work_per_millisecond = 100'000;
+
+// What runs cost in all. Even one that does nothing has to be started, judged and cleaned up after.
+[[nodiscard]] constexpr Work cost_of_runs(std::uint64_t runs, Work work) {
+  constexpr Work overhead = work_per_millisecond / 100;
+  return runs * overhead + work;
+}
+
+enum class Outcome : std::uint8_t {
+  exit,
+  crash,
+  timeout,
+  stopped,  // Ended early, because an observer had seen all that it was asked for.
+  out_of_memory,
+};
+
+[[nodiscard]] constexpr std::string_view name_of(Outcome outcome) {
+  switch (outcome) {
+    case Outcome::exit:
+      return "exit";
+    case Outcome::crash:
+      return "crash";
+    case Outcome::timeout:
+      return "timeout";
+    case Outcome::stopped:
+      return "stopped";
+    case Outcome::out_of_memory:
+      return "out-of-memory";
+  }
+  return "unknown";
+}
+
+struct Execution {
+  Outcome outcome = Outcome::exit;
+  int code = 0;  // The exit status. For a crash it is the signal, or 0 if there was none.
+  Work work = 0;
+
+  // What an executor may know of a crash besides; see Finding.
+  FindingKind kind = FindingKind::signal;
+  std::uint8_t status = 0;
+  bool in_child = false;
+  std::uint64_t group = 0;
+
+  // Whether the run is a finding by its outcome alone.
+  [[nodiscard]] bool failed() const {
+    return outcome != Outcome::exit && outcome != Outcome::stopped;
+  }
+
+  // What the run is, if it has failed or `Report` wants it.
+  [[nodiscard]] Finding finding() const {
+    if (outcome == Outcome::crash) return {kind, code, status, in_child, group};
+    if (outcome == Outcome::timeout) return {.kind = FindingKind::hang};
+    return {.kind = failed() ? FindingKind::out_of_memory : FindingKind::oracle};
+  }
+};
+
+// A feedback's verdict on a run. Only `high` is written to disk: `low` puts the input in the
+// corpus's bounded, transient tier.
+enum class Interest : std::uint8_t { none, low, high };
+
+}  // namespace braid

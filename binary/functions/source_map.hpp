@@ -1,0 +1,31 @@
+// What DWARF says of addresses: their lines, and the functions that were inlined there.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include <braid/binary/elf/elf_image.hpp>
+#include <braid/binary/functions/function.hpp>
+
+namespace braid::detail {
+
+class SourceMap {
+ public:
+  explicit SourceMap(const ElfImage& image);
+  ~SourceMap();
+
+  // The innermost first. Empty if no unit holds the address.
+  [[nodiscard]] std::vector<SourceFrame> frames_at(std::uint64_t address) const;
+
+  [[nodiscard]] std::map<std::string, std::vector<Statement>> statements() const;
+
+ private:
+  struct Unit;
+
+  const ElfImage& image_;
+  std::vector<Unit> units_;
+  // Clang leaves out .debug_aranges, which libdw's own look-up needs.
+  std::map<std::uint64_t, std::pair<std::uint64_t, std::size_t>> begin_and_unit_by_end_;
+};
+
+}  // namespace braid::detail

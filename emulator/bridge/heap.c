@@ -1,0 +1,158 @@
+/* --check-heap in translated code. Before each access it tests the bits of the bytes concerned, and
+ * branches to the end of the block if one is set. Nothing comes back from there, so the test costs
+ * no label, and the guest's registers stay in the host's. */
+
+#include "heap.h"
+
+#include <braid/emulator/bridge/tracing/trace_gen.h>
+
+static struct {
+  uint64_t start;
+  uint64_t size;
+  const uint8_t* poison;
+} arena;
+
+void bridge_check_heap(uint64_t start, uint64_t size, const uint8_t* poison) {
+  arena.start = start;
+  arena.size = size;
+  arena.poison = poison;
+}
+
+/* The tracer has enough to do. What it finds is run again, and checked then. */
+static bool is_traced(void) {
+  return tcg_ctx->gen_tb->cflags & (CF_BRAID_CONCRETE | CF_BRAID_SYMBOLIC);
+}
+
+/* For the helpers, as translated code does not keep the program counter up to date. */
+static TCGTemp* instruction_argument(uint64_t pc) {
+  return number_argument(pc + (bridge_pointer_to(tcg_ctx->gen_tb) - tcg_ctx->gen_tb->pc));
+}
+
+/* The C library's functions. */
+
+static const int64_t left_to_library = -1;
+
+static int64_t call_allocator(const void* site, uint64_t pc) {
+  cpu_set_pc(thread_cpu, pc);
+  uint64_t result = 0;
+  if (!runtime_heap_call(site, &result)) return left_to_library;
+  bridge_leave_function();
+  return (int64_t)result;
+}
+BRIDGE_HELPER(call_allocator, 0, dh_typemask(i64, 0) | dh_typemask(i64, 1) | dh_typemask(i64, 2));
+
+static void check_arguments(const void* site, uint64_t pc) {
+  cpu_set_pc(thread_cpu, pc);
+  runtime_heap_check_arguments(site);
+}
+BRIDGE_HELPER(check_arguments, 0, dh_typemask(i64, 1) | dh_typemask(i64, 2));
+
+static TCGv register_at(size_t offset) {
+  TCGTemp* temp = tcg_ctx->temps;
+  while (temp->kind != TEMP_GLOBAL || temp->mem_offset != (intptr_t)offset) ++temp;
+  return (TCGv)temp_tcgv_i32(temp);
+}
+
+/* The result and the return are ops like any function's, so that the tracer sees them. */
+static void gen_allocation(const void* site, uint64_t pc) {
+  TCGLabel* library = gen_new_label();
+  TCGv_i64 value = tcg_temp_new_i64();
+  tcg_gen_call2(call_allocator, &call_allocator_info, tcgv_i64_temp(value),
+                number_argument((uintptr_t)site), instruction_argument(pc));
+  tcg_gen_brcondi_i64(TCG_COND_EQ, value, left_to_library, library);
+  tcg_gen_trunc_i64_tl(register_at(bridge_result_offset), value);
+  braid_gen_indirect_jump(pc, register_at(bridge_program_counter_offset), true);
+  gen_set_label(library);
+}
+
+void bridge_gen_heap_site(uint64_t pc) {
+  bool allocates = false;
+  const void* site = arena.poison != NULL ? runtime_heap_site(pc, &allocates) : NULL;
+  if (site == NULL) return;
+  if (allocates) {
+    gen_allocation(site, pc);
+  } else if (!is_traced()) {
+    tcg_gen_call2(check_arguments, &check_arguments_info, NULL, number_argument((uintptr_t)site),
+                  instruction_argument(pc));
+  }
+}
+
+/* Accesses. */
+
+static void bad_access(uint64_t pc, uint64_t address, uint64_t size, uint64_t writes) {
+  cpu_set_pc(thread_cpu, pc);
+  runtime_heap_bad_access(address, (unsigned)size, writes);
+}
+BRIDGE_HELPER(bad_access, TCG_CALL_NO_RETURN,
+              dh_typemask(i64, 1) | dh_typemask(i64, 2) | dh_typemask(i64, 3) |
+                  dh_typemask(i64, 4));
+
+struct Pass {
+  uint64_t pc;
+  bool in_c_library;
+  bool in_aligned_load;
+  TCGv_i64 address;
+  TCGv_i64 bit;
+  TCGv_i64 bits;
+};
+
+/* How many bytes of an access have to be within a block. */
+static unsigned checked_size(struct Pass* pass, const TCGOp* op) {
+  const MemOp access = get_memop((MemOpIdx)op->args[results_of(op) + operands_of(op)]);
+  const unsigned size = memop_size(access);
+  if (results_of(op) == 0 || size == 1) return size;
+  /* The string functions, whose arguments are checked instead. */
+  if (pass->in_c_library || pass->in_aligned_load) return 0;
+#ifdef TARGET_I386
+  /* Code that insists on an aligned vector knows that reading all of it is safe. */
+  pass->in_aligned_load = memop_alignment_bits(access) >= MO_128;
+#endif
+  return pass->in_aligned_load ? 1 : size;
+}
+
+static void gen_check(const struct Pass* pass, TCGOp* op, unsigned size) {
+  TCGTemp* address = operand(op, operands_of(op) - 1);
+  TCGLabel* poisoned = gen_new_label();
+  tcg_ctx->emit_before_op = op;
+  if (address->type == TCG_TYPE_I32) {
+    tcg_gen_extu_i32_i64(pass->address, temp_tcgv_i32(address));
+  } else {
+    tcg_gen_mov_i64(pass->address, temp_tcgv_i64(address));
+  }
+  tcg_gen_subi_i64(pass->bit, pass->address, (int64_t)arena.start);
+  tcg_gen_umin_i64(pass->bit, pass->bit, tcg_constant_i64((int64_t)arena.size));
+  tcg_gen_shri_i64(pass->bits, pass->bit, 3);
+  tcg_gen_addi_i64(pass->bits, pass->bits, (intptr_t)arena.poison);
+  tcg_gen_ld32u_i64(pass->bits, (TCGv_ptr)pass->bits, 0);
+  /* The C library's strspn reads the four bytes of a word one by one, before it looks at any. */
+  const bool by_word = pass->in_c_library && results_of(op) > 0;
+  tcg_gen_andi_i64(pass->bit, pass->bit, by_word ? 4 : 7);
+  tcg_gen_shr_i64(pass->bits, pass->bits, pass->bit);
+  tcg_gen_brcondi_i64(TCG_COND_TSTNE, pass->bits, (1 << size) - 1, poisoned);
+
+  tcg_ctx->emit_before_op = NULL;
+  gen_set_label(poisoned);
+  tcg_gen_call4(bad_access, &bad_access_info, NULL, instruction_argument(pass->pc),
+                tcgv_i64_temp(pass->address), number_argument(size),
+                number_argument(results_of(op) == 0));
+}
+
+bool bridge_gen_heap_checks(void) {
+  if (arena.poison == NULL || is_traced()) return false;
+  /* Those that the front end has freed may still be in use where the tests go. */
+  tcg_temp_ebb_reset_freed(tcg_ctx);
+  struct Pass pass = {.in_c_library = runtime_is_c_library(tcg_ctx->gen_tb->pc),
+                      .address = tcg_temp_new_i64(),
+                      .bit = tcg_temp_ebb_new_i64(),
+                      .bits = tcg_temp_ebb_new_i64()};
+  for (TCGOp* op = QTAILQ_FIRST(&tcg_ctx->ops); op != NULL; op = QTAILQ_NEXT(op, link)) {
+    if (op->opc == INDEX_op_insn_start) {
+      pass.pc = tcg_get_insn_start_param(op, 0);
+      pass.in_aligned_load = false;
+    } else if (is_guest_access(op)) {
+      const unsigned size = checked_size(&pass, op);
+      if (size > 0) gen_check(&pass, op, size);
+    }
+  }
+  return true;
+}

@@ -1,0 +1,293 @@
+#include <braid/emulator/containment/file_guard.hpp>
+
+#include <filesystem>
+
+#include <braid/base/path_text.hpp>
+#include <braid/base/process/processes.hpp>
+#include <braid/emulator/containment/file_journal.hpp>
+#include <braid/emulator/kernel/files/descriptors.hpp>
+#include <braid/emulator/kernel/files/own_files.hpp>
+#include <braid/emulator/kernel/files/socket_path.hpp>
+
+namespace braid::runtime {
+namespace {
+
+using Layer = Place::Layer;
+using Links = Overlay::Links;
+
+// The start of a long log is of no use to a program that only appends to it.
+constexpr std::uint64_t longest_copied_log = 1 << 20;
+
+bool opens_nameless_file(const Syscall& call) {
+  return (open_flags(call).value_or(0) & O_TMPFILE) == O_TMPFILE;
+}
+
+// A final slash still asks for a folder.
+void substitute_path(Syscall& call, Traits::PathArg arg, std::string path) {
+  if (std::string_view(path_in(call, arg).name).ends_with('/')) path += '/';
+  call.substitute_string(arg.path, std::move(path));
+}
+
+}  // namespace
+
+FileGuard::FileGuard(protocol::Channel& channel, const protocol::Config& config)
+    : config_(config),
+      control_(channel.control),
+      ledger_(channel, config),
+      overlay_(channel, config),
+      writable_(lines_of(config.containment.writable.get())),
+      copied_{std::string(config.containment.working_directory.get())} {
+  if (!config.sysroot.get().empty()) copied_.emplace_back(config.sysroot.get());
+}
+
+void FileGuard::take_snapshot() {
+  snapshot_.emplace(std::string(config_.scratch.get()), std::string(config_.input_path.get()));
+  used_ = left_changes_ = false;
+}
+
+void FileGuard::undo() {
+  if (snapshot_) snapshot_->restore();
+  overlay_.look_again();
+  used_ = left_changes_ = false;
+}
+
+Answer FileGuard::redirect_paths(Syscall& call, const Traits& traits) {
+  const PathAt path = path_in(call, traits.paths[0]);
+  const bool reads = call.number != SYS_bind && !use_of(call, traits, 0).any();
+  if (path.name == nullptr || *path.name == '\0' || !reads) return std::nullopt;
+  const Links links = may_be_setting(path.name) ? Links::all : Links::outside_proc;
+  const Place place = overlay_.find(path, follows_link(call, 0), links);
+  if (!place.via_overlay) return std::nullopt;
+  if (place.error != 0) return -place.error;
+  if (place.layer == Layer::none) return -ENOENT;
+  substitute_path(call, traits.paths[0], overlay_.on_host(place));
+  return std::nullopt;
+}
+
+Result FileGuard::call(Syscall call, const Traits& traits) {
+  // Programs fall back on openat and sendmsg, whose flags and addresses are in sight.
+  if (call.number == SYS_openat2) return -ENOSYS;
+  if (call.number == SYS_sendmmsg && !config_.containment.network) return -ENOSYS;
+  if (const auto growth = growth_in(call)) return grow(call, *growth);
+  if (names_socket(call)) return use_socket(call);
+  if (!use_of(call, traits, 0).any()) return open_flags(call) ? open_to_read(call) : call.pass_on();
+
+  if (traits.descriptors[0] == 0) return change_by_descriptor(call, call.int_arg(0));
+  const PathAt path = path_in(call, traits.paths[0]);
+  const bool no_path = path.name == nullptr || *path.name == '\0';
+  if (no_path && !changes_names(call) && !open_flags(call) &&
+      (path.directory != AT_FDCWD || allows_empty_path(call))) {
+    return change_by_descriptor(call, path.directory);
+  }
+  return change_by_path(call, traits);
+}
+
+// That is enough to change a terminal's settings, and to take what is typed there.
+Result FileGuard::open_to_read(const Syscall& call) {
+  const Result result = call.pass_on();
+  const auto fd = static_cast<int>(result);
+  if (failed(result) || !is_foreign_terminal(fd)) return result;
+  ledger_.note(Refusal::write, absolute_name({fd, ""}));
+  close(fd);
+  return -EACCES;
+}
+
+// A name that is taken, or a file that is missing, is left to the kernel to complain of.
+FileGuard::Route FileGuard::route_for(const Place& place, FileUse use) {
+  if (place.layer == Layer::own || place.hides_real) return Route::overlay;
+  const bool has_effect = place.layer == Layer::none ? use.creates : use.changes;
+  if (!has_effect || place.layer == Layer::nameless) return Route::direct;
+  if (is_under_any(place.name, writable_)) {
+    left_changes_ = true;
+    return Route::direct;
+  }
+  const std::string_view scratch = config_.scratch.get();
+  if (is_under(place.name, scratch)) return place.name == scratch ? Route::refused : Route::direct;
+  // Its folder is not the target's, if it is at a path of the user's choice.
+  if (place.name == config_.input_path.get())
+    return use.takes_name ? Route::overlay : Route::direct;
+
+  if (belongs_to_kernel(place.name)) return Route::refused;
+  if (place.layer == Layer::none) return Route::overlay;
+  const bool copyable = place.type == S_IFREG || place.type == S_IFLNK;
+  return copyable && is_under_any(place.name, copied_) ? Route::overlay : Route::refused;
+}
+
+// It has no copy to take a new mode, owner or time. Archivers set those, and give up if they
+// cannot.
+bool FileGuard::is_copied_folder(const Place& place) const {
+  return place.type == S_IFDIR && is_under_any(place.name, copied_);
+}
+
+// The exceptions to a refusal.
+bool FileGuard::copies_after_all(const Syscall& call, const Place& place) const {
+  if (place.type == S_IFDIR) return opens_nameless_file(call);
+  // A crash that only a refusal has caused must not repeat in the fresh run that confirms it. So
+  // that run gets a copy of any file that it could write natively, if the quota has ample room.
+  std::error_code no_size;
+  return control_.fresh && place.type == S_IFREG && !belongs_to_kernel(place.name) &&
+         access(place.name.c_str(), W_OK) == 0 &&
+         (opens_log(open_flags(call).value_or(0)) ||
+          std::filesystem::file_size(place.name, no_size) <= ledger_.disk_left() / 2);
+}
+
+// Such as /dev/null, or the file that /dev/stdout leads to.
+bool FileGuard::is_own_output(const Place& place) const {
+  if (is_under_any(place.name, harmless_devices)) return true;
+  return config_.show_output && std::ranges::any_of(std::array{1, 2}, [&](int fd) {
+           return absolute_name({fd, ""}) == place.name;
+         });
+}
+
+// Returns 0 or an errno.
+int FileGuard::admit(const Syscall& call, const Place& place, FileUse use, Route route) {
+  if (route == Route::refused) {
+    ledger_.note(Refusal::write, place.name);
+    return EACCES;
+  }
+  const bool new_file = place.layer == Layer::none && use.creates;
+  if (new_file && !ledger_.take_file()) return ENOSPC;
+  if (call.number == SYS_truncate && !ledger_.take_disk(size_asked(call))) return ENOSPC;
+  if (route == Route::direct) return 0;
+
+  std::error_code no_size;
+  const bool copies = place.layer == Layer::real && place.type == S_IFREG;
+  const std::uint64_t size = copies ? std::filesystem::file_size(place.name, no_size) : 0;
+  const bool with_contents = use.needs_contents && (size <= longest_copied_log ||
+                                                    !opens_log(open_flags(call).value_or(0)));
+  if (with_contents && !ledger_.take_disk(size)) return ENOSPC;
+  if (new_file ? !is_under_any(place.name, copied_)
+               : copies && place.name != config_.input_path.get()) {
+    ledger_.note(Refusal::diverted_write, place.name);
+  }
+  return overlay_.prepare(place, with_contents);
+}
+
+// The source comes first, as it does for the kernel's errors. An answer ends the call.
+Answer FileGuard::look_up(const Syscall& call, const Traits& traits, std::vector<Named>& named) {
+  for (const std::size_t index : {1U, 0U}) {
+    const PathAt path = path_in(call, traits.paths[index]);
+    if (path.name == nullptr || *path.name == '\0') continue;
+    Place place = overlay_.find(path, follows_link(call, index), Links::all);
+    if (place.error != 0) return -place.error;
+    if (open_flags(call) && (is_own_output(place) || is_own_terminal(place.name))) {
+      return call.pass_on();
+    }
+    const FileUse use = use_of(call, traits, index);
+    if (place.layer == Layer::none && !use.creates && !use.takes_name) return -ENOENT;
+    named.push_back({index, std::move(place), use});
+  }
+  return std::nullopt;
+}
+
+// The changes to a real folder that are answered without a refusal.
+Answer FileGuard::spare_folder(const Syscall& call, const Place& place) const {
+  if (place.type == S_IFDIR && open_flags(call)) return -EISDIR;
+  if (!is_copied_folder(place) || changes_names(call)) return std::nullopt;
+  return call.number == SYS_truncate ? -EISDIR : 0;
+}
+
+Result FileGuard::change_by_path(Syscall& call, const Traits& traits) {
+  std::vector<Named> named;
+  if (const Answer answer = look_up(call, traits, named)) return *answer;
+
+  used_ = true;
+  if (open_flags(call) && named.size() == 1 && named[0].place.type == S_IFREG &&
+      is_own_setting(named[0].place.name)) {
+    return open_setting(call, traits, named[0].place);
+  }
+  std::vector<const Place*> prepared;
+  int error = 0;
+  for (const auto& [index, place, use] : named) {
+    Route route = route_for(place, use);
+    if (route == Route::refused && copies_after_all(call, place)) route = Route::overlay;
+    const Answer spared = route == Route::refused ? spare_folder(call, place) : std::nullopt;
+    if (spared) return *spared;
+
+    const bool named_twice = !prepared.empty() && prepared.front()->name == place.name;
+    error = named_twice ? 0 : admit(call, place, use, route);
+    if (error != 0) break;
+    if (route == Route::overlay && !named_twice) prepared.push_back(&place);
+    if (route == Route::overlay) {
+      substitute_path(call, traits.paths[index], overlay_.copy_of(place));
+    } else if (place.via_overlay) {
+      substitute_path(call, traits.paths[index], place.name);
+    }
+  }
+  const Result result = error != 0 ? -error : call.pass_on();
+  for (const Place* place : prepared) overlay_.settle(*place, !failed(result));
+  return result;
+}
+
+// The kernel's rules cannot open up one process's part of /proc, so the run gets an empty copy, and
+// reads back what it last wrote.
+Result FileGuard::open_setting(Syscall& call, const Traits& traits, const Place& place) {
+  if (const int error = overlay_.prepare(place, false); error != 0) return -error;
+  const std::string copy = overlay_.copy_of(place);
+  if (truncate(copy.c_str(), 0) != 0) return -errno;
+  substitute_path(call, traits.paths[0], copy);
+  return call.pass_on();
+}
+
+// A descriptor that is only open for reading is enough to change a file's attributes.
+Result FileGuard::change_by_descriptor(const Syscall& call, int fd) {
+  if (fd != AT_FDCWD && fcntl(fd, F_GETFD) < 0) return -EBADF;
+  used_ = true;
+  const std::string link = fd == AT_FDCWD ? "." : "/proc/self/fd/" + std::to_string(fd);
+  const Place place = overlay_.find({AT_FDCWD, link.c_str()}, true, Links::all);
+  const bool own = is_under(absolute_name({fd, ""}), config_.containment.overlay.get());
+  if (own || route_for(place, {.changes = true}) == Route::direct) return call.pass_on();
+  if (is_copied_folder(place)) return 0;
+  ledger_.note(Refusal::write, place.name);
+  return -EPERM;
+}
+
+// A hole counts as if it were filled, because a mapping could fill it unseen.
+Result FileGuard::grow(Syscall& call, const Growth& growth) {
+  struct stat before{};
+  if (fstat(growth.fd, &before) != 0 || !S_ISREG(before.st_mode)) return call.pass_on();
+  if (!ledger_.has_disk(growth.bytes)) return -ENOSPC;
+  if (growth.count_arg != Traits::no_arg) {
+    call.args[growth.count_arg] = std::min(call.args[growth.count_arg], ledger_.disk_left());
+  }
+  const Result result = call.pass_on();
+  struct stat after{};
+  fstat(growth.fd, &after);
+  const off_t grown = std::max(
+      {after.st_size - before.st_size, (after.st_blocks - before.st_blocks) * S_BLKSIZE, off_t{0}});
+  if (ledger_.take_disk(static_cast<std::uint64_t>(grown))) return result;
+  return ftruncate(growth.fd, before.st_size) == 0 ? -ENOSPC : -errno;
+}
+
+// Through another program's socket, the target could have that program do anything.
+Result FileGuard::use_socket(Syscall& call) {
+  const std::string path = socket_path(call);
+  const bool binds = call.number == SYS_bind;
+  if (path.empty()) {
+    const std::string name = binds || config_.containment.network ? "" : abstract_socket_name(call);
+    if (name.empty() || !is_socket_of_other_session(name)) return call.pass_on();
+    ledger_.note(Refusal::network, name.substr(0, name.find_last_not_of('@') + 1));
+    return -EACCES;
+  }
+  const Place place = overlay_.find({AT_FDCWD, path.c_str()}, !binds, Links::all);
+  if (place.error != 0) return -place.error;
+  const bool foreign = place.layer == Layer::real && !is_under(place.name, config_.scratch.get());
+  if (!binds && foreign && !config_.containment.network) {
+    ledger_.note(Refusal::network, place.name);
+    return -EACCES;
+  }
+  if (!binds && place.layer == Layer::none) return -ENOENT;
+
+  used_ = true;
+  const FileUse use{.creates = binds};
+  const Route route = route_for(place, use);
+  if (const int error = admit(call, place, use, route); error != 0) return -error;
+  const bool moved = route == Route::overlay || place.via_overlay;
+  const std::string host = route == Route::overlay ? overlay_.copy_of(place) : place.name;
+  const Result result =
+      !moved || substitute_socket_path(call, host) ? call.pass_on() : -ENAMETOOLONG;
+  if (route == Route::overlay) overlay_.settle(place, !failed(result));
+  return result;
+}
+
+}  // namespace braid::runtime

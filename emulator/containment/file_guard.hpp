@@ -1,0 +1,72 @@
+// Decides where each change to a file goes: to the file itself, to the overlay, or nowhere. It also
+// counts the space that the changes take, and puts the scratch directory back.
+#pragma once
+
+#include <braid/base/folder_snapshot.hpp>
+#include <braid/emulator/containment/file_uses.hpp>
+#include <braid/emulator/containment/ledger.hpp>
+#include <braid/emulator/containment/overlay.hpp>
+
+namespace braid::runtime {
+
+class FileGuard {
+ public:
+  FileGuard(protocol::Channel& channel, const protocol::Config& config);
+
+  void start_program() { overlay_.look_again(); }
+  void take_snapshot();
+
+  // Points a call that only reads at what the target has changed. An answer is its failure.
+  [[nodiscard]] Answer redirect(Syscall& call, const Traits& traits) {
+    return overlay_.in_use() ? redirect_paths(call, traits) : std::nullopt;
+  }
+
+  // Makes any call, once the descriptors are real.
+  Result call(Syscall call, const Traits& traits);
+
+  // Also after what other processes have done.
+  void undo();
+
+  // Whether this process has changed a file since the last `undo`, and one that stays changed.
+  [[nodiscard]] bool used() const { return used_; }
+  [[nodiscard]] bool left_changes() const { return left_changes_; }
+
+ private:
+  enum class Route : std::uint8_t { direct, overlay, refused };
+
+  // One of a call's paths.
+  struct Named {
+    std::size_t index;
+    Place place;
+    FileUse use;
+  };
+
+  [[nodiscard]] Answer look_up(const Syscall& call, const Traits& traits,
+                               std::vector<Named>& named);
+  [[nodiscard]] Answer spare_folder(const Syscall& call, const Place& place) const;
+  [[nodiscard]] Answer redirect_paths(Syscall& call, const Traits& traits);
+  [[nodiscard]] Route route_for(const Place& place, FileUse use);
+  [[nodiscard]] bool is_copied_folder(const Place& place) const;
+  [[nodiscard]] bool copies_after_all(const Syscall& call, const Place& place) const;
+  [[nodiscard]] bool is_own_output(const Place& place) const;
+  [[nodiscard]] int admit(const Syscall& call, const Place& place, FileUse use, Route route);
+
+  Result open_to_read(const Syscall& call);
+  Result change_by_path(Syscall& call, const Traits& traits);
+  Result open_setting(Syscall& call, const Traits& traits, const Place& place);
+  Result change_by_descriptor(const Syscall& call, int fd);
+  Result grow(Syscall& call, const Growth& growth);
+  Result use_socket(Syscall& call);
+
+  const protocol::Config& config_;
+  const protocol::Control& control_;
+  Ledger ledger_;
+  Overlay overlay_;
+  std::vector<std::string> writable_;
+  std::vector<std::string> copied_;  // The folders in which a real file can be changed as a copy.
+  std::optional<FolderSnapshot> snapshot_;
+  bool used_ = false;
+  bool left_changes_ = false;
+};
+
+}  // namespace braid::runtime

@@ -1,0 +1,36 @@
+// What the processes of a run have taken, together, and what they have been refused.
+#pragma once
+
+#include <braid/emulator/guest.hpp>
+
+namespace braid::runtime {
+
+using protocol::Quota;
+using protocol::Refusal;
+
+class Ledger {
+ public:
+  Ledger(protocol::Channel& channel, const protocol::Config& config)
+      : channel_(channel), shared_(channel.containment), quota_(config.containment.quota) {}
+
+  void start_run();
+
+  // Each of these notes the refusal if it fails.
+  [[nodiscard]] bool take_task();
+  [[nodiscard]] bool take_file();
+  [[nodiscard]] bool take_disk(std::uint64_t bytes);
+  [[nodiscard]] bool has_disk(std::uint64_t bytes);
+
+  void return_task() { --shared_.tasks; }
+  [[nodiscard]] std::uint64_t disk_left() const;
+
+  // Only the first of each kind is kept.
+  void note(Refusal refusal, std::string_view subject = {});
+
+ private:
+  protocol::Channel& channel_;
+  protocol::Containment& shared_;
+  const Quota& quota_;
+};
+
+}  // namespace braid::runtime

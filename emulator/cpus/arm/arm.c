@@ -1,0 +1,216 @@
+/* Jumps and comparisons on ARM, Thumb and AArch64.
+ *
+ * QEMU computes the flags at once, and their operands are gone by the time that an instruction
+ * consumes them. So translations that log comparisons keep those operands in the CPU's state. */
+#include "arm.h"
+
+#include <braid/emulator/bridge/tracing/tracer.h>
+
+/* What last set the flags in a covered module. */
+struct Operands {
+  uint64_t left;
+  uint64_t right;
+  uint32_t high_left; /* Of a subtraction with borrow, which continues the last one. */
+  uint32_t high_right;
+  uint8_t source;
+  bool wide;
+};
+
+/* They take the place of the registers of iWMMXt, which the emulated CPUs do not have. */
+QEMU_BUILD_BUG_ON(sizeof(struct Operands) > sizeof_field(CPUARMState, iwmmxt.regs));
+#define OPERAND(field) \
+  ((intptr_t)(offsetof(CPUARMState, iwmmxt.regs) + offsetof(struct Operands, field)))
+
+static bool is_negative(const CPUARMState* env) { return (int32_t)env->NF < 0; }
+
+bool arm_condition_holds(unsigned code, unsigned flags) {
+  const bool n = flags & 8, z = flags & 4, c = flags & 2, v = flags & 1;
+  const bool holds[] = {z, c, n, v, c && !z, n == v, n == v && !z};
+  return holds[code >> 1] != (code & 1);
+}
+
+static unsigned flags_of(const CPUARMState* env) {
+  return env->NF >> 31 << 3 | (unsigned)(env->ZF == 0) << 2 | env->CF << 1 | env->VF >> 31;
+}
+
+/* As a subtraction. */
+static struct Operands last_operands(const CPUARMState* env) {
+  struct Operands last;
+  memcpy(&last, env->iwmmxt.regs, sizeof last);
+  if (last.source == braid_arm_logic) last.right = 0;
+  if (last.source == braid_arm_add) last.right = -last.right;
+  if (last.source == braid_arm_borrow) {
+    last.left = deposit64(last.left, 32, 32, last.high_left);
+    last.right = deposit64(last.right, 32, 32, last.high_right);
+    last.wide = true;
+  }
+  return last;
+}
+
+/* Other code may have set the flags since. */
+static bool explains_flags(struct Operands last, const CPUARMState* env) {
+  const int64_t difference = sextract64(last.left - last.right, 0, last.wide ? 64 : 32);
+  return (difference < 0) == is_negative(env) &&
+         (last.source == braid_arm_borrow || (difference == 0) == (env->ZF == 0));
+}
+
+static void log_condition(CPUARMState* env, uint64_t site, uint32_t code) {
+  const enum Condition condition = code >> 1;
+  const bool holds = arm_condition_holds(code, flags_of(env));
+  const struct Operands last = last_operands(env);
+  const unsigned width = last.wide ? 8 : 4;
+  if (last.source > braid_arm_borrow || !explains_flags(last, env)) return;
+
+  const bool on_carry = condition == carry || condition == higher;
+  const bool on_zero = condition == equal || condition == higher || condition == greater;
+  if (last.source == braid_arm_logic && on_carry) return;
+  if (last.source == braid_arm_borrow && on_zero) return;
+  /* The sign of a difference says nothing of its operands' order. */
+  const uint64_t taken = condition == minus ? last.right : 0;
+  runtime_compared(site, last.left - taken, last.right - taken, width,
+                   condition == equal ? bridge_equality
+                   : on_carry         ? bridge_unsigned_order
+                                      : bridge_signed_order,
+                   holds);
+}
+BRIDGE_HELPER(log_condition, TCG_CALL_NO_WG,
+              dh_typemask(env, 1) | dh_typemask(i64, 2) | dh_typemask(i32, 3));
+
+static void log_test(uint64_t site, uint64_t value, uint64_t mask, uint32_t if_set) {
+  const unsigned width = mask > UINT32_MAX ? 8 : 4;
+  const bool of_sign = mask == 1ULL << (8 * width - 1);
+  runtime_compared(site, of_sign ? value : value & mask, 0, width,
+                   of_sign ? bridge_signed_order : bridge_equality,
+                   ((value & mask) != 0) == if_set);
+}
+
+static void log_floats(uint64_t site, uint64_t left, uint64_t right, uint32_t width) {
+  const union {
+    uint64_t bits;
+    float narrow;
+    double wide;
+  } a = {left}, b = {right};
+  runtime_compared(site, left, right, width, bridge_floating,
+                   width == sizeof a.wide ? a.wide < b.wide : a.narrow < b.narrow);
+}
+
+#define SITE_AND_OPERANDS \
+  (dh_typemask(i64, 1) | dh_typemask(i64, 2) | dh_typemask(i64, 3) | dh_typemask(i32, 4))
+BRIDGE_HELPER(log_test, TCG_CALL_NO_WG, SITE_AND_OPERANDS);
+BRIDGE_HELPER(log_floats, TCG_CALL_NO_WG, SITE_AND_OPERANDS);
+
+/* Code generation. */
+
+/* Instructions in a row that depend on one condition make one comparison. */
+static struct {
+  uint64_t block;
+  enum Condition condition;
+} last_logged;
+
+/* 0 unless this instruction's comparisons are logged. */
+static uint64_t watched_site(void) {
+  const bool watching = tcg_ctx->gen_tb->cflags & CF_BRAID_WATCH;
+  return watching ? runtime_covered_location(bridge_position.pc) : 0;
+}
+
+static TCGv_i64 widened(void* value) {
+  if (tcgv_i32_temp(value)->type == TCG_TYPE_I64) return value;
+  TCGv_i64 wide = tcg_temp_new_i64();
+  tcg_gen_extu_i32_i64(wide, value);
+  return wide;
+}
+
+static void gen_log(TCGHelperInfo* helper, void* left, void* right, int last) {
+  tcg_gen_call4(helper->func, helper, NULL,
+                tcgv_i64_temp(tcg_constant_i64((int64_t)watched_site())),
+                tcgv_i64_temp(widened(left)), tcgv_i64_temp(widened(right)),
+                tcgv_i32_temp(tcg_constant_i32(last)));
+}
+
+static void gen_set_source(unsigned source) {
+  tcg_gen_st8_i32(tcg_constant_i32((int32_t)source), tcg_env, OPERAND(source));
+}
+
+void braid_gen_arm_flags(enum BraidArmFlags source, bool wide, void* left, void* right) {
+  arm_trace_flags(source, wide, left, right);
+  if (watched_site() == 0) return;
+  last_logged.condition = always;
+  gen_set_source(source);
+  if (source == braid_arm_float) return gen_log(&log_floats_info, left, right, wide ? 8 : 4);
+  if (source == braid_arm_borrow) {
+    tcg_gen_st_i32(left, tcg_env, OPERAND(high_left));
+    tcg_gen_st_i32(right, tcg_env, OPERAND(high_right));
+    return;
+  }
+  tcg_gen_st8_i32(tcg_constant_i32(wide), tcg_env, OPERAND(wide));
+  tcg_gen_st_i64(widened(left), tcg_env, OPERAND(left));
+  tcg_gen_st_i64(widened(right), tcg_env, OPERAND(right));
+}
+
+/* CCMP is the && of two comparisons, without a branch. It gets the edge that one would have had. */
+void braid_gen_arm_chained(void* skipped, unsigned flags_if_skipped) {
+  arm_trace_chained(skipped, flags_if_skipped);
+  const uint64_t pc = bridge_position.pc;
+  if (runtime_covered_location(pc) == 0) return;
+  TCGLabel* if_skipped = gen_new_label();
+  tcg_gen_brcondi_i32(TCG_COND_NE, skipped, 0, if_skipped);
+  braid_gen_edge(pc, pc);
+  if (watched_site() == 0) return gen_set_label(if_skipped);
+
+  TCGLabel* done = gen_new_label();
+  tcg_gen_br(done);
+  gen_set_label(if_skipped);
+  gen_set_source(UINT8_MAX);
+  gen_set_label(done);
+}
+
+static void gen_log_condition(int code) {
+  const uint64_t site = watched_site();
+  const enum Condition condition = (enum Condition)(code >> 1);
+  if (site == 0 || condition == overflow || condition == always) return;
+  if (last_logged.block == bridge_position.block && last_logged.condition == condition) return;
+  last_logged = (typeof(last_logged)){bridge_position.block, condition};
+  /* In 32-bit code, QEMU asks whether to skip the instruction. */
+  tcg_gen_call3(log_condition, &log_condition_info, NULL, tcgv_ptr_temp(tcg_env),
+                tcgv_i64_temp(tcg_constant_i64((int64_t)site)),
+                tcgv_i32_temp(tcg_constant_i32(code ^ (TARGET_LONG_BITS == 32))));
+}
+
+void* braid_gen_arm_condition(int condition) {
+  gen_log_condition(condition);
+  return arm_trace_condition((unsigned)condition);
+}
+
+void braid_gen_arm_test(void* value, uint64_t mask, bool if_set) {
+  if (watched_site() != 0) gen_log(&log_test_info, value, tcg_constant_i64((int64_t)mask), if_set);
+}
+
+/* 32-bit code has no instruction for it: a return takes its target from lr, or from the stack. */
+static bool is_return(uint32_t instruction, bool thumb) {
+  if (TARGET_LONG_BITS == 64) return (instruction & 0xfffffc1f) == 0xd65f0000;
+  if (thumb) {
+    return instruction == 0x4770 ||                  /* bx lr */
+           instruction == 0x46f7 ||                  /* mov pc, lr */
+           instruction >> 8 == 0xbd ||               /* pop {..., pc} */
+           instruction >> 8 == 0xf85dfb ||           /* ldr pc, [sp], #n */
+           (instruction & 0xfe500000) == 0xe8100000; /* ldm */
+  }
+  instruction &= 0x0fffffff;
+  return instruction == 0x012fff1e || instruction == 0x01a0f00e || instruction >> 12 == 0x049df ||
+         (instruction & 0x0e100000) == 0x08100000;
+}
+
+void braid_gen_arm_jump(uint32_t instruction, bool thumb, void* target) {
+  const bool returns = is_return(instruction, thumb);
+  if (!returns) braid_gen_call(bridge_position.pc, true);
+  braid_gen_indirect_jump(bridge_position.pc, target, returns);
+}
+
+size_t bridge_stack_pointer_offset(void) {
+  return TARGET_LONG_BITS == 64 ? offsetof(CPUARMState, xregs[31])
+                                : offsetof(CPUARMState, regs[13]);
+}
+
+size_t bridge_vector_state_offset(void) { return offsetof(CPUARMState, vfp.zregs); }
+
+size_t bridge_vector_state_size(void) { return sizeof_field(CPUARMState, vfp.zregs); }

@@ -1,0 +1,31 @@
+// Checks of whole buffers, for code whose single accesses cannot be checked.
+//
+// The C library's string functions read whole words and vectors, and so go past the ends of blocks
+// by design. What they are entitled to read follows from their arguments. The kernel's accesses are
+// not translated at all.
+#pragma once
+
+#include <braid/emulator/heap/poison.hpp>
+#include <braid/emulator/instrument/modules.hpp>
+
+namespace braid::runtime::heap {
+
+// A bad access is a `read` or a `write` until its block has been looked up.
+struct HeapError {
+  CrashKind kind;
+  Address address;
+};
+
+using Verdict = std::optional<HeapError>;
+
+struct StringFunction {
+  std::string_view name;
+  Verdict (*check)(const Poison& poison, const Modules& modules);  // At the function's entry.
+};
+
+[[nodiscard]] std::span<const StringFunction> string_functions();
+
+// After the call, for as many bytes as it has moved.
+[[nodiscard]] Verdict check_system_call(const Poison& poison, const Syscall& call, Result result);
+
+}  // namespace braid::runtime::heap

@@ -1,0 +1,101 @@
+#include <braid/emulator/heap/checker.hpp>
+
+#include <bit>
+
+#include <braid/emulator/bridge/heap.h>
+
+namespace braid::runtime::heap {
+namespace {
+
+std::vector<protocol::Probe> probes_for_functions() {
+  std::vector<protocol::Probe> probes;
+  const auto add = [&](std::string_view name) {
+    probes.emplace_back().kind = ProbeKind::function;
+    probes.back().name.set(name);
+  };
+  for (const auto& function : AllocationCalls::functions()) add(function.name);
+  for (const auto& function : string_functions()) add(function.name);
+  return probes;
+}
+
+// Functions that share their code do the same, so any of them will serve. 64 if there is none.
+std::size_t function_at(const ProbeSite& site) {
+  return static_cast<std::size_t>(std::countr_zero(site.entered.to_ullong()));
+}
+
+CrashKind kind_in(const Chunk& chunk, CrashKind kind) {
+  using enum CrashKind;
+  if (kind == read) return chunk.is_free ? read_after_free : heap_overflow_read;
+  if (kind == write) return chunk.is_free ? write_after_free : heap_overflow_write;
+  return kind;
+}
+
+}  // namespace
+
+Checker::Checker(protocol::Channel& channel, const Modules& modules, MemorySnapshot& memory,
+                 tracer::Tracer& tracer)
+    : channel_(channel),
+      modules_(modules),
+      probes_(probes_for_functions()),
+      allocator_(memory),
+      calls_(allocator_, origins_, tracer) {
+  bridge_check_heap(poison().arena().start, poison().arena().size(), poison().bits());
+}
+
+void Checker::take_snapshot(std::uint64_t memory_limit) {
+  const MemoryLock lock;
+  arm(memory_limit);
+  allocator_.take_snapshot();
+  origins_.take_snapshot();
+}
+
+void Checker::restore() {
+  allocator_.restore();
+  origins_.restore();
+  sites_.start_run();
+}
+
+// An allocator of the program's own has further ways in and out, and is left alone.
+void Checker::note_mapped(Pages pages, int fd, std::uint64_t offset) {
+  if (fd >= 0 && modules_.is_c_library(pages.start)) sites_.note_mapped(pages, fd, offset);
+}
+
+bool Checker::is_allocation(const ProbeSite& site) {
+  return function_at(site) < AllocationCalls::functions().size();
+}
+
+CallResult Checker::call_allocator(const ProbeSite& site) {
+  const MemoryLock lock;
+  channel_.control.heap_used = true;
+  const CallResult result = (calls_.*AllocationCalls::functions()[function_at(site)].call)();
+  if (allocator_.ran_out()) channel_.current_job().over_quota = true;
+  return allocator_.armed() || !std::holds_alternative<HeapError>(result) ? result : Address{0};
+}
+
+Verdict Checker::check_arguments(const ProbeSite& site) {
+  if (site.follows_resolver || site.resolved.any()) {
+    const MemoryLock lock;
+    sites_.follow_resolvers(site);
+  }
+  const std::size_t function = function_at(site) - AllocationCalls::functions().size();
+  if (function >= string_functions().size()) return std::nullopt;
+  return string_functions()[function].check(poison(), modules_);
+}
+
+void Checker::explain(protocol::CrashRecord& record) const {
+  protocol::Fault& fault = record.fault;
+  const bool concerns_data = fault.kind == CrashKind::read || fault.kind == CrashKind::write ||
+                             fault.kind >= CrashKind::double_free;
+  const Chunk* chunk = concerns_data ? allocator_.block_near(fault.address) : nullptr;
+  if (chunk == nullptr) return;
+  // Such as a write to a block that the program has made read-only.
+  const bool within = !chunk->is_free && fault.address - chunk->block < chunk->size;
+  if (!within) fault.kind = kind_in(*chunk, fault.kind);
+  fault.has_block = 1;
+  record.block.address = chunk->block;
+  record.block.size = chunk->size;
+  origins_.recall(chunk->allocated, record.block.allocated);
+  origins_.recall(chunk->freed, record.block.freed);
+}
+
+}  // namespace braid::runtime::heap

@@ -1,0 +1,44 @@
+// --check-heap (docs/guides/crashes.md). It finds the C library's functions by their symbols, takes
+// the place of those that allocate, and checks the arguments of those that handle strings.
+// Translated code checks every other access (bridge/heap.c).
+#pragma once
+
+#include <braid/emulator/heap/allocation_calls.hpp>
+#include <braid/emulator/instrument/probe_sites.hpp>
+
+namespace braid::runtime::heap {
+
+class Checker {
+ public:
+  Checker(protocol::Channel& channel, const Modules& modules, MemorySnapshot& memory,
+          tracer::Tracer& tracer);
+
+  // Start-up is the same for every input, so an error there is let pass.
+  void arm(std::uint64_t memory_limit) { allocator_.arm(memory_limit); }
+  void take_snapshot(std::uint64_t memory_limit);  // And arms it.
+  void restore();
+
+  // For translation, under the MemoryLock.
+  void note_mapped(Pages pages, int fd, std::uint64_t offset);
+  [[nodiscard]] const Poison& poison() const { return allocator_.poison(); }
+  [[nodiscard]] const ProbeSite* site(Address pc) const { return sites_.find(pc); }
+  [[nodiscard]] static bool is_allocation(const ProbeSite& site);
+
+  // As the guest reaches a site of either kind.
+  [[nodiscard]] CallResult call_allocator(const ProbeSite& site);
+  [[nodiscard]] Verdict check_arguments(const ProbeSite& site);
+
+  // Adds the block that a fault is in or beside, if there is one, and names the error.
+  void explain(protocol::CrashRecord& record) const;
+
+ private:
+  protocol::Channel& channel_;
+  const Modules& modules_;
+  std::vector<protocol::Probe> probes_;  // The allocating functions, and then those for strings.
+  ProbeSites sites_{probes_, probes_, modules_};
+  Origins origins_;
+  Allocator allocator_;
+  AllocationCalls calls_;
+};
+
+}  // namespace braid::runtime::heap

@@ -1,0 +1,28 @@
+// Writes the comparisons and calls that a run was asked to watch.
+#pragma once
+
+#include <braid/emulator/instrument/modules.hpp>
+
+namespace braid::runtime {
+
+class ComparisonLog {
+ public:
+  ComparisonLog(protocol::Channel& channel, const Modules& modules)
+      : channel_(channel), modules_(modules) {}
+
+  void start_run(protocol::Job& job);
+
+  // Returns true if this was the comparison that the run was to stop at.
+  bool add(Comparison comparison);
+
+  void add_call(Address return_address, Address first, Address second, std::uint64_t third);
+
+ private:
+  protocol::Channel& channel_;
+  const Modules& modules_;
+  protocol::Job* job_ = nullptr;
+  protocol::Watch watch_{};
+  std::array<Address, 3> last_call_{};
+};
+
+}  // namespace braid::runtime

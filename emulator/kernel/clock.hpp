@@ -1,0 +1,43 @@
+// The guest's time. It starts at a fixed date and moves only when it is read, or when the guest
+// sleeps, which therefore takes no real time. It is a value, so each run starts from the same one.
+//
+// Threads, children and timers need time to pass by itself. Once there are any, it does.
+#pragma once
+
+#include <chrono>
+
+#include <braid/emulator/guest.hpp>
+
+namespace braid::runtime {
+
+class Clock {
+ public:
+  using Duration = std::chrono::nanoseconds;
+
+  static constexpr std::int64_t epoch_seconds = 1'767'225'600;  // 1 January 2026.
+
+  // Makes a call that reads the time, sleeps or waits on a futex.
+  Result call(const Syscall& call);
+
+  [[nodiscard]] std::uint64_t timestamp_counter() {
+    return static_cast<std::uint64_t>(now(CLOCK_MONOTONIC).count());
+  }
+
+  void run_freely();
+
+  // How long the guest has slept, in no time, since `start_run`.
+  void start_run() { slept_ = {}; }
+  [[nodiscard]] Duration slept() const { return slept_; }
+
+ private:
+  [[nodiscard]] Duration now(clockid_t clock);
+  Result sleep(const Syscall& call, std::size_t time_arg, std::optional<clockid_t> absolute);
+  Result pass_on_with_real_deadline(Syscall call, std::size_t deadline_arg, clockid_t clock);
+
+  Duration elapsed_{};
+  Duration slept_{};
+  bool free_running_ = false;
+  protocol::Clock::time_point free_since_;
+};
+
+}  // namespace braid::runtime

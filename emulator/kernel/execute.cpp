@@ -1,0 +1,105 @@
+#include <braid/emulator/kernel/execute.hpp>
+
+#include <filesystem>
+
+#include <braid/base/files.hpp>
+#include <braid/emulator/containment/file_journal.hpp>
+
+namespace braid::runtime {
+namespace {
+
+// The kernel's limits.
+constexpr int max_interpreters = 4;
+constexpr std::size_t longest_interpreter_line = 256;
+
+std::optional<std::vector<std::string>> load_strings(Address array) {
+  std::vector<std::string> strings;
+  for (; array != 0; array += bridge_word_size) {
+    const auto pointer = load_word(array);
+    if (pointer == Address{0}) break;
+    const char* string = pointer ? bridge_string(*pointer) : nullptr;
+    if (string == nullptr) return std::nullopt;
+    strings.emplace_back(string);
+  }
+  return strings;
+}
+
+// Empty unless the file may be executed.
+std::string start_of_program(const std::string& path) {
+  if (access(path.c_str(), X_OK) != 0) return {};
+  const UniqueFd file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  std::string start(longest_interpreter_line, '\0');
+  start.resize(
+      static_cast<std::size_t>(std::max<ssize_t>(read(file.get(), start.data(), start.size()), 0)));
+  return start;
+}
+
+std::string_view trimmed(std::string_view text) {
+  const std::size_t first = text.find_first_not_of(" \t");
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(" \t") + 1 - first);
+}
+
+// "#!INTERPRETER [ARGUMENT]" runs INTERPRETER [ARGUMENT] SCRIPT ARGUMENTS...
+void go_through_interpreter(protocol::Launch& launch, std::string_view start, const Paths& paths) {
+  const std::string_view line = trimmed(start.substr(2, start.find('\n') - 2));
+  const std::string_view interpreter = line.substr(0, line.find_first_of(" \t"));
+  const std::string_view argument = trimmed(line.substr(interpreter.size()));
+  std::vector<std::string> arguments = {std::string(interpreter)};
+  if (!argument.empty()) arguments.emplace_back(argument);
+  arguments.emplace_back(paths.for_guest(launch.program));
+  if (!launch.arguments.empty()) {
+    arguments.insert(arguments.end(), launch.arguments.begin() + 1, launch.arguments.end());
+  }
+  launch.program = interpreter;
+  launch.arguments = std::move(arguments);
+}
+
+// This emulator, or one beside it.
+std::string emulator_for(const protocol::GuestCpu& cpu) {
+  constexpr auto own = "/proc/self/exe";
+  if (cpu.name == bridge_cpu_name) return own;
+  std::error_code no_proc;
+  return std::filesystem::read_symlink(own, no_proc)
+      .replace_filename(std::string("braid-qemu-").append(cpu.name));
+}
+
+}  // namespace
+
+std::variant<protocol::Launch, Answer> launch_for(const Syscall& call, const Traits& traits,
+                                                  Paths& paths) {
+  const PathAt path = path_in(call, traits.paths[0]);
+  auto arguments = load_strings(call.args[traits.paths[0].path + 1U]);
+  auto environment = load_strings(call.args[traits.paths[0].path + 2U]);
+  if (path.name == nullptr || !arguments || !environment) return Answer();
+
+  protocol::Launch launch{path.directory == AT_FDCWD ? path.name : absolute_name(path),
+                          std::move(*arguments), std::move(*environment)};
+  if (launch.program == "/proc/self/exe" ||
+      launch.program == "/proc/" + std::to_string(getpid()) + "/exe") {
+    launch.program = bridge_program_path();
+  }
+  for (int depth = 0; depth <= max_interpreters; ++depth) {
+    const std::string start = start_of_program(launch.program);
+    launch.cpu = protocol::cpu_of(view_of(start));
+    if (launch.cpu != nullptr && protocol::is_loadable(view_of(start)) &&
+        access(emulator_for(*launch.cpu).c_str(), X_OK) == 0) {
+      return launch;
+    }
+    if (!start.starts_with("#!")) {
+      // The kernel would take the host's interpreter.
+      return depth > 0 && paths.sealed() ? Answer(start.empty() ? -ENOENT : -ENOEXEC) : Answer();
+    }
+    go_through_interpreter(launch, start, paths);
+    launch.program = paths.on_host({AT_FDCWD, launch.program.c_str()}, true).value_or("");
+  }
+  return Answer(-ELOOP);
+}
+
+Result execute(const protocol::Launch& launch, int channel_id, std::string_view heritage) {
+  execve(emulator_for(*launch.cpu).c_str(), launch.emulator_arguments().get(),
+         launch.emulator_environment(channel_id, heritage).get());
+  return -errno;
+}
+
+}  // namespace braid::runtime

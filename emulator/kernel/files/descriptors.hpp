@@ -1,0 +1,105 @@
+// The guest's descriptors.
+//
+// A run starts with them virtual: opening, reading and closing change only this table. At the first
+// call that needs the kernel, the table is made real, and stays so until the restore. Copies of the
+// snapshot's descriptors, which the guest cannot use, are what that restores from.
+#pragma once
+
+#include <braid/emulator/kernel/files/file_cache.hpp>
+
+namespace braid::runtime {
+
+// What one or more descriptors share.
+struct OpenFile {
+  enum class Kind : std::uint8_t {
+    kernel,  // Only the kernel can use it.
+    input,
+    cached,
+    discarded,  // /dev/null, or a log that was open at the snapshot.
+    errors,     // Standard error: also discarded, but its start and end are kept.
+    random,     // /dev/urandom.
+  };
+
+  Kind kind = Kind::kernel;
+  int flags = 0;
+  std::int64_t position = 0;
+  const CachedFile* file = nullptr;  // Null for one that was open at the snapshot.
+  int original = -1;                 // In that case, a descriptor of it then.
+};
+
+// Whether a file that is opened so can only be appended to.
+constexpr bool opens_log(int flags) {
+  return (flags & (O_ACCMODE | O_APPEND | O_TRUNC | O_EXCL)) == (O_WRONLY | O_APPEND);
+}
+
+class Descriptors {
+ public:
+  // Higher numbers are left to the kernel.
+  static constexpr int table_size = 128;
+
+  // Finds out what is open now.
+  void survey(const InputFile& input, bool discard_output);
+
+  void take_snapshot(const InputFile& input, bool discard_output);
+  void start_run() { virtual_ = true; }
+  void restore();
+
+  // Puts back what the snapshot's descriptors share with other processes: positions and flags.
+  void rewind_originals() const;
+
+  [[nodiscard]] bool is_virtual() const { return virtual_; }
+  void make_real();
+
+  // For a run that will not be restored.
+  void close_copies();
+  [[nodiscard]] bool is_copy(int fd) const { return fd >= first_copy_ && fd < end_of_copies_; }
+
+  // Null if it is closed. While the table is real, also if only the kernel knows.
+  [[nodiscard]] OpenFile* find(int fd);
+  [[nodiscard]] bool& close_on_exec(int fd) { return slot(fd).close_on_exec; }
+
+  // The changes to a virtual table. Nothing if it has no room.
+  [[nodiscard]] Answer open(const OpenFile& file);
+  [[nodiscard]] Answer duplicate(int fd, int lowest, bool close_on_exec);
+  void duplicate_onto(int fd, int target, bool close_on_exec);
+  void close(int fd);
+
+  // Follows a real table: `fd` is now of this kind.
+  void note(int fd, OpenFile::Kind kind);
+
+ private:
+  static constexpr std::uint8_t closed = 0xff;
+
+  struct Slot {
+    std::uint8_t file = closed;
+    bool close_on_exec = false;
+
+    friend bool operator==(Slot, Slot) = default;
+  };
+
+  struct Table {
+    std::array<Slot, table_size> slots;
+    std::vector<OpenFile> files;
+  };
+
+  struct Original {
+    int fd;
+    bool close_on_exec;
+    int flags;
+    off_t position;  // Negative if it has none.
+  };
+
+  [[nodiscard]] Slot& slot(int fd) { return table_.slots[static_cast<std::size_t>(fd)]; }
+  [[nodiscard]] int lowest_closed(int lowest);
+  [[nodiscard]] int copy_of(int original) const;
+  void make_slot_real(int fd);
+
+  Table table_;
+  Table at_snapshot_;
+  std::vector<Original> originals_;
+  int first_copy_ = 0;
+  int end_of_copies_ = 0;
+  bool virtual_ = false;
+};
+
+}  // namespace braid::runtime

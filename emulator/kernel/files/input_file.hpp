@@ -1,0 +1,41 @@
+// The input of the current run. It stays in shared memory, and is written to its file only if the
+// guest does something with it that the runtime leaves to the kernel.
+#pragma once
+
+#include <sys/stat.h>
+
+#include <string>
+
+#include <braid/emulator/kernel/syscall_table.hpp>
+
+namespace braid::runtime {
+
+class InputFile {
+ public:
+  explicit InputFile(std::string_view path) : path_(path) {}
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] ByteView contents() const { return contents_; }
+  void set_contents(ByteView contents) { contents_ = contents; }
+
+  // Whether `file` is the input, by whatever name it was reached.
+  [[nodiscard]] bool is(const struct stat& file) const;
+
+  // Whether the call names the input, or reads through a descriptor that is open to it.
+  [[nodiscard]] bool touched_by(const Syscall& call, const Traits& traits) const;
+
+  // As stat would describe it, but with times that repeat.
+  [[nodiscard]] struct stat status();
+
+  void write_to_disk() const;
+
+  // After a run that may have removed or replaced the file.
+  void repair();
+
+ private:
+  std::string path_;
+  ByteView contents_;
+  std::optional<struct stat> status_;
+};
+
+}  // namespace braid::runtime

@@ -1,0 +1,95 @@
+#include <braid/emulator/kernel/files/paths.hpp>
+
+#include <braid/base/path_text.hpp>
+#include <braid/emulator/containment/file_journal.hpp>
+#include <braid/emulator/kernel/files/socket_path.hpp>
+
+namespace braid::runtime {
+namespace {
+
+constexpr std::size_t max_remembered = 1024;
+
+}  // namespace
+
+Paths::Paths(const protocol::Config& config)
+    : root_{std::string(config.sysroot.get()),
+            {std::string(config.scratch.get()), std::string(config.input_path.get())},
+            lines_of(config.shared_paths.get()),
+            std::string(config.containment.overlay.get())},
+      sealed_(root_.sealed()) {}
+
+const char* Paths::find_loader(const std::string& loader) {
+  root_.adopt_cross_libraries(loader);
+  loader_ = on_host({AT_FDCWD, loader.c_str()}, true).value_or("");
+  return loader_.c_str();
+}
+
+Answer Paths::resolve(Syscall& call, const Traits& traits) {
+  if (names_socket(call)) return resolve_socket(call);
+  for (std::size_t index = 0; index < traits.paths.size(); ++index) {
+    const PathAt path = path_in(call, traits.paths[index]);
+    if (path.name == nullptr || *path.name == '\0') continue;
+    std::optional<std::string> found = on_host(path, follows_link(call, index));
+    if (!found) return -ELOOP;
+    if (*found != path.name) call.substitute_string(traits.paths[index].path, std::move(*found));
+  }
+  return std::nullopt;
+}
+
+Answer Paths::resolve_socket(Syscall& call) {
+  const std::string name = socket_path(call);
+  if (name.empty()) return {};
+  const auto found = on_host({AT_FDCWD, name.c_str()}, call.number != SYS_bind);
+  if (!found) return -ELOOP;
+  return *found == name || substitute_socket_path(call, *found) ? Answer() : -ENAMETOOLONG;
+}
+
+std::string_view Paths::for_guest(std::string_view host_path) const {
+  if (!root_.overlay.empty() && is_under(host_path, root_.overlay)) {
+    host_path.remove_prefix(root_.overlay.size());
+  }
+  return sealed_ ? root_.inside(host_path).value_or(host_path) : host_path;
+}
+
+std::optional<std::string> Paths::on_host(PathAt path, bool follow) {
+  const std::string_view name = path.name;
+  std::string absolute(name);
+  if (!name.starts_with('/')) {
+    absolute = absolute_name({path.directory, ""}).append("/").append(name);
+    if (!root_.inside(absolute)) {
+      if (!sealed_) return std::string(name);
+      // What stays the host's keeps its name, by which the input and served files are known.
+      const std::optional<std::string> found = on_host({AT_FDCWD, absolute.c_str()}, follow);
+      const bool own = found && !root_.inside(*found) && name.find("..") == std::string_view::npos;
+      return own ? std::string(name) : found;
+    }
+  }
+  if (!remembering_) return root_.resolve(absolute, follow);
+  auto& known = known_[follow ? 1 : 0];
+  if (known.size() >= max_remembered) known.clear();
+  const auto [entry, is_new] = known.try_emplace(absolute);
+  if (is_new) entry->second = root_.resolve(absolute, follow);
+  return entry->second;
+}
+
+Result Paths::disguise(const Syscall& call, Result result) const {
+  const bool is_directory = call.number == SYS_getcwd;
+  const bool gives_path =
+      is_directory || call.number == SYS_readlink || call.number == SYS_readlinkat;
+  if (result <= 0 || !gives_path) return result;
+  // The length that getcwd returns includes a terminator.
+  const std::size_t terminator = is_directory ? 1 : 0;
+  std::uint8_t* const buffer =
+      host_bytes(call.args[is_directory ? 0 : (call.number == SYS_readlink ? 1 : 2)]);
+  const auto own = for_guest(text_of({buffer, static_cast<std::size_t>(result) - terminator}));
+  std::memmove(buffer, own.data(), own.size());
+  // Callers of readlink often count on a buffer that they have cleared.
+  std::fill(buffer + own.size(), buffer + result, 0);
+  return static_cast<Result>(own.size() + terminator);
+}
+
+void Paths::forget() {
+  if (remembering_) known_ = {};
+}
+
+}  // namespace braid::runtime

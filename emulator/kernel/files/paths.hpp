@@ -1,0 +1,51 @@
+// Gives each call the host's paths in place of the guest's, so that nothing after it need know of
+// --sysroot or of Debian's cross libraries.
+#pragma once
+
+#include <map>
+
+#include <braid/emulator/kernel/syscall_table.hpp>
+#include <braid/emulator/protocol/sysroot.hpp>
+
+namespace braid::runtime {
+
+class Paths {
+ public:
+  explicit Paths(const protocol::Config& config);
+
+  // The first path that a program needs. Without --sysroot, it decides where libraries are.
+  [[nodiscard]] const char* find_loader(const std::string& loader);
+
+  [[nodiscard]] bool rooted() const { return !root_.folder.empty(); }
+  [[nodiscard]] bool sealed() const { return sealed_; }
+
+  // Gives an answer only if the call has to fail.
+  [[nodiscard]] Answer resolve(Syscall& call, const Traits& traits);
+
+  // Nothing if links form a loop.
+  [[nodiscard]] std::optional<std::string> on_host(PathAt path, bool follow);
+
+  // The other way round.
+  [[nodiscard]] std::string_view for_guest(std::string_view host_path) const;
+
+  // Puts a path that the call has returned in the guest's terms.
+  [[nodiscard]] Result disguise(const Syscall& call, Result result) const;
+
+  // After any change to the file system.
+  void forget();
+
+  // For a run in which another thread or process can change it.
+  void stop_remembering() { remembering_ = false; }
+
+ private:
+  [[nodiscard]] Answer resolve_socket(Syscall& call);
+
+  protocol::Sysroot root_;
+  bool sealed_;
+  bool remembering_ = true;
+  std::string loader_;
+  std::array<std::map<std::string, std::optional<std::string>, std::less<>>, 2>
+      known_;  // By `follow`.
+};
+
+}  // namespace braid::runtime

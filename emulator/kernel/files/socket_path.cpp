@@ -1,0 +1,82 @@
+#include <braid/emulator/kernel/files/socket_path.hpp>
+
+#include <sys/socket.h>
+#include <sys/un.h>
+
+#include <algorithm>
+
+namespace braid::runtime {
+namespace {
+
+constexpr std::size_t words_in_msghdr = 7;
+
+// Among the arguments. Its size comes next.
+std::size_t place_of_address(const Syscall& call) { return call.number == SYS_sendto ? 4 : 1; }
+
+Buffer address_in(const Syscall& call) {
+  const std::size_t place = place_of_address(call);
+  if (call.number != SYS_sendmsg) return {call.args[place], call.args[place + 1]};
+  if (!bridge_can_access(call.args[place], words_in_msghdr * bridge_word_size, PROT_READ))
+    return {};
+  return *load_buffer(call.args[place], 0);  // A msghdr starts with the two.
+}
+
+// All of sun_path that the call gives, with any zeros.
+std::string name_in(const Syscall& call) {
+  const Buffer given = address_in(call);
+  const auto size = static_cast<std::uint32_t>(given.size);
+  constexpr std::size_t start = offsetof(sockaddr_un, sun_path);
+  sockaddr_un address{};
+  if (size <= start || size > sizeof address ||
+      !bridge_can_access(given.address, size, PROT_READ)) {
+    return {};
+  }
+  std::memcpy(&address, host_bytes(given.address), size);
+  if (address.sun_family != AF_UNIX) return {};
+  return {address.sun_path, size - start};
+}
+
+}  // namespace
+
+bool names_socket(const Syscall& call) {
+  return call.number == SYS_bind || call.number == SYS_connect || call.number == SYS_sendto ||
+         call.number == SYS_sendmsg;
+}
+
+std::string socket_path(const Syscall& call) {
+  const std::string name = name_in(call);
+  return name.substr(0, name.find('\0'));
+}
+
+std::string abstract_socket_name(const Syscall& call) {
+  std::string name = name_in(call);
+  if (!name.starts_with('\0')) return {};
+  std::ranges::replace(name, '\0', '@');
+  return name;
+}
+
+bool substitute_socket_path(Syscall& call, const std::string& path) {
+  struct {
+    sockaddr_un address{AF_UNIX, {}};
+    std::array<std::uint64_t, words_in_msghdr> header{};
+  } copy;
+  if (path.size() >= sizeof copy.address.sun_path) return false;
+  path.copy(copy.address.sun_path, path.size());
+  const std::uint64_t size = offsetof(sockaddr_un, sun_path) + path.size() + 1;
+  const std::size_t place = place_of_address(call);
+  if (call.number == SYS_sendmsg) {
+    std::memcpy(copy.header.data(), host_bytes(call.args[place]),
+                words_in_msghdr * bridge_word_size);
+  }
+  call.substitute(place, bytes_in(copy));
+  if (call.number != SYS_sendmsg) {
+    call.args[place + 1] = size;
+    return true;
+  }
+  const Address address = call.args[place];
+  call.args[place] += offsetof(decltype(copy), header);
+  return write_guest(call.args[place], bytes_in(address).first(bridge_word_size)) &&
+         store_guest(call.args[place] + bridge_word_size, static_cast<std::uint32_t>(size));
+}
+
+}  // namespace braid::runtime

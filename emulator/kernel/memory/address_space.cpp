@@ -1,0 +1,186 @@
+#include <braid/emulator/kernel/memory/address_space.hpp>
+
+#include <sys/sysinfo.h>
+
+namespace braid::runtime {
+namespace {
+
+// Filling a huge page's worth of small ones takes longer than this.
+constexpr std::chrono::microseconds look_period{250};
+
+// Of the mappings that have at least this protection.
+std::uint64_t mapped_bytes(int protection) {
+  std::uint64_t total = 0;
+  for (const Region& region : guest_regions()) {
+    if ((region.protection & protection) == protection) total += region.size();
+  }
+  return total;
+}
+
+// JIT compilers ask so for pointers that fit in 32 bits. QEMU ignores the flag.
+bool wants_low_address(const Syscall& call) {
+  return (call.int_arg(3) & (MAP_32BIT | MAP_FIXED | MAP_FIXED_NOREPLACE)) == MAP_32BIT &&
+         call.args[1] != 0 && std::string_view(bridge_cpu_name) == "x86_64";
+}
+
+}  // namespace
+
+Address AddressSpace::place(Address hint, std::uint64_t size) {
+  hint = page_floor(hint);
+  if (hint != 0 && hint < bridge_layout.end && bridge_find_free_range(hint, size) == hint)
+    return hint;
+  const Address lowest = bridge_find_free_range(bridge_layout.mappings, size);
+  return lowest == ~Address{0} ? bridge_layout.mappings : lowest;
+}
+
+// The kernel joins neighbouring mappings, and refuses to fork one that is larger than the machine's
+// memory, unless it has no reserve. A request that is too large by itself still has to fail.
+Syscall AddressSpace::fit_for_forking(Syscall call) {
+  constexpr std::uint64_t large = 16 << 20;
+  struct sysinfo machine{};
+  if (call.number != SYS_mmap || call.args[1] < large || sysinfo(&machine) != 0) return call;
+  if ((call.int_arg(2) & PROT_WRITE) == 0 ||
+      call.args[1] <= (machine.totalram + machine.totalswap) * machine.mem_unit) {
+    call.args[3] |= MAP_NORESERVE;
+  }
+  return call;
+}
+
+void AddressSpace::limit_growth(std::uint64_t bytes) {
+  growth_limit_ = bytes;
+  writable_at_start_ = mapped_bytes(PROT_WRITE);
+  mapped_at_start_ = mapped_bytes(PROT_NONE);
+  requested_ = mapped_ = 0;
+  vacated_at_start_ = vacated_;
+  huge_pages_.note_unmapped({0, ~Address{0}});
+}
+
+void AddressSpace::measure() {
+  const MemoryLock lock;
+  meter_.check(huge_pages_.granted());
+}
+
+void AddressSpace::look(protocol::Clock::time_point now) {
+  next_look_.store(now + look_period, std::memory_order_relaxed);
+  const MemoryLock lock;
+  huge_pages_.advance();
+  check_usage();
+}
+
+// A stack is not an allocation, so it leaves the limit on those as it was.
+void AddressSpace::resize_stack(std::uint64_t limit) {
+  writable_at_start_ += static_cast<std::uint64_t>(stack_.resize(limit));
+}
+
+bool AddressSpace::may_grow(std::uint64_t bytes) {
+  if (growth_limit_ == 0) return true;
+  if (bytes > growth_limit_) return false;
+  return (requested_ += bytes) <= growth_limit_ ||
+         mapped_bytes(PROT_WRITE) + bytes <= writable_at_start_ + growth_limit_;
+}
+
+Result AddressSpace::call(const Syscall& call) {
+  const Pages pages = Pages::covering(call.args[0], call.args[1]);
+  const bool writable = (call.int_arg(2) & PROT_WRITE) != 0;
+  switch (call.number) {
+    case SYS_brk:
+      return set_break(call);
+    case SYS_mremap:
+      return remap(call);
+    case SYS_mmap:
+      return writable && !may_grow(call.args[1]) ? -ENOMEM : map(call);
+    case SYS_mprotect:
+      if (writable && (bridge_protection(pages.start) & PROT_WRITE) == 0 &&
+          !may_grow(pages.size())) {
+        return -ENOMEM;
+      }
+      snapshot_.disturb(pages);
+      modules_.note_protected(pages);
+      break;
+    case SYS_madvise:
+      // QEMU ignores any other advice that would change what the guest sees.
+      if (call.int_arg(2) != MADV_DONTNEED) break;
+      check_usage();
+      snapshot_.disturb(pages);
+      break;
+    default:
+      before_unmapping(pages);
+  }
+  return call.pass_on();
+}
+
+void AddressSpace::before_unmapping(Pages pages) {
+  const MemoryLock lock;
+  snapshot_.disturb(pages);
+  modules_.note_unmapped(pages);
+  vacated_.insert(pages);
+}
+
+Result AddressSpace::map(Syscall call) {
+  if (wants_low_address(call)) {
+    constexpr Pages low{0x4000'0000, 0x8000'0000};
+    call.args[0] = bridge_find_free_range(low.start, page_ceiling(call.args[1]));
+    if (!low.contains(call.args[0]) || call.args[1] > low.end - call.args[0]) return -ENOMEM;
+  }
+  if ((call.int_arg(3) & MAP_FIXED) != 0) {
+    check_usage();
+    snapshot_.disturb(Pages::covering(call.args[0], call.args[1]));
+  }
+  // QEMU takes a shared mapping for a sign of another process, but the runtime knows when one
+  // starts.
+  const bool atomic = bridge_use_atomics(true);
+  const Result result = call.pass_on();
+  bridge_use_atomics(atomic);
+  return result;
+}
+
+Result AddressSpace::set_break(const Syscall& call) {
+  const Address current = bridge_program_break();
+  const Address wanted = call.args[0];
+  if (wanted > current && !may_grow(wanted - current)) return static_cast<Result>(current);
+  // Zero only asks where the break is.
+  if (wanted != 0) snapshot_.disturb({page_ceiling(wanted), page_ceiling(current)});
+  return call.pass_on();
+}
+
+void AddressSpace::note_mapped(Pages pages, int protection, int fd, std::uint64_t offset) {
+  if (restoring_) return;
+  mapped_ += pages.size();
+  snapshot_.note_mapped(pages);
+  huge_pages_.note_unmapped(pages);
+  if (fd < 0) huge_pages_.note_mapped(pages, protection);
+  modules_.note_mapped(pages, protection, fd, offset);
+}
+
+int AddressSpace::unmap_on_host(Pages pages) {
+  if (!restoring_) {
+    check_usage();
+    snapshot_.note_unmapped(pages);
+  }
+  huge_pages_.note_unmapped(pages);
+  return pool_.unmap(pages);
+}
+
+void AddressSpace::watch() {
+  snapshot_.watch();
+  pool_.enable();
+}
+
+void AddressSpace::abandon() {
+  snapshot_.abandon();
+  pool_.disable();
+}
+
+bool AddressSpace::restore(bool files_changed) {
+  restoring_ = true;
+  modules_.restore(!files_changed);
+  const bool restored = snapshot_.restore();
+  restoring_ = false;
+  requested_ = mapped_ = 0;
+  vacated_ = vacated_at_start_;
+  meter_.set_residue(pool_.size() + snapshot_.changed_bytes());
+  bridge_free_deferred();
+  return restored;
+}
+
+}  // namespace braid::runtime

@@ -1,0 +1,90 @@
+// The guest's mappings: where they go, how much they may grow, and how they are put back.
+#pragma once
+
+#include <atomic>
+
+#include <braid/emulator/instrument/modules.hpp>
+#include <braid/emulator/kernel/memory/huge_pages.hpp>
+#include <braid/emulator/kernel/memory/main_stack.hpp>
+#include <braid/emulator/kernel/memory/memory_meter.hpp>
+#include <braid/emulator/kernel/memory/page_pool.hpp>
+#include <braid/emulator/snapshot/memory_snapshot.hpp>
+
+namespace braid::runtime {
+
+class AddressSpace {
+ public:
+  AddressSpace(protocol::Channel& channel, const protocol::Config& config, Modules& modules)
+      : modules_(modules), meter_(channel, config) {}
+
+  // The lowest free place, so that it depends only on what the guest has mapped.
+  [[nodiscard]] static Address place(Address hint, std::uint64_t size);
+
+  // For a call before the snapshot, whose mapping every worker has to inherit.
+  [[nodiscard]] static Syscall fit_for_forking(Syscall call);
+
+  // From now on, writable mappings may grow by this many bytes. 0 is no limit.
+  void limit_growth(std::uint64_t bytes);
+
+  // Ends the run, and this process, if it uses too much memory. It is called before any is given
+  // up.
+  void check_usage() {
+    if (meter_.could_exceed(mapped_at_start_ + mapped_)) measure();
+  }
+
+  // Now and then, while the guest computes.
+  void tick(protocol::Clock::time_point now) {
+    if (now >= next_look_.load(std::memory_order_relaxed)) look(now);
+  }
+
+  void resize_stack(std::uint64_t limit);
+
+  // Makes brk, mmap, munmap, mprotect, mremap or madvise.
+  Result call(const Syscall& call);
+
+  void note_mapped(Pages pages, int protection, int fd, std::uint64_t offset);
+  int unmap_on_host(Pages pages);
+
+  void watch();
+  void abandon();
+
+  // `files_changed` says that a file which was mapped may not be the same next time.
+  bool restore(bool files_changed);
+
+  [[nodiscard]] MemorySnapshot& snapshot() { return snapshot_; }
+  [[nodiscard]] PagePool& pool() { return pool_; }
+  [[nodiscard]] MemoryMeter& meter() { return meter_; }
+
+ private:
+  [[nodiscard]] bool may_grow(std::uint64_t bytes);
+  Result map(Syscall call);
+  Result set_break(const Syscall& call);
+  void before_unmapping(Pages pages);
+  void measure();
+  void look(protocol::Clock::time_point now);
+
+  Result remap(const Syscall& call);
+  Result grow_in_place(Pages pages, Pages added);
+  Result move(Pages from, std::optional<Address> place, std::uint64_t size, bool unmaps);
+  static Result move_by_copying(Pages from, std::uint64_t size);
+  void note_grown(Pages added);
+
+  Modules& modules_;
+  MemorySnapshot snapshot_;
+  PagePool pool_;
+  HugePages huge_pages_;
+  MemoryMeter meter_;
+  MainStack stack_;
+  PageSet vacated_;  // What the guest has unmapped, whether or not it has been mapped again.
+  PageSet vacated_at_start_;
+  std::atomic<protocol::Clock::time_point> next_look_{};
+  bool restoring_ = false;
+  std::uint64_t growth_limit_ = 0;
+  std::uint64_t writable_at_start_ = 0;
+  std::uint64_t mapped_at_start_ = 0;
+  // In this run, and at least the real growth: of writable mappings, and of all.
+  std::atomic<std::uint64_t> requested_ = 0;
+  std::atomic<std::uint64_t> mapped_ = 0;
+};
+
+}  // namespace braid::runtime

@@ -1,0 +1,96 @@
+#include <braid/emulator/kernel/memory/main_stack.hpp>
+
+namespace braid::runtime {
+namespace {
+
+// Linux starts a stack with this much to spare, whatever the limit.
+constexpr std::uint64_t spare = 128 << 10;
+
+// What stands in for no limit. A 32-bit guest's break grows towards its stack.
+std::uint64_t largest_stack() {
+  return bridge_word_size == 8 ? std::uint64_t{16} << 30 : 512 << 20;
+}
+
+using NarrowLimit = std::array<std::uint32_t, 2>;
+
+std::optional<rlimit> load_limit(Address address, bool narrow) {
+  if (!narrow) return load_guest<rlimit>(address);
+  const auto words = load_guest<NarrowLimit>(address);
+  const auto widen = [](std::uint32_t word) { return word == UINT32_MAX ? RLIM_INFINITY : word; };
+  return words ? std::optional(rlimit{widen((*words)[0]), widen((*words)[1])}) : std::nullopt;
+}
+
+Result store_limit(Address address, rlimit limit, bool narrow) {
+  const auto cut = [](rlim_t value) {
+    return static_cast<std::uint32_t>(std::min<rlim_t>(value, UINT32_MAX));
+  };
+  const bool stored =
+      narrow ? store_guest(address, NarrowLimit{cut(limit.rlim_cur), cut(limit.rlim_max)})
+             : store_guest(address, limit);
+  return stored ? 0 : -EFAULT;
+}
+
+}  // namespace
+
+bool StackLimit::concerns(const Syscall& call) {
+  if (call.number == SYS_prlimit64) {
+    return call.int_arg(1) == RLIMIT_STACK && (call.int_arg(0) == 0 || call.int_arg(0) == getpid());
+  }
+  return (call.number == SYS_getrlimit || call.number == SYS_setrlimit) &&
+         call.int_arg(0) == RLIMIT_STACK;
+}
+
+Result StackLimit::call(const Syscall& call) {
+  const bool narrow = bridge_word_size == 4;
+  if (call.number == SYS_getrlimit) return store_limit(call.args[1], limit_, narrow);
+  if (call.number == SYS_setrlimit) return set(load_limit(call.args[1], narrow));
+  const rlimit before = limit_;
+  const Result result = call.args[2] != 0 ? set(load_limit(call.args[2], false)) : 0;
+  return failed(result) || call.args[3] == 0 ? result : store_limit(call.args[3], before, false);
+}
+
+Result StackLimit::set(std::optional<rlimit> wanted) {
+  if (!wanted) return -EFAULT;
+  if (wanted->rlim_cur > wanted->rlim_max) return -EINVAL;
+  if (wanted->rlim_max > limit_.rlim_max && geteuid() != 0) return -EPERM;
+  limit_ = *wanted;
+  return 0;
+}
+
+std::int64_t MainStack::resize(std::uint64_t limit) {
+  const MemoryLock lock;
+  const Pages stack{bridge_stack_bottom(), bridge_stack_top()};
+  if (guard_start_ == 0) guard_start_ = stack.start - page_size;
+  std::uint64_t size = page_floor(std::min(limit, std::max(largest_stack(), stack.size())));
+  while (size > stack.size() && !grow(stack, stack.end - size)) size = page_floor(size / 4 * 3);
+
+  // Only its own thread knows how much of it is in use.
+  const Address pointer = bridge_stack_pointer();
+  if (limit < stack.size() && stack.contains(pointer)) {
+    const Address bottom = std::min(stack.end - size, page_floor(pointer) - spare);
+    if (bottom > stack.start && bridge_map_fixed(stack.start, bottom - stack.start, PROT_NONE)) {
+      bridge_set_stack_bottom(bottom);
+    }
+  }
+  return static_cast<std::int64_t>(stack.start - bridge_stack_bottom());
+}
+
+bool MainStack::grow(Pages stack, Address bottom) {
+  const Pages taken{bottom - page_size, guard_start_};
+  if (!taken.empty()) {
+    if (bridge_find_free_range(taken.start, taken.size()) != taken.start ||
+        !bridge_map_fixed(taken.start, taken.size(), PROT_NONE)) {
+      return false;
+    }
+  }
+  const int protection = bridge_protection(stack.end - page_size);
+  if (!bridge_map_fixed(bottom, stack.start - bottom, protection)) {
+    if (!taken.empty()) bridge_unmap(taken.start, taken.size());
+    return false;
+  }
+  guard_start_ = std::min(guard_start_, taken.start);
+  bridge_set_stack_bottom(bottom);
+  return true;
+}
+
+}  // namespace braid::runtime

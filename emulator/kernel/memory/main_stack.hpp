@@ -1,0 +1,41 @@
+// The stack of the guest's first thread, and RLIMIT_STACK.
+//
+// Linux grows a stack on demand, up to the limit of the moment. QEMU maps one of a fixed size and
+// ignores changes to the limit. So the runtime keeps the limit, and maps the stack to match it.
+#pragma once
+
+#include <sys/resource.h>
+
+#include <braid/emulator/guest.hpp>
+
+namespace braid::runtime {
+
+// It is a value, so that it survives execve. The host's own stays as it is, for the emulator.
+class StackLimit {
+ public:
+  StackLimit() { getrlimit(RLIMIT_STACK, &limit_); }
+
+  // Whether it is getrlimit, setrlimit or prlimit64, for this limit of this process.
+  [[nodiscard]] static bool concerns(const Syscall& call);
+  Result call(const Syscall& call);
+
+  [[nodiscard]] std::uint64_t bytes() const { return limit_.rlim_cur; }
+
+ private:
+  Result set(std::optional<rlimit> wanted);
+
+  rlimit limit_{};
+};
+
+class MainStack {
+ public:
+  // As far as there is room. Returns by how much the stack has grown, or shrunk.
+  std::int64_t resize(std::uint64_t limit);
+
+ private:
+  [[nodiscard]] bool grow(Pages stack, Address bottom);
+
+  Address guard_start_ = 0;  // The pages from here up to the stack are reserved for it.
+};
+
+}  // namespace braid::runtime

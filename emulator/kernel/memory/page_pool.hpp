@@ -1,0 +1,36 @@
+// Keeps anonymous mappings that the guest has given up, for the next run to have again.
+//
+// Runs ask for the same memory time after time, and a fresh page costs a fault, which is twenty
+// times dearer than clearing an old one. A kept range is zeroed and inaccessible, so the guest
+// cannot tell it from one that is unmapped.
+#pragma once
+
+#include <braid/emulator/snapshot/page_set.hpp>
+
+namespace braid::runtime {
+
+class PagePool {
+ public:
+  // Only smaller mappings are kept.
+  static constexpr std::uint64_t largest_kept = 4 << 20;
+
+  // Stand-ins for the host's calls, on the guest's behalf.
+  void* map(Pages pages, int protection, int flags, int fd, off_t offset);
+  int unmap(Pages pages);
+
+  // While disabled it keeps nothing, and any thread may use it.
+  void enable() { enabled_ = true; }
+  void disable();
+  [[nodiscard]] bool enabled() const { return enabled_; }
+
+  [[nodiscard]] std::uint64_t size() const;
+
+ private:
+  [[nodiscard]] bool reuse(Pages pages, int protection, int flags);
+  void release(Pages pages);
+
+  PageSet kept_;
+  bool enabled_ = false;
+};
+
+}  // namespace braid::runtime

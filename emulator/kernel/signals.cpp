@@ -1,0 +1,79 @@
+#include <braid/emulator/kernel/signals.hpp>
+
+#include <sys/time.h>
+
+#include <utility>
+
+namespace braid::runtime {
+
+int Signals::set_action(int signal, const struct sigaction& action) {
+  if (deferring_) {
+    std::erase_if(deferred_actions_, [&](const Action& old) { return old.signal == signal; });
+    deferred_actions_.push_back({signal, action});
+    return 0;
+  }
+  struct sigaction old{};
+  const int result = sigaction(signal, &action, &old);
+  if (result == 0 && recording_) actions_at_snapshot_.emplace(signal, old);
+  return result;
+}
+
+void Signals::set_mask(const sigset_t& mask) {
+  if (deferring_) {
+    deferred_mask_ = mask;
+  } else {
+    sigprocmask(SIG_SETMASK, &mask, nullptr);
+  }
+}
+
+void Signals::take_snapshot() {
+  sigprocmask(SIG_SETMASK, nullptr, &mask_at_snapshot_);
+  recording_ = true;
+}
+
+void Signals::make_real() {
+  if (!std::exchange(deferring_, false)) return;
+  for (const Action& deferred : deferred_actions_) set_action(deferred.signal, deferred.action);
+  if (deferred_mask_) set_mask(*deferred_mask_);
+}
+
+void Signals::abandon() {
+  make_real();
+  recording_ = false;
+}
+
+void Signals::restore() {
+  deferred_actions_.clear();
+  deferred_mask_.reset();
+  if (deferring_) return;
+
+  sigset_t all;
+  sigfillset(&all);
+  sigprocmask(SIG_SETMASK, &all, nullptr);
+  const itimerval stopped{};
+  for (const auto timer : {ITIMER_REAL, ITIMER_VIRTUAL, ITIMER_PROF}) {
+    setitimer(timer, &stopped, nullptr);
+  }
+  const timespec no_wait{};
+  while (sigtimedwait(&all, nullptr, &no_wait) > 0) {
+  }
+  for (const auto& [signal, action] : actions_at_snapshot_) sigaction(signal, &action, nullptr);
+  actions_at_snapshot_.clear();
+  sigprocmask(SIG_SETMASK, &mask_at_snapshot_, nullptr);
+}
+
+void FaultHandler::enter(int signal) {
+  if (signal_ != 0) return;  // A fault within the handler does not replace the first.
+  signal_ = signal;
+  frame_ = bridge_stack_pointer();
+  stack_bottom_ = bridge_signal_stack_bottom();
+  bridge_forget_indirect_jumps();
+}
+
+void FaultHandler::check_stack() {
+  if (signal_ == 0) return;
+  const Address top = bridge_stack_pointer();
+  if (top > frame_ || top < stack_bottom_) signal_ = 0;
+}
+
+}  // namespace braid::runtime

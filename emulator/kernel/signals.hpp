@@ -1,0 +1,66 @@
+// The host's side of the guest's signal handling.
+//
+// QEMU mirrors the guest's handlers and mask to the kernel, at four system calls for each
+// sigaction. But no signal can reach a run that has not asked for one, so the mirroring is put off
+// until then.
+#pragma once
+
+#include <csignal>
+#include <map>
+
+#include <braid/emulator/guest.hpp>
+
+namespace braid::runtime {
+
+class Signals {
+ public:
+  // Stand-ins for the host's calls.
+  int set_action(int signal, const struct sigaction& action);
+  void set_mask(const sigset_t& mask);
+
+  void take_snapshot();
+  void start_run() { deferring_ = true; }
+  void restore();
+
+  // Before a signal can arrive.
+  void make_real();
+
+  // For a run that will not be restored. Any thread may then use this class.
+  void abandon();
+
+ private:
+  struct Action {
+    int signal;
+    struct sigaction action;
+  };
+
+  bool deferring_ = false;
+  bool recording_ = false;
+  std::vector<Action> deferred_actions_;
+  std::optional<sigset_t> deferred_mask_;
+  std::map<int, struct sigaction> actions_at_snapshot_;  // Of those that a run has changed.
+  sigset_t mask_at_snapshot_{};
+};
+
+// Tells a handler that recovers from a fault from one that only reports it and ends the program.
+//
+// To recover, a handler must leave its frame: by returning, by longjmp or by throwing. Each ends
+// with an indirect jump, so those are taken through the runtime for as long as a handler runs.
+class FaultHandler {
+ public:
+  // When the guest is about to start on the handler.
+  void enter(int signal);
+
+  // Before an indirect jump.
+  void check_stack();
+
+  // The fault whose handler is running, or 0.
+  [[nodiscard]] int signal() const { return signal_; }
+
+ private:
+  int signal_ = 0;
+  Address frame_ = 0;
+  Address stack_bottom_ = 0;
+};
+
+}  // namespace braid::runtime

@@ -1,0 +1,1 @@
+braid_library(protocol SOURCES *.cpp PUBLIC braid::base)

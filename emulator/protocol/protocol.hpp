@@ -1,0 +1,360 @@
+// The shared memory between the executor and the runtime in the emulator. Both are built from this
+// header together, so it has no version.
+//
+// The executor fills in some jobs and raises `submitted`. The emulator runs them in order, raising
+// `completed`, and wakes the executor after the last. Everything starts as zeros, and pages that
+// are never touched cost nothing. The target can overwrite any of it: readers check what they read.
+#pragma once
+
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <bitset>
+#include <chrono>
+#include <cstring>
+#include <string_view>
+
+#include <climits>
+
+#include <braid/base/records/comparison.hpp>
+#include <braid/base/records/coverage.hpp>
+#include <braid/base/records/execution.hpp>
+#include <braid/base/records/probe.hpp>
+#include <braid/emulator/protocol/crash_record.hpp>
+#include <braid/emulator/protocol/quota.hpp>
+#include <braid/emulator/protocol/refusal.hpp>
+#include <braid/observers/trace_format.hpp>
+
+namespace braid::protocol {
+
+inline constexpr std::uint32_t max_jobs = 32;
+// A fresh job has a slot of its own, so that the results of the last batch stay as they are.
+inline constexpr std::uint32_t fresh_slot = max_jobs;
+inline constexpr std::uint32_t job_slots = max_jobs + 1;
+inline constexpr std::uint32_t max_edges = 1 << 20;
+inline constexpr std::uint32_t max_hits = 4 * max_edges;
+inline constexpr std::uint32_t max_modules = 1024;
+inline constexpr std::uint32_t max_module_filters = 64;
+inline constexpr std::uint32_t max_fuzzed_arguments = 64;
+inline constexpr std::uint32_t max_comparisons = 100'000;
+inline constexpr std::uint32_t max_calls = 16'384;
+inline constexpr std::uint32_t max_probes = 256;
+
+template <std::size_t Capacity>
+class Text {
+ public:
+  static constexpr std::size_t max_size = Capacity - 1;
+
+  void set(std::string_view text) { chars_[text.copy(chars_.data(), max_size)] = '\0'; }
+  [[nodiscard]] std::string_view get() const {
+    return {chars_.data(), strnlen(chars_.data(), max_size)};
+  }
+
+ private:
+  std::array<char, Capacity> chars_;
+};
+
+using Path = Text<PATH_MAX>;
+
+// An array to which any thread of any process can append. `claimed` may pass the capacity.
+template <class T, std::uint32_t Capacity>
+struct Log {
+  std::atomic<std::uint32_t> claimed;
+  std::array<T, Capacity> items;
+
+  // Null once `limit` have been claimed.
+  T* claim(std::uint32_t limit = Capacity) {
+    limit = std::min(limit, Capacity);
+    if (claimed.load(std::memory_order_relaxed) > limit) return nullptr;
+    const std::uint32_t index = claimed.fetch_add(1, std::memory_order_relaxed);
+    return index < limit ? &items[index] : nullptr;
+  }
+
+  [[nodiscard]] std::span<T> filled(std::uint32_t limit = Capacity) {
+    return {items.data(), std::min({claimed.load(), limit, Capacity})};
+  }
+};
+
+// A number that one process raises and another sleeps on.
+struct Signal : std::atomic<std::uint32_t> {
+  void wake() { syscall(SYS_futex, this, FUTEX_WAKE, INT_MAX, nullptr, nullptr, 0); }
+
+  // Returns at once if the value is no longer `seen`, and may return early.
+  void wait(std::uint32_t seen, const timespec* timeout = nullptr) {
+    syscall(SYS_futex, this, FUTEX_WAIT, seen, timeout, nullptr, 0);
+  }
+};
+
+using Clock = std::chrono::steady_clock;
+
+struct ContainmentConfig {
+  bool on;
+  bool network;
+  Path overlay;
+  Path working_directory;
+  Text<4 * PATH_MAX> writable;  // One to a line.
+  Quota quota;
+};
+
+// What the processes of a contained run have taken, together, and the first refusal of each kind.
+struct Containment {
+  std::atomic<std::uint32_t> tasks;
+  std::atomic<std::uint32_t> files;
+  std::atomic<std::uint64_t> disk;
+  std::atomic<bool> overlay_in_use;
+  std::atomic<std::uint32_t> refused;  // A bit for each kind.
+  std::array<Text<1024>, refusal_kinds> subjects;
+};
+
+// Written once by the executor, and copied by each emulator before its program starts.
+struct Config {
+  Path input_path;
+  Path scratch;
+  Path sysroot;
+  Text<4 * PATH_MAX> shared_paths;  // As in Sysroot, one to a line.
+  bool always_fork;
+  bool show_output;
+  bool check_heap;
+  bool record_hangs;
+  std::bitset<256> crash_exit_codes;
+  ContainmentConfig containment;
+  std::uint64_t memory_limit;  // Beyond it allocations fail. 0 for none.
+  Clock::duration timeout;
+  Clock::duration ample_time;                                      // For a fresh job.
+  std::array<std::uint32_t, max_fuzzed_arguments> argument_sizes;  // Up to the first zero.
+};
+
+struct ModuleFilter {
+  Text<1024> name;
+  bool covers;
+  bool matched;  // Set by the runtime.
+};
+
+// A function or a module in which the tracer makes no queries.
+struct QuietName {
+  Text<1024> name;
+  bool matched;  // Set by the runtime.
+};
+
+using QuietNames = Log<QuietName, 256>;
+
+struct Probe {
+  ProbeKind kind;
+  Text<1024> name;
+  Text<1024> module;
+  std::uint64_t address;
+  std::array<ProbeCapture, max_probe_arguments> captures;
+  std::uint8_t matched;  // Set by the runtime.
+};
+
+// The probes that one run passed.
+struct ProbeLog {
+  struct Extent {
+    std::uint32_t offset;  // In `bytes`.
+    std::uint32_t size;
+  };
+  struct Record {
+    std::uint64_t probe;
+    CodeLocation caller;
+    std::array<std::uint64_t, max_probe_arguments> arguments;
+    std::array<Extent, max_probe_arguments> bytes;
+  };
+
+  Log<Record, 1 << 14> records;
+  std::atomic<std::uint32_t> bytes_used;  // May pass the capacity.
+  std::array<std::uint8_t, 1 << 20> bytes;
+};
+
+struct Watch {
+  std::uint32_t comparisons;  // How many to log.
+  std::uint32_t calls;
+  CodeLocation probe_site;  // If not zero, only that site's `probe_occurrence` is logged.
+  std::uint32_t probe_occurrence;
+  bool trace;
+  trace::Techniques techniques;
+
+  [[nodiscard]] bool any() const { return comparisons > 0 || calls > 0; }
+
+  // A traced run gets ten times as long as the user has allowed.
+  [[nodiscard]] Clock::duration stretch(Clock::duration limit) const {
+    return trace ? 10 * limit : limit;
+  }
+};
+
+// How a run ended, in one word, so that the first thread to know can claim the right to say.
+struct Ending {
+  bool known;
+  Outcome outcome;
+  std::uint8_t code;
+  bool by_clock;  // For a time-out: it was the time limit, not the limit on work.
+};
+
+struct Job {
+  // The request.
+  std::uint32_t input_offset;
+  std::uint32_t input_size;
+  Work work_limit;
+  Clock::duration patience;  // How long the run may go on once it might be blocked.
+  Watch watch;
+  std::atomic<bool> cancelled;  // The executor no longer wants it. It then gets no ending.
+
+  // The result.
+  std::atomic<Ending> ending;
+  std::atomic<Work> work;
+  std::atomic<std::uint32_t> probe_hits;
+  CrashClaims crash_claims;
+  Clock::duration elapsed;
+  std::uint32_t first_hit;
+  std::uint32_t hit_count;
+  Text<32> irreversible;         // What made the run so, if anything.
+  std::atomic<bool> over_quota;  // It was refused a task, a file or space on the disk.
+  bool restored;
+
+  void end(Outcome outcome, int code, bool by_clock = false) {
+    Ending none{};
+    ending.compare_exchange_strong(none,
+                                   {true, outcome, static_cast<std::uint8_t>(code), by_clock});
+  }
+
+  void clear_result() {
+    ending.store({}, std::memory_order_relaxed);
+    work.store(0, std::memory_order_relaxed);
+    probe_hits.store(0, std::memory_order_relaxed);
+    crash_claims.clear();
+    hit_count = 0;
+    irreversible.set({});
+    over_quota.store(false, std::memory_order_relaxed);
+    restored = false;
+  }
+};
+
+// The executor sets it and nothing changes it, so another value shows that the target has.
+using Seal = std::uint64_t;
+inline constexpr Seal intact = 0x6465'6c61'6573'2042;
+
+using VariableName = Text<128>;
+
+struct Control {
+  Seal seal;
+  Signal ready;  // The snapshot has been taken.
+  Signal submitted;
+  Signal completed;
+  // What has been submitted is one job, for a worker that has run no other and will run no other.
+  bool fresh;
+  std::atomic<Clock::time_point> started;   // Of the running job.
+  std::atomic<Clock::time_point> deadline;  // Zero between jobs.
+  Text<512> failure;                        // Why the runtime gave up, if it has.
+  Text<32> snapshot_call;
+  Text<1024> library_folders;  // Where the loader has looked, one to a line.
+  bool input_touched;
+  bool input_precedes_children;
+  bool child_crashed_early;  // Before its run had used the input, so that it was ignored.
+  bool heap_used;            // Through the heap checker.
+  bool lazy_dlopen_failed;
+  Log<VariableName, 128> asked_variables;  // Of getenv, each once.
+  std::uint32_t hits_used;
+  ErrorOutput error_output;  // Of the last run.
+};
+
+// Gives each edge a dense index, for as long as the executor lives. Index 0 is no edge.
+struct EdgeTable {
+  struct Edge {
+    CodeLocation from;
+    CodeLocation to;
+    std::uint32_t next;  // In its bucket.
+  };
+
+  Seal seal;
+  Log<Edge, max_edges - 1> edges;  // Edge number N is item N - 1.
+  std::array<std::atomic<std::uint32_t>, 1 << 16> buckets;
+  alignas(64) std::array<std::uint16_t, max_edges> counters;
+
+  [[nodiscard]] auto& bucket_of(CodeLocation from, CodeLocation to) {
+    constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+    return buckets[((from * golden_ratio + to) * golden_ratio >> 32) % buckets.size()];
+  }
+};
+
+struct Module {
+  std::uint32_t id;  // The upper half of its locations.
+  bool covered;
+  Text<256> name;
+  Text<1024> path;
+};
+
+// What workers have translated, so that their parent can do the same and later ones start warm.
+struct Translation {
+  struct Block {
+    std::uint64_t pc;
+    std::uint64_t base;
+    std::uint32_t flags;
+    std::uint32_t variant;
+  };
+  enum class Kind : std::uint8_t { block, first_exit, second_exit, indirect_jump };
+
+  Kind kind;
+  std::uint32_t jump_key;
+  Block from;
+  Block to;
+};
+
+// A change to the file system that has to be undone after the run.
+struct FileChange {
+  Path created;
+  Path renamed_from;                   // Empty if the file is new.
+  std::array<std::uint64_t, 2> inode;  // With its device, if the file is new.
+  std::uint64_t check;  // A hash of the names, so that a stray write cannot name a file to remove.
+};
+
+// The memory that one process of a run was using when it last looked.
+struct MemoryShare {
+  std::atomic<pid_t> process;
+  std::atomic<std::uint64_t> bytes;
+};
+
+struct Channel {
+  Config config;
+  Log<ModuleFilter, max_module_filters> module_filters;
+  Control control;
+  std::array<Job, job_slots> jobs;
+  Containment containment;
+  Log<MemoryShare, 1024> memory_shares;
+  EdgeTable edge_table;
+  Log<Module, max_modules> modules;
+  Log<Translation, 1 << 16> translations;
+  Log<FileChange, 1 << 14> file_changes;
+  Log<Comparison, max_comparisons> comparisons;
+  Log<CallOperands, max_calls> calls;
+  QuietNames quiet_names;
+  trace::Pools trace;
+  Log<Probe, max_probes> probes;
+  std::array<ProbeLog, job_slots> probe_logs;
+  std::array<CrashRecords, job_slots> crash_records;
+  std::array<EdgeHit, max_hits> hits;  // Of the submitted jobs, one after another.
+
+  // Their inputs follow this structure.
+  [[nodiscard]] std::uint8_t* inputs() { return reinterpret_cast<std::uint8_t*>(this + 1); }
+
+  // One of those that were last submitted.
+  [[nodiscard]] Job& job(std::uint32_t number) {
+    return jobs[control.fresh ? fresh_slot : number % max_jobs];
+  }
+
+  // The job that is running, or will be next.
+  [[nodiscard]] Job& current_job() { return job(control.completed.load()); }
+
+  [[nodiscard]] ProbeLog& probe_log(const Job& of) {
+    return probe_logs[static_cast<std::size_t>(&of - jobs.data())];
+  }
+
+  [[nodiscard]] CrashRecord& crash_record(const Job& of, Crasher who) {
+    return crash_records[static_cast<std::size_t>(&of - jobs.data())]
+                        [static_cast<std::size_t>(who)];
+  }
+};
+
+}  // namespace braid::protocol

@@ -1,0 +1,27 @@
+// A set of guest pages, held as ranges.
+#pragma once
+
+#include <vector>
+
+#include <braid/emulator/guest.hpp>
+
+namespace braid::runtime {
+
+// A run changes a handful of ranges, so a sorted vector beats a tree, and does not allocate.
+class PageSet {
+ public:
+  void insert(Pages pages);
+  void erase(Pages pages);
+  void clear() { ranges_.clear(); }
+
+  // The part of `pages` from the first that is not in the set up to the next that is.
+  [[nodiscard]] Pages first_gap(Pages pages) const;
+
+  // In ascending order. No two touch.
+  [[nodiscard]] const std::vector<Pages>& ranges() const { return ranges_; }
+
+ private:
+  std::vector<Pages> ranges_;
+};
+
+}  // namespace braid::runtime

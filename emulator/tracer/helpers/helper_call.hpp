@@ -1,0 +1,116 @@
+// One call of one of QEMU's helpers, as its model sees it.
+//
+// A model runs before the helper, while the operands are intact. What it writes takes effect after
+// the helper, so not at all if that faults, and is then compared with what the helper wrote.
+#pragma once
+
+#include <braid/emulator/tracer/helpers/cpu.hpp>
+#include <braid/emulator/tracer/recorder.hpp>
+
+namespace braid::runtime::tracer {
+
+struct Helper {
+  std::string_view name;
+  unsigned operands = 0;
+  unsigned pointers = 0;  // A bit for each operand that points into the CPU's state.
+  HelperModel model;
+};
+
+struct HelperEffects {
+  std::vector<std::pair<Address, std::uint64_t>> overwritten;
+  std::vector<std::pair<Address, Term>> stores;
+  std::vector<std::pair<Register, Term>> registers;
+  std::array<Term, 2> results;
+
+  void clear();
+  void commit(Recorder& recorder, TraceCpu& cpu) const;
+};
+
+class HelperCall {
+ public:
+  HelperCall(Recorder& recorder, const TraceCpu& cpu, const Helper& helper, HelperEffects& effects,
+             Site site)
+      : recorder_(recorder), cpu_(cpu), helper_(helper), effects_(effects), site_(site) {}
+
+  // Whether an operand, or the vector that one points to, is symbolic.
+  [[nodiscard]] bool has_symbolic_operand() const;
+  [[nodiscard]] Term constant(std::uint64_t value, unsigned width) const {
+    return recorder_.terms().constant(value, width);
+  }
+
+  // One of 32 bits can be read as 64.
+  [[nodiscard]] Term operand(unsigned index, unsigned width) const;
+  // An operand that is part of the instruction.
+  [[nodiscard]] std::uint32_t immediate(unsigned index) const {
+    return static_cast<std::uint32_t>(cpu_.operands[index].value);
+  }
+  // An operand that is an address. If it is symbolic, the path fixes it.
+  [[nodiscard]] Address address(unsigned index) const;
+  void give(Term result, unsigned position = 0) { effects_.results[position] = result; }
+
+  // The vector at a pointer.
+  [[nodiscard]] Lanes read(unsigned index, unsigned lane_width) const;
+
+  [[nodiscard]] Term lane(unsigned index, unsigned width, unsigned position) const {
+    return load(pointer(index) + position * width / 8, width);
+  }
+  [[nodiscard]] Address pointer(unsigned index) const { return cpu_.operands[index].value; }
+  // The last operand of a gvec helper.
+  [[nodiscard]] std::uint32_t descriptor() const { return immediate(helper_.operands - 1); }
+
+  [[nodiscard]] Term get(Register source) const;
+  void set(Register destination, Term term) { effects_.registers.emplace_back(destination, term); }
+
+  [[nodiscard]] bool is_symbolic(Address address, std::uint64_t size) const {
+    return recorder_.memory().any_symbolic(address, size);
+  }
+  [[nodiscard]] Term load(Address address, unsigned length) const {
+    return recorder_.load(address, length);
+  }
+  void store(Address address, Term term) { effects_.stores.emplace_back(address, term); }
+
+  // For what has no model.
+  void overwrite(Address address, std::uint64_t size) {
+    effects_.overwritten.emplace_back(address, size);
+  }
+  void overwrite(Register destination) { set(destination, constant(0, destination.width)); }
+  void overwrite_first_vector();
+  void count_as_concretised() { recorder_.concretised(helper_.name); }
+
+ private:
+  Recorder& recorder_;
+  const TraceCpu& cpu_;
+  const Helper& helper_;
+  HelperEffects& effects_;
+  Site site_;
+};
+
+// Nothing for a helper that cannot touch the program's data.
+[[nodiscard]] std::optional<HelperModel> model_of_helper(std::string_view name);
+
+// What models share.
+
+using Combine = Term (*)(Term, Term);
+
+// By the name that QEMU's helpers have for it, such as "umax". Null if there is none.
+[[nodiscard]] Combine combination(std::string_view name);
+
+// Of a gvec helper on up to 16 bytes that is too irregular for `HelperModel::lanes`.
+[[nodiscard]] HelperModel lane_by_lane(unsigned width,
+                                       std::function<Term(HelperCall&, unsigned position)> lane);
+
+inline constexpr std::uint32_t castagnoli = 0x82f63b78;
+[[nodiscard]] Term next_crc(Term crc, Term data, std::uint32_t polynomial);
+
+bool strip_prefix(std::string_view& name, std::string_view prefix);
+bool strip_suffix(std::string_view& name, std::string_view suffix);
+
+[[nodiscard]] inline Term mask_if(Term condition, unsigned width) {
+  return sign_extend(condition, width);
+}
+
+// Sums and differences that stop at the ends of the range.
+[[nodiscard]] Term add_saturating(Term a, Term b, bool is_signed);
+[[nodiscard]] Term subtract_saturating(Term a, Term b, bool is_signed);
+
+}  // namespace braid::runtime::tracer

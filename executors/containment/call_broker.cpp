@@ -1,0 +1,86 @@
+#include <braid/executors/containment/call_broker.hpp>
+
+#include <poll.h>
+#include <sys/socket.h>
+
+#include <array>
+#include <cstring>
+#include <vector>
+
+#include <braid/base/process/quiet_thread.hpp>
+
+namespace braid::detail {
+namespace {
+
+struct Client {
+  pid_t leader = 0;
+  UniqueFd listener;
+};
+
+// A message with a process id and one descriptor.
+struct Enrolment {
+  pid_t leader = 0;
+  iovec data{&leader, sizeof leader};
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
+  msghdr header{nullptr, 0, &data, 1, control.data(), control.size(), 0};
+};
+
+// Nothing once the socket is shut.
+std::optional<Client> receive_client(const UniqueFd& socket) {
+  Enrolment message;
+  if (recvmsg(socket.get(), &message.header, MSG_CMSG_CLOEXEC) <= 0) return std::nullopt;
+  int listener = -1;
+  if (const cmsghdr* rights = CMSG_FIRSTHDR(&message.header)) {
+    std::memcpy(&listener, CMSG_DATA(rights), sizeof listener);
+  }
+  return Client{message.leader, UniqueFd(listener)};
+}
+
+}  // namespace
+
+CallBroker::CallBroker(Judge judge) : judge_(std::move(judge)) {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot contain the target");
+  }
+  childs_end_ = UniqueFd(ends[0]);
+  own_end_ = UniqueFd(ends[1]);
+  thread_ = quiet_thread([this] { serve(); });
+}
+
+CallBroker::~CallBroker() { shutdown(childs_end_.get(), SHUT_RDWR); }
+
+bool CallBroker::enrol(const UniqueFd& listener) const {
+  Enrolment message{.leader = getpid()};
+  cmsghdr* rights = CMSG_FIRSTHDR(&message.header);
+  *rights = {CMSG_LEN(sizeof(int)), SOL_SOCKET, SCM_RIGHTS};
+  const int descriptor = listener.get();
+  std::memcpy(CMSG_DATA(rights), &descriptor, sizeof descriptor);
+  return sendmsg(childs_end_.get(), &message.header, MSG_NOSIGNAL) > 0;
+}
+
+void CallBroker::serve() const {
+  std::vector<Client> clients;
+  for (std::vector<pollfd> waits;; waits.clear()) {
+    for (const Client& client : clients) waits.push_back({client.listener.get(), POLLIN, 0});
+    waits.push_back({own_end_.get(), POLLIN, 0});
+    if (poll(waits.data(), waits.size(), -1) < 0) continue;
+
+    for (std::size_t index = 0; index < clients.size(); ++index) {
+      Client& client = clients[index];
+      if ((waits[index].revents & POLLIN) != 0) {
+        const auto call = HeldCall::receive(client.listener.get());
+        if (call) call->answer(judge_(*call, client.leader));
+      } else if ((waits[index].revents & POLLHUP) != 0) {
+        client.listener = {};  // Its last process has gone.
+      }
+    }
+    std::erase_if(clients, [](const Client& client) { return !client.listener; });
+    if (waits.back().revents == 0) continue;
+    std::optional<Client> client = receive_client(own_end_);
+    if (!client) return;
+    clients.push_back(std::move(*client));
+  }
+}
+
+}  // namespace braid::detail

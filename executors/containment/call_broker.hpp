@@ -1,0 +1,33 @@
+// The thread that answers the calls which a native target's seccomp filter holds.
+#pragma once
+
+#include <functional>
+#include <thread>
+
+#include <braid/executors/containment/held_call.hpp>
+
+namespace braid::detail {
+
+class CallBroker {
+ public:
+  // It is called in the broker's thread. `leader` is the process that the fuzzer has started.
+  using Judge = std::function<Verdict(const HeldCall& call, pid_t leader)>;
+
+  explicit CallBroker(Judge judge);
+  ~CallBroker();
+  CallBroker(const CallBroker&) = delete;
+  CallBroker& operator=(const CallBroker&) = delete;
+
+  // For a child, between fork and exec, with the descriptor that its filter came with.
+  [[nodiscard]] bool enrol(const UniqueFd& listener) const;
+
+ private:
+  void serve() const;
+
+  Judge judge_;
+  UniqueFd childs_end_;
+  UniqueFd own_end_;
+  std::jthread thread_;
+};
+
+}  // namespace braid::detail

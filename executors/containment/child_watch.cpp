@@ -1,0 +1,127 @@
+#include <braid/executors/containment/child_watch.hpp>
+
+#include <sys/ptrace.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <csignal>
+#include <fstream>
+#include <future>
+#include <thread>
+#include <utility>
+
+namespace braid::detail {
+namespace {
+
+// Far more than the quota of tasks, which has the program started again before this is reached.
+constexpr long max_tracers = 4096;
+constexpr int own_tracees = __WALL | __WNOTHREAD;
+
+constexpr std::chrono::microseconds nap{50};
+constexpr int most_naps = 1000;
+// A child that waits for the fuzzer's answer to a call is asleep too, but not for long.
+constexpr int naps_of_sleeper = 3;
+
+bool is_asleep(pid_t process) {
+  std::string line;
+  std::getline(std::ifstream("/proc/" + std::to_string(process) + "/stat"), line);
+  return line.empty() || line.compare(line.rfind(')') + 1, 2, " S") == 0;
+}
+
+bool is_fault_or_abort(int signal) {
+  return signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE ||
+         signal == SIGABRT;
+}
+
+bool was_sent_by_another(pid_t process) {
+  siginfo_t signal{};
+  ptrace(PTRACE_GETSIGINFO, process, nullptr, &signal);
+  return signal.si_code <= 0 && signal.si_pid != process;
+}
+
+// The process goes on as it would untraced. The parent is let go once it has forked.
+void resume(pid_t process, int status, bool is_parent) {
+  const int event = status >> 16;
+  const long signal = WSTOPSIG(status);
+  if (event == PTRACE_EVENT_STOP && signal != SIGTRAP) {
+    ptrace(PTRACE_LISTEN, process, nullptr, 0L);
+  } else {
+    ptrace(is_parent ? PTRACE_DETACH : PTRACE_CONT, process, nullptr, event == 0 ? signal : 0L);
+  }
+}
+
+// 0 unless the process has stopped in a fork.
+pid_t child_born_at(const siginfo_t& change) {
+  const int event = change.si_code == CLD_TRAPPED ? change.si_status >> 8 : 0;
+  unsigned long child = 0;
+  if (event == PTRACE_EVENT_FORK || event == PTRACE_EVENT_VFORK) {
+    ptrace(PTRACE_GETEVENTMSG, change.si_pid, nullptr, &child);
+  }
+  return static_cast<pid_t>(child);
+}
+
+void trace_children_of(pid_t parent, ChildWatch::Record& record, std::uint64_t generation) {
+  std::set<pid_t> killed;  // A fault's signal that another process sends is no crash.
+  // The parent hears of a death only once it is collected here, so it is recorded before that.
+  for (siginfo_t change{}; waitid(P_ALL, 0, &change, WEXITED | WNOWAIT | own_tracees) == 0;) {
+    const pid_t process = change.si_pid;
+    const bool died = change.si_code == CLD_KILLED || change.si_code == CLD_DUMPED;
+    if (const std::scoped_lock lock(record.mutex); record.generation == generation) {
+      if (died && process != parent && is_fault_or_abort(change.si_status) &&
+          killed.erase(process) == 0 && record.crash == 0) {
+        record.crash = change.si_status;
+      }
+      if (died || change.si_code == CLD_EXITED) record.new_children.erase(process);
+      if (const pid_t child = child_born_at(change)) record.new_children.insert(child);
+    }
+    int status = 0;
+    if (waitpid(process, &status, own_tracees) != process || !WIFSTOPPED(status)) continue;
+    if (is_fault_or_abort(WSTOPSIG(status)) && was_sent_by_another(process)) killed.insert(process);
+    resume(process, status, process == parent);
+  }
+}
+
+}  // namespace
+
+void ChildWatch::follow_fork_of(pid_t thread) try {
+  if (record_.use_count() > max_tracers) return;
+  std::unique_lock lock(record_->mutex);
+  const std::uint64_t generation = record_->generation;
+  lock.unlock();
+  std::promise<void> attempt;
+  const std::future<void> attempted = attempt.get_future();
+  // Only the thread that has attached to a process may handle its stops.
+  std::thread([thread, generation, record = record_, attempt = std::move(attempt)]() mutable {
+    const long options = PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK;
+    const bool attached = ptrace(PTRACE_SEIZE, thread, nullptr, options) == 0;
+    attempt.set_value();
+    if (attached) trace_children_of(thread, *record, generation);
+  }).detach();
+  attempted.wait();
+} catch (const std::system_error&) {
+  return;  // There is no thread to spare, so this child goes unwatched.
+}
+
+void ChildWatch::forget() {
+  const std::scoped_lock lock(record_->mutex);
+  ++record_->generation;
+  record_->new_children.clear();
+  record_->crash = 0;
+}
+
+int ChildWatch::take_crash() {
+  std::unique_lock lock(record_->mutex);
+  std::set<pid_t>& children = record_->new_children;
+  for (int naps = 0, asleep = 0;
+       !children.empty() && record_->crash == 0 && naps < most_naps && asleep < naps_of_sleeper;
+       ++naps) {
+    asleep = std::ranges::all_of(children, is_asleep) ? asleep + 1 : 0;
+    lock.unlock();
+    std::this_thread::sleep_for(nap);
+    lock.lock();
+  }
+  children.clear();
+  return std::exchange(record_->crash, 0);
+}
+
+}  // namespace braid::detail

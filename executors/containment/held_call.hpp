@@ -1,0 +1,61 @@
+// A system call of a native target that the seccomp filter holds until the fuzzer has answered it.
+#pragma once
+
+#include <linux/seccomp.h>
+#include <sys/types.h>
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <braid/base/files.hpp>
+
+namespace braid::detail {
+
+// What the call returns, with an error as minus its number. Without a value the kernel carries the
+// call out, under Landlock's rules.
+using Verdict = std::optional<long>;
+
+class HeldCall {
+ public:
+  // A path, and the descriptor that it starts from.
+  struct Path {
+    int directory;
+    std::string text;
+  };
+
+  // Nothing if the caller has gone meanwhile.
+  [[nodiscard]] static std::optional<HeldCall> receive(int listener);
+  void answer(Verdict verdict) const;
+
+  [[nodiscard]] std::string_view name() const { return name_; }
+  [[nodiscard]] pid_t thread() const { return static_cast<pid_t>(notice_.pid); }
+  [[nodiscard]] std::uint64_t arg(unsigned index) const { return notice_.data.args[index]; }
+  [[nodiscard]] int int_arg(unsigned index) const { return static_cast<int>(arg(index)); }
+
+  // Nothing if the memory cannot be read.
+  [[nodiscard]] std::optional<int> int_at(std::uint64_t address) const;
+  [[nodiscard]] std::optional<std::string> text_at(std::uint64_t address) const;
+
+  // For calls that come in two forms, as mkdir and mkdirat do. It reads the path that starts at the
+  // argument `next`, and moves `next` past it.
+  [[nodiscard]] std::optional<Path> next_path(unsigned& next) const;
+
+  // The fuzzer's name for a descriptor of the caller's, or for its working directory.
+  [[nodiscard]] std::string link_to(int descriptor) const;
+
+  // Gives the caller a copy of the descriptor. Returns its number there, or an error.
+  [[nodiscard]] long hand_over(const UniqueFd& file, bool close_on_exec) const;
+  // The same under a chosen number, which it then keeps across exec.
+  void install(const UniqueFd& file, int number) const;
+
+ private:
+  int listener_ = -1;
+  seccomp_notif notice_{};
+  std::string name_;
+};
+
+// The path of an open file, without links. Empty if it has none, or one that is too long.
+[[nodiscard]] std::string path_of(const UniqueFd& file);
+
+}  // namespace braid::detail

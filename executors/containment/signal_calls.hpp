@@ -1,0 +1,13 @@
+// Where Landlock cannot, this keeps a native target's signals within its own process group.
+#pragma once
+
+#include <braid/executors/containment/held_call.hpp>
+
+namespace braid::detail {
+
+// Whether the call sends a signal, or names the process that a descriptor's signals go to.
+[[nodiscard]] bool directs_signal(const HeldCall& call);
+
+[[nodiscard]] Verdict keep_signal_within(pid_t group, const HeldCall& call);
+
+}  // namespace braid::detail

@@ -1,0 +1,36 @@
+// A seccomp filter for what Landlock leaves open: the network, and changes that outlast a process.
+// For a native target it also holds the calls that the fuzzer has to judge.
+#pragma once
+
+#include <linux/filter.h>
+
+#include <vector>
+
+#include <braid/base/files.hpp>
+
+namespace braid::detail {
+
+// Under the emulator, the runtime looks at each call first. It can tell the target's own files,
+// sockets and processes from others, which a filter cannot.
+enum class Runs : bool { emulated, natively };
+
+class SyscallFilter {
+ public:
+  SyscallFilter(Runs runs, bool network);
+
+  // False if the kernel has no seccomp, and then `enter` does nothing.
+  [[nodiscard]] static bool available();
+
+  // A process can have only one supervisor that holds its calls, and some containers are one.
+  [[nodiscard]] static bool can_hold_calls();
+
+  // For a child, between fork and exec, once it has given up new privileges. If the filter holds
+  // calls, `listener` becomes the descriptor on which they arrive.
+  [[nodiscard]] bool enter(UniqueFd& listener) const;
+
+ private:
+  bool holds_calls_;
+  std::vector<sock_filter> program_;
+};
+
+}  // namespace braid::detail

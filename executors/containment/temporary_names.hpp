@@ -1,0 +1,63 @@
+// The names that a native target makes in /tmp and the other folders that all programs share. Each
+// is a link to the same name in the target's own TMPDIR, where the file really is. So the kernel
+// serves most calls on it unaided, and it counts towards the quota and goes with the run.
+//
+// The link leads through a descriptor that each target has for its scratch directory. Instances
+// that use the same name therefore share the link, and each finds its own file behind it.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <mutex>
+#include <set>
+
+#include <braid/executors/containment/held_call.hpp>
+#include <braid/executors/target/scratch.hpp>
+
+namespace braid::detail {
+
+// Any thread may use it.
+class TemporaryNames {
+ public:
+  // It leaves the folders of `writable` alone, and removes the links of a fuzzer that was killed.
+  TemporaryNames(const Scratch& scratch, const std::vector<std::string>& writable);
+  ~TemporaryNames();
+  TemporaryNames(const TemporaryNames&) = delete;
+  TemporaryNames& operator=(const TemporaryNames&) = delete;
+
+  // Gives the caller the descriptor that the links lead through. A program may have closed it.
+  void equip(const HeldCall& call) const;
+
+  [[nodiscard]] bool is_shared(const std::filesystem::path& folder) const;
+  [[nodiscard]] bool is_own(const std::filesystem::path& name) const;
+
+  // Where the file of that name is.
+  [[nodiscard]] std::filesystem::path file_for(const std::filesystem::path& name) const {
+    return own_folder_ / name.filename();
+  }
+
+  // Makes the link. False if the name is not in a shared folder, or is someone else's.
+  [[nodiscard]] bool claim(const HeldCall& call, const std::filesystem::path& name);
+
+  // After a change to its file, the name is held exactly if the file is there.
+  void settle(const std::filesystem::path& name);
+
+  // These follow the scratch directory's own snapshot.
+  void take_snapshot();
+  void restore();
+
+ private:
+  [[nodiscard]] std::filesystem::path link_for(const std::filesystem::path& name) const;
+  void hold(const std::filesystem::path& name);
+  void release(const std::filesystem::path& name) const;
+  void settle_locked(const std::filesystem::path& name);
+
+  std::filesystem::path own_folder_;
+  UniqueFd scratch_;
+  std::map<std::filesystem::path, UniqueFd> shared_folders_;
+  std::mutex mutex_;
+  std::set<std::filesystem::path> names_;
+  std::set<std::filesystem::path> at_snapshot_;
+};
+
+}  // namespace braid::detail

@@ -1,0 +1,30 @@
+// The options that every executor has.
+#pragma once
+
+#include <optional>
+
+#include <braid/base/error.hpp>
+#include <braid/base/text.hpp>
+#include <braid/framework/declarations.hpp>
+
+namespace braid::detail {
+
+struct ExecutorOptions {
+  void declare(Declarations& declarations) {
+    declarations.option(
+        {"--executor-mode", "auto|fork", "fork uses a new worker for every run (auto)"},
+        [this](const std::string& mode) {
+          if (mode != "auto" && mode != "fork") {
+            throw UsageError("--executor-mode takes auto or fork, not " + quoted(mode));
+          }
+          always_fork = mode == "fork";
+        });
+    declarations.option({"--no-affinity", "", "Do not bind to one core"}, no_affinity);
+  }
+
+  bool always_fork = false;
+  bool no_affinity = false;
+  std::optional<int> output_fd;  // Where the target's standard output goes, if it is shown.
+};
+
+}  // namespace braid::detail

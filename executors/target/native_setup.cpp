@@ -1,0 +1,64 @@
+#include <braid/executors/target/native_setup.hpp>
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include <braid/base/error.hpp>
+#include <braid/base/process/sanitizer_options.hpp>
+
+namespace braid::detail {
+
+using namespace std::chrono_literals;
+
+NativeSetup::NativeSetup(const Session& current, const ExecutorOptions& options)
+    : session(current),
+      target(current.settings.target),
+      core(options.no_affinity ? nullptr : std::make_unique<CoreClaim>()),
+      scratch(target),
+      plan{.program = {},
+           .arguments = {},
+           .environment = environment_for(target, scratch.temporary_folder()),
+           .cwd = target.cwd,
+           .output_fd = options.output_fd},
+      limits{std::chrono::milliseconds(target.time_limit_ms()),
+             target.memory_mb.value_or(Target::default_memory_mb) << 20},
+      always_fork(options.always_fork) {
+  if (!target.fuzzed_arguments.empty()) {
+    throw UsageError("--fuzz-args needs the emulator; use braid fuzz -Q");
+  }
+  for (const auto& [flag, given] : {std::pair{"--cover", !target.cover.empty()},
+                                    {"--no-cover", !target.no_cover.empty()},
+                                    {"--check-heap", target.check_heap},
+                                    {"--sysroot", !target.sysroot.empty()}}) {
+    if (given) session.notice(fmt::format("ignored {}: it applies to the emulator only", flag));
+  }
+}
+
+void NativeSetup::inherit_environment() {
+  Target inheriting = target;
+  inheriting.inherit_env = true;
+  plan.environment = environment_for(inheriting, scratch.temporary_folder());
+}
+
+void NativeSetup::tune_sanitizers(std::vector<std::string> extra) {
+  const SanitizerReports reports =
+      plan.output_fd ? SanitizerReports::shown : SanitizerReports::unread;
+  for (const std::string& variable :
+       sanitizer_options(plan.environment.variables, reports, std::move(extra))) {
+    plan.environment.put(variable);
+  }
+}
+
+NativePlan NativeSetup::plan_to_listen() const {
+  NativePlan listening = plan;
+  listening.output_fd.reset();
+  listening.keep_complaints = true;
+  return listening;
+}
+
+std::chrono::seconds NativeSetup::start_limit() const {
+  return std::max(30s, std::chrono::ceil<std::chrono::seconds>(10 * limits.time));
+}
+
+}  // namespace braid::detail

@@ -1,0 +1,44 @@
+// A private directory for the input file and the target's temporary files, in memory if possible.
+#pragma once
+
+#include <filesystem>
+
+#include <braid/base/files.hpp>
+#include <braid/executors/target/fixed_input.hpp>
+#include <braid/framework/settings.hpp>
+
+namespace braid::detail {
+
+class Scratch {
+ public:
+  // Creates the input file too. A file that is already at `target.file` is set aside until the end.
+  explicit Scratch(const Target& target);
+  ~Scratch();
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+
+  [[nodiscard]] const std::filesystem::path& root() const { return root_; }
+  [[nodiscard]] const std::filesystem::path& input() const { return input_; }
+  [[nodiscard]] std::filesystem::path temporary_folder() const { return root_ / "tmp"; }
+
+  // Stands for "/" to a contained target. It is made when it is needed.
+  [[nodiscard]] std::filesystem::path overlay() const { return root_ / ".ov"; }
+
+  // Whether a path is that of one of this user's scratch directories, and whether no command has
+  // it.
+  [[nodiscard]] static bool is_one(const std::filesystem::path& root);
+  [[nodiscard]] static bool is_abandoned(const std::filesystem::path& root);
+
+  // Removes what a target has left.
+  void clear() const;
+
+ private:
+  void claim_directory();
+
+  std::filesystem::path root_;
+  UniqueFd lock_;
+  std::filesystem::path input_;
+  std::shared_ptr<FixedInput> fixed_input_;  // Null without --file.
+};
+
+}  // namespace braid::detail

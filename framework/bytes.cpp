@@ -1,9 +1,0 @@
-#include <braid/framework/bytes.hpp>
-
-#include <xxhash.h>
-
-namespace braid {
-
-std::uint64_t content_hash(ByteView bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
-
-}  // namespace braid

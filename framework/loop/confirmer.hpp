@@ -1,0 +1,165 @@
+// Takes a run that looks like a finding to its place on the disk. It is stored first and judged
+// afterwards, so that nothing which fails or is stopped on the way can lose it.
+#pragma once
+
+#include <deque>
+#include <optional>
+
+#include <braid/base/error.hpp>
+#include <braid/framework/known_findings.hpp>
+#include <braid/framework/loop/state.hpp>
+
+namespace braid::detail {
+
+template <class State>
+class Confirmer {
+ public:
+  using Run = typename State::Run;
+
+  explicit Confirmer(State& state) : state_(state), campaign_(state.campaign) {}
+
+  // Throws UsageError.
+  void read_known_findings() {
+    const auto& files = campaign_.settings().findings.known_files;
+    if (!files.empty() && !tells_findings_apart) {
+      throw UsageError(
+          "--known needs an executor that tells findings apart, as the emulator does; leave it "
+          "out");
+    }
+    known_ = KnownFindings(files);
+  }
+
+  // The limit on memory is the framework's own, so it answers for that whatever `Report` says.
+  [[nodiscard]] bool wants(const Run& run) {
+    if (run.outcome != Outcome::out_of_memory) {
+      return state_.fuzzer.report.judge(run) != Interest::none;
+    }
+    return !oom_edges_ || !oom_edges_->contains_all(run.coverage());
+  }
+
+  void confirm(const Run& run, ByteView input, const Origin& origin) {
+    check_code();  // The input is in flight, so it is not lost if this fails.
+    const bool saved = confirm(run, store().spool(run.finding(), origin.label, input));
+    origin.effort->finds += saved && run.outcome != Outcome::timeout;
+  }
+
+  // `run` is the candidate's latest, and the observers still show it. Returns whether it made a
+  // file.
+  bool confirm(const Run& run, const Candidate& candidate) {
+    const StopConditions::Grace grace(campaign_.stop_conditions());
+    // A hang has timed out twice by now. Only a tight limit is likely to have hidden a crash.
+    const bool is_sure = run.outcome == Outcome::timeout && candidate.is_hang() &&
+                         campaign_.settings().target.time_limit_ms() >= Target::default_timeout_ms;
+    const std::optional<Finding> confirmed = is_sure ? run.finding() : repeat(run, candidate.input);
+    check_code();
+    if (!confirmed) {
+      campaign_.code().stop_if_removed();
+      store().save_as_flaky(candidate, run.finding(), run.coverage());
+      return false;
+    }
+    remember(run);
+    const auto file = store().save(candidate, *confirmed);
+    if (file) count({*confirmed, *file, true});
+    campaign_.output().check_room();
+    return file.has_value();
+  }
+
+  // For the run of a finding that is saved, so that its like is not saved again.
+  void remember(const Run& run) {
+    if (!wants(run)) return;
+    if (run.outcome != Outcome::out_of_memory) return state_.fuzzer.report.commit(run);
+    (oom_edges_ ? *oom_edges_ : oom_edges_.emplace()).insert(run.coverage());
+  }
+
+  // A finding of an earlier session counts for the verdict if it still is one.
+  void count_again(const Run& run, ByteView input, const SavedFinding& saved) {
+    if (!run.failed() && !wants(run)) return;
+    // A crash may need the time that it had when it was confirmed.
+    const bool cut_off = run.outcome == Outcome::timeout && saved.folder != Folder::hangs;
+    const std::optional<Finding> finding = cut_off ? repeat(run, input) : run.finding();
+    if (finding) count({*finding, saved.file, false});
+  }
+
+  // Looks the latest findings up in the files of --known. It may use the executor's observers.
+  void look_up_findings() {
+    if constexpr (tells_findings_apart) {
+      for (; !unexamined_.empty(); unexamined_.pop_front()) {
+        const StopConditions::Grace grace(campaign_.stop_conditions());
+        const auto& [finding, file, is_new] = unexamined_.front();
+        const std::optional<Bytes> input = store().read(file);
+        if (input && known_.contains(state_.fuzzer.executor.fingerprints_of(*input, finding)))
+          continue;
+        count_as_open(unexamined_.front());
+      }
+    }
+  }
+
+  // At the end. What there has been no time to look up, or to confirm, counts as new.
+  void conclude() {
+    try {
+      look_up_findings();
+    } catch (const Stopped&) {
+      for (const Saved& saved : std::exchange(unexamined_, {})) count_as_open(saved);
+    }
+    if (campaign_.is_open()) store().count_waiting();
+  }
+
+ private:
+  static constexpr bool tells_findings_apart =
+      requires(State& state) { state.fuzzer.executor.fingerprints_of(ByteView{}, Finding{}); };
+  // A crash can depend on the timing of threads.
+  static constexpr int max_attempts = 3;
+
+  struct Saved {
+    Finding finding;
+    std::filesystem::path file;
+    bool is_new;
+  };
+
+  FindingStore& store() { return campaign_.findings(); }
+
+  // What the input does in a fresh process, if that is a finding.
+  std::optional<Finding> repeat(const Run& run, ByteView input) {
+    const Finding seen = run.finding();
+    // A candidate from the spool may have ended well this time.
+    const bool is_finding = run.failed() || wants(run);
+    for (int attempts = store().is_often_flaky(seen) ? 1 : max_attempts; attempts > 0; --attempts) {
+      const Execution again = state_.fuzzer.executor.run_fresh(input);
+      if (again.outcome == run.outcome && is_finding) return seen;
+      if (again.outcome == Outcome::crash) return again.finding();
+      if (run.outcome == Outcome::timeout) return seen;  // It only had more time.
+    }
+    return std::nullopt;
+  }
+
+  // Throws if the target's code has been ruined. An entry that still runs shows that it has not.
+  void check_code() {
+    state_.watch_code();
+    if (!campaign_.code().in_doubt() || state_.corpus.empty()) return;
+    const Bytes& entry = StoredForm<typename State::Input>::encode(state_.corpus.input(0));
+    campaign_.code().settle_doubt(campaign_.suits_corpus(state_.fuzzer.executor.run_fresh(entry)));
+  }
+
+  void count(Saved saved) {
+    if (known_.empty()) return count_as_open(saved);
+    unexamined_.push_back(std::move(saved));
+  }
+
+  void count_as_open(const Saved& saved) {
+    const FindingPolicy& policy = campaign_.settings().findings;
+    if (policy.status_for(saved.finding) == 0) return;
+    store().count_as_open(saved.finding);
+    // Once the campaign is bound to fail, the kind of the finding makes no difference.
+    if (saved.is_new && (policy.fail || folder_for(saved.finding) == Folder::crashes)) {
+      campaign_.stop_conditions().note_crash();
+    }
+  }
+
+  State& state_;
+  Campaign& campaign_;
+  KnownFindings known_;
+  std::deque<Saved> unexamined_;
+  std::optional<EdgeSet> oom_edges_;  // Nothing until the first.
+};
+
+}  // namespace braid::detail

@@ -1,0 +1,196 @@
+// The fuzzing loop: loads the inputs, then gives the stages one entry after another.
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include <braid/framework/context.hpp>
+#include <braid/framework/loop/evaluator.hpp>
+#include <braid/framework/loop/loader.hpp>
+#include <braid/framework/loop/state.hpp>
+#include <braid/framework/tokens.hpp>
+
+namespace braid::detail {
+
+template <class InputType, class Fuzzer>
+class Engine {
+ public:
+  using Input = InputType;
+  using StateType = State<Input, Fuzzer>;
+
+  Engine(Fuzzer& fuzzer, Campaign& campaign)
+      : fuzzer_(fuzzer),
+        campaign_(campaign),
+        state_(fuzzer, campaign),
+        confirmer_(state_),
+        evaluator_(state_, confirmer_) {}
+
+  void fuzz() {
+    campaign_.show_on({[this](const std::string& line) { fuzzer_.monitor.notice(line); },
+                       [this](const Status& status) { fuzzer_.monitor.update(status); }});
+    // Under -j only the supervisor has a monitor, and only the instances have the other parts.
+    start_tree(fuzzer_.monitor, campaign_.session());
+    confirmer_.read_known_findings();
+    if (campaign_.settings().jobs == 1) {
+      run_instance();
+    } else {
+      campaign_.supervise([this] { run_instance(); },
+                          [this] { std::destroy_at(&fuzzer_.executor); });
+    }
+    campaign_.give_verdict();
+  }
+
+  // What a Context is made of.
+
+  [[nodiscard]] StateType& state() { return state_; }
+  [[nodiscard]] Evaluator<StateType>& evaluator() { return evaluator_; }
+
+  template <template <class> class As, class Part>
+  void run_stage(Slot<Part>& slot, Turn turn) {
+    if (!slot.enabled) return;
+    evaluator_.flush();
+    const Campaign::StageScope scope(campaign_, slot);
+    As<Engine> context(*this, turn);
+    slot.part.run(context);
+    evaluator_.flush();
+  }
+
+  template <template <class> class As>
+  bool visit(auto& slot, Turn turn) {
+    evaluator_.flush();
+    const EntryId outer = std::exchange(state_.current, turn.entry);
+    const bool more_on_outer = std::exchange(more_to_do_, false);
+    run_stage<As>(slot, turn);
+    state_.current = outer;
+    return std::exchange(more_to_do_, more_on_outer);
+  }
+
+  void replace_input(EntryId id, Input input) {
+    const Bytes stored = StoredForm<Input>::encode(input);
+    campaign_.rewrite_entry(state_.corpus.infos()[id], stored);
+    state_.corpus.replace(id, std::move(input), stored.size(), content_hash(stored));
+  }
+
+  void request_another_turn() { more_to_do_ = true; }
+
+ private:
+  // A stage may pass a turn, but when all do so this often, they always will.
+  static constexpr std::uint64_t max_idle_turns_per_entry = 1000;
+
+  // The file that is under test.
+  [[nodiscard]] std::string program() const {
+    const Target& target = campaign_.settings().target;
+    if constexpr (requires { fuzzer_.executor.program_of(target); }) {
+      return fuzzer_.executor.program_of(target);
+    }
+    return target.command.front();
+  }
+
+  void run_instance() {
+    if (!start()) return;
+    if (campaign_.execs_left() == 0 && campaign_.settings().execs > 1) {
+      campaign_.session().notice(
+          "warning: the stored inputs have used up --execs, so nothing is fuzzed");
+    }
+    try {
+      while (take_turn()) evaluator_.admit_postponed();
+      campaign_.session().notice("the enabled stages have nothing left to try");
+    } catch (const Stopped&) {
+      if (campaign_.enough_runs_to_judge()) evaluator_.warn_of_one_path();
+    } catch (const std::exception& error) {
+      // The cause may be a full disk, and it is the first error that the user needs to see.
+      try {
+        finish();
+      } catch (const std::exception& second) {
+        if (std::string_view(second.what()) != error.what())
+          campaign_.session().notice(second.what());
+      }
+      if (dynamic_cast<const UsageError*>(&error) == nullptr) throw;
+      throw std::runtime_error(error.what());  // It is too late to be a matter of usage.
+    }
+    finish();
+  }
+
+  // Returns false if the campaign is over before it has begun.
+  bool start() {
+    try {
+      start_parts();
+      return true;
+    } catch (const Stopped&) {
+      if (!show_early_findings()) campaign_.stopped_while_starting();
+    } catch (const UsageError& error) {
+      if (!show_early_findings()) throw;
+      campaign_.session().notice(error.what());
+    }
+    return false;
+  }
+
+  // Returns whether they are the result that the user has asked for.
+  bool show_early_findings() {
+    confirmer_.conclude();
+    if (!campaign_.is_open() || campaign_.findings().open() == 0) return false;
+    state_.publish(true);
+    state_.cluster.leave();
+    return campaign_.settings().findings.fail || campaign_.stop_conditions().has_its_crash();
+  }
+
+  void start_parts() {
+    const SavedState saved = campaign_.open(program());
+    state_.random = Random(*campaign_.settings().random_seed);
+    saved.get(SavedState::campaign, state_.shared);
+    state_.each_root([&]<class Root>(Root& root) {
+      if constexpr (!std::same_as<Root, decltype(fuzzer_.monitor)>) {
+        start_tree(root, campaign_.session());
+      }
+    });
+    if constexpr (requires { fuzzer_.executor.tokens(); }) {
+      for (const Bytes& token : fuzzer_.executor.tokens())
+        std::get<Tokens>(state_.shared).learn(token);
+    }
+    Loader(state_, confirmer_).load(saved);
+    walk(fuzzer_.stages, [context = Context(*this, Turn{})](auto& stage) {
+      if constexpr (requires { stage.prepare(context); }) stage.prepare(context);
+    });
+  }
+
+  bool take_turn() {
+    evaluator_.import_from_siblings();
+    const Turn turn = fuzzer_.scheduler.next(state_.corpus.infos(), state_.random);
+    const std::uint64_t execs_before = evaluator_.execs();
+    state_.current = state_.scheduled = turn.entry;
+    more_to_do_ = false;
+    evaluator_.keep_time();
+
+    Context context(*this, turn);
+    state_.cluster.run(context);
+    fuzzer_.stages.run(context);
+    evaluator_.flush();
+    state_.corpus.count_turn(turn.entry);
+    campaign_.count_turn(state_.corpus.size());
+    if constexpr (requires { fuzzer_.scheduler.finish(turn, more_to_do_); }) {
+      fuzzer_.scheduler.finish(turn, more_to_do_);
+    }
+
+    if (evaluator_.execs() == execs_before) evaluator_.catch_up();  // No run may come to do it.
+    idle_turns_ = evaluator_.execs() == execs_before ? idle_turns_ + 1 : 0;
+    return idle_turns_ <= max_idle_turns_per_entry * state_.corpus.size() ||
+           campaign_.wait_for_others(state_.cluster.joined());
+  }
+
+  void finish() {
+    confirmer_.conclude();
+    state_.publish(true);
+    state_.save();
+    state_.cluster.leave();
+  }
+
+  Fuzzer& fuzzer_;
+  Campaign& campaign_;
+  StateType state_;
+  Confirmer<StateType> confirmer_;
+  Evaluator<StateType> evaluator_;
+  bool more_to_do_ = false;
+  std::uint64_t idle_turns_ = 0;
+};
+
+}  // namespace braid::detail

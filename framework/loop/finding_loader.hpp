@@ -1,0 +1,102 @@
+// What a start does about findings: it shows the saved ones to `Report`, and settles the candidates
+// in the spool, whether an earlier session has left them or they are among the seeds.
+#pragma once
+
+#include <vector>
+
+#include <braid/base/text.hpp>
+#include <braid/framework/loop/confirmer.hpp>
+#include <braid/framework/loop/state.hpp>
+
+namespace braid::detail {
+
+template <class State>
+class FindingLoader {
+ public:
+  using Run = typename State::Run;
+
+  FindingLoader(State& state, Confirmer<State>& confirmer)
+      : state_(state), confirmer_(confirmer), campaign_(state.campaign) {}
+
+  // For a seed or an entry that has failed. It waits until the target is known to work, or a wrong
+  // command line would fill crashes/.
+  void hold(const Run& run, std::string label, ByteView input) {
+    if (store().has(run.finding(), input)) return;
+    held_.push_back(store().spool(run.finding(), std::move(label), input).number);
+  }
+
+  [[nodiscard]] bool holds_any() const { return !held_.empty(); }
+
+  void drop_held() {
+    for (const std::uint32_t number : held_) campaign_.output().remove(Folder::spool, number);
+  }
+
+  void recall_saved() {
+    for (const SavedFinding& saved : campaign_.saved_findings()) {
+      campaign_.count_loaded();
+      const std::optional<Bytes> input = store().read(saved.file);
+      if (!input) {
+        campaign_.session().notice("warning: cannot be read, or is larger than --max-len: " +
+                                   printable(saved.file.native()));
+        if (saved.counts) store().count_as_open({});
+        continue;
+      }
+      // A hang shows its edges early. Only a verdict needs to know that it still is one.
+      const bool in_full = saved.folder != Folder::hangs || saved.counts;
+      const Run run = in_full ? state_.run_warm(*input) : run_briefly(*input);
+      if (saved.counts) confirmer_.count_again(run, *input, saved);
+      if (saved.is_own) confirmer_.remember(run);
+    }
+  }
+
+  void drain_spool() {
+    const StopConditions::Grace grace(campaign_.stop_conditions());
+    for (const std::uint32_t number : store().waiting()) {
+      if (const std::optional<Candidate> candidate = store().spooled(number)) settle(*candidate);
+    }
+    for (const Bytes& input : store().in_flight().inputs()) judge_again(input);
+    store().in_flight().clear();
+  }
+
+ private:
+  FindingStore& store() { return campaign_.findings(); }
+
+  Run run_briefly(ByteView input) { return state_.run_now(input, state_.slow.limit()); }
+
+  void settle(const Candidate& candidate) {
+    const bool known_to_hang = candidate.is_hang() && !campaign_.target_changed();
+    const Run run = known_to_hang ? run_briefly(candidate.input) : state_.run_warm(candidate.input);
+    // One that is like a saved finding is of no use, unless it is a seed, or has run out of time.
+    const bool is_old = run.failed() && !confirmer_.wants(run) && !candidate.is_seed() &&
+                        (run.outcome != Outcome::timeout || candidate.is_hang());
+    if (is_old || (candidate.is_hang() && !run.failed())) return store().discard(candidate);
+    confirmer_.confirm(run, candidate);
+  }
+
+  // For an input that an earlier session sent to the target, without learning what came of it.
+  void judge_again(const Bytes& input) {
+    const std::string label = campaign_.moment() + ",op:resume";
+    if (input.size() > campaign_.settings().target.max_len)
+      return void(store().spool({}, label, input));
+    const Run brief = run_suspect(input, label);
+    if (!confirmer_.wants(brief)) return;
+    const Run run = brief.outcome == Outcome::timeout ? state_.run_warm(input) : brief;
+    if (confirmer_.wants(run)) confirmer_.confirm(run, store().spool(run.finding(), label, input));
+  }
+
+  // The input may be what ended that session, and it must not end every later one.
+  Run run_suspect(const Bytes& input, const std::string& label) try {
+    return run_briefly(input);
+  } catch (const std::runtime_error&) {
+    store().save_as_flaky(store().spool({}, label, input));
+    store().in_flight().remove(input);
+    throw;
+  }
+
+  State& state_;
+  Confirmer<State>& confirmer_;
+  Campaign& campaign_;
+  std::vector<std::uint32_t> held_;
+};
+
+}  // namespace braid::detail

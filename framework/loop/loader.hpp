@@ -1,0 +1,181 @@
+// Fills the corpus at the start: from an earlier session's queue, then from the seeds.
+#pragma once
+
+#include <unordered_map>
+
+#include <braid/base/error.hpp>
+#include <braid/framework/loop/finding_loader.hpp>
+#include <braid/framework/loop/state.hpp>
+#include <braid/framework/store/entry_name.hpp>
+#include <braid/framework/store/seed_files.hpp>
+
+namespace braid::detail {
+
+template <class State>
+class Loader {
+ public:
+  Loader(State& state, Confirmer<State>& confirmer)
+      : state_(state),
+        confirmer_(confirmer),
+        campaign_(state.campaign),
+        findings_(state, confirmer) {}
+
+  // Throws UsageError if no input is usable.
+  void load(const SavedState& saved) {
+    if (campaign_.settings().target.timeout_ms) state_.slow.never_cut_short();
+    std::size_t resumed = 0;
+    try {
+      for (const auto& [number, path] : campaign_.output().files(Folder::queue)) {
+        resume_entry(number, {path, path.filename()}, saved);
+        campaign_.count_loaded();
+      }
+      resumed = state_.corpus.size();
+      add_seeds();
+      accept_target();
+      findings_.recall_saved();
+    } catch (const Stopped&) {
+      if (!findings_.holds_any()) throw;
+      const StopConditions::Grace grace(campaign_.stop_conditions());
+      accept_target();
+      findings_.drain_spool();
+      throw;
+    }
+    findings_.drain_spool();
+    confirmer_.look_up_findings();
+    if (failed_seed_ && campaign_.settings().strict_seeds) {
+      throw UsageError("a seed is a finding, and that is set to end the campaign; remove the seed");
+    }
+    if (state_.corpus.empty() && failed_seed_) add_substitute(*failed_seed_);
+    if (state_.corpus.empty()) campaign_.fail_without_inputs(state_.target_said());
+    campaign_.begin(resumed, state_.corpus.size() - resumed, state_.edges.size());
+  }
+
+ private:
+  using Input = typename State::Input;
+  using Run = typename State::Run;
+
+  // Nothing for an input that is in the corpus already, or cannot be.
+  std::optional<Input> decode(const InputFile& file, ByteView bytes) {
+    if (state_.corpus.has_stored(content_hash(bytes))) return std::nullopt;
+    std::optional<Input> input = StoredForm<Input>::decode(bytes);
+    if (!input) campaign_.skip_input(file, "is not in this fuzzer's input format");
+    return input;
+  }
+
+  void resume_entry(std::uint32_t number, const InputFile& file, const SavedState& saved) {
+    if (campaign_.should_stop()) throw Stopped{};
+    const std::optional<Bytes> bytes = campaign_.read_input(file);
+    std::optional<Input> input = bytes ? decode(file, *bytes) : std::nullopt;
+    if (!bytes || !input) return;
+    const Run result = state_.observe(state_.run_again(*bytes));
+    if (!campaign_.suits_corpus(result)) {
+      if (result.failed() && result.outcome != Outcome::timeout) {
+        findings_.hold(result, campaign_.origin({.file = number}, {}).label, *bytes);
+      }
+      return pass_over(file, result, *bytes);
+    }
+
+    const std::uint64_t hash = content_hash(*bytes);
+    std::tuple history{EntryHistory{.depth = depth_by_name(file.name)}};
+    saved.get(hash, history);
+    const auto [depth, turns] = std::get<0>(history);
+    const EntryId id = state_.admit(result, std::move(*input), *bytes,
+                                    {.file = number, .depth = depth, .turns = turns});
+    saved.get(hash, state_.corpus.data(id));
+    state_.slow.allow_for(depth, result.work);
+    depths_[number] = depth;
+  }
+
+  // For an entry that is younger than the saved state.
+  std::uint32_t depth_by_name(const std::string& file_name) {
+    const EntryName name = EntryName::parse(file_name).value_or(EntryName{});
+    if (!name.source) return 0;
+    return name.peer.empty() ? depths_[*name.source] + 1 : 1;
+  }
+
+  void add_seeds() {
+    const bool resumed = !state_.corpus.empty();
+    for (const InputFile& seed : campaign_.seeds()) {
+      if (auto bytes = campaign_.read_input(seed)) add_seed(seed, *bytes, resumed);
+      campaign_.count_loaded();
+    }
+    // The rest of what other instances have is imported once the fuzzing has begun.
+    while (state_.corpus.empty()) {
+      const std::optional<Import> find = campaign_.next_import();
+      if (!find) break;
+      add_seed({{}, find->provenance}, find->input, false);
+    }
+    if (state_.corpus.empty() && campaign_.settings().seeds.empty()) {
+      add_seed({"zeros", "zeros"}, default_seed(campaign_.settings()), false);
+    }
+    if (campaign_.settings().try_empty_input) {
+      const Run result = state_.run_warm({});
+      if (result.failed()) findings_.hold(result, campaign_.moment() + ",orig:empty", {});
+    }
+  }
+
+  // A resumed campaign may hold the same seeds, trimmed, so it takes only those that add something.
+  // One without a path is an import, and its name is its provenance.
+  void add_seed(const InputFile& file, ByteView bytes, bool only_if_new) {
+    std::optional<Input> input = decode(file, bytes);
+    if (!input) return;
+    const Run result = state_.run_warm(bytes);
+    const std::string label = file.path.empty()
+                                  ? file.name + "," + campaign_.moment()
+                                  : campaign_.moment() + ",orig:" + file.path.filename().native();
+    if (result.failed()) findings_.hold(result, label, bytes);
+    if (!campaign_.suits_corpus(result)) return pass_over(file, result, bytes);
+    if (only_if_new && state_.fuzzer.keep.judge(result) != Interest::high) return;
+    admit_seed(result, std::move(*input), bytes, label);
+  }
+
+  // Every seed is a finding, so the campaign needs an input of its own to go on from.
+  void add_substitute(const Bytes& failed_seed) {
+    for (const Bytes& bytes : substitutes_for(failed_seed, campaign_.settings())) {
+      std::optional<Input> input = StoredForm<Input>::decode(bytes);
+      if (!input) continue;
+      const Run result = state_.run_now(bytes, unlimited_work);
+      const std::string label = campaign_.moment() + ",orig:substitute";
+      if (campaign_.suits_corpus(result)) {
+        admit_seed(result, std::move(*input), bytes, label);
+        return campaign_.session().notice(
+            "every seed is a finding, so the campaign goes on from an input that is not");
+      }
+      if (result.outcome == Outcome::crash && confirmer_.wants(result)) {
+        confirmer_.confirm(result, campaign_.findings().spool(result.finding(), label, bytes));
+      }
+    }
+  }
+
+  void admit_seed(const Run& run, Input input, ByteView bytes, const std::string& label) {
+    state_.admit(run, std::move(input), bytes, {.file = campaign_.save_entry(label, bytes, false)});
+    state_.slow.allow_for_seed(run.work);
+  }
+
+  void pass_over(const InputFile& file, const Run& run, ByteView bytes) {
+    if (run.failed() && !failed_seed_) failed_seed_.emplace(bytes.begin(), bytes.end());
+    campaign_.skip_input(file, run);
+  }
+
+  void accept_target() {
+    if (std::exchange(accepted_, true)) return;
+    try {
+      if constexpr (requires { state_.fuzzer.executor.verify(); }) state_.fuzzer.executor.verify();
+    } catch (const UsageError&) {
+      findings_.drop_held();
+      throw;
+    }
+    state_.watch_code();
+    campaign_.record_target();
+  }
+
+  State& state_;
+  Confirmer<State>& confirmer_;
+  Campaign& campaign_;
+  FindingLoader<State> findings_;
+  std::unordered_map<std::uint32_t, std::uint32_t> depths_;  // By number.
+  std::optional<Bytes> failed_seed_;                         // The first.
+  bool accepted_ = false;
+};
+
+}  // namespace braid::detail

@@ -1,0 +1,91 @@
+// Keeps slow inputs from eating a campaign.
+//
+// A typical run takes a ten-thousandth of the time limit, so a few runs that reach it would cost
+// more than all the others. Runs are therefore cut short at a limit on work that follows from the
+// seeds. Some of those are run again in full, within a share of the campaign's effort. If one then
+// finishes with new coverage, it waits until cheap finds have run dry.
+#pragma once
+
+#include <algorithm>
+#include <deque>
+#include <optional>
+#include <string>
+
+#include <braid/base/bytes.hpp>
+#include <braid/base/records/execution.hpp>
+#include <braid/framework/entry.hpp>
+#include <braid/framework/parts.hpp>
+
+namespace braid::detail {
+
+// Where an input came from: what its file is labelled, and which stage gets the credit.
+struct Origin {
+  std::string label;
+  std::uint32_t depth = 0;
+  Effort* effort = nullptr;
+  std::uint32_t source = 0;
+  std::optional<EntryId> parent{};
+};
+
+struct SlowInput {
+  Bytes bytes;
+  Origin origin;
+};
+
+class SlowInputs {
+ public:
+  [[nodiscard]] Work limit() const { return limit_; }
+
+  // For users who set a time limit of their own.
+  void never_cut_short() { limit_ = unlimited_work; }
+
+  // Leaves room for the mutants of a seed.
+  void allow_for_seed(Work work) { raise_limit(work * seed_headroom); }
+  // Less, or the limit would climb with each resumption.
+  void allow_for_entry(Work work) { raise_limit(work + work / 4); }
+  void allow_for(std::uint32_t depth, Work work) {
+    depth == 0 ? allow_for_seed(work) : allow_for_entry(work);
+  }
+
+  void count_run(Work work) {
+    retry_credit_ += static_cast<std::int64_t>(work / retry_share);
+    since_find_ += work;
+  }
+  void count_find() { since_find_ = 0; }
+
+  // A promising run, which has new edges, does not wait for the others to be paid off.
+  [[nodiscard]] bool may_retry(bool promising) const {
+    return retry_credit_ >= (promising ? -overdraft : 0);
+  }
+  void count_retry(Work work) { retry_credit_ -= static_cast<std::int64_t>(work); }
+
+  void postpone(SlowInput input) {
+    if (postponed_.size() < max_postponed) postponed_.push_back(std::move(input));
+  }
+
+  // The next postponed input, if its time has come.
+  [[nodiscard]] std::optional<SlowInput> take_due() {
+    if (postponed_.empty() || since_find_ < dry_spell) return std::nullopt;
+    since_find_ = 0;
+    SlowInput input = std::move(postponed_.front());
+    postponed_.pop_front();
+    return input;
+  }
+
+ private:
+  static constexpr Work smallest_limit = 3 * work_per_millisecond;
+  static constexpr Work seed_headroom = 5;
+  static constexpr Work retry_share = 16;  // One part in this many.
+  static constexpr std::int64_t overdraft = 1500 * work_per_millisecond;
+  static constexpr Work dry_spell = 2000 * work_per_millisecond;
+  static constexpr std::size_t max_postponed = 64;
+
+  void raise_limit(Work work) { limit_ = std::max(limit_, work); }
+
+  Work limit_ = smallest_limit;
+  Work since_find_ = 0;
+  std::int64_t retry_credit_ = 0;
+  std::deque<SlowInput> postponed_;
+};
+
+}  // namespace braid::detail

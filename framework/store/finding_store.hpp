@@ -1,0 +1,96 @@
+// An instance's findings on the disk. A candidate is a run that looks like a finding and has yet to
+// be confirmed. It waits in spool/, and goes from there to the folder of its kind, or to flaky/.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include <braid/base/records/coverage.hpp>
+#include <braid/framework/session.hpp>
+#include <braid/framework/status.hpp>
+#include <braid/framework/store/in_flight.hpp>
+#include <braid/framework/store/output_directory.hpp>
+
+namespace braid::detail {
+
+struct Candidate {
+  std::uint32_t number = 0;  // In spool/.
+  std::string label;         // Where it came from, as its name says.
+  Bytes input;
+  std::string kind;  // The fields of its name that say how it failed.
+
+  [[nodiscard]] bool is_hang() const { return kind.find("kind:hang,") != std::string::npos; }
+  [[nodiscard]] bool is_seed() const { return label.find("orig:") != std::string::npos; }
+};
+
+struct SavedFinding {
+  Folder folder;
+  std::filesystem::path file;
+  bool is_own;  // As opposed to another instance's.
+  bool counts;  // For --fail-on-findings.
+};
+
+inline constexpr std::array finding_folders = {Folder::crashes, Folder::hangs, Folder::oom};
+
+[[nodiscard]] Folder folder_for(const Finding& finding);
+
+// In order. A folder that cannot be read has none.
+[[nodiscard]] std::vector<std::filesystem::path> numbered_files_in(
+    const std::filesystem::path& folder);
+
+class FindingStore {
+ public:
+  FindingStore(OutputDirectory& output, const Session& session, Totals& totals);
+
+  [[nodiscard]] InFlight& in_flight() { return in_flight_; }
+
+  [[nodiscard]] Candidate spool(const Finding& finding, std::string label, ByteView input);
+  // Nothing if the file cannot be read.
+  [[nodiscard]] std::optional<Candidate> spooled(std::uint32_t number) const;
+  [[nodiscard]] std::vector<std::uint32_t> waiting() const;
+  // Of another instance's directory, while that one is not running.
+  void take_over_spool_of(const std::filesystem::path& instance);
+
+  // Each of these takes the candidate out of the spool.
+
+  // Returns its file, unless that input was there already.
+  std::optional<std::filesystem::path> save(const Candidate& candidate, const Finding& confirmed);
+  // Only the first few of a group get a file, and any that takes a new edge.
+  void save_as_flaky(const Candidate& candidate, const Finding& seen, Coverage coverage);
+  void save_as_flaky(const Candidate& candidate);
+  void discard(const Candidate& candidate);
+
+  [[nodiscard]] bool has(const Finding& finding, ByteView input) const;
+
+  // Whether so many of its group have failed to repeat that this one probably will.
+  [[nodiscard]] bool is_often_flaky(const Finding& finding) const;
+
+  // Notes a saved finding that counts for --fail-on-findings.
+  void count_as_open(const Finding& finding);
+  // Likewise, and names, the candidates that are left in the spool.
+  void count_waiting();
+  [[nodiscard]] std::uint64_t open() const { return open_; }
+
+  // Nothing if the file cannot be read, or is larger than --max-len.
+  [[nodiscard]] std::optional<Bytes> read(const std::filesystem::path& file) const;
+
+  void report(Status& status) const;
+
+ private:
+  void announce(const Finding& finding, const std::filesystem::path& file);
+
+  OutputDirectory& output_;
+  const Session& session_;
+  Totals& totals_;
+  InFlight in_flight_;
+  std::set<std::pair<Folder, std::uint64_t>> saved_;  // By the hash of the input.
+  std::set<std::uint64_t> groups_;
+  std::map<Finding, int> flaky_;
+  EdgeSet flaky_edges_;
+  std::uint64_t open_ = 0;
+  Finding first_open_;
+};
+
+}  // namespace braid::detail

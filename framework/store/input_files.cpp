@@ -1,0 +1,59 @@
+#include <braid/framework/store/input_files.hpp>
+
+#include <algorithm>
+#include <cctype>
+#include <map>
+
+#include <fmt/core.h>
+
+#include <braid/base/error.hpp>
+#include <braid/base/text.hpp>
+#include <braid/framework/store/entry_name.hpp>
+
+namespace braid {
+
+namespace fs = std::filesystem;
+
+std::vector<InputFile> list_input_files(const fs::path& source) try {
+  if (fs::is_regular_file(source)) return {{source, source.filename()}};
+
+  std::vector<InputFile> files;
+  // Links to folders are not followed, so a cycle cannot trap the walk.
+  fs::recursive_directory_iterator walk(source);
+  for (; walk != fs::recursive_directory_iterator(); ++walk) {
+    std::error_code broken_link;
+    const std::string name = walk->path().filename();
+    if (const auto stored = detail::EntryName::parse(name); stored && stored->is_placeholder)
+      continue;
+    if (name.starts_with('.')) {
+      walk.disable_recursion_pending();
+    } else if (walk->is_regular_file(broken_link)) {
+      files.push_back({walk->path(), walk->path().lexically_relative(source)});
+    }
+  }
+  std::ranges::sort(files, {}, &InputFile::name);
+  return files;
+} catch (const fs::filesystem_error& error) {
+  throw UsageError(
+      fmt::format("cannot read the inputs in {}: {}; give -i a readable file or folder",
+                  quoted(source.native()), error.code().message()));
+}
+
+std::string usual_extension(const std::vector<InputFile>& files) {
+  constexpr std::size_t longest_extension = 12;
+  std::map<std::string, std::size_t> counts;
+  for (const InputFile& file : files) {
+    // Of a queue's names, only those of its seeds tell.
+    const auto stored = detail::EntryName::parse(file.path.filename().native());
+    if (stored && !stored->is_seed) continue;
+    std::string extension = file.path.extension();
+    extension.erase(0, 1);
+    const bool plain = extension.size() <= longest_extension &&
+                       std::ranges::all_of(extension, [](unsigned char c) { return isalnum(c); });
+    ++counts[plain ? extension : ""];
+  }
+  const auto most = std::ranges::max_element(counts, {}, [](auto& each) { return each.second; });
+  return most == counts.end() ? "" : most->first;
+}
+
+}  // namespace braid

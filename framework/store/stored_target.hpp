@@ -1,0 +1,37 @@
+// The file target.json: all that it takes to run a campaign's inputs again
+// (docs/reference/formats.md).
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <braid/framework/settings.hpp>
+
+namespace braid::detail {
+
+struct StoredTarget {
+  Target target;
+  std::string launch_directory;  // What its relative paths start from.
+  std::uint64_t program_hash = 0;
+  bool is_harness = false;  // The fuzzer is the program, so the command is one that runs a file.
+
+  // For a libFuzzer harness, whose command has been its name and its own arguments.
+  void make_harness_run_a_file();
+  // The target as the campaign itself had it.
+  [[nodiscard]] Target as_fuzzed() const;
+
+  [[nodiscard]] std::string encode() const;
+
+  // The target for a command line that names no program, valid in the current directory. What
+  // `given` sets replaces what is stored, but variables and writable folders add up.
+  [[nodiscard]] Target overridden_by(const Target& given) const;
+
+  // Nothing if the text is damaged.
+  [[nodiscard]] static std::optional<StoredTarget> decode(std::string_view text);
+};
+
+// The content_hash of a program's file, or 0 if that cannot be read.
+[[nodiscard]] std::uint64_t hash_of_program(const std::string& path);
+
+}  // namespace braid::detail

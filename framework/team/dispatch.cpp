@@ -1,0 +1,75 @@
+#include <braid/framework/team/dispatch.hpp>
+
+#include <sys/socket.h>
+
+#include <array>
+#include <system_error>
+
+namespace braid::detail {
+namespace {
+
+// These keep a dispatch within the kernel's limit for one message.
+constexpr std::size_t longest_text = 32 << 10;
+constexpr std::size_t most_crash_groups = 16 << 10;
+
+template <class Element>
+void persist_each(Archive& archive, std::vector<Element>& elements, auto&& persist_one) {
+  std::size_t size = elements.size();
+  archive(size);
+  elements.resize(size);
+  for (Element& element : elements) persist_one(element);
+}
+
+}  // namespace
+
+void Dispatch::persist(Archive& archive) {
+  Totals& totals = status.totals;
+  archive(kind, text, session_execs, exhausted);
+  archive(totals.seconds, totals.execs, totals.cycles, totals.cycles_without_finds,
+          totals.last_find, totals.last_crash, totals.last_hang);
+  archive(status.fuzzer, status.command, status.execs_per_second, status.final, status.entries,
+          status.pending, status.favoured, status.pending_favoured, status.current_entry,
+          status.max_depth, status.crashes, status.crash_groups, status.hangs, status.flaky,
+          status.edges, status.known_edges, status.unstable_edges);
+  Finding& first = status.first_finding;
+  archive(status.out_of_memory, status.open_findings, first.kind, first.signal, first.status,
+          first.in_child);
+  persist_each(archive, status.facts, [&](auto& fact) { archive(fact.first, fact.second); });
+  persist_each(archive, status.stages, [&](auto& stage) {
+    Effort& effort = stage.second;
+    archive(stage.first, effort.execs, effort.finds, effort.paths, effort.work, effort.seconds);
+  });
+}
+
+std::pair<DispatchSocket, DispatchSocket> DispatchSocket::make_pair() {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot start another instance");
+  }
+  return {DispatchSocket(ends[0]), DispatchSocket(ends[1])};
+}
+
+void DispatchSocket::send(Dispatch dispatch) const {
+  dispatch.text.resize(std::min(dispatch.text.size(), longest_text));
+  if (auto& groups = dispatch.status.crash_groups) {
+    groups->resize(std::min(groups->size(), most_crash_groups));
+  }
+  const bool passing = dispatch.kind == Dispatch::Kind::status && !dispatch.status.final;
+  const Bytes bytes = Archive::save(dispatch);
+  // If the supervisor has gone, this process is about to.
+  TEMP_FAILURE_RETRY(
+      ::send(fd_.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL | (passing ? MSG_DONTWAIT : 0)));
+}
+
+std::optional<Dispatch> DispatchSocket::receive() {
+  const ssize_t size = recv(fd_.get(), nullptr, 0, MSG_DONTWAIT | MSG_PEEK | MSG_TRUNC);
+  if (size == 0) fd_ = {};
+  if (size <= 0) return std::nullopt;
+  Bytes bytes(static_cast<std::size_t>(size));
+  Dispatch dispatch;
+  const bool whole = recv(fd_.get(), bytes.data(), bytes.size(), MSG_DONTWAIT) == size &&
+                     Archive::load(bytes, dispatch);
+  return whole ? std::optional(std::move(dispatch)) : std::nullopt;
+}
+
+}  // namespace braid::detail

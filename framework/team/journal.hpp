@@ -1,0 +1,77 @@
+// The file `journal`, through which the instances of a campaign divide their work and tell each
+// other of their finds (docs/reference/formats.md).
+//
+// Each instance appends lines, and replays all lines in the order in which the kernel has put them.
+// So all agree on who was first without a lock, and one that dies holds nobody up.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include <braid/base/files.hpp>
+#include <braid/framework/team/team.hpp>
+
+namespace braid::detail {
+
+class Journal {
+ public:
+  // Of another instance: a new file of its queue, or without a name, that there may be any.
+  struct News {
+    Member member = 0;
+    std::string file_name;
+  };
+
+  static constexpr std::string_view file_name = "journal";
+
+  // Rewrites the file without what no longer matters. No instance may have it open. Returns false
+  // if it was damaged.
+  static bool tidy(const std::filesystem::path& folder);
+
+  Journal(const std::filesystem::path& folder, Member self, Member team_size);
+
+  // Whether this instance is the one that runs the stage on the entry with this hash. The first to
+  // ask is, for as long as the team is large enough to include it.
+  [[nodiscard]] bool claim(std::string_view stage, std::uint64_t hash);
+  // As `claim`, but true only once.
+  [[nodiscard]] bool claim_once(std::string_view stage, std::uint64_t hash);
+  // An entry's input is about to be replaced, and it remains the same entry.
+  void equate(std::uint64_t new_hash, std::uint64_t old_hash);
+  // Makes void the claims of this instance, or of all.
+  void forget_own();
+  void forget_all();
+
+  void announce(std::string_view entry_name);
+  void announce_all();
+  // Since the last call, or the opening.
+  [[nodiscard]] std::vector<News> news();
+
+ private:
+  struct Claim {
+    Member owner = 0;
+    bool spent = false;
+  };
+
+  void append(const std::string& line);
+  void catch_up();
+  [[nodiscard]] bool replay(const std::string& line);
+  [[nodiscard]] Claim claim_on(std::string_view stage, std::uint64_t hash) const;
+  std::uint64_t settle_identity(std::uint64_t hash);
+
+  std::filesystem::path path_;
+  UniqueFd file_;
+  Member self_;
+  Member team_size_;
+  off_t replayed_ = 0;
+  std::string partial_line_;
+  std::unordered_map<std::uint64_t, std::uint64_t> identities_;  // The first hash, by any later.
+  std::map<std::string, std::unordered_map<std::uint64_t, Claim>, std::less<>> claims_;
+  std::vector<News> news_;
+  bool damaged_ = false;
+};
+
+}  // namespace braid::detail

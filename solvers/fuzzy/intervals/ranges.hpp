@@ -1,0 +1,53 @@
+// The range analysis: which values each input byte, and any other term, can take on the path.
+//
+// The paper keeps intervals for input groups that are compared with constants. Here a condition's
+// bound is pushed down through every operator that allows it, and is kept for every term on the
+// way, so a pinned address also decides each later branch that is computed from that address.
+#pragma once
+
+#include <braid/solvers/expr/pool.hpp>
+#include <braid/solvers/expr/sparse_map.hpp>
+#include <braid/solvers/fuzzy/byte_set.hpp>
+#include <braid/solvers/fuzzy/intervals/transfer.hpp>
+
+namespace braid::solvers {
+
+class Ranges {
+ public:
+  // Learns from the path. Not to be called while anything is supposed.
+  void assume(Expr condition) { narrow(condition, WrappedInterval::of(1, 1), true); }
+  void assume(Expr input, const ByteSet& values);
+
+  // Learns from a goal, until `forget`. Returns false if it contradicts what is known.
+  [[nodiscard]] bool suppose(Expr condition) {
+    return narrow(condition, WrappedInterval::of(1, 1), false);
+  }
+  void forget();
+  void clear();
+
+  [[nodiscard]] WrappedInterval of(Expr e);
+  [[nodiscard]] const ByteSet& values_of(std::uint32_t byte) const {
+    static constexpr ByteSet any = ByteSet::full();
+    if (const ByteSet* supposed = current_.bytes.find(byte)) return *supposed;
+    return proven_.bytes.contains(byte) ? proven_.bytes.at(byte) : any;
+  }
+
+ private:
+  struct Layer {
+    detail::SparseMap<WrappedInterval> terms;
+    detail::SparseMap<ByteSet> bytes;
+  };
+
+  bool narrow(Expr root, const WrappedInterval& bound, bool proven);
+  bool narrow_byte(Expr input, ByteSet values, bool proven);
+  void record(Expr e, const WrappedInterval& range, bool proven);
+  [[nodiscard]] detail::OperandRanges operands_of(Expr e);
+  [[nodiscard]] WrappedInterval compute(Expr e);
+
+  Layer proven_;
+  // What is supposed, and each range computed since the last `forget`. Knowledge only grows
+  // meanwhile, so a range that is out of date is merely too wide.
+  Layer current_;
+};
+
+}  // namespace braid::solvers

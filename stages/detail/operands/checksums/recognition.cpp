@@ -1,0 +1,185 @@
+#include <algorithm>
+#include <functional>
+#include <numeric>
+#include <unordered_set>
+
+#include <braid/observers/call_text.hpp>
+#include <braid/stages/detail/operands/alignment.hpp>
+#include <braid/stages/detail/operands/checksums/checksums.hpp>
+#include <braid/stages/detail/operands/field_finder.hpp>
+#include <braid/stages/detail/operands/numbers/numerals.hpp>
+#include <braid/stages/influence.hpp>
+
+namespace braid::operands {
+namespace {
+
+// More than a number has, such as a length that another one must match.
+constexpr std::size_t fewest_summed_bytes = 5;
+constexpr std::size_t max_runs = 48;
+constexpr std::size_t shortest_digest = 4;
+
+// A guess at a checksum, from one execution of its site.
+struct Suspect {
+  Checksum checksum;
+  std::size_t occurrence;
+  ByteView input;
+  Check check;
+};
+
+class Trial {
+ public:
+  Trial(Suspect& suspect, const Runner& runner, Random& random)
+      : suspect_(suspect), runner_(runner), random_(random) {}
+
+  bool convicts() {
+    // A check that passes is spoilt instead. Either way, only the stored side may change.
+    Check swapped = suspect_.check;
+    if (swapped.passes()) swapped.computed.back() = swapped.computed.back() == '1' ? '2' : '1';
+    for (const Patch& repair : suspect_.checksum.repairs(suspect_.input, swapped)) {
+      const std::optional<Check> now = check_of(repair.applied_to(suspect_.input));
+      if (!now || now->computed != suspect_.check.computed ||
+          now->passes() == suspect_.check.passes()) {
+        continue;
+      }
+      suspect_.checksum.remember(repair, suspect_.input.size());
+      return sums_many_bytes(repair);
+    }
+    return false;
+  }
+
+ private:
+  std::optional<Check> check_of(const Bytes& input) {
+    const bool is_call = suspect_.checksum.form == Checksum::Form::block;
+    std::vector<Check> checks =
+        suspect_.checksum.checks_in(is_call ? runner_.log_with_calls(input) : runner_.log(input));
+    if (suspect_.occurrence >= checks.size()) return std::nullopt;
+    return std::move(checks[suspect_.occurrence]);
+  }
+
+  bool sums_many_bytes(const Patch& field) {
+    const Bytes input(suspect_.input.begin(), suspect_.input.end());
+    const auto change = [&](std::size_t offset) {
+      const bool stored = offset - field.offset < field.replaced;
+      return static_cast<std::uint8_t>(input[offset] ^ (stored ? 0 : random_.between(1, 0xff)));
+    };
+    const auto effect = [&](const Bytes& changed) {
+      const std::optional<Check> now = check_of(changed);
+      if (!now) return Effect::not_reached;
+      return differs(now->computed) ? Effect::changed : Effect::none;
+    };
+    return influences(input, {fewest_summed_bytes, max_runs, change, effect}, random_).size() ==
+           fewest_summed_bytes;
+  }
+
+  // The call may be one of memcpy, and the block a copy of the input. A digest changes all over.
+  [[nodiscard]] bool differs(const Bytes& computed) const {
+    const Bytes& before = suspect_.check.computed;
+    if (suspect_.checksum.form != Checksum::Form::block || computed.size() != before.size()) {
+      return computed != before;
+    }
+    return std::transform_reduce(before.begin(), before.end(), computed.begin(), 0, std::plus{},
+                                 std::not_equal_to{}) > 1;
+  }
+
+  Suspect& suspect_;
+  const Runner& runner_;
+  Random& random_;
+};
+
+// Either the check fails, and colourisation has changed what was computed, or it passes with a
+// value that is no small number.
+std::vector<Suspect> suspects_in_comparison(const Aligned& pair, const Evidence& evidence,
+                                            const FieldFinder& fields,
+                                            const NumeralIndex& numerals) {
+  const Comparison& one = *pair.one;
+  std::vector<Suspect> suspects;
+  for (const Side side : {&Comparison::left, &Comparison::right}) {
+    const bool passes = one.left == one.right && pair.other->left == pair.other->right;
+    if (passes ? one.left <= 0xff : !pair.varies(opposite(side))) continue;
+    const auto suspect = [&](Checksum checksum, ByteView input, const Comparison& seen) {
+      checksum.site = one.site;
+      checksum.stored_is_left = side == &Comparison::left;
+      suspects.push_back(
+          {checksum, pair.occurrence, input, checksum.checks_in({{&seen, 1}, {}})[0]});
+    };
+    for (const Field field :
+         fields.find({one.*side, pair.other->*side, pair.other->*opposite(side), one.width})) {
+      if (!passes && !pair.varies(side)) break;
+      suspect({.size = field.size,
+               .order = field.order,
+               .ends = {static_cast<std::int64_t>(field.end())}},
+              evidence.coloured.input, *pair.other);
+    }
+    for (const Numeral& numeral : numerals.integers(one.*side, one.width)) {
+      if (numeral.size < 2) continue;
+      suspect({.form = Checksum::Form::numeral,
+               .base = numeral.base,
+               .ends = {static_cast<std::int64_t>(numeral.offset + numeral.size)}},
+              evidence.plain.input, one);
+    }
+  }
+  return suspects;
+}
+
+// Most calls that take a stretch of the input are given a structure or a blank buffer with it.
+bool looks_random(const Bytes& block) {
+  const std::unordered_set<std::uint8_t> values(block.begin(), block.end());
+  return values.size() >= std::min<std::size_t>(block.size(), 16) / 2 &&
+         std::ranges::count(block, 0) <= 1 + std::ssize(block) / 16;
+}
+
+// Then it is what an earlier call has copied.
+bool shares_a_stretch(ByteView block, ByteView input) {
+  for (; block.size() >= shortest_digest; block = block.subspan(shortest_digest)) {
+    if (!std::ranges::search(input, block.first(shortest_digest)).empty()) return true;
+  }
+  return false;
+}
+
+std::vector<Suspect> suspects_in_call(const CallOperands& call, ByteView input) {
+  if (call.left.constant || call.right.constant) return {};
+  std::vector<Suspect> suspects;
+  for (const bool stored_is_left : {true, false}) {
+    // That of memcmp, or else of a digest that has been printed for strcmp.
+    const std::size_t size = call.third_argument - 1 < CallOperands::capacity
+                                 ? call.third_argument
+                                 : text_in(stored_is_left ? call.right : call.left).size();
+    const Checksum checksum{call.site, stored_is_left, Checksum::Form::block, size};
+    const Check check = checksum.checks_in({{}, {&call, 1}})[0];
+    if (size < shortest_digest || check.stored.size() != check.computed.size() ||
+        !looks_random(check.computed) || checksum.repairs(input, check).empty() ||
+        (!check.passes() && shares_a_stretch(check.computed, input))) {
+      continue;
+    }
+    suspects.push_back({checksum, 0, input, check});
+  }
+  return suspects;
+}
+
+}  // namespace
+
+void recognise_checksums(const Evidence& evidence, Checksums& checksums, const Runner& runner,
+                         Random& random) {
+  const auto judge = [&](std::vector<Suspect> suspects) {
+    if (suspects.empty()) return;
+    const CodeLocation site = suspects.front().checksum.site;
+    if (checksums.knows(site) || !runner.admit({site, suspects.front().check.passes()})) return;
+    for (Suspect& suspect : suspects) {
+      if (Trial(suspect, runner, random).convicts()) return checksums.add(suspect.checksum);
+    }
+  };
+
+  const FieldFinder fields(evidence.plain.input, evidence.coloured.input);
+  const NumeralIndex numerals(evidence.plain.input);
+  for (const Aligned& pair : align(evidence.plain.comparisons, evidence.coloured.comparisons)) {
+    if (pair.is_first_or_last() && pair.one->relation == Relation::equality) {
+      judge(suspects_in_comparison(pair, evidence, fields, numerals));
+    }
+  }
+  std::unordered_set<CodeLocation> seen;
+  for (const CallOperands& call : evidence.calls) {
+    if (seen.insert(call.site).second) judge(suspects_in_call(call, evidence.coloured.input));
+  }
+}
+
+}  // namespace braid::operands

@@ -1,0 +1,95 @@
+#include <cmath>
+#include <unordered_set>
+#include <utility>
+
+#include <braid/stages/detail/operands/alignment.hpp>
+#include <braid/stages/detail/operands/field_finder.hpp>
+#include <braid/stages/detail/operands/floats.hpp>
+#include <braid/stages/detail/operands/patch.hpp>
+
+namespace braid::operands {
+namespace {
+
+// Bounds the search on a long trace, which mostly repeats itself.
+constexpr std::size_t max_distinct_comparisons = 8192;
+
+Patch patch(Field field, std::uint64_t value, bool is_token = false) {
+  Patch patch{std::exchange(field.offset, 0), field.size, Bytes(field.size), is_token};
+  field.write(patch.bytes, value);
+  return patch;
+}
+
+void add_integer_patches(std::vector<Patch>& patches, const FieldFinder& finder, Operand operand,
+                         bool equality, bool wanted_is_constant) {
+  for (const Field field : finder.find(operand)) {
+    // Havoc finds single bytes, and small numbers, by itself.
+    const bool is_token = equality && wanted_is_constant && !fits(operand.wanted, 1, operand.width);
+    patches.push_back(patch(field, operand.wanted, is_token));
+    if (equality) continue;
+    patches.push_back(patch(field, operand.wanted + 1));
+    patches.push_back(patch(field, operand.wanted - 1));
+  }
+}
+
+// The input may hold a number of either width, whatever the comparison's, or an integer.
+void add_float_patches(std::vector<Patch>& patches, const FieldFinder& finder, Operand operand) {
+  const double plain = real_of(operand.plain, operand.width);
+  const double coloured = real_of(operand.coloured, operand.width);
+  const double wanted = real_of(operand.wanted, operand.width);
+  if (std::isnan(wanted)) return;
+  for (const std::size_t width : {sizeof(float), sizeof(double)}) {
+    const std::uint64_t bits = bits_of(coloured, width);
+    for (const Field field :
+         finder.find({bits_of(plain, width), bits, mask_of(width) / 2, width})) {
+      for (const int step : {0, 1, -1}) {
+        patches.push_back(
+            patch(field, bits_of(real_at(rank_of(wanted, width) + step, width), width)));
+      }
+    }
+  }
+
+  const auto in_range = [](double real) { return std::abs(real) < 0x1p63; };
+  const auto whole = [&](double real) { return in_range(real) && std::trunc(real) == real; };
+  if (!whole(plain) || !whole(coloured) || !in_range(wanted)) return;
+  const auto integer = [](double real) {
+    return static_cast<std::uint64_t>(static_cast<std::int64_t>(real));
+  };
+  add_integer_patches(patches, finder,
+                      {integer(plain), integer(coloured), integer(wanted), Field::largest_size},
+                      false, false);
+}
+
+}  // namespace
+
+std::vector<Proposal> integer_patches(Traced plain, Traced coloured) {
+  const FieldFinder finder(plain.input, coloured.input);
+  std::vector<Proposal> proposals;
+  std::unordered_set<std::uint64_t> seen;
+  for (const Aligned& pair : align(plain.comparisons, coloured.comparisons)) {
+    const Comparison& one = *pair.one;
+    const Comparison& other = *pair.other;
+    const bool equality = one.relation == Relation::equality;
+    if ((equality && one.left == one.right) || one.relation == Relation::truncation) continue;
+    if (!seen.insert(mix(mix(one.site, other.left ^ other.right), mix(one.left, one.right)))
+             .second) {
+      continue;
+    }
+    for (const Side side : {&Comparison::left, &Comparison::right}) {
+      // A side that colourisation left alone, while the other changed, is the constant.
+      const bool wanted_is_constant = !pair.varies(opposite(side));
+      if (!pair.varies(side) && !wanted_is_constant) continue;
+      const Operand operand{one.*side, other.*side, one.*opposite(side), one.width};
+      std::vector<Patch> patches;
+      if (one.of_integers()) {
+        add_integer_patches(patches, finder, operand, equality, wanted_is_constant);
+      } else {
+        add_float_patches(patches, finder, operand);
+      }
+      if (!patches.empty()) proposals.push_back({{one.site, operand.wanted}, std::move(patches)});
+    }
+    if (seen.size() == max_distinct_comparisons) break;
+  }
+  return proposals;
+}
+
+}  // namespace braid::operands

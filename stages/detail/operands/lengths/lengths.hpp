@@ -1,0 +1,23 @@
+// Solves comparisons with the size of the input, or of a part of it: what is left, what a read has
+// returned, how long a string is. It resizes the input a little, and sees which operands follow.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include <braid/stages/detail/operands/patch.hpp>
+#include <braid/stages/detail/operands/runner.hpp>
+
+namespace braid::operands {
+
+struct SizeLimits {
+  std::size_t fixed = 0;  // Bytes at the start that must stay where they are.
+  std::size_t largest = 0;
+};
+
+// Submits inputs of the sizes that comparisons ask for, and keeps up a field that states the size.
+// Each of `patches` that changes what may be a length is tried again with an input to match.
+void fit_lengths(ByteView plain, Traced coloured, std::span<const Patch> patches, SizeLimits limits,
+                 const Runner& runner);
+
+}  // namespace braid::operands

@@ -1,0 +1,56 @@
+// Numbers that an input spells out in digits.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <braid/base/bytes.hpp>
+
+namespace braid::operands {
+
+inline constexpr unsigned octal = 8;
+inline constexpr unsigned decimal = 10;
+inline constexpr unsigned hexadecimal = 16;
+
+[[nodiscard]] bool is_digit(std::uint8_t byte, unsigned base = decimal);
+
+// In lower case, without a prefix.
+[[nodiscard]] std::string spell(std::uint64_t value, unsigned base);
+[[nodiscard]] std::string spell_signed(std::int64_t value, unsigned base);
+// The shortest text that gives this float or double, with an exponent only if it is extreme.
+[[nodiscard]] std::string spell_real(double value, std::size_t width);
+
+struct Numeral {
+  std::uint64_t value = 0;  // In two's complement, or the bits of a double.
+  std::size_t offset = 0;
+  std::size_t size = 0;  // With its minus sign.
+  unsigned base = decimal;
+  bool whole = true;  // No digit adjoins it.
+};
+
+// The numeral that `text` has at this offset.
+[[nodiscard]] std::optional<Numeral> integer_at(ByteView text, std::size_t offset, unsigned base);
+[[nodiscard]] std::optional<Numeral> real_in(ByteView text, std::size_t offset);
+
+class NumeralIndex {
+ public:
+  // A shorter numeral equals an operand by chance too often.
+  static constexpr std::size_t distinctive_size = 3;
+
+  explicit NumeralIndex(ByteView text);
+
+  // Whole numerals, or else the longest parts of numerals, since a field may have a fixed width.
+  // None if it is a common value.
+  [[nodiscard]] std::vector<Numeral> integers(std::uint64_t value, std::size_t width) const;
+  [[nodiscard]] std::vector<Numeral> reals(double value) const;
+
+ private:
+  void add_parts(ByteView text, Numeral whole);
+
+  std::vector<Numeral> integers_;  // By value.
+  std::vector<Numeral> reals_;     // Those with a fraction or an exponent.
+};
+
+}  // namespace braid::operands

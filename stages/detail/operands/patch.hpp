@@ -1,0 +1,50 @@
+// Edits that would make a comparison come out the other way, and how they are found.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include <braid/base/bytes.hpp>
+#include <braid/base/random.hpp>
+#include <braid/base/records/comparison.hpp>
+#include <braid/stages/frontier.hpp>
+
+namespace braid::operands {
+
+struct Patch {
+  std::size_t offset = 0;
+  std::size_t replaced = 0;  // How many bytes make way.
+  Bytes bytes;
+  bool is_token = false;  // The bytes are a constant of the target's, and worth remembering.
+
+  // Grows the input if the patch runs past its end.
+  [[nodiscard]] Bytes applied_to(ByteView input) const;
+};
+
+// The patches that aim at one goal.
+struct Proposal {
+  Goal goal;
+  std::vector<Patch> patches;
+};
+
+// The patches of the proposals that the frontier admits, each once, in random order of proposal.
+// Stops at about `count`.
+[[nodiscard]] std::vector<Patch> choose(std::vector<Proposal> proposals, std::size_t count,
+                                        Frontier& frontier, Backoff backoff, Random& random);
+
+// An input and its comparisons.
+struct Traced {
+  ByteView input;
+  std::span<const Comparison> comparisons;
+};
+
+// Where an operand is in the input, in either byte order and perhaps narrower, proposes the other
+// operand in its place. It must be there in both runs, which rules out most coincidences.
+[[nodiscard]] std::vector<Proposal> integer_patches(Traced plain, Traced coloured);
+
+// Likewise for what the arguments of a call point to, as strings and as blocks of memory.
+[[nodiscard]] std::vector<Proposal> call_patches(ByteView input,
+                                                 std::span<const CallOperands> calls);
+
+}  // namespace braid::operands

@@ -1,0 +1,28 @@
+// Finds bytes that an operand depends on, by changing ever smaller stretches of the input.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include <braid/base/bytes.hpp>
+#include <braid/base/random.hpp>
+
+namespace braid::operands {
+
+enum class Effect : std::uint8_t { none, changed, not_reached };
+
+struct InfluenceSearch {
+  std::size_t wanted = 1;  // How many bytes are enough.
+  std::size_t max_runs = 0;
+  // The byte to put in the place of the one at this offset.
+  std::function<std::uint8_t(std::size_t)> change;
+  std::function<Effect(const Bytes&)> effect;  // Makes one run.
+};
+
+// Offsets, each of which changes the operand on its own. A constant takes one run, if the
+// comparison is reached at all.
+[[nodiscard]] std::vector<std::size_t> influences(const Bytes& input, const InfluenceSearch& search,
+                                                  Random& random);
+
+}  // namespace braid::operands

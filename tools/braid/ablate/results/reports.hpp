@@ -1,0 +1,17 @@
+// An analysis for programs, for a browser and for a terminal.
+#pragma once
+
+#include <string>
+
+#include "ablate/results/analysis.hpp"
+
+namespace braid::ablate {
+
+// results.json, and each of its tables as CSV.
+void write_data(const Analysis& analysis, const Provenance& provenance, const Store& store);
+
+[[nodiscard]] std::string page_of(const Analysis& analysis, const Provenance& provenance);
+
+[[nodiscard]] std::string summary_of(const Analysis& analysis);
+
+}  // namespace braid::ablate

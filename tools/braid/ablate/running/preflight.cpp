@@ -1,0 +1,230 @@
+#include "ablate/running/preflight.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include <fmt/format.h>
+
+#include <braid/base/error.hpp>
+#include <braid/base/files.hpp>
+#include <braid/base/progress_bar.hpp>
+#include <braid/base/random.hpp>
+#include <braid/base/text.hpp>
+#include <braid/executors/target/invocation.hpp>
+#include <braid/framework/store/stored_target.hpp>
+
+#include "ablate/running/launch.hpp"
+#include "ablate/running/measure.hpp"
+#include "ablate/running/rehearsal.hpp"
+
+namespace braid::ablate {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The line of a word that a complaint repeats: a value in quotes, or failing that a flag.
+Line blame(std::string_view complaint, std::initializer_list<std::span<const Word>> suspects,
+           Line otherwise) {
+  std::tuple<bool, std::size_t, Line> likeliest{false, 0, otherwise};
+  for (const std::span<const Word> words : suspects) {
+    for (const Word& word : words) {
+      for (const std::string& piece : split(word.text, "=,")) {
+        const bool is_value = !piece.starts_with('-');
+        if (complaint.find(is_value ? quoted(piece) : piece) == complaint.npos) continue;
+        likeliest = std::max(likeliest, {is_value, piece.size(), word.line});
+      }
+    }
+  }
+  return std::get<Line>(likeliest);
+}
+
+std::string hash_of(const std::string& path) {
+  return fmt::format("{:016x}", detail::hash_of_program(path));
+}
+
+std::vector<InputFile> check_seeds(const Subject& subject, Provenance::OfSubject& found) {
+  const auto& [path, line] = subject.seeds;
+  std::error_code error;
+  if (!path.empty() && !fs::exists(path, error)) {
+    throw Mistake(line,
+                  fmt::format("the seeds {} are not there; paths start from this file's folder",
+                              quoted(path)));
+  }
+  std::vector<InputFile> seeds = seeds_of(subject);
+  if (seeds.empty() && !path.empty()) {
+    throw Mistake(line, fmt::format("there are no seeds in {}; put a file there", quoted(path)));
+  }
+  std::uint64_t hash = 0;
+  for (const InputFile& seed : seeds) {
+    hash = mix(mix(hash, content_hash(view_of(seed.name))), detail::hash_of_program(seed.path));
+  }
+  found.seeds = seeds.size();
+  found.seeds_hash = fmt::format("{:016x}", hash);
+  return seeds;
+}
+
+SampleSeed check_subject(const Subject& subject, Provenance::OfSubject& found,
+                         const Interrupt& interrupt) try {
+  const std::vector<InputFile> seeds = check_seeds(subject, found);
+  Replayer replayer;
+  const Target target = target_of(subject, replayer);
+  if (interrupt.requested()) throw Stopped{};
+  replayer.start(target);
+
+  std::optional<SampleSeed> sample;
+  const auto try_seed = [&](SampleSeed seed) {
+    if (replayer.run(seed.contents).outcome == Outcome::exit) sample = std::move(seed);
+  };
+  if (seeds.empty())
+    try_seed({"", Bytes(std::min(target.argument_bytes() + Subject::default_seed_size,
+                                 target.max_len))});
+  for (auto seed = seeds.begin(); seed != seeds.end() && !sample; ++seed) {
+    const std::uintmax_t size = fs::file_size(seed->path);
+    if (size > 0 && size <= target.max_len)
+      try_seed({seed->path.filename(), read_file(seed->path, size)});
+  }
+  replayer.verify();
+  if (!sample) {
+    throw Mistake(std::max(subject.seeds.line, subject.command.front().line),
+                  "every seed is empty, too large, crashes or times out; give one on which the "
+                  "target exits");
+  }
+  found.has_fixed_input = !target.file.empty();
+  Words files = replayer.covered_files();
+  files.push_back(fs::weakly_canonical(detail::find_program(target)));
+  for (const std::string& file : files) found.files[file] = hash_of(file);
+  return *sample;
+} catch (const Mistake&) {
+  throw;
+} catch (const std::runtime_error& error) {
+  throw Mistake(blame(error.what(), {subject.flags, subject.measure, {&subject.seeds, 1}},
+                      subject.command.front().line),
+                error.what());
+}
+
+// Other files that a command names may be its output, so a change in them means nothing.
+void note_tools(const Launch& launch, const Subject& subject, FileHashes& tools,
+                FileHashes& known) {
+  const auto note = [&](const std::string& path) {
+    if (!known.contains(path)) known[path] = hash_of(path);
+    tools[path] = known[path];
+  };
+  note(launch.program);
+  for (std::size_t index = 1; index < launch.words.size(); ++index) {
+    const std::string& word = launch.words[index];
+    if (word == subject.command.front().text) continue;
+    const bool is_dictionary =
+        launch.words[index - 1] == "--dict" || launch.words[index - 1] == "-x";
+    std::error_code absent;
+    if (fs::is_regular_file(word, absent) && (is_dictionary || access(word.c_str(), X_OK) == 0)) {
+      note(word);
+    }
+  }
+}
+
+using Rehearsals = std::vector<std::pair<Trial, std::size_t>>;  // With the member to start.
+
+// Returns each of Braid's fuzzers on the first target, and one of them on each other target.
+Rehearsals check_commands(const Experiment& experiment, Provenance& provenance) {
+  Rehearsals rehearsals;
+  std::set<const Subject*> rehearsed;
+  FileHashes known;
+  for (const Trial& trial : trials_of(experiment)) {
+    if (trial.number > 1) break;
+    FileHashes& tools = provenance.tools[{trial.subject, trial.variant}];
+    for (std::size_t member = 0; member < trial.variant->members.size(); ++member) {
+      note_tools(launch_of(trial, member, {}), *trial.subject, tools, known);
+      if (trial.variant->members[member].braid_built &&
+          (rehearsed.insert(trial.subject).second || trial.subject == experiment.subjects.data())) {
+        rehearsals.emplace_back(trial, member);
+      }
+    }
+  }
+  return rehearsals;
+}
+
+void check_counters(const Experiment& experiment, const std::set<std::string>& known) {
+  // What another command counts is known only once it has run.
+  for (const Variant& variant : experiment.variants) {
+    if (!std::ranges::all_of(variant.members, &Member::braid_built)) return;
+  }
+  for (const Word& counter : experiment.counters) {
+    if (known.contains(counter.text)) continue;
+    throw Mistake(counter.line,
+                  fmt::format("no fuzzer's stats.json has a counter {}; {}", quoted(counter.text),
+                              suggestion(counter.text, {known.begin(), known.end()})));
+  }
+}
+
+std::string describe(const Member& member) {
+  return fmt::format("{} {} {}", join_words(texts_of(member.words)),
+                     join_words(texts_of(member.environment)), member.after.text);
+}
+
+}  // namespace
+
+Setup Provenance::setup_of(const Trial& trial) const {
+  const Subject& subject = *trial.subject;
+  Setup setup = {{"the budget", trial.experiment->budget.text()},
+                 {"the random seed", std::to_string(trial.seed())},
+                 {"the environment", join_words(trial.experiment->environment)},
+                 {"the target's command", join_words(texts_of(subject.command))},
+                 {"the target's flags", join_words(texts_of(subject.flags))},
+                 {"the measure's flags", join_words(texts_of(subject.measure))},
+                 {"the seeds", subjects.at(&subject).seeds_hash}};
+  for (const Member& member : trial.variant->members) {
+    setup["the variant's commands"] += describe(member) + ";";
+    for (const auto& [name, words] : subject.vars) {
+      if (member.uses(name)) setup["the value of {" + name + "}"] = join_words(words);
+    }
+  }
+  // By name alone, so that an experiment can be moved.
+  for (const FileHashes* files :
+       {&subjects.at(&subject).files, &tools.at({&subject, trial.variant})}) {
+    for (const auto& [path, hash] : *files) {
+      setup["the file " + quoted(fs::path(path).filename().native())] += hash;
+    }
+  }
+  return setup;
+}
+
+FileHashes Provenance::tools_of(const Variant& variant) const {
+  FileHashes all;
+  for (const auto& [subject, found] : subjects) {
+    const FileHashes& files = tools.at({subject, &variant});
+    all.insert(files.begin(), files.end());
+  }
+  return all;
+}
+
+Provenance preflight(const Experiment& experiment, const Interrupt& interrupt) {
+  Provenance provenance;
+  const Rehearsals rehearsals = check_commands(experiment, provenance);
+  std::map<const Subject*, SampleSeed> samples;
+  for (const Subject& subject : experiment.subjects) {
+    samples[&subject] = check_subject(subject, provenance.subjects[&subject], interrupt);
+  }
+
+  std::set<std::string> counters;
+  ProgressBar progress("checking", rehearsals.size());
+  for (const auto& [trial, member] : rehearsals) {
+    const Result result = rehearse(trial, member, samples.at(trial.subject), interrupt);
+    if (!result.counts()) {
+      const std::vector<Word>& words = trial.variant->members[member].words;
+      throw Mistake(
+          blame(result.failure, {std::span(words).subspan(1), trial.subject->flags},
+                words.front().line),
+          fmt::format("the variant {} cannot start on {}: {}", quoted(trial.variant->name.text),
+                      quoted(trial.subject->name.text), result.failure));
+    }
+    provenance.versions[trial.variant].insert(result.versions.begin(), result.versions.end());
+    for (const auto& [name, value] : result.counters) counters.insert(name);
+    progress.advance();
+  }
+  check_counters(experiment, counters);
+  return provenance;
+}
+
+}  // namespace braid::ablate
