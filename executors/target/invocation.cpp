@@ -8,8 +8,8 @@
 #include <fmt/format.h>
 
 #include <braid/base/error.hpp>
+#include <braid/base/sysroot.hpp>
 #include <braid/base/text.hpp>
-#include <braid/emulator/protocol/sysroot.hpp>
 #include <braid/framework/command_line/environment.hpp>
 
 namespace braid::detail {
@@ -20,7 +20,7 @@ namespace fs = std::filesystem;
 constexpr std::string_view input_marker = "@@";
 
 // A path of the host's that leads into the root, or else the target's own name for a file there.
-std::optional<std::string> look_up_in(const protocol::Sysroot& root, const std::string& name) {
+std::optional<std::string> look_up_in(const Sysroot& root, const std::string& name) {
   std::error_code ignored;
   std::vector<std::string> candidates = {name};
   if (name.find('/') == std::string::npos) {
@@ -41,8 +41,7 @@ std::optional<std::string> look_up_in(const protocol::Sysroot& root, const std::
   return std::nullopt;
 }
 
-std::string look_up(const std::string& name, const protocol::Sysroot& root,
-                    const std::string& search_path) {
+std::string look_up(const std::string& name, const Sysroot& root, const std::string& search_path) {
   if (const auto found = root.folder.empty() ? std::nullopt : look_up_in(root, name)) return *found;
   if (name.find('/') != std::string::npos) return name;
   std::error_code ignored;
@@ -116,7 +115,7 @@ std::string find_program(const Target& target) {
   }
   // A stored campaign's program is the one that its own PATH led to.
   const Environment base{target.base_environment.value_or(base_environment())};
-  std::string program = look_up(target.command.front(), protocol::Sysroot::at(target.sysroot),
+  std::string program = look_up(target.command.front(), Sysroot::at(target.sysroot),
                                 base.get("PATH").value_or("/usr/bin:/bin"));
   std::error_code error;
   if (!fs::exists(program, error)) refuse(program, "does not exist; check its path");

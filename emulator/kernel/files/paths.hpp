@@ -4,8 +4,8 @@
 
 #include <map>
 
+#include <braid/base/sysroot.hpp>
 #include <braid/emulator/kernel/syscall_table.hpp>
-#include <braid/emulator/protocol/sysroot.hpp>
 
 namespace braid::runtime {
 
@@ -40,7 +40,7 @@ class Paths {
  private:
   [[nodiscard]] Answer resolve_socket(Syscall& call);
 
-  protocol::Sysroot root_;
+  Sysroot root_;
   bool sealed_;
   bool remembering_ = true;
   std::string loader_;

@@ -36,11 +36,11 @@ std::string_view cpu_name(const Elf32_Ehdr& header) {
   }
 }
 
-void check_loader(const std::string& program, const std::string& loader, protocol::Sysroot root) {
+void check_loader(const std::string& program, const std::string& loader, Sysroot root) {
   const bool named_root = !root.folder.empty();
   root.adopt_cross_libraries(loader);
   if (access(root.resolve(loader, true).value_or("").c_str(), F_OK) == 0) return;
-  const protocol::CrossLibraries* libraries = protocol::cross_libraries_for(loader);
+  const CrossLibraries* libraries = cross_libraries_for(loader);
   refuse(program,
          named_root
              ? fmt::format("needs the loader {}, which is not in {}; give --sysroot the folder "
@@ -52,8 +52,7 @@ void check_loader(const std::string& program, const std::string& loader, protoco
 }
 
 template <class Header, class Segment>
-void check_segments(const std::string& program, int fd, const protocol::Sysroot& root,
-                    bool check_heap) {
+void check_segments(const std::string& program, int fd, const Sysroot& root, bool check_heap) {
   Header header{};
   if (pread(fd, &header, sizeof header, 0) != sizeof header) refuse(program, truncated);
   if (header.e_entry == 0 || (header.e_type != ET_EXEC && header.e_type != ET_DYN)) {
@@ -85,7 +84,7 @@ void check_segments(const std::string& program, int fd, const protocol::Sysroot&
   }
 }
 
-const protocol::GuestCpu* check_program(const std::string& program, const protocol::Sysroot& root,
+const protocol::GuestCpu* check_program(const std::string& program, const Sysroot& root,
                                         bool check_heap) {
   const UniqueFd fd(open(program.c_str(), O_RDONLY | O_CLOEXEC));
   if (!fd) refuse(program, "cannot be read; chmod +r it");

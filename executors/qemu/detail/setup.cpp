@@ -62,7 +62,7 @@ Emulator::Setup make_setup(const Session& session, const Scratch& scratch, bool 
   protocol::Config& config = setup.config;
   config.input_path.set(scratch.input().native());
   config.scratch.set(scratch.root().native());
-  const protocol::Sysroot root = sysroot_for(target, plan.launch.program);
+  const Sysroot root = sysroot_for(target, plan.launch.program);
   config.sysroot.set(root.folder);
   config.shared_paths.set(fmt::to_string(fmt::join(root.shared, "\n")));
   config.always_fork = always_fork;

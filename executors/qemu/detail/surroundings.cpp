@@ -28,8 +28,8 @@ std::vector<std::string> named_paths(const Target& target) {
 
 }  // namespace
 
-protocol::Sysroot sysroot_for(const Target& target, const std::string& program) {
-  protocol::Sysroot root = protocol::Sysroot::at(target.sysroot);
+Sysroot sysroot_for(const Target& target, const std::string& program) {
+  Sysroot root = Sysroot::at(target.sysroot);
   std::error_code ignored;
   const bool holds_program = root.inside(program).has_value();
   if (root.folder.empty() || !(holds_program || fs::is_directory(root.folder + "/etc", ignored))) {

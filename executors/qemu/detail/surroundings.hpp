@@ -1,13 +1,13 @@
 // Decides how much of the host a target can see from within --sysroot.
 #pragma once
 
-#include <braid/emulator/protocol/sysroot.hpp>
+#include <braid/base/sysroot.hpp>
 #include <braid/framework/settings.hpp>
 
 namespace braid::detail {
 
 // A root that holds the program, or has an etc folder, is a whole system: it shares with the host
 // only what the user has named. Any other is a folder of libraries, and shares everything.
-[[nodiscard]] protocol::Sysroot sysroot_for(const Target& target, const std::string& program);
+[[nodiscard]] Sysroot sysroot_for(const Target& target, const std::string& program);
 
 }  // namespace braid::detail

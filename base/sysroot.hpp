@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace braid::protocol {
+namespace braid {
 
 // Debian's C library for another CPU.
 struct CrossLibraries {
@@ -46,4 +46,4 @@ struct Sysroot {
   [[nodiscard]] std::optional<std::string_view> inside(std::string_view host_path) const;
 };
 
-}  // namespace braid::protocol
+}  // namespace braid

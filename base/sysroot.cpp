@@ -1,4 +1,4 @@
-#include <braid/emulator/protocol/sysroot.hpp>
+#include <braid/base/sysroot.hpp>
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -12,7 +12,7 @@
 
 #include <braid/base/path_text.hpp>
 
-namespace braid::protocol {
+namespace braid {
 namespace {
 
 constexpr int max_links = 40;  // The kernel's limit.
@@ -130,4 +130,4 @@ std::optional<std::string_view> Sysroot::inside(std::string_view host_path) cons
   return host_path.size() == folder.size() ? "/" : host_path.substr(folder.size());
 }
 
-}  // namespace braid::protocol
+}  // namespace braid
