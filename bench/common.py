@@ -110,7 +110,7 @@ def geometric_mean(values: Sequence[float]) -> float:
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    """In Markdown, so that it can be pasted into docs/performance.md."""
+    """In Markdown, so that it can be pasted into docs/benchmarks.md."""
     widths = [max(len(row[column]) for row in (header, *rows)) for column in range(len(header))]
     for row in (header, ["-" * width for width in widths], *rows):
         print("| " + " | ".join(cell.ljust(width) for cell, width in zip(row, widths)) + " |")
