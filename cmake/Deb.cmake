@@ -23,3 +23,6 @@ include(CPack)
 # Unlike CPack's own target, `package`, this builds the optional emulators first.
 add_custom_target(deb COMMAND ${CMAKE_CPACK_COMMAND} USES_TERMINAL)
 add_dependencies(deb ${emulators} ${libraries} ${programs})
+if(TARGET man_pages)
+  add_dependencies(deb man_pages)
+endif()

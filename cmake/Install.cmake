@@ -18,6 +18,16 @@ install(DIRECTORY docs TYPE DOC)
 install(DIRECTORY fuzzers/examples DESTINATION ${CMAKE_INSTALL_DOCDIR}/fuzzers
         PATTERN CMakeLists.txt EXCLUDE)
 
+# The man pages come from --help. Only a build of the solvers alone can lack Python.
+find_program(BRAID_PYTHON python3)
+if(BRAID_PYTHON)
+  list(TRANSFORM programs PREPEND bin/ OUTPUT_VARIABLE paths)
+  add_custom_command(OUTPUT man/fuzzy-sat.1 DEPENDS cmake/manual.py ${programs} VERBATIM
+                     COMMAND ${BRAID_PYTHON} ${PROJECT_SOURCE_DIR}/cmake/manual.py man man ${paths})
+  add_custom_target(man_pages ALL DEPENDS man/fuzzy-sat.1)
+  install(DIRECTORY ${PROJECT_BINARY_DIR}/man/ DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 OPTIONAL)
+endif()
+
 # The libraries are two sets, so that the solvers can be found without what the rest depends on.
 # Each set's config file looks for the pkg-config modules that its libraries name.
 foreach(library ${libraries})

@@ -8,7 +8,7 @@ braid_test(
 braid_test(wiring SOURCES wiring_test.cpp)
 target_compile_definitions(wiring_test PRIVATE BRAID_COMPILER="${CMAKE_CXX_COMPILER}")
 braid_test(examples SOURCES examples_test.cpp NEEDS examples)
-braid_test(manual SOURCES manual_test.cpp NEEDS braid eclipser fuzzolic)
+braid_test(manual SOURCES manual_test.cpp NEEDS braid eclipser fuzzolic fuzzy-sat)
 braid_test(puzzles SOURCES puzzles_test.cpp NEEDS braid test_targets)
 braid_test(
   afl_dialect

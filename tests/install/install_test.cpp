@@ -192,7 +192,9 @@ TEST_CASE("a fuzzer built against the Debian package finds a crash") {
     CHECK(contents_of(prefix / "share/zsh/vendor-completions" / ("_" + name)) == script("zsh"));
     CHECK(contents_of(prefix / "share/fish/vendor_completions.d" / (name + ".fish")) ==
           script("fish"));
+    CHECK(contains(contents_of(prefix / "share/man/man1" / (name + ".1")), ".SH SYNOPSIS"));
   }
+  CHECK(contains(contents_of(prefix / "share/man/man1/braid-triage.1"), ".B \\-\\-known FILE\n"));
 }
 
 }  // namespace
