@@ -1,4 +1,4 @@
-# How Braid's libraries, programs and tests are declared. Install.cmake installs what is declared so.
+# How Braid's libraries and programs are declared. Install.cmake installs what is declared so.
 
 # braid::braid is every library but those that are declared APART.
 add_library(braid_all INTERFACE)
@@ -71,24 +71,4 @@ function(braid_program name)
     set_target_properties(${name} PROPERTIES BRAID_INSTALLED ON)
     set_property(GLOBAL APPEND PROPERTY braid_programs ${name})
   endif()
-endfunction()
-
-# braid_test(NAME SOURCES ... LIBRARIES ... [NEEDS target...]) builds one doctest program.
-# Tests are left out of the default build; the target `tests` builds them all.
-function(braid_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;NEEDS")
-  add_executable(${name}_test EXCLUDE_FROM_ALL ${arg_SOURCES})
-  target_link_libraries(${name}_test PRIVATE braid_test_support ${arg_LIBRARIES})
-  # Test code is mostly assertion macros, which are slow to optimise and gain nothing from it.
-  if(NOT BRAID_SANITIZE)
-    target_compile_options(${name}_test PRIVATE -O1)
-  endif()
-  set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY
-                                                ${PROJECT_BINARY_DIR}/tests)
-  braid_warnings(${name}_test)
-  if(arg_NEEDS)
-    add_dependencies(${name}_test ${arg_NEEDS})
-  endif()
-  add_dependencies(tests ${name}_test)
-  add_test(NAME ${name} COMMAND ${name}_test)
 endfunction()

@@ -8,27 +8,23 @@ if(NOT doctest_FOUND OR NOT rapidcheck_FOUND)
   return()
 endif()
 
-add_subdirectory(support)
-add_subdirectory(targets)
-add_subdirectory(executors)
-add_subdirectory(tools)
-add_subdirectory(solvers)
-add_subdirectory(framework)
-add_subdirectory(feedbacks)
-add_subdirectory(stages)
-add_subdirectory(fuzzers)
-add_subdirectory(emulator/tracer)
-add_subdirectory(install)
-add_subdirectory(executors/native)
-add_subdirectory(emulator/cpus)
-add_subdirectory(framework/campaigns)
-add_subdirectory(cluster)
-add_subdirectory(emulator/containment)
-add_subdirectory(tools/triage)
-add_subdirectory(executors/fingerprints)
-add_subdirectory(tools/minimise)
-add_subdirectory(tools/report)
-add_subdirectory(tools/ablate)
-if(NOT BRAID_SANITIZE)  # It has sanitizers in any case.
-  add_subdirectory(self)
+include(support/Tests.cmake)
+
+# Every folder with a CMakeLists.txt is a part of the tests. Those inside install/ are not: they are
+# users' projects, which the tests copy out of the tree.
+file(GLOB_RECURSE folders CONFIGURE_DEPENDS CMakeLists.txt)
+list(REMOVE_ITEM folders ${CMAKE_CURRENT_LIST_FILE})
+list(TRANSFORM folders REPLACE "/CMakeLists.txt$" "")
+list(FILTER folders EXCLUDE REGEX "/tests/install/[^/]+$")
+if(BRAID_SANITIZE)  # The ordinary build already gives this one sanitizers.
+  list(REMOVE_ITEM folders ${CMAKE_CURRENT_SOURCE_DIR}/self)
 endif()
+foreach(folder ${folders})
+  add_subdirectory(${folder})
+endforeach()
+
+braid_test(
+  fuzzolic
+  SOURCES fuzzers/fuzzolic_test.cpp
+  LIBRARIES nlohmann_json::nlohmann_json
+  NEEDS braid fuzzolic test_targets)

@@ -18,6 +18,7 @@ add_custom_target(target_rooms DEPENDS ${rooms})
 
 braid_test(
   cluster
-  SOURCES access_test.cpp campaign_test.cpp exchange_test.cpp formats_test.cpp nats_server.cpp
+  SOURCES *.cpp
+  EXCEPT model_node.cpp
   LIBRARIES cluster_model nlohmann_json::nlohmann_json PkgConfig::nats
   NEEDS braid native_targets target_rooms)

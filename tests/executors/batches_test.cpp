@@ -5,7 +5,7 @@
 
 #include <braid/base/error.hpp>
 
-#include "harness.hpp"
+#include "support/harness.hpp"
 
 namespace braid::test {
 namespace {

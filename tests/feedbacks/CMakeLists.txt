@@ -1,1 +1,1 @@
-braid_test(feedbacks SOURCES feedbacks_test.cpp LIBRARIES braid::feedbacks)
+braid_test(feedbacks SOURCES *.cpp LIBRARIES braid::feedbacks)

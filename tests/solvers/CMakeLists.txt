@@ -1,24 +1,5 @@
-# This one links no Z3, which shows that the emulator need not.
-braid_test(
-  expressions
-  SOURCES pool_test.cpp rewrite_test.cpp path_test.cpp
-  LIBRARIES braid::expressions)
+# This program links no Z3, which shows that the emulator need not.
+set(without_z3 path_test.cpp pool_test.cpp rewrite_test.cpp)
+braid_test(expressions SOURCES ${without_z3} LIBRARIES braid::expressions)
 
-braid_test(
-  solvers
-  SOURCES analysis_test.cpp
-          c_api_test.cpp
-          c_client.c
-          intervals_test.cpp
-          oracle_test.cpp
-          phases_test.cpp
-          query_file_test.cpp
-          random_terms.cpp
-          solver_test.cpp
-  LIBRARIES braid::solvers)
-
-braid_test(
-  fuzzy_sat_command
-  SOURCES command_test.cpp
-  LIBRARIES nlohmann_json::nlohmann_json
-  NEEDS fuzzy-sat)
+braid_test(solvers SOURCES *.c *.cpp EXCEPT ${without_z3} LIBRARIES braid::solvers)

@@ -6,3 +6,10 @@ target_compile_definitions(
          BRAID_BINARY_DIR="${PROJECT_BINARY_DIR}")
 target_link_libraries(braid_test_support PUBLIC doctest::doctest)
 braid_warnings(braid_test_support)
+
+# Fixtures that run the real emulator and the real tracer in the test's own process.
+add_library(braid_test_emulation STATIC EXCLUDE_FROM_ALL harness.cpp tracing.cpp)
+target_link_libraries(braid_test_emulation PUBLIC braid_test_support braid::concolic
+                                                  braid::executors)
+target_compile_options(braid_test_emulation PRIVATE -O1)
+braid_warnings(braid_test_emulation)

@@ -33,6 +33,6 @@ add_custom_target(containment_targets DEPENDS ${outputs})
 
 braid_test(
   containment
-  SOURCES deeds.cpp files_test.cpp fork_server_test.cpp machine_test.cpp surroundings_test.cpp
+  SOURCES *.cpp
   LIBRARIES nlohmann_json::nlohmann_json
   NEEDS braid braid-qemu-arm braid-qemu-i386 containment_targets)

@@ -2,7 +2,7 @@
 #include <doctest/doctest.h>
 
 #include "cpus.hpp"
-#include "executors/harness.hpp"
+#include "support/harness.hpp"
 
 namespace braid::test {
 namespace {

@@ -6,8 +6,8 @@
 #include <braid/base/text.hpp>
 
 #include "cpus.hpp"
-#include "emulator/tracer/tracing.hpp"
-#include "executors/harness.hpp"
+#include "support/harness.hpp"
+#include "support/tracing.hpp"
 
 namespace braid::test {
 namespace {

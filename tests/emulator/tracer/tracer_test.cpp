@@ -1,7 +1,7 @@
 // How input is followed through a process: see tests/targets/programs/traced.c.
 #include <doctest/doctest.h>
 
-#include "tracing.hpp"
+#include "support/tracing.hpp"
 
 namespace braid::test {
 namespace {

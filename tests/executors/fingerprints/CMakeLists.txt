@@ -59,12 +59,6 @@ rebuilt_target(x86_64 failures.sanitized failures.c -g -fsanitize=address)
 
 braid_test(
   fingerprints
-  SOURCES known_file_test.cpp rebuild_test.cpp
+  SOURCES *.cpp
   LIBRARIES braid_tool_support nlohmann_json::nlohmann_json
   NEEDS braid-qemu-x86_64 braid-qemu-i386 braid-qemu-arm braid-qemu-aarch64 rebuilt_targets)
-
-braid_test(
-  acting_on_findings
-  SOURCES commands_test.cpp
-  LIBRARIES nlohmann_json::nlohmann_json
-  NEEDS braid rebuilt_targets)

@@ -46,7 +46,6 @@ add_custom_target(native_targets DEPENDS ${outputs})
 
 braid_test(
   native
-  SOURCES counters_test.cpp fork_server_test.cpp handshake_test.cpp in_process_test.cpp
-          libfuzzer_test.cpp
+  SOURCES *.cpp
   LIBRARIES braid::fork_server nlohmann_json::nlohmann_json
   NEEDS braid native_targets)

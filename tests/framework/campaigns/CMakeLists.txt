@@ -23,7 +23,6 @@ add_custom_target(campaign_targets DEPENDS ${programs} ${built}/campaign_library
 
 braid_test(
   campaigns
-  SOURCES afl_test.cpp campaign.cpp jobs_test.cpp kill_test.cpp no_loss_test.cpp resume_test.cpp
-          stored_test.cpp
+  SOURCES *.cpp
   LIBRARIES braid::concolic braid::stages nlohmann_json::nlohmann_json
   NEEDS braid campaign_targets eclipser fuzzolic)

@@ -10,6 +10,6 @@ endforeach()
 
 braid_test(
   ablate
-  SOURCES experiment_test.cpp laboratory.cpp results_test.cpp running_test.cpp statistics_test.cpp
+  SOURCES *.cpp
   LIBRARIES braid_test_browser braid_tool_ablate
   NEEDS ablate_targets braid eclipser fuzzolic)

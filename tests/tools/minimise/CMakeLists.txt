@@ -11,6 +11,6 @@ endforeach()
 
 braid_test(
   minimise
-  SOURCES cmin_test.cpp reducer_test.cpp tmin_test.cpp
+  SOURCES *.cpp
   LIBRARIES braid_tool_minimise nlohmann_json::nlohmann_json
   NEEDS braid braid-qemu-aarch64 minimise_targets)

@@ -1,5 +1,3 @@
-add_subdirectory(targets)
-
 add_library(braid_test_browser STATIC EXCLUDE_FROM_ALL browser.cpp)
 target_link_libraries(braid_test_browser PUBLIC braid_test_support
                       PRIVATE braid::framework nlohmann_json::nlohmann_json)

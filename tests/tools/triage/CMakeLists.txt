@@ -85,7 +85,8 @@ endforeach()
 
 braid_test(
   triage
-  SOURCES crashing.cpp heap_test.cpp kinds_test.cpp record_test.cpp stacks_test.cpp
+  SOURCES *.cpp
+  EXCEPT command_test.cpp
   LIBRARIES braid::crashes braid_tool_triage
   NEEDS braid-qemu-x86_64 braid-qemu-i386 braid-qemu-arm braid-qemu-aarch64 triage_targets)
 

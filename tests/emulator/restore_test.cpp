@@ -5,7 +5,7 @@
 
 #include <braid/base/random.hpp>
 
-#include "harness.hpp"
+#include "support/harness.hpp"
 
 namespace braid::test {
 namespace {

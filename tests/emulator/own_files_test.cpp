@@ -6,7 +6,7 @@
 #include <braid/base/files.hpp>
 #include <braid/base/process/landlock.hpp>
 
-#include "harness.hpp"
+#include "support/harness.hpp"
 
 namespace braid::test {
 namespace {

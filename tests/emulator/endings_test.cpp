@@ -3,7 +3,7 @@
 
 #include <doctest/doctest.h>
 
-#include "harness.hpp"
+#include "support/harness.hpp"
 
 namespace braid::test {
 namespace {

@@ -5,7 +5,7 @@
 #include <braid/stages/concolic/branch_filter.hpp>
 #include <braid/stages/concolic/trace_walk.hpp>
 
-#include "tracing.hpp"
+#include "support/tracing.hpp"
 
 namespace braid::test {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <doctest/doctest.h>
 
-#include "harness.hpp"
+#include "support/harness.hpp"
 
 namespace braid::test {
 namespace {

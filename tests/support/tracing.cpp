@@ -1,4 +1,4 @@
-#include "tracing.hpp"
+#include "support/tracing.hpp"
 
 #include <csignal>
 

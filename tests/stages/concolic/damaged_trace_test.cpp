@@ -4,7 +4,7 @@
 #include <braid/base/random.hpp>
 #include <braid/stages/concolic/trace_walk.hpp>
 
-#include "tracing.hpp"
+#include "support/tracing.hpp"
 
 namespace braid::test {
 namespace {

@@ -1,7 +1,7 @@
 // The guest's memory behaves as on Linux, and the limit counts only what a run uses.
 #include <doctest/doctest.h>
 
-#include "harness.hpp"
+#include "support/harness.hpp"
 
 namespace braid::test {
 namespace {

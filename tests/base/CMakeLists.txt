@@ -1,0 +1,1 @@
+braid_test(base SOURCES *.cpp LIBRARIES braid::base fmt::fmt)
