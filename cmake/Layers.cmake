@@ -1,5 +1,5 @@
 # Which top-level folder may include which (docs/internals/architecture.md). A folder may also
-# include whatever those on its line may, and never another folder's detail/.
+# include whatever those on its line may, but never another folder's detail/, nor framework/loop/.
 set(base_uses "")
 set(binary_uses base)
 set(solvers_uses "")
@@ -49,9 +49,9 @@ foreach(layer ${layers})
     list(TRANSFORM headers REPLACE "^#include .(braid/)?([^>\"]*).*" "\\2")
     list(FILTER headers EXCLUDE REGEX "^${layer}/")
     foreach(header ${headers})
-      if(header MATCHES "/detail/")
+      if(header MATCHES "/detail/|^framework/loop/")
         message(SEND_ERROR "${source} includes ${header}, which is private to its folder. "
-                           "Move what both need out of detail/.")
+                           "Move what both need out of there.")
       elseif(NOT header MATCHES "^(${allowed})(/|$)")
         string(REPLACE "|" ", " list "${allowed}")
         message(SEND_ERROR "${source} includes ${header}, but ${layer}/ may include only its own "

@@ -33,7 +33,7 @@ struct Fuzzer {
         monitor(std::move(monitor_part)) {}
 
   template <template <class> class Member>
-  using Declared = detail::Declared<Member, E, K, R, S, StageList, M>;
+  using Declared = framework::loop::Declared<Member, E, K, R, S, StageList, M>;
 
   E executor;
   K keep;
@@ -49,18 +49,18 @@ template <class Input = Bytes, class... Ts>
 int run(int argc, const char* const* argv, Fuzzer<Ts...> fuzzer, const Dialect& dialect = {}) {
   const std::string name = dialect.name.empty() ? program_name(argc, argv) : dialect.name;
   return exit_status_of(name, [&] {
-    detail::Campaign campaign(name);
-    detail::Engine<Input, Fuzzer<Ts...>> engine(fuzzer, campaign);
+    framework::loop::Campaign campaign(name);
+    framework::loop::Engine<Input, Fuzzer<Ts...>> engine(fuzzer, campaign);
     if (campaign.read_command_line(argc, argv, dialect)) engine.fuzz();
   });
 }
 
 // For a fuzzer whose parts do not fit together: calling it is the error that says why.
 template <class Input = Bytes, class... Ts>
-  requires(!std::is_void_v<detail::WiringError<Input, Fuzzer<Ts...>>>)
-detail::WiringError<Input, Fuzzer<Ts...>> run(int /*argc*/, const char* const* /*argv*/,
-                                              Fuzzer<Ts...> /*fuzzer*/,
-                                              const Dialect& /*dialect*/ = {}) {
+  requires(!std::is_void_v<framework::loop::WiringError<Input, Fuzzer<Ts...>>>)
+framework::loop::WiringError<Input, Fuzzer<Ts...>> run(int /*argc*/, const char* const* /*argv*/,
+                                                       Fuzzer<Ts...> /*fuzzer*/,
+                                                       const Dialect& /*dialect*/ = {}) {
   return {};
 }
 

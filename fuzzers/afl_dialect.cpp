@@ -162,6 +162,7 @@ Dialect afl_dialect(const std::function<void()>& choose_emulator) {
   // Not sooner, since `braid fuzz` reads its command line again for a target with a fork server.
   const auto check = [reading](const Settings& /*settings*/) {
     for (const std::string& notice : reading->notices) fmt::print(stderr, "{}\n", notice);
+    return true;
   };
   return {.name = "braid fuzz",
           .summary = "Fuzzes a Linux program as shipped: no source, harness or addresses.",

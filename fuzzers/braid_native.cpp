@@ -28,6 +28,7 @@ Dialect emulator_dialect() {
     if (!has_choice && *insisted) {
       fmt::print(stderr, "-Q is ignored: a target without a fork server always runs under QEMU\n");
     }
+    return true;
   };
   return dialect;
 }

@@ -52,12 +52,13 @@ std::optional<Words> read_command_line(int argc, const char* const* argv, const 
   CLI::App app(dialect.summary, name);
   app.formatter(std::make_shared<HelpFormatter>(dialect.holds_target));
   app.prefix_command();  // The first word that is no option starts the target's command.
-  for (const auto& option : declarations.options()) detail::add_option(app, option);
-  detail::add_shell_options(app);
+  for (const auto& option : declarations.options()) framework::add_option(app, option);
+  framework::add_shell_options(app);
 
   const Words words(argv + std::min(argc, 1), argv + argc);
-  if (!words.empty() && words.front() == detail::complete_flag) {
-    fmt::print("{}", detail::complete(app, std::span(words).subspan(1), part_names(declarations)));
+  if (!words.empty() && words.front() == framework::complete_flag) {
+    fmt::print("{}",
+               framework::complete(app, std::span(words).subspan(1), part_names(declarations)));
     return std::nullopt;
   }
   const auto separator = std::ranges::find(words, "--");

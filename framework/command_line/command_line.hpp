@@ -21,8 +21,9 @@ struct Dialect {
   std::function<void(Settings&)> finish{};
   // The target is linked into this program, so the command line names none.
   bool holds_target = false;
-  // Called once the target is known, which may be from the campaign that is being resumed.
-  std::function<void(Settings&)> check{};
+  // Called once the target is known, which may be from the campaign that is being resumed. If it
+  // returns false, `run` returns 0 before anything has been started or written.
+  std::function<bool(Settings&)> check{};
 };
 
 // Applies each option, and returns the target's words. Returns nothing if it printed the help.

@@ -10,7 +10,7 @@
 #include <braid/base/error.hpp>
 #include <braid/base/text.hpp>
 
-namespace braid::detail {
+namespace braid::framework {
 namespace {
 
 using Words = std::vector<std::string>;
@@ -149,4 +149,4 @@ std::string complete(const CLI::App& app, std::span<const std::string> words, co
                            : complete_option(app, typed);
 }
 
-}  // namespace braid::detail
+}  // namespace braid::framework

@@ -16,7 +16,7 @@ namespace CLI {
 class App;
 }
 
-namespace braid::detail {
+namespace braid::framework {
 
 inline constexpr const char* complete_flag = "--complete";
 
@@ -37,4 +37,8 @@ void add_shell_options(CLI::App& app);
 [[nodiscard]] std::string complete(const CLI::App& app, std::span<const std::string> words,
                                    const std::vector<std::string>& parts);
 
-}  // namespace braid::detail
+}  // namespace braid::framework
+
+namespace braid::detail {
+using namespace framework;  // Until every caller has moved.
+}

@@ -13,7 +13,7 @@
 #include <braid/framework/store/status_files.hpp>
 #include <braid/framework/team/instance.hpp>
 
-namespace braid::detail {
+namespace braid::framework::loop {
 namespace {
 
 // In seconds.
@@ -73,7 +73,7 @@ bool Campaign::read_command_line(int argc, const char* const* argv, Dialect dial
       fmt::format("as in: {} -i seeds -o out{}", name_, holds_target_ ? "" : " -- readelf -a @@");
   if (settings_.target.command.empty()) throw UsageError("name the program to test, " + example);
   if (settings_.output.empty()) throw UsageError("name an output directory with -o, " + example);
-  if (dialect.check) dialect.check(settings_);
+  if (dialect.check && !dialect.check(settings_)) return false;
   if (settings_.jobs > 1 && !settings_.target.file.empty()) {
     throw UsageError(
         "the instances of -j cannot share the one path of --file; give the target @@ instead, with "
@@ -216,7 +216,7 @@ void Campaign::write_statistics(const Status& status) {
   output_->put("stats.json", view_of(stats_json(status, declarations_)));
   output_->put("fuzzer_stats",
                view_of(fuzzer_stats(status, settings_.target,
-                                    {cluster::without_credentials(command_line_),
+                                    {detail::cluster::without_credentials(command_line_),
                                      census_of(output_->files(Folder::queue)), slowest_run_})));
   output_->append("plot_data", view_of(plot_row(status)));
 }
@@ -229,4 +229,4 @@ void Campaign::save_state(SavedState state) {
   next_state_ = session_seconds() + state_period;
 }
 
-}  // namespace braid::detail
+}  // namespace braid::framework::loop

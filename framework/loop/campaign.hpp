@@ -20,9 +20,11 @@
 #include <braid/framework/store/saved_state.hpp>
 #include <braid/framework/team/import.hpp>
 
-namespace braid::detail {
-
+namespace braid::framework {
 class Instance;
+}
+
+namespace braid::framework::loop {
 
 // A fuzzer's monitor, whatever its type.
 struct Display {
@@ -205,4 +207,4 @@ class Campaign {
   std::uint64_t execs_when_measured_ = 0;
 };
 
-}  // namespace braid::detail
+}  // namespace braid::framework::loop

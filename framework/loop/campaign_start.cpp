@@ -14,7 +14,7 @@
 #include <braid/framework/store/stored_target.hpp>
 #include <braid/framework/team/instance.hpp>
 
-namespace braid::detail {
+namespace braid::framework::loop {
 namespace {
 
 namespace fs = std::filesystem;
@@ -143,7 +143,8 @@ void Campaign::record_target() {
     stored.make_harness_run_a_file();
   }
   output_->put("target.json", view_of(stored.encode()), Outlasts::power_cut);
-  output_->put("fuzzer_setup", view_of(fuzzer_setup(cluster::without_credentials(command_line_))));
+  output_->put("fuzzer_setup",
+               view_of(fuzzer_setup(detail::cluster::without_credentials(command_line_))));
   if (!fs::exists(output_->root() / "plot_data")) output_->put("plot_data", view_of(plot_header()));
   output_->put("cmdline", view_of(fmt::format("{}\n", fmt::join(settings_.target.command, "\n"))));
 }
@@ -213,4 +214,4 @@ void Campaign::stopped_while_starting() const {
   session_.notice(message);
 }
 
-}  // namespace braid::detail
+}  // namespace braid::framework::loop

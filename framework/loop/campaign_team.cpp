@@ -5,11 +5,11 @@
 #include <braid/framework/loop/campaign.hpp>
 #include <braid/framework/team/instance.hpp>
 
-namespace braid::detail {
+namespace braid::framework::loop {
 namespace {
 
 using namespace std::chrono_literals;
-using Kind = Dispatch::Kind;
+using Kind = InstanceMessage::Kind;
 
 constexpr double imports_period = 0.1;  // Seconds.
 
@@ -18,7 +18,7 @@ constexpr auto patience_with_siblings = 1s;
 constexpr auto patience_with_peers = 5s;
 constexpr auto nap = 50ms;
 
-Dispatch farewell_after(const std::function<void()>& fuzz) try {
+InstanceMessage farewell_after(const std::function<void()>& fuzz) try {
   fuzz();
   return {Kind::finished};
 } catch (const Stopped&) {
@@ -37,7 +37,7 @@ void Campaign::supervise(const std::function<void()>& fuzz, const std::function<
   declarations_.begin_part(importing_.name);
   declarations_.counter("imported", importing_.effort.paths);
 
-  const auto be_instance = [&](const Assignment& assignment, const DispatchSocket& supervisor) {
+  const auto be_instance = [&](const Assignment& assignment, const MessageSocket& supervisor) {
     start_ = std::chrono::steady_clock::now();
     instance_ = std::make_unique<Instance>(settings_, assignment);
     display_.notice = [&](const std::string& line) { supervisor.send({Kind::notice, line}); };
@@ -45,7 +45,7 @@ void Campaign::supervise(const std::function<void()>& fuzz, const std::function<
       const bool exhausted = instance_->is_exhausted_at(totals_.execs);
       supervisor.send({Kind::status, {}, status, session_execs(), exhausted});
     };
-    Dispatch farewell = farewell_after(fuzz);
+    InstanceMessage farewell = farewell_after(fuzz);
     if (farewell.kind == Kind::finished && stop_.has_its_crash()) {
       farewell.kind = Kind::found_crash;
     } else if (farewell.kind == Kind::finished && stop_.interrupted()) {
@@ -56,7 +56,7 @@ void Campaign::supervise(const std::function<void()>& fuzz, const std::function<
     instance_.reset();
     supervisor.send(farewell);
   };
-  detail::supervise(session_, [this](const Status& status) { show(status); }, be_instance);
+  framework::supervise(session_, [this](const Status& status) { show(status); }, be_instance);
   const bool has_begun = !last_status_.instances.empty();
   if (!has_begun && stop_.out_of_time()) stopped_while_starting();
 }
@@ -112,4 +112,4 @@ bool Campaign::wait_for_others(bool in_cluster) {
   return true;
 }
 
-}  // namespace braid::detail
+}  // namespace braid::framework::loop

@@ -9,7 +9,7 @@
 #include <braid/framework/known_findings.hpp>
 #include <braid/framework/loop/state.hpp>
 
-namespace braid::detail {
+namespace braid::framework::loop {
 
 template <class State>
 class Confirmer {
@@ -162,4 +162,4 @@ class Confirmer {
   std::optional<EdgeSet> oom_edges_;  // Nothing until the first.
 };
 
-}  // namespace braid::detail
+}  // namespace braid::framework::loop

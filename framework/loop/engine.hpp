@@ -10,7 +10,7 @@
 #include <braid/framework/loop/state.hpp>
 #include <braid/framework/tokens.hpp>
 
-namespace braid::detail {
+namespace braid::framework::loop {
 
 template <class InputType, class Fuzzer>
 class Engine {
@@ -193,4 +193,4 @@ class Engine {
   std::uint64_t idle_turns_ = 0;
 };
 
-}  // namespace braid::detail
+}  // namespace braid::framework::loop

@@ -13,7 +13,7 @@
 #include <braid/framework/loop/confirmer.hpp>
 #include <braid/framework/loop/state.hpp>
 
-namespace braid::detail {
+namespace braid::framework::loop {
 
 // Enough that switching between the fuzzer and the target costs next to nothing. An executor with
 // very short runs asks for more.
@@ -296,4 +296,4 @@ class Evaluator {
   std::uint64_t imported_edges_ = 0;
 };
 
-}  // namespace braid::detail
+}  // namespace braid::framework::loop

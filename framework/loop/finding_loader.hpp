@@ -8,7 +8,7 @@
 #include <braid/framework/loop/confirmer.hpp>
 #include <braid/framework/loop/state.hpp>
 
-namespace braid::detail {
+namespace braid::framework::loop {
 
 template <class State>
 class FindingLoader {
@@ -99,4 +99,4 @@ class FindingLoader {
   std::vector<std::uint32_t> held_;
 };
 
-}  // namespace braid::detail
+}  // namespace braid::framework::loop

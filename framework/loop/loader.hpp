@@ -9,7 +9,7 @@
 #include <braid/framework/store/entry_name.hpp>
 #include <braid/framework/store/seed_files.hpp>
 
-namespace braid::detail {
+namespace braid::framework::loop {
 
 template <class State>
 class Loader {
@@ -178,4 +178,4 @@ class Loader {
   bool accepted_ = false;
 };
 
-}  // namespace braid::detail
+}  // namespace braid::framework::loop

@@ -8,7 +8,7 @@
 #include <braid/framework/session.hpp>
 #include <braid/framework/status.hpp>
 
-namespace braid::detail {
+namespace braid::framework::loop {
 
 namespace mp = boost::mp11;
 
@@ -91,4 +91,4 @@ void report_tree(auto& root, Status& status) {
   });
 }
 
-}  // namespace braid::detail
+}  // namespace braid::framework::loop

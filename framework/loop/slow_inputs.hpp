@@ -16,7 +16,7 @@
 #include <braid/framework/entry.hpp>
 #include <braid/framework/parts.hpp>
 
-namespace braid::detail {
+namespace braid::framework::loop {
 
 // Where an input came from: what its file is labelled, and which stage gets the credit.
 struct Origin {
@@ -88,4 +88,4 @@ class SlowInputs {
   std::deque<SlowInput> postponed_;
 };
 
-}  // namespace braid::detail
+}  // namespace braid::framework::loop

@@ -14,7 +14,7 @@
 #include <braid/framework/loop/slow_inputs.hpp>
 #include <braid/framework/observation.hpp>
 
-namespace braid::detail {
+namespace braid::framework::loop {
 
 template <class InputType, class Fuzzer>
 struct State {
@@ -133,7 +133,7 @@ struct State {
   Random random{0};
   EdgeSet edges;
   SlowInputs slow;
-  Cluster cluster;
+  detail::Cluster cluster;
 };
 
-}  // namespace braid::detail
+}  // namespace braid::framework::loop

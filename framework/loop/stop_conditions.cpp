@@ -1,6 +1,6 @@
 #include <braid/framework/loop/stop_conditions.hpp>
 
-namespace braid::detail {
+namespace braid::framework::loop {
 namespace {
 
 constexpr std::chrono::seconds longest_grace{10};
@@ -29,4 +29,4 @@ void StopConditions::note(const Status& status) {
              (cycles && status.totals.cycles_without_finds >= *cycles && status.pending == 0);
 }
 
-}  // namespace braid::detail
+}  // namespace braid::framework::loop

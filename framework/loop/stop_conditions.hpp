@@ -8,7 +8,7 @@
 #include <braid/framework/settings.hpp>
 #include <braid/framework/status.hpp>
 
-namespace braid::detail {
+namespace braid::framework::loop {
 
 class StopConditions {
  public:
@@ -50,4 +50,4 @@ class StopConditions {
   bool run_dry_ = false;
 };
 
-}  // namespace braid::detail
+}  // namespace braid::framework::loop

@@ -9,7 +9,9 @@
 #include <braid/framework/loop/wiring_errors.hpp>
 #include <braid/framework/roles.hpp>
 
-namespace braid::detail {
+namespace braid::framework::loop {
+
+namespace miswired = detail::miswired;
 
 using Sound = mp::mp_identity<void>;
 
@@ -144,4 +146,4 @@ auto check_fuzzer(mp::mp_identity<Fuzzer<E, K, R, S, StageList, M>>) {
 template <class Input, class Fuzzer>
 using WiringError = typename decltype(check_fuzzer<Input>(mp::mp_identity<Fuzzer>{}))::type;
 
-}  // namespace braid::detail
+}  // namespace braid::framework::loop

@@ -11,7 +11,7 @@
 #include <braid/base/text.hpp>
 #include <braid/framework/store/stored_target.hpp>
 
-namespace braid::detail {
+namespace braid::framework {
 namespace {
 
 auto ordered(timespec time) { return std::pair(time.tv_sec, time.tv_nsec); }
@@ -116,4 +116,4 @@ Libraries CodeWatch::libraries() const {
   return libraries;
 }
 
-}  // namespace braid::detail
+}  // namespace braid::framework

@@ -13,7 +13,7 @@
 #include <braid/base/archive.hpp>
 #include <braid/framework/session.hpp>
 
-namespace braid::detail {
+namespace braid::framework {
 
 // What the target's libraries held when it loaded them. It is saved with the campaign's state.
 struct Libraries {
@@ -71,4 +71,4 @@ class CodeWatch {
   std::map<std::string, Watched> files_;
 };
 
-}  // namespace braid::detail
+}  // namespace braid::framework

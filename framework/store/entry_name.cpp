@@ -2,7 +2,7 @@
 
 #include <charconv>
 
-namespace braid::detail {
+namespace braid::framework {
 namespace {
 
 // Leaves `value` alone unless the field is the key and a number.
@@ -34,4 +34,4 @@ std::optional<EntryName> EntryName::parse(std::string_view name) {
   return parsed;
 }
 
-}  // namespace braid::detail
+}  // namespace braid::framework

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-namespace braid::detail {
+namespace braid::framework {
 
 struct EntryName {
   // The label of an empty file that keeps the place of an entry which the user has removed.
@@ -26,4 +26,8 @@ struct EntryName {
   bool is_placeholder = false;
 };
 
-}  // namespace braid::detail
+}  // namespace braid::framework
+
+namespace braid::detail {
+using namespace framework;  // Until every caller has moved.
+}

@@ -12,7 +12,7 @@
 #include <braid/base/text.hpp>
 #include <braid/framework/store/entry_name.hpp>
 
-namespace braid::detail {
+namespace braid::framework {
 namespace {
 
 namespace fs = std::filesystem;
@@ -202,4 +202,4 @@ void FindingStore::report(Status& status) const {
   }
 }
 
-}  // namespace braid::detail
+}  // namespace braid::framework

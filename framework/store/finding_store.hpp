@@ -13,7 +13,7 @@
 #include <braid/framework/store/in_flight.hpp>
 #include <braid/framework/store/output_directory.hpp>
 
-namespace braid::detail {
+namespace braid::framework {
 
 struct Candidate {
   std::uint32_t number = 0;  // In spool/.
@@ -93,4 +93,8 @@ class FindingStore {
   Finding first_open_;
 };
 
-}  // namespace braid::detail
+}  // namespace braid::framework
+
+namespace braid::detail {
+using namespace framework;  // Until every caller has moved.
+}

@@ -10,7 +10,7 @@
 #include <braid/framework/store/output_directory.hpp>
 #include <braid/framework/store/resumption.hpp>
 
-namespace braid::detail {
+namespace braid::framework {
 namespace {
 
 namespace fs = std::filesystem;
@@ -57,4 +57,4 @@ void refuse_foreign_folder(const fs::path& folder, bool queue_is_meant) {
       quoted(folder.native()), quoted(in_the_way)));
 }
 
-}  // namespace braid::detail
+}  // namespace braid::framework

@@ -9,7 +9,7 @@
 
 #include <braid/base/whole_file.hpp>
 
-namespace braid::detail {
+namespace braid::framework {
 
 InFlight::InFlight(std::filesystem::path file)
     : path_(std::move(file)),
@@ -80,4 +80,4 @@ void InFlight::map(Size size) {
   mapped_ = {static_cast<std::uint8_t*>(start), size};
 }
 
-}  // namespace braid::detail
+}  // namespace braid::framework

@@ -14,7 +14,7 @@
 #include <braid/base/bytes.hpp>
 #include <braid/base/files.hpp>
 
-namespace braid::detail {
+namespace braid::framework {
 
 class InFlight {
  public:
@@ -49,4 +49,8 @@ class InFlight {
   Size end_ = 0;
 };
 
-}  // namespace braid::detail
+}  // namespace braid::framework
+
+namespace braid::detail {
+using namespace framework;  // Until every caller has moved.
+}

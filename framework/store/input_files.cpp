@@ -23,7 +23,7 @@ std::vector<InputFile> list_input_files(const fs::path& source) try {
   for (; walk != fs::recursive_directory_iterator(); ++walk) {
     std::error_code broken_link;
     const std::string name = walk->path().filename();
-    if (const auto stored = detail::EntryName::parse(name); stored && stored->is_placeholder)
+    if (const auto stored = framework::EntryName::parse(name); stored && stored->is_placeholder)
       continue;
     if (name.starts_with('.')) {
       walk.disable_recursion_pending();
@@ -44,7 +44,7 @@ std::string usual_extension(const std::vector<InputFile>& files) {
   std::map<std::string, std::size_t> counts;
   for (const InputFile& file : files) {
     // Of a queue's names, only those of its seeds tell.
-    const auto stored = detail::EntryName::parse(file.path.filename().native());
+    const auto stored = framework::EntryName::parse(file.path.filename().native());
     if (stored && !stored->is_seed) continue;
     std::string extension = file.path.extension();
     extension.erase(0, 1);

@@ -15,7 +15,7 @@
 #include <braid/framework/store/entry_name.hpp>
 #include <braid/framework/store/input_files.hpp>
 
-namespace braid::detail {
+namespace braid::framework {
 namespace {
 
 namespace fs = std::filesystem;
@@ -192,4 +192,4 @@ void OutputDirectory::fill_gaps() {
   }
 }
 
-}  // namespace braid::detail
+}  // namespace braid::framework

@@ -13,7 +13,7 @@
 #include <braid/base/files.hpp>
 #include <braid/base/whole_file.hpp>
 
-namespace braid::detail {
+namespace braid::framework {
 
 enum class Folder : std::uint8_t { queue, crashes, hangs, oom, flaky, spool };
 
@@ -77,4 +77,8 @@ class OutputDirectory {
   std::array<std::uint32_t, all_folders.size()> next_numbers_{};
 };
 
-}  // namespace braid::detail
+}  // namespace braid::framework
+
+namespace braid::detail {
+using namespace framework;  // Until every caller has moved.
+}

@@ -10,7 +10,7 @@
 #include <braid/framework/store/stored_target.hpp>
 #include <braid/framework/team/peer_queue.hpp>
 
-namespace braid::detail {
+namespace braid::framework {
 namespace {
 
 namespace fs = std::filesystem;
@@ -211,4 +211,4 @@ std::optional<std::string> stored_text(const fs::path& file) try {
   return "";
 }
 
-}  // namespace braid::detail
+}  // namespace braid::framework

@@ -13,7 +13,7 @@
 #include <braid/framework/store/output_directory.hpp>
 #include <braid/framework/store/saved_state.hpp>
 
-namespace braid::detail {
+namespace braid::framework {
 
 // What the saved state is true of. It is saved with it.
 struct Setup {
@@ -47,4 +47,4 @@ struct Resumption {
 // be read.
 [[nodiscard]] std::optional<std::string> stored_text(const std::filesystem::path& file);
 
-}  // namespace braid::detail
+}  // namespace braid::framework

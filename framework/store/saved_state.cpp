@@ -1,6 +1,6 @@
 #include <braid/framework/store/saved_state.hpp>
 
-namespace braid::detail {
+namespace braid::framework {
 namespace {
 
 struct Section {
@@ -49,4 +49,4 @@ Bytes SavedState::encode() const {
   return Archive::save(file);
 }
 
-}  // namespace braid::detail
+}  // namespace braid::framework

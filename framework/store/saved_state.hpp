@@ -9,7 +9,7 @@
 
 #include <braid/base/archive.hpp>
 
-namespace braid::detail {
+namespace braid::framework {
 
 // What the framework itself remembers of an entry.
 struct EntryHistory {
@@ -61,4 +61,8 @@ class SavedState {
   std::map<std::pair<std::uint64_t, std::string>, Bytes> sections_;
 };
 
-}  // namespace braid::detail
+}  // namespace braid::framework
+
+namespace braid::detail {
+using namespace framework;  // Until every caller has moved.
+}

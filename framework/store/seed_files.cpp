@@ -5,7 +5,7 @@
 
 #include <braid/base/random.hpp>
 
-namespace braid::detail {
+namespace braid::framework {
 namespace {
 
 namespace fs = std::filesystem;
@@ -68,4 +68,4 @@ std::vector<Bytes> substitutes_for(const Bytes& seed, const Settings& settings) 
   return inputs;
 }
 
-}  // namespace braid::detail
+}  // namespace braid::framework

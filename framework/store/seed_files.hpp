@@ -5,7 +5,7 @@
 #include <braid/framework/settings.hpp>
 #include <braid/framework/store/input_files.hpp>
 
-namespace braid::detail {
+namespace braid::framework {
 
 // As list_input_files, but of the output of a fuzzer, Braid's or AFL++'s, it takes only the queues.
 [[nodiscard]] std::vector<InputFile> list_seed_files(const std::filesystem::path& source);
@@ -20,4 +20,8 @@ namespace braid::detail {
 // format.
 [[nodiscard]] std::vector<Bytes> substitutes_for(const Bytes& seed, const Settings& settings);
 
-}  // namespace braid::detail
+}  // namespace braid::framework
+
+namespace braid::detail {
+using namespace framework;  // Until every caller has moved.
+}

@@ -16,7 +16,7 @@
 #include <braid/base/text.hpp>
 #include <braid/framework/store/entry_name.hpp>
 
-namespace braid::detail {
+namespace braid::framework {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -285,4 +285,4 @@ std::string restore_plot_data(std::string_view text, Totals& totals) {
   return sound;
 }
 
-}  // namespace braid::detail
+}  // namespace braid::framework

@@ -10,7 +10,7 @@
 #include <braid/framework/status.hpp>
 #include <braid/framework/store/output_directory.hpp>
 
-namespace braid::detail {
+namespace braid::framework {
 
 inline constexpr int format_version = 1;
 
@@ -48,4 +48,4 @@ struct AflFigures {
 // The header and the sound rows of a stored plot_data. Advances the totals to the last.
 [[nodiscard]] std::string restore_plot_data(std::string_view text, Totals& totals);
 
-}  // namespace braid::detail
+}  // namespace braid::framework

@@ -12,7 +12,7 @@
 #include <braid/framework/command_line/environment.hpp>
 #include <braid/framework/store/status_files.hpp>
 
-namespace braid::detail {
+namespace braid::framework {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -189,4 +189,4 @@ std::uint64_t hash_of_program(const std::string& path) try {
   return 0;
 }
 
-}  // namespace braid::detail
+}  // namespace braid::framework

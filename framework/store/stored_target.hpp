@@ -8,7 +8,7 @@
 
 #include <braid/framework/settings.hpp>
 
-namespace braid::detail {
+namespace braid::framework {
 
 struct StoredTarget {
   Target target;
@@ -34,4 +34,8 @@ struct StoredTarget {
 // The content_hash of a program's file, or 0 if that cannot be read.
 [[nodiscard]] std::uint64_t hash_of_program(const std::string& path);
 
-}  // namespace braid::detail
+}  // namespace braid::framework
+
+namespace braid::detail {
+using namespace framework;  // Until every caller has moved.
+}

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace braid::detail {
+namespace braid::framework {
 namespace {
 
 // The element of `all` with this name, which is added if it is new.
@@ -59,4 +59,4 @@ void combine(Status& whole, const Status& part) {
   }
 }
 
-}  // namespace braid::detail
+}  // namespace braid::framework

@@ -5,7 +5,7 @@
 
 #include <braid/base/bytes.hpp>
 
-namespace braid::detail {
+namespace braid::framework {
 
 struct Import {
   Bytes input;
@@ -13,4 +13,8 @@ struct Import {
   bool is_seed = false;
 };
 
-}  // namespace braid::detail
+}  // namespace braid::framework
+
+namespace braid::detail {
+using namespace framework;  // Until every caller has moved.
+}

@@ -4,7 +4,7 @@
 
 #include <braid/base/random.hpp>
 
-namespace braid::detail {
+namespace braid::framework {
 namespace {
 
 namespace fs = std::filesystem;
@@ -71,4 +71,4 @@ std::chrono::steady_clock::duration Instance::idle_at(std::uint64_t execs) {
   return now - idle_since_;
 }
 
-}  // namespace braid::detail
+}  // namespace braid::framework

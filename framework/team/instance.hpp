@@ -12,7 +12,7 @@
 #include <braid/framework/team/siblings.hpp>
 #include <braid/framework/team/supervisor.hpp>
 
-namespace braid::detail {
+namespace braid::framework {
 
 class Instance {
  public:
@@ -56,4 +56,4 @@ class Instance {
   std::chrono::steady_clock::time_point idle_since_;
 };
 
-}  // namespace braid::detail
+}  // namespace braid::framework

@@ -11,7 +11,7 @@
 
 #include <braid/base/text.hpp>
 
-namespace braid::detail {
+namespace braid::framework {
 namespace {
 
 // Nothing may unwind into the supervisor's frames, of which this process has a copy.
@@ -23,8 +23,8 @@ namespace {
 
 }  // namespace
 
-InstanceProcess::InstanceProcess(const std::function<void(DispatchSocket&)>& body) {
-  std::pair<DispatchSocket, DispatchSocket> ends = DispatchSocket::make_pair();
+InstanceProcess::InstanceProcess(const std::function<void(MessageSocket&)>& body) {
+  std::pair<MessageSocket, MessageSocket> ends = MessageSocket::make_pair();
   const pid_t supervisor = getpid();
   std::fflush(nullptr);
   pid_ = fork();
@@ -54,4 +54,4 @@ std::optional<std::string> InstanceProcess::fate() {
   return fate_;
 }
 
-}  // namespace braid::detail
+}  // namespace braid::framework

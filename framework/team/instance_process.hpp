@@ -7,19 +7,19 @@
 #include <optional>
 #include <string>
 
-#include <braid/framework/team/dispatch.hpp>
+#include <braid/framework/team/instance_message.hpp>
 
-namespace braid::detail {
+namespace braid::framework {
 
 class InstanceProcess {
  public:
   // Forks. The child runs `body` and exits. The kernel kills it if this process dies first.
-  explicit InstanceProcess(const std::function<void(DispatchSocket&)>& body);
+  explicit InstanceProcess(const std::function<void(MessageSocket&)>& body);
   ~InstanceProcess();
   InstanceProcess(const InstanceProcess&) = delete;
   InstanceProcess& operator=(const InstanceProcess&) = delete;
 
-  [[nodiscard]] DispatchSocket& socket() { return socket_; }
+  [[nodiscard]] MessageSocket& socket() { return socket_; }
 
   void signal(int number) const;
 
@@ -27,9 +27,9 @@ class InstanceProcess {
   [[nodiscard]] std::optional<std::string> fate();
 
  private:
-  DispatchSocket socket_;
+  MessageSocket socket_;
   pid_t pid_ = 0;
   std::optional<std::string> fate_;
 };
 
-}  // namespace braid::detail
+}  // namespace braid::framework

@@ -10,7 +10,7 @@
 
 #include <braid/base/whole_file.hpp>
 
-namespace braid::detail {
+namespace braid::framework {
 namespace {
 
 constexpr Member everyone = 0;
@@ -184,4 +184,4 @@ Journal::Claim Journal::claim_on(std::string_view stage, std::uint64_t hash) con
   return claim == claims->second.end() ? Claim{} : claim->second;
 }
 
-}  // namespace braid::detail
+}  // namespace braid::framework

@@ -16,7 +16,7 @@
 #include <braid/base/files.hpp>
 #include <braid/framework/team/team.hpp>
 
-namespace braid::detail {
+namespace braid::framework {
 
 class Journal {
  public:
@@ -74,4 +74,4 @@ class Journal {
   bool damaged_ = false;
 };
 
-}  // namespace braid::detail
+}  // namespace braid::framework

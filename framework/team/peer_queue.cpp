@@ -9,7 +9,7 @@
 #include <braid/base/files.hpp>
 #include <braid/base/whole_file.hpp>
 
-namespace braid::detail {
+namespace braid::framework {
 namespace {
 
 namespace fs = std::filesystem;
@@ -105,4 +105,4 @@ void PeerQueue::save_bookmark() {
   saved_ = bookmark_;
 }
 
-}  // namespace braid::detail
+}  // namespace braid::framework

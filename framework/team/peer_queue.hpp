@@ -15,7 +15,7 @@
 #include <braid/framework/store/entry_name.hpp>
 #include <braid/framework/team/import.hpp>
 
-namespace braid::detail {
+namespace braid::framework {
 
 class PeerQueue {
  public:
@@ -53,4 +53,4 @@ class PeerQueue {
   std::optional<std::filesystem::file_time_type> listed_as_of_;
 };
 
-}  // namespace braid::detail
+}  // namespace braid::framework

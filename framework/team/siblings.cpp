@@ -1,6 +1,6 @@
 #include <braid/framework/team/siblings.hpp>
 
-namespace braid::detail {
+namespace braid::framework {
 
 Siblings::Siblings(Team team, Member self, Journal& journal, std::size_t max_size)
     : team_(std::move(team)), self_(self), journal_(journal) {
@@ -38,4 +38,4 @@ void Siblings::save_bookmarks() {
   for (auto& [member, queue] : queues_) queue.save_bookmark();
 }
 
-}  // namespace braid::detail
+}  // namespace braid::framework

@@ -9,7 +9,7 @@
 #include <braid/framework/team/peer_queue.hpp>
 #include <braid/framework/team/team.hpp>
 
-namespace braid::detail {
+namespace braid::framework {
 
 class Siblings {
  public:
@@ -27,4 +27,4 @@ class Siblings {
   std::map<Member, PeerQueue> queues_;
 };
 
-}  // namespace braid::detail
+}  // namespace braid::framework

@@ -17,12 +17,12 @@
 #include <braid/framework/team/combined_status.hpp>
 #include <braid/framework/team/instance_process.hpp>
 
-namespace braid::detail {
+namespace braid::framework {
 namespace {
 
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
-using Kind = Dispatch::Kind;
+using Kind = InstanceMessage::Kind;
 
 constexpr int tick_ms = 20;
 constexpr auto between_screens = 250ms;
@@ -37,8 +37,8 @@ struct Instance {
   std::optional<InstanceProcess> process;
   std::optional<Clock::time_point> due;  // When it is to be started.
   std::optional<Clock::time_point> fuzzing_since;
-  std::optional<Dispatch> report;  // The latest, also of an earlier process.
-  std::optional<Dispatch> farewell;
+  std::optional<InstanceMessage> report;  // The latest, also of an earlier process.
+  std::optional<InstanceMessage> farewell;
   std::uint64_t earlier_execs = 0;  // Of its earlier processes.
   unsigned early_deaths = 0;
 
@@ -62,7 +62,7 @@ class Supervisor {
       for (Instance& instance : instances_) {
         if (instance.due && *instance.due <= Clock::now()) start(instance);
       }
-      wait_for_dispatches();
+      wait_for_messages();
       for (Instance& instance : instances_) attend_to(instance);
       stop_if_exhausted();
       if (Clock::now() >= next_screen_) show(false);
@@ -80,7 +80,7 @@ class Supervisor {
 
   void start(Instance& instance) try {
     instance.due.reset();
-    instance.process.emplace([&](const DispatchSocket& socket) {
+    instance.process.emplace([&](const MessageSocket& socket) {
       for (Instance& other : instances_) {
         if (other.process) other.process->socket() = {};
       }
@@ -102,7 +102,7 @@ class Supervisor {
     }
   }
 
-  void wait_for_dispatches() {
+  void wait_for_messages() {
     std::vector<pollfd> sockets;
     for (Instance& instance : instances_) {
       if (instance.process) sockets.push_back({instance.process->socket().fd(), POLLIN, 0});
@@ -115,19 +115,19 @@ class Supervisor {
     // First, so that nothing that it has said before its end is missed.
     const std::optional<std::string> fate = instance.process->fate();
     if (kill_at_ && Clock::now() > *kill_at_) instance.process->signal(SIGKILL);
-    while (std::optional<Dispatch> dispatch = instance.process->socket().receive()) {
-      if (dispatch->kind == Kind::notice) {
-        pass_on(instance, dispatch->text);
-      } else if (dispatch->kind == Kind::status) {
-        take_report(instance, std::move(*dispatch));
+    while (std::optional<InstanceMessage> message = instance.process->socket().receive()) {
+      if (message->kind == Kind::notice) {
+        pass_on(instance, message->text);
+      } else if (message->kind == Kind::status) {
+        take_report(instance, std::move(*message));
       } else {
-        instance.farewell = std::move(dispatch);
+        instance.farewell = std::move(message);
       }
     }
     if (fate) bury(instance, *fate);
   }
 
-  void take_report(Instance& instance, Dispatch report) {
+  void take_report(Instance& instance, InstanceMessage report) {
     if (&instance == &instances_.front() && !instance.report && !kill_at_) start_the_others();
     instance.report = std::move(report);
     if (!instance.fuzzing_since) instance.fuzzing_since = Clock::now();
@@ -144,7 +144,7 @@ class Supervisor {
   }
 
   void bury(Instance& instance, const std::string& fate) {
-    const std::optional<Dispatch> farewell = std::exchange(instance.farewell, std::nullopt);
+    const std::optional<InstanceMessage> farewell = std::exchange(instance.farewell, std::nullopt);
     const auto since = std::exchange(instance.fuzzing_since, std::nullopt);
     const bool early = !since || Clock::now() - *since < infancy;
     instance.process.reset();
@@ -256,4 +256,4 @@ void supervise(const Session& session, const std::function<void(const Status&)>&
   Supervisor(session, show, body).run();
 }
 
-}  // namespace braid::detail
+}  // namespace braid::framework

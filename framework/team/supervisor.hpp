@@ -9,10 +9,10 @@
 #include <optional>
 
 #include <braid/framework/session.hpp>
-#include <braid/framework/team/dispatch.hpp>
+#include <braid/framework/team/instance_message.hpp>
 #include <braid/framework/team/team.hpp>
 
-namespace braid::detail {
+namespace braid::framework {
 
 // What one instance is to do.
 struct Assignment {
@@ -22,11 +22,11 @@ struct Assignment {
   std::optional<std::uint64_t> execs;  // What is left of its share.
 };
 
-// Called in the instance's own process. Its last dispatch says why it has ended.
-using InstanceBody = std::function<void(const Assignment&, const DispatchSocket&)>;
+// Called in the instance's own process. Its last message says why it has ended.
+using InstanceBody = std::function<void(const Assignment&, const MessageSocket&)>;
 
 // Returns when the campaign is over and no instance is left. Throws what has ended it, if anything.
 void supervise(const Session& session, const std::function<void(const Status&)>& show,
                const InstanceBody& body);
 
-}  // namespace braid::detail
+}  // namespace braid::framework

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-namespace braid::detail {
+namespace braid::framework {
 
 Team::Team(const Settings& settings)
     : output_(settings.output),
@@ -38,4 +38,4 @@ std::vector<Member> Team::members() const {
   return members;
 }
 
-}  // namespace braid::detail
+}  // namespace braid::framework

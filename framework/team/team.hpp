@@ -11,7 +11,7 @@
 
 #include <braid/framework/settings.hpp>
 
-namespace braid::detail {
+namespace braid::framework {
 
 using Member = std::uint32_t;
 
@@ -39,4 +39,8 @@ class Team {
   Member size_;
 };
 
-}  // namespace braid::detail
+}  // namespace braid::framework
+
+namespace braid::detail {
+using namespace framework;  // Until every caller has moved.
+}

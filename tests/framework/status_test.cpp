@@ -8,7 +8,7 @@
 #include <braid/framework/store/status_files.hpp>
 #include <braid/framework/store/stored_target.hpp>
 #include <braid/framework/team/combined_status.hpp>
-#include <braid/framework/team/dispatch.hpp>
+#include <braid/framework/team/instance_message.hpp>
 
 #include "support/files.hpp"
 
@@ -47,20 +47,20 @@ TEST_CASE("groups of crashes are shown in place of files, and count once over al
   Status one = sample_status();
   one.crash_groups = {0xab};
   CHECK(contains(status_line(one), ", 1 crash (in 2 files), "));
-  CHECK(
-      contains(detail::stats_json(one, {}), "\"crash_groups\": [\n    \"00000000000000ab\"\n  ]"));
+  CHECK(contains(framework::stats_json(one, {}),
+                 "\"crash_groups\": [\n    \"00000000000000ab\"\n  ]"));
   Target target;
   target.command = {"program"};
-  CHECK(contains(detail::fuzzer_stats(one, target),
+  CHECK(contains(framework::fuzzer_stats(one, target),
                  "saved_crashes     : 2\ncrash_groups      : 1\n"));
 
   Status other = sample_status();
   other.crash_groups = {0xcd, 0xab};
-  auto [near, far] = detail::DispatchSocket::make_pair();
-  far.send({.kind = detail::Dispatch::Kind::status, .status = other});
+  auto [near, far] = framework::MessageSocket::make_pair();
+  far.send({.kind = framework::InstanceMessage::Kind::status, .status = other});
   Status whole;
-  detail::combine(whole, one);
-  detail::combine(whole, near.receive().value_or(detail::Dispatch{}).status);
+  framework::combine(whole, one);
+  framework::combine(whole, near.receive().value_or(detail::InstanceMessage{}).status);
   whole.instances = {{.name = "default", .seconds = 100}, {.name = "default-2", .seconds = 100}};
   CHECK(status_line(whole) ==
         "[0:01:40] 2,469,134 executions (24,691/s), 200 edges, 1 entry, 2 crashes (in 4 files), "
@@ -79,14 +79,14 @@ TEST_CASE("stats.json restores the totals, and each part's counters") {
   declarations.begin_part("solver");
   declarations.counter("solved", solved);
   stage.effort.finds = 9;
-  const std::string json = detail::stats_json(sample_status(), declarations);
+  const std::string json = framework::stats_json(sample_status(), declarations);
 
   Totals totals;
   solved = stage.effort.finds = 0;
   for (const char* damaged : {"", "[]", "{}", R"({"format_version": "1", "parts": {}})"}) {
-    CHECK_FALSE(detail::restore_stats(damaged, totals, declarations));
+    CHECK_FALSE(framework::restore_stats(damaged, totals, declarations));
   }
-  REQUIRE(detail::restore_stats(json, totals, declarations));
+  REQUIRE(framework::restore_stats(json, totals, declarations));
   CHECK(totals.execs == 1'234'567);
   CHECK(totals.cycles == 3);
   CHECK(solved == 5);
@@ -94,12 +94,12 @@ TEST_CASE("stats.json restores the totals, and each part's counters") {
 }
 
 TEST_CASE("target.json gives back a command that is not UTF-8") {
-  detail::StoredTarget stored;
+  framework::StoredTarget stored;
   stored.target.command = {"./caf\xe9", "caf\xc3\xa9"};
   stored.launch_directory = "/\xff";
   const std::string text = stored.encode();
   CHECK(contains(text, "\"caf\xc3\xa9\""));
-  const auto read = detail::StoredTarget::decode(text).value_or(detail::StoredTarget{});
+  const auto read = framework::StoredTarget::decode(text).value_or(detail::StoredTarget{});
   CHECK(read.target.command == stored.target.command);
   CHECK(read.launch_directory == stored.launch_directory);
 }
@@ -107,15 +107,15 @@ TEST_CASE("target.json gives back a command that is not UTF-8") {
 TEST_CASE("fuzzer_stats holds nothing that a shell would act on") {
   Target target;
   target.command = {"./a\"b'$(c)`d`\ne"};
-  const std::string text = detail::fuzzer_stats(sample_status(), target);
+  const std::string text = framework::fuzzer_stats(sample_status(), target);
   CHECK(text.find_first_of("\"'$`") == std::string::npos);
   CHECK(contains(text, "execs_done        : 1234567\n"));
   for (const std::string& line : split(text, "\n")) CHECK(contains(line, " : "));
 }
 
 TEST_CASE("a row of plot_data has the header's columns") {
-  const auto header = split(detail::plot_header(), "#, \n");
-  const auto row = split(detail::plot_row(sample_status()), ", \n");
+  const auto header = split(framework::plot_header(), "#, \n");
+  const auto row = split(framework::plot_row(sample_status()), ", \n");
   REQUIRE(row.size() == header.size());
   CHECK(header.back() == "edges_found");
   CHECK(row.back() == "200");

@@ -1,14 +1,14 @@
-#include <braid/framework/team/dispatch.hpp>
+#include <braid/framework/team/instance_message.hpp>
 
 #include <sys/socket.h>
 
 #include <array>
 #include <system_error>
 
-namespace braid::detail {
+namespace braid::framework {
 namespace {
 
-// These keep a dispatch within the kernel's limit for one message.
+// These keep a message within the kernel's limit for one message.
 constexpr std::size_t longest_text = 32 << 10;
 constexpr std::size_t most_crash_groups = 16 << 10;
 
@@ -22,7 +22,7 @@ void persist_each(Archive& archive, std::vector<Element>& elements, auto&& persi
 
 }  // namespace
 
-void Dispatch::persist(Archive& archive) {
+void InstanceMessage::persist(Archive& archive) {
   Totals& totals = status.totals;
   archive(kind, text, session_execs, exhausted);
   archive(totals.seconds, totals.execs, totals.cycles, totals.cycles_without_finds,
@@ -41,35 +41,35 @@ void Dispatch::persist(Archive& archive) {
   });
 }
 
-std::pair<DispatchSocket, DispatchSocket> DispatchSocket::make_pair() {
+std::pair<MessageSocket, MessageSocket> MessageSocket::make_pair() {
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     throw std::system_error(errno, std::generic_category(), "cannot start another instance");
   }
-  return {DispatchSocket(ends[0]), DispatchSocket(ends[1])};
+  return {MessageSocket(ends[0]), MessageSocket(ends[1])};
 }
 
-void DispatchSocket::send(Dispatch dispatch) const {
-  dispatch.text.resize(std::min(dispatch.text.size(), longest_text));
-  if (auto& groups = dispatch.status.crash_groups) {
+void MessageSocket::send(InstanceMessage message) const {
+  message.text.resize(std::min(message.text.size(), longest_text));
+  if (auto& groups = message.status.crash_groups) {
     groups->resize(std::min(groups->size(), most_crash_groups));
   }
-  const bool passing = dispatch.kind == Dispatch::Kind::status && !dispatch.status.final;
-  const Bytes bytes = Archive::save(dispatch);
+  const bool passing = message.kind == InstanceMessage::Kind::status && !message.status.final;
+  const Bytes bytes = Archive::save(message);
   // If the supervisor has gone, this process is about to.
   TEMP_FAILURE_RETRY(
       ::send(fd_.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL | (passing ? MSG_DONTWAIT : 0)));
 }
 
-std::optional<Dispatch> DispatchSocket::receive() {
+std::optional<InstanceMessage> MessageSocket::receive() {
   const ssize_t size = recv(fd_.get(), nullptr, 0, MSG_DONTWAIT | MSG_PEEK | MSG_TRUNC);
   if (size == 0) fd_ = {};
   if (size <= 0) return std::nullopt;
   Bytes bytes(static_cast<std::size_t>(size));
-  Dispatch dispatch;
+  InstanceMessage message;
   const bool whole = recv(fd_.get(), bytes.data(), bytes.size(), MSG_DONTWAIT) == size &&
-                     Archive::load(bytes, dispatch);
-  return whole ? std::optional(std::move(dispatch)) : std::nullopt;
+                     Archive::load(bytes, message);
+  return whole ? std::optional(std::move(message)) : std::nullopt;
 }
 
-}  // namespace braid::detail
+}  // namespace braid::framework

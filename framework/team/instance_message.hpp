@@ -10,9 +10,9 @@
 #include <braid/base/files.hpp>
 #include <braid/framework/status.hpp>
 
-namespace braid::detail {
+namespace braid::framework {
 
-struct Dispatch {
+struct InstanceMessage {
   enum class Kind : std::uint8_t {
     notice,
     status,
@@ -34,25 +34,25 @@ struct Dispatch {
   void persist(Archive& archive);
 };
 
-class DispatchSocket {
+class MessageSocket {
  public:
   // The two ends of one.
-  [[nodiscard]] static std::pair<DispatchSocket, DispatchSocket> make_pair();
+  [[nodiscard]] static std::pair<MessageSocket, MessageSocket> make_pair();
 
-  DispatchSocket() = default;
+  MessageSocket() = default;
 
   // For poll. Negative once the other end has gone.
   [[nodiscard]] int fd() const { return fd_.get(); }
 
   // A passing status is dropped rather than waited with, so a stalled terminal slows no instance.
-  void send(Dispatch dispatch) const;
+  void send(InstanceMessage message) const;
   // Does not wait.
-  [[nodiscard]] std::optional<Dispatch> receive();
+  [[nodiscard]] std::optional<InstanceMessage> receive();
 
  private:
-  explicit DispatchSocket(int fd) : fd_(fd) {}
+  explicit MessageSocket(int fd) : fd_(fd) {}
 
   UniqueFd fd_;
 };
 
-}  // namespace braid::detail
+}  // namespace braid::framework
