@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <sys/ioctl.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -27,12 +26,11 @@ bool leave_terminal(Leads leads) {
 
 }  // namespace
 
-bool isolate_child(const std::string& stdin_path, std::optional<int> output_fd, int complaints,
+bool isolate_child(const std::string& stdin_path, std::optional<int> output_fd, int error_fd,
                    Leads leads) {
   if (output_fd) {
     if (dup2(*output_fd, STDOUT_FILENO) < 0) return false;
-  } else if (dup2(complaints, STDERR_FILENO) < 0 ||
-             !open_as(STDOUT_FILENO, "/dev/null", O_WRONLY)) {
+  } else if (dup2(error_fd, STDERR_FILENO) < 0 || !open_as(STDOUT_FILENO, "/dev/null", O_WRONLY)) {
     return false;
   }
   sigset_t none;
@@ -41,8 +39,7 @@ bool isolate_child(const std::string& stdin_path, std::optional<int> output_fd, 
   for (int signal = 1; signal < NSIG; ++signal) std::signal(signal, SIG_DFL);
   const rlimit no_core{0, 0};
 
-  return leave_terminal(leads) && prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 &&
-         setrlimit(RLIMIT_CORE, &no_core) == 0 &&
+  return leave_terminal(leads) && setrlimit(RLIMIT_CORE, &no_core) == 0 &&
          open_as(STDIN_FILENO, stdin_path.c_str(), O_RDONLY);
 }
 

@@ -6,16 +6,16 @@
 
 namespace braid {
 
-// Linux may share out a busy core between sessions first. A child in the fuzzer's session can then
-// trade single runs with it, without each turn waiting for a slice of its own.
+// What the child becomes the leader of. Linux may divide a busy core between sessions first, so a
+// child that stays in the fuzzer's session can alternate with it without waiting for a time slice.
 enum class Leads : bool { session, group };
 
-// For a child, straight after fork. It goes on as from a shell, whatever the fuzzer has blocked or
-// ignored, but has no terminal, dumps no core and dies with the fuzzer.
+// Call this in a child, straight after fork. It resets signals to their defaults, leaves the
+// terminal and switches core dumps off.
 //
-// With `output_fd`, standard output goes there and standard error is left alone. Without, the first
-// is discarded and the second goes to `complaints`.
+// With `output_fd`, standard output goes there and standard error is left alone. Without it,
+// standard output is discarded and standard error goes to `error_fd`.
 [[nodiscard]] bool isolate_child(const std::string& stdin_path, std::optional<int> output_fd,
-                                 int complaints, Leads leads = Leads::session);
+                                 int error_fd, Leads leads = Leads::session);
 
 }  // namespace braid

@@ -3,24 +3,19 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/personality.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 
+#include <array>
 #include <csignal>
-#include <cstdio>
-#include <thread>
 
 #include <braid/base/process/isolation.hpp>
-#include <braid/base/process/string_array.hpp>
 
 namespace braid::detail {
 namespace {
 
-using namespace std::chrono_literals;
-
+constexpr const char* start_failure = "cannot start the target";
 constexpr off_t complaints_capacity = 64 << 10;
 
-// It cannot grow, whatever the program writes.
+// The file has a fixed size, however much the program writes.
 UniqueFd complaints_file() {
   UniqueFd file(memfd_create("complaints", MFD_CLOEXEC | MFD_ALLOW_SEALING));
   if (ftruncate(file.get(), complaints_capacity) != 0) return {};
@@ -28,14 +23,12 @@ UniqueFd complaints_file() {
   return file;
 }
 
-// In the child.
+// Runs in the child.
 bool prepare(const NativePlan& plan, std::span<const Handover> handovers, int complaints) {
   // Addresses reach comparisons and hash tables, so runs repeat only if they do. A container may
   // forbid this.
   personality(ADDR_NO_RANDOMIZE);
   if (!isolate_child("/dev/null", plan.output_fd, complaints, Leads::group)) return false;
-  // On SIGTERM a fork server kills its child too.
-  prctl(PR_SET_PDEATHSIG, SIGTERM);
   close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
   for (const auto [fd, as] : handovers) {
     if (dup2(fd, as) < 0 || fcntl(as, F_SETFD, 0) != 0) return false;
@@ -47,35 +40,26 @@ bool prepare(const NativePlan& plan, std::span<const Handover> handovers, int co
 
 NativeProcess::NativeProcess(const NativePlan& plan, std::span<const Handover> handovers)
     : complaints_(plan.keep_complaints ? complaints_file()
-                                       : UniqueFd(open("/dev/null", O_WRONLY | O_CLOEXEC))) {
-  const StringArray arguments(plan.arguments);
-  const StringArray environment(plan.environment.variables);
-  pid_ = fork();
-  if (pid_ < 0) throw std::system_error(errno, std::generic_category(), "cannot start the target");
-  if (pid_ > 0) {
-    setpgid(pid_, pid_);  // It may not have got that far.
-    keeper_.emplace(pid_);
-    return;
-  }
-  if (prepare(plan, handovers, complaints_.get())) {
-    execve(plan.program.c_str(), arguments.get(), environment.get());
-  }
-  std::perror("cannot start the target");
-  _exit(EXIT_FAILURE);
+                                       : UniqueFd(open("/dev/null", O_WRONLY | O_CLOEXEC))),
+      // On SIGTERM a fork server kills its child too.
+      child_(ChildProcess::execute({start_failure, SIGTERM}, plan.program,
+                                   StringArray(plan.arguments),
+                                   StringArray(plan.environment.variables),
+                                   [&] { return prepare(plan, handovers, complaints_.get()); })) {
+  setpgid(pid(), pid());  // The child may not have got that far.
+  // The kernel would signal only the fuzzer's own child. So a shell joins the group, and waits for
+  // the fuzzer's end of a pipe to close. A group with a stopped member gets SIGHUP at that moment.
+  Pipe pipe(start_failure);
+  lifeline_ = std::move(pipe.writer);
+  group_killer_ = ChildProcess::shell({.text = "trap '' HUP INT TERM; read _; kill -s KILL 0",
+                                       .input_fd = pipe.reader.get(),
+                                       .group = pid(),
+                                       .bare = true});
 }
 
 NativeProcess::~NativeProcess() {
-  kill(pid_, SIGKILL);  // It may have left its group.
-  kill(-pid_, SIGKILL);
-  waitpid(pid_, nullptr, 0);
-}
-
-// It is left unreaped, so that its number cannot come to mean another process or group.
-std::optional<int> NativeProcess::status() const {
-  siginfo_t info{};
-  waitid(P_PID, static_cast<id_t>(pid_), &info, WEXITED | WNOHANG | WNOWAIT);
-  if (info.si_pid == 0) return std::nullopt;
-  return info.si_code == CLD_EXITED ? W_EXITCODE(info.si_status, 0) : info.si_status;
+  child_.signal(SIGKILL);  // It may have left its group.
+  child_.signal_group(SIGKILL);
 }
 
 std::string NativeProcess::complaints() const {
@@ -83,12 +67,8 @@ std::string NativeProcess::complaints() const {
   return pread(complaints_.get(), text.data(), text.size() - 1, 0) > 0 ? text.data() : "";
 }
 
-void NativeProcess::await_end() const {
-  for (auto waited = 0ms; waited < 2s && !status(); ++waited) std::this_thread::sleep_for(1ms);
-}
-
 StartFailure NativeProcess::failure() const {
-  await_end();
+  wait_for();
   return {status(), complaints()};
 }
 

@@ -1,8 +1,8 @@
-// Owns a program that runs on this CPU, and its process group.
+// Owns a program that runs on this CPU, and its process group. The group ends with this object, or
+// when the fuzzer dies, even by SIGKILL.
 #pragma once
 
-#include <sys/types.h>
-
+#include <chrono>
 #include <functional>
 #include <optional>
 #include <span>
@@ -10,20 +10,20 @@
 #include <vector>
 
 #include <braid/base/files.hpp>
-#include <braid/base/process/group_keeper.hpp>
+#include <braid/base/process/child_process.hpp>
 #include <braid/executors/target/diagnosis.hpp>
 #include <braid/executors/target/invocation.hpp>
 
 namespace braid::detail {
 
-// All that it takes to start one.
+// How to start a NativeProcess.
 struct NativePlan {
   std::string program;
   std::vector<std::string> arguments;
   Environment environment;
   std::string cwd;
   std::optional<int> output_fd{};  // Where its standard output goes, if it is shown.
-  // Only for a process that is started to find out what is wrong: writing costs a run some time.
+  // Keeps its standard error. That slows a run, so it is only for diagnosing a failure.
   bool keep_complaints = false;
   std::function<bool()> contain{};  // Called in the child, last before exec.
 };
@@ -38,27 +38,28 @@ class NativeProcess {
  public:
   explicit NativeProcess(const NativePlan& plan, std::span<const Handover> handovers = {});
   ~NativeProcess();
-  NativeProcess(const NativeProcess&) = delete;
-  NativeProcess& operator=(const NativeProcess&) = delete;
 
-  [[nodiscard]] pid_t pid() const { return pid_; }
+  [[nodiscard]] pid_t pid() const { return child_.pid(); }
 
   // The wait status, once it has ended.
-  [[nodiscard]] std::optional<int> status() const;
+  [[nodiscard]] std::optional<int> status() const { return child_.status(); }
 
   // The start of what it wrote to standard error, if the plan says to keep that.
   [[nodiscard]] std::string complaints() const;
 
-  // Gives it a moment, no more.
-  void await_end() const;
+  // Returns whether it has ended.
+  bool wait_for(std::chrono::milliseconds time = std::chrono::seconds(2)) const {
+    return child_.wait_for(time);
+  }
 
   // For a program that was not ready in time, or has hung up.
   [[nodiscard]] StartFailure failure() const;
 
  private:
   UniqueFd complaints_;
-  pid_t pid_;
-  std::optional<GroupKeeper> keeper_;
+  ChildProcess child_;
+  UniqueFd lifeline_;
+  std::optional<ChildProcess> group_killer_;  // Kills the group when the lifeline closes.
 };
 
 }  // namespace braid::detail

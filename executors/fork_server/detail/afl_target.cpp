@@ -195,7 +195,7 @@ std::string AflTarget::complaints_about(ByteView input) {
     deliver(input);
     static_cast<void>(aside.run(setup_.limits));
   } catch (const ForkServer::Lost&) {
-    aside.process().await_end();  // Lets it finish what it has to say.
+    aside.process().wait_for();  // Lets it finish what it has to say.
   }
   clear_counters();
   std::string complaints = aside.process().complaints();

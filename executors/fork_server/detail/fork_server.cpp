@@ -1,6 +1,5 @@
 #include <braid/executors/fork_server/detail/fork_server.hpp>
 
-#include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -34,12 +33,8 @@ ForkServer::ForkServer(const NativeSetup& setup, const NativePlan& plan, int std
                        NativeContainment* containment, std::string log)
     : setup_(setup), containment_(containment), log_(std::move(log)) {
   // Replies come on a socket, from which one call takes both words of a run, with a time limit.
-  std::array<int, 2> pipe_ends{-1, -1};
   std::array<int, 2> socket_ends{-1, -1};
-  const bool made = pipe2(pipe_ends.data(), O_CLOEXEC) == 0 &&
-                    socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, socket_ends.data()) == 0;
-  requests_reader_ = UniqueFd(pipe_ends[0]);
-  requests_ = UniqueFd(pipe_ends[1]);
+  const bool made = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, socket_ends.data()) == 0;
   replies_ = UniqueFd(socket_ends[0]);
   const UniqueFd replies_writer(socket_ends[1]);
   const timeval patience{0, Watchdog::period / 1us};
@@ -48,7 +43,7 @@ ForkServer::ForkServer(const NativeSetup& setup, const NativePlan& plan, int std
     throw std::system_error(errno, std::generic_category(), "cannot start the target");
   }
 
-  std::vector<Handover> handovers = {{requests_reader_.get(), requests_fd},
+  std::vector<Handover> handovers = {{requests_.reader.get(), requests_fd},
                                      {replies_writer.get(), replies_fd}};
   if (stdin_fd >= 0) handovers.push_back({stdin_fd, STDIN_FILENO});
   process_.emplace(plan, handovers);
@@ -130,7 +125,7 @@ void ForkServer::check_quota() const {
 }
 
 void ForkServer::send(std::uint32_t word) const {
-  if (write(requests_.get(), &word, sizeof word) != sizeof word) throw Lost{};
+  if (write(requests_.writer.get(), &word, sizeof word) != sizeof word) throw Lost{};
 }
 
 std::span<std::uint8_t> ForkServer::receive(std::span<std::uint8_t> buffer) const {

@@ -54,8 +54,8 @@ class ForkServer {
   const NativeSetup& setup_;
   NativeContainment* containment_;
   std::string log_;
-  UniqueFd requests_;
-  UniqueFd requests_reader_;  // Held, so that writing to a dead server raises no SIGPIPE.
+  // Both ends stay open, so that writing to a dead server raises no SIGPIPE.
+  Pipe requests_{"cannot start the target"};
   UniqueFd replies_;
   std::optional<NativeProcess> process_;
   pid_t stopped_child_ = 0;

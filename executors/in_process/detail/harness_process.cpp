@@ -52,7 +52,7 @@ HarnessProcess::~HarnessProcess() {
   if (!process_ || !channel().ready) return;
   channel().closing = true;
   channel().baton.pass_to(Side::worker);
-  process_->await_end();
+  process_->wait_for();
 }
 
 // The first worker shows that it is ready by handing back an empty batch.

@@ -1,17 +1,14 @@
 #include <braid/executors/in_process/detail/supervisor.hpp>
 
-#include <poll.h>
 #include <sys/prctl.h>
 #include <sys/shm.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include <fstream>
 
 #include <fmt/core.h>
 
-#include <braid/base/files.hpp>
-#include <braid/base/process/string_array.hpp>
+#include <braid/base/process/child_process.hpp>
 #include <braid/executors/in_process/detail/code_map.hpp>
 #include <braid/executors/in_process/detail/entry_points.hpp>
 #include <braid/executors/in_process/detail/sanitizers.hpp>
@@ -24,43 +21,31 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::chrono::milliseconds time_to_give_up = 500ms;
+constexpr const char* cannot_start_worker = "cannot start a worker";
 
 [[noreturn]] void fail(const char* what) {
   std::perror(what);
   _exit(EXIT_FAILURE);
 }
 
-// Owns a worker, and all that it starts.
-class Watched {
- public:
-  explicit Watched(pid_t pid)
-      : pid_(pid), handle_(static_cast<int>(syscall(SYS_pidfd_open, pid, 0))) {
-    if (!handle_) fail("cannot start a worker");
-  }
+// Returns nothing in the worker, which leads a group of its own. It is not under ChildProcess::run,
+// because an exception of the harness's must abort where it is thrown, without unwinding.
+std::optional<ChildProcess> fork_worker() try {
+  std::optional<ChildProcess> worker = ChildProcess::fork({cannot_start_worker, SIGKILL});
+  if (!worker) setpgid(0, 0);
+  return worker;
+} catch (const std::system_error&) {
+  fail(cannot_start_worker);
+}
 
-  [[nodiscard]] pid_t pid() const { return pid_; }
-
-  [[nodiscard]] bool ends_within(std::chrono::milliseconds time) const {
-    pollfd ended{handle_.get(), POLLIN, 0};
-    return poll(&ended, 1, static_cast<int>(time.count())) > 0;
-  }
-
-  // Returns its wait status.
-  int end() const {
-    if (!ends_within(0ms)) {
-      kill(pid_, give_up_signal);
-      if (!ends_within(time_to_give_up)) kill(pid_, SIGKILL);
-    }
-    kill(-pid_, SIGKILL);
-    int status = 0;
-    while (waitpid(pid_, &status, 0) < 0 && errno == EINTR) continue;
-    return status;
-  }
-
- private:
-  pid_t pid_;
-  UniqueFd handle_;
-};
+// Ends a worker and all that it has started. Returns its wait status.
+int end_worker(ChildProcess worker) {
+  worker.signal(give_up_signal);
+  if (!worker.wait_for(time_to_give_up)) worker.signal(SIGKILL);
+  worker.signal_group(SIGKILL);
+  worker.wait();
+  return worker.status().value_or(0);
+}
 
 struct Offence {
   Excess excess = Excess::none;
@@ -70,9 +55,9 @@ struct Offence {
 Job& current_job(Channel& channel) { return channel.jobs[channel.done % Channel::max_jobs]; }
 
 // Returns when the worker has died, or has to.
-Offence watch(Channel& channel, const Watched& worker) {
+Offence watch(Channel& channel, const ChildProcess& worker) {
   std::optional<Watchdog> watchdog;
-  for (std::uint64_t watched_run = 0; !worker.ends_within(Watchdog::period) && !channel.closing;) {
+  for (std::uint64_t watched_run = 0; !worker.wait_for(Watchdog::period) && !channel.closing;) {
     const std::uint64_t run = channel.run;
     if (run == 0) continue;
     if (run != std::exchange(watched_run, run)) watchdog.emplace(getpid(), channel.limits);
@@ -122,12 +107,12 @@ void settle(Channel& channel, Offence offence, int status) {
 
 // LeakSanitizer needs ptrace, which a container may forbid. Nor may a constructor's leak be blamed
 // on an input.
-bool can_check_leaks() {
-  const pid_t pid = fork();
-  if (pid == 0) _exit(has_leaked() ? EXIT_FAILURE : EXIT_SUCCESS);
-  int status = -1;
-  while (waitpid(pid, &status, 0) < 0 && errno == EINTR) continue;
-  return status == 0;
+bool can_check_leaks() try {
+  const ChildProcess checker = ChildProcess::run({}, [] { return has_leaked() ? 1 : 0; });
+  checker.wait();
+  return checker.status() == 0;
+} catch (const std::system_error&) {
+  return false;
 }
 
 bool has_threads() {
@@ -142,17 +127,14 @@ bool has_threads() {
   const StringArray environment(worker_environment.variables);
   std::signal(SIGCHLD, SIG_DFL);  // The harness may have changed it.
   do {
-    const pid_t pid = fork();
-    if (pid == 0) {
-      setpgid(0, 0);
-      prctl(PR_SET_PDEATHSIG, SIGKILL);
+    std::optional<ChildProcess> worker = fork_worker();
+    if (!worker) {
       if (!must_execute) work(channel);
       execve("/proc/self/exe", arguments.get(), environment.get());
-      fail("cannot start a worker");
+      fail(cannot_start_worker);
     }
-    const Watched worker(pid);
-    const Offence offence = watch(channel, worker);
-    settle(channel, offence, worker.end());
+    const Offence offence = watch(channel, *worker);
+    settle(channel, offence, end_worker(std::move(*worker)));
   } while (channel.ready.exchange(false) && !channel.closing);
   _exit(EXIT_FAILURE);
 }

@@ -6,8 +6,6 @@
 #include <array>
 #include <chrono>
 #include <csignal>
-#include <cstdio>
-#include <thread>
 
 #include <braid/base/process/isolation.hpp>
 #include <braid/base/process/processes.hpp>
@@ -17,7 +15,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// In the child. The guest inherits nothing that the fuzzer has open.
+// Runs in the child. The guest inherits nothing that the fuzzer has open.
 bool prepare_child(const EmulatorPlan& plan, int complaints) {
   const bool ready = isolate_child(plan.stdin_path, plan.output_fd, complaints) &&
                      (plan.cwd.empty() || chdir(plan.cwd.c_str()) == 0) &&
@@ -29,46 +27,23 @@ bool prepare_child(const EmulatorPlan& plan, int complaints) {
 }  // namespace
 
 EmulatorProcess::EmulatorProcess(const EmulatorPlan& plan, int channel_id)
-    : complaints_(memfd_create("complaints", MFD_CLOEXEC)) {
-  const StringArray arguments = plan.launch.emulator_arguments();
-  const StringArray environment = plan.launch.emulator_environment(channel_id, {});
-  pid_ = fork();
-  if (pid_ < 0)
-    throw std::system_error(errno, std::generic_category(), "cannot start the emulator");
-  if (pid_ > 0) return;
-  if (prepare_child(plan, complaints_.get())) {
-    execve(plan.emulator.c_str(), arguments.get(), environment.get());
-  }
-  std::perror("cannot start the emulator");
-  _exit(EXIT_FAILURE);
-}
+    : complaints_(memfd_create("complaints", MFD_CLOEXEC)),
+      child_(ChildProcess::execute({"cannot start the emulator", SIGKILL}, plan.emulator,
+                                   plan.launch.emulator_arguments(),
+                                   plan.launch.emulator_environment(channel_id, {}),
+                                   [&] { return prepare_child(plan, complaints_.get()); })) {}
 
 EmulatorProcess::~EmulatorProcess() {
-  if (!gone()) ask_to_end();
-  if (gone() && WIFEXITED(*status_)) return;
-  if (!gone()) kill(pid_, SIGKILL);
-  // Twice, for those that were forked meanwhile.
+  // On SIGTERM the emulator ends its descendants and removes their files.
+  child_.signal(SIGTERM);
+  child_.signal(SIGCONT);
+  child_.wait_for(400ms);
+  if (const std::optional<int> status = child_.status(); status && WIFEXITED(*status)) return;
+  child_.signal(SIGKILL);
+  // The second round catches processes that were forked during the first.
   for (int round = 0; round < 2; ++round) {
-    for (const pid_t process : processes_in_session(pid_)) kill(process, SIGKILL);
+    for (const pid_t process : processes_in_session(pid())) kill(process, SIGKILL);
   }
-  if (!gone()) waitpid(pid_, nullptr, 0);
-}
-
-// Asked nicely, it ends its descendants and removes their files.
-void EmulatorProcess::ask_to_end() {
-  constexpr auto patience = 400ms;
-  kill(pid_, SIGTERM);
-  kill(pid_, SIGCONT);
-  const auto deadline = std::chrono::steady_clock::now() + patience;
-  while (!gone() && std::chrono::steady_clock::now() < deadline) std::this_thread::sleep_for(200us);
-}
-
-std::optional<int> EmulatorProcess::status() {
-  int status = 0;
-  if ((!status_ || WIFSTOPPED(*status_)) && waitpid(pid_, &status, WNOHANG | WUNTRACED) == pid_) {
-    status_ = status;
-  }
-  return status_;
 }
 
 std::string EmulatorProcess::complaints() const {

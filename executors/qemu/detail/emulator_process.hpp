@@ -1,17 +1,16 @@
 // Owns one emulator process. Nothing that it started outlives this object, or the fuzzer.
 #pragma once
 
-#include <sys/wait.h>
-
 #include <optional>
 #include <string>
 
+#include <braid/base/process/child_process.hpp>
 #include <braid/emulator/protocol/launch.hpp>
 #include <braid/executors/containment/sandbox.hpp>
 
 namespace braid::detail {
 
-// All that it takes to start one.
+// How to start an EmulatorProcess.
 struct EmulatorPlan {
   std::string emulator;
   protocol::Launch launch;
@@ -25,24 +24,18 @@ class EmulatorProcess {
  public:
   EmulatorProcess(const EmulatorPlan& plan, int channel_id);
   ~EmulatorProcess();
-  EmulatorProcess(const EmulatorProcess&) = delete;
-  EmulatorProcess& operator=(const EmulatorProcess&) = delete;
 
-  [[nodiscard]] pid_t pid() const { return pid_; }
+  [[nodiscard]] pid_t pid() const { return child_.pid(); }
 
   // The wait status, once the process has ended or has been stopped.
-  [[nodiscard]] std::optional<int> status();
+  [[nodiscard]] std::optional<int> status() const { return child_.status_or_stop(); }
 
   // What the emulator printed while it loaded the program.
   [[nodiscard]] std::string complaints() const;
 
  private:
-  [[nodiscard]] bool gone() { return status() && !WIFSTOPPED(*status_); }
-  void ask_to_end();
-
   UniqueFd complaints_;
-  pid_t pid_;
-  std::optional<int> status_;
+  ChildProcess child_;
 };
 
 }  // namespace braid::detail

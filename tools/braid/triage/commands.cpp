@@ -18,13 +18,6 @@ namespace {
 namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
 
-bool consists_of(std::string_view text, std::string_view punctuation) {
-  return !text.empty() && std::ranges::all_of(text, [&](unsigned char each) {
-    return (each < 0x80 && std::isalnum(each) != 0) ||
-           punctuation.find(static_cast<char>(each)) != std::string_view::npos;
-  });
-}
-
 std::string joined(const Words& words) { return fmt::to_string(fmt::join(words, " ")); }
 
 std::string in_directory(const fs::path& directory, const std::string& command) {
@@ -132,10 +125,6 @@ std::string with_input(std::string_view argument, const std::string& input) {
 }
 
 }  // namespace
-
-std::string shell_word(std::string_view text) {
-  return consists_of(text, "/.,:_+-@%") ? std::string(text) : shell_quoted(text);
-}
 
 std::string emulator_command(const Target& target, const fs::path& input, const Finding& finding) {
   std::error_code no_proc;

@@ -6,14 +6,10 @@
 #include <filesystem>
 #include <optional>
 #include <string>
-#include <string_view>
 
 #include <braid/framework/settings.hpp>
 
 namespace braid {
-
-// One word, whatever its bytes.
-[[nodiscard]] std::string shell_word(std::string_view text);
 
 // Both take the current directory for the one that the campaign was started in.
 

@@ -8,6 +8,7 @@
 
 #include <fmt/format.h>
 
+#include <braid/base/shell_text.hpp>
 #include <braid/base/text.hpp>
 
 namespace braid::ablate {
@@ -116,15 +117,9 @@ std::vector<Word> split_words(const Word& line) {
 }
 
 std::string join_words(const Words& words) {
-  const auto plain = [](unsigned char c) {
-    return isalnum(c) != 0 ||
-           std::string_view("@%+=:,./_-{}").find(static_cast<char>(c)) != std::string_view::npos;
-  };
   Words written;
   for (const std::string& word : words) {
-    std::string text;
-    for (const char each : word) text += each == '\'' ? "'\\''" : std::string(1, each);
-    written.push_back(!word.empty() && std::ranges::all_of(word, plain) ? word : "'" + text + "'");
+    written.push_back(consists_of(word, "@%+=:,./_-{}") ? word : single_quoted(word));
   }
   return fmt::to_string(fmt::join(written, " "));
 }

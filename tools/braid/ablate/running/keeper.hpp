@@ -1,13 +1,14 @@
-// A process that does one job, and answers for every process that the job starts.
+// A keeper is a child process that does one job, and then kills every process that the job has
+// left.
 //
-// It has a session of its own and adopts orphans. When the job returns, it kills all that is left.
-// If its parent dies, even by SIGKILL, it is interrupted, as by Ctrl-C.
+// It has a session of its own and adopts orphans. If its parent dies, even by SIGKILL, the job is
+// interrupted as by Ctrl-C.
 #pragma once
-
-#include <sys/types.h>
 
 #include <chrono>
 #include <functional>
+
+#include <braid/base/process/child_process.hpp>
 
 namespace braid::ablate {
 
@@ -16,21 +17,20 @@ inline constexpr std::chrono::milliseconds poll_period{10};
 
 class Keeper {
  public:
-  // An Interrupt must exist, and the job must heed it. The job has none of this one's descriptors.
+  // An Interrupt must exist, and the job must heed it. The job inherits no descriptor.
   explicit Keeper(const std::function<void()>& job);
-  // Interrupts it, and waits.
+  // Interrupts the job, and waits for it.
   ~Keeper();
-  Keeper(const Keeper&) = delete;
-  Keeper& operator=(const Keeper&) = delete;
 
   void interrupt() const;
-  [[nodiscard]] bool ended();
+  [[nodiscard]] bool ended() const { return child_.has_ended(); }
 
  private:
-  pid_t pid_ = 0;
+  ChildProcess child_;
 };
 
-// Only for a keeper's job: any other process may have children that it did not start.
+// Kills and reaps all descendants. Only a keeper's job may call this: any other process may have
+// children that it did not start.
 void end_descendants();
 
 }  // namespace braid::ablate

@@ -13,7 +13,6 @@
 #include <braid/base/error.hpp>
 #include <braid/base/files.hpp>
 #include <braid/base/process/isolation.hpp>
-#include <braid/base/process/string_array.hpp>
 #include <braid/base/text.hpp>
 
 #include "ablate/running/keeper.hpp"
@@ -27,7 +26,7 @@ using Clock = std::chrono::steady_clock;
 
 // A fuzzer's own clock starts a little after ours. What it finds too late is not counted anyway.
 constexpr auto head_start = 1s;
-// To write its statistics, and free its shared memory.
+// After SIGINT a fuzzer needs time to write its statistics and free its shared memory.
 constexpr auto time_to_finish = 5s;
 constexpr auto time_to_abandon = 1s;
 
@@ -38,7 +37,7 @@ void set_variables(const Words& variables) {
   }
 }
 
-// Without escape sequences.
+// Removes escape sequences and leading spaces.
 std::string plain(std::string_view line) {
   std::string text;
   bool in_sequence = false;
@@ -72,30 +71,29 @@ class Process {
 
   void start_when_ready() {
     std::error_code absent;
-    if (pid_ != 0 || !(launch_->after.empty() || fs::exists(launch_->after, absent))) return;
-    const StringArray arguments(launch_->words);
-    pid_ = fork();
-    if (pid_ < 0) throw std::system_error(errno, std::generic_category(), "cannot start " + name());
-    if (pid_ > 0) return;
-    const int log = open(log_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-    bind_to_cores(launch_->cores);
-    set_variables(launch_->environment);
-    if (dup2(log, STDERR_FILENO) >= 0 && isolate_child("/dev/null", log, log)) {
-      execv(launch_->program.c_str(), arguments.get());
-    }
-    std::perror("cannot run it");
-    _exit(127);
+    if (started() || !(launch_->after.empty() || fs::exists(launch_->after, absent))) return;
+    child_ = ChildProcess::run({"cannot start " + name(), SIGKILL}, [this] {
+      const int log = open(log_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+      bind_to_cores(launch_->cores);
+      set_variables(launch_->environment);
+      if (dup2(log, STDERR_FILENO) >= 0 && isolate_child("/dev/null", log, log)) {
+        execv(launch_->program.c_str(), StringArray(launch_->words).get());
+      }
+      std::perror("cannot run it");
+      return 127;
+    });
   }
 
+  // It is reaped at once, because its peers may test whether its id is still in use.
   [[nodiscard]] bool ended() {
-    int status = 0;
-    if (pid_ > 0 && !status_ && waitpid(pid_, &status, WNOHANG) == pid_) status_ = status;
+    if (child_) status_ = child_->status();
+    if (status_) child_.reset();
     return status_.has_value();
   }
-  [[nodiscard]] bool running() { return pid_ > 0 && !ended(); }
+  [[nodiscard]] bool running() { return started() && !ended(); }
 
   void ask_to_stop() {
-    if (running()) kill(-pid_, SIGINT);
+    if (running()) child_->signal_group(SIGINT);
   }
 
   [[nodiscard]] std::string failure() {
@@ -108,17 +106,18 @@ class Process {
   }
 
   [[nodiscard]] std::string failure_to_start() const {
-    if (pid_ != 0) return {};
+    if (started()) return {};
     return fmt::format("{} never started, because {} did not appear", name(),
                        quoted(launch_->after));
   }
 
  private:
+  [[nodiscard]] bool started() const { return child_ || status_; }
   [[nodiscard]] std::string name() const { return quoted(launch_->words.front()); }
 
   const Launch* launch_;
   fs::path log_;
-  pid_t pid_ = 0;
+  std::optional<ChildProcess> child_;
   std::optional<int> status_;
 };
 
@@ -160,6 +159,7 @@ void perform(const Performance& performance, const Interrupt& interrupt) {
          Clock::now() - asked < (interrupt.requested() ? time_to_abandon : time_to_finish)) {
     std::this_thread::sleep_for(poll_period);
   }
+  processes.clear();
   end_descendants();
   if (interrupt.requested()) throw Stopped{};
   if (!failure.empty()) throw std::runtime_error(failure);
