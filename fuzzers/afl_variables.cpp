@@ -124,7 +124,7 @@ void cover_modules(const Variable& variable) {
   std::vector<std::string> modules = modules_in(variable);
   Target& target = variable.target;
   if (std::getenv("AFL_INST_LIBS") != nullptr || target.command.empty()) return;
-  modules.push_back(std::filesystem::absolute(find_program(target)));
+  modules.push_back(std::filesystem::absolute(executor_support::find_program(target)));
   std::ranges::copy(modules, std::back_inserter(target.cover));
 }
 

@@ -9,7 +9,7 @@
 
 #include <braid/base/process/quiet_thread.hpp>
 
-namespace braid::detail {
+namespace braid::executor_support {
 namespace {
 
 struct Client {
@@ -83,4 +83,4 @@ void CallBroker::serve() const {
   }
 }
 
-}  // namespace braid::detail
+}  // namespace braid::executor_support

@@ -6,7 +6,7 @@
 
 #include <braid/executors/containment/held_call.hpp>
 
-namespace braid::detail {
+namespace braid::executor_support {
 
 class CallBroker {
  public:
@@ -30,4 +30,4 @@ class CallBroker {
   std::jthread thread_;
 };
 
-}  // namespace braid::detail
+}  // namespace braid::executor_support

@@ -10,7 +10,7 @@
 #include <thread>
 #include <utility>
 
-namespace braid::detail {
+namespace braid::executor_support {
 namespace {
 
 // Far more than the quota of tasks, which has the program started again before this is reached.
@@ -124,4 +124,4 @@ int ChildWatch::take_crash() {
   return std::exchange(record_->crash, 0);
 }
 
-}  // namespace braid::detail
+}  // namespace braid::executor_support

@@ -9,7 +9,7 @@
 #include <mutex>
 #include <set>
 
-namespace braid::detail {
+namespace braid::executor_support {
 
 class ChildWatch {
  public:
@@ -35,4 +35,4 @@ class ChildWatch {
   std::shared_ptr<Record> record_ = std::make_shared<Record>();
 };
 
-}  // namespace braid::detail
+}  // namespace braid::executor_support

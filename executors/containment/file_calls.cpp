@@ -9,7 +9,7 @@
 
 #include <braid/base/path_text.hpp>
 
-namespace braid::detail {
+namespace braid::executor_support {
 namespace {
 
 namespace fs = std::filesystem;
@@ -212,4 +212,4 @@ void FileCalls::note_if_foreign(const fs::path& name) const {
   if (!is_exempt(real) && !is_under_any(real, own_)) refused_(protocol::Refusal::write, real);
 }
 
-}  // namespace braid::detail
+}  // namespace braid::executor_support

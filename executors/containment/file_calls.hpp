@@ -10,7 +10,7 @@
 #include <braid/executors/containment/temporary_names.hpp>
 #include <braid/executors/containment/working_directory.hpp>
 
-namespace braid::detail {
+namespace braid::executor_support {
 
 class FileCalls {
  public:
@@ -44,4 +44,4 @@ class FileCalls {
   std::function<void(protocol::Refusal, const std::string&)> refused_;
 };
 
-}  // namespace braid::detail
+}  // namespace braid::executor_support

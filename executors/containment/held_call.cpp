@@ -12,7 +12,7 @@
 #include <climits>
 #include <fmt/core.h>
 
-namespace braid::detail {
+namespace braid::executor_support {
 namespace {
 
 // As far as the memory can be read.
@@ -87,4 +87,4 @@ std::string path_of(const UniqueFd& file) {
   return std::filesystem::read_symlink(fmt::format("/proc/self/fd/{}", file.get()), none);
 }
 
-}  // namespace braid::detail
+}  // namespace braid::executor_support

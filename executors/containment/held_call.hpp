@@ -10,7 +10,7 @@
 
 #include <braid/base/files.hpp>
 
-namespace braid::detail {
+namespace braid::executor_support {
 
 // What the call returns, with an error as minus its number. Without a value the kernel carries the
 // call out, under Landlock's rules.
@@ -58,4 +58,4 @@ class HeldCall {
 // The path of an open file, without links. Empty if it has none, or one that is too long.
 [[nodiscard]] std::string path_of(const UniqueFd& file);
 
-}  // namespace braid::detail
+}  // namespace braid::executor_support

@@ -8,7 +8,7 @@
 #include <braid/base/text.hpp>
 #include <braid/executors/containment/signal_calls.hpp>
 
-namespace braid::detail {
+namespace braid::executor_support {
 namespace {
 
 using namespace std::chrono_literals;
@@ -130,4 +130,4 @@ std::optional<protocol::Refusal> NativeContainment::over_quota(const NativeProce
   return refusal;
 }
 
-}  // namespace braid::detail
+}  // namespace braid::executor_support

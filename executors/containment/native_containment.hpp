@@ -14,7 +14,7 @@
 #include <braid/executors/containment/sandbox.hpp>
 #include <braid/executors/target/native_process.hpp>
 
-namespace braid::detail {
+namespace braid::executor_support {
 
 // The children of a fork server are its runs, and not children of a run.
 enum class Starts : bool { program, fork_server };
@@ -80,4 +80,4 @@ class NativeContainment {
   CallBroker broker_;                                  // Last, because its thread uses the rest.
 };
 
-}  // namespace braid::detail
+}  // namespace braid::executor_support

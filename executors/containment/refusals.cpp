@@ -11,7 +11,7 @@
 #include <braid/emulator/protocol/quota.hpp>
 #include <braid/framework/session.hpp>
 
-namespace braid::detail {
+namespace braid::executor_support {
 namespace {
 
 namespace fs = std::filesystem;
@@ -86,4 +86,4 @@ void RefusalNotices::show(protocol::Refusal refusal, std::string_view subject) {
   session_.notice("contained: " + describe(refusal, subject, quota_of(session_.settings.target)));
 }
 
-}  // namespace braid::detail
+}  // namespace braid::executor_support

@@ -12,7 +12,7 @@ struct Session;
 struct Target;
 }  // namespace braid
 
-namespace braid::detail {
+namespace braid::executor_support {
 
 // The limits of a contained run of this target.
 [[nodiscard]] protocol::Quota quota_of(const Target& target);
@@ -33,4 +33,4 @@ class RefusalNotices {
   std::uint32_t shown_ = 0;
 };
 
-}  // namespace braid::detail
+}  // namespace braid::executor_support

@@ -11,7 +11,7 @@
 #include <braid/base/text.hpp>
 #include <braid/executors/containment/call_broker.hpp>
 
-namespace braid::detail {
+namespace braid::executor_support {
 namespace {
 
 namespace fs = std::filesystem;
@@ -114,4 +114,4 @@ bool Sandbox::enter(const CallBroker* broker) const {
          filter_.enter(listener) && (!listener || broker->enrol(listener));
 }
 
-}  // namespace braid::detail
+}  // namespace braid::executor_support

@@ -10,7 +10,7 @@
 #include <braid/executors/target/scratch.hpp>
 #include <braid/framework/session.hpp>
 
-namespace braid::detail {
+namespace braid::executor_support {
 
 class CallBroker;
 
@@ -38,4 +38,4 @@ class Sandbox {
   SyscallFilter filter_;
 };
 
-}  // namespace braid::detail
+}  // namespace braid::executor_support

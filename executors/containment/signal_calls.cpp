@@ -6,7 +6,7 @@
 
 #include <climits>
 
-namespace braid::detail {
+namespace braid::executor_support {
 namespace {
 
 // As kill takes it: a process or a thread, or minus a group.
@@ -35,4 +35,4 @@ Verdict keep_signal_within(pid_t group, const HeldCall& call) {
   return kill(*recipient, 0) != 0 && errno == ESRCH ? -ESRCH : -EPERM;
 }
 
-}  // namespace braid::detail
+}  // namespace braid::executor_support

@@ -3,11 +3,11 @@
 
 #include <braid/executors/containment/held_call.hpp>
 
-namespace braid::detail {
+namespace braid::executor_support {
 
 // Whether the call sends a signal, or names the process that a descriptor's signals go to.
 [[nodiscard]] bool directs_signal(const HeldCall& call);
 
 [[nodiscard]] Verdict keep_signal_within(pid_t group, const HeldCall& call);
 
-}  // namespace braid::detail
+}  // namespace braid::executor_support

@@ -17,7 +17,7 @@
 #include <braid/base/process/landlock.hpp>
 #include <braid/base/process/quiet_thread.hpp>
 
-namespace braid::detail {
+namespace braid::executor_support {
 namespace {
 
 // Calls from here on are newer than these rules, and some of them change files. Programs are used
@@ -189,4 +189,4 @@ bool SyscallFilter::enter(UniqueFd& listener) const {
   return false;
 }
 
-}  // namespace braid::detail
+}  // namespace braid::executor_support

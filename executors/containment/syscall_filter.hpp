@@ -8,7 +8,7 @@
 
 #include <braid/base/files.hpp>
 
-namespace braid::detail {
+namespace braid::executor_support {
 
 // Under the emulator, the runtime looks at each call first. It can tell the target's own files,
 // sockets and processes from others, which a filter cannot.
@@ -33,4 +33,4 @@ class SyscallFilter {
   std::vector<sock_filter> program_;
 };
 
-}  // namespace braid::detail
+}  // namespace braid::executor_support

@@ -7,7 +7,7 @@
 #include <braid/base/folder_tree.hpp>
 #include <braid/base/path_text.hpp>
 
-namespace braid::detail {
+namespace braid::executor_support {
 namespace {
 
 using namespace std::chrono_literals;
@@ -146,4 +146,4 @@ void TemporaryNames::settle_locked(const fs::path& name) {
   names_.erase(name);
 }
 
-}  // namespace braid::detail
+}  // namespace braid::executor_support

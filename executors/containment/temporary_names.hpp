@@ -14,7 +14,7 @@
 #include <braid/executors/containment/held_call.hpp>
 #include <braid/executors/target/scratch.hpp>
 
-namespace braid::detail {
+namespace braid::executor_support {
 
 // Any thread may use it.
 class TemporaryNames {
@@ -60,4 +60,4 @@ class TemporaryNames {
   std::set<std::filesystem::path> at_snapshot_;
 };
 
-}  // namespace braid::detail
+}  // namespace braid::executor_support

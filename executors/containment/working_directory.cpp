@@ -5,7 +5,7 @@
 #include <braid/base/folder_tree.hpp>
 #include <braid/base/path_text.hpp>
 
-namespace braid::detail {
+namespace braid::executor_support {
 namespace {
 
 namespace fs = std::filesystem;
@@ -73,4 +73,4 @@ void WorkingDirectory::prepare_for(Change change, const fs::path& path) const tr
   return;  // The call then fails as the kernel sees fit.
 }
 
-}  // namespace braid::detail
+}  // namespace braid::executor_support

@@ -9,7 +9,7 @@
 
 #include <braid/executors/target/scratch.hpp>
 
-namespace braid::detail {
+namespace braid::executor_support {
 
 class WorkingDirectory {
  public:
@@ -40,4 +40,4 @@ class WorkingDirectory {
   std::filesystem::path path_;
 };
 
-}  // namespace braid::detail
+}  // namespace braid::executor_support

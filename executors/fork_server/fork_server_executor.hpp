@@ -23,7 +23,7 @@ class ForkServerExecutor {
   explicit ForkServerExecutor(Observers... observers) : parts(std::move(observers)...) {}
 
   [[nodiscard]] static std::string program_of(const Target& target) {
-    return detail::find_program(target);
+    return executor_support::find_program(target);
   }
   void declare(Declarations& declarations) { driver_.declare(declarations); }
   void start(const Session& session) {
@@ -53,9 +53,8 @@ class ForkServerExecutor {
     return examiner_.fingerprints_of(input, seen);
   }
 
-  // Sends the target's standard output to this descriptor, and lets its standard error through.
-  // Call it before `start`.
-  void show_output(int fd) { driver_.show_output(fd); }
+  // Sets the options without a command line. Call it before `start`.
+  void configure(const executor_support::ExecutorOptions& options) { driver_.configure(options); }
 
   // The share of runs that needed no new process.
   [[nodiscard]] double restored_share() const { return driver_.restored_share(); }

@@ -38,11 +38,7 @@ struct Examiner::Running {
         time_limit(given.settings.target.time_limit_ms()) {
     if (is_quiet) session.notice = [](const std::string&) {};
     // A campaign's own executor may have bound this process to a core.
-    Declarations declarations;
-    executor.declare(declarations);
-    for (const Declarations::Option& option : declarations.options()) {
-      if (option.flag.names == "--no-affinity") option.read({});
-    }
+    executor.configure({.no_affinity = true});
     executor.record_hangs();
     executor.start(session);
   }

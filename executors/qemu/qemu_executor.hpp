@@ -28,7 +28,7 @@ class QemuExecutor {
   explicit QemuExecutor(Observers... observers) : parts(std::move(observers)...) {}
 
   [[nodiscard]] static std::string program_of(const Target& target) {
-    return detail::find_program(target);
+    return executor_support::find_program(target);
   }
   void declare(Declarations& declarations) { driver_.declare(declarations); }
   void verify() { driver_.verify(); }
@@ -81,9 +81,8 @@ class QemuExecutor {
 
   [[nodiscard]] std::vector<std::string> code_files() const { return driver_.code_files(); }
 
-  // Sends the target's standard output to this descriptor, and lets its standard error through.
-  // Call it before `start`.
-  void show_output(int fd) { driver_.show_output(fd); }
+  // Sets the options without a command line. Call it before `start`.
+  void configure(const executor_support::ExecutorOptions& options) { driver_.configure(options); }
 
   // Has a run that times out leave its stack in the CrashObserver. That slows every run. Call it
   // before `start`.

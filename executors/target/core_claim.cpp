@@ -7,7 +7,7 @@
 
 #include <fmt/core.h>
 
-namespace braid::detail {
+namespace braid::executor_support {
 namespace {
 
 namespace fs = std::filesystem;
@@ -60,4 +60,4 @@ CoreClaim::~CoreClaim() {
   if (lock_) sched_setaffinity(0, sizeof before_, &before_);
 }
 
-}  // namespace braid::detail
+}  // namespace braid::executor_support

@@ -8,7 +8,7 @@
 
 #include <braid/base/files.hpp>
 
-namespace braid::detail {
+namespace braid::executor_support {
 
 class CoreClaim {
  public:
@@ -23,4 +23,4 @@ class CoreClaim {
   UniqueFd lock_;
 };
 
-}  // namespace braid::detail
+}  // namespace braid::executor_support

@@ -11,7 +11,7 @@
 #include <braid/executors/target/invocation.hpp>
 #include <braid/executors/target/withheld_variables.hpp>
 
-namespace braid::detail {
+namespace braid::executor_support {
 namespace {
 
 std::string_view how_to_give_input(const Target& target) {
@@ -104,4 +104,4 @@ std::string explain_unread_input(const Target& target, std::string_view error_ou
                      quote_error_output(error_output));
 }
 
-}  // namespace braid::detail
+}  // namespace braid::executor_support

@@ -8,7 +8,7 @@
 
 #include <braid/framework/settings.hpp>
 
-namespace braid::detail {
+namespace braid::executor_support {
 
 // How the program ended before it was ready for an input.
 struct StartFailure {
@@ -31,4 +31,4 @@ struct StartFailure {
 
 [[nodiscard]] std::string explain_unread_input(const Target& target, std::string_view error_output);
 
-}  // namespace braid::detail
+}  // namespace braid::executor_support

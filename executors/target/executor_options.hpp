@@ -7,7 +7,7 @@
 #include <braid/base/text.hpp>
 #include <braid/framework/declarations.hpp>
 
-namespace braid::detail {
+namespace braid::executor_support {
 
 struct ExecutorOptions {
   void declare(Declarations& declarations) {
@@ -24,7 +24,8 @@ struct ExecutorOptions {
 
   bool always_fork = false;
   bool no_affinity = false;
-  std::optional<int> output_fd;  // Where the target's standard output goes, if it is shown.
+  // If set, the target's standard output goes here, and its standard error is shown too.
+  std::optional<int> output_fd{};
 };
 
-}  // namespace braid::detail
+}  // namespace braid::executor_support

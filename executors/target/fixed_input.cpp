@@ -15,7 +15,7 @@
 #include <braid/base/process/quiet_thread.hpp>
 #include <braid/base/text.hpp>
 
-namespace braid::detail {
+namespace braid::executor_support {
 namespace {
 
 using namespace std::chrono_literals;
@@ -172,4 +172,4 @@ void FixedInput::keep_record(const std::stop_token& stop, Record record) const {
   }
 }
 
-}  // namespace braid::detail
+}  // namespace braid::executor_support

@@ -12,7 +12,7 @@
 
 #include <braid/base/files.hpp>
 
-namespace braid::detail {
+namespace braid::executor_support {
 
 class FixedInput {
  public:
@@ -43,4 +43,4 @@ class FixedInput {
   std::jthread recorder_;
 };
 
-}  // namespace braid::detail
+}  // namespace braid::executor_support

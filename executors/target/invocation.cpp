@@ -12,7 +12,7 @@
 #include <braid/base/text.hpp>
 #include <braid/framework/command_line/environment.hpp>
 
-namespace braid::detail {
+namespace braid::executor_support {
 namespace {
 
 namespace fs = std::filesystem;
@@ -170,4 +170,4 @@ bool takes_input_on_stdin(const Target& target) {
          });
 }
 
-}  // namespace braid::detail
+}  // namespace braid::executor_support

@@ -8,7 +8,7 @@
 
 #include <braid/framework/settings.hpp>
 
-namespace braid::detail {
+namespace braid::executor_support {
 
 class Environment {
  public:
@@ -47,4 +47,4 @@ inline constexpr const char* early_binding = "LD_BIND_NOW=1";
 
 [[nodiscard]] bool takes_input_on_stdin(const Target& target);
 
-}  // namespace braid::detail
+}  // namespace braid::executor_support

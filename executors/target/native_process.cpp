@@ -9,7 +9,7 @@
 
 #include <braid/base/process/isolation.hpp>
 
-namespace braid::detail {
+namespace braid::executor_support {
 namespace {
 
 constexpr const char* start_failure = "cannot start the target";
@@ -72,4 +72,4 @@ StartFailure NativeProcess::failure() const {
   return {status(), complaints()};
 }
 
-}  // namespace braid::detail
+}  // namespace braid::executor_support

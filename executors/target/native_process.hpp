@@ -14,7 +14,7 @@
 #include <braid/executors/target/diagnosis.hpp>
 #include <braid/executors/target/invocation.hpp>
 
-namespace braid::detail {
+namespace braid::executor_support {
 
 // How to start a NativeProcess.
 struct NativePlan {
@@ -62,4 +62,4 @@ class NativeProcess {
   std::optional<ChildProcess> group_killer_;  // Kills the group when the lifeline closes.
 };
 
-}  // namespace braid::detail
+}  // namespace braid::executor_support

@@ -7,7 +7,7 @@
 #include <braid/base/error.hpp>
 #include <braid/base/process/sanitizer_options.hpp>
 
-namespace braid::detail {
+namespace braid::executor_support {
 
 using namespace std::chrono_literals;
 
@@ -61,4 +61,4 @@ std::chrono::seconds NativeSetup::start_limit() const {
   return std::max(30s, std::chrono::ceil<std::chrono::seconds>(10 * limits.time));
 }
 
-}  // namespace braid::detail
+}  // namespace braid::executor_support

@@ -3,14 +3,14 @@
 
 #include <memory>
 
-#include <braid/executors/detail/watchdog.hpp>
 #include <braid/executors/target/core_claim.hpp>
 #include <braid/executors/target/executor_options.hpp>
 #include <braid/executors/target/native_process.hpp>
 #include <braid/executors/target/scratch.hpp>
+#include <braid/executors/target/watchdog.hpp>
 #include <braid/framework/session.hpp>
 
-namespace braid::detail {
+namespace braid::executor_support {
 
 // The driver fills in the plan's program and arguments.
 struct NativeSetup {
@@ -38,4 +38,4 @@ struct NativeSetup {
   bool always_fork;
 };
 
-}  // namespace braid::detail
+}  // namespace braid::executor_support

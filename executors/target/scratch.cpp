@@ -12,7 +12,7 @@
 #include <braid/base/folder_tree.hpp>
 #include <braid/base/text.hpp>
 
-namespace braid::detail {
+namespace braid::executor_support {
 namespace {
 
 namespace fs = std::filesystem;
@@ -97,4 +97,4 @@ void Scratch::claim_directory() {
                                error ? error.message() : "all names are taken"));
 }
 
-}  // namespace braid::detail
+}  // namespace braid::executor_support

@@ -7,7 +7,7 @@
 #include <braid/executors/target/fixed_input.hpp>
 #include <braid/framework/settings.hpp>
 
-namespace braid::detail {
+namespace braid::executor_support {
 
 class Scratch {
  public:
@@ -41,4 +41,4 @@ class Scratch {
   std::shared_ptr<FixedInput> fixed_input_;  // Null without --file.
 };
 
-}  // namespace braid::detail
+}  // namespace braid::executor_support

@@ -12,7 +12,7 @@
 #include <braid/base/text.hpp>
 #include <braid/executors/target/invocation.hpp>
 
-namespace braid::detail {
+namespace braid::executor_support {
 namespace {
 
 namespace fs = std::filesystem;
@@ -119,4 +119,4 @@ bool is_system_library(const std::string& path) {
       [&](const char* start) { return name.starts_with(start); });
 }
 
-}  // namespace braid::detail
+}  // namespace braid::executor_support

@@ -8,7 +8,7 @@
 
 #include <braid/framework/session.hpp>
 
-namespace braid::detail {
+namespace braid::executor_support {
 
 class WithheldVariables {
  public:
@@ -31,4 +31,4 @@ class WithheldVariables {
 // nothing about a program.
 [[nodiscard]] bool is_system_library(const std::string& path);
 
-}  // namespace braid::detail
+}  // namespace braid::executor_support

@@ -1,11 +1,10 @@
 #include <braid/fuzzers/harness/libfuzzer_dialect.hpp>
 
-#include <sys/wait.h>
-
 #include <filesystem>
 
 #include <fmt/core.h>
 
+#include <braid/base/process/child_process.hpp>
 #include <braid/base/text.hpp>
 #include <braid/executors/in_process/replay.hpp>
 #include <braid/executors/target/executor_options.hpp>
@@ -124,13 +123,13 @@ class HarnessCommand {
   }
 
   // A worker's report goes nowhere, and a CI job's log should have one.
-  void show_report(const std::string& crash) {
+  void show_report(const std::string& crash) try {
     files_ = {crash};
     replay_.timeout_ms = std::min<std::uint64_t>(replay_.timeout_ms, 60'000);
     std::fflush(nullptr);
-    const pid_t pid = fork();
-    if (pid == 0) [this]() noexcept { _exit(replay_in_place(argc_, argv_, files_, replay_)); }();
-    while (pid > 0 && waitpid(pid, nullptr, 0) < 0 && errno == EINTR) continue;
+    ChildProcess::run({}, [this] { return replay_in_place(argc_, argv_, files_, replay_); }).wait();
+  } catch (const std::system_error&) {
+    return;  // The crash itself has been saved.
   }
 
   [[nodiscard]] Replay replay_with(const Target& target) const {
@@ -145,7 +144,7 @@ class HarnessCommand {
   bool plan_regression() {
     Settings settings;
     Declarations declarations;
-    ExecutorOptions executor;
+    executor_support::ExecutorOptions executor;
     declare_campaign_options(declarations, settings);
     declare_target_options(declarations, settings.target);
     executor.declare(declarations);

@@ -7,14 +7,11 @@
 
 #include <braid/base/error.hpp>
 #include <braid/base/text.hpp>
-#include <braid/executors/fork_server/afl_program.hpp>
-#include <braid/executors/fork_server/fork_server_executor.hpp>
 #include <braid/executors/qemu/examiner.hpp>
-#include <braid/executors/qemu/qemu_executor.hpp>
 #include <braid/framework/command_line/command_line.hpp>
 
+#include "replay/replayer.hpp"
 #include "support/stored_campaign.hpp"
-#include "support/tool_session.hpp"
 #include "support/verdict.hpp"
 
 namespace braid {
@@ -25,7 +22,6 @@ struct RunOptions {
   std::uint64_t rounds = 1;
   bool show_output = false;
   bool json = false;
-  bool emulate = false;
 };
 
 // What the first round showed of one input.
@@ -49,17 +45,16 @@ struct Summary {
 };
 
 // Returns the target's words, or nothing if it printed the help.
-auto read_options(int argc, const char* const* argv, RunOptions& options, auto& executor) {
+auto read_options(int argc, const char* const* argv, RunOptions& options, Replayer& replayer) {
   Declarations declarations;
   declarations.option({"-i,--input", "DIR|FILE", "The inputs"}, options.settings.seeds);
   declarations.option({"--repeat", "N", "Rounds through them"}, options.rounds, {.min = 1});
   declarations.option({"--show-output", "", "Show what the target prints"}, options.show_output);
   declarations.option({"--json", "", "Print the results as JSON"}, options.json);
-  declarations.option({"-Q", "", "Use the emulator even if the target has a fork server"},
-                      options.emulate);
+  replayer.declare_emulator_flag(declarations);
   declare_finding_options(declarations, options.settings.findings);
   declare_target_options(declarations, options.settings.target);
-  executor.declare(declarations);
+  replayer.options.declare(declarations);
 
   return read_command_line(argc, argv,
                            {"braid run", "Runs inputs as the fuzzers do, and says how each ended."},
@@ -87,24 +82,7 @@ void mark_known(Summary& summary, const std::vector<Bytes>& inputs, const KnownF
   }
 }
 
-// Unlike path_hash, it does not depend on the edges' indexes, so it is the same in every process.
-std::uint64_t portable_path_hash(const QemuExecutor<EdgeObserver>& executor, Coverage coverage) {
-  std::uint64_t sum = 0;
-  for (const EdgeHit hit : coverage) {
-    const auto [from, to] = executor.edge(hit.edge);
-    sum += Random(Random(from).next() ^ (to << 8 | hit.bucket)).next();
-  }
-  return sum;
-}
-
-// The compiler has numbered these edges.
-std::uint64_t portable_path_hash(const ForkServerExecutor<EdgeObserver>& /*executor*/,
-                                 Coverage coverage) {
-  return path_hash(coverage);
-}
-
-template <Executor Runner>
-Summary run_inputs(RunOptions& options, Runner& executor) {
+Summary run_inputs(RunOptions& options, Replayer& replayer) {
   Target& target = options.settings.target;
   const KnownFindings known(options.settings.findings.known_files);
   std::vector<SpooledInput> spooled;
@@ -124,44 +102,34 @@ Summary run_inputs(RunOptions& options, Runner& executor) {
     inputs.push_back(std::move(each.bytes));
   }
 
-  const ToolSession tool(target);
   // Standard output is for the JSON alone.
-  if (options.show_output) executor.show_output(options.json ? STDERR_FILENO : STDOUT_FILENO);
-  executor.start(tool.session());
+  if (options.show_output) {
+    replayer.options.output_fd = options.json ? STDERR_FILENO : STDOUT_FILENO;
+  }
+  replayer.start(target);
 
   Summary summary;
   EdgeSet edges;
-  const auto record = [&](std::size_t position, Execution execution) {
+  const auto record = [&](std::size_t position, const Replayer::Run& run) {
     if (summary.execs++ < inputs.size()) {
-      const Coverage coverage = executor.parts.template get<EdgeObserver>().coverage();
       const std::size_t known = edges.size();
-      edges.insert(coverage);
-      summary.verdicts.push_back({files[position].name, execution, coverage.size(),
-                                  edges.size() - known, portable_path_hash(executor, coverage)});
+      edges.insert(run.coverage);
+      summary.verdicts.push_back({files[position].name, Execution(run), run.coverage.size(),
+                                  edges.size() - known, replayer.portable_path_hash(run.coverage)});
     }
     Verdict& verdict = summary.verdicts[position];
-    verdict.consistent = verdict.consistent && execution.outcome == verdict.execution.outcome &&
-                         execution.code == verdict.execution.code &&
-                         execution.kind == verdict.execution.kind;
-    if (execution.failed() && !verdict.finding) verdict.finding = execution.finding();
-    tool.check_interrupt();
+    verdict.consistent = verdict.consistent && run.outcome == verdict.execution.outcome &&
+                         run.code == verdict.execution.code && run.kind == verdict.execution.kind;
+    if (run.failed() && !verdict.finding) verdict.finding = run.finding();
   };
   const auto start = std::chrono::steady_clock::now();
-  for (std::uint64_t round = 0; round < options.rounds; ++round) {
-    if constexpr (BatchExecutor<Runner>) {
-      executor.run_batch(inputs, unlimited_work, record);
-    } else {
-      for (std::size_t position = 0; position < inputs.size(); ++position) {
-        record(position, executor.run(inputs[position], unlimited_work));
-      }
-    }
-  }
+  for (std::uint64_t round = 0; round < options.rounds; ++round) replayer.run_all(inputs, record);
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-  executor.verify();
-  mark_known(summary, inputs, known, tool.session());
+  replayer.verify();
+  mark_known(summary, inputs, known, replayer.session());
 
   summary.execs_per_second = static_cast<double>(summary.execs) / elapsed.count();
-  summary.restored_share = executor.restored_share();
+  summary.restored_share = replayer.restored_share();
   summary.edges = edges.size();
   return summary;
 }
@@ -214,18 +182,10 @@ void print_table(const Summary& summary) {
              100 * summary.restored_share, counted(summary.edges, "edge"));
 }
 
-Summary run_through_fork_server(int argc, const char* const* argv, const Target& target) {
-  RunOptions options;
-  ForkServerExecutor executor{EdgeObserver{}};
-  read_options(argc, argv, options, executor);
-  options.settings.target = target;
-  return run_inputs(options, executor);
-}
-
 void run_and_report(int argc, const char* const* argv) {
   RunOptions options;
-  QemuExecutor executor{EdgeObserver{}};
-  const auto command = read_options(argc, argv, options, executor);
+  std::optional<Replayer> replayer(std::in_place);
+  const auto command = read_options(argc, argv, options, *replayer);
   if (!command) return;
   Settings& settings = options.settings;
   if (settings.seeds.empty() || !complete_target(settings.target, *command, settings.seeds)) {
@@ -233,9 +193,8 @@ void run_and_report(int argc, const char* const* argv) {
         "name the inputs and, unless they lie in a campaign, the program, as in: braid run -i "
         "inputs -- readelf -a @@");
   }
-  const bool native = !options.emulate && has_fork_server(settings.target);
-  const Summary summary =
-      native ? run_through_fork_server(argc, argv, settings.target) : run_inputs(options, executor);
+  const Summary summary = run_inputs(options, *replayer);
+  replayer.reset();  // From here on, SIGINT and SIGPIPE have their usual effect.
   options.json ? print_json(summary) : print_table(summary);
   const auto is_new = [](const Verdict& each) { return each.finding && !each.is_known; };
   fail_on_findings(settings.findings,

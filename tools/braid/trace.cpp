@@ -10,7 +10,6 @@
 #include <braid/framework/command_line/command_line.hpp>
 #include <braid/framework/store/input_files.hpp>
 
-#include "support/tool_session.hpp"
 #include "trace_inspection.hpp"
 
 namespace braid {
@@ -28,7 +27,7 @@ struct Options {
 };
 
 // Returns false if it printed the help.
-bool read_options(int argc, const char* const* argv, Options& options, TraceRunner& executor) {
+bool read_options(int argc, const char* const* argv, Options& options, Replayer& replayer) {
   Declarations declarations;
   std::vector<std::string> disabled;
   declarations.option({"-i,--input", "FILE|DIR", "The inputs"}, options.settings.seeds);
@@ -46,9 +45,9 @@ bool read_options(int argc, const char* const* argv, Options& options, TraceRunn
   declarations.option({"--disable", "A,B", "Switch off modes, models, tables or back-off"},
                       disabled);
   options.solver.declare(declarations);
-  executor.parts.get<TraceObserver>().declare(declarations);
+  replayer.emulator().parts.get<TraceObserver>().declare(declarations);
   declare_target_options(declarations, options.settings.target);
-  executor.declare(declarations);
+  replayer.options.declare(declarations);
 
   auto command = read_command_line(
       argc, argv,
@@ -65,7 +64,7 @@ bool read_options(int argc, const char* const* argv, Options& options, TraceRunn
   return true;
 }
 
-TraceReport trace_inputs(Options& options, TraceRunner& executor) try {
+TraceReport trace_inputs(Options& options, Replayer& replayer) try {
   Target& target = options.settings.target;
   const std::vector<InputFile> files = list_input_files(options.settings.seeds);
   if (files.empty()) throw UsageError("there are no inputs in " + quoted(options.settings.seeds));
@@ -74,12 +73,11 @@ TraceReport trace_inputs(Options& options, TraceRunner& executor) try {
   }
   if (target.extension.empty()) target.extension = usual_extension(files);
 
-  const ToolSession tool(target);
-  if (options.check) executor.parts.get<TraceObserver>().prepare_for_checks();
-  executor.start(tool.session());
-  TraceInspection inspection(executor, tool.session());
+  if (options.check) replayer.emulator().parts.get<TraceObserver>().prepare_for_checks();
+  replayer.start(target);
+  TraceInspection inspection(replayer);
   for (const InputFile& file : files) {
-    tool.check_interrupt();
+    if (replayer.session().should_stop()) throw Stopped{};
     inspection.trace(read_input(file, target.max_len), options.rounds);
     if (options.check) inspection.check(file.name);
     if (!options.smt2.empty()) {
@@ -91,7 +89,7 @@ TraceReport trace_inputs(Options& options, TraceRunner& executor) try {
     }
     if (options.solve) inspection.solve(options.solver, options.solve_milliseconds);
   }
-  executor.verify();
+  replayer.verify();
   return inspection.report();
 } catch (const Stopped&) {
   throw std::runtime_error("interrupted before all the inputs had been traced");
@@ -137,9 +135,10 @@ int braid_trace(int argc, const char* const* argv) {
   bool consistent = true;
   const int status = exit_status_of("braid trace", [&] {
     Options options;
-    TraceRunner executor{TraceObserver{}};
-    if (!read_options(argc, argv, options, executor)) return;
-    const TraceReport report = trace_inputs(options, executor);
+    std::optional<Replayer> replayer(std::in_place, Replayer::Emulate::always);
+    if (!read_options(argc, argv, options, *replayer)) return;
+    const TraceReport report = trace_inputs(options, *replayer);
+    replayer.reset();  // From here on, SIGINT and SIGPIPE have their usual effect.
     options.json ? print_json(report, options) : print_summary(report, options);
     consistent = report.mismatches == 0;
   });

@@ -3,14 +3,13 @@
 
 #include <iosfwd>
 
-#include <braid/executors/qemu/qemu_executor.hpp>
 #include <braid/stages/concolic/branch_filter.hpp>
 #include <braid/stages/concolic/chosen_solver.hpp>
 #include <braid/stages/concolic/trace_walk.hpp>
 
-namespace braid {
+#include "replay/replayer.hpp"
 
-using TraceRunner = QemuExecutor<TraceObserver>;
+namespace braid {
 
 // Counts are sums over the inputs, and times are medians.
 struct TraceReport {
@@ -30,15 +29,15 @@ struct TraceReport {
 
 class TraceInspection {
  public:
-  TraceInspection(TraceRunner& executor, const Session& session)
-      : executor_(executor), session_(session) {}
+  explicit TraceInspection(Replayer& replayer)
+      : executor_(replayer.emulator()), session_(replayer.session()) {}
 
-  // The rest are about the input that was last given to this.
+  // The functions below work on the input that was traced last.
   void trace(Bytes input, std::uint64_t rounds);
 
   void check(const std::string& name);
   void write_queries(std::ostream& out);
-  // It traces the answers, so it comes last.
+  // Call this last: it traces the answers, which replaces the input's trace.
   void solve(const ChosenSolver::Options& options, std::optional<std::uint64_t> milliseconds);
 
   [[nodiscard]] TraceReport report();
@@ -47,7 +46,7 @@ class TraceInspection {
   [[nodiscard]] const trace::Pools& pools() { return executor_.parts.get<TraceObserver>().pools(); }
   [[nodiscard]] concolic::Trace with(std::vector<bool> admitted);
 
-  TraceRunner& executor_;
+  Replayer::Emulator& executor_;
   const Session& session_;
   Bytes input_;
   TraceReport report_;

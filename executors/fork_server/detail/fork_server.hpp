@@ -7,6 +7,8 @@
 
 namespace braid::detail {
 
+using namespace executor_support;
+
 class ForkServer {
  public:
   // Thrown when the server hangs up, or does not answer.

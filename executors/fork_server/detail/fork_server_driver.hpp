@@ -9,6 +9,8 @@
 
 namespace braid::detail {
 
+using namespace executor_support;
+
 class ForkServerDriver {
  public:
   ForkServerDriver();
@@ -17,7 +19,7 @@ class ForkServerDriver {
   ~ForkServerDriver();
 
   void declare(Declarations& declarations);
-  void show_output(int fd) { options_.output_fd = fd; }
+  void configure(const ExecutorOptions& options) { options_ = options; }
   void start(const Session& session);
   void verify();
 

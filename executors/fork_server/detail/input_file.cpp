@@ -11,6 +11,8 @@
 
 namespace braid::detail {
 
+using namespace executor_support;
+
 InputFileWriter::InputFileWriter(std::filesystem::path path, const Target& target)
     : path_(std::move(path)), is_fixed_(!target.file.empty()) {
   create();

@@ -9,9 +9,11 @@
 
 #include <braid/executors/detail/counters.hpp>
 #include <braid/executors/detail/run_record.hpp>
-#include <braid/executors/detail/watchdog.hpp>
+#include <braid/executors/target/watchdog.hpp>
 
 namespace braid::detail::harness {
+
+using namespace executor_support;
 
 // Each holds the number of the segment, and tells a copy of the program what it is to be.
 inline constexpr const char* supervisor_variable = "BRAID_HARNESS_SUPERVISOR";

@@ -9,6 +9,8 @@
 
 namespace braid::detail {
 
+using namespace executor_support;
+
 class InProcessDriver {
  public:
   // Does not return in a process that was started to run the harness.

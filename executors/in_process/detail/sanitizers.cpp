@@ -44,7 +44,7 @@ bool has_sanitizer() { return __sanitizer_set_death_callback != nullptr; }
 bool has_leak_sanitizer() { return __lsan_do_recoverable_leak_check != nullptr; }
 
 // LeakSanitizer passes over a block whose caller it does not know, and a suppression needs names.
-std::vector<std::string> leak_options(const Environment& environment) {
+std::vector<std::string> leak_options(const executor_support::Environment& environment) {
   if (!has_leak_sanitizer()) return {};
   const std::string own = built_in(__asan_default_options) + built_in(__lsan_default_options);
   const auto has = [](const std::string& text, const char* part) {

@@ -14,7 +14,8 @@ namespace braid::detail::harness {
 [[nodiscard]] bool has_leak_sanitizer();
 
 // The defaults with which a worker finds leaks, given the user's own options in `environment`.
-[[nodiscard]] std::vector<std::string> leak_options(const Environment& environment);
+[[nodiscard]] std::vector<std::string> leak_options(
+    const executor_support::Environment& environment);
 
 // Has `callback` called after a report, before the process ends.
 void on_sanitizer_report(void (*callback)());

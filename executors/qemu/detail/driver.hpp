@@ -29,6 +29,8 @@ struct Edge {
 
 namespace detail {
 
+using namespace executor_support;
+
 class Driver {
  public:
   Driver();
@@ -37,7 +39,7 @@ class Driver {
   ~Driver();
 
   void declare(Declarations& declarations);
-  void show_output(int fd) { options_.output_fd = fd; }
+  void configure(const ExecutorOptions& options) { options_ = options; }
   void record_hangs() { record_hangs_ = true; }
   [[nodiscard]] ProbeExchange& probes() { return probes_; }
   void start(const Session& session);

@@ -10,6 +10,8 @@
 
 namespace braid::detail {
 
+using namespace executor_support;
+
 // How to start an EmulatorProcess.
 struct EmulatorPlan {
   std::string emulator;

@@ -15,6 +15,9 @@
 #include <braid/executors/target/invocation.hpp>
 
 namespace braid::detail {
+
+using namespace executor_support;
+
 namespace {
 
 namespace fs = std::filesystem;

@@ -60,5 +60,5 @@ rebuilt_target(x86_64 failures.sanitized failures.c -g -fsanitize=address)
 braid_test(
   fingerprints
   SOURCES *.cpp
-  LIBRARIES braid_tool_support nlohmann_json::nlohmann_json
+  LIBRARIES braid_tool_replay nlohmann_json::nlohmann_json
   NEEDS braid-qemu-x86_64 braid-qemu-i386 braid-qemu-arm braid-qemu-aarch64 rebuilt_targets)

@@ -7,8 +7,8 @@
 #include <braid/binary/module_file.hpp>
 #include <braid/executors/qemu/examiner.hpp>
 
+#include "replay/tool_session.hpp"
 #include "support/targets.hpp"
-#include "support/tool_session.hpp"
 
 namespace braid::test {
 namespace {

@@ -21,16 +21,16 @@ std::string triage_target(const std::string& cpu, const std::string& name) {
 
 Crashing::Crashing(const std::string& program, Target target)
     : name_(std::filesystem::path(program).filename()),
-      tool_(running(program, std::move(target))),
-      runner_(tool_.session()),
-      twin_(program.ends_with(".full") ? program : program + ".full") {}
+      twin_(program.ends_with(".full") ? program : program + ".full") {
+  runner_.start(running(program, std::move(target)));
+}
 
-CrashRunner::Result Crashing::run(std::string_view input) { return runner_.run(view_of(input)); }
+Replayer::Run Crashing::run(std::string_view input) { return runner_.run(view_of(input)); }
 
 Crash Crashing::crash(std::string_view input) {
-  const CrashRunner::Result result = run(input);
-  REQUIRE(name_of(result.execution.outcome) == "crash");
-  return result.crash.value_or(Crash{});
+  const Replayer::Run result = run(input);
+  REQUIRE(name_of(result.outcome) == "crash");
+  return result.crash != nullptr ? *result.crash : Crash{};
 }
 
 std::string Crashing::function_at(CodeLocation location) const {

@@ -3,9 +3,8 @@
 
 #include <braid/binary/module_file.hpp>
 
+#include "replay/replayer.hpp"
 #include "support/targets.hpp"
-#include "support/tool_session.hpp"
-#include "triage/crash_runner.hpp"
 
 namespace braid::test {
 
@@ -18,7 +17,7 @@ class Crashing {
  public:
   explicit Crashing(const std::string& program, Target target = {});
 
-  [[nodiscard]] CrashRunner::Result run(std::string_view input);
+  [[nodiscard]] Replayer::Run run(std::string_view input);
 
   // The test fails unless it crashes.
   [[nodiscard]] Crash crash(std::string_view input);
@@ -31,8 +30,7 @@ class Crashing {
 
  private:
   std::string name_;
-  ToolSession tool_;
-  CrashRunner runner_;
+  Replayer runner_{Replayer::Emulate::always};
   detail::ModuleFile twin_;
 };
 

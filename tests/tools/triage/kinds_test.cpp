@@ -17,7 +17,7 @@ std::string ending_of(const Execution& execution) {
 }
 
 std::string ending_of(Crashing& program, std::string_view input) {
-  return ending_of(program.run(input).execution);
+  return ending_of(program.run(input));
 }
 
 // For what Crashing does not offer: arguments, limits and the executor's own functions.

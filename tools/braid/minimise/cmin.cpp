@@ -11,11 +11,11 @@
 #include <braid/framework/command_line/command_line.hpp>
 
 #include "minimise/corpus_files.hpp"
-#include "minimise/replayer.hpp"
 #include "minimise/request.hpp"
 #include "minimise/selection.hpp"
+#include "replay/replayer.hpp"
+#include "replay/tool_session.hpp"
 #include "support/stored_campaign.hpp"
-#include "support/tool_session.hpp"
 
 namespace braid::minimise {
 namespace {

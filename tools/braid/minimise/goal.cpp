@@ -11,8 +11,7 @@
 #include <braid/base/text.hpp>
 #include <braid/executors/qemu/examiner.hpp>
 
-#include "support/tool_session.hpp"
-#include "triage/crash_runner.hpp"
+#include "replay/tool_session.hpp"
 #include "triage/frame_names.hpp"
 
 namespace braid::minimise {
@@ -69,31 +68,21 @@ std::string place_of(const Crash& crash, std::vector<Module> modules) {
   return printable(FrameNames(std::move(modules)).name(Frame{crash.location}).text());
 }
 
-struct CrashWatch {
-  explicit CrashWatch(const Target& target) : tool(target), runner(tool.session()) {}
-
-  std::optional<Crash> crash_on(ByteView input) {
-    CrashRunner::Result result = runner.run(input);
-    tool.check_interrupt();
-    return std::move(result.crash);
-  }
-
-  ToolSession tool;
-  CrashRunner runner;
-};
-
 // Nothing if the crash shows only natively, as one that a sanitizer finds may.
 std::optional<Goal> same_group(ByteView input, const Target& target) try {
-  const auto watch = std::make_shared<CrashWatch>(target);
-  const std::optional<Crash> crash = watch->crash_on(input);
-  if (!crash) return std::nullopt;
-  const auto is_met = [watch, finding = crash->finding()](ByteView candidate) {
-    const std::optional<Crash> other = watch->crash_on(candidate);
-    return other && other->group() == finding.group && other->in_child == finding.in_child;
+  const auto emulated = std::make_shared<Replayer>(Replayer::Emulate::always);
+  emulated->start(target);
+  const Crash* first = emulated->run(input).crash;
+  if (first == nullptr) return std::nullopt;
+  const Crash crash = *first;
+  const auto is_met = [emulated, finding = crash.finding()](ByteView candidate) {
+    const Crash* other = emulated->run(candidate).crash;
+    return other != nullptr && other->group() == finding.group &&
+           other->in_child == finding.in_child;
   };
   if (!is_met(input)) return std::nullopt;
-  return Goal{fmt::format("the crash ({}, at {})", title_of(crash->finding(), crash->kind),
-                          place_of(*crash, watch->runner.modules())),
+  return Goal{fmt::format("the crash ({}, at {})", title_of(crash.finding(), crash.kind),
+                          place_of(crash, emulated->modules())),
               is_met};
 } catch (const UsageError&) {
   return std::nullopt;

@@ -6,7 +6,7 @@
 #include <braid/framework/settings.hpp>
 
 #include "minimise/reducer.hpp"
-#include "minimise/replayer.hpp"
+#include "replay/replayer.hpp"
 
 namespace braid::minimise {
 

@@ -11,7 +11,7 @@
 
 #include <braid/framework/schedulers/set_cover.hpp>
 
-#include "minimise/replayer.hpp"
+#include "replay/replayer.hpp"
 
 namespace braid::minimise {
 

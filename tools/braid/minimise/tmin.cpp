@@ -13,8 +13,8 @@
 #include "minimise/corpus_files.hpp"
 #include "minimise/goal.hpp"
 #include "minimise/request.hpp"
+#include "replay/tool_session.hpp"
 #include "support/stored_campaign.hpp"
-#include "support/tool_session.hpp"
 
 namespace braid::minimise {
 namespace {

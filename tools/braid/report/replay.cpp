@@ -9,8 +9,9 @@
 #include <braid/base/files.hpp>
 #include <braid/base/progress_bar.hpp>
 #include <braid/base/text.hpp>
-#include <braid/executors/qemu/qemu_executor.hpp>
 #include <braid/framework/store/entry_name.hpp>
+
+#include "replay/replayer.hpp"
 
 namespace braid::report {
 namespace {
@@ -43,7 +44,7 @@ bool is_better_example(const SavedInput& one, const SavedInput& other) {
 }
 
 // The emulator numbers a block's edges when it translates the block, which is when that first runs.
-std::vector<Edge> edges_so_far(const QemuExecutor<EdgeObserver>& executor) {
+std::vector<Edge> edges_so_far(const Replayer::Emulator& executor) {
   Status status;
   executor.report(status);
   std::vector<Edge> edges;
@@ -105,10 +106,10 @@ Target target_to_replay(const StoredCampaign& campaign, const std::vector<Instan
 }
 
 Replay replay(std::vector<SavedInput> inputs, const ToolSession& tool) {
-  QemuExecutor executor{EdgeObserver{}};
-  executor.start(tool.session());
+  Replayer replayer(Replayer::Emulate::always);
+  replayer.start(tool.session());
   Replay result;
-  result.start_up = edges_so_far(executor);
+  result.start_up = edges_so_far(replayer.emulator());
 
   std::vector<EdgeUse> uses;
   std::unordered_set<std::uint64_t> seen;
@@ -123,19 +124,19 @@ Replay replay(std::vector<SavedInput> inputs, const ToolSession& tool) {
 
     input.size = bytes->size();
     if (input.kept >= Kept::as_hang) input.limit = work_for_a_hang;
-    const Execution execution = executor.run(*bytes, input.limit);
-    input.work = execution.work;
-    if (execution.outcome == Outcome::exit) {
-      work_for_a_hang = std::max(work_for_a_hang, 2 * execution.work);
+    const Replayer::Run run = replayer.run(*bytes, input.limit);
+    input.work = run.work;
+    if (run.outcome == Outcome::exit) {
+      work_for_a_hang = std::max(work_for_a_hang, 2 * run.work);
     }
     result.inputs.push_back(std::move(input));
-    count_edges(executor.parts.get<EdgeObserver>().coverage(), result.inputs, uses);
+    count_edges(run.coverage, result.inputs, uses);
   }
 
   for (std::uint32_t index = 0; index < uses.size(); ++index) {
-    if (uses[index].inputs > 0) result.taken.emplace(executor.edge(index), uses[index]);
+    if (uses[index].inputs > 0) result.taken.emplace(replayer.emulator().edge(index), uses[index]);
   }
-  result.modules = executor.modules();
+  result.modules = replayer.modules();
   return result;
 }
 

@@ -7,8 +7,8 @@
 
 #include <braid/executors/qemu/qemu_executor.hpp>
 
+#include "replay/tool_session.hpp"
 #include "report/instances.hpp"
-#include "support/tool_session.hpp"
 
 namespace braid::report {
 

@@ -18,7 +18,8 @@ bool program_has_changed(const Findings& findings) {
     if (const auto stored =
             detail::StoredTarget::decode(text_of(instance.contents_of("target.json")))) {
       return stored->program_hash != 0 &&
-             stored->program_hash != detail::hash_of_program(detail::find_program(findings.target));
+             stored->program_hash !=
+                 detail::hash_of_program(executor_support::find_program(findings.target));
     }
   }
   return false;

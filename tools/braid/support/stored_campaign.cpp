@@ -142,7 +142,7 @@ void StoredCampaign::warn_of_changes(const Target& target) const {
                "warning: the campaign was started in {}, which is gone, so paths start here\n",
                quoted(stored_.launch_directory));
   }
-  const std::string program = detail::find_program(target);
+  const std::string program = executor_support::find_program(target);
   if (stored_.program_hash != 0 && detail::hash_of_program(program) != stored_.program_hash) {
     fmt::print(stderr, "warning: {} has changed since the campaign last ran\n", quoted(program));
   }

@@ -1,4 +1,5 @@
 braid_tool(
   triage
   SOURCES *.cpp
-  LIBRARIES braid::containment braid::fork_server braid::symbols braid_tool_support CLI11::CLI11 nlohmann_json::nlohmann_json)
+  LIBRARIES braid::symbols braid_tool_replay braid_tool_support CLI11::CLI11
+            nlohmann_json::nlohmann_json)

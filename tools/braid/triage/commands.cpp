@@ -42,7 +42,7 @@ Words recorded_changes(const Target& target) {
 // "env -u NAME", if this shell has ordinary variables that the campaign had not.
 Words removals_for(const Target& target) {
   Words words;
-  const detail::Environment wanted = detail::environment_for(target, {});
+  const executor_support::Environment wanted = executor_support::environment_for(target, {});
   for (const std::string& variable : base_environment()) {
     if (wanted.get(name_of_variable(variable))) continue;
     if (words.empty()) words.emplace_back("env");
@@ -86,10 +86,10 @@ Words flags_of(const Target& target, const Finding& finding) {
   return flags;
 }
 
-detail::Environment without_passed(Target target) {
+executor_support::Environment without_passed(Target target) {
   target.passed_variables.clear();
   target.inherit_env = false;
-  return detail::environment_for(target, {});
+  return executor_support::environment_for(target, {});
 }
 
 std::optional<Words> assignments_of(const Target& target, FindingKind kind) {
@@ -147,7 +147,7 @@ std::optional<std::string> native_command(const Target& target, const fs::path& 
 
   std::string file = shell_word(input.native());
   std::string preparation;
-  const bool on_stdin = detail::takes_input_on_stdin(target);
+  const bool on_stdin = executor_support::takes_input_on_stdin(target);
   if (!target.file.empty()) {
     const std::string fixed = shell_word(fs::absolute(target.file).native());
     preparation = fmt::format("cp --backup=numbered {} {} && ", std::exchange(file, fixed), fixed);
@@ -162,7 +162,7 @@ std::optional<std::string> native_command(const Target& target, const fs::path& 
     words->push_back("bash -c 'exec -a \"$0\" \"$@\"' " + shell_word(target.argv0));
   }
   words->push_back(
-      shell_word(fs::absolute(detail::find_program(target)).lexically_normal().native()));
+      shell_word(fs::absolute(executor_support::find_program(target)).lexically_normal().native()));
   for (const std::string& argument : std::span(target.command).subspan(1)) {
     words->push_back(with_input(argument, file));
   }

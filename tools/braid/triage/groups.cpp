@@ -12,10 +12,10 @@
 #include <braid/executors/fork_server/afl_program.hpp>
 #include <braid/executors/qemu/examiner.hpp>
 
+#include "replay/native_run.hpp"
 #include "triage/commands.hpp"
 #include "triage/frame_names.hpp"
 #include "triage/last_words.hpp"
-#include "triage/native_run.hpp"
 
 namespace braid {
 namespace {

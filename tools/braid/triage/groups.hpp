@@ -12,8 +12,8 @@
 #include <braid/framework/known_findings.hpp>
 #include <braid/framework/store/input_files.hpp>
 
+#include "replay/tool_session.hpp"
 #include "support/stored_campaign.hpp"
-#include "support/tool_session.hpp"
 #include "triage/packages.hpp"
 
 namespace braid {

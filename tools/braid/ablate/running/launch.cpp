@@ -24,7 +24,7 @@ std::string find_command(const Word& name, bool braid_built) {
   if (name.text.find('/') == std::string::npos) {
     candidates.clear();
     for (const std::string& folder :
-         split(detail::Environment::inherited().get("PATH").value_or(""), ":")) {
+         split(executor_support::Environment::inherited().get("PATH").value_or(""), ":")) {
       candidates.push_back(fs::path(folder) / name.text);
     }
     const bool ours = braid_built || name.text == "braid";
@@ -118,7 +118,7 @@ Launch launch_of(const Trial& trial, std::size_t member, const Venue& venue) {
 
 Words trial_environment(const Experiment& experiment) {
   constexpr std::array kept = {"PATH=", "HOME=", "LD_LIBRARY_PATH=", "AFL_", "BRAID_"};
-  auto environment = detail::Environment::inherited();
+  auto environment = executor_support::Environment::inherited();
   std::erase_if(environment.variables, [&](const std::string& variable) {
     return !variable.substr(0, variable.find('=')).ends_with("SAN_OPTIONS") &&
            std::ranges::none_of(kept,

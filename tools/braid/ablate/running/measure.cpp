@@ -11,7 +11,7 @@
 #include <braid/base/text.hpp>
 #include <braid/framework/command_line/command_line.hpp>
 
-#include "support/tool_session.hpp"
+#include "replay/tool_session.hpp"
 
 namespace braid::ablate {
 namespace {

@@ -10,7 +10,7 @@
 
 #include "ablate/experiment/experiment.hpp"
 #include "ablate/running/result.hpp"
-#include "minimise/replayer.hpp"
+#include "replay/replayer.hpp"
 
 namespace braid::ablate {
 

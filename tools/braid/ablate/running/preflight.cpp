@@ -92,8 +92,11 @@ SampleSeed check_subject(const Subject& subject, Provenance::OfSubject& found,
                   "target exits");
   }
   found.has_fixed_input = !target.file.empty();
-  Words files = replayer.covered_files();
-  files.push_back(fs::weakly_canonical(detail::find_program(target)));
+  Words files;
+  for (const Module& module : replayer.modules()) {
+    if (module.covered && !module.path.starts_with('[')) files.push_back(module.path);
+  }
+  files.push_back(fs::weakly_canonical(executor_support::find_program(target)));
   for (const std::string& file : files) found.files[file] = hash_of(file);
   return *sample;
 } catch (const Mistake&) {

@@ -24,7 +24,7 @@ using Clock = std::chrono::steady_clock;
 using Slot = std::optional<std::size_t>;
 
 // Claims cores to which no other fuzzer is bound, as each fuzzer would for itself.
-std::vector<Slot> claim_cores(std::size_t most, std::list<detail::CoreClaim>& claims) {
+std::vector<Slot> claim_cores(std::size_t most, std::list<executor_support::CoreClaim>& claims) {
   cpu_set_t allowed{};
   sched_getaffinity(0, sizeof allowed, &allowed);
   std::vector<Slot> cores;
@@ -170,7 +170,7 @@ void run_missing(std::vector<Record>& records, const Provenance& provenance, con
   }
   if (waiting.empty()) return;
 
-  std::list<detail::CoreClaim> claims;
+  std::list<executor_support::CoreClaim> claims;
   std::vector<Slot> slots = claim_cores(std::min(jobs.value_or(commands), commands), claims);
   slots.resize(std::min(jobs.value_or(std::max<std::size_t>(slots.size(), 1)), commands));
   const Variant& widest = *std::ranges::max(waiting, {}, [](const Record* record) {

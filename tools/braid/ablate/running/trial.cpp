@@ -75,7 +75,7 @@ void fuzz_and_measure(const Trial& trial, const fs::path& folder,
 }  // namespace
 
 fs::path temporary_folder_for(std::string_view key) {
-  return detail::Scratch(Target{}).root().parent_path() /
+  return executor_support::Scratch(Target{}).root().parent_path() /
          fmt::format("braid-{}-{:012x}", geteuid(), content_hash(view_of(key)) >> 16);
 }
 

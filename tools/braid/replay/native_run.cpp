@@ -1,9 +1,7 @@
-#include "triage/native_run.hpp"
+#include "replay/native_run.hpp"
 
 #include <elf.h>
 #include <fcntl.h>
-#include <poll.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include <braid/base/error.hpp>
@@ -17,6 +15,7 @@ namespace braid {
 namespace {
 
 using namespace detail;
+using namespace executor_support;
 
 // Unlike a run under the emulator, this one includes the program's start-up.
 constexpr std::chrono::seconds start_up_time{5};
@@ -37,9 +36,8 @@ bool is_harness(const std::string& program) {
 Execution await(const NativeProcess& process, const NativeSetup& setup, RunLimits limits,
                 std::optional<NativeContainment>& containment) {
   Watchdog watchdog(getpid(), limits);
-  const UniqueFd ending(static_cast<int>(syscall(SYS_pidfd_open, process.pid(), 0)));
-  for (pollfd watched{ending.get(), POLLIN, 0};;) {
-    poll(&watched, 1, Watchdog::period.count());
+  for (;;) {
+    process.wait_for(Watchdog::period);
     if (const std::optional<int> status = process.status()) {
       return WIFSIGNALED(*status) ? Execution{Outcome::crash, WTERMSIG(*status)}
                                   : Execution{Outcome::exit, WEXITSTATUS(*status)};
@@ -92,7 +90,7 @@ bool NativeRun::repeats(const Finding& finding) const {
 NativeRun run_natively(const Session& session, ByteView input, FindingKind expected) {
   // The flags that only the emulator knows have been used, and need no warning.
   const Session quiet{session.settings, [](const std::string&) {}, session.should_stop};
-  NativeSetup setup(quiet, {.no_affinity = true, .output_fd = {}});
+  NativeSetup setup(quiet, {.no_affinity = true});
   const std::filesystem::path& file = setup.scratch.input();
   const std::string program = find_program(setup.target);
   setup.plan.program = std::filesystem::absolute(program);

@@ -1,11 +1,11 @@
-#include <braid/executors/detail/watchdog.hpp>
+#include <braid/executors/target/watchdog.hpp>
 
 #include <algorithm>
 #include <bit>
 
 #include <braid/base/process/processes.hpp>
 
-namespace braid::detail {
+namespace braid::executor_support {
 namespace {
 
 using namespace std::chrono_literals;
@@ -49,4 +49,4 @@ Work Watchdog::work() const {
   return std::bit_ceil(static_cast<Work>((elapsed_ + period) / 1ms)) * work_per_millisecond;
 }
 
-}  // namespace braid::detail
+}  // namespace braid::executor_support

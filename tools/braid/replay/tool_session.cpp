@@ -1,4 +1,4 @@
-#include "support/tool_session.hpp"
+#include "replay/tool_session.hpp"
 
 #include <fmt/core.h>
 

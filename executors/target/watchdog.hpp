@@ -9,7 +9,7 @@
 
 #include <braid/base/records/execution.hpp>
 
-namespace braid::detail {
+namespace braid::executor_support {
 
 struct RunLimits {
   std::chrono::milliseconds time{};
@@ -49,4 +49,4 @@ class Watchdog {
   Clock::duration last_cpu_time_{};
 };
 
-}  // namespace braid::detail
+}  // namespace braid::executor_support

@@ -1,0 +1,76 @@
+#include "replay/replayer.hpp"
+
+#include <braid/base/error.hpp>
+#include <braid/base/random.hpp>
+#include <braid/executors/fork_server/afl_program.hpp>
+
+namespace braid {
+
+void Replayer::declare(Declarations& declarations) {
+  declare_emulator_flag(declarations);
+  options.declare(declarations);
+}
+
+void Replayer::declare_emulator_flag(Declarations& declarations) {
+  declarations.option({"-Q", "", "Use the emulator even if the target has a fork server"},
+                      emulate_);
+}
+
+void Replayer::start(const Target& target) { start(own_session_.emplace(target).session()); }
+
+void Replayer::start(const Session& session) {
+  session_ = &session;
+  const auto start = [&](auto& executor) {
+    executor.configure(options);
+    executor.start(session);
+  };
+  const bool natively = !emulate_ && has_fork_server(session.settings.target);
+  natively ? start(fork_server_.emplace(EdgeObserver{})) : start(emulator_);
+}
+
+Replayer::Run Replayer::run(ByteView input, Work limit) {
+  return observe(fork_server_ ? fork_server_->run(input, limit) : emulator_.run(input, limit));
+}
+
+void Replayer::run_all(std::span<const Bytes> inputs,
+                       const std::function<void(std::size_t, const Run&)>& each) {
+  if (fork_server_) {
+    for (std::size_t index = 0; index < inputs.size(); ++index) each(index, run(inputs[index]));
+    return;
+  }
+  emulator_.run_batch(inputs, unlimited_work,
+                      [&](std::size_t index, Execution ending) { each(index, observe(ending)); });
+}
+
+Replayer::Run Replayer::observe(Execution execution) {
+  if (session_->should_stop()) throw Stopped{};
+  if (fork_server_) return {execution, fork_server_->parts.get<EdgeObserver>().coverage()};
+  return {execution, emulator_.parts.get<EdgeObserver>().coverage(),
+          emulator_.parts.get<CrashObserver>().crash()};
+}
+
+Execution Replayer::run_fresh(ByteView input) {
+  return fork_server_ ? fork_server_->run_fresh(input) : emulator_.run_fresh(input);
+}
+
+void Replayer::verify() { fork_server_ ? fork_server_->verify() : emulator_.verify(); }
+
+std::uint64_t Replayer::portable_path_hash(Coverage coverage) const {
+  if (fork_server_) return path_hash(coverage);  // The compiler has numbered these edges.
+  std::uint64_t sum = 0;
+  for (const EdgeHit hit : coverage) {
+    const auto [from, to] = emulator_.edge(hit.edge);
+    sum += mix(from, to << 8 | hit.bucket);
+  }
+  return sum;
+}
+
+double Replayer::restored_share() const {
+  return fork_server_ ? fork_server_->restored_share() : emulator_.restored_share();
+}
+
+std::vector<Module> Replayer::modules() const {
+  return fork_server_ ? std::vector<Module>() : emulator_.modules();
+}
+
+}  // namespace braid
