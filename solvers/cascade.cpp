@@ -1,5 +1,7 @@
 #include <braid/solvers/cascade.hpp>
 
+#include <braid/solvers/fuzzy/engine.hpp>
+
 namespace braid::solvers {
 
 static_assert(Solver<Cascade>);
@@ -19,9 +21,9 @@ Answer Cascade::solve(Expr branch, Optimistic optimistic) {
   Answer answer = fuzzy_.solve(branch);
   if (answer.verdict == Verdict::unknown && use_z3_ && !z3_rests_) {
     answer = z3_.solve(branch);
-    fuzzy_.remember(branch, answer);
+    fuzzy_.engine_->remember(branch, answer);
   }
-  if (optimistic == Optimistic::yes) fuzzy_.solve_optimistically(branch, answer);
+  if (optimistic == Optimistic::yes) fuzzy_.engine_->solve_optimistically(branch, answer);
   return answer;
 }
 

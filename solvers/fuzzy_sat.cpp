@@ -1,6 +1,6 @@
 #include <braid/solvers/fuzzy_sat.hpp>
 
-#include <braid/solvers/fuzzy/intervals/reasoner.hpp>
+#include <braid/solvers/fuzzy/engine.hpp>
 
 namespace braid::solvers {
 
@@ -15,22 +15,16 @@ std::vector<std::string> FuzzyOptions::parts() const {
 }
 
 FuzzySat::FuzzySat(Path& path, Options options)
-    : path_(path), reasoner_(std::make_unique<detail::Reasoner>(path, std::move(options))) {}
+    : path_(path), engine_(std::make_unique<detail::FuzzyEngine>(path, std::move(options))) {}
 FuzzySat::FuzzySat(FuzzySat&&) noexcept = default;
 FuzzySat::~FuzzySat() = default;
 
 Answer FuzzySat::solve(Expr branch, Optimistic optimistic) {
-  Answer answer = reasoner_->solve(branch);
-  if (optimistic == Optimistic::yes) solve_optimistically(branch, answer);
+  Answer answer = engine_->solve(branch);
+  if (optimistic == Optimistic::yes) engine_->solve_optimistically(branch, answer);
   return answer;
 }
 
-void FuzzySat::solve_optimistically(Expr branch, Answer& answer) {
-  reasoner_->solve_optimistically(branch, answer);
-}
-
-void FuzzySat::remember(Expr branch, const Answer& answer) { reasoner_->remember(branch, answer); }
-
-std::vector<PartCounters> FuzzySat::counters() const { return reasoner_->counters(); }
+std::vector<PartCounters> FuzzySat::counters() const { return engine_->counters(); }
 
 }  // namespace braid::solvers

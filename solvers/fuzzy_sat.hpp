@@ -31,7 +31,7 @@ struct FuzzyOptions {
 };
 
 namespace detail {
-class Reasoner;
+class FuzzyEngine;
 }
 
 class FuzzySat : public Objectives<FuzzySat> {
@@ -50,14 +50,11 @@ class FuzzySat : public Objectives<FuzzySat> {
   [[nodiscard]] std::vector<PartCounters> counters() const;
 
  private:
-  friend class Cascade;
-
-  // For a query that Z3 has had its turn at, right after `solve`.
-  void remember(Expr branch, const Answer& answer);
+  friend class Cascade;  // It gives Z3 a turn between the engine's steps.
   void solve_optimistically(Expr branch, Answer& answer);
 
   Path& path_;
-  std::unique_ptr<detail::Reasoner> reasoner_;
+  std::unique_ptr<detail::FuzzyEngine> engine_;
 };
 
 }  // namespace braid::solvers

@@ -9,7 +9,7 @@
 #include <braid/framework/context.hpp>
 #include <braid/framework/roles.hpp>
 #include <braid/framework/tokens.hpp>
-#include <braid/stages/detail/itinerary.hpp>
+#include <braid/stages/detail/frontier_queue.hpp>
 #include <braid/stages/detail/known_fields.hpp>
 #include <braid/stages/frontier.hpp>
 
@@ -27,16 +27,16 @@ class AtFrontier {
     Frontier& frontier = shared<Frontier>(context);
     const Work end = context.progress().cost + context.budget() * context.entry().cost();
     while (context.progress().cost < end) {
-      const std::optional<EntryId> entry = itinerary_.next(context.corpus().infos(), frontier);
+      const std::optional<EntryId> entry = queue_.next(context.corpus().infos(), frontier);
       if (!entry) return;
       const std::size_t first_find = context.corpus().size();
       const Work cost_before = context.progress().cost;
       const bool more = context.visit(*entry, parts.template at<0>(), runs_per_visit);
-      if (more) itinerary_.come_back(context.corpus().infos()[*entry], frontier);
+      if (more) queue_.requeue(context.corpus().infos()[*entry], frontier);
       learn_from(first_find, *entry, context);
       // After a resumption many entries wait, and those that they wait for come behind them.
       const bool waits = more && context.progress().cost == cost_before;
-      if (waits && itinerary_.is_return()) return;
+      if (waits && queue_.is_revisit()) return;
     }
   }
 
@@ -57,7 +57,7 @@ class AtFrontier {
     }
   }
 
-  detail::Itinerary itinerary_;
+  detail::FrontierQueue queue_;
 };
 
 }  // namespace braid

@@ -12,6 +12,7 @@
 #include <braid/observers/trace.hpp>
 #include <braid/stages/concolic/branch_filter.hpp>
 #include <braid/stages/concolic/trace_walk.hpp>
+#include <braid/stages/detail/concolic/trace_queue.hpp>
 #include <braid/stages/frontier.hpp>
 
 namespace braid {
@@ -21,7 +22,7 @@ class ConcolicTracer {
   static constexpr std::string_view name = "tracer";
   using Input = Bytes;
   using Observers = Types<TraceObserver>;
-  using EntryData = Types<concolic::Leads>;
+  using EntryData = Types<concolic::TraceQueue>;
   using Shared = Types<concolic::BranchFilter, concolic::PendingTrace, Frontier>;
 
   // For a fuzzer that has no other stage to fall back on: if no trace is of any use, it is an
@@ -34,23 +35,23 @@ class ConcolicTracer {
 
   void run(auto& context) {
     if (single_path_ && traced_any_) throw Stopped{};
-    concolic::Leads& leads = entry_data<concolic::Leads>(context);
-    leads.left_to_a_sibling = !context.claim();
-    if (leads.left_to_a_sibling) return;
+    concolic::TraceQueue& queue = entry_data<concolic::TraceQueue>(context);
+    queue.claimed_elsewhere = !context.claim();
+    if (queue.claimed_elsewhere) return;
     const Bytes entry = context.input();
-    if (!leads.lengthened || !leads.empty()) context.request_another_turn();
-    if (!std::exchange(leads.traced, true) && context.claim_once()) {
+    if (!queue.lengthened || !queue.empty()) context.request_another_turn();
+    if (!std::exchange(queue.traced, true) && context.claim_once()) {
       ++entries_;
       return trace(context, {entry});
     }
     if (any_entry_waits(context)) return;
     if (essential_ == Essential::yes && traced_any_ && !any_useful_) fail();
 
-    if (!std::exchange(leads.lengthened, true)) {
-      leads.push(entry, {entry, concolic::Depth::new_conditions});
+    if (!std::exchange(queue.lengthened, true)) {
+      queue.push(entry, {entry, concolic::Depth::new_conditions});
       lengthen(context, entry);
-    } else if (const auto lead = leads.pop(entry)) {
-      trace(context, *lead);
+    } else if (const auto request = queue.pop(entry)) {
+      trace(context, *request);
     }
   }
 
@@ -58,7 +59,7 @@ class ConcolicTracer {
   // Each is twice as long as the last.
   static constexpr int longer_inputs = 8;
   // A longer input that reaches no new edge is traced only if that is cheap.
-  static constexpr std::size_t longest_lead = 1024;
+  static constexpr std::size_t longest_queued = 1024;
 
   // Chooses the queries of one trace that are to be solved, as they arrive.
   struct Admission {
@@ -72,9 +73,9 @@ class ConcolicTracer {
     std::unordered_set<CodeLocation> open_sites{};
   };
 
-  void trace(auto& context, const concolic::Lead& lead) {
+  void trace(auto& context, const concolic::TraceRequest& request) {
     auto& pending = shared<concolic::PendingTrace>(context);
-    pending.trace = {.lead = lead, .began = context.progress().cost};
+    pending.trace = {.request = request, .began = context.progress().cost};
     if constexpr (requires { context.mended_sites(); }) {
       pending.trace->mended = context.mended_sites();
     }
@@ -84,7 +85,7 @@ class ConcolicTracer {
       admission.catch_up(so_far);
       if (pending.on_growth) pending.on_growth();
     };
-    const auto run = context.evaluate(pending.trace->lead.input, TraceSymbolically{meanwhile});
+    const auto run = context.evaluate(pending.trace->request.input, TraceSymbolically{meanwhile});
     const TraceObserver& traced = observer<TraceObserver>(run);
     admission.catch_up(traced.pools());
     count(traced);
@@ -97,8 +98,9 @@ class ConcolicTracer {
     for (int step = 0; step < longer_inputs && longer.size() < context.max_size(); ++step) {
       longer.resize(std::min(2 * longer.size(), context.max_size()));
       if (context.evaluate(longer).added) return;
-      if (step == 0 && longer.size() <= longest_lead) {
-        entry_data<concolic::Leads>(context).push(entry, {longer, concolic::Depth::new_conditions});
+      if (step == 0 && longer.size() <= longest_queued) {
+        entry_data<concolic::TraceQueue>(context).push(entry,
+                                                       {longer, concolic::Depth::new_conditions});
       }
     }
   }
@@ -106,8 +108,8 @@ class ConcolicTracer {
   bool any_entry_waits(auto& context) {
     for (; first_waiting_ < context.corpus().size(); ++first_waiting_) {
       if (context.corpus().infos()[first_waiting_].transient()) continue;
-      const concolic::Leads& leads = entry_data<concolic::Leads>(context, first_waiting_);
-      if (!leads.traced && !leads.left_to_a_sibling) return true;
+      const concolic::TraceQueue& queue = entry_data<concolic::TraceQueue>(context, first_waiting_);
+      if (!queue.traced && !queue.claimed_elsewhere) return true;
     }
     return false;
   }

@@ -29,13 +29,13 @@ class HavocStage {
   void start(const Session& /*session*/) {
     std::size_t position = 0;
     parts.for_each([&]<class Member>(Slot<Member>& slot) {
-      if (slot.enabled) lottery_.insert(lottery_.end(), weight_of<Member>(), position);
+      if (slot.enabled) weighted_.insert(weighted_.end(), weight_of<Member>(), position);
       ++position;
     });
   }
 
   void run(auto& context) {
-    if (lottery_.empty()) return;
+    if (weighted_.empty()) return;
     auto mutant = context.input();
     // Counts attempts, not runs, so that the stage ends even if no mutator applies.
     for (std::uint64_t left = context.budget(); left > 0; --left) {
@@ -65,13 +65,13 @@ class HavocStage {
     std::size_t applied = 0;
     std::size_t refusals = 0;
     while (applied < wanted && refusals < max_refusals) {
-      parts.with(random.pick(lottery_),
+      parts.with(random.pick(weighted_),
                  [&](auto& slot) { ++(slot.part.mutate(input, context) ? applied : refusals); });
     }
     return applied > 0;
   }
 
-  std::vector<std::size_t> lottery_;  // Each enabled mutator's position, as often as its weight.
+  std::vector<std::size_t> weighted_;  // Each enabled mutator's position, as often as its weight.
 };
 
 }  // namespace braid

@@ -15,8 +15,8 @@
 #include <braid/framework/tokens.hpp>
 #include <braid/observers/comparisons.hpp>
 #include <braid/observers/edges.hpp>
+#include <braid/stages/detail/operands/coloured_entry.hpp>
 #include <braid/stages/detail/operands/colourise.hpp>
-#include <braid/stages/detail/operands/workbench.hpp>
 
 namespace braid {
 
@@ -26,23 +26,23 @@ class InputToState {
   static constexpr std::string_view name = "input-to-state";
   using Input = Bytes;
   using Observers = Types<EdgeObserver, CmpObserver>;
-  using EntryData = Types<operands::Patched>;
-  using Shared = Types<operands::Workbench, Frontier>;
+  using EntryData = Types<operands::PatchProgress>;
+  using Shared = Types<operands::ColouredEntry, Frontier>;
 
   explicit InputToState(Members... stages) : parts(std::move(stages)...) {}
 
   void start(const Session& session) { shortest_ = session.settings.target.argument_bytes(); }
 
   void run(auto& context) {
-    operands::Patched& patched = entry_data<operands::Patched>(context);
-    if ((patched.done && !patched.under_way) || context.entry().transient()) return;
+    operands::PatchProgress& progress = entry_data<operands::PatchProgress>(context);
+    if ((progress.done && !progress.under_way) || context.entry().transient()) return;
     if (!context.claim()) return;
     Bytes input = context.input();
     input.resize(std::max(input.size(), shortest_));
-    shared<operands::Workbench>(context) = prepare(input, context);
-    patched = {.done = true, .under_way = true};  // Not later, since finding a checksum undoes it.
+    shared<operands::ColouredEntry>(context) = prepare(input, context);
+    progress = {.done = true, .under_way = true};  // Not later, since finding a checksum undoes it.
     parts.for_each([&](auto& slot) { context.run_stage(slot, context.budget()); });
-    patched.under_way = false;
+    progress.under_way = false;
   }
 
   Parts<Role::stage, Members...> parts;
@@ -50,7 +50,7 @@ class InputToState {
  private:
   static constexpr std::uint64_t usual_colouring_runs = 64;
 
-  static operands::Workbench prepare(const Bytes& input, auto& context) {
+  static operands::ColouredEntry prepare(const Bytes& input, auto& context) {
     const auto path_of = [](const auto& run) {
       return std::pair(run.outcome, path_hash(run.coverage()));
     };
@@ -58,7 +58,7 @@ class InputToState {
     const auto path = path_of(plain_run);
     operands::Logged plain(input, operands::log_of(plain_run));
     const Bytes coloured = operands::colourise(
-        input, operands::affordable(usual_colouring_runs, context.entry()), context.random(),
+        input, operands::scaled_by_cost(usual_colouring_runs, context.entry()), context.random(),
         [&](const Bytes& candidate) { return path_of(context.evaluate(candidate)) == path; });
     const auto log = operands::log_of(context.evaluate(coloured, LogComparisons{}, LogCalls{}));
     return {std::move(plain), {coloured, log}, {log.calls.begin(), log.calls.end()}};
@@ -72,11 +72,11 @@ struct PatchIntegers {
   static constexpr std::string_view name = "patch-integers";
 
   static void run(auto& context) {
-    operands::Workbench& bench = shared<operands::Workbench>(context);
+    operands::ColouredEntry& entry = shared<operands::ColouredEntry>(context);
     for (operands::Patch& patch : operands::worth_trying(
-             operands::integer_patches(bench.plain, bench.coloured), name, context)) {
-      context.submit(patch.applied_to(bench.plain.input));
-      bench.patches.push_back(std::move(patch));
+             operands::integer_patches(entry.plain, entry.coloured), name, context)) {
+      context.submit(patch.applied_to(entry.plain.input));
+      entry.patches.push_back(std::move(patch));
     }
   }
 };
@@ -91,8 +91,8 @@ class PatchCalls {
   void start(const Session& session) { slots_ = session.settings.target.fuzzed_arguments; }
 
   void run(auto& context) {
-    const operands::Workbench& bench = shared<operands::Workbench>(context);
-    patch(context.input(), operands::call_patches(bench.coloured.input, bench.calls), context);
+    const operands::ColouredEntry& entry = shared<operands::ColouredEntry>(context);
+    patch(context.input(), operands::call_patches(entry.coloured.input, entry.calls), context);
     if (context.entry().depth == 0) ask_for_long_options(context);
   }
 
@@ -119,7 +119,7 @@ class PatchCalls {
       } else {
         context.submit(patch.applied_to(plain));
       }
-      shared<operands::Workbench>(context).patches.push_back(std::move(patch));
+      shared<operands::ColouredEntry>(context).patches.push_back(std::move(patch));
     }
   }
 
@@ -133,7 +133,7 @@ struct HarvestTokens {
   using Shared = Types<Tokens>;
 
   static void run(auto& context) {
-    for (const operands::Patch& patch : shared<operands::Workbench>(context).patches) {
+    for (const operands::Patch& patch : shared<operands::ColouredEntry>(context).patches) {
       if (patch.is_token) shared<Tokens>(context).learn(patch.bytes);
     }
   }

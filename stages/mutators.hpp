@@ -2,6 +2,7 @@
 // keep every field in its place weigh most, since an input that still parses goes deepest.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string_view>
 #include <vector>
@@ -23,18 +24,29 @@ struct Mutators : Parts<Role::mutator, Members...> {
 
 namespace detail {
 
-template <auto Mutation, std::size_t Weight>
-struct ByteMutator {
-  static constexpr std::size_t weight = Weight;
+// A string literal as a template argument.
+template <std::size_t Size>
+struct StringLiteral {
+  // NOLINTNEXTLINE(*-explicit-*,*-avoid-c-arrays): a literal is an array, and converts implicitly.
+  constexpr StringLiteral(const char (&literal)[Size]) : text(std::to_array(literal)) {}
+  std::array<char, Size> text;
+};
 
+template <StringLiteral Name, std::size_t Weight>
+struct NamedMutator {
+  static constexpr std::string_view name{Name.text.data()};
+  static constexpr std::size_t weight = Weight;
+};
+
+template <StringLiteral Name, auto Mutation, std::size_t Weight>
+struct ByteMutator : NamedMutator<Name, Weight> {
   static bool mutate(Bytes& input, auto& context) {
     return Mutation({input, context.random(), context.max_size()});
   }
 };
 
-template <auto Mutation, std::size_t Weight>
-struct TokenMutator {
-  static constexpr std::size_t weight = Weight;
+template <StringLiteral Name, auto Mutation, std::size_t Weight>
+struct TokenMutator : NamedMutator<Name, Weight> {
   using Shared = Types<Tokens>;
 
   static bool mutate(Bytes& input, auto& context) {
@@ -43,10 +55,8 @@ struct TokenMutator {
   }
 };
 
-template <auto Mutation, std::size_t Weight>
-struct SpliceMutator {
-  static constexpr std::size_t weight = Weight;
-
+template <StringLiteral Name, auto Mutation, std::size_t Weight>
+struct DonorMutator : NamedMutator<Name, Weight> {
   static bool mutate(Bytes& input, auto& context) {
     const EntryId donor = context.random().pick(context.corpus().infos()).id;
     return donor != context.entry().id &&
@@ -56,72 +66,29 @@ struct SpliceMutator {
 
 }  // namespace detail
 
-struct FlipBit : detail::ByteMutator<mutations::flip_bit, 6> {
-  static constexpr std::string_view name = "flip-bit";
+struct FlipBit : detail::ByteMutator<"flip-bit", mutations::flip_bit, 6> {};
+struct InvertByte : detail::ByteMutator<"invert-byte", mutations::invert_byte, 1> {};
+struct RandomByte : detail::ByteMutator<"random-byte", mutations::random_byte, 8> {};
+struct StepByte : detail::ByteMutator<"step-byte", mutations::step_byte, 3> {};
+struct BoundaryValue : detail::ByteMutator<"boundary-value", mutations::boundary_value, 12> {};
+struct AddOrSubtract : detail::ByteMutator<"add-or-subtract", mutations::add_or_subtract, 10> {};
+struct InsertByte : detail::ByteMutator<"insert-byte", mutations::insert_byte, 1> {};
+struct DeleteByte : detail::ByteMutator<"delete-byte", mutations::delete_byte, 1> {};
+struct CloneBlock : detail::ByteMutator<"clone-block", mutations::clone_block, 3> {};
+struct InsertRun : detail::ByteMutator<"insert-run", mutations::insert_run, 2> {};
+struct CopyBlock : detail::ByteMutator<"copy-block", mutations::copy_block, 4> {};
+struct FillBlock : detail::ByteMutator<"fill-block", mutations::fill_block, 2> {};
+struct SwapBlocks : detail::ByteMutator<"swap-blocks", mutations::swap_blocks, 1> {};
+struct ShuffleBlock : detail::ByteMutator<"shuffle-block", mutations::shuffle_block, 1> {};
+struct DeleteBlock : detail::ByteMutator<"delete-block", mutations::delete_block, 4> {};
+struct ChangeNumber : detail::ByteMutator<"change-number", mutations::change_number, 1> {};
+struct WriteNumber : detail::ByteMutator<"write-number", mutations::write_number, 1> {};
+struct OverwriteToken : detail::TokenMutator<"overwrite-token", mutations::overwrite_token, 5> {};
+struct InsertToken : detail::TokenMutator<"insert-token", mutations::insert_token, 2> {};
+struct SpliceOverwrite : detail::DonorMutator<"splice-overwrite", mutations::splice_overwrite, 4> {
 };
-struct InvertByte : detail::ByteMutator<mutations::invert_byte, 1> {
-  static constexpr std::string_view name = "invert-byte";
-};
-struct RandomByte : detail::ByteMutator<mutations::random_byte, 8> {
-  static constexpr std::string_view name = "random-byte";
-};
-struct StepByte : detail::ByteMutator<mutations::step_byte, 3> {
-  static constexpr std::string_view name = "step-byte";
-};
-struct BoundaryValue : detail::ByteMutator<mutations::boundary_value, 12> {
-  static constexpr std::string_view name = "boundary-value";
-};
-struct AddOrSubtract : detail::ByteMutator<mutations::add_or_subtract, 10> {
-  static constexpr std::string_view name = "add-or-subtract";
-};
-struct InsertByte : detail::ByteMutator<mutations::insert_byte, 1> {
-  static constexpr std::string_view name = "insert-byte";
-};
-struct DeleteByte : detail::ByteMutator<mutations::delete_byte, 1> {
-  static constexpr std::string_view name = "delete-byte";
-};
-struct CloneBlock : detail::ByteMutator<mutations::clone_block, 3> {
-  static constexpr std::string_view name = "clone-block";
-};
-struct InsertRun : detail::ByteMutator<mutations::insert_run, 2> {
-  static constexpr std::string_view name = "insert-run";
-};
-struct CopyBlock : detail::ByteMutator<mutations::copy_block, 4> {
-  static constexpr std::string_view name = "copy-block";
-};
-struct FillBlock : detail::ByteMutator<mutations::fill_block, 2> {
-  static constexpr std::string_view name = "fill-block";
-};
-struct SwapBlocks : detail::ByteMutator<mutations::swap_blocks, 1> {
-  static constexpr std::string_view name = "swap-blocks";
-};
-struct ShuffleBlock : detail::ByteMutator<mutations::shuffle_block, 1> {
-  static constexpr std::string_view name = "shuffle-block";
-};
-struct DeleteBlock : detail::ByteMutator<mutations::delete_block, 4> {
-  static constexpr std::string_view name = "delete-block";
-};
-struct ChangeNumber : detail::ByteMutator<mutations::change_number, 1> {
-  static constexpr std::string_view name = "change-number";
-};
-struct WriteNumber : detail::ByteMutator<mutations::write_number, 1> {
-  static constexpr std::string_view name = "write-number";
-};
-struct OverwriteToken : detail::TokenMutator<mutations::overwrite_token, 5> {
-  static constexpr std::string_view name = "overwrite-token";
-};
-struct InsertToken : detail::TokenMutator<mutations::insert_token, 2> {
-  static constexpr std::string_view name = "insert-token";
-};
-struct SpliceOverwrite : detail::SpliceMutator<mutations::splice_overwrite, 4> {
-  static constexpr std::string_view name = "splice-overwrite";
-};
-struct SpliceInsert : detail::SpliceMutator<mutations::splice_insert, 2> {
-  static constexpr std::string_view name = "splice-insert";
-};
-struct SpliceTail : detail::SpliceMutator<mutations::splice_tail, 1> {
-  static constexpr std::string_view name = "splice-tail";
-};
+struct SpliceInsert : detail::DonorMutator<"splice-insert", mutations::splice_insert, 2> {};
+struct SpliceTail : detail::DonorMutator<"splice-tail", mutations::splice_tail, 1> {};
 
 struct ChangeField {
   static constexpr std::string_view name = "change-field";

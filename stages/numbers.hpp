@@ -6,10 +6,10 @@
 
 #include <braid/framework/declarations.hpp>
 #include <braid/framework/session.hpp>
-#include <braid/stages/detail/operands/lengths/lengths.hpp>
-#include <braid/stages/detail/operands/numbers/functions.hpp>
-#include <braid/stages/detail/operands/numbers/number_patches.hpp>
-#include <braid/stages/detail/operands/workbench.hpp>
+#include <braid/stages/detail/numbers/functions.hpp>
+#include <braid/stages/detail/numbers/lengths.hpp>
+#include <braid/stages/detail/numbers/number_patches.hpp>
+#include <braid/stages/detail/operands/coloured_entry.hpp>
 
 namespace braid {
 
@@ -19,19 +19,19 @@ struct PatchNumerals {
   using Observers = Types<CmpObserver>;
 
   static void run(auto& context) {
-    operands::Workbench& bench = shared<operands::Workbench>(context);
+    operands::ColouredEntry& entry = shared<operands::ColouredEntry>(context);
     const auto patch = [&](const operands::Logged& text, const operands::Logged& other) {
       for (const operands::Patch& each :
            operands::worth_trying(operands::number_patches(text, other), name, context)) {
         context.submit(each.applied_to(text.input));
       }
     };
-    patch(bench.plain, bench.coloured);
+    patch(entry.plain, entry.coloured);
     const operands::Runner runner = operands::runner_for(name, context);
-    if (!runner.admit(operands::ending_of(bench.plain.comparisons))) return;
-    bench.filled = operands::fill_with_digits(bench.plain.input, bench.coloured.input, runner,
+    if (!runner.admit(operands::ending_of(entry.plain.comparisons))) return;
+    entry.filled = operands::fill_with_digits(entry.plain.input, entry.coloured.input, runner,
                                               context.random());
-    for (const operands::Logged& filled : bench.filled) patch(filled, bench.plain);
+    for (const operands::Logged& filled : entry.filled) patch(filled, entry.plain);
   }
 };
 
@@ -45,14 +45,14 @@ class SolveFunctions {
   void declare(Declarations& declarations) { declarations.counter("solved", solved_); }
 
   void run(auto& context) {
-    const operands::Workbench& bench = shared<operands::Workbench>(context);
+    const operands::ColouredEntry& entry = shared<operands::ColouredEntry>(context);
     const operands::Runner runner = operands::runner_for(name, context);
-    std::uint64_t runs_left = operands::affordable(usual_runs, context.entry());
+    std::uint64_t runs_left = operands::scaled_by_cost(usual_runs, context.entry());
     const auto solve = [&](const operands::Logged& base, const operands::Logged& other) {
       solved_ += operands::solve_equations(base, other.input, runner, runs_left, context.random());
     };
-    solve(bench.plain, bench.coloured);
-    if (!bench.filled.empty()) solve(bench.filled.front(), bench.plain);
+    solve(entry.plain, entry.coloured);
+    if (!entry.filled.empty()) solve(entry.filled.front(), entry.plain);
   }
 
  private:
@@ -70,8 +70,8 @@ class FitLengths {
   void start(const Session& session) { fixed_ = session.settings.target.argument_bytes(); }
 
   void run(auto& context) const {
-    const operands::Workbench& bench = shared<operands::Workbench>(context);
-    operands::fit_lengths(bench.plain.input, bench.coloured, bench.patches,
+    const operands::ColouredEntry& entry = shared<operands::ColouredEntry>(context);
+    operands::fit_lengths(entry.plain.input, entry.coloured, entry.patches,
                           {fixed_, context.max_size()}, operands::runner_for(name, context));
   }
 

@@ -14,10 +14,11 @@
 #include <braid/framework/context.hpp>
 #include <braid/framework/declarations.hpp>
 #include <braid/framework/session.hpp>
-#include <braid/stages/concolic/allowance.hpp>
 #include <braid/stages/concolic/chosen_solver.hpp>
-#include <braid/stages/concolic/thrift.hpp>
+#include <braid/stages/concolic/solver_budget.hpp>
 #include <braid/stages/concolic/trace_walk.hpp>
+#include <braid/stages/detail/concolic/frugal_policy.hpp>
+#include <braid/stages/detail/concolic/trace_queue.hpp>
 #include <braid/stages/frontier.hpp>
 
 namespace braid {
@@ -29,7 +30,7 @@ template <solvers::Solver Solver = ChosenSolver>
 class SolverStage {
  public:
   static constexpr std::string_view name = "solver";
-  using EntryData = Types<concolic::Leads>;
+  using EntryData = Types<concolic::TraceQueue>;
   using Shared = Types<concolic::PendingTrace, Frontier>;
 
   explicit SolverStage(Solving solving = Solving::thorough) : solving_(solving) {}
@@ -64,9 +65,9 @@ class SolverStage {
     auto& pending = shared<concolic::PendingTrace>(context);
     pending.on_growth = [this, &pending, &frontier = shared<Frontier>(context)] {
       Job& job = job_for(*pending.trace);
-      job.allowance.resume();
+      job.budget.resume();
       while (solve_next(job, frontier)) ++during_traces_;
-      job.allowance.pause();
+      job.budget.pause();
     };
   }
 
@@ -74,17 +75,17 @@ class SolverStage {
     std::optional<concolic::Trace>& trace = shared<concolic::PendingTrace>(context).trace;
     if (!trace) return;
     Job& job = job_for(*trace);
-    job.allowance.resume();
-    if (trace->lead.depth == concolic::Depth::new_conditions) {
-      follow_up(context, {trace->lead.input, concolic::Depth::new_paths});
+    job.budget.resume();
+    if (trace->request.depth == concolic::Depth::new_conditions) {
+      follow_up(context, {trace->request.input, concolic::Depth::new_paths});
     }
     do {
       run_answers(job, context);
     } while (solve_next(job, shared<Frontier>(context)));
 
-    thrift_.settle(job.allowance);
-    z3_work_ += job.allowance.spent_on_z3();
-    context.charge(job.walk.cost() + job.allowance.spent());
+    frugal_.settle(job.budget);
+    z3_work_ += job.budget.spent_on_z3();
+    context.charge(job.walk.cost() + job.budget.spent());
     unreadable_ += job.walk.failure().empty() ? 0U : 1U;
     job_.reset();
     trace.reset();
@@ -100,15 +101,15 @@ class SolverStage {
         : trace(given),
           began(given.began),
           walk(given, stage.seen_),
-          allowance(stage.milliseconds_, stage.should_stop_,
-                    stage.solving_ == Solving::frugal ? concolic::Thrift::allowance(began)
-                                                      : concolic::Allowance::largest),
+          budget(stage.milliseconds_, stage.should_stop_,
+                 stage.solving_ == Solving::frugal ? concolic::FrugalPolicy::budget(began)
+                                                   : concolic::SolverBudget::largest),
           solver(walk.path(), stage.options_) {}
 
     const concolic::Trace& trace;
     Work began;  // Tells the trace from a later one in its place.
     concolic::TraceWalk walk;
-    concolic::Allowance allowance;
+    concolic::SolverBudget budget;
     Solver solver;
     std::deque<std::pair<solvers::Answer, concolic::Depth>> not_run;  // With their goals' novelty.
   };
@@ -120,21 +121,21 @@ class SolverStage {
 
   // Returns false if there is no goal left so far.
   bool solve_next(Job& job, const Frontier& frontier) {
-    const auto goal = job.walk.next([&] { return job.allowance.exhausted(); });
+    const auto goal = job.walk.next([&] { return job.budget.exhausted(); });
     if (!goal) return false;
-    const concolic::Lead& lead = job.trace.lead;
+    const concolic::TraceRequest& request = job.trace.request;
     if constexpr (requires { job.solver.limit_z3(0); }) {
       // Both ways of a closed branch are known, so only a cheap answer is worth having.
-      const bool entries_wait = lead.depth == concolic::Depth::new_branches;
+      const bool entries_wait = request.depth == concolic::Depth::new_branches;
       const bool cheaply = entries_wait && (frontier.is_closed(goal->site) ||
                                             goal->kind != trace::QueryKind::branch);
       if (solving_ == Solving::frugal) {
-        job.solver.limit_z3(cheaply ? 0 : thrift_.z3_limit(job.allowance, job.began, entries_wait));
+        job.solver.limit_z3(cheaply ? 0 : frugal_.z3_limit(job.budget, job.began, entries_wait));
       }
     }
     for (solvers::Answer& answer : solve(*goal, job)) {
-      const Bytes input = solvers::patched(lead.input, *answer.assignment);
-      if (input != lead.input && seen_.insert(content_hash(input))) {
+      const Bytes input = solvers::patched(request.input, *answer.assignment);
+      if (input != request.input && seen_.insert(content_hash(input))) {
         job.not_run.emplace_back(std::move(answer), goal->novelty);
       }
     }
@@ -144,7 +145,7 @@ class SolverStage {
   static void run_answers(Job& job, auto& context) {
     for (; !job.not_run.empty(); job.not_run.pop_front()) {
       const auto& [answer, novelty] = job.not_run.front();
-      Bytes input = solvers::patched(job.trace.lead.input, *answer.assignment);
+      Bytes input = solvers::patched(job.trace.request.input, *answer.assignment);
       const auto run = context.evaluate(input);
       if (run.added || run.outcome != Outcome::exit) continue;
       const bool optimistic = answer.verdict != solvers::Verdict::sat;
@@ -153,8 +154,8 @@ class SolverStage {
     }
   }
 
-  static void follow_up(auto& context, const concolic::Lead& lead) {
-    entry_data<concolic::Leads>(context).push(context.input(), lead);
+  static void follow_up(auto& context, const concolic::TraceRequest& request) {
+    entry_data<concolic::TraceQueue>(context).push(context.input(), request);
     context.request_another_turn();
   }
 
@@ -162,7 +163,7 @@ class SolverStage {
   std::vector<solvers::Answer> solve(const concolic::Goal& goal, Job& job) {
     using enum trace::QueryKind;
     const bool for_address = goal.kind == address || goal.kind == index;
-    concolic::Rationed solver(job.solver, job.walk.path(), job.allowance, for_address);
+    concolic::BudgetedSolver solver(job.solver, job.walk.path(), job.budget, for_address);
     std::vector<solvers::Answer> answers;
     const auto add = [&](solvers::Witness witness) {
       answers.push_back({solvers::Verdict::sat, std::move(witness.assignment)});
@@ -174,11 +175,11 @@ class SolverStage {
       count(answer);
       // On an entry's first trace, a frugal stage may not have asked Z3.
       if (answer.verdict == solvers::Verdict::unknown && solving_ == Solving::frugal &&
-          job.trace.lead.depth == concolic::Depth::new_branches) {
+          job.trace.request.depth == concolic::Depth::new_branches) {
         job.walk.postpone(goal);
       }
       if (answer.assignment) answers.push_back(std::move(answer));
-    } else if (addresses_.enabled && !job.allowance.exhausted(for_address)) {
+    } else if (addresses_.enabled && !job.budget.exhausted(for_address)) {
       ++address_goals_;
       if (for_address) {
         add(solver.solve_min(goal.expression));
@@ -199,14 +200,14 @@ class SolverStage {
 
   typename Solver::Options options_{};
   Solving solving_;
-  concolic::Thrift thrift_;
+  concolic::FrugalPolicy frugal_;
   std::optional<std::uint64_t> milliseconds_;
   std::function<bool()> should_stop_;
   SlotState optimistic_;
   SlotState addresses_;
   SlotState overlap_;
   std::unique_ptr<Job> job_;
-  concolic::Seen seen_;  // Both conditions and inputs.
+  concolic::SeenHashes seen_;  // Both conditions and inputs.
   std::uint64_t branches_ = 0;
   std::uint64_t sat_ = 0;
   std::uint64_t unsat_ = 0;

@@ -5,7 +5,7 @@
 #include <array>
 
 #include <braid/solvers/expr/path.hpp>
-#include <braid/solvers/fuzzy/byte_set.hpp>
+#include <braid/solvers/fuzzy/intervals/byte_set.hpp>
 #include <braid/solvers/fuzzy/program.hpp>
 
 namespace braid::solvers {

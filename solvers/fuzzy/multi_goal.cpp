@@ -3,7 +3,7 @@
 // start.
 #include <algorithm>
 
-#include <braid/solvers/fuzzy/intervals/reasoner.hpp>
+#include <braid/solvers/fuzzy/engine.hpp>
 
 namespace braid::solvers::detail {
 namespace {
@@ -37,7 +37,7 @@ std::vector<Problem> starts_from(Expr branch, const std::vector<Expr>& pieces,
 
 }  // namespace
 
-std::optional<Assignment> Reasoner::multi_goal(Expr branch, std::vector<NearMiss> near_misses) {
+std::optional<Assignment> FuzzyEngine::multi_goal(Expr branch, std::vector<NearMiss> near_misses) {
   const auto pieces = conjuncts(branch);
   for (unsigned round = 0; round < max_rounds && spent() < deadline_; ++round) {
     if (round > 0) {
@@ -55,7 +55,7 @@ std::optional<Assignment> Reasoner::multi_goal(Expr branch, std::vector<NearMiss
 }
 
 // Makes each outstanding condition a goal, and never gives up one that it has achieved.
-std::optional<Assignment> Reasoner::meet_in_turn(Problem problem) {
+std::optional<Assignment> FuzzyEngine::meet_in_turn(Problem problem) {
   auto& outstanding = problem.outstanding;
   std::size_t new_conflicts = 0;
   while (spent() < deadline_) {

@@ -1,7 +1,5 @@
 #include <braid/solvers/fuzzy/program.hpp>
 
-#include <algorithm>
-
 #include <braid/solvers/expr/traverse.hpp>
 
 namespace braid::solvers::detail {

@@ -18,7 +18,7 @@ namespace braid::solvers {
 
 namespace detail {
 
-class Reasoner;
+class FuzzyEngine;
 
 // What outlives a search, so that starting one allocates next to nothing.
 struct Workspace {
@@ -103,7 +103,7 @@ class Search {
   void watch(const std::function<void()>& propose_all, Watcher watcher);
 
  private:
-  friend detail::Reasoner;
+  friend detail::FuzzyEngine;
 
   struct Write {
     std::uint32_t column;

@@ -16,23 +16,23 @@ constexpr std::size_t seen_capacity = 1 << 20;
 
 }  // namespace
 
-bool Seen::insert(std::uint64_t hash) {
+bool SeenHashes::insert(std::uint64_t hash) {
   tags_.resize(seen_capacity);
   const auto tag = static_cast<std::uint32_t>(hash >> 32);
   return std::exchange(tags_[hash % seen_capacity], tag) != tag;
 }
 
-void Seen::erase(std::uint64_t hash) {
+void SeenHashes::erase(std::uint64_t hash) {
   if (!tags_.empty()) tags_[hash % seen_capacity] = 0;
 }
 
-TraceWalk::TraceWalk(const Trace& trace, Seen& seen)
+TraceWalk::TraceWalk(const Trace& trace, SeenHashes& seen)
     : trace_(trace),
       seen_(seen),
-      path_(expressions_, trace.lead.input),
-      reader_(*trace.pools, expressions_, trace.lead.input.size()),
+      path_(expressions_, trace.request.input),
+      reader_(*trace.pools, expressions_, trace.request.input.size()),
       // What an optimistic input has broken is asked about again, whoever has been there before.
-      branches_hash_(trace.lead.optimistic ? content_hash(trace.lead.input) : 0) {}
+      branches_hash_(trace.request.optimistic ? content_hash(trace.request.input) : 0) {}
 
 std::optional<Goal> TraceWalk::next(const std::function<bool()>& should_stop) try {
   find_end();
@@ -57,7 +57,7 @@ Work TraceWalk::cost() const {
 
 void TraceWalk::find_end() {
   for (; known_ < trace_.admitted.size(); ++known_) {
-    if (trace_.admitted[known_] || trace_.lead.depth != Depth::new_branches) end_ = known_ + 1;
+    if (trace_.admitted[known_] || trace_.request.depth != Depth::new_branches) end_ = known_ + 1;
   }
 }
 
@@ -89,7 +89,7 @@ std::optional<Depth> TraceWalk::novelty(const TracedQuery& query, std::uint32_t 
   condition_is_new(held);
   path_is_new(held);
 
-  const Depth depth = trace_.lead.depth;
+  const Depth depth = trace_.request.depth;
   std::optional<Depth> found;
   if (trace_.admitted[index]) found = Depth::new_branches;
   if ((found || depth >= Depth::new_conditions) && condition_is_new(wanted) && !found) {

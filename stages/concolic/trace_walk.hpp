@@ -8,13 +8,26 @@
 #include <braid/base/records/execution.hpp>
 #include <braid/observers/trace_reader.hpp>
 #include <braid/solvers/expr/path.hpp>
-#include <braid/stages/concolic/leads.hpp>
 
 namespace braid::concolic {
 
+// Which queries of a trace are solved. Each takes in those before it.
+enum class Depth : std::uint8_t {
+  new_branches,    // Those that the branch filter admits.
+  new_conditions,  // Those whose expression has not been seen at that place.
+  new_paths,       // Those that have not been seen after the same branches.
+};
+
+struct TraceRequest {
+  Bytes input;
+  Depth depth = Depth::new_branches;
+  // It has broken an earlier condition, such as a checksum, that it may be worth mending.
+  bool optimistic = false;
+};
+
 // A trace on its way from the tracer stage to the solver stage. It may still be growing.
 struct Trace {
-  Lead lead;
+  TraceRequest request;
   const trace::Pools* pools = nullptr;
   std::vector<bool> admitted{};  // By the branch filter, for each query so far.
   Work began = 0;                // What the campaign had cost by then.
@@ -29,7 +42,7 @@ struct PendingTrace {
 };
 
 // Hashes that have been met. Each pushes out the one in its place, so memory is fixed.
-class Seen {
+class SeenHashes {
  public:
   // Returns whether it is new.
   bool insert(std::uint64_t hash);
@@ -50,7 +63,7 @@ struct Goal {
 
 class TraceWalk {
  public:
-  TraceWalk(const Trace& trace, Seen& seen);
+  TraceWalk(const Trace& trace, SeenHashes& seen);
 
   // Up to the last goal.
   [[nodiscard]] solvers::Path& path() { return path_; }
@@ -75,7 +88,7 @@ class TraceWalk {
                                              solvers::Expr wanted, solvers::Expr held);
 
   const Trace& trace_;
-  Seen& seen_;
+  SeenHashes& seen_;
   solvers::ExprPool expressions_;
   solvers::Path path_;
   TraceReader reader_;

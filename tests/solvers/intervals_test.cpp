@@ -1,9 +1,9 @@
 // Wrapped intervals and inverses against `Operation`, which oracle_test.cpp holds to Z3.
 #include <doctest/doctest.h>
 
-#include <braid/solvers/fuzzy/byte_set.hpp>
+#include <braid/solvers/fuzzy/intervals/byte_set.hpp>
 #include <braid/solvers/fuzzy/intervals/transfer.hpp>
-#include <braid/solvers/fuzzy/inverse.hpp>
+#include <braid/solvers/fuzzy/phases/inverse.hpp>
 
 #include "solvers/random_terms.hpp"
 

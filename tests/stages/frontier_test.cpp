@@ -2,7 +2,7 @@
 
 #include <doctest/doctest.h>
 
-#include <braid/stages/detail/itinerary.hpp>
+#include <braid/stages/detail/frontier_queue.hpp>
 #include <braid/stages/detail/known_fields.hpp>
 
 namespace braid::test {
@@ -62,7 +62,7 @@ TEST_CASE("what has been tried survives a resume") {
   CHECK(attempts(resumed, {1, 7}, {"one", 4}, 4) == 0);
 }
 
-TEST_CASE("an itinerary goes first where it has not been, and everywhere once before twice") {
+TEST_CASE("a frontier queue goes first where it has not been, and everywhere once before twice") {
   Frontier frontier;
   frontier.survey(0, std::vector{equal(1, 0, 7), equal(2, 0, 7)});
   frontier.survey(1, std::vector{equal(1, 0, 7), equal(2, 0, 7), equal(3, 0, 7)});
@@ -71,11 +71,11 @@ TEST_CASE("an itinerary goes first where it has not been, and everywhere once be
   std::vector<EntryInfo> corpus(5);
   for (EntryId id = 0; id < corpus.size(); ++id) corpus[id] = {.id = id, .file = id};
 
-  detail::Itinerary itinerary;
-  REQUIRE(itinerary.next(corpus, frontier) == 1);
-  itinerary.come_back(corpus[1], frontier);
+  detail::FrontierQueue queue;
+  REQUIRE(queue.next(corpus, frontier) == 1);
+  queue.requeue(corpus[1], frontier);
   std::vector<EntryId> order;
-  while (const auto entry = itinerary.next(corpus, frontier)) order.push_back(*entry);
+  while (const auto entry = queue.next(corpus, frontier)) order.push_back(*entry);
   CHECK(order == std::vector<EntryId>{2, 0, 3, 1});  // The last entry has not been surveyed.
 }
 

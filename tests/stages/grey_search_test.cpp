@@ -5,8 +5,8 @@
 #include <doctest/doctest.h>
 #include <rapidcheck.h>
 
-#include <braid/stages/detail/grey/search/linear.hpp>
-#include <braid/stages/detail/grey/search/search.hpp>
+#include <braid/stages/detail/grey/linear.hpp>
+#include <braid/stages/detail/grey/search.hpp>
 #include <braid/stages/detail/grey/spawn.hpp>
 
 namespace braid::test {
@@ -37,7 +37,7 @@ struct Puzzle {
     return condition;
   }
 
-  [[nodiscard]] Findings search_at(std::size_t offset) const {
+  [[nodiscard]] SearchResult search_at(std::size_t offset) const {
     return search({condition_at(offset),
                    seed,
                    {offset},
@@ -217,11 +217,11 @@ TEST_CASE("a slope is an exact fraction, whatever the spacing of the samples") {
 }
 
 TEST_CASE("an equality pins its field, and an inequality bounds its top byte") {
-  const Findings equal = Puzzle{word, 0x3d34, 4}.search_at(0);
+  const SearchResult equal = Puzzle{word, 0x3d34, 4}.search_at(0);
   REQUIRE(equal.solutions.size() == 1);
   CHECK(equal.solutions[0].constraint.at(1) == ByteInterval{0x3d, 0x3d});
 
-  const Findings order = Puzzle{word, 0x3d34, 4, Relation::unsigned_order}.search_at(0);
+  const SearchResult order = Puzzle{word, 0x3d34, 4, Relation::unsigned_order}.search_at(0);
   REQUIRE(order.solutions.size() == 3);
   CHECK(order.solutions[1].constraint.at(1) == ByteInterval{0x3d, 0xff});
   CHECK(order.seed_constraint.at(1) == ByteInterval{0, 0x3d});

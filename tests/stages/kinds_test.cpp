@@ -6,13 +6,13 @@
 
 #include <doctest/doctest.h>
 
-#include <braid/stages/detail/operands/checksums/checksums.hpp>
+#include <braid/stages/detail/checksums/checksums.hpp>
+#include <braid/stages/detail/numbers/functions.hpp>
+#include <braid/stages/detail/numbers/lengths.hpp>
+#include <braid/stages/detail/numbers/number_patches.hpp>
+#include <braid/stages/detail/numbers/root_search.hpp>
 #include <braid/stages/detail/operands/colourise.hpp>
 #include <braid/stages/detail/operands/floats.hpp>
-#include <braid/stages/detail/operands/lengths/lengths.hpp>
-#include <braid/stages/detail/operands/numbers/functions.hpp>
-#include <braid/stages/detail/operands/numbers/number_patches.hpp>
-#include <braid/stages/detail/operands/numbers/root_search.hpp>
 
 namespace braid::test {
 namespace {
@@ -176,7 +176,7 @@ struct Summing : Bench {
     recognise_checksums({plain, coloured, {}}, checksums, runner, random);
   }
   Bytes mended(const Bytes& input) {
-    return checksums.mend(input, {std::vector(checksums.size(), Guarded::all)}, runner.log);
+    return checksums.mend(input, {std::vector(checksums.size(), ValidChecks::all)}, runner.log);
   }
   bool sums(CodeLocation site, ByteView input, std::size_t count, Field field) {
     return equal(site, content_hash(input.first(count)) & mask_of(field.size), field.read(input));
@@ -220,20 +220,20 @@ TEST_CASE_FIXTURE(Summing, "magic numbers and lengths are no checksums, and cost
 TEST_CASE_FIXTURE(Summing, "a checksum that cannot be repaired is given up") {
   target = [&](const Bytes& input) { return sums(1, input, 16, {12, 4}); };  // It covers itself.
   checksums.add({.site = 1, .size = 4});
-  const Guarded guarded{{Guarded::all}};
-  for (int mutant = 0; mutant < 1000 && checksums.count_valid(guarded) > 0; ++mutant) {
+  const ValidChecks passed{{ValidChecks::all}};
+  for (int mutant = 0; mutant < 1000 && checksums.count_valid(passed) > 0; ++mutant) {
     mended(bytes_of("0123456789abcdef"));
   }
-  CHECK(checksums.count_valid(guarded) == 0);
+  CHECK(checksums.count_valid(passed) == 0);
 }
 
 TEST_CASE_FIXTURE(Summing, "a checksum that mutants hardly ever spoil is given up") {
   target = [&](const Bytes&) { return equal(1, 0x1234, 0x1234); };
   checksums.add({.site = 1, .size = 2});
-  const Guarded guarded{{Guarded::all}};
+  const ValidChecks passed{{ValidChecks::all}};
   for (const std::size_t valid : {1U, 0U}) {
     for (int mutant = 0; mutant < 1500; ++mutant) mended(bytes_of("mutant"));
-    CHECK(checksums.count_valid(guarded) == valid);
+    CHECK(checksums.count_valid(passed) == valid);
   }
 }
 

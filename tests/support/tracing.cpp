@@ -46,13 +46,13 @@ std::size_t Tracing::branches() {
 
 bool Tracing::last_branch_leads_to_abort() {
   concolic::Trace last;
-  last.lead.input = input_;
+  last.request.input = input_;
   last.pools = &pools();
   last.admitted.resize(count_queries(pools()));
   if (last.admitted.empty()) return false;
   last.admitted.back() = true;
 
-  concolic::Seen seen;
+  concolic::SeenHashes seen;
   concolic::TraceWalk walk(last, seen);
   const auto goal = walk.next(session_.should_stop);
   if (!goal) return false;

@@ -6,7 +6,7 @@
 
 #include <braid/base/text.hpp>
 #include <braid/solvers/expr/smtlib_writer.hpp>
-#include <braid/stages/concolic/allowance.hpp>
+#include <braid/stages/concolic/solver_budget.hpp>
 
 namespace braid {
 namespace {
@@ -70,8 +70,8 @@ void TraceInspection::trace(Bytes input, std::uint64_t rounds) {
 }
 
 concolic::Trace TraceInspection::with(std::vector<bool> admitted) {
-  concolic::Lead lead{input_};
-  return {std::move(lead), &pools(), std::move(admitted)};
+  concolic::TraceRequest request{input_};
+  return {std::move(request), &pools(), std::move(admitted)};
 }
 
 void TraceInspection::check(const std::string& name) {
@@ -87,7 +87,7 @@ void TraceInspection::check(const std::string& name) {
 
 void TraceInspection::write_queries(std::ostream& out) {
   const concolic::Trace all = with(std::vector<bool>(count_queries(pools()), true));
-  concolic::Seen seen;
+  concolic::SeenHashes seen;
   concolic::TraceWalk walk(all, seen);
   solvers::SmtLibWriter writer(out);
   while (const auto goal = walk.next(session_.should_stop)) {
@@ -100,14 +100,14 @@ void TraceInspection::write_queries(std::ostream& out) {
 void TraceInspection::solve(const ChosenSolver::Options& options,
                             std::optional<std::uint64_t> milliseconds) {
   const concolic::Trace filtered = with(filter_.admit(pools()));
-  concolic::Seen seen;
+  concolic::SeenHashes seen;
   concolic::TraceWalk walk(filtered, seen);
-  concolic::Allowance allowance(milliseconds, session_.should_stop);
+  concolic::SolverBudget budget(milliseconds, session_.should_stop);
   ChosenSolver unlimited(walk.path(), options);
-  concolic::Rationed solver(unlimited, walk.path(), allowance, false);
+  concolic::BudgetedSolver solver(unlimited, walk.path(), budget, false);
 
   std::vector<std::pair<Occurrence, solvers::Assignment>> answers;
-  while (const auto goal = walk.next([&] { return allowance.exhausted(); })) {
+  while (const auto goal = walk.next([&] { return budget.exhausted(); })) {
     if (goal->kind != QueryKind::branch) continue;
     if (auto assignment = solver.solve(goal->expression).assignment) {
       answers.emplace_back(Occurrence::of(pools(), goal->index), std::move(*assignment));

@@ -7,7 +7,7 @@
 
 #include <braid/solvers/expr/pool.hpp>
 #include <braid/solvers/expr/sparse_map.hpp>
-#include <braid/solvers/fuzzy/byte_set.hpp>
+#include <braid/solvers/fuzzy/intervals/byte_set.hpp>
 #include <braid/solvers/fuzzy/intervals/transfer.hpp>
 
 namespace braid::solvers {

@@ -1,4 +1,3 @@
-#include <algorithm>
 
 #include <braid/solvers/fuzzy/intervals/transfer.hpp>
 

@@ -1,7 +1,5 @@
 #include <braid/solvers/fuzzy/intervals/wrapped_interval.hpp>
 
-#include <algorithm>
-
 namespace braid::solvers {
 
 bool WrappedInterval::covers(const WrappedInterval& inner) const {

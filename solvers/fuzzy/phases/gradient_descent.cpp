@@ -3,6 +3,7 @@
 // One batch gives the slope along every group. The line search then takes the groups steepest
 // first, and tries all power-of-two steps of a group in one more batch.
 #include <algorithm>
+#include <ranges>
 
 #include <braid/solvers/fuzzy/phases.hpp>
 #include <braid/solvers/fuzzy/search.hpp>
@@ -86,10 +87,8 @@ class Descent {
         });
     std::ranges::sort(slopes, {},
                       [](const auto& slope) { return std::pair{~slope.first, slope.second}; });
-    std::vector<const InputGroup*> order;
-    order.reserve(slopes.size());
-    for (const auto& slope : slopes) order.push_back(slope.second);
-    return order;
+    const auto order = slopes | std::views::values;
+    return {order.begin(), order.end()};
   }
 
   // Takes the best step, and says whether there was one.

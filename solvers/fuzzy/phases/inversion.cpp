@@ -7,8 +7,8 @@
 // random among operands and among the values that an inequality allows.
 #include <algorithm>
 
-#include <braid/solvers/fuzzy/inverse.hpp>
 #include <braid/solvers/fuzzy/phases.hpp>
+#include <braid/solvers/fuzzy/phases/inverse.hpp>
 #include <braid/solvers/fuzzy/search.hpp>
 
 namespace braid::solvers::phases {

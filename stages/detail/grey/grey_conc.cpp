@@ -65,7 +65,7 @@ class GreyConc::Turn {
     if (interval && interval->size() < fewest_samples) return;
     const auto trace = [&](const Bytes& input) {
       const Runner::Result result = runner_.trace(input);
-      bequeath(result, input, offset, seed_.constraint);
+      init_child(result, input, offset, seed_.constraint);
       return traces_.keep(result.trace);
     };
 
@@ -98,7 +98,7 @@ class GreyConc::Turn {
                    const PathConstraint& path) {
     spawn(executions, input_, offset, spread(*path.at(offset), owner_.n_spawn_),
           [&](const Bytes& input) {
-            bequeath(runner_.run(input), input, offset, path);
+            init_child(runner_.run(input), input, offset, path);
             return Trace{};
           });
   }
@@ -119,27 +119,27 @@ class GreyConc::Turn {
         std::ranges::count(condition.earlier, condition.site, &Comparison::site));
     const auto probe = [&](const Bytes& input, std::uint32_t repetition) {
       const auto result = runner_.probe(input, {condition.site, occurrence + repetition});
-      bequeath(result, input, cursor.offset, path);
+      init_child(result, input, cursor.offset, path);
       return result.trace.empty() ? std::nullopt
                                   : std::optional(condition.operand_of(result.trace.back()));
     };
-    const Findings findings = search({condition, input_, cursor, owner_.max_size_, probe});
+    const SearchResult found = search({condition, input_, cursor, owner_.max_size_, probe});
     ++counters_.conditions;
-    counters_.solved_linear += findings.method == Method::linear ? 1 : 0;
-    counters_.solved_string += findings.method == Method::string ? 1 : 0;
-    counters_.solved_monotonic += findings.method == Method::monotonic ? 1 : 0;
+    counters_.solved_linear += found.method == Method::linear ? 1 : 0;
+    counters_.solved_string += found.method == Method::string ? 1 : 0;
+    counters_.solved_monotonic += found.method == Method::monotonic ? 1 : 0;
 
-    for (const Solution& solution : findings.solutions) {
+    for (const Solution& solution : found.solutions) {
       const Runner::Result result = runner_.run(solution.input);
-      bequeath(result, solution.input, solution.offset, path);
+      init_child(result, solution.input, solution.offset, path);
       if (result.child != nullptr) result.child->constraint.conjoin(solution.constraint);
     }
-    path.conjoin(findings.seed_constraint);
+    path.conjoin(found.seed_constraint);
   }
 
   // A child starts where it differs from its parent, with what is known of the path so far.
-  static void bequeath(const Runner::Result& result, const Bytes& input, std::size_t offset,
-                       const PathConstraint& path) {
+  static void init_child(const Runner::Result& result, const Bytes& input, std::size_t offset,
+                         const PathConstraint& path) {
     if (result.child == nullptr) return;
     *result.child = {input.size(), path, Cursors(offset)};
     result.child->constraint.relax_for(input);

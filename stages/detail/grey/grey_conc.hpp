@@ -4,13 +4,12 @@
 
 #include <cstdint>
 #include <functional>
-#include <optional>
 
 #include <braid/base/random.hpp>
 #include <braid/framework/declarations.hpp>
 #include <braid/framework/settings.hpp>
 #include <braid/observers/comparisons.hpp>
-#include <braid/stages/detail/grey/search/search.hpp>
+#include <braid/stages/detail/grey/search.hpp>
 #include <braid/stages/detail/grey/trace_store.hpp>
 #include <braid/stages/frontier.hpp>
 #include <braid/stages/grey/seed.hpp>

@@ -2,7 +2,7 @@
 #include <unordered_set>
 
 #include <braid/observers/call_text.hpp>
-#include <braid/stages/detail/operands/numbers/number_patches.hpp>
+#include <braid/stages/detail/numbers/number_patches.hpp>
 #include <braid/stages/detail/operands/pair_index.hpp>
 #include <braid/stages/detail/operands/patch.hpp>
 

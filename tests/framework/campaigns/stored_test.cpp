@@ -14,10 +14,10 @@
 #include <braid/framework/store/stored_target.hpp>
 #include <braid/framework/tokens.hpp>
 #include <braid/stages/concolic/branch_filter.hpp>
-#include <braid/stages/concolic/leads.hpp>
+#include <braid/stages/detail/checksums/checksums.hpp>
+#include <braid/stages/detail/concolic/trace_queue.hpp>
 #include <braid/stages/detail/known_fields.hpp>
-#include <braid/stages/detail/operands/checksums/checksums.hpp>
-#include <braid/stages/detail/operands/workbench.hpp>
+#include <braid/stages/detail/operands/coloured_entry.hpp>
 #include <braid/stages/grey/seed.hpp>
 
 #include "campaign.hpp"
@@ -66,8 +66,9 @@ void check_state(const fs::path& instance) {
     const std::string_view name = sections.string();
     const bool fits =
         fits_its_type<detail::Setup, detail::EntryHistory, Tokens, KnownFields, Frontier,
-                      concolic::BranchFilter, concolic::Leads, grey::Seed, operands::Patched,
-                      operands::Guarded, operands::Checksums>(name, view_of(sections.string()));
+                      concolic::BranchFilter, concolic::TraceQueue, grey::Seed,
+                      operands::PatchProgress, operands::ValidChecks, operands::Checksums>(
+            name, view_of(sections.string()));
     CHECK_MESSAGE(fits, std::string(name));
   }
   CHECK(sections.rest.empty());

@@ -12,12 +12,12 @@ namespace {
 TEST_CASE("a damaged trace is read as far as it makes sense") {
   Tracing tracing({"--", target("traced"), "table_of_lanes"});
   Random random(1);
-  concolic::Seen seen;
+  concolic::SeenHashes seen;
   int refused = 0;
   for (int round = 0; round < 1000; ++round) {
     concolic::Trace trace;
-    trace.lead.input.resize(64);
-    tracing.trace(trace.lead.input);
+    trace.request.input.resize(64);
+    tracing.trace(trace.request.input);
     auto& pools = const_cast<trace::Pools&>(tracing.pools());
     const auto scribble = [&](auto& items, std::size_t size) {
       reinterpret_cast<std::uint8_t*>(items.data())[random.next() % size] =

@@ -4,6 +4,7 @@
 
 #include <braid/stages/concolic/branch_filter.hpp>
 #include <braid/stages/concolic/trace_walk.hpp>
+#include <braid/stages/detail/concolic/trace_queue.hpp>
 
 #include "support/tracing.hpp"
 
@@ -45,7 +46,7 @@ TEST_CASE("a walk has the same goals whether its trace is whole or grows a query
   const std::vector<bool> all = concolic::BranchFilter().admit(tracing.pools());
   const auto goals = [&](std::size_t step) {
     concolic::Trace trace{{Bytes(200)}, &tracing.pools()};
-    concolic::Seen seen;
+    concolic::SeenHashes seen;
     concolic::TraceWalk walk(trace, seen);
     std::vector<std::pair<std::uint64_t, Work>> found;
     for (std::size_t index = 0; index < all.size();) {
@@ -68,24 +69,24 @@ TEST_CASE("fread's test of its first byte for EOF is a query, but no goal") {
     tracing.trace(Bytes(64));
     REQUIRE(count_queries(tracing.pools()) == 2);
     const concolic::Trace trace{{Bytes(64)}, &tracing.pools(), {true, true}};
-    concolic::Seen seen;
+    concolic::SeenHashes seen;
     concolic::TraceWalk walk(trace, seen);
     CHECK(walk.next([] { return false; }).value().index == 1);
   }
 }
 
-TEST_CASE("leads come back as they were, the shallowest first") {
+TEST_CASE("queued inputs come back as they were, the shallowest first") {
   const Bytes entry = {1, 2, 3};
-  concolic::Leads leads;
-  leads.push(entry, {{1, 9}, Depth::new_paths, true});
-  leads.push(entry, {{1, 2, 3, 0, 5}, Depth::new_branches});
-  const auto first = leads.pop(entry);
-  const auto second = leads.pop(entry);
+  concolic::TraceQueue queue;
+  queue.push(entry, {{1, 9}, Depth::new_paths, true});
+  queue.push(entry, {{1, 2, 3, 0, 5}, Depth::new_branches});
+  const auto first = queue.pop(entry);
+  const auto second = queue.pop(entry);
   CHECK(first->input == Bytes{1, 2, 3, 0, 5});
   CHECK(first->depth == Depth::new_conditions);
   CHECK(second->input == Bytes{1, 9});
   CHECK(second->optimistic);
-  CHECK_FALSE(leads.pop(entry));
+  CHECK_FALSE(queue.pop(entry));
 }
 
 }  // namespace

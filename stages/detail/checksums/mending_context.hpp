@@ -1,0 +1,85 @@
+// The context of the stages inside MendChecksums. It repairs the checksums of each input that they
+// evaluate or submit, if the current entry passes those checksums.
+#pragma once
+
+#include <optional>
+
+#include <braid/framework/context.hpp>
+#include <braid/stages/detail/checksums/checksums.hpp>
+#include <braid/stages/detail/operands/coloured_entry.hpp>
+
+namespace braid::operands {
+
+template <class Engine>
+class MendingContext : public Context<Engine> {
+  using Plain = Context<Engine>;
+
+ public:
+  using Plain::Plain;
+
+  auto evaluate(const Bytes& input, const auto&... requests) {
+    if (!needs_mending(input)) return Plain::evaluate(input, requests...);
+    std::optional<decltype(Plain::evaluate(input))> last;
+    const Bytes mended =
+        checksums().mend(input, entry_data<ValidChecks>(*this),
+                         [&](const Bytes& each) { return log_of(last.emplace(logged(each))); });
+    if constexpr (sizeof...(requests) == 0) {
+      return *last;
+    } else {
+      auto run = Plain::evaluate(mended, requests...);
+      if (!run.added) run.added = last->added;
+      return run;
+    }
+  }
+
+  void submit(const Bytes& input) {
+    if (needs_mending(input)) {
+      evaluate(input);
+    } else {
+      Plain::submit(input);
+    }
+  }
+
+  // The comparisons that are repaired in what is made from the current entry.
+  [[nodiscard]] std::vector<CodeLocation> mended_sites() {
+    return checksums().size() == 0 ? std::vector<CodeLocation>{}
+                                   : checksums().valid_sites(valid_checks());
+  }
+
+  void run_stage(auto& slot, std::uint64_t budget) {
+    Plain::template run_stage<operands::MendingContext>(slot, budget);
+  }
+
+  bool visit(EntryId entry, auto& slot, std::uint64_t budget) {
+    return Plain::template visit<operands::MendingContext>(entry, slot, budget);
+  }
+
+ private:
+  [[nodiscard]] Checksums& checksums() const { return braid::shared<Checksums>(*this); }
+
+  bool needs_mending(const Bytes& input) {
+    return checksums().size() > 0 && checksums().count_valid(valid_checks()) > 0 &&
+           input != this->input();
+  }
+
+  const ValidChecks& valid_checks() {
+    ValidChecks& valid = entry_data<ValidChecks>(*this);
+    if (valid.checks.size() == checksums().size()) return valid;
+    const std::size_t before = checksums().count_valid(valid);
+    valid = checksums().survey(Bytes(this->input()),
+                               [this](const Bytes& each) { return log_of(logged(each)); });
+    // The entry passes a newly found checksum, which earlier patches broke. They are tried again.
+    if (checksums().count_valid(valid) > before &&
+        std::exchange(entry_data<PatchProgress>(*this).done, false)) {
+      braid::shared<Frontier>(*this).reopen(this->entry().id);
+    }
+    return valid;
+  }
+
+  auto logged(const Bytes& input) {
+    return checksums().needs_calls() ? Plain::evaluate(input, LogComparisons{}, LogCalls{})
+                                     : Plain::evaluate(input, LogComparisons{});
+  }
+};
+
+}  // namespace braid::operands

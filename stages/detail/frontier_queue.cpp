@@ -1,0 +1,59 @@
+#include <braid/stages/detail/frontier_queue.hpp>
+
+#include <tuple>
+
+namespace braid::detail {
+namespace {
+
+// An entry that is nowhere on the frontier still ranks by its cost.
+constexpr double least_priority = 0.01;
+
+}  // namespace
+
+bool FrontierQueue::Visit::operator<(const Visit& other) const {
+  return std::tie(other.visits, priority, other.entry) < std::tie(visits, other.priority, entry);
+}
+
+double FrontierQueue::priority_of(const EntryInfo& entry, Frontier& frontier) {
+  double priority = least_priority;
+  for (const Frontier::Branch branch : frontier.open_branches_of(entry.id)) {
+    if (branch >= visits_.size()) visits_.resize(branch + 1U);
+    const double visit = visits_[branch] + 1;
+    priority += 1 / (visit * visit);
+  }
+  return priority / static_cast<double>(entry.cost());
+}
+
+std::optional<EntryId> FrontierQueue::next(std::span<const EntryInfo> corpus, Frontier& frontier) {
+  // An entry is ranked once it has been surveyed, if any are.
+  const std::size_t known = frontier.surveyed() > 0 ? frontier.surveyed() : corpus.size();
+  for (; first_unlisted_ < known; ++first_unlisted_) {
+    const EntryInfo& entry = corpus[first_unlisted_];
+    if (!entry.transient()) waiting_.push({0, priority_of(entry, frontier), entry.id});
+  }
+  for (const EntryId entry : frontier.reopened().subspan(reopened_)) {
+    waiting_.push({0, priority_of(corpus[entry], frontier), entry});
+  }
+  reopened_ = frontier.reopened().size();
+
+  // Promise only falls, so the first stop that is still the first once it is up to date is right.
+  while (!waiting_.empty()) {
+    Visit visit = waiting_.top();
+    waiting_.pop();
+    visit.priority = priority_of(corpus[visit.entry], frontier);
+    if (!waiting_.empty() && visit < waiting_.top()) {
+      waiting_.push(visit);
+      continue;
+    }
+    for (const Frontier::Branch branch : frontier.open_branches_of(visit.entry)) ++visits_[branch];
+    last_visits_ = visit.visits;
+    return visit.entry;
+  }
+  return std::nullopt;
+}
+
+void FrontierQueue::requeue(const EntryInfo& entry, Frontier& frontier) {
+  waiting_.push({last_visits_ + 1, priority_of(entry, frontier), entry.id});
+}
+
+}  // namespace braid::detail

@@ -1,0 +1,111 @@
+#include <braid/stages/detail/grey/monotonic.hpp>
+
+#include <algorithm>
+
+#include <braid/stages/detail/grey/brackets.hpp>
+
+namespace braid::grey {
+namespace {
+
+// The paper stops at 8 bytes, which is short for a string.
+constexpr std::size_t longest_field = 32;
+// A byte that changes nothing is outside the field. But if only the sign is seen, so that the gap
+// is always from -1 to 1, a byte that belongs at 0xff looks the same, and a few in a row are
+// allowed.
+constexpr Wide gap_between_signs = 2;
+constexpr std::size_t max_idle_bytes = 4;
+// One for each sign of a signed field.
+constexpr std::size_t max_crossings = 2;
+
+class Bisection {
+ public:
+  Bisection(const Problem& problem, Bracket bracket)
+      : problem_(&problem),
+        bracket_(bracket),
+        input_(problem.seed.begin(), problem.seed.end()),
+        field_{problem.cursor.offset} {}
+
+  // Returns false if the operand turns out not to be monotonic, or is no longer reached.
+  bool close_gap() {
+    auto& [scale, low, high] = bracket_;
+    while (!met() && high.value - low.value > 1) {
+      const std::uint64_t middle = low.value + (high.value - low.value) / 2;
+      field_.write(input_, middle);
+      const auto operand = problem_->probe(input_, 0);
+      if (!operand) return false;
+      const Wide distance = scale.distance(*operand);
+      if (distance < low.distance || distance > high.distance) return false;
+      (distance < 0 ? low : high) = {middle, distance};
+    }
+    return true;
+  }
+
+  // Grows the field for as long as that helps.
+  void refine(Direction direction) {
+    const std::size_t patience = gap() == gap_between_signs ? max_idle_bytes : 0;
+    for (std::size_t size = 2, idle = 0; size <= longest_field && idle <= patience; ++size) {
+      Bisection finer = *this;
+      if (met() || !finer.widen(direction, size) || !finer.close_gap()) return;
+      const bool carried = finer.bracket_.high.value % byte_values == 0;
+      idle = carried && finer.gap() == gap() ? idle + 1 : 0;
+      *this = std::move(finer);
+    }
+  }
+
+  [[nodiscard]] bool met() const { return bracket_.high.distance == 0; }
+  [[nodiscard]] Wide gap() const { return bracket_.high.distance - bracket_.low.distance; }
+
+  [[nodiscard]] Assignment result() const {
+    Assignment assignment{input_, field_};
+    field_.write(assignment.input, bracket_.high.value);
+    return assignment;
+  }
+
+ private:
+  // The new byte keeps its value at both ends, so their distances are known without a run. Only the
+  // last eight bytes are searched; by then the earlier ones are settled.
+  bool widen(Direction direction, std::size_t size) {
+    field_.write(input_, bracket_.low.value);
+    const auto whole = field_from(problem_->cursor.offset, direction, size, true);
+    if (!whole || !problem_->grow(input_, whole->end())) return false;
+    field_ = {whole->offset, std::min(size, Field::largest_size), whole->order};
+    if (direction == Direction::right) field_.offset = whole->end() - field_.size;
+    bracket_.low.value = field_.read(input_);
+    bracket_.high.value = bracket_.low.value + byte_values;
+    return true;
+  }
+
+  const Problem* problem_;
+  Bracket bracket_;
+  Bytes input_;
+  Field field_;
+};
+
+std::optional<Assignment> solve_within(const Problem& problem, Bracket bracket) {
+  Bisection one_byte(problem, bracket);
+  if (!one_byte.close_gap()) return std::nullopt;
+
+  Bisection best = one_byte;
+  for (const Direction direction : {Direction::right, Direction::left}) {
+    Bisection wider = one_byte;
+    wider.refine(direction);
+    if (wider.met()) return wider.result();
+    if (wider.gap() < best.gap()) best = std::move(wider);
+  }
+  if (problem.condition.relation == Relation::equality) return std::nullopt;
+  return best.result();
+}
+
+}  // namespace
+
+std::optional<Assignment> solve_monotonic(const Problem& problem) {
+  // Any crossing gives an inequality its bound, but an equality may be met at only one of them.
+  const bool equality = problem.condition.relation == Relation::equality;
+  for (const Bracket& bracket : sampled_brackets(problem.condition, equality ? max_crossings : 1)) {
+    if (auto found = solve_within(problem, bracket)) return found;
+  }
+  const std::optional<Bracket> hidden = equality ? hidden_bracket(problem) : std::nullopt;
+  return hidden ? solve_within(problem, *hidden) : std::nullopt;
+}
+
+}  // namespace braid::grey
