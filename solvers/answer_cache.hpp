@@ -1,8 +1,8 @@
 // Remembers decided queries by the structure of their branch and its slice of the path.
 //
 // Traces of similar inputs ask mostly the same queries, so one cache may serve many solvers, pools
-// and seeds in turn. A remembered assignment is checked again before it is returned. A remembered
-// unsat is trusted to two 64-bit hashes.
+// and seeds in turn. A cached assignment is checked again before it is returned. A cached unsat is
+// trusted if two 64-bit hashes match.
 #pragma once
 
 #include <unordered_map>
@@ -14,7 +14,7 @@ namespace braid::solvers {
 
 class AnswerCache {
  public:
-  // When it is full, it starts again. An entry takes about 100 bytes.
+  // A full cache is cleared. An entry takes about 100 bytes.
   static constexpr std::size_t capacity = std::size_t{1} << 20;
 
   [[nodiscard]] std::optional<Answer> find(Path& path, Expr branch) const;

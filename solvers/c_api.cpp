@@ -44,12 +44,12 @@ BraidResult guarded(BraidSolver* self, Z3_ast ast, auto action) {
   }
 }
 
-// For a pointer that an answer goes through, before any work is done.
+// Rejects a null output pointer before any work is done.
 void require(bool given, const char* name) {
   if (!given) throw QueryError(std::string(name) + " is NULL");
 }
 
-// An empty seed needs no room.
+// `input` may be null only if the seed is empty.
 void require_input(BraidSolver* self, const uint8_t* input) {
   require(input != nullptr || self->path.seed().bytes().empty(), "`input`");
 }

@@ -1,7 +1,7 @@
-// Fuzzy-SAT first, then Z3 for what it leaves undecided.
+// The cascade is a solver that asks Fuzzy-SAT first, and then Z3 about what is still undecided.
 //
-// Most of what is left is unsatisfiable, and a few such queries could keep Z3 busy for longer than
-// all the rest of a trace. So Z3 gets about a second's work, and sees the path lazily.
+// Most such queries are unsatisfiable, and a few could keep Z3 busy for longer than all the rest of
+// a trace. So Z3 gets about a second's work, and only the constraints that its models violate.
 #pragma once
 
 #include <braid/solvers/fuzzy_sat.hpp>
@@ -26,7 +26,7 @@ class Cascade : public Objectives<Cascade> {
   // An input that satisfies `branch` and the path.
   [[nodiscard]] Answer solve(Expr branch, Optimistic optimistic = Optimistic::no);
 
-  // Z3's work on each of the queries to come. With 0 it is not asked.
+  // Sets Z3's work limit for each later query. A limit of 0 skips Z3.
   void limit_z3(std::uint32_t work) {
     z3_rests_ = work == 0;
     z3_.set_max_work(work);

@@ -19,8 +19,8 @@ namespace braid::solvers {
 struct FuzzyOptions {
   std::vector<Phase> phases = default_phases();  // Insert your own anywhere.
   std::vector<std::string> disabled{};           // Names from `parts()`.
-  // For one query. An evaluation is one operator on one candidate; the default is a few
-  // milliseconds.
+  // The budget for one query, a few milliseconds by default. An evaluation is one operator applied
+  // to one candidate.
   std::uint64_t max_evaluations = 30'000'000;
   std::uint64_t random_seed = 0;
   // Give solvers one cache to carry answers from trace to trace. By default each has its own.

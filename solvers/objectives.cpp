@@ -1,5 +1,5 @@
-// SOLVEMIN, SOLVEMAX and SOLVEALL, as sequences of SOLVE. So every phase serves them, and not only
-// gradient descent, and an exact solver gives exact results.
+// The paper's SOLVEMIN, SOLVEMAX and SOLVEALL, as sequences of calls to `solve`. Every phase thus
+// serves them, not only gradient descent, and an exact solver gives exact results.
 #include <algorithm>
 #include <deque>
 
@@ -9,14 +9,14 @@
 namespace braid::solvers::detail {
 namespace {
 
-// An undecided probe costs a whole budget. After this many, an extreme is taken as it stands.
+// An undecided query costs a whole budget, so after this many the best value so far is returned.
 constexpr unsigned max_unknowns = 8;
 
 class Prober {
  public:
   Prober(Path& path, Expr e, const Solve& solve) : path_(path), e_(e), solve_(solve) {}
 
-  // A value from `low` to `high`.
+  // Looks for an input on which the expression lies between `low` and `high`, inclusive.
   std::optional<Witness> between(Value low, Value high) {
     Answer answer = solve_(ule(e_ - low, high - low));
     if (answer.verdict == Verdict::unknown) ++unknowns_;

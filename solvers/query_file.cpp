@@ -61,7 +61,7 @@ class Reader {
   }
 
  private:
-  // A name for an `and` is that `and`, with its branch and its path.
+  // Replaces a name that was defined as an `and` by that `and`, so that it splits in the same way.
   [[nodiscard]] z3::expr resolved(const z3::expr& e) const {
     const auto named = conjunctions_.find(e);
     return named != conjunctions_.end() ? named->second : e;

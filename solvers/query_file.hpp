@@ -21,7 +21,7 @@ struct Query {
 
 struct QueryFile {
   static constexpr std::size_t max_bytes = std::size_t{1} << 30;
-  static constexpr std::size_t max_nesting = 100'000;  // Of parentheses.
+  static constexpr std::size_t max_nesting = 100'000;  // The depth of parentheses.
 
   // Throws a QueryError, which names the query and the line, if the text is not well formed.
   [[nodiscard]] static std::vector<Query> parse(std::string text, ExprPool& pool);

@@ -38,7 +38,7 @@ struct Witness {
 };
 
 struct Extreme : Witness {
-  bool proven = false;  // There is certainly none beyond it.
+  bool proven = false;  // No more extreme value exists.
 };
 
 struct Enumeration {

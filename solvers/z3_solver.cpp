@@ -17,10 +17,10 @@ using Clock = std::chrono::steady_clock;
 
 // The violated constraints that the first round adds. Each later round may add twice as many.
 constexpr std::size_t first_refinement = 2;
-// A multiplier or divider has a cell for each pair of bits. Each of Z3's steps takes about as long
-// again for this many cells, which its own count leaves out.
+// Z3 turns a multiplication or division into a circuit with a cell for each pair of bits. This many
+// cells add about one step's time to each of Z3's steps, which its own count leaves out.
 constexpr std::uint64_t cells_per_slowdown = 8192;
-// Z3 builds those cells whatever its limit, and each takes far longer than this many steps.
+// Z3 builds the cells regardless of its limit, and each takes at least this many steps' time.
 constexpr std::uint64_t least_work_per_cell = 16;
 
 // One query: a Z3 solver, the bytes that it has been told about, and what is left of the limits.
@@ -44,7 +44,7 @@ class Attempt {
     }
   }
 
-  // Of the conditions added so far.
+  // Solves the conjunction of the conditions added so far.
   Answer check() {
     if (too_deep_ || !set_limits()) return {};
     Answer answer = ask();
@@ -87,7 +87,7 @@ class Attempt {
     return 0;
   }
 
-  // Returns false if nothing is left.
+  // Gives Z3 what is left of the limits. Returns false if nothing is left.
   bool set_limits() {
     z3::params limits{solver_.ctx()};
     limits.set("ctrl_c", false);  // Or Z3 would swallow the program's interrupts.
@@ -172,7 +172,7 @@ Answer Z3Solver::solve(Expr branch, Optimistic optimistic) {
     Attempt alone{context_->z3, context_->exporter, path_, options_};
     alone.add({&branch, 1});
     if (auto found = alone.check().assignment; found && path_.satisfies(*found, branch)) {
-      // With luck, it keeps to the path too.
+      // The assignment may happen to satisfy the path too, which makes the answer sat.
       if (path_.violated_by(*found).empty()) answer.verdict = Verdict::sat;
       answer.assignment = std::move(found);
     }

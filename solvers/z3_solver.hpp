@@ -33,7 +33,7 @@ class Z3Solver : public Objectives<Z3Solver> {
   // An input that satisfies `branch` and the path.
   [[nodiscard]] Answer solve(Expr branch, Optimistic optimistic = Optimistic::no);
 
-  // For the queries to come.
+  // Sets the work limit for later queries.
   void set_max_work(std::uint32_t work) { options_.max_work = work; }
 
   [[nodiscard]] Path& path() const { return path_; }

@@ -1,9 +1,9 @@
-// Runs the stages inside it where they may open new ground, instead of on the scheduler's entry:
+// Runs the stages inside it on entries that reach open branches, not on the scheduler's entry:
 //
 //   AtFrontier{ConcolicTracer{}, SolverStage{}}
 //
-// Each entry of `queue/` gets one visit, and more if a stage asks for another turn. What the visits
-// find is passed on to havoc, as fields and tokens.
+// A visit is one turn of these stages on one entry. Each entry of `queue/` gets one, and more if a
+// stage asks. The bytes that a visit changes to find something go to havoc as fields and tokens.
 #pragma once
 
 #include <braid/framework/context.hpp>
@@ -34,7 +34,8 @@ class AtFrontier {
       const bool more = context.visit(*entry, parts.template at<0>(), runs_per_visit);
       if (more) queue_.requeue(context.corpus().infos()[*entry], frontier);
       learn_from(first_find, *entry, context);
-      // After a resumption many entries wait, and those that they wait for come behind them.
+      // A stage that only asks for another visit is waiting for other entries. After a resume those
+      // may be later in the queue, so the turn ends only once the first visits are over.
       const bool waits = more && context.progress().cost == cost_before;
       if (waits && queue_.is_revisit()) return;
     }
@@ -49,7 +50,7 @@ class AtFrontier {
     const auto& corpus = context.corpus();
     if constexpr (std::is_same_v<decltype(corpus.input(parent)), const Bytes&>) {
       for (const EntryInfo& find : corpus.infos().subspan(first_find)) {
-        if (!find.parent) continue;  // It has come from another instance meanwhile.
+        if (!find.parent) continue;  // Another instance sent it during the visit.
         const ByteView constant =
             shared<KnownFields>(context).learn(corpus.input(parent), corpus.input(find.id));
         shared<Tokens>(context).learn(constant);

@@ -1,10 +1,10 @@
-// Shares the work between stages by what each has lately found for its cost:
+// Shares the work between stages by their yield: what each has lately found for its cost.
 //
 //   ByYield{GreyConcolicStage{}, HavocStage{havoc_mutators()}}
 //
-// They take their turns in order, so put cheap ones first. What a stage overdraws comes out of its
-// later turns. One that has `static constexpr bool chooses_entries = true` takes nothing from the
-// budget of the scheduler's entry, and gets its share besides.
+// The stages run in order, so put cheap ones first. Work beyond a stage's share comes out of its
+// later turns. A stage with `static constexpr bool chooses_entries = true` ignores the scheduler's
+// entry, so its share comes on top of that entry's budget.
 #pragma once
 
 #include <cstdint>
@@ -41,14 +41,14 @@ class ByYield {
   template <class Member>
   static constexpr bool chooses_entries = requires { requires Member::chooses_entries; };
 
-  // Against an edge. Most new entries differ from the others only in how often they take one.
+  // A new edge is worth 1. Most new entries have only a new hit count, which is worth less.
   static constexpr double worth_of_a_path = 0.25;
 
   template <class Member>
   void take_turn(Slot<Member>& slot, std::size_t strategy, auto& context) {
     const Work allowance = shares_.allowance(strategy);
     if (allowance == 0) {
-      if (!chooses_entries<Member>) context.request_another_turn();  // It has not seen this entry.
+      if (!chooses_entries<Member>) context.request_another_turn();  // The stage missed its turn.
       return;
     }
     const Progress before = context.progress();

@@ -17,8 +17,8 @@ class Calibrate {
   static constexpr std::string_view name = "calibrate";
   using Observers = Types<EdgeObserver>;
 
-  // Takes every entry added since the last turn, whichever is the current one: an entry may wait
-  // long for a turn, and the noise that let it in would meanwhile let in more.
+  // Calibrates every entry added since the last turn, not just the current one. An entry may wait
+  // long for its turn, and its unstable edges would meanwhile let more noise into the corpus.
   void run(auto& context) {
     for (; next_ < context.corpus().size(); ++next_) {
       if (!context.corpus().infos()[next_].transient()) {
@@ -38,7 +38,7 @@ class Calibrate {
     std::vector<EdgeHit> previous;
     for (int done = 0, runs = usual_runs; done < runs; ++done) {
       const auto run = context.evaluate(input);
-      if (run.outcome != Outcome::exit) return;  // Part of a run says nothing about the rest.
+      if (run.outcome != Outcome::exit) return;  // A partial run cannot be compared.
       EdgeObserver& edges = observer<EdgeObserver>(run);
       if (done > 0 && edges.mask_differences(previous) > 0) {
         variable_ += std::exchange(runs, unstable_runs) == usual_runs;

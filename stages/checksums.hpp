@@ -1,9 +1,9 @@
-// Gets the other stages past stored checksums, without their knowing of them:
+// Gets other stages past the checksums in an input, with no change to those stages:
 //
 //   MendChecksums{InputToState{FindChecksums{}, PatchIntegers{}}, HavocStage{havoc_mutators()}}
 //
-// FindChecksums recognises them. From then on, an input that a stage inside MendChecksums makes
-// from an entry with valid checksums gets valid ones too. docs/internals/hybrid.md has the details.
+// FindChecksums recognises the checksums. After that, if an entry's checksums are valid, they are
+// repaired in each input that a stage inside MendChecksums makes from that entry.
 #pragma once
 
 #include <string_view>
@@ -31,7 +31,7 @@ struct MendChecksums {
   Parts<Role::stage, Members...> parts;
 };
 
-// A stage for InputToState.
+// Recognises the checksums that the current entry reaches. Put it inside InputToState.
 struct FindChecksums {
   static constexpr std::string_view name = "find-checksums";
   using Observers = Types<CmpObserver>;

@@ -1,7 +1,7 @@
 // Traces one input a turn, and leaves the trace for the SolverStage that follows it.
 //
-// Each entry is traced once, for the branches that the filter admits or that are still open. When
-// no entry is waiting, the current one is made longer, and then its leads are traced for the rest.
+// Each entry is traced once, for the branches that the filter admits or that are still open. After
+// all entries have been, the current one is lengthened and the inputs in its TraceQueue are traced.
 #pragma once
 
 #include <unordered_set>
@@ -25,8 +25,8 @@ class ConcolicTracer {
   using EntryData = Types<concolic::TraceQueue>;
   using Shared = Types<concolic::BranchFilter, concolic::PendingTrace, Frontier>;
 
-  // For a fuzzer that has no other stage to fall back on: if no trace is of any use, it is an
-  // error.
+  // An essential tracer throws if none of its traces is useful. Choose it for a fuzzer that has no
+  // other stage to fall back on.
   enum class Essential : bool { no, yes };
 
   explicit ConcolicTracer(Essential essential = Essential::no) : essential_(essential) {}
@@ -56,9 +56,9 @@ class ConcolicTracer {
   }
 
  private:
-  // Each is twice as long as the last.
+  // How many times `lengthen` doubles an entry's size.
   static constexpr int longer_inputs = 8;
-  // A longer input that reaches no new edge is traced only if that is cheap.
+  // A lengthened input that reaches no new edge is queued for tracing only up to this size.
   static constexpr std::size_t longest_queued = 1024;
 
   // Chooses the queries of one trace that are to be solved, as they arrive.
@@ -92,7 +92,7 @@ class ConcolicTracer {
     context.charge(cost_of(traced.pools()));
   }
 
-  // The size of a file is not symbolic, so a test of it makes no query.
+  // Runs longer copies of the entry, because a file's size is not symbolic and yields no query.
   void lengthen(auto& context, const Bytes& entry) {
     Bytes longer = entry;
     for (int step = 0; step < longer_inputs && longer.size() < context.max_size(); ++step) {
@@ -125,7 +125,7 @@ class ConcolicTracer {
   bool any_useful_ = false;
   Execution last_ending_;
   std::uint64_t entries_ = 0;
-  std::uint64_t traces_ = 0;  // Of entries and of leads.
+  std::uint64_t traces_ = 0;  // Of entries and of queued inputs.
   std::uint64_t cut_short_ = 0;
   std::uint64_t queries_ = 0;
   std::uint64_t operations_ = 0;

@@ -10,8 +10,8 @@ constexpr std::size_t met_size = 1 << 23;
 constexpr std::size_t sightings_size = 1 << 20;
 // More inputs that reach a branch would add little to the chance of getting past it.
 constexpr std::uint8_t entries_per_branch = 8;
-// A comparison with a pointer or a counter supplies new goals without end, so a site's goals are
-// backed off too. This is enough for a large table of keywords.
+// A comparison with a pointer or a counter yields endless new goals, so beyond this many a site's
+// new goals are backed off too. The number is enough for a large table of keywords.
 constexpr std::uint32_t free_goals = 256;
 
 std::uint16_t count_one(std::uint16_t& count) {

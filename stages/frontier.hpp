@@ -1,6 +1,6 @@
-// What the expensive techniques share: the branches that have been seen one way only, the entries
-// that reach them, and what has been tried. Survey keeps it up to date, and AtFrontier sends stages
-// there.
+// The frontier is what the expensive techniques share: the open branches, which entries have taken
+// in one direction only; the entries that reach them; and the goals that have been tried. Survey
+// keeps it up to date, and AtFrontier runs stages on those entries.
 #pragma once
 
 #include <cstdint>
@@ -17,7 +17,7 @@
 
 namespace braid {
 
-// A site, and a value that is wanted there.
+// The location of a comparison, and the value that a technique wants an operand to have there.
 struct Goal {
   CodeLocation site = 0;
   std::uint64_t value = 0;
@@ -25,8 +25,8 @@ struct Goal {
   [[nodiscard]] std::uint64_t hash() const { return mix(site, value); }
 };
 
-// How soon a technique tires of a goal. Its first sightings are all tried, and then ever fewer, so
-// attempts grow with the logarithm of sightings.
+// How often a technique retries a goal. A sighting is one chance to try it. The first few are all
+// tried, and the nth with a probability that falls as 1/n.
 struct Backoff {
   constexpr Backoff(std::string_view technique, std::uint32_t sightings)
       : free_sightings(sightings) {
@@ -41,14 +41,14 @@ class Frontier {
  public:
   static constexpr std::string_view name = "frontier";
 
-  using Branch = std::uint32_t;  // Small and dense.
+  using Branch = std::uint32_t;  // A site's index, in order of discovery.
 
   // Takes in the comparisons that an entry makes.
   void survey(EntryId entry, std::span<const Comparison> comparisons);
   // One more than the last entry surveyed, or 0.
   [[nodiscard]] std::size_t surveyed() const { return reached_.size(); }
 
-  // A site is open if entries have gone one way there, and closed if both. Others are neither.
+  // A site is open if entries went one way there, and closed if both. An unseen site is neither.
   [[nodiscard]] bool is_open(CodeLocation site) const;
   [[nodiscard]] bool is_closed(CodeLocation site) const;
 
@@ -64,7 +64,7 @@ class Frontier {
   [[nodiscard]] bool admit(Goal goal, Backoff backoff, Random& random);
 
   void declare(Declarations& declarations);
-  // What has been tried. The rest comes from the entries.
+  // Only the sightings are stored. A resumed campaign rebuilds the rest by surveying its entries.
   void persist(Archive& archive) { archive(sightings_); }
 
  private:
@@ -82,8 +82,8 @@ class Frontier {
   [[nodiscard]] bool is_met(Goal goal) const;
 
   std::unordered_map<CodeLocation, Branch> branches_;
-  std::vector<Site> sites_;                   // By branch.
-  std::vector<std::vector<Branch>> reached_;  // By entry.
+  std::vector<Site> sites_;                   // Indexed by Branch.
+  std::vector<std::vector<Branch>> reached_;  // For each entry, the branches that it reached.
   std::vector<EntryId> reopened_;
   // These two are indexed by hash, so their memory is fixed. They are empty until they are used.
   std::vector<bool> met_;

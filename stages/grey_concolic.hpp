@@ -1,6 +1,6 @@
 // Grey-box concolic testing, from the Eclipser paper: varies one byte at a time, watches how the
 // operands of comparisons respond, and solves those that are linear or monotonic in it. It needs no
-// solver and no taint. The algorithm is in grey/, and docs/internals/eclipser.md is its map.
+// solver and no taint. The algorithm is in detail/grey/; docs/internals/eclipser.md is its map.
 #pragma once
 
 #include <string_view>
@@ -28,7 +28,7 @@ class GreyConcolicStage {
     const auto evaluate = [&](const Bytes& input, const auto&... requests) {
       const auto run = context.evaluate(input, requests...);
       const CmpObserver& log = observer<CmpObserver>(run);
-      // Passing a comparison is slow even where it is not logged: in a probe, or beyond the limit.
+      // A watched comparison is slow even if it is not logged, as in a probe or after an overflow.
       if (run.outcome == Outcome::stopped || log.overflowed()) context.charge(2 * run.work);
       grey::Seed* child = run.added ? &entry_data<grey::Seed>(context, *run.added) : nullptr;
       const bool cut_short = log.overflowed() || run.outcome == Outcome::timeout;
@@ -52,7 +52,7 @@ class GreyConcolicStage {
   }
 
  private:
-  // Each byte of a field sights the same goal, and often only one of them can solve it.
+  // The limit is high because each byte of a field meets one goal, and often only one can solve it.
   static constexpr Backoff backoff{name, 16};
 
   grey::GreyConc algorithm_;

@@ -50,7 +50,7 @@ class HavocStage {
  private:
   // A stack has up to 2, 4, 8 or 16 mutations, each limit being as likely as the others.
   static constexpr std::size_t stack_limits = 4;
-  // A mutator that does not apply is replaced by another, but not for ever.
+  // A mutator that does not apply is replaced by another, up to this many times for each stack.
   static constexpr std::size_t max_refusals = 16;
 
   template <class Member>

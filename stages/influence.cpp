@@ -25,7 +25,7 @@ std::vector<std::size_t> influences(const Bytes& input, const InfluenceSearch& s
     Stretch first{begin, middle};
     Stretch second{middle, end};
     if (random.one_in(2)) std::swap(first, second);
-    // A stretch that is sure to hold such a byte is followed to the end at once.
+    // A range that changed the operand is searched depth first. One that only lost the path waits.
     stretches.insert(effect == Effect::changed ? stretches.begin() : stretches.end(),
                      {first, second});
   }

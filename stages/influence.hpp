@@ -15,13 +15,13 @@ enum class Effect : std::uint8_t { none, changed, not_reached };
 struct InfluenceSearch {
   std::size_t wanted = 1;  // How many bytes are enough.
   std::size_t max_runs = 0;
-  // The byte to put in the place of the one at this offset.
+  // Returns the byte to write at this offset.
   std::function<std::uint8_t(std::size_t)> change;
   std::function<Effect(const Bytes&)> effect;  // Makes one run.
 };
 
-// Offsets, each of which changes the operand on its own. A constant takes one run, if the
-// comparison is reached at all.
+// Returns offsets of bytes that each change the operand on their own. An operand that depends on no
+// byte takes one run to rule out, if the comparison is still reached.
 [[nodiscard]] std::vector<std::size_t> influences(const Bytes& input, const InfluenceSearch& search,
                                                   Random& random);
 

@@ -3,7 +3,8 @@
 //
 //   InputToState{PatchIntegers{}, PatchCalls{}, HarvestTokens{}}
 //
-// It colourises each entry of `queue/` once, and then runs the stages inside it on the result.
+// Once for each entry of `queue/`, it colourises the input (randomises the bytes that do not affect
+// the path), logs the comparisons of both versions, and runs the stages inside it on those logs.
 #pragma once
 
 #include <algorithm>
@@ -40,7 +41,7 @@ class InputToState {
     Bytes input = context.input();
     input.resize(std::max(input.size(), shortest_));
     shared<operands::ColouredEntry>(context) = prepare(input, context);
-    progress = {.done = true, .under_way = true};  // Not later, since finding a checksum undoes it.
+    progress = {.done = true, .under_way = true};  // A stage that finds a checksum clears `done`.
     parts.for_each([&](auto& slot) { context.run_stage(slot, context.budget()); });
     progress.under_way = false;
   }

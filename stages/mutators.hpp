@@ -1,4 +1,4 @@
-// The mutators for byte strings: each of mutations.hpp as a named part, with its weight. Those that
+// The mutators for byte strings: each mutation of detail/mutations.hpp as a named part. Those that
 // keep every field in its place weigh most, since an input that still parses goes deepest.
 #pragma once
 

@@ -61,7 +61,7 @@ class SolveFunctions {
   std::uint64_t solved_ = 0;
 };
 
-// Grows and shrinks the input. Put it after PatchIntegers, whose patches it makes room for.
+// Resizes the input to pass size checks. Put it after PatchIntegers, whose patches it reuses.
 class FitLengths {
  public:
   static constexpr std::string_view name = "fit-lengths";

@@ -1,11 +1,11 @@
 // Solves the queries of the trace that a ConcolicTracer has just made, and runs the answers.
 //
-// A branch is asked to go its other way; failing that, optimistically, without the path that leads
-// to it. A jump is asked for all of its targets, and any other address for its extremes, which is
-// where an index is out of bounds.
+// For a branch it seeks the other direction; failing that, it solves optimistically, ignoring the
+// path. For a jump it seeks every target. For any other address it seeks the minimum and maximum,
+// which is where an index would be out of bounds.
 //
-// Solving starts while a long trace is still going on, and its answers wait for the executor. No
-// query depends on what an answer does when it is run, so when solving starts changes no result.
+// Solving starts while a long trace is still running, and the answers are run when it ends. No
+// query depends on the run of an answer, so this overlap changes no result.
 #pragma once
 
 #include <deque>
@@ -23,7 +23,7 @@
 
 namespace braid {
 
-// A frugal stage leaves time for the fuzzer's other techniques; see concolic/thrift.hpp.
+// A frugal stage leaves time for the fuzzer's other techniques (detail/concolic/frugal_policy.hpp).
 enum class Solving : bool { thorough, frugal };
 
 template <solvers::Solver Solver = ChosenSolver>
@@ -92,7 +92,7 @@ class SolverStage {
   }
 
  private:
-  // As many as a `switch` on a byte has.
+  // This is enough for a `switch` on a byte.
   static constexpr std::size_t max_jump_targets = 256;
 
   // The solving of one trace.
@@ -125,7 +125,7 @@ class SolverStage {
     if (!goal) return false;
     const concolic::TraceRequest& request = job.trace.request;
     if constexpr (requires { job.solver.limit_z3(0); }) {
-      // Both ways of a closed branch are known, so only a cheap answer is worth having.
+      // While entries wait, a frugal stage keeps Z3 for branches that are not yet taken both ways.
       const bool entries_wait = request.depth == concolic::Depth::new_branches;
       const bool cheaply = entries_wait && (frontier.is_closed(goal->site) ||
                                             goal->kind != trace::QueryKind::branch);
@@ -159,7 +159,7 @@ class SolverStage {
     context.request_another_turn();
   }
 
-  // Each has an assignment.
+  // Returns the answers to one goal. Each of them has an assignment.
   std::vector<solvers::Answer> solve(const concolic::Goal& goal, Job& job) {
     using enum trace::QueryKind;
     const bool for_address = goal.kind == address || goal.kind == index;
@@ -173,7 +173,7 @@ class SolverStage {
       solvers::Answer answer =
           solver.solve(goal.expression, solvers::Optimistic{optimistic_.enabled});
       count(answer);
-      // On an entry's first trace, a frugal stage may not have asked Z3.
+      // On an entry's first trace, a frugal stage may have skipped Z3, so the goal is asked again.
       if (answer.verdict == solvers::Verdict::unknown && solving_ == Solving::frugal &&
           job.trace.request.depth == concolic::Depth::new_branches) {
         job.walk.postpone(goal);
@@ -207,7 +207,7 @@ class SolverStage {
   SlotState addresses_;
   SlotState overlap_;
   std::unique_ptr<Job> job_;
-  concolic::SeenHashes seen_;  // Both conditions and inputs.
+  concolic::SeenHashes seen_;  // Holds the hashes of both conditions and answers.
   std::uint64_t branches_ = 0;
   std::uint64_t sat_ = 0;
   std::uint64_t unsat_ = 0;

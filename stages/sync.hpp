@@ -28,8 +28,8 @@ class Sync {
 
   template <class Context>
   void run(Context& context) {
-    // The one stage that looks at the clock. That changes nothing unless another program adds
-    // files, and then a campaign cannot repeat in any case.
+    // Using the clock here affects nothing unless another program adds files, and then a campaign
+    // cannot repeat in any case.
     if ((!peers_ && foreign_queues_.empty()) || Clock::now() < next_look_) return;
     const auto import = [&](const Bytes& stored, const std::string& provenance) {
       if (context.corpus().has_stored(content_hash(stored))) return;
@@ -44,7 +44,7 @@ class Sync {
  private:
   using Clock = std::chrono::steady_clock;
 
-  // Listing a large queue that has changed takes milliseconds, which is little in this time.
+  // Listing a large queue takes milliseconds, which is a small part of this period.
   static constexpr std::chrono::milliseconds period{500};
 
   std::optional<Peers> peers_;

@@ -20,7 +20,8 @@ struct TrimLimits {
   std::uint64_t max_runs = 0;
 };
 
-// Cuts off as much of the tail as it can, then removes ever smaller blocks. `same` makes one run.
+// Cuts off as much of the tail as it can, then removes ever smaller blocks. `same` runs a candidate
+// and returns whether it behaves like the original.
 [[nodiscard]] Bytes trimmed(Bytes input, TrimLimits limits,
                             const std::function<bool(const Bytes&)>& same);
 
@@ -30,7 +31,7 @@ class Trim {
   using Input = Bytes;
   using Observers = Types<EdgeObserver>;
 
-  // Below this nothing is gained, and the spare bytes are room for a field that is not yet read.
+  // Trimming below this size gains no speed, and spare bytes leave room for fields not yet read.
   static constexpr std::size_t shortest = 64;
 
   void declare(Declarations& declarations) { declarations.counter("bytes_removed", removed_); }
@@ -43,7 +44,7 @@ class Trim {
     // The scheduler gives a slow entry a small budget, which bounds the cost here too.
     const std::uint64_t max_runs = context.budget() / budget_share;
 
-    // Not `entry.path`: edges may have been masked since.
+    // The path is measured afresh, because edges may have been masked since `entry.path` was.
     const auto whole = context.evaluate(context.input());
     if (whole.outcome != Outcome::exit) return;
     const std::uint64_t path = path_hash(whole.coverage());
@@ -59,7 +60,7 @@ class Trim {
   }
 
  private:
-  static constexpr std::uint64_t budget_share = 4;  // One part in this many.
+  static constexpr std::uint64_t budget_share = 4;  // Trimming gets a quarter of a turn's budget.
 
   std::size_t fixed_ = 0;
   std::uint64_t removed_ = 0;

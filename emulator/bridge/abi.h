@@ -1,5 +1,5 @@
-/* What differs from one guest CPU to another, in a form that does not: the runtime is compiled once
- * for all of them. */
+/* A uniform interface to what differs between guest CPUs: calling convention, address layout and
+ * system calls. It lets the runtime be compiled once for all of them. */
 #ifndef BRAID_BRIDGE_ABI_H
 #define BRAID_BRIDGE_ABI_H
 
@@ -13,11 +13,11 @@ extern "C" {
 
 /* calling_convention.c */
 
-extern const char bridge_cpu_name[]; /* QEMU's. */
+extern const char bridge_cpu_name[]; /* QEMU's name for the guest CPU. */
 extern const unsigned bridge_word_size;
 
-/* The first two hold at a function's entry, the third where it returns to. An address of code is
- * that of its first byte, which `bridge_code_address` makes of a pointer to it. */
+/* The first two are valid at a function's entry, and the third just after a function that returns a
+ * pointer to code. `bridge_code_address` clears a pointer's Thumb bit, as the others do. */
 uint64_t bridge_function_argument(unsigned index);
 uint64_t bridge_return_address(void);
 uint64_t bridge_returned_function(void);
@@ -26,26 +26,25 @@ uint64_t bridge_code_address(uint64_t pointer);
 /* memory.c */
 
 struct BridgeLayout {
-  uint64_t program; /* If it is position-independent. */
+  uint64_t program; /* Where a position-independent program is loaded. */
   uint64_t mappings;
   uint64_t end;
-  uint64_t on_host; /* Of the guest's address 0. */
+  uint64_t on_host; /* The host address of the guest's address 0. */
 };
 extern const struct BridgeLayout bridge_layout;
 
-/* The host's munmap, unless the guest's addresses have to stay reserved. */
+/* Unmaps pages on the host, or makes them inaccessible if the guest's range must stay reserved. */
 int bridge_give_back(uint64_t start, uint64_t size);
 
 /* syscalls.c */
 
-/* A call in the host's terms: `stat64` is stat, the offset of `mmap2` is in bytes, the halves of
- * one are joined, and the flags of `open` are the host's. What arguments point to stays the
- * guest's. */
+/* A system call in the host's terms: `stat64` is stat, `mmap2`'s offset is in bytes, split offsets
+ * are joined, and `open`'s flags are the host's. Structures keep the guest's layout. */
 struct BridgeSyscall {
   int number; /* -1 if the host has nothing like it. */
   uint64_t args[6];
   int guest_number;
-  bool narrow; /* It is a 32-bit CPU's first call of its kind, with half-size times and ids. */
+  bool narrow; /* It is a 32-bit CPU's original form of the call, with narrow times and ids. */
 };
 
 enum { bridge_max_syscalls = 512 };

@@ -13,7 +13,7 @@ extern "C" {
 
 /* process.c */
 
-/* As a system call's result: run the call again after the next safe point. */
+/* A system call that returns this is made again after the next safe point. */
 extern const int64_t bridge_restart;
 
 void bridge_before_load(void);
@@ -24,23 +24,22 @@ bool bridge_use_atomics(bool atomic);
 uint64_t bridge_entry_point(void);
 uint64_t bridge_program_counter(void);
 uint64_t bridge_stack_pointer(void);
-uint64_t bridge_stack_top(void); /* Of the first thread's stack. */
+uint64_t bridge_stack_top(void); /* The top of the first thread's stack. */
 uint64_t bridge_stack_bottom(void);
 void bridge_set_stack_bottom(uint64_t bottom);
-uint64_t bridge_environment_start(void); /* Of the strings that the program was started with. */
+uint64_t bridge_environment_start(void); /* The bounds of the initial environment. */
 uint64_t bridge_environment_end(void);
 uint64_t bridge_signal_stack_bottom(void); /* 0 unless the guest is on its alternate stack. */
 uint64_t bridge_argument_from_end(unsigned position);
-const char* bridge_program_name(void); /* As it was given. */
+const char* bridge_program_name(void); /* As on the command line. */
 const char* bridge_program_path(void); /* With links resolved. */
 
-/* Registers, signal handlers and the program break. */
+/* These save and restore the registers, the signal handlers and the program break. */
 void bridge_save_state(void);
 void bridge_restore_state(void);
 pid_t bridge_fork(void);
 
-/* QEMU converts the data of eventfds and the like, and must not go on to do so for their numbers.
- */
+/* Makes QEMU forget which descriptors need their data converted (eventfds and the like). */
 void bridge_forget_descriptor_types(void);
 
 /* memory.c. Protections are PROT_* bits. */
@@ -65,8 +64,8 @@ bool bridge_map_anonymous(uint64_t start, uint64_t size);
 bool bridge_map_fixed(uint64_t start, uint64_t size, int protection);
 /* Maps inaccessible pages, at `hint` if they are free. Returns where, or UINT64_MAX. */
 uint64_t bridge_reserve(uint64_t hint, uint64_t size);
-/* Into reserved pages: the first grows the mapping that ends there, the second moves one there and
- * grows it. The old pages are unmapped, or else left empty. Both set errno if they fail. */
+/* Both take over reserved pages. The first grows the mapping that ends at `start`. The second moves
+ * and grows a mapping, and unmaps or empties its old pages. Both set errno if they fail. */
 bool bridge_extend(uint64_t start, uint64_t size);
 bool bridge_move(uint64_t from, uint64_t size, uint64_t to, uint64_t new_size, bool unmaps);
 void bridge_protect(uint64_t start, uint64_t size, int protection);
@@ -91,11 +90,11 @@ void bridge_refuel(void);
 uint64_t bridge_fuel_used(void);
 void bridge_forget_indirect_jumps(void);
 
-/* Leaves translated code for the next safe point. The second does not return. */
+/* Both leave translated code for QEMU's main loop (a safe point). The second does so at once. */
 void bridge_request_safe_point(void);
 void bridge_abandon_block(void);
 
-/* Repeat what a worker has reported. */
+/* These redo a translation or a link that a worker has reported, so later workers inherit it. */
 void bridge_warm_block(struct BridgeBlock block);
 void bridge_warm_exit(struct BridgeBlock from, int exit, struct BridgeBlock to);
 void bridge_warm_indirect_jump(uint64_t site, uint32_t key, struct BridgeBlock to);

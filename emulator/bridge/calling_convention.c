@@ -82,7 +82,7 @@ void bridge_leave_function(void) {
 #endif
 }
 
-/* Just before the jump, so all is as at the function's entry, even for a tail call. */
+/* This runs just before the jump, so the state is as at the callee's entry, even in a tail call. */
 static void log_call(void) {
   runtime_called(bridge_return_address(), ARGUMENT(0), ARGUMENT(1), ARGUMENT(2));
 }

@@ -1,4 +1,4 @@
-/* What each CPU says of a fault. */
+/* Reads the registers and the details of a fault from each guest CPU's state. */
 
 #include "faults.h"
 

@@ -1,4 +1,4 @@
-/* The bridge's part in recording a crash. */
+/* Gives the runtime the registers and the details of a fault, for the record of a crash. */
 #ifndef BRAID_BRIDGE_FAULTS_H
 #define BRAID_BRIDGE_FAULTS_H
 
@@ -9,7 +9,7 @@
 extern "C" {
 #endif
 
-/* As protocol::Registers. */
+/* The same fields as protocol::Registers. */
 struct BridgeRegisters {
   uint64_t pc;
   uint64_t sp;
@@ -24,7 +24,7 @@ uint64_t bridge_vdso(void);
 /* A thread as a signal found it, before any handler's frame was set up. */
 struct BridgeInterruption {
   struct BridgeRegisters registers;
-  bool is_fault; /* An instruction raised it. The rest holds only then. */
+  bool is_fault; /* An instruction raised the signal. Only then are the next fields set. */
   bool has_address;
   bool writes;
   uint64_t address;
@@ -34,7 +34,7 @@ struct BridgeInterruption {
 /* Leaves `interruption` alone unless a signal is about to be delivered. */
 void bridge_note_interruption(struct BridgeInterruption* interruption);
 
-/* Before an indirect jump that was not in the cache, as a wild one never is. */
+/* Called before each indirect jump that misses the cache, which a wild jump always does. */
 void bridge_note_jump(uint64_t from, uint64_t to);
 
 #ifdef __cplusplus

@@ -1,6 +1,6 @@
-/* --check-heap in translated code. Before each access it tests the bits of the bytes concerned, and
- * branches to the end of the block if one is set. Nothing comes back from there, so the test costs
- * no label, and the guest's registers stay in the host's. */
+/* --check-heap in translated code. Before each access, a test of the bytes' poison bits branches to
+ * the end of the block if one is set. That path never rejoins, so the main path needs no label, and
+ * TCG can keep the guest's registers in the host's. */
 
 #include "heap.h"
 
@@ -18,12 +18,12 @@ void bridge_check_heap(uint64_t start, uint64_t size, const uint8_t* poison) {
   arena.poison = poison;
 }
 
-/* The tracer has enough to do. What it finds is run again, and checked then. */
+/* Traced runs are not checked. Each input that the solver finds is run again, and checked then. */
 static bool is_traced(void) {
   return tcg_ctx->gen_tb->cflags & (CF_BRAID_CONCRETE | CF_BRAID_SYMBOLIC);
 }
 
-/* For the helpers, as translated code does not keep the program counter up to date. */
+/* The instruction's address for a helper, since translated code does not keep pc current. */
 static TCGTemp* instruction_argument(uint64_t pc) {
   return number_argument(pc + (bridge_pointer_to(tcg_ctx->gen_tb) - tcg_ctx->gen_tb->pc));
 }
@@ -53,7 +53,7 @@ static TCGv register_at(size_t offset) {
   return (TCGv)temp_tcgv_i32(temp);
 }
 
-/* The result and the return are ops like any function's, so that the tracer sees them. */
+/* The result and the return are generated as ordinary ops, so that the tracer sees them. */
 static void gen_allocation(const void* site, uint64_t pc) {
   TCGLabel* library = gen_new_label();
   TCGv_i64 value = tcg_temp_new_i64();
@@ -101,10 +101,10 @@ static unsigned checked_size(struct Pass* pass, const TCGOp* op) {
   const MemOp access = get_memop((MemOpIdx)op->args[results_of(op) + operands_of(op)]);
   const unsigned size = memop_size(access);
   if (results_of(op) == 0 || size == 1) return size;
-  /* The string functions, whose arguments are checked instead. */
+  /* The C library's string functions overread on purpose. Their arguments are checked instead. */
   if (pass->in_c_library || pass->in_aligned_load) return 0;
 #ifdef TARGET_I386
-  /* Code that insists on an aligned vector knows that reading all of it is safe. */
+  /* An aligned vector load cannot cross a page, so code may overread with it on purpose. */
   pass->in_aligned_load = memop_alignment_bits(access) >= MO_128;
 #endif
   return pass->in_aligned_load ? 1 : size;
@@ -139,7 +139,7 @@ static void gen_check(const struct Pass* pass, TCGOp* op, unsigned size) {
 
 bool bridge_gen_heap_checks(void) {
   if (arena.poison == NULL || is_traced()) return false;
-  /* Those that the front end has freed may still be in use where the tests go. */
+  /* Temporaries that the front end has freed may still be live where the checks are inserted. */
   tcg_temp_ebb_reset_freed(tcg_ctx);
   struct Pass pass = {.in_c_library = runtime_is_c_library(tcg_ctx->gen_tb->pc),
                       .address = tcg_temp_new_i64(),

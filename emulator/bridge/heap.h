@@ -1,4 +1,4 @@
-/* The bridge's part in --check-heap. Without that flag it generates nothing. */
+/* The code that --check-heap adds to translated blocks. Without that flag, none is added. */
 #ifndef BRAID_BRIDGE_HEAP_H
 #define BRAID_BRIDGE_HEAP_H
 
@@ -12,21 +12,22 @@
 extern "C" {
 #endif
 
-/* calling_convention.c. The functions hold at a function's entry, and the offsets are in the CPU's
- * state. */
+/* calling_convention.c. The functions are valid only at a guest function's entry. The offsets are
+ * within the CPU's state. */
 struct BridgeRegisters bridge_registers_after_return(void);
-void bridge_set_argument(unsigned index, uint64_t value); /* One of the first two. */
+void bridge_set_argument(unsigned index, uint64_t value); /* `index` is 0 or 1. */
 void bridge_leave_function(void);
 extern const size_t bridge_result_offset;
 extern const size_t bridge_program_counter_offset;
 
-/* Before any code is translated. `poison` is as heap::Poison::bits. */
+/* Turns the checks on. Call it before any code is translated. `poison` is heap::Poison::bits. */
 void bridge_check_heap(uint64_t start, uint64_t size, const uint8_t* poison);
 
-/* Before each instruction that is translated. */
+/* Called for each instruction that is translated. Adds a call if a checked function starts
+ * there. */
 void bridge_gen_heap_site(uint64_t pc);
 
-/* The pass over a block's optimised ops. Returns whether it has changed them. */
+/* Adds a check before each access in a block's optimised ops. Returns whether it changed them. */
 bool bridge_gen_heap_checks(void);
 
 /* What the bridge asks of the runtime. The last three do not return if there is an error. */

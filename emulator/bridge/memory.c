@@ -7,14 +7,14 @@ enum { page_size = 4096 };
 static struct rcu_head* deferred_frees;
 
 static int protection_of(int flags) {
-  /* QEMU takes PAGE_WRITE from pages whose code it has translated. */
+  /* QEMU clears PAGE_WRITE on pages whose code it has translated, but keeps PAGE_WRITE_ORG. */
   return (flags & PAGE_READ ? PROT_READ : 0) | (flags & PAGE_WRITE_ORG ? PROT_WRITE : 0) |
          (flags & PAGE_EXEC ? PROT_EXEC : 0);
 }
 
-/* Far from where the kernel puts the emulator's own memory, so the two never interleave. A 32-bit
- * guest has its 4 GiB elsewhere, even if it could have them at 0: firmware is often linked below
- * the lowest address that the host allows. */
+/* The guest's memory is far from where the kernel puts the emulator's own, so the two never
+ * interleave. A 32-bit guest's 4 GiB start at a high host address, not at 0, because firmware is
+ * often linked below the lowest address that the host allows. */
 #if TARGET_ABI_BITS == 64
 const struct BridgeLayout bridge_layout = {0x300000000000, 0x400000000000, 0x500000000000, 0};
 #else
@@ -37,7 +37,7 @@ bool bridge_can_access(uint64_t address, uint64_t size, int protection) {
                        access_ok_untagged(protection, (abi_ulong)address, (abi_ulong)size));
 }
 
-/* Unlike a check for PAGE_WRITE, one for PAGE_WRITE_ORG changes nothing. */
+/* A check for PAGE_WRITE would unprotect translated pages. One for PAGE_WRITE_ORG does not. */
 static bool all_have(uint64_t address, uint64_t size, int flags) {
   return fits(address | size) && guest_range_valid_untagged((abi_ulong)address, (abi_ulong)size) &&
          page_check_range((abi_ulong)address, (abi_ulong)size, flags);
@@ -155,8 +155,8 @@ bool bridge_extend(uint64_t start, uint64_t size) {
   return true;
 }
 
-/* The kernel moves only what is one mapping to it, so anything else is halved. The end comes
- * first, because only its growth can be refused. */
+/* mremap fails on a range that spans several host mappings, so such a range is halved. The upper
+ * half moves first, because only its growth can be refused. */
 static bool move_on_host(char* from, size_t size, char* to, size_t new_size, int flags) {
   if (mremap(from, size, new_size, MREMAP_MAYMOVE | MREMAP_FIXED | flags, to) == to) return true;
   const size_t half = size / 2 / page_size * page_size;
@@ -207,7 +207,7 @@ void braid_hook_defer_free(struct rcu_head* node) {
   node->next = __atomic_exchange_n(&deferred_frees, node, __ATOMIC_RELAXED);
 }
 
-/* Only with one thread, and outside QEMU's code, so that nothing can still be reading them. */
+/* Runs QEMU's deferred RCU frees. It is safe only with one thread, and outside QEMU's own code. */
 void bridge_free_deferred(void) {
   while (deferred_frees != NULL) {
     struct rcu_head* node = deferred_frees;

@@ -7,7 +7,7 @@
 BRIDGE_HELPER(runtime_probe_reached, TCG_CALL_NO_WG, dh_typemask(ptr, 1));
 BRIDGE_HELPER(runtime_panic_site_reached, TCG_CALL_NO_WG, dh_typemask(i64, 1));
 
-/* Not only a block's first instruction: one function can fall through into another. */
+/* Every instruction is tested, not only a block's first, as a function can fall into another. */
 void bridge_gen_probe(uint64_t pc) {
   if (tcg_ctx->gen_tb->cflags & (CF_BRAID_CONCRETE | CF_BRAID_SYMBOLIC)) return;
   if (runtime_is_panic_site(pc)) {

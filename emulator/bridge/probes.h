@@ -1,4 +1,4 @@
-/* The bridge's part in probes. */
+/* Calls the runtime when the guest reaches a probe, or a function that a panic goes through. */
 #ifndef BRAID_BRIDGE_PROBES_H
 #define BRAID_BRIDGE_PROBES_H
 
@@ -10,7 +10,7 @@
 extern "C" {
 #endif
 
-/* Before each instruction that is translated. */
+/* Called for each instruction as it is translated. */
 void bridge_gen_probe(uint64_t pc);
 
 /* Copies from one page, which the guest may be unable to read. Returns whether it could. */
@@ -20,7 +20,7 @@ bool bridge_peek(void* buffer, uint64_t address, size_t size);
 const void* runtime_probe_site(uint64_t pc);
 void runtime_probe_reached(const void* site);
 
-/* Whether a function starts here that a panic goes through, and the call as it does. */
+/* The first tells whether a panic's function starts at `pc`. The second is called when it runs. */
 bool runtime_is_panic_site(uint64_t pc);
 void runtime_panic_site_reached(uint64_t pc);
 

@@ -18,7 +18,7 @@ void bridge_before_load(void) {
   elf_et_dyn_base = (abi_ulong)bridge_layout.program;
   guest_base = bridge_layout.on_host;
   have_guest_base = true;
-  /* QEMU has taken a larger RLIMIT_STACK, whether it fits or not. The runtime sees to that. */
+  /* QEMU adopts a larger RLIMIT_STACK even if it does not fit. The runtime applies it instead. */
   guest_stack_size = MIN(guest_stack_size, first_stack_size);
   /* Otherwise every fork would start a thread, to free memory that the runtime frees itself. */
   rcu_disable_atfork();
@@ -83,7 +83,7 @@ const char* bridge_program_path(void) { return real_exec_path; }
 
 static void copy_registers(void* to, const void* from) {
 #ifdef TARGET_AARCH64
-  /* Nine tenths of the state are the matrix of SME, which the emulated CPU does not have. */
+  /* This skips the SME matrix: nine tenths of the state, which the emulated CPU does not use. */
   const size_t start = offsetof(CPUArchState, zarray);
   const size_t end = endof(CPUArchState, zarray);
   memcpy(to, from, start);

@@ -31,22 +31,22 @@
 
 /* A spare bit of cflags, which is part of a block's key: this translation logs comparisons. */
 #define CF_BRAID_WATCH 0x00080000
-/* Two more, for the tracer's translations. */
+/* Two more spare bits, which mark the tracer's two translations. */
 #define CF_BRAID_CONCRETE 0x00100000
 #define CF_BRAID_SYMBOLIC 0x00200000
 #define CF_BRAID_VARIANTS (CF_BRAID_WATCH | CF_BRAID_CONCRETE | CF_BRAID_SYMBOLIC)
 
-/* translation.c. What is being translated. */
+/* translation.c. The block and the instruction that are being translated. */
 struct BridgePosition {
   uint64_t block; /* A count of the translations so far. */
   uint64_t pc;
 };
 extern struct BridgePosition bridge_position;
 
-/* As a jump's target: with its lowest bit set if it is Thumb code. */
+/* The block's address as a jump would give it, with the lowest bit set for Thumb code. */
 uint64_t bridge_pointer_to(const TranslationBlock* block);
 
-/* trace_modes.c. Goes before the code of an indirect jump. */
+/* trace_modes.c. Generates the tracer's code that precedes an indirect jump. */
 void bridge_gen_traced_jump(TCGv target, bool is_return);
 
 /* x86_vectors.c and x86_floats.c */

@@ -28,7 +28,7 @@ static uint64_t exchange_flags(uint64_t flags) {
   return (flags & ~(uint64_t)(low | high)) | (flags & low) << 2 | (flags & high) >> 2;
 }
 
-/* Both of these are their own inverse. */
+/* This and `convert_result` are their own inverses, so they convert in both directions. */
 
 static void convert_flags(int number, uint64_t args[6]) {
   if (number == __NR_open) args[1] = exchange_flags(args[1]);
@@ -74,7 +74,7 @@ int64_t bridge_pass_on(struct BridgeSyscall call) {
 #endif
 }
 
-/* The guest's structures differ in their layout, but not in their names. */
+/* The guest's `stat` structures differ in layout, but have the same field names. */
 #define PUT_STAT(type, ...)                                            \
   ({                                                                   \
     struct type out;                                                   \

@@ -4,7 +4,7 @@
 
 #include "abi.h"
 
-/* The host's number for a call that it knows by another name, or -1. */
+/* The host's number for a guest call that has another name on the host, or -1. */
 int bridge_counterpart_of(int guest_number);
 
 /* Returns false if the arguments are in memory that cannot be read. */

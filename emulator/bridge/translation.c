@@ -15,8 +15,8 @@ enum {
   max_listed_jumps = 1 << 12,
 };
 
-/* Translated code takes a jump whose target and key match. The key stands for everything else that
- * picks the next block, and for the jump itself if its edges are counted. */
+/* Translated code takes a cached jump if its target and key match. The key hashes the CPU flags
+ * that select a translation, and the jump's own address if its edges are counted. */
 struct CachedJump {
   uint64_t target;
   uint64_t key;
@@ -121,7 +121,7 @@ static void cache_jump(uint64_t site, uint32_t key, const TranslationBlock* to) 
                                            site != 0 ? runtime_edge_counter(site, to->pc) : NULL};
 }
 
-/* Returns the code to go on with. `site` is 0 for a jump whose edges are not counted. */
+/* Handles a cache miss, and returns the host code to run. `site` is 0 if edges are not counted. */
 static const void* resolve_jump(uint64_t site, uint32_t key, uint64_t from) {
   struct BridgeBlock next = {.variant = thread_cpu->tcg_cflags};
   cpu_get_tb_cpu_state(cpu_env(thread_cpu), &next.pc, &next.base, &next.flags);
@@ -176,7 +176,7 @@ void braid_gen_edge(uint64_t pc, uint64_t destination) {
   gen_increment(tcg_constant_ptr(runtime_edge_counter(pc, destination)));
 }
 
-/* What follows this is the way back to QEMU's main loop, for an exit that is not yet linked. */
+/* The code that follows this returns to QEMU's main loop, and runs until the exit is linked. */
 void braid_gen_goto_tb(unsigned exit, bool backward) {
   if (!backward) {
     tcg_gen_goto_tb(exit);
@@ -193,7 +193,7 @@ void braid_gen_goto_tb(unsigned exit, bool backward) {
 void braid_gen_indirect_jump(uint64_t pc, void* target, bool is_return) {
   const TranslationBlock* block = tcg_ctx->gen_tb;
   const uint64_t site = !is_return && runtime_covered_location(pc) != 0 ? pc : 0;
-  /* Positive and not zero, so that it fits an instruction and matches no empty slot. */
+  /* The key is positive, so that it fits an immediate operand and matches no empty slot. */
   const uint32_t key =
       qemu_xxhash6(site, block->cs_base, block->flags, block->cflags) >> 2 | 1U << 30;
 
@@ -235,7 +235,7 @@ void braid_gen_indirect_jump(uint64_t pc, void* target, bool is_return) {
   gen_goto_code(resolved);
 }
 
-/* Warming up. */
+/* Warming up: translating in advance the blocks that a worker has needed. */
 
 /* Null for a block that this process cannot safely translate: the worker may have had other code
  * there, and neither a fault nor a full buffer could be handled outside QEMU's main loop. */

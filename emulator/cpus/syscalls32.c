@@ -52,7 +52,7 @@ int bridge_counterpart_of(int guest_number) {
   /* clang-format on */
 }
 
-/* Makes it another call, whose arguments are at `address`. */
+/* Replaces the call by the call `number`, whose `count` arguments are in memory at `address`. */
 static bool unpack(struct BridgeSyscall* call, int number, uint64_t address, unsigned count) {
   abi_ulong words[ARRAY_SIZE(call->args)] = {0};
   if (copy_from_user(words, (abi_ulong)address, (ssize_t)(count * sizeof *words)) != 0) {
@@ -63,7 +63,7 @@ static bool unpack(struct BridgeSyscall* call, int number, uint64_t address, uns
   return true;
 }
 
-/* The others are irreversible in any form, so the runtime need not know them. */
+/* The other socket calls cannot be undone in any form, so the runtime need not tell them apart. */
 static bool unpack_socketcall(struct BridgeSyscall* call) {
   const uint64_t address = call->args[1];
   /* clang-format off */
@@ -119,8 +119,8 @@ int64_t bridge_narrow_result(const struct BridgeSyscall* call, int64_t result) {
   return put_user_u64((uint64_t)result, (abi_ulong)call->args[3]);
 }
 
-/* A 64-bit kernel makes a position in a directory of 64 bits of hash, and then the readdir of a
- * program without large-file support fails. A 32-bit kernel would have given the upper half. */
+/* A 64-bit kernel gives directory positions as 64-bit hashes, on which readdir fails in a program
+ * without large-file support. This keeps the upper half, as a 32-bit kernel would. */
 static void narrow_positions(uint64_t address, int64_t size) {
   char* const entries = g2h_untagged((abi_ulong)address);
   for (int64_t at = 0; at < size;) {
@@ -130,7 +130,7 @@ static void narrow_positions(uint64_t address, int64_t size) {
   }
 }
 
-/* The other way round, for seekdir. */
+/* Undoes `narrow_positions`, for seekdir. */
 static off_t widen_position(int fd, off_t position) {
   struct stat file;
   const bool hashed = fstat(fd, &file) == 0 && S_ISDIR(file.st_mode) && position <= INT32_MAX &&

@@ -113,7 +113,7 @@ CallResult AllocationCalls::pvalloc() {
   return block_or_failure(allocate(size, page_size), {too_much});
 }
 
-// No more than was asked for, as a program may use all of it.
+// Returns the requested size and no more, because a program may use every byte that this reports.
 CallResult AllocationCalls::usable_size() {
   const Chunk* chunk = allocator_.block_at(argument(0));
   if (chunk != nullptr && chunk->is_free) return HeapError{CrashKind::read, chunk->block};

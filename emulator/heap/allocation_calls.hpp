@@ -1,5 +1,5 @@
-// malloc and its family, done with the Allocator. The C library's reallocarray and strdup, and the
-// C++ library's operators, call these.
+// Replacements for malloc and its family, which use the Allocator. The C library's reallocarray and
+// strdup, and the C++ library's operators, need none because they call these.
 #pragma once
 
 #include <variant>
@@ -10,8 +10,8 @@
 
 namespace braid::runtime::heap {
 
-// A call that fails goes on into the library's own function, with arguments that make that fail
-// too. Only the library knows where its errno is.
+// A failed allocation continues into the library's own function, with arguments that make that fail
+// too. This sets errno, whose address only the library knows.
 struct LeftToLibrary {};
 
 using CallResult = std::variant<std::uint64_t, LeftToLibrary, HeapError>;

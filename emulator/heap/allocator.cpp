@@ -11,12 +11,12 @@ constexpr std::uint64_t least_large_chunk = 256 << 10;
 constexpr std::uint64_t least_grown_in_place = 4 << 10;
 constexpr std::uint64_t reach_of_overflow = 1 << 20;
 
-// Pages that were mapped at the snapshot are copied back, which is far cheaper than mapping them in
-// every run.
+// Spare pages are mapped before the snapshot, because restoring them is far cheaper than mapping
+// them in every run.
 constexpr std::uint64_t spare_at_snapshot = 8 << 20;
 constexpr std::uint64_t growth_step = 256 << 10;
 
-// Apart from where the program and its mappings go.
+// The arena is the address range of all blocks. It is clear of the program and its mappings.
 Pages arena() {
   return bridge_word_size == 8 ? Pages{0x3800'0000'0000, 0x3830'0000'0000}
                                : Pages{0x9000'0000, 0xf000'0000};
@@ -50,7 +50,7 @@ bool map(Pages pages) {
                            bridge_map_anonymous(pages.start, pages.size()));
 }
 
-// Outside itself, a freed block counts as further away than any live one nearby.
+// The distance from a block to an address. A freed block gets a penalty, so a nearby live one wins.
 std::uint64_t remoteness(const Chunk& chunk, Address address) {
   if (address >= chunk.block && address < chunk.block_end()) return 0;
   const std::uint64_t distance =
@@ -174,7 +174,8 @@ bool Allocator::extend_small_pages(Address end) {
   return true;
 }
 
-// Small pages are poisoned but for their live blocks. Large ones are only beside a live block.
+// Updates a chunk's poison. Pages of small blocks are poisoned except for the live blocks. A large
+// block's pages are poisoned only on both sides of it, while it is live.
 void Allocator::paint(const Chunk& chunk) {
   if (!is_large(chunk.start)) return set_poison(chunk.block, chunk.block_end(), chunk.is_free);
   const Pages pages = pages_of(chunk);

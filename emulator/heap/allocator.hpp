@@ -1,8 +1,8 @@
 // The allocator that stands in for the C library's. Each block has poisoned bytes on both sides,
 // and is poisoned itself once it is freed. Nothing that it keeps is in the guest's memory.
 //
-// Small blocks share pages that stay mapped. A large one has pages of its own, only for as long as
-// it lives, so that one which is never touched costs next to nothing.
+// Small blocks share pages that stay mapped. A large block has pages of its own, mapped only while
+// it is live, so one that is never touched costs almost nothing.
 #pragma once
 
 #include <utility>
@@ -18,7 +18,7 @@ class Allocator {
  public:
   explicit Allocator(MemorySnapshot& memory);
 
-  // 0 if there is no room. `alignment` is a power of two.
+  // Returns the block's address, or 0 if there is no room. `alignment` is a power of two.
   [[nodiscard]] Address allocate(std::uint64_t size, std::uint64_t alignment, Origin origin);
   void release(const Chunk& chunk, Origin origin);
 
@@ -26,11 +26,11 @@ class Allocator {
   void zero(Address block, std::uint64_t size) const;
   void copy(Address block, Address from, std::uint64_t size) const;
 
-  // Whether the arena has had no room, since the last call, for what the C library would have
-  // given.
+  // Whether, since the last call, the arena has lacked room for a block that the C library's
+  // allocator would have provided.
   [[nodiscard]] bool ran_out() { return std::exchange(ran_out_, false); }
 
-  // Only for a block that would be dear to move each time that it grows a little.
+  // Grows a block within its chunk if there is room. Only blocks that are costly to move qualify.
   [[nodiscard]] bool grow_in_place(const Chunk& chunk, std::uint64_t size);
 
   // The block, freed or not, that starts there. Null if there is none.
@@ -41,7 +41,7 @@ class Allocator {
 
   [[nodiscard]] const Poison& poison() const { return poison_; }
 
-  // Until then nothing is poisoned. Live blocks may then grow by `limit` bytes, unless that is 0.
+  // Starts poisoning. Live blocks may then grow by `limit` bytes in all, or freely if it is 0.
   void arm(std::uint64_t limit);
   [[nodiscard]] bool armed() const { return armed_; }
 

@@ -6,7 +6,7 @@
 
 namespace braid::runtime::heap {
 
-// Of the guest's function that has just been entered.
+// Returns an argument of the guest function that has just been entered.
 inline std::uint64_t argument(unsigned index) { return bridge_function_argument(index); }
 
 }  // namespace braid::runtime::heap

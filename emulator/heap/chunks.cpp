@@ -8,7 +8,7 @@ namespace {
 // A chunk is used again once this much has been freed after it.
 constexpr std::uint64_t quarantine = 4 << 20;
 
-// There are four sizes for each power of two, and each is a multiple of this.
+// The step to which a size is rounded up. It gives four size classes for each power of two.
 std::uint64_t step_for(std::uint64_t size) {
   return std::max<std::uint64_t>(std::bit_floor(size) / 4, 16);
 }

@@ -10,12 +10,12 @@ struct Chunk {
   Address start = 0;
   Address end = 0;
   Address block = 0;
-  std::uint64_t size = 0;  // Of the block.
+  std::uint64_t size = 0;  // The size of the block.
   Origin allocated{};
   Origin freed{};
   bool is_free = false;
-  std::uint32_t next_free = 0;     // As in Queue.
-  std::uint64_t freed_before = 0;  // How many bytes had been, when it was.
+  std::uint32_t next_free = 0;     // The next in its Queue, plus one.
+  std::uint64_t freed_before = 0;  // `bytes_freed` when this chunk was freed.
 
   [[nodiscard]] Address block_end() const { return block + size; }
 };
@@ -28,19 +28,19 @@ class Chunks {
   [[nodiscard]] Pages range() const { return range_; }
   [[nodiscard]] std::span<const Chunk> all() const { return chunks_; }
 
-  // One of at least that size, for the caller to fill in. Null if the range is used up.
+  // Returns a chunk of at least `size` bytes for the caller to fill in, or null if none is left.
   [[nodiscard]] Chunk* take(std::uint64_t size);
   void give_back(const Chunk& chunk, Origin origin);
   [[nodiscard]] Chunk& edit(const Chunk& chunk);
 
-  // The chunk that holds this address, with those on either side. Past the last, only that.
+  // The chunk that holds this address and its two neighbours, or the last chunk if it is past them.
   [[nodiscard]] std::span<const Chunk> around(Address address) const;
 
   void take_snapshot();
   void restore();
 
  private:
-  // Positions in `chunks_`, plus one. The first was freed longest ago.
+  // The freed chunks of one size, oldest first. Both ends are positions in `chunks_`, plus one.
   struct Queue {
     std::uint32_t first = 0;
     std::uint32_t last = 0;
@@ -49,14 +49,14 @@ class Chunks {
   struct State {
     Address top = 0;
     std::uint64_t bytes_freed = 0;
-    std::array<Queue, 160> queues{};  // By size.
+    std::array<Queue, 160> queues{};  // One for each size class.
   };
 
   [[nodiscard]] Queue& queue_for(std::uint64_t rounded_size);
 
   Pages range_;
   State state_;
-  std::vector<Chunk> chunks_;  // By address.
+  std::vector<Chunk> chunks_;  // Sorted by address.
   State at_snapshot_;
   std::size_t count_at_snapshot_ = 0;
   std::vector<bool> is_saved_;

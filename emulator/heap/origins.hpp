@@ -1,5 +1,5 @@
-// Remembers where blocks were allocated and freed. Unwinding a stack each time would be dear, so
-// this copies its top, and the executor unwinds the two copies that a crash needs.
+// Remembers where blocks were allocated and freed. Unwinding the stack each time would be slow, so
+// this copies its top, and the executor unwinds only the two copies that a crash needs.
 #pragma once
 
 #include <memory>
@@ -16,10 +16,10 @@ struct Origin {
 
 class Origins {
  public:
-  // At the entry of a function.
+  // Samples the stack. Call it at the entry of an allocation function.
   [[nodiscard]] Origin take();
 
-  // Of an origin that is too long ago, only the return address is left.
+  // Fills in an origin's sample, or only its return address if the sample has been overwritten.
   void recall(Origin origin, protocol::StackSample& sample) const;
 
   void take_snapshot() { in_run_ = true; }

@@ -15,7 +15,7 @@ class Poison {
 
   [[nodiscard]] Pages arena() const { return arena_; }
 
-  // They go on past the arena's end, as zeros.
+  // The bitmap. It continues past the arena's end with a page of zeros.
   [[nodiscard]] const std::uint8_t* bits() const { return bits_; }
 
   [[nodiscard]] bool at(Address address) const {
@@ -25,7 +25,7 @@ class Poison {
 
   [[nodiscard]] std::optional<Address> first_in(Address start, std::uint64_t size) const;
 
-  // Within the arena.
+  // The range must lie within the arena.
   void set(Address start, Address end, bool poisoned);
 
   void take_snapshot() { journaling_ = true; }

@@ -33,7 +33,7 @@ inline Term swap_bytes(Term a, TraceOp op, Term result) {
                                        : deposit(result, swapped, 0, op.length);
 }
 
-// It leaves out `op.negated`: the caller can do without a record for that.
+// The op's comparison, without `op.negated`, which the caller can apply without another record.
 inline Term relation(Recorder& recorder, TraceOp op, TraceOperand first, TraceOperand second) {
   const Term a = recorder.term(op.swapped ? second : first, op.operand_width);
   const Term b = recorder.term(op.swapped ? first : second, op.operand_width);

@@ -21,7 +21,7 @@ Term Recorder::narrowed(Term known, std::uint64_t value, unsigned width) {
   return terms_.constant(value, width);
 }
 
-// Each run of bytes that belong together is one piece.
+// Builds a loaded value from pieces: runs of bytes that are consecutive in one expression.
 Term Recorder::assemble(const std::array<Cell, 8>& cells, unsigned length, std::uint64_t value,
                         unsigned width) {
   const unsigned size = length / 8;

@@ -1,8 +1,8 @@
-// The symbolic state of one run, and what it writes to the pools: all that a model needs.
+// The symbolic state of one run, and the writer of its expressions and queries to shared memory.
 //
-// Every expression carries its value, and is believed only where the program still has that value.
-// So a write that the tracer never saw costs precision, but cannot put a false condition on the
-// path. Such losses are counted, like every other.
+// Every expression carries its value, and is used only if the program still has that value. So a
+// write that the tracer missed costs precision, but cannot put a false condition on the path. Each
+// such loss is counted as a concretisation.
 #pragma once
 
 #include <optional>
@@ -54,15 +54,15 @@ class Recorder {
     if (one_piece && cells[0].reach() >= length / 8) return piece(cells[0], length, value, width);
     return assemble(cells, length, value, width);
   }
-  // The same, for memory that can be read.
+  // The same, but reads the value from the memory, which must be readable.
   [[nodiscard]] Term load(Address address, unsigned length);
-  // The low `length` bits of a term have been written there.
+  // Records that the low `length` bits of a term were written to `address`.
   void store(Address address, Term term, unsigned length) {
     if (!term.symbolic()) return memory_.clear(address, length / 8);
     memory_.set(address, length / 8, first_cell(term, length));
   }
   [[nodiscard]] Cell first_cell(Term term, unsigned length) const {
-    // Copies of the input or a vector stay that, so that they join up when they are read together.
+    // Bytes of the input or of a vector keep their own cells, so neighbours load as one expression.
     const trace::Node node = terms_.node(term.id());
     const std::uint64_t end = std::uint64_t{node.a} + length / 8;
     if (node.op == Op::input && node.length >= length && end <= input_.size()) {
@@ -80,10 +80,10 @@ class Recorder {
       std::optional<std::uint32_t> recipe, std::span<const trace::VectorCells> sources,
       const TraceOperand* addresses, std::span<const unsigned> sizes);
 
-  // Memory that has just been given part of the input. Only bytes that agree with it are believed.
+  // Marks memory as holding the input from `offset`. Bytes that differ from it stay concrete.
   void mark_input(Address address, std::uint64_t size, std::uint64_t offset);
 
-  // A value that has been asked about and fixed is not asked about again.
+  // Appends a query. An address or a jump target is fixed by its first query, and gets no second.
   void query(trace::QueryKind kind, Term term, Site site) {
     if (!term.symbolic() || site.location == 0 || full()) return;
     if ((kind == trace::QueryKind::address || kind == trace::QueryKind::jump) && !fix(term)) return;
@@ -98,7 +98,7 @@ class Recorder {
 
   void count_operation() { ++shared_.counts.operations; }
   void count_backed_off() { ++shared_.counts.backed_off; }
-  // `cause` lasts as long as the process.
+  // Counts a loss of symbolic data. `cause` must last as long as the process.
   void concretised(std::string_view cause);
 
  private:
@@ -108,7 +108,7 @@ class Recorder {
   [[nodiscard]] Term assemble(const std::array<Cell, 8>& cells, unsigned length,
                               std::uint64_t value, unsigned width);
 
-  // Where the bytes are that a symbolic cell, and those after it, should stand for.
+  // Points to the bytes that memory should hold where it has this symbolic cell and those after it.
   [[nodiscard]] const std::uint8_t* expected(Cell cell) const {
     if (cell.is_input()) return &input_[cell.offset()];
     if (cell.is_node()) {
@@ -140,7 +140,7 @@ class Recorder {
   std::uint32_t sources_ = 0;
   bool vectors_full_ = false;
   std::vector<const char*> causes_;  // In the order of their counts.
-  std::vector<bool> fixed_;          // By record.
+  std::vector<bool> fixed_;          // Whether each record has been fixed.
 };
 
 }  // namespace braid::runtime::tracer

@@ -8,7 +8,7 @@ constexpr std::size_t max_spare_pages = 1024;
 
 }  // namespace
 
-// From calloc, so that a process which never traces never touches them.
+// The hints come from calloc, so a process that never traces never touches their pages.
 ShadowMemory::ShadowMemory()
     : hints_(static_cast<std::uint8_t*>(std::calloc(trace_hint_count, 1))) {
   if (!hints_) throw std::bad_alloc();

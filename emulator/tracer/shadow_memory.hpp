@@ -1,5 +1,5 @@
-// For each byte of memory, which byte of which expression it holds. Addresses are the host's, so
-// the vector registers in a CPU's state are covered too. Clearing it costs what a run has touched.
+// A cell for each byte of memory, which says which byte of which expression it holds. The vector
+// registers in a CPU's state have addresses too. Clearing costs only as much as a run touched.
 #pragma once
 
 #include <algorithm>
@@ -17,7 +17,7 @@ namespace braid::runtime::tracer {
 
 using trace::Cell;
 
-// Without an early exit, so that it is vectorised.
+// The loop has no early exit, so that the compiler vectorises it.
 [[nodiscard]] inline bool any_symbolic(std::span<const Cell> cells) {
   std::uint32_t any = 0;
   for (const Cell cell : cells) any |= std::bit_cast<std::uint32_t>(cell);
@@ -28,7 +28,7 @@ class ShadowMemory {
  public:
   ShadowMemory();
 
-  // See bridge/tracer.h. They stay where they are.
+  // The hints that translated code tests (bridge/tracing/tracer.h). Their address never changes.
   [[nodiscard]] const std::uint8_t* hints() const { return hints_.get(); }
 
   [[nodiscard]] Cell get(Address address) {
@@ -49,7 +49,7 @@ class ShadowMemory {
 
   [[nodiscard]] bool any_symbolic(Address start, std::uint64_t size);
 
-  // Gives the bytes `cell_at(0)`, `cell_at(1)` and so on.
+  // Sets the bytes' cells to `cell_at(0)`, `cell_at(1)` and so on.
   void write(Address start, std::uint64_t size, auto cell_at) {
     Page* const page = in_one_page(start, size) ? find(start) : nullptr;
     if (page == nullptr) [[unlikely]] {
@@ -63,7 +63,7 @@ class ShadowMemory {
     raise_hints(start, size);
   }
 
-  // Gives the bytes `first` and the cells that follow it.
+  // Sets the bytes' cells to `first`, `first + 1` and so on.
   void set(Address start, std::uint64_t size, Cell first) {
     write(start, size, [first](unsigned index) { return first + index; });
   }
@@ -83,7 +83,7 @@ class ShadowMemory {
   static constexpr Address line_size = 1 << trace_line_bits;
 
   struct Recent {
-    Address start = 1;  // No page's.
+    Address start = 1;  // No page starts at 1.
     Page* page = nullptr;
   };
 

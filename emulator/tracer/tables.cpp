@@ -3,7 +3,7 @@
 namespace braid::runtime::tracer {
 namespace {
 
-// An index is a few operations from the byte or the mask that bounds it.
+// How deep `range_of` looks. An index is usually a few operations from the mask that bounds it.
 constexpr unsigned max_depth = 8;
 
 // Entries of up to 64 bytes.
@@ -39,7 +39,7 @@ Range shifted_right(Range range, std::uint64_t count, unsigned width) {
   return {0, count < width ? largest(range, width) >> count : 0, 0};
 }
 
-// Of the low `length` bits, extended to `width`.
+// The range of the low `length` bits, extended to `width`.
 Range extended(Range range, unsigned length, bool is_signed, unsigned width) {
   const std::uint64_t bias = is_signed ? std::uint64_t{1} << (length - 1) : 0;
   range.low = (range.low + bias) & ones(length);

@@ -1,12 +1,12 @@
-// Loads at a symbolic address from a small table of concrete values, as expressions. The paper
-// fixes every such address, and so cannot see through isdigit, base64 or a table-driven CRC.
+// Turns a load from a small table of concrete values, at a symbolic index, into an expression.
+// Fuzzolic fixes every such address, so it cannot see through isdigit, base64 or a CRC's table.
 #pragma once
 
 #include <braid/emulator/tracer/recorder.hpp>
 
 namespace braid::runtime::tracer {
 
-// No input can make a symbolic term larger.
+// Returns a value that a symbolic term cannot exceed on any input.
 [[nodiscard]] std::uint64_t upper_bound(Term term);
 
 class Tables {

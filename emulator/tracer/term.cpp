@@ -58,7 +58,7 @@ Term divide(Op op, Term high, Term low, Term divisor) {
       high_negative ? static_cast<__uint128_t>(to_signed(high.value, high.width())) : high.value;
   const __uint128_t dividend = top << low.width() | low.value;
 
-  // On magnitudes, so that nothing overflows.
+  // Dividing magnitudes avoids overflow.
   const __uint128_t a = high_negative ? -dividend : dividend;
   const std::uint64_t b = divisor_negative ? -divisor.value & ones(divisor.width()) : divisor.value;
   const bool is_quotient = op == Op::udiv || op == Op::sdiv;

@@ -1,4 +1,4 @@
-// Values in the tracer's hands, and the writer of the expression pool.
+// The values that the tracer computes with, and the writer of the shared pool of expressions.
 //
 // A `Term` is what a value is in this run and, if it depends on the input, its expression. Models
 // compute with terms as with integers. An operator appends a record only if an operand is symbolic,
@@ -22,13 +22,13 @@ constexpr std::int64_t to_signed(std::uint64_t value, unsigned width) {
   return static_cast<std::int64_t>(value << (64 - width)) >> (64 - width);
 }
 
-// For hashing by multiplication.
+// The multiplier for Fibonacci hashing.
 inline constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
 
 class TermPool;
 
-// Terms are passed and returned all the time, and only two words travel in registers. So the second
-// holds the rest: the width, the record, and the pool's address, whose alignment leaves the room.
+// A Term is two words, so that it is passed in registers. The second word packs the width, the
+// record's number and the pool's address, whose alignment leaves room for them.
 class Term {
  public:
   static constexpr std::size_t pool_alignment = 1 << 13;
@@ -88,7 +88,7 @@ class alignas(Term::pool_alignment) TermPool {
     return {*this, node(id).value, id, (node(id).width - 1U) % 64 + 1};
   }
 
-  // A record without the constant that it adds, if it adds one.
+  // If the record is `x + constant`, returns that of `x`. Otherwise returns `id`.
   [[nodiscard]] NodeId base_of(NodeId id) const {
     const trace::Node& sum = node(id);
     return sum.op == Op::add_constant && sum.a < id ? sum.a : id;
@@ -105,7 +105,7 @@ class alignas(Term::pool_alignment) TermPool {
     return {*this, value, id, width};
   }
 
-  // Gives a concrete operand a record too. A few constants make up most, and are shared.
+  // Returns a term's record, making one if the term is concrete. Recent constants share theirs.
   [[nodiscard]] NodeId id_of(Term term) {
     if (term.symbolic()) return term.id();
     Constant& recent = constants_[(term.value + term.width()) * golden_ratio >> 56];
@@ -151,7 +151,7 @@ concept Operand = std::same_as<T, Term> || std::integral<T>;
 
 inline bool is(Term term, std::uint64_t value) { return !term.symbolic() && term.value == value; }
 
-// A sum has one constant at most, on its right, however often a pointer is stepped.
+// Folds constants together, so that a pointer stays `base + constant` however often it is stepped.
 [[nodiscard]] inline Term add_constant(Term a, std::uint64_t number) {
   const Term sum = a.literal(a.value + number);
   if (!a.symbolic()) return sum;
@@ -225,8 +225,7 @@ Term slt(Term a, Operand auto other) {
 
 [[nodiscard]] Term ite(Term condition, Term then, Term otherwise);
 
-// The operand that a field of `node` is a copy of, and where the field is there. 0 if there is
-// none.
+// If these bits of `node` are copied from one operand, returns it and their position there. Else 0.
 inline std::pair<NodeId, unsigned> origin_of(const trace::Node& node, unsigned low,
                                              unsigned length) {
   const bool extends = node.op == Op::extract || node.op == Op::sign_extract;
@@ -240,8 +239,8 @@ inline std::pair<NodeId, unsigned> origin_of(const trace::Node& node, unsigned l
 
 // `length` bits of `a` from bit `low`, extended to `width`.
 //
-// Registers are written and read in parts all the time. Looking through that here keeps a concrete
-// part concrete, and spares a record for each part that is read back as it was written.
+// Registers are often written and read in parts. Looking through extracts and deposits keeps a
+// concrete part concrete, and saves a record for each part that is read back as it was written.
 [[nodiscard]] inline Term extract(Term a, unsigned low, unsigned length, unsigned width) {
   TermPool& pool = a.pool();
   const Term result = pool.constant(a.value >> low & ones(length), width);
@@ -275,10 +274,10 @@ inline Term sign_extend(Term a, unsigned width) { return sign_extract(a, 0, a.wi
 
 [[nodiscard]] Term mul_high(Term a, Term b, bool is_signed);
 
-// Op::udiv to Op::srem, of a double word. Division by zero gives zero, as the guest never sees it.
+// Divides `high`:`low` by Op::udiv to Op::srem. A zero divisor gives zero, which no guest sees.
 [[nodiscard]] Term divide(Op op, Term high, Term low, Term divisor);
 
-// Op::leading_zeros to Op::swap_bytes. A zero has as many zeros as it has bits.
+// `op` is Op::leading_zeros to Op::swap_bytes. Counting the zeros of 0 gives the width.
 [[nodiscard]] Term unary(Op op, Term a);
 
 // The term, with what the program really computed as its value. If that is not what the model

@@ -1,4 +1,4 @@
-// The functions that the bridge and translated code call: see bridge/tracer.h.
+// The functions that the bridge and translated code call: see bridge/tracing/tracer.h.
 //
 // Most of a trace is spent in the handlers. So each common op has a copy of its own, from which the
 // compiler has removed all that depends on the op's kind and widths.
@@ -7,7 +7,7 @@
 namespace braid::runtime::tracer {
 namespace {
 
-// A process has one, and a handler has no register to spare for it.
+// This is global because a process has one tracer, and a handler has no spare argument register.
 Tracer* the_tracer = nullptr;
 
 std::uint64_t handle(TraceCpu* cpu, TraceOp op, std::uint64_t first, std::uint64_t second,
@@ -27,7 +27,7 @@ std::uint64_t handle(TraceCpu* cpu, TraceOp op, std::uint64_t first, std::uint64
   // clang-format on
 }
 
-// What a copy takes for granted. With a length, it is a plain access.
+// The fields of an op that a specialised handler treats as constants. A length marks an access.
 struct Shape {
   TraceKind kind;
   std::uint8_t length = 0;

@@ -1,4 +1,4 @@
-// The rarer ops, which have no copies of their own.
+// The tracer's handling of symbolic addresses and helpers, which is too rare to be worth inlining.
 #include <braid/emulator/tracer/tracer_ops.hpp>
 
 namespace braid::runtime::tracer {

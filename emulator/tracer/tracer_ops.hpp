@@ -14,7 +14,7 @@ using trace::QueryKind;
 inline constexpr std::uint32_t hits_before_backing_off = 1024;
 inline constexpr std::uint32_t burst = 8;
 
-// The cells of the words that are between a load and a store, by temporary.
+// The cells of carried words (see TraceOp), between their load and their store, by temporary.
 inline constinit thread_local std::array<std::array<Cell, 8>, UINT8_MAX + 1> carried_cells{};
 
 inline Address start_of(TraceOp access, TraceOperand base) {
@@ -45,7 +45,7 @@ inline NodeId Tracer::compute(TraceCpu& cpu, TraceOp op, TraceOperand a, TraceOp
   return observed(op.narrowed ? extract(whole, 0, 32, 64) : whole, result).id();
 }
 
-// Data is moved even in a block that has backed off: that adds nothing to any query.
+// Loads and stores are followed even in a block that has backed off, as they enlarge no query.
 inline NodeId Tracer::load(TraceCpu& cpu, TraceOp op, TraceOperand from, std::uint64_t result,
                            CodeLocation location) {
   const Turn turn(*this);

@@ -13,7 +13,7 @@
 
 namespace braid::solvers {
 
-// Each expression is computed once, however often it is asked for. Bytes beyond the seed are zero.
+// The seed's bytes, and a cache of the values of expressions on them. Bytes beyond it are zero.
 class Seed {
  public:
   explicit Seed(std::span<const std::uint8_t> bytes) : bytes_(bytes.begin(), bytes.end()) {}
@@ -35,7 +35,7 @@ class Seed {
   std::vector<Value> values_;
 };
 
-// Computes again only what the assigned bytes can reach.
+// Evaluates on a patched seed, recomputing only the expressions that may use a patched byte.
 class Evaluator {
  public:
   explicit Evaluator(Seed& seed) : seed_(seed) {}

@@ -36,7 +36,7 @@ enum class Op : std::uint8_t {
 struct Operation {
   Op op = Op::constant;
   std::uint8_t width = 0;
-  std::uint8_t operand_width = 0;  // Of the first operand.
+  std::uint8_t operand_width = 0;  // The width of the first operand.
   std::uint8_t low_bit = 0;        // The first bit that an `extract` keeps.
 
   [[nodiscard]] Value operator()(Value a, Value b = 0, Value c = 0) const;

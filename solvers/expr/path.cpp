@@ -90,7 +90,8 @@ bool Path::replace(std::span<const Expr> conditions, Expr branch) {
   };
   if (!add_all()) return false;
 
-  // The branch's slice holds nothing else if as many of the conditions fall into it as it has.
+  // Count the constraints in the branch's slice that are not among `conditions`. If there are any,
+  // the path is rebuilt.
   const auto roots = roots_of(branch);
   std::size_t strangers = 0;
   for (const std::uint32_t root : roots) strangers += bytes_[root].component_size;

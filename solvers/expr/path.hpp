@@ -23,14 +23,14 @@ class Path {
   [[nodiscard]] ExprPool& pool() const { return pool_; }
   [[nodiscard]] Seed& seed() { return seed_; }
 
-  // Adds a condition, a conjunction piece by piece. Returns false, and adds nothing, if the seed
-  // violates it.
+  // Adds a condition, splitting a conjunction into its conjuncts. Returns false, and adds nothing,
+  // if the seed violates it.
   [[nodiscard]] bool add(Expr condition);
   void clear();
 
-  // For queries that each bring their own path: makes `conditions` the path as far as `branch` can
-  // tell. What is already here stays unless it would affect the answer, so that consecutive
-  // queries of a trace share their analysis. Returns false if the seed violates a condition.
+  // For queries that each bring their own path: makes the slice of `branch` that of `conditions`.
+  // Existing constraints stay unless they would affect the answer, so that consecutive queries of a
+  // trace share their analysis. Returns false if the seed violates a condition.
   [[nodiscard]] bool replace(std::span<const Expr> conditions, Expr branch);
 
   // In the order of their addition, without repeats.
@@ -43,12 +43,12 @@ class Path {
   // beyond the seed, and so does every other function that is given such an expression.
   [[nodiscard]] std::span<const std::uint32_t> bytes_of(Expr e);
 
-  // The constraints that are linked to `e` by a chain of shared bytes. No other can matter to it.
+  // The slice of `e`: the constraints linked to it by a chain of shared bytes. No others affect it.
   [[nodiscard]] std::vector<Expr> slice(Expr e);
   // A hash of that slice, the same in every pool and for any order of addition.
   [[nodiscard]] std::uint64_t slice_digest(Expr e);
 
-  // Evaluation on the patched seed.
+  // These evaluate on the seed patched with `assignment`.
   [[nodiscard]] Value value(const Assignment& assignment, Expr e);
   [[nodiscard]] bool satisfies(const Assignment& assignment, Expr condition) {
     return value(assignment, condition) != 0;

@@ -43,9 +43,9 @@ class Expr {
     return is(wanted) && (*this)[1].is_constant();
   }
 
-  [[nodiscard]] Value value() const;                                       // Of a constant.
-  [[nodiscard]] std::uint32_t byte() const { return node().operands[0]; }  // Of an input.
-  [[nodiscard]] unsigned low_bit() const { return operation().low_bit; }   // Of an extract.
+  [[nodiscard]] Value value() const;                                       // Only for a constant.
+  [[nodiscard]] std::uint32_t byte() const { return node().operands[0]; }  // Only for an input.
+  [[nodiscard]] unsigned low_bit() const { return operation().low_bit; }   // Only for an extract.
 
   // Whatever the input, only the bits from `low_zeros()` to below `significant_bits()` can be set.
   [[nodiscard]] unsigned significant_bits() const { return node().significant_bits; }
@@ -81,7 +81,7 @@ class ExprPool {
   [[nodiscard]] Expr boolean(bool value) { return constant(value ? 1 : 0, 1); }
   [[nodiscard]] Expr input(std::uint32_t byte);
 
-  // Any other expression, simplified. `low_bit` is for `extract`. Throws a QueryError unless the
+  // Builds and simplifies an operation. `low_bit` is for `extract`. Throws a QueryError unless the
   // operands and widths suit the operator, so it is safe on records from an untrusted process.
   [[nodiscard]] Expr make(Op op, unsigned width, std::initializer_list<Expr> operands,
                           unsigned low_bit = 0);

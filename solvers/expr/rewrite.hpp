@@ -31,7 +31,7 @@ struct BitSpan {
 
 // The bits of the result that may be set.
 [[nodiscard]] BitSpan live_bits(const Term& term);
-// The same as a mask, which also knows of gaps between the parts of a `concat`.
+// The bits of `e` that may be set, as a mask. Unlike a span, it can have gaps within a `concat`.
 [[nodiscard]] Value live_mask(Expr e);
 
 // An equivalent expression, or nothing if the term is to be stored as it is.

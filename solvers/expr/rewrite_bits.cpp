@@ -8,7 +8,7 @@
 namespace braid::solvers::detail {
 namespace {
 
-// Cutting a value into more pieces than a 64-bit byte swap does would only obscure it.
+// A 64-bit byte swap has this many pieces. Cutting a value into more would only obscure it.
 constexpr unsigned max_pieces = 8;
 
 unsigned count_runs(Value mask, unsigned width) {

@@ -43,7 +43,7 @@ Rewritten equals_constant(Expr a, Expr constant) {
   if ((value & ~live_mask(a)) != 0) return truth(a, false);
   if (a.is(Op::sign_extend) && !fits_signed(constant, a[0].width())) return truth(a, false);
   if (a.is(Op::bit_or) && value == 0) return eq(a[0], 0) & eq(a[1], 0);
-  // A field stays whole. Constants and single flags among the parts are compared apart.
+  // A field of input bytes stays whole, but constants and single flags are compared separately.
   if (a.is(Op::concat) && (a[0].is_constant() || a[1].is_constant() || a[0].width() == 1)) {
     return eq(a[0], value >> a[1].width()) & eq(a[1], value);
   }

@@ -8,10 +8,10 @@
 namespace braid::solvers::detail {
 namespace {
 
-// Wider operations leave the evaluator's SIMD lanes, so they are narrowed where that is exact.
+// Wider operations do not fit the evaluator's SIMD lanes, so they are narrowed where that is exact.
 constexpr unsigned word_width = 64;
 
-// How far two expressions are compared in search of a narrowed copy.
+// How many levels of two expressions `is_narrowed` compares.
 constexpr unsigned max_narrowed_depth = 4;
 
 bool is_extension(Expr e) { return e.is(Op::zero_extend) || e.is(Op::sign_extend); }

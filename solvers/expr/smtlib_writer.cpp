@@ -18,8 +18,8 @@ std::string literal(Value value, unsigned width) {
   return text;
 }
 
-// SMT-LIB keeps Booleans apart from bit-vectors. Comparisons are defined as the first and all else
-// as the second, and each use converts if it must.
+// SMT-LIB keeps Booleans apart from bit-vectors. Comparisons are defined as Booleans and all else
+// as bit-vectors, and each use converts if it must.
 std::string name(Expr e) {
   if (e.is_constant()) return literal(e.value(), e.width());
   return e.is(Op::input) ? "k!" + std::to_string(e.byte()) : 't' + std::to_string(e.id());

@@ -38,7 +38,7 @@ class SparseMap {
     return values_[index_[key]];
   }
 
-  // In the order of their insertion.
+  // The keys, in the order of their insertion.
   [[nodiscard]] const std::vector<std::uint32_t>& keys() const { return keys_; }
 
   void clear() {

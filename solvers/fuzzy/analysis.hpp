@@ -1,5 +1,5 @@
-// What ANALYZE learns from one condition alone: its input groups, its comparisons, its range and
-// its interesting constants. What it learns from the path is in metadata.hpp.
+// What the paper's ANALYZE learns from one condition alone: its input groups, comparisons, range
+// and interesting constants. What it learns from the path is in metadata.hpp.
 #pragma once
 
 #include <optional>
@@ -38,7 +38,7 @@ struct Analysis {
   std::vector<InputGroup> groups;  // The largest plain groups that the goal contains.
   std::vector<Comparison> comparisons;
   std::vector<InputToState> input_to_state;
-  // Those that the goal mentions, and those that would undo its operations. Ascending.
+  // The goal's constants, and the values that would undo its operations, in ascending order.
   std::vector<Value> constants;
 };
 

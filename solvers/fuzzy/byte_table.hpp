@@ -17,7 +17,7 @@ struct ByteTable {
 
 namespace detail {
 
-// Makes tables when they are first asked for, and keeps them for later queries.
+// Makes each table when it is first asked for. `find` returns null unless `e` uses just one byte.
 class ByteTables {
  public:
   explicit ByteTables(Path& path) : path_(path), seed_(path.seed()) {}

@@ -53,7 +53,7 @@ void Checker::list_checks() {
     if (checks_.back().closed) ++closed_;
   }
   charge(checks_.size() * compilation_cost);
-  // Closed before open, then the latest to reject, then the oldest.
+  // Closed checks come first, and within each kind the one that most recently rejected a candidate.
   std::ranges::sort(checks_, {}, [](const Check& check) {
     return std::tuple{!check.closed, ~check.conflict->last_rejection, check.conflict};
   });
@@ -107,7 +107,7 @@ void Checker::check_path(LaneMask alive, unsigned lanes) {
 void Checker::keep_near_misses(Check& check, LaneMask lanes) {
   metadata_.note_rejection(*check.conflict);
   for (; lanes != 0 && check.near_misses < near_misses_per_check; lanes &= lanes - 1) {
-    // Those that fail a closed constraint are the least promising, and may fill only half.
+    // Candidates that fail a closed check cannot be repaired, so they get only half the sample.
     if (near_misses_.size() >= (check.closed ? batch_size / 2 : batch_size)) return;
     Assignment assignment = assignment_in(trailing_zeros(lanes));
     if (std::ranges::count(near_misses_, assignment) > 0) continue;

@@ -1,6 +1,6 @@
-// Judges batches of candidates for one goal: against the goal, then against the constraints that
-// share its bytes. It keeps the first candidate that passes everything, and a sample of those that
-// satisfy only the goal (the paper's SA).
+// Checks batches of candidates for one goal: against the goal, then against the constraints that
+// share its bytes. It keeps the first candidate that passes everything, and a sample of the near
+// misses, which satisfy the goal but violate a constraint (the paper's SA).
 #pragma once
 
 #include <optional>
@@ -10,12 +10,12 @@
 
 namespace braid::solvers::detail {
 
-// One call of MUTATE: change the bytes of `goal`, starting from the seed patched with `base`.
+// The task of one call of the paper's MUTATE: satisfy `goal`, from the seed patched with `base`.
 struct Problem {
   Expr goal{};
   Assignment base{};
   std::vector<Expr> achieved{};     // Earlier goals, which no candidate may undo.
-  std::vector<Expr> outstanding{};  // Conditions that later goals will see to, and are not checked.
+  std::vector<Expr> outstanding{};  // Conditions left unchecked, to become later goals.
   bool ignore_path = false;
   bool is_retry = false;  // Vary the choices, so as not to fail in the same way again.
 
@@ -46,13 +46,13 @@ class Checker {
 
   // Runs the goal's code on the first `lanes` candidates; its terms can then be read.
   [[nodiscard]] LaneMask check_goal(unsigned lanes);
-  // Takes those that passed on through the path.
+  // Checks the candidates in `alive`, which satisfy the goal, against the path's constraints.
   void check_path(LaneMask alive, unsigned lanes);
 
   [[nodiscard]] const std::optional<Assignment>& solution() const { return solution_; }
-  // Whether every candidate so far is false whatever the bytes without a column hold.
+  // Whether every candidate so far would fail whatever values the bytes without a column had.
   [[nodiscard]] bool all_refuted() const { return all_refuted_; }
-  // PICKBESTASSIGNMENT: the near misses, those that violate least first.
+  // The paper's PICKBESTASSIGNMENT: returns the near misses, with the fewest violations first.
   [[nodiscard]] std::vector<NearMiss> rank_near_misses();
 
   // The work done since construction: one evaluation is one operator on one candidate.
@@ -62,8 +62,8 @@ class Checker {
  private:
   struct Check {
     Conflict* conflict;
-    bool closed = false;    // All its free bytes have columns.
-    bool promoted = false;  // It has been moved to the front of its kind.
+    bool closed = false;    // The search can change all of its free bytes.
+    bool promoted = false;  // It was moved to the front of the closed or the open checks.
     unsigned near_misses = 0;
     Slot slot{};
     std::size_t code_end = 0;

@@ -50,7 +50,7 @@ Answer FuzzyEngine::solve(Expr branch) {
     throw std::logic_error("Fuzzy-SAT's two evaluators disagree; please report this query");
   }
   if (answer.verdict != Verdict::unknown) counters_of(outcome.decided_by).count(answer);
-  // What needs no search is as quick to decide again as to look up.
+  // An answer that needed no search is as quick to find again as to look up, so it is not cached.
   const std::string_view by = outcome.decided_by;
   if (by != part::seed && by != part::cache && by != part::ranges) remember(branch, answer);
   best_near_miss_.reset();
@@ -90,8 +90,8 @@ FuzzyEngine::Outcome FuzzyEngine::decide(Expr branch) {
 }
 
 FuzzyEngine::Outcome FuzzyEngine::mutate(const Problem& problem, std::uint64_t budget) {
-  // The paper fixes the bytes that earlier goals have set. Supposing those goals fixes just the
-  // bytes that they leave no choice about.
+  // The paper freezes every byte that an earlier goal has set. Narrowing the ranges by those goals
+  // instead freezes only the bytes for which they leave one value.
   Ranges& ranges = problem.ignore_path ? pathless_ranges_ : metadata_.ranges();
   ranges.forget();
   const auto suppose = [&](Expr goal) { return ranges.suppose(goal); };
@@ -141,7 +141,7 @@ FuzzyEngine::Outcome FuzzyEngine::run_phases(Search& search, const Problem& prob
   return outcome;
 }
 
-// MUTATEOPT, unless a near miss is at hand.
+// Uses the best near miss if there is one, and otherwise runs the paper's MUTATEOPT.
 void FuzzyEngine::solve_optimistically(Expr branch, Answer& answer) {
   if (answer.assignment || !is_on(part::optimistic) || branch.is_constant()) return;
   PartCounters& counters = counters_of(part::optimistic);
@@ -153,7 +153,7 @@ void FuzzyEngine::solve_optimistically(Expr branch, Answer& answer) {
     counters.work += spent() - before;
   }
   if (!assignment || !path_.satisfies(*assignment, branch)) return;
-  // With luck, it keeps to the path too.
+  // The assignment may happen to satisfy the path too, which makes the answer sat.
   const bool lucky = answer.verdict == Verdict::unknown && path_.violated_by(*assignment).empty();
   ++(lucky ? counters.sat : counters.optimistic);
   answer = {lucky ? Verdict::sat : answer.verdict, std::move(assignment)};

@@ -1,5 +1,5 @@
-// The paper's Algorithm 1: MUTATE, the multi-goal strategy and optimistic solving, with local
-// search as a last resort, and the accounts of which part decided what.
+// The implementation of FuzzySat, which is the paper's Algorithm 1: MUTATE (the phases), then the
+// multi-goal strategy, local search and optimistic solving. It counts what each part decides.
 #pragma once
 
 #include <string_view>
@@ -24,7 +24,7 @@ class FuzzyEngine {
   FuzzyEngine(Path& path, FuzzyOptions options);
 
   [[nodiscard]] Answer solve(Expr branch);
-  // Adds an assignment to the last query's answer, if it has none.
+  // If the last query's answer has no assignment, adds one that satisfies the branch alone.
   void solve_optimistically(Expr branch, Answer& answer);
   void remember(Expr branch, const Answer& answer);
   [[nodiscard]] const std::vector<PartCounters>& counters() const { return counters_; }
@@ -45,10 +45,10 @@ class FuzzyEngine {
   [[nodiscard]] bool is_on(std::string_view part) const;
   [[nodiscard]] PartCounters& counters_of(std::string_view part);
   [[nodiscard]] std::uint64_t spent() const { return workspace_.checker.evaluations(); }
-  // What one call of MUTATE may spend: the first for a query, and each of the multi-goal strategy.
+  // The evaluations for a query's first call of MUTATE, and for each later one.
   [[nodiscard]] std::uint64_t first_budget() const { return options_.max_evaluations / 3; }
   [[nodiscard]] std::uint64_t repair_budget() const { return options_.max_evaluations / 10; }
-  // What is kept back for local search.
+  // The evaluations that are reserved for local search.
   [[nodiscard]] std::uint64_t local_budget() const { return options_.max_evaluations / 3; }
 
   Path& path_;

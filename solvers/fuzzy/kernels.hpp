@@ -7,7 +7,7 @@
 
 namespace braid::solvers::detail {
 
-// The candidates in a batch. One bit of a 64-bit mask stands for each.
+// The number of candidates in a batch. Each has one lane, and one bit of a LaneMask.
 inline constexpr unsigned batch_size = 64;
 using LaneMask = std::uint64_t;
 
@@ -45,7 +45,7 @@ struct Instruction {
   return high << 64 | low->lanes[lane % Block::size];
 }
 
-// Both do at least the first `lanes` lanes, with the widest instructions that this CPU has.
+// Both functions process at least the first `lanes` lanes, with this CPU's widest instructions.
 void execute(std::span<const Instruction> code, Block* memory, unsigned lanes);
 [[nodiscard]] LaneMask true_lanes(const Block* memory, Slot condition, unsigned lanes);
 

@@ -5,16 +5,16 @@
 namespace braid::solvers::detail {
 namespace {
 
-// A step changes a few bytes, so a walk over more than this would not arrive.
+// A step changes only a few bytes, so a walk over more than this many would not reach a solution.
 constexpr std::size_t max_bytes = 128;
 
-// Most goals that get this far are unsatisfiable, and a walk that arrives does so early.
+// Most goals that get this far are unsatisfiable, and a walk that succeeds does so early.
 constexpr unsigned max_steps = 128;
 
 // A violation costs this much, and as much again if its sides are as far apart as they can be.
 constexpr std::uint64_t violation = 1 << 16;
 
-// Each takes about as long as this many evaluations in a batch.
+// A mutation, and a penalty, each take about as long as this many evaluations in a batch.
 constexpr std::uint64_t mutation_cost = 192;
 constexpr std::uint64_t penalty_cost = 24;
 
@@ -42,7 +42,7 @@ std::optional<Assignment> LocalSearch::solve(Expr goal, std::uint64_t deadline) 
   return {};
 }
 
-// The goal's bytes, and then those that constraints link to them, nearest first.
+// Collects the goal's bytes and those that constraints link to them, nearest first.
 void LocalSearch::gather(Expr goal) {
   scratch_.clear();
   const auto take = [&](std::span<const std::uint32_t> bytes) {
@@ -80,7 +80,7 @@ bool LocalSearch::compile() {
   return true;
 }
 
-// Lane 0 stays where the walk stands. Returns false if no byte can mend what is violated.
+// Takes one step. Lane 0 keeps the current point. Returns false if a violation has no free byte.
 bool LocalSearch::step() {
   if (!std::ranges::all_of(violated_, [&](auto* c) { return !groups_of(*c).empty(); })) {
     return false;
@@ -99,7 +99,7 @@ bool LocalSearch::step() {
       checker_.charge(penalty_cost);
     }
   }
-  // Of equals the last is taken, so that the walk drifts across a plateau.
+  // Ties go to the last lane, not to the current point, so that the walk drifts across a plateau.
   const auto best = std::ranges::min_element(scores.rbegin(), scores.rend());
   move_to(static_cast<unsigned>(scores.rend() - best - 1));
   if (*best == scores[0]) {
@@ -132,7 +132,7 @@ std::uint64_t LocalSearch::penalty(const Condition& condition, unsigned lane) co
   return violation + violation * magnitude(distance) / (256 * (width + 1));
 }
 
-// Those that have a byte with a column.
+// Returns the condition's input groups that have a byte which the search can change.
 const std::vector<InputGroup>& LocalSearch::groups_of(Condition& condition) {
   if (!condition.groups.empty()) return condition.groups;
   condition.groups = analyse(condition.expr, scratch_).groups;
@@ -158,7 +158,7 @@ void LocalSearch::mutate(unsigned lane) {
       case 2:  amount = Value{1} << bit; break;
       case 3:  amount = Value{random(8)} << bit; break;
       case 4:  amount = random_() & ones(bit + 1); break;
-      default: break;  // The same again keeps a sum or a difference.
+      default: break;  // Reusing the amount keeps a sum or difference of two groups.
     }
     // clang-format on
     add_to(group, random(2) == 0 ? amount : -amount, lane);

@@ -24,7 +24,7 @@ class LocalSearch {
         random_(workspace.random),
         scratch_(scratch) {}
 
-  // Sets out from the seed. Call it once.
+  // Searches from the seed until the count of evaluations reaches `deadline`. Call it only once.
   [[nodiscard]] std::optional<Assignment> solve(Expr goal, std::uint64_t deadline);
 
  private:
@@ -34,7 +34,7 @@ class LocalSearch {
     Expr comparison{};  // `expr` without its negation.
     std::array<Slot, 2> sides{};
     std::uint64_t weight = 1;
-    Value gap = 0;  // From one side to the other, where the walk stands.
+    Value gap = 0;  // The difference of its sides at the current point.
     std::vector<InputGroup> groups{};
   };
 

@@ -41,9 +41,8 @@ bool Metadata::absorb(Expr constraint) {
   return absorbed;
 }
 
-// A loop bounds its counter's limit once for each iteration. Bounds on one term are kept as a
-// single conflict, as long as one interval says them exactly. Returns false if this must be a new
-// one.
+// A loop adds a bound on the same term in each iteration. Such bounds are merged into one conflict
+// while one interval expresses them exactly. Returns false if the constraint was not merged.
 bool Metadata::merge_bound(Expr constraint) {
   const auto range = as_range_constraint(constraint);
   if (!range) return false;

@@ -1,9 +1,9 @@
 // The paper's expression metadata M: what Fuzzy-SAT knows about the path. Each constraint is
 // analysed once, when the solver first sees it.
 //
-// Most constraints end here. One that the ranges already imply says nothing new, and one with a
-// single free byte becomes that byte's exact set of values. Only the rest are kept, as the
-// conflicting expressions against which candidates are checked.
+// Most constraints need not be kept. One that the ranges already imply says nothing new, and one
+// with a single free byte becomes that byte's exact set of values. The rest are the conflicts (the
+// paper's conflicting expressions), against which candidates are checked.
 #pragma once
 
 #include <span>

@@ -16,7 +16,7 @@ constexpr std::size_t max_new_conflicts = 32;
 // While the budget lasts, it tries again with other random choices.
 constexpr unsigned max_rounds = 2;
 
-// Each step goes over all the conditions. One takes about as long as this many evaluations.
+// Each step visits all the conditions, and one visit takes about as long as this many evaluations.
 constexpr std::uint64_t condition_cost = 256;
 
 std::vector<Problem> starts_from(Expr branch, const std::vector<Expr>& pieces,
@@ -60,7 +60,7 @@ std::optional<Assignment> FuzzyEngine::meet_in_turn(Problem problem) {
   std::size_t new_conflicts = 0;
   while (spent() < deadline_) {
     workspace_.checker.charge((outstanding.size() + problem.achieved.size()) * condition_cost);
-    // Those that already hold are checked from here on: as conflicts, or else as achieved.
+    // Conditions that now hold are checked from here on, as conflicts or as achieved goals.
     Evaluator& base = workspace_.checker.base();
     base.assign(problem.base);
     std::erase_if(outstanding, [&](Expr condition) {

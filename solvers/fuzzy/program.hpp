@@ -1,8 +1,8 @@
 // Expressions compiled to flat code over only the bytes that change.
 //
-// Whatever those bytes cannot reach is folded to its value on the base input. Conditions are
-// appended one by one and share their common terms, so a caller can compile and run just as far
-// as some candidate is still alive.
+// Each changing byte has a column, with one cell for each candidate (lane) of a batch. Terms that
+// use none of those bytes are folded to constants. Conditions are appended one by one and share
+// their common terms, so a caller can compile and run only until every candidate has failed.
 #pragma once
 
 #include <optional>

@@ -7,7 +7,7 @@ namespace {
 
 // Writing one byte of a candidate takes about as long as this many evaluations in a batch.
 constexpr std::uint64_t write_cost = 32;
-// And so does applying one operator outside a batch.
+// Applying one operator outside a batch takes about as long as this many.
 constexpr std::uint64_t scalar_cost = 128;
 
 }  // namespace

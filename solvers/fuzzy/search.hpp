@@ -20,7 +20,7 @@ namespace detail {
 
 class FuzzyEngine;
 
-// What outlives a search, so that starting one allocates next to nothing.
+// State that successive searches share, so that starting one allocates almost nothing.
 struct Workspace {
   Checker checker;
   Evaluator candidate;
@@ -41,9 +41,9 @@ class Search {
   // False in the multi-goal strategy and in optimistic solving, where costly phases do not pay.
   [[nodiscard]] bool is_first_attempt() const { return checker_.problem().is_first_attempt(); }
 
-  // On the base input: the seed, or the multi-goal strategy's best attempt so far.
+  // The value of `e` on the base input: the seed, or the multi-goal strategy's best attempt so far.
   [[nodiscard]] Value value(Expr e) { return checker_.base().value(e); }
-  // Under the path and the goal.
+  // The values that a term or a byte can take if the path and the goal hold.
   [[nodiscard]] WrappedInterval range(Expr e) { return ranges_.of(e); }
   [[nodiscard]] const ByteSet& allowed(std::uint32_t byte) const { return ranges_.values_of(byte); }
 
@@ -59,7 +59,7 @@ class Search {
     return (width > 64 ? Value{random_()} << 64 | low : low) & ones(width);
   }
 
-  // The candidate. Writes to bytes that are not free are ignored.
+  // These read and write the current candidate. Writes to bytes that are not free are ignored.
   [[nodiscard]] std::uint8_t get(std::uint32_t byte);
   [[nodiscard]] Value get(const InputGroup& group);  // Without the group's constant bits.
   [[nodiscard]] Value evaluate(Expr e);              // Far slower than judging it in a batch.
@@ -87,7 +87,7 @@ class Search {
   // No later phase runs, and the goal may be declared unsatisfiable.
   void declare_exhausted();
 
-  // For phases that learn as they go. A judged candidate, as its values for the goal's terms.
+  // A candidate that has been checked. It gives the values of the goal's terms on that candidate.
   class Trial {
    public:
     Trial(const detail::Program& program, unsigned lane) : program_(program), lane_(lane) {}

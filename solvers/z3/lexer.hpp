@@ -14,7 +14,7 @@ struct Token {
   std::size_t line;       // Counting from 1.
 };
 
-// From its opening parenthesis to the one that matches it.
+// The tokens of one command, from its opening parenthesis to the one that matches it.
 using Command = std::vector<Token>;
 
 struct SyntaxError : std::runtime_error {

@@ -18,7 +18,7 @@ namespace braid::solvers::detail {
 
 class Names {
  public:
-  // Takes a declaration or a definition. Returns false if it only repeats an earlier one, as in
+  // Records a declaration or a definition. Returns false if it only repeats an earlier one, as in
   // files that were joined, or dumped query by query.
   [[nodiscard]] bool introduce(std::span<const Token> command);
   void end_scope() { ++scope_; }

@@ -23,7 +23,7 @@ constexpr std::array ignored_prefixes{"set-"sv, "get-"sv, "check-sat"sv};
 // After these, a name may be defined again.
 constexpr std::array scope_ends{"pop"sv, "reset"sv, "reset-assertions"sv};
 
-// A width beyond 128 bits costs only its own query. Z3 would labour over one beyond this.
+// A width over 128 bits fails only its own query. One over this fails the file, as it stalls Z3.
 constexpr std::uint64_t max_index = 4096;
 
 // The tokens that one function with arguments may expand to, through those that it calls.
@@ -56,7 +56,7 @@ void check_tokens(Tokens command) {
          index > max_index)) {
       throw SyntaxError(line, "a width or index is over 4096; bit-vectors may have up to 128 bits");
     }
-    // Z3 takes it for an escape, and would end the symbol somewhere else.
+    // Z3 takes a backslash for an escape, and would end the symbol somewhere else.
     if (text.starts_with('|') && text.find('\\') != text.npos) {
       throw SyntaxError(line, "a quoted symbol cannot hold a backslash");
     }
@@ -152,7 +152,7 @@ class Rewriter {
   }
 
   Script& script_;
-  std::size_t line_ = 0;  // Of the file, for the last line of the script; 0 between commands.
+  std::size_t line_ = 0;  // The file's line that is being written, or 0 between commands.
   std::size_t queries_ = 0;
   Names names_;
   std::unordered_map<std::string_view, std::uint64_t> expansions_;

@@ -8,7 +8,7 @@ namespace {
 
 std::uint64_t mix(std::uint64_t a, std::uint64_t b) { return Random(Random(a).next() ^ b).next(); }
 
-// Returns whether they were clear.
+// Sets `bits` in `byte`, and returns whether all of them were clear before.
 bool set_bits(std::uint8_t& byte, unsigned bits) {
   const bool were_clear = (byte & bits) == 0;
   byte = static_cast<std::uint8_t>(byte | bits);
@@ -26,7 +26,7 @@ bool BranchFilter::admit(const TracedQuery& query, Position& position) {
     return set_bits(buckets_[mix(way, position.previous) % size], hit_bucket(count)) || new_context;
   };
 
-  // An address's other values are sought all at once, so how often it is met does not matter.
+  // One query seeks all the other values of an address, so its hit count does not matter.
   if (query.kind != trace::QueryKind::branch) return visit(mix(query.site, 2), 1);
 
   const std::uint64_t taken = mix(query.site, query.value & 1);

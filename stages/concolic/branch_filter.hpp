@@ -1,7 +1,8 @@
-// Which queries are worth a solver's time (section 3.5 of the Fuzzolic paper, after QSYM).
+// Decides which queries are worth solving (section 3.5 of the Fuzzolic paper, after QSYM).
 //
-// A branch's other way is new if no trace has gone that way, or asked to, from the same previous
-// branch and about as often; or if none has in the same calling context. It lasts across resumes.
+// A query asks for the direction that a branch did not take. It is new if no trace has taken or
+// asked for that direction after the same previous branch and with a similar hit count, or if none
+// has in the same calling context. The filter's state survives a resume.
 #pragma once
 
 #include <string_view>
@@ -17,13 +18,13 @@ class BranchFilter {
  public:
   static constexpr std::string_view name = "branch-filter";
 
-  // How far one trace has come.
+  // The filter's state within one trace.
   struct Position {
-    std::uint64_t previous = 0;  // The way that its last branch went.
+    std::uint64_t previous = 0;  // A hash of the last branch and its direction.
     std::unordered_map<std::uint64_t, std::uint32_t> hits;
   };
 
-  // Whether a trace's next query is new. None is new twice.
+  // Returns whether the trace's next query is new, and marks it as seen.
   [[nodiscard]] bool admit(const TracedQuery& query, Position& position);
   // The same for each query of a whole trace.
   [[nodiscard]] std::vector<bool> admit(const trace::Pools& trace);
@@ -33,7 +34,7 @@ class BranchFilter {
  private:
   static constexpr std::size_t size = 1 << 18;
 
-  // A bit for each bucket of hit counts, and for each context, by hash. Empty before the first use.
+  // Bitmaps of the hit-count buckets and calling contexts seen, indexed by hash. Allocated lazily.
   std::vector<std::uint8_t> buckets_;
   std::vector<std::uint8_t> contexts_;
 };

@@ -7,7 +7,7 @@ namespace braid {
 
 static_assert(solvers::Solver<ChosenSolver>);
 
-// One cache, so that answers carry over from trace to trace.
+// All solvers made from these options share one cache, so answers carry over between traces.
 ChosenSolver::Options::Options() { cascade.fuzzy.cache = std::make_shared<solvers::AnswerCache>(); }
 
 void ChosenSolver::Options::declare(Declarations& declarations) {

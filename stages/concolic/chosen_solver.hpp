@@ -1,5 +1,5 @@
-// Fuzzy-SAT, Z3 or the cascade, as the command line says. Each part of theirs gets a name for
-// --disable.
+// The solver that `--solver` chooses: Fuzzy-SAT, Z3, or the cascade of both. It also declares a
+// name for `--disable` for each part of the cascade.
 #pragma once
 
 #include <deque>
@@ -24,7 +24,7 @@ class ChosenSolver : public solvers::Objectives<ChosenSolver> {
   ChosenSolver(solvers::Path& path, const Options& options);
 
   [[nodiscard]] solvers::Answer solve(solvers::Expr branch, solvers::Optimistic optimistic = {});
-  // As Cascade's. It does not hold where Z3 is the only solver.
+  // Calls Cascade::limit_z3. It has no effect if Z3 is the only solver.
   void limit_z3(std::uint32_t work);
   [[nodiscard]] solvers::Path& path() const { return path_; }
   [[nodiscard]] std::vector<solvers::PartCounters> counters() const;

@@ -1,5 +1,5 @@
-// How much solving one trace may have. By default it counts the solver's own work, so that a seeded
-// campaign repeats; given a limit in time, it looks at the clock instead.
+// The budget for solving the queries of one trace. By default it counts the solver's work, so that
+// a seeded campaign repeats. If it is given a time limit, it uses the clock instead.
 #pragma once
 
 #include <chrono>
@@ -16,7 +16,7 @@ namespace braid::concolic {
 class SolverBudget {
  public:
   static constexpr Work largest = 4000 * work_per_millisecond;
-  // A unit of work, in Z3's resource count.
+  // How much of Z3's resource count (`rlimit`) equals one unit of work.
   static constexpr double z3_rate = 0.04;
 
   SolverBudget(std::optional<std::uint64_t> milliseconds, std::function<bool()> should_stop,
@@ -27,7 +27,7 @@ class SolverBudget {
         should_stop_(std::move(should_stop)),
         limit_(limit) {}
 
-  // After each call of the solver, with all that it has done for this trace.
+  // Call it after each query. `counters` are the solver's totals for this trace so far.
   void charge(std::span<const solvers::PartCounters> counters, bool for_address);
 
   // Time that is spent waiting for the trace does not count.
@@ -37,7 +37,7 @@ class SolverBudget {
     paused_.reset();
   }
 
-  // Addresses get only a share, so that they cannot keep later branches from being solved.
+  // Queries about addresses get only a quarter of the work, which leaves some for later branches.
   [[nodiscard]] bool exhausted(bool for_address = false) const;
 
   [[nodiscard]] Work spent() const { return spent_; }
@@ -57,7 +57,7 @@ class SolverBudget {
   Work spent_on_z3_ = 0;
 };
 
-// A solver that gives up once the allowance is spent, even amid a search for a minimum.
+// Wraps a solver so that it answers `unknown` once the budget is spent, even inside `solve_min`.
 template <solvers::Solver Solver>
 class BudgetedSolver : public solvers::Objectives<BudgetedSolver<Solver>> {
  public:

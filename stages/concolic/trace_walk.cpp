@@ -31,7 +31,7 @@ TraceWalk::TraceWalk(const Trace& trace, SeenHashes& seen)
       seen_(seen),
       path_(expressions_, trace.request.input),
       reader_(*trace.pools, expressions_, trace.request.input.size()),
-      // What an optimistic input has broken is asked about again, whoever has been there before.
+      // An optimistic input gets paths of its own, so the condition it violates is always a goal.
       branches_hash_(trace.request.optimistic ? content_hash(trace.request.input) : 0) {}
 
 std::optional<Goal> TraceWalk::next(const std::function<bool()>& should_stop) try {
@@ -62,7 +62,7 @@ void TraceWalk::find_end() {
 }
 
 std::optional<Goal> TraceWalk::step() {
-  // One that the input violates comes from a race between threads, and is left out.
+  // `add` refuses a constraint that the input violates, which a race between threads can cause.
   if (held_) static_cast<void>(path_.add(*std::exchange(held_, std::nullopt)));
 
   const std::uint32_t index = next_++;

@@ -1,5 +1,5 @@
-// Goes through a trace's queries in order, builds its path constraint, and stops at each query that
-// is to be solved. Those that are not still join the path.
+// Walks a trace's queries in order and builds its path constraint. A query is a branch, jump or
+// address that depends on the input. The walk stops at each goal, which is a query to be solved.
 #pragma once
 
 #include <functional>
@@ -11,7 +11,7 @@
 
 namespace braid::concolic {
 
-// Which queries of a trace are solved. Each takes in those before it.
+// Which queries of a trace are goals. Each depth includes the ones before it.
 enum class Depth : std::uint8_t {
   new_branches,    // Those that the branch filter admits.
   new_conditions,  // Those whose expression has not been seen at that place.
@@ -21,7 +21,7 @@ enum class Depth : std::uint8_t {
 struct TraceRequest {
   Bytes input;
   Depth depth = Depth::new_branches;
-  // It has broken an earlier condition, such as a checksum, that it may be worth mending.
+  // The input is an optimistic answer: it violates an earlier condition, such as a checksum.
   bool optimistic = false;
 };
 
@@ -29,22 +29,22 @@ struct TraceRequest {
 struct Trace {
   TraceRequest request;
   const trace::Pools* pools = nullptr;
-  std::vector<bool> admitted{};  // By the branch filter, for each query so far.
-  Work began = 0;                // What the campaign had cost by then.
-  // Checks that are made to pass in whatever is run, so they neither constrain nor need solving.
+  std::vector<bool> admitted{};  // The branch filter's verdict on each query so far.
+  Work began = 0;                // The campaign's cost when the trace began.
+  // Sites of checksums that are repaired in every run. They are left out of the path and the goals.
   std::vector<CodeLocation> mended{};
 };
 
 struct PendingTrace {
   std::optional<Trace> trace;
-  // The solver stage's. The tracer stage calls it now and then while a long trace goes on.
+  // Set by the solver stage. The tracer stage calls it periodically while a long trace grows.
   std::function<void()> on_growth;
 };
 
-// Hashes that have been met. Each pushes out the one in its place, so memory is fixed.
+// A set of hashes in fixed memory. A new hash evicts the one in its slot.
 class SeenHashes {
  public:
-  // Returns whether it is new.
+  // Returns whether the hash was absent.
   bool insert(std::uint64_t hash);
   void erase(std::uint64_t hash);
 
@@ -53,26 +53,26 @@ class SeenHashes {
 };
 
 struct Goal {
-  std::uint32_t index = 0;  // Of its query.
+  std::uint32_t index = 0;  // The query's position in the trace.
   CodeLocation site = 0;
   trace::QueryKind kind = trace::QueryKind::branch;
-  // For a branch, the condition of its other way. Otherwise, the address or the target.
+  // For a branch, the condition of the direction not taken. Otherwise, the address or jump target.
   solvers::Expr expression;
-  Depth novelty = Depth::new_branches;  // The shallowest depth that takes it in.
+  Depth novelty = Depth::new_branches;  // The lowest depth at which it is a goal.
 };
 
 class TraceWalk {
  public:
   TraceWalk(const Trace& trace, SeenHashes& seen);
 
-  // Up to the last goal.
+  // The path constraint up to, but not including, the goal that `next` last returned.
   [[nodiscard]] solvers::Path& path() { return path_; }
 
-  // Nothing at the end of the trace so far, where it is damaged, or once `should_stop` says so.
-  // The goals do not depend on how the trace's growth falls between the calls.
+  // Returns the next goal, or nothing if the trace has no more yet, is damaged, or `should_stop`
+  // says so. The goals are the same however the trace's growth is split between calls.
   [[nodiscard]] std::optional<Goal> next(const std::function<bool()>& should_stop);
 
-  // Leaves a goal to a later, deeper pass, as though it had not been met.
+  // Forgets that the goal was seen, so that a later walk at a greater depth returns it again.
   void postpone(const Goal& goal);
 
   // Roughly what the walk has cost so far.
@@ -93,8 +93,8 @@ class TraceWalk {
   solvers::Path path_;
   TraceReader reader_;
   std::uint32_t next_ = 0;
-  std::uint32_t end_ = 0;    // After the last query that can be a goal...
-  std::uint32_t known_ = 0;  // ...among this many.
+  std::uint32_t end_ = 0;    // One past the last query that can be a goal.
+  std::uint32_t known_ = 0;  // How many queries `end_` takes into account.
   std::uint64_t branches_hash_;
   std::optional<solvers::Expr> held_;  // The last query's constraint, which is not on the path yet.
   std::string failure_;

@@ -20,10 +20,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The wait between two listings. It is about fifty times what a listing takes.
+// The wait between two listings, for each file listed. It is about fifty times the listing's cost.
 constexpr std::chrono::microseconds wait_per_file{250};
 
-// For the names of entries: that of the folder, or of the instance whose queue it is.
+// The label for imported entries' file names: the folder's name, or its parent's for a `queue/`.
 std::string label_of(const fs::path& folder) {
   constexpr std::size_t longest_label = 32;
   const fs::path path = (fs::absolute(folder) / "").lexically_normal().parent_path();
@@ -36,10 +36,10 @@ std::vector<InputFile> files_if_any(const fs::path& folder) try {
   std::error_code absent;
   return fs::exists(folder, absent) ? list_input_files(folder) : std::vector<InputFile>{};
 } catch (const UsageError&) {
-  return {};  // Its owner may remove anything at any time.
+  return {};  // The other program may remove anything at any time.
 }
 
-// It includes the limit, so that a file that was too large is tried again under another.
+// A hash that changes with the file, and with --max-len so that a file too large is tried again.
 std::uint64_t version_of(const InputFile& file, std::uint64_t max_len) {
   struct stat status{};
   stat(file.path.c_str(), &status);

@@ -1,5 +1,5 @@
 // A folder in which another program leaves inputs, under any names. A file is read when it appears
-// and whenever it changes. `.synced/` remembers the versions that have been, for later sessions.
+// and whenever it changes. `.synced/` records the versions read, so a resume skips them.
 #pragma once
 
 #include <chrono>

@@ -5,7 +5,7 @@
 namespace braid::detail {
 namespace {
 
-// An entry that is nowhere on the frontier still ranks by its cost.
+// This is above zero so that entries without open branches are still ordered by their cost.
 constexpr double least_priority = 0.01;
 
 }  // namespace
@@ -25,7 +25,7 @@ double FrontierQueue::priority_of(const EntryInfo& entry, Frontier& frontier) {
 }
 
 std::optional<EntryId> FrontierQueue::next(std::span<const EntryInfo> corpus, Frontier& frontier) {
-  // An entry is ranked once it has been surveyed, if any are.
+  // If the fuzzer has a Survey stage, an entry joins the queue only once it has been surveyed.
   const std::size_t known = frontier.surveyed() > 0 ? frontier.surveyed() : corpus.size();
   for (; first_unlisted_ < known; ++first_unlisted_) {
     const EntryInfo& entry = corpus[first_unlisted_];
@@ -36,7 +36,7 @@ std::optional<EntryId> FrontierQueue::next(std::span<const EntryInfo> corpus, Fr
   }
   reopened_ = frontier.reopened().size();
 
-  // Promise only falls, so the first stop that is still the first once it is up to date is right.
+  // Priorities only fall, so they are updated lazily: an entry that stays on top is the best one.
   while (!waiting_.empty()) {
     Visit visit = waiting_.top();
     waiting_.pop();

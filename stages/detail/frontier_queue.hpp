@@ -1,8 +1,7 @@
-// The order in which one technique visits the corpus.
+// The priority queue from which one AtFrontier takes the entries to visit.
 //
-// Every entry has its first visit before any has a second. Among those, the next is the one with
-// the most open branches for its cost, where a branch counts for less each time that this technique
-// has been there.
+// Entries with fewer visits come first. Among equals, the priority is the number of open branches
+// that an entry reaches, divided by its cost. A branch counts for less after each visit to it.
 #pragma once
 
 #include <cstdint>
@@ -17,7 +16,7 @@ namespace braid::detail {
 
 class FrontierQueue {
  public:
-  // Nothing if no entry is waiting.
+  // Removes and returns the next entry to visit, or nothing if none is waiting.
   [[nodiscard]] std::optional<EntryId> next(std::span<const EntryInfo> corpus, Frontier& frontier);
 
   // Whether the entry that `next` has just given has had a visit before.
@@ -39,7 +38,7 @@ class FrontierQueue {
   [[nodiscard]] double priority_of(const EntryInfo& entry, Frontier& frontier);
 
   std::priority_queue<Visit> waiting_;
-  std::vector<std::uint32_t> visits_;  // By branch.
+  std::vector<std::uint32_t> visits_;  // How many visits have reached each branch.
   EntryId first_unlisted_ = 0;
   std::size_t reopened_ = 0;  // How many of those entries have been listed.
   std::uint64_t last_visits_ = 0;

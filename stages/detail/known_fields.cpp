@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::size_t most_stretches = 4;
 constexpr std::size_t longest_stretch = 32;
-// A new value often has a byte in common with the old.
+// This many unchanged bytes do not end a field, since a new value often shares one with the old.
 constexpr std::size_t longest_gap = 1;
 constexpr std::size_t shortest_constant = 3;
 

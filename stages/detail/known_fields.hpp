@@ -1,5 +1,5 @@
-// Places in the input where a technique has changed a few bytes and found something, with what it
-// wrote. Many formats keep a field in one place, so havoc tries them in other entries.
+// A known field is a place where a technique changed a few bytes and found new coverage, with the
+// value that it wrote. Many formats keep a field at one offset, so havoc tries it in other entries.
 #pragma once
 
 #include <cstdint>
@@ -17,11 +17,11 @@ class KnownFields {
   static constexpr std::string_view name = "fields";
   static constexpr std::size_t capacity = 4096;
 
-  // Learns where a find differs from its parent, unless that is all over. If it is one longer
-  // stretch, that is probably a constant of the target's, and is returned.
+  // Records where `find` differs from its parent, unless they differ in many places. If they differ
+  // in just one run of several bytes, returns those bytes, which are probably a constant.
   ByteView learn(ByteView parent, ByteView find);
 
-  // Writes a field's value again, or another in its place.
+  // Writes a random known field into the subject, with its recorded value or a mutation of that.
   [[nodiscard]] bool mutate(const mutations::Subject& subject) const;
 
   void declare(Declarations& declarations) { declarations.counter("learned", learned_); }
@@ -35,7 +35,7 @@ class KnownFields {
     void persist(Archive& archive) { archive(offset, value); }
   };
 
-  std::vector<Known> fields_;  // The oldest makes way.
+  std::vector<Known> fields_;  // When it is full, a new field replaces the oldest.
   std::uint64_t learned_ = 0;
 };
 

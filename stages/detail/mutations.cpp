@@ -44,7 +44,7 @@ Bytes::iterator at(Bytes& bytes, std::size_t offset) {
   return bytes.begin() + static_cast<std::ptrdiff_t>(offset);
 }
 
-// Inserting at the end is the one way to grow that moves no field, so it gets a share of its own.
+// Appending is the only way to grow that moves no field, so it is chosen more often.
 std::size_t insertion_point(const Subject& subject) {
   constexpr std::size_t insertions_per_append = 8;
   const std::size_t size = subject.bytes.size();
@@ -64,7 +64,7 @@ Field some_field(const Subject& subject) {
   return {offset, size, random.one_in(2) ? std::endian::little : std::endian::big};
 }
 
-// Where checks on an integer of this size tend to change their minds.
+// Returns a value at which checks on an integer of this size often change their outcome.
 std::uint64_t boundary(Random& random, std::size_t size) {
   constexpr std::array<std::int64_t, 8> plain = {0, 0, 1, -1, -1, 10, 100, 1000};
   constexpr std::size_t small_count = 32;
@@ -157,7 +157,7 @@ bool clone_block(const Subject& subject) {
   if (room(subject) == 0) return false;
   Bytes& bytes = subject.bytes;
   const auto [from, size] = block_in(bytes.size(), subject.random, room(subject));
-  // Next to the original, it repeats a record.
+  // A copy that is put next to the original repeats a record.
   const std::size_t to = subject.random.one_in(4) ? from : insertion_point(subject);
   bytes.insert(at(bytes, to), size, 0);
   // The part of the original that lay beyond the gap has moved with the rest.
@@ -219,7 +219,7 @@ bool delete_block(const Subject& subject) {
 
 bool change_number(const Subject& subject) {
   constexpr std::size_t longest_search = 256;
-  constexpr std::size_t most_digits = 18;  // Any such number fits.
+  constexpr std::size_t most_digits = 18;  // Any number this long fits in 64 bits.
   auto& [bytes, random, max_size] = subject;
   const std::size_t start = random.below(bytes.size());
   const auto limit = at(bytes, std::min(bytes.size(), start + longest_search));
@@ -266,7 +266,7 @@ bool insert_token(const Subject& subject, ByteView token) {
 bool splice_overwrite(const Subject& subject, ByteView donor) {
   auto& [bytes, random, max_size] = subject;
   const auto [from, size] = block_in(donor.size(), random, bytes.size());
-  // Relatives have the same layout, so a block often means most where it came from.
+  // Entries often share a layout, so a block is most likely to be valid at its original offset.
   if (from + size <= bytes.size() && random.one_in(2)) {
     return replace(subject, {from, size}, donor.subspan(from, size));
   }

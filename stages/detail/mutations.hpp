@@ -1,6 +1,6 @@
 // Small random changes to a byte string; mutators.hpp makes parts of them.
 //
-// Each takes an input that is neither empty nor above the largest size, and leaves it so. It
+// Each mutation requires an input that is neither empty nor above `max_size`, and keeps it so. It
 // returns false, having changed nothing, if it does not apply.
 #pragma once
 
@@ -22,9 +22,9 @@ struct Subject {
 bool flip_bit(const Subject& subject);
 bool invert_byte(const Subject& subject);
 bool random_byte(const Subject& subject);
-bool step_byte(const Subject& subject);  // By one, up or down.
+bool step_byte(const Subject& subject);  // Adds or subtracts one.
 
-// On an integer of 1, 2, 4 or 8 bytes, in either order.
+// These two change an integer of 1, 2, 4 or 8 bytes, in either byte order.
 bool boundary_value(const Subject& subject);
 bool add_or_subtract(const Subject& subject);
 
@@ -32,14 +32,14 @@ bool insert_byte(const Subject& subject);
 bool delete_byte(const Subject& subject);
 
 bool clone_block(const Subject& subject);  // Inserts a copy.
-bool insert_run(const Subject& subject);   // Of one value.
-bool copy_block(const Subject& subject);   // Over another.
-bool fill_block(const Subject& subject);   // With one value.
+bool insert_run(const Subject& subject);   // Inserts one value, repeated.
+bool copy_block(const Subject& subject);   // Overwrites one block with another.
+bool fill_block(const Subject& subject);   // Fills a block with one value.
 bool swap_blocks(const Subject& subject);
 bool shuffle_block(const Subject& subject);
 bool delete_block(const Subject& subject);
 
-// On decimal numbers in text.
+// These two change or add a decimal number in text.
 bool change_number(const Subject& subject);
 bool write_number(const Subject& subject);
 
@@ -48,7 +48,7 @@ bool overwrite_token(const Subject& subject, ByteView token);
 bool insert_token(const Subject& subject, ByteView token);
 bool splice_overwrite(const Subject& subject, ByteView donor);
 bool splice_insert(const Subject& subject, ByteView donor);
-bool splice_tail(const Subject& subject, ByteView donor);  // Ends as the donor does.
+bool splice_tail(const Subject& subject, ByteView donor);  // Takes the donor's tail.
 
 // Replaces one fuzzed argument with any of the donor's, which combines options that were found
 // apart. `slots` are the arguments' sizes.

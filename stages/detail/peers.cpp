@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// A peer may change or remove anything at any time, so this takes a failure for emptiness.
+// A peer may change or remove anything at any time, so an unreadable folder counts as empty.
 std::vector<fs::path> visible_entries(const fs::path& folder) {
   std::vector<fs::path> paths;
   std::error_code error;

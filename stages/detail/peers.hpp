@@ -15,8 +15,8 @@ namespace braid {
 
 class Peers {
  public:
-  // Creates the sync directory if need be. Unless our own is one of its sub-folders, links our
-  // queue from one, so that the peers can read it. Throws UsageError if either fails.
+  // Creates the sync directory if need be. If our output folder is not inside it, adds a link to
+  // our queue there, so that the peers can read it. Throws UsageError if either step fails.
   explicit Peers(const Settings& settings);
 
   using Import = std::function<void(const Bytes& input, const std::string& provenance)>;

@@ -18,8 +18,8 @@ void YieldShares::start_turn(Work budget) {
     weights += strategy.weight;
     least_debt = std::min(least_debt, -strategy.balance / strategy.weight);
   }
-  // A turn in which the entry's own strategies only paid their debts would be lost to it. So all
-  // get as much more as the least indebted of those needs.
+  // If the on-schedule strategies only paid off overdrafts, the entry would lose its turn. So all
+  // allowances are raised by what the least overdrawn of them needs.
   const double rate = least_debt + static_cast<double>(budget) / weights;
   for (Strategy& strategy : strategies_) {
     strategy.balance += rate * std::min(strategy.weight, largest_share_on_top * weights);
@@ -45,7 +45,7 @@ void YieldShares::end_round() {
       sum = {sum.cost + round.cost, sum.yield + round.yield};
     return sum;
   };
-  // Each is credited with a little of the average, so that the weights even out when nothing is
+  // Each strategy gets a prior of average efficiency, so that the weights even out when nothing is
   // found, and one lucky find does not decide them.
   constexpr double prior_yield = 2;
   Tally all{0, prior_yield};

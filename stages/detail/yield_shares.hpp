@@ -1,5 +1,5 @@
-// Resource scheduling (section IV-B of the Eclipser paper): each strategy's share of the work
-// follows its efficiency, which is what it has lately found for what it has cost.
+// Resource scheduling (section IV-B of the Eclipser paper). Each strategy, here a stage, gets work
+// in proportion to its efficiency: its yield (new coverage) over its cost in recent rounds.
 #pragma once
 
 #include <cstdint>
@@ -12,15 +12,15 @@ namespace braid::detail {
 
 class YieldShares {
  public:
-  // Finds grow rarer, so rounds grow longer: those remembered are the campaign's last quarter.
+  // Rounds lengthen as finds get rarer, so that those remembered span the campaign's last quarter.
   static constexpr std::size_t rounds_remembered = 10;
   static constexpr Work shortest_round = 100 * work_per_millisecond;
   static constexpr Work longest_round = 30'000 * work_per_millisecond;
-  // No strategy starves, since the one that is stuck now may be the only way on later. A weight is
-  // a strategy's efficiency over that of all together.
+  // A weight is a strategy's efficiency over that of all together. It has a lower limit because a
+  // strategy that is stuck now may be the only one to make progress later.
   static constexpr double smallest_weight = 1.0 / 16;
   static constexpr double largest_weight = 4;
-  // The scheduler must move on, since how well its strategies do depends most on the entry. So no
+  // The strategies that work on the scheduler's entry do best with many different entries. So no
   // other strategy gets more than this many times their work.
   static constexpr double largest_share_on_top = 4;
 
@@ -28,7 +28,7 @@ class YieldShares {
   // others get their part on top.
   void add(bool on_schedule);
 
-  // Hands out allowances. What a strategy left of its last one is gone, and a debt stays.
+  // Gives each strategy its allowance of work. Unused work expires, but an overdraft carries over.
   void start_turn(Work budget);
   [[nodiscard]] Work allowance(std::size_t strategy) const;
   void record(std::size_t strategy, Work cost, double yield);

@@ -1,5 +1,5 @@
-// What makes an input one of the paper's seeds (sections II-B and IV-A): a path constraint, and
-// cursors that say which byte comes next.
+// The state that makes an input a seed of the Eclipser paper (sections II-B and IV-A): a path
+// constraint, and cursors that say which byte comes next.
 #pragma once
 
 #include <algorithm>
@@ -17,7 +17,7 @@ enum class Direction : std::uint8_t { right, left };
   return direction == Direction::right ? Direction::left : Direction::right;
 }
 
-// The paper's k, and the way that it is moving.
+// The offset of the byte being varied (the paper's k), and the direction in which it moves.
 struct Cursor {
   std::size_t offset = 0;
   Direction direction = Direction::right;
@@ -37,7 +37,7 @@ class Cursors {
 
   [[nodiscard]] bool finished(std::size_t size) const { return left_ == 0 && right_ >= size; }
 
-  // The offset of the first, in memory, of a cursor's next `count` bytes.
+  // The lowest offset among a cursor's next `count` bytes.
   [[nodiscard]] std::size_t peek(Direction direction, std::size_t count) const {
     return direction == Direction::left ? left_ - count : right_;
   }
@@ -66,7 +66,7 @@ class Cursors {
 struct Seed {
   static constexpr std::string_view name = "grey-box-seed";
 
-  std::size_t size = 0;  // Of the input that the rest describes; trimming makes it void.
+  std::size_t size = 0;  // The input's size. If trimming changes it, the seed is reset.
   PathConstraint constraint{};
   Cursors cursors{};
   bool visited = false;

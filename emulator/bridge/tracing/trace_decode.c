@@ -1,4 +1,4 @@
-/* Describes TCG's ops in the tracer's terms. */
+/* Decodes TCG's ops into TraceOps, which describe them to the tracer without QEMU's headers. */
 #include "trace_gen.h"
 
 #define BOTH(name)            \

@@ -24,27 +24,27 @@ static inline TCGTemp* number_argument(uint64_t number) {
 
 /* trace_decode.c */
 
-/* The op that gives the result at that position. Its kind is trace_unknown if there is no model. */
+/* Decodes the op for its result at `position`. The kind is trace_unknown if there is no model. */
 struct TraceOp trace_decode_computation(const TCGOp* op, unsigned position);
 struct TraceOp trace_decode_condition(TCGCond condition, const TCGTemp* operand);
 
-/* For an access to memory or to the CPU's state. Its length is 0 if the op is none. */
+/* Decodes an access to memory or to the CPU's state. The length is 0 for any other op. */
 struct TraceOp trace_decode_access(const TCGOp* op);
 
-/* trace_idioms.c: neighbouring ops that the tracer can take as one. */
+/* trace_idioms.c: sequences of ops that the tracer can handle as one. */
 
-/* Whether a temporary that ends at the next label is from here on only stored, whole. */
+/* Whether, from `op` to the next label, `temp` is used only as the whole data of stores. */
 bool trace_is_only_stored(const TCGOp* op, const TCGTemp* temp);
 
 /* The constant that `op` adds, if its sum is used only as the address of accesses. Otherwise 0. */
 int16_t trace_displacement(const TCGOp* op);
 
-/* The next op, if `op` gives its result to no other and that keeps only the low half. */
+/* The next op, if it is the only user of `op`'s result and keeps only the low half. Else null. */
 TCGOp* trace_narrowing(const TCGOp* op);
 
-/* The offset in the CPU's state to which a load of two words goes, if it goes nowhere else... */
+/* Whether `op` loads two words that go only to the CPU's state. If so, sets their offset there. */
 bool trace_is_copy_in(const TCGOp* op, intptr_t* offset);
-/* ...and the store of two words that `op` and the next op read from there. */
+/* The guest store that alone uses the two words of state that `op` and the next load, or null. */
 TCGOp* trace_copy_out_after(const TCGOp* op);
 
 static inline bool is_guest_access(const TCGOp* op) {
@@ -71,15 +71,15 @@ static inline uint8_t trace_width(const TCGTemp* temp) {
 
 /* trace_stubs.c */
 
-/* What translated code should call in order to reach a function. */
+/* Returns a nearby stub that jumps to `function`, or `function` itself if there is none. */
 void* trace_stub_for(void* function);
 
 /* trace_modes.c */
 
-/* At the start of a block, if a function that changes the mode starts there. */
+/* Generates the call to the tracer at the start of a function that changes the analysis mode. */
 void trace_gen_entry(const void* function);
 
-/* A call that stands for an indirect jump to its operand until the pass replaces it. */
+/* A jump marker is a dummy call that shows the pass an indirect jump's target. */
 bool trace_is_jump_marker(const TCGOp* op);
 
 #endif

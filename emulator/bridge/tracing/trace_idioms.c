@@ -1,5 +1,5 @@
-/* What a trace costs depends above all on the size of its code, which outgrows the host's caches.
- * These find the ops that can share one test and one call. They rely on QEMU's liveness pass. */
+/* Finds sequences of ops that can share one test and one call. A trace's cost depends mostly on the
+ * size of its code, which outgrows the host's caches. This relies on QEMU's liveness pass. */
 #include "trace_gen.h"
 
 static TCGOp* next_of(const TCGOp* op) { return QTAILQ_NEXT(op, link); }
@@ -19,7 +19,7 @@ static unsigned count_uses(const TCGOp* op, const TCGTemp* temp) {
   return uses;
 }
 
-/* Null unless it is in the same instruction, with no label or call before it. */
+/* The next op that reads `temp`, or null if a label, a call or another instruction comes first. */
 static const TCGOp* next_use(const TCGOp* op, const TCGTemp* temp) {
   while ((op = next_of(op)) != NULL) {
     const TCGOpcode code = op->opc;

@@ -1,5 +1,5 @@
-/* The tracer's two translations of a block, and the changes between them (section 3.3 of the
- * paper). Neither is ever chained to the other: a change looks the next block up afresh. */
+/* The tracer's concrete and symbolic translations of a block, and switching between them (section
+ * 3.3 of the Fuzzolic paper). They are never chained together: a switch looks the next block up. */
 #include "trace_gen.h"
 
 QEMU_BUILD_BUG_ON(sizeof(struct TraceCpu) > sizeof_field(CPUState, braid_tracer));
@@ -66,7 +66,7 @@ void trace_gen_entry(const void* function) {
   gen_set_label(stay);
 }
 
-/* A return undoes what its call did, so the context needs no stack. */
+/* The calling context is the XOR of all return addresses, so both call and return toggle it. */
 static void gen_toggle_context(TCGv_i32 return_address) {
   TCGv_i32 context = tcg_temp_new_i32();
   tcg_gen_ld_i32(context, tcg_env, TRACE_FIELD(context));
@@ -87,7 +87,7 @@ void bridge_gen_traced_jump(TCGv target, bool is_return) {
   if (translating(CF_BRAID_SYMBOLIC)) {
     tcg_gen_call1(jump_marker, &jump_marker_info, NULL, tcgv_i64_temp(address));
   }
-#ifndef TARGET_ARM /* There, any jump may be a return. */
+#ifndef TARGET_ARM /* On ARM, any jump may be a return. */
   if (!is_return) return;
 #endif
 

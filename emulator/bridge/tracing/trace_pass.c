@@ -1,5 +1,6 @@
-/* The symbolic pass (section 3.2 of the paper), over a block's ops once they have been optimised
- * and the dead ones removed. It knows nothing of the guest's CPU.
+/* The symbolic pass (section 3.2 of the Fuzzolic paper). TCG, QEMU's compiler, turns a guest block
+ * into ops on variables called temporaries. This pass instruments those ops after they have been
+ * optimised and the dead ones removed. It knows nothing of the guest's CPU.
  *
  * Each temporary has a shadow, which holds its expression or 0. A move copies the shadow. Any other
  * op is followed by a test of its operands' shadows, and only if one is set, by a call:
@@ -8,8 +9,8 @@
  *     shadow[c] = 0
  *     if (shadow[a] | shadow[b]) shadow[c] = handler_of_add(a, b, c)
  *
- * Nothing is tested that the block itself shows to be concrete. Nor is the stack pointer, which a
- * third of all ops use: if it becomes symbolic, the path fixes it. */
+ * A temporary that the block itself shows to be concrete is not tested. Nor is the stack pointer,
+ * which a third of all ops use: if it becomes symbolic, a constraint fixes it to its value. */
 #include <braid/emulator/bridge/heap.h>
 
 #include "trace_gen.h"
@@ -19,13 +20,13 @@ struct Pass {
   TCGOp* next;
   uint64_t site;
   bool concrete[TCG_MAX_TEMPS]; /* The shadow is known to be 0 here. */
-  bool local[TCG_MAX_TEMPS];    /* It ends at the next label. */
-  bool carried[TCG_MAX_TEMPS];  /* As in TraceOp. */
-  bool copied[TCG_MAX_TEMPS];   /* The store that it goes to has been seen to. */
-  /* It is an address that has the shadow of its base, from which it lies this far. */
+  bool local[TCG_MAX_TEMPS];    /* The temporary dies at the next label. */
+  bool carried[TCG_MAX_TEMPS];  /* See TraceOp's `carried`. */
+  bool copied[TCG_MAX_TEMPS];   /* Its store was instrumented as part of a copy. */
+  /* For an address that shares its base's shadow, the constant that was added to the base. */
   int16_t displacement[TCG_MAX_TEMPS];
   const TCGOp* jump_load;
-  TCGTemp* set_stack_pointer; /* If `op` may have made it symbolic. */
+  TCGTemp* set_stack_pointer; /* Set if `op` may have made the stack pointer symbolic. */
 
   /* The operands of `op`, and the label after the call that is being generated. */
   unsigned count;
@@ -37,7 +38,7 @@ struct Pass {
   TCGv_i64 nodes[trace_max_operands];
   TCGv_i64 any, word, address, wide[3];
   TCGv_ptr cpu;
-  TCGTemp* copies[trace_max_operands][2]; /* By width. */
+  TCGTemp* copies[trace_max_operands][2]; /* Indexed by operand and width. */
 };
 
 #define OP_ARGUMENTS (TRACE_ARGUMENTS | dh_typemask(i64, 3) | dh_typemask(i64, 4))
@@ -46,7 +47,7 @@ struct Pass {
    dh_typemask(i64, 4) | dh_typemask(i64, 5) | dh_typemask(i64, 6))
 static TCGHelperInfo computation_info = {
     .name = "trace_computation", .flags = TCG_CALL_NO_RWG, .typemask = HANDLER_TYPES};
-/* One that may make a query looks at the stack pointer. */
+/* A handler that may make a query reads the stack pointer, so TCG must write back its globals. */
 static TCGHelperInfo query_info = {
     .name = "trace_query", .flags = TCG_CALL_NO_WG, .typemask = HANDLER_TYPES};
 BRIDGE_HELPER(tracer_before_helper, TCG_CALL_NO_WG, OP_ARGUMENTS);
@@ -98,8 +99,8 @@ static bool writes(const TCGOp* op, const TCGTemp* temp) {
   return results > 0 && (temp == result(op, 0) || temp == result(op, results - 1));
 }
 
-/* Goes on after `last`, which is the op or the next, with copies of the operands that they
- * overwrite. */
+/* Moves the insertion point past `last`, which is the current op or the next. Operands that those
+ * ops overwrite are copied first. */
 static void step_over(struct Pass* pass, TCGOp* last) {
   for (unsigned index = 0; index < pass->count; ++index) {
     TCGTemp* temp = pass->values[index];
@@ -166,7 +167,7 @@ static TCGTemp* op_argument(struct TraceOp op) {
   return number_argument(packed);
 }
 
-/* With operand 0 and operand `second`, if there is one. Leaves the result's shadow in `word`. */
+/* Calls the op's handler with operand 0 and operand `second`, if any. The result goes to `word`. */
 static void call_handler(struct Pass* pass, struct TraceOp op, unsigned second, TCGTemp* outcome) {
   const bool computes = op.kind <= trace_unknown;
   const bool asks = !computes && (op.kind >= trace_branch || pass->symbolic[0]);
@@ -218,7 +219,7 @@ static void instrument_computation(struct Pass* pass) {
   gen_set_label(pass->skip);
 }
 
-/* For a branch or a jump, which must be seen before it is taken. */
+/* Instruments a branch or a jump. The call comes before the op, which may leave the block. */
 static void instrument_transfer(struct Pass* pass, struct TraceOp op) {
   if (pass->site == 0) return;
   for (unsigned index = 0; index < operands_of(pass->op); ++index) {
@@ -245,7 +246,7 @@ static TCGTemp* state_address(struct Pass* pass, intptr_t offset) {
   return tcgv_i64_temp(pass->address);
 }
 
-/* A handler is given the value that goes with the address's shadow. */
+/* A handler needs the value that matches the address's shadow, which is that of the base. */
 static void take_off_displacement(struct Pass* pass, struct TraceOp access) {
   if (access.offset == 0) return;
   tcg_gen_subi_i64(pass->wide[0], temp_tcgv_i64(pass->values[0]), access.offset);
@@ -254,9 +255,8 @@ static void take_off_displacement(struct Pass* pass, struct TraceOp access) {
 
 static TCGTemp* address_of(const TCGOp* op) { return operand(op, operands_of(op) - 1); }
 
-/* The CPU's state has the addresses that the guest would reach it by, so it shares the shadow of
- * memory. An access of 128 bits is two words. The shadow changes only after the access, which may
- * fault. */
+/* The CPU's state is addressed as if it were guest memory, so both share one shadow memory. An
+ * access of 128 bits is two words. The shadow changes only after the access, which may fault. */
 static void instrument_access(struct Pass* pass, TCGTemp* address, struct TraceOp access) {
   const TCGOp* op = pass->op;
   add_operand(pass, address);
@@ -283,7 +283,7 @@ static void instrument_access(struct Pass* pass, TCGTemp* address, struct TraceO
   gen_set_label(pass->skip);
 }
 
-/* For the guest's side of a copy. The words themselves get no shadows. */
+/* Instruments a 128-bit copy between memory and the CPU's state. Its temporaries get no shadows. */
 static void instrument_copy(struct Pass* pass, struct TraceOp copy, intptr_t state_offset) {
   add_operand(pass, address_of(pass->op));
   step_over(pass, pass->op);
@@ -306,7 +306,7 @@ static struct TraceOp access_of(const struct Pass* pass, const TCGOp* op) {
   return access;
 }
 
-/* Only the guest's own state matters: what lies before it, or elsewhere, is the emulator's. */
+/* Only the guest's registers are tracked. Negative offsets and other bases are the emulator's. */
 static void instrument_state_access(struct Pass* pass, struct TraceOp access) {
   const intptr_t offset = (intptr_t)pass->op->args[2];
   if (arg_temp(pass->op->args[1]) != tcgv_ptr_temp(tcg_env) || offset < 0) {
@@ -321,7 +321,7 @@ static void instrument_state_access(struct Pass* pass, struct TraceOp access) {
   }
 }
 
-/* As for an access to the CPU's state. */
+/* Converts a helper's pointers into the CPU's state to guest addresses, as `state_address` does. */
 static void rebase_pointers(struct Pass* pass, unsigned pointers) {
   for (unsigned index = 0; index < pass->count && guest_base != 0; ++index) {
     if (!(pointers >> index & 1)) continue;
@@ -446,7 +446,8 @@ static const TCGOp* find_jump_load(void) {
 }
 
 static void begin_block(struct Pass* pass) {
-  /* The new labels would end the life of the others. QEMU demotes again those that it can. */
+  /* The pass adds labels, which would end the life of EBB temporaries, so those are promoted to
+   * last the whole block. QEMU demotes again those that it can. */
   for (int index = tcg_ctx->nb_globals; index < tcg_ctx->nb_temps; ++index) {
     pass->local[index] = tcg_ctx->temps[index].kind == TEMP_EBB;
     if (pass->local[index]) tcg_ctx->temps[index].kind = TEMP_TB;
@@ -473,7 +474,7 @@ bool braid_gen_symbolic_pass(void) {
   struct Pass pass = {.op = QTAILQ_FIRST(&tcg_ctx->ops), .jump_load = find_jump_load()};
   begin_block(&pass);
 
-  bool in_jump = false; /* From its marker on, an indirect jump is the emulator's own code. */
+  bool in_jump = false; /* The ops after a jump marker are the emulator's own. */
   for (; pass.op != NULL; pass.op = pass.next) {
     pass.next = QTAILQ_NEXT(pass.op, link);
     pass.count = 0;

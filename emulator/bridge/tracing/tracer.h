@@ -1,5 +1,5 @@
-/* The boundary between the concolic tracer (runtime/tracer) and the code that instruments blocks
- * for it (trace_pass.c, trace_modes.c). Nothing here depends on the guest's CPU. */
+/* The boundary between the concolic tracer (emulator/tracer/) and the code that instruments blocks
+ * for it. A value's shadow is the number of its expression, or 0 if the value is concrete. */
 #ifndef BRAID_BRIDGE_TRACER_H
 #define BRAID_BRIDGE_TRACER_H
 
@@ -14,8 +14,8 @@ extern "C" {
 enum {
   trace_max_temps = 512,
   trace_max_operands = 8,
-  /* Shadow memory has a hint for each line of memory. It is zero only if no access of at most a
-   * line's size that starts there can touch symbolic data. Distant lines share a hint. */
+  /* Shadow memory has a one-byte hint for each 16-byte line. A zero hint means that no access of up
+   * to 16 bytes which starts in the line can touch symbolic data. Distant lines share a hint. */
   trace_line_bits = 4,
   trace_hint_count = 1 << 20,
 };
@@ -31,7 +31,7 @@ enum { trace_pending_effects = 1, trace_pending_vector };
 /* What translated code keeps for the tracer in each CPU. */
 struct TraceCpu {
   uint32_t shadows[trace_max_temps]; /* The expression of each TCG temporary; registers first. */
-  struct TraceOperand operands[trace_max_operands]; /* Of the op that the tracer is called for. */
+  struct TraceOperand operands[trace_max_operands]; /* The current op's operands. */
   struct TraceOperand results[2];
   uint64_t awaited_return; /* A return to this address may end a mode. */
   uint64_t new_block;      /* Each block stores its address here. */
@@ -39,11 +39,11 @@ struct TraceCpu {
   uint32_t context;        /* The return addresses of the calls in progress, XORed. */
   uint32_t helper_pending; /* What tracer_before_helper has left for tracer_after_helper, or 0. */
   uint32_t pending_vector;
-  bool backed_off; /* For the rest of this block. */
+  bool backed_off; /* The rest of this block is too hot to be followed. */
 };
 
-/* TCG's integer ops, each with one result, and then the other things to handle. Operands are in
- * TCG's order. */
+/* TCG's integer ops, split so that each has one result, and then the other events that have
+ * handlers. Operands are in TCG's order. */
 /* clang-format off */
 enum TraceKind {
   trace_add, trace_sub, trace_mul, trace_neg, trace_mul_high, trace_signed_mul_high,
@@ -61,24 +61,24 @@ enum TraceKind {
 
 enum TraceRelation { trace_equal, trace_no_common_bits, trace_below, trace_less };
 
-/* It fits a register, and is a constant in translated code. Widths are in bits. */
+/* Describes an op to its handler. It fits in a register, as a constant. Widths are in bits. */
 struct TraceOp {
   uint8_t kind;
   uint8_t width;
   uint8_t operand_width;
   union {
-    uint8_t low;       /* Of a bit field. */
+    uint8_t low;       /* The lowest bit of a bit field. */
     uint8_t temporary; /* See `carried`. */
   };
-  uint8_t length; /* Of a bit field or an access. */
+  uint8_t length; /* The length of a bit field or of an access. */
 
   uint8_t relation : 2;
   bool negated : 1;
-  bool swapped : 1; /* The operands of a condition, or the bytes of an access. */
+  bool swapped : 1; /* A condition's operands, or an access's bytes, are swapped. */
   bool sign_extends : 1;
   bool feeds_jump : 1; /* What is loaded, or fixed, decides where this block jumps. */
-  /* The word that is loaded goes only to stores. So it needs no expression: its bytes' shadows are
-   * kept under the number of its temporary, whose own shadow only says whether there are any. */
+  /* The loaded word is only stored again, so it needs no expression. Its bytes' shadows are kept
+   * under `temporary`, and the temporary's own shadow only says whether any is symbolic. */
   bool carried : 1;
   bool narrowed : 1; /* Only the low half of the result is kept. */
 
@@ -95,11 +95,11 @@ enum TraceVariant {
 
 struct TraceRegister {
   const char* name;
-  size_t offset; /* In the CPU's state. */
+  size_t offset; /* Its offset in the CPU's state. */
   unsigned width;
 };
 
-/* It takes effect with the next block that is looked up, not with one that is chained. */
+/* Chooses the translation. This affects the next block that is looked up, not a chained one. */
 void bridge_trace_with(enum TraceVariant variant);
 struct TraceCpu* bridge_trace_cpu(void);
 uint8_t* bridge_cpu_state(void);
@@ -108,12 +108,13 @@ uint8_t* bridge_cpu_state(void);
 unsigned bridge_register_count(void);
 struct TraceRegister bridge_register(unsigned number);
 
-/* From the descriptor that a gvec helper takes. It computes `size` bytes, and clears the rest. */
+/* These decode the descriptor of a gvec (generic vector) helper, which computes `size` bytes and
+ * clears the rest up to `capacity`. */
 unsigned bridge_vector_immediate(uint32_t descriptor);
 unsigned bridge_vector_size(uint32_t descriptor);
 unsigned bridge_vector_capacity(uint32_t descriptor);
 
-/* The guest CPU's file: where in its state these registers are. */
+/* Defined for each guest CPU: where these registers are in its state. */
 size_t bridge_stack_pointer_offset(void);
 size_t bridge_vector_state_offset(void);
 size_t bridge_vector_state_size(void);
@@ -147,7 +148,7 @@ TraceHandler* tracer_handler(void* tracer, struct TraceOp op);
 void tracer_before_helper(void* tracer, struct TraceCpu* cpu, const void* helper, uint64_t site);
 void tracer_after_helper(void* tracer, struct TraceCpu* cpu);
 
-/* At the start of such a function. Returns true if it is to run in the concrete variant. */
+/* Called at the entry of a function from `tracer_function_at`. True means run it concretely. */
 bool tracer_enter(void* tracer, struct TraceCpu* cpu, const void* function);
 void tracer_returned(void* tracer, struct TraceCpu* cpu);
 

@@ -10,13 +10,13 @@
 struct Operands {
   uint64_t left;
   uint64_t right;
-  uint32_t high_left; /* Of a subtraction with borrow, which continues the last one. */
+  uint32_t high_left; /* The upper halves, if a subtraction with borrow followed. */
   uint32_t high_right;
   uint8_t source;
   bool wide;
 };
 
-/* They take the place of the registers of iWMMXt, which the emulated CPUs do not have. */
+/* The operands are stored in the iWMMXt registers, which the emulated CPUs do not have. */
 QEMU_BUILD_BUG_ON(sizeof(struct Operands) > sizeof_field(CPUARMState, iwmmxt.regs));
 #define OPERAND(field) \
   ((intptr_t)(offsetof(CPUARMState, iwmmxt.regs) + offsetof(struct Operands, field)))
@@ -33,7 +33,7 @@ static unsigned flags_of(const CPUARMState* env) {
   return env->NF >> 31 << 3 | (unsigned)(env->ZF == 0) << 2 | env->CF << 1 | env->VF >> 31;
 }
 
-/* As a subtraction. */
+/* Returns the saved operands, rewritten as those of an equivalent subtraction. */
 static struct Operands last_operands(const CPUARMState* env) {
   struct Operands last;
   memcpy(&last, env->iwmmxt.regs, sizeof last);
@@ -47,7 +47,7 @@ static struct Operands last_operands(const CPUARMState* env) {
   return last;
 }
 
-/* Other code may have set the flags since. */
+/* Whether the saved operands agree with the flags, which uncovered code may have set since. */
 static bool explains_flags(struct Operands last, const CPUARMState* env) {
   const int64_t difference = sextract64(last.left - last.right, 0, last.wide ? 64 : 32);
   return (difference < 0) == is_negative(env) &&
@@ -101,7 +101,7 @@ BRIDGE_HELPER(log_floats, TCG_CALL_NO_WG, SITE_AND_OPERANDS);
 
 /* Code generation. */
 
-/* Instructions in a row that depend on one condition make one comparison. */
+/* Consecutive instructions that depend on one condition are logged as one comparison. */
 static struct {
   uint64_t block;
   enum Condition condition;
@@ -147,7 +147,7 @@ void braid_gen_arm_flags(enum BraidArmFlags source, bool wide, void* left, void*
   tcg_gen_st_i64(widened(right), tcg_env, OPERAND(right));
 }
 
-/* CCMP is the && of two comparisons, without a branch. It gets the edge that one would have had. */
+/* CCMP is the && of two comparisons without a branch. It gets the edge that a branch would have. */
 void braid_gen_arm_chained(void* skipped, unsigned flags_if_skipped) {
   arm_trace_chained(skipped, flags_if_skipped);
   const uint64_t pc = bridge_position.pc;
@@ -170,7 +170,7 @@ static void gen_log_condition(int code) {
   if (site == 0 || condition == overflow || condition == always) return;
   if (last_logged.block == bridge_position.block && last_logged.condition == condition) return;
   last_logged = (typeof(last_logged)){bridge_position.block, condition};
-  /* In 32-bit code, QEMU asks whether to skip the instruction. */
+  /* In 32-bit code QEMU passes the condition for skipping the instruction, so it is negated. */
   tcg_gen_call3(log_condition, &log_condition_info, NULL, tcgv_ptr_temp(tcg_env),
                 tcgv_i64_temp(tcg_constant_i64((int64_t)site)),
                 tcgv_i32_temp(tcg_constant_i32(code ^ (TARGET_LONG_BITS == 32))));
@@ -185,7 +185,7 @@ void braid_gen_arm_test(void* value, uint64_t mask, bool if_set) {
   if (watched_site() != 0) gen_log(&log_test_info, value, tcg_constant_i64((int64_t)mask), if_set);
 }
 
-/* 32-bit code has no instruction for it: a return takes its target from lr, or from the stack. */
+/* 32-bit code has no return instruction, so a jump through lr or from the stack counts as one. */
 static bool is_return(uint32_t instruction, bool thumb) {
   if (TARGET_LONG_BITS == 64) return (instruction & 0xfffffc1f) == 0xd65f0000;
   if (thumb) {

@@ -7,7 +7,7 @@
 /* A condition code without its lowest bit, which negates it. */
 enum Condition { equal, carry, minus, overflow, higher, at_least, greater, always };
 
-/* `flags` are N, Z, C and V, from bit 3 down. Not for `always`. */
+/* `flags` are N, Z, C and V, from bit 3 down. `code` must not be `always`. */
 bool arm_condition_holds(unsigned code, unsigned flags);
 
 /* arm_trace.c: the tracer's share of the hooks that have these names. */

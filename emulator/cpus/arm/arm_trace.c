@@ -7,16 +7,16 @@
 /* NOLINTNEXTLINE(readability-identifier-naming): the names are QEMU's. */
 extern TCGv_i32 cpu_NF, cpu_ZF, cpu_CF, cpu_VF;
 
-/* A condition on the flags of a subtraction is a comparison of its operands. A solver can act on
- * `a < b`, but would have to search for the sign of `(a - b) ^ ((a - b) ^ a) & (a ^ b)`. */
+/* The last subtraction that set the flags. A condition on them becomes a comparison of its
+ * operands: a solver can use `a < b` directly, but not the sign of the flags' formula. */
 static struct {
   struct BridgePosition position; /* Zero if something else has set the flags. */
   const TCGOp* start;
   bool conditional;
   bool wide;
-  bool borrows; /* Then Z is of the upper half alone. */
+  bool borrows; /* If so, Z reflects only the upper half. */
   TCGv_i64 left, right;
-  TCGv_i32 skipped; /* Null but for CCMP. */
+  TCGv_i32 skipped; /* Null unless the instruction is CCMP. */
   unsigned flags_if_skipped;
 } subtraction;
 
@@ -123,7 +123,7 @@ TCGv_i32 arm_trace_condition(unsigned code) {
 }
 
 /* AArch64 ignores a pointer's top byte. Masking it would hide from the tracer that an address is a
- * base plus an offset, so it is subtracted instead, after a trip that makes it concrete. */
+ * base plus an offset. So the tag is made concrete, by a store and a load, and is subtracted. */
 bool braid_gen_arm_untag(void* address, void* pointer) {
   if (!is_symbolic()) return false;
   TCGv_i64 tag = tcg_temp_new_i64();

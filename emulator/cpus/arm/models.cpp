@@ -9,7 +9,7 @@ namespace {
 constexpr std::uint32_t ieee_polynomial = 0xedb88320;
 constexpr unsigned cache_line = 64;
 
-// Unlike x86's, it gives zero for a divisor of zero.
+// Unlike x86's division, ARM's gives zero for a divisor of zero.
 HelperModel division(unsigned width, bool is_signed) {
   return {[=](HelperCall& call) {
     const Term a = call.operand(0, width);
@@ -63,7 +63,7 @@ void zero_cache_line(HelperCall& call) {
   call.overwrite(call.address(0) & ~Address{cache_line - 1}, cache_line);
 }
 
-// The flags as part of the status register, whose other bits are not modelled.
+// Reads or writes the status register. This is not modelled, so symbolic flags are concretised.
 HelperModel status_access(bool writes) {
   const auto apply = [=, flags = registers({"NF", "ZF", "CF", "VF"})](HelperCall& call) {
     const auto is_symbolic = [&](Register flag) { return call.get(flag).symbolic(); };

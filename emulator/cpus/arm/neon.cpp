@@ -5,7 +5,7 @@
 namespace braid::runtime::tracer::arm {
 namespace {
 
-// Its sources are the operands `first` and `first + 1`.
+// Combines two sources lane by lane. They are the operands `first` and `first + 1`.
 HelperModel lanewise(unsigned width, const std::function<Term(Term, Term)>& combine,
                      unsigned first = 1) {
   return lane_by_lane(width, [=](HelperCall& call, unsigned at) {
@@ -66,7 +66,7 @@ std::optional<HelperModel> gvec_model(std::string_view operation, unsigned width
   const auto shift = [](bool is_signed) {
     return [=](Term a, Term count) { return shift_either_way(a, count, is_signed); };
   };
-  // One that saturates has a flag for that as its operand 1.
+  // A saturating helper has its saturation flag as operand 1, so its sources start at 2.
   const std::pair<std::string_view, HelperModel> models[] = {
       {"addp", pairwise(width, combination("add"))},
       {"umaxp", pairwise(width, combination("umax"))},

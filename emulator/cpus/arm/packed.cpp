@@ -52,7 +52,7 @@ Term select_byte(HelperCall& call, unsigned at) {
   return ite(part(call, 0, 1, at), part(call, 1, 8, at), part(call, 2, 8, at));
 }
 
-// Its operands are the table's place, the indexes, and the bytes for those that are too large.
+// One byte of VTBL. The operands are the table's registers, the indexes, and the default bytes.
 Term look_up_part(HelperCall& call, unsigned at) {
   const std::uint32_t place = call.immediate(0);
   const auto entry = [&](unsigned index) {
@@ -61,14 +61,14 @@ Term look_up_part(HelperCall& call, unsigned at) {
   return look_up(entry, 8 * (place % 4 + 1), part(call, 1, 8, at), part(call, 2, 8, at));
 }
 
-// The nearest value in half the width.
+// Narrows a value to half its width, with saturation.
 Term narrow_saturating(Term a, bool from_signed, bool to_signed) {
   const unsigned width = a.width() / 2;
   if (from_signed) return bits(saturate(a, to_signed ? width - 1 : width, to_signed), 0, width);
   return ite(eq(bits(a, width, width), 0), bits(a, 0, width), bits(a.literal(ones(64)), 0, width));
 }
 
-// A shift to the right adds the last bit that it loses.
+// A shift to the right rounds, by adding the last bit that it shifts out.
 Term shift_rounding(Term a, Term count, bool is_signed) {
   const Term lost = shift_either_way(a, count + 1, is_signed) & 1;
   return shift_either_way(a, count, is_signed) + ite(bits(count, 7, 1), lost, a.literal(0));

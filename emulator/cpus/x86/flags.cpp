@@ -1,5 +1,5 @@
-// x86's flags. QEMU keeps the last operation that set them, with its result and up to two more
-// values, and calls a helper for the flags themselves when it cannot tell at translation time.
+// Models of the helpers that compute x86's flags. QEMU keeps only the last operation that set them,
+// with its result and up to two more values, and calls a helper when it needs the flags.
 #include <braid/emulator/cpus/x86/models.hpp>
 
 namespace braid::runtime::tracer::x86 {

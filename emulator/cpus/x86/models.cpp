@@ -6,7 +6,7 @@ namespace braid::runtime::tracer {
 namespace x86 {
 namespace {
 
-// "ax" is rax or eax.
+// A general register by its 16-bit name: "ax" gives rax or eax.
 Register general(std::string_view name) {
   return Register(std::string(bridge_word_size == 8 ? "r" : "e").append(name));
 }
@@ -55,7 +55,7 @@ void crc32(HelperCall& call) {
   call.give(next_crc(call.operand(0, 32), call.operand(1, call.immediate(2)), castagnoli));
 }
 
-// PUSHF, whose result has other flags than those that are modelled.
+// PUSHF. Its result includes flags that are not modelled, so it is concretised.
 HelperModel read_flags() {
   const auto apply = [lazy = registers({"cc_dst", "cc_src", "cc_src2"})](HelperCall& call) {
     if (std::ranges::any_of(lazy, [&](Register each) { return call.get(each).symbolic(); })) {
@@ -71,12 +71,12 @@ struct Writes {
   unsigned address_operand = 0;
   unsigned memory = 0;  // Bytes at that address.
   bool all_vectors = false;
-  bool reads_only = false;  // Not even its first vector.
+  bool reads_only = false;  // It does not even write its first vector.
 };
 
 Writes writes_of(std::string_view name) {
   const auto has = [&](std::string_view part) { return name.find(part) != std::string_view::npos; };
-  // The areas of FSTENV and FSAVE, and of FXSAVE and XSAVE with the AVX registers.
+  // The sizes that FSTENV, FSAVE, FXSAVE and XSAVE (with the AVX registers) write.
   constexpr unsigned environment = 28;
   constexpr unsigned x87_state = 108;
   constexpr unsigned sse_state = 512;

@@ -1,4 +1,4 @@
-// The models of x86's helpers, by family. Each gives nothing for a name that is not one of its own.
+// The models of x86's helpers, by family. Each returns nothing for a helper of another family.
 #pragma once
 
 #include <braid/emulator/tracer/helpers/helper_call.hpp>
@@ -16,17 +16,17 @@ enum Flag : unsigned { carry = 0, parity = 2, adjust = 4, zero = 6, sign = 7, ov
 [[nodiscard]] std::optional<HelperModel> vector_arithmetic_model(std::string_view name,
                                                                  unsigned size);
 
-// Most AVX2 instructions do the same in each half of this size.
+// Most AVX2 instructions work separately on each half of a register, here called a block.
 inline constexpr unsigned block_width = 128;
 
-// Of the letter that stands for it in a mnemonic; 0 for any other.
+// The lane width that a mnemonic's letter b, w, d or q stands for, or 0 for any other letter.
 [[nodiscard]] constexpr unsigned lane_width(char letter) {
   const std::size_t position = std::string_view("bwdq").find(letter);
   return position == std::string_view::npos ? 0 : 8U << position;
 }
 
 // A model that sets each lane of the destination to `lane(a, b, position, call)`. `a` and `b` are
-// the lanes of the next `sources` operands, or of the same one twice.
+// the lanes of the two sources, and are the same if there is only one.
 HelperModel each_lane(
     unsigned size, unsigned sources, unsigned source_width, unsigned result_width,
     std::function<Term(const Lanes& a, const Lanes& b, unsigned position, VectorCall& call)> lane);

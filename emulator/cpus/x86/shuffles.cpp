@@ -4,7 +4,7 @@
 namespace braid::runtime::tracer::x86 {
 namespace {
 
-// The lanes in a block. An MMX register is a single, smaller one.
+// The number of lanes in a 128-bit block. An MMX register counts as one smaller block.
 unsigned per_block(const Lanes& lanes) {
   return std::min(block_width / lanes[0].width(), static_cast<unsigned>(lanes.size()));
 }
@@ -30,7 +30,7 @@ HelperModel controlled_by(unsigned operand, HelperModel model) {
   return model;
 }
 
-// Within each group of four lanes. `only` limits it to the even or the odd groups.
+// Permutes each group of four lanes. `only` limits this to the even or the odd groups.
 HelperModel permute_fours(unsigned size, unsigned width, std::optional<unsigned> only = {}) {
   return each_lane(size, 1, width, width, [=](auto& a, auto&, unsigned at, VectorCall& call) {
     if (only && at / 4 % 2 != *only) return a[at];

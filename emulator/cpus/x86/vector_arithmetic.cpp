@@ -11,14 +11,14 @@ HelperModel lanewise(unsigned size, unsigned width, Combine combine) {
   });
 }
 
-// Of the mnemonic's letters after the "s": "ll", "rl" or "ra".
+// The shift that a mnemonic's letters after "ps" name: "ll", "rl" or "ra".
 Combine shift_of(std::string_view kind) {
   if (kind == "ll") return [](Term a, Term count) { return shl(a, count); };
   if (kind == "rl") return [](Term a, Term count) { return lshr(a, count); };
   return [](Term a, Term count) { return ashr(a, count); };
 }
 
-// Every lane by the low word of the last operand.
+// Shifts every lane by the low 64 bits of the last operand.
 HelperModel shift_all(unsigned size, unsigned width, Combine shift) {
   return each_lane(size, 1, width, width, [=](auto& a, auto&, unsigned at, VectorCall& call) {
     const Term count = call.lane(2, 64, 0);
@@ -42,7 +42,7 @@ HelperModel horizontal(unsigned size, unsigned width, Combine combine) {
                 [=](const Lanes& lanes, unsigned at) { return combine(lanes[at], lanes[at + 1]); });
 }
 
-// A signed lane in half its width, or the nearest value that fits.
+// Narrows a signed lane to half its width, with saturation.
 Term narrow(Term a, bool to_signed) {
   const unsigned width = a.width() / 2U;
   const Term largest = a.literal(ones(to_signed ? width - 1 : width));

@@ -1,7 +1,7 @@
 /* Floating-point comparisons on x86, and conversions to integers.
  *
- * QEMU does each in a helper, and the flags that it leaves say nothing of the operands. So a
- * stand-in logs them, in a run that watches comparisons, before it calls QEMU's own. */
+ * QEMU does each in a helper, and the flags that it leaves say nothing of the operands. So each
+ * helper is replaced by a wrapper, which logs the operands if the run watches comparisons. */
 #include <braid/emulator/bridge/qemu_headers.h>
 
 /* clang-format off */
@@ -19,7 +19,7 @@ static void log_floats(uintptr_t host_pc, uint64_t left, uint64_t right, unsigne
   if (site != 0) runtime_compared(site, left, right, width, relation, holds);
 }
 
-/* Each works on a copy of the status, so that the guest sees no exception of ours. */
+/* These use a copy of the floating-point status, so that logging raises no flag in the guest. */
 
 static void log_single(uintptr_t host_pc, const CPUX86State* env, ZMMReg* left, ZMMReg* right) {
   float_status status = env->sse_status;
@@ -49,7 +49,7 @@ static void log_extended(uintptr_t host_pc, const CPUX86State* env) {
   EACH(ucomisd, log_double)
 
 #define PREDICATE(EACH, name) EACH(cmp##name##ss, log_single) EACH(cmp##name##sd, log_double)
-/* Those that compilers use for C's operators. */
+/* Only the predicates that compilers use for C's operators are logged. */
 #define MASK_SETTERS(EACH) \
   PREDICATE(EACH, eq)      \
   PREDICATE(EACH, neq)     \

@@ -1,6 +1,5 @@
-/* QEMU does the vector instructions that TCG lacks in helpers, one element at a time. A host with
- * AVX2 has the very same instructions, so its own stand in. Image and video decoders spend most
- * of their time in these. */
+/* Replaces QEMU's helpers for x86 vector instructions, which work one element at a time, with the
+ * host's own instructions if it has AVX2. Image and video decoders spend most time in these. */
 #include <immintrin.h>
 
 #include <braid/emulator/bridge/qemu_headers.h>
@@ -94,7 +93,7 @@ static void vpermdq_ymm(__m256i_u* to, const __m128i* first, const __m128i* seco
   *to = _mm256_set_m128i(lanes[1], lanes[0]);
 }
 
-/* Each element's index is in the low bits of its place. */
+/* Expands an immediate's four 2-bit indexes into the low bits of four 32-bit elements. */
 static __m128i word_order(int order) {
   return _mm_srlv_epi32(_mm_set1_epi32(order), _mm_set_epi32(6, 4, 2, 0));
 }

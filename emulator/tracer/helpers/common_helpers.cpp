@@ -7,10 +7,10 @@
 namespace braid::runtime::tracer {
 namespace {
 
-// The result at the end of the range on the side of `a`.
+// The saturated result: the most negative value if `a` is negative, and otherwise the largest.
 Term signed_limit(Term a) { return mask_if(sign_of(a), a.width()) ^ ones(a.width() - 1U); }
 
-// The second source of "eqs8" is one number. Its descriptor says whether to invert the result.
+// For helpers such as "eqs8", whose second source is a scalar. The descriptor may negate them.
 HelperModel with_scalar(unsigned width, Combine combine) {
   return lane_by_lane(width, [=](HelperCall& call, unsigned at) {
     const Term result = combine(call.lane(1, width, at), call.operand(2, width));
@@ -18,8 +18,8 @@ HelperModel with_scalar(unsigned width, Combine combine) {
   });
 }
 
-// "umin8" takes a destination, one or two sources, and a descriptor. That of "sar32i" holds the
-// second source, as an immediate.
+// A generic vector helper such as "umin8" takes a destination, one or two sources, and a
+// descriptor. With the suffix "i", as in "sar32i", the second source is the descriptor's immediate.
 HelperModel vector_model(std::string_view name) {
   const bool is_unary = strip_suffix(name, "i") || name.starts_with("neg") ||
                         name.starts_with("abs") || name == "mov" || name == "not";
@@ -56,7 +56,7 @@ bool concerns_symbolic_data(HelperCall& call, Address address, unsigned size) {
          bridge_can_access(address, size, PROT_READ);
 }
 
-// Takes an address, then the words to compare, then those to store.
+// The helper's operands are an address, the words to compare, and the words to store.
 HelperModel compare_exchange(unsigned length, unsigned words) {
   const auto apply = [=](HelperCall& call) {
     const Address address = call.address(0);

@@ -12,12 +12,12 @@
 
 namespace braid::runtime::tracer {
 
-// One of TCG's globals.
+// A guest register, which TCG calls a global.
 struct Register {
   // Throws unless there is one of that name.
   explicit Register(std::string_view name);
 
-  // In the calling thread.
+  // The register's value in the calling thread.
   [[nodiscard]] std::uint64_t value() const;
 
   unsigned number = 0;
@@ -36,7 +36,7 @@ struct CallingConvention {
   std::vector<Register> scratch;  // A function may leave anything in these, and in the vectors.
   std::vector<Register> syscall_arguments;
   std::vector<Register> syscall_scratch;
-  unsigned pread_offset = 3;  // The argument that has it, or its lower half.
+  unsigned pread_offset = 3;  // The argument with pread's offset, or with its lower half.
 };
 
 [[nodiscard]] CallingConvention calling_convention();
@@ -50,22 +50,22 @@ using Lanes = boost::container::static_vector<Term, trace::vector_size>;
 // How one of QEMU's helpers changes the symbolic state.
 struct HelperModel {
   std::function<void(HelperCall&)> apply;
-  // How many bytes it uses at each pointer. It is skipped if they and its operands are concrete...
+  // The bytes used at each pointer. If they and all operands are concrete, `apply` is skipped.
   unsigned vector_size = 0;
-  // ...unless it also uses registers or memory.
+  // The helper also uses registers or memory, so `apply` is never skipped.
   bool uses_state = false;
 
-  // Instead of `apply`, for a helper that only computes its first vector from its others.
+  // Set instead of `apply` for a helper that only computes its first vector from the others.
   std::function<Lanes(VectorCall&)> lanes{};
-  // The operand, if any, that says how to move the others' lanes. It is usually concrete.
+  // The operand that says how a shuffle moves lanes, or 0. It is usually concrete.
   unsigned control = 0;
   // Its immediate is a gvec descriptor, which gives its sizes.
   bool has_descriptor = false;
-  // It copies its source, which is no operation and is followed even in a hot block.
+  // The helper only copies its source, so it is followed even in a block that has backed off.
   bool is_move = false;
 };
 
-// For any helper that is the CPU's own: one with no true model concretises what it writes.
+// The model of a CPU-specific helper. One without an exact model concretises what it writes.
 [[nodiscard]] HelperModel model_of_cpu_helper(std::string_view name);
 
 }  // namespace braid::runtime::tracer

@@ -1,4 +1,5 @@
-// One call of one of QEMU's helpers, as its model sees it.
+// One call of a helper, as its model sees it. A helper is a C function that QEMU calls from
+// translated code, and its model computes the same result on symbolic terms.
 //
 // A model runs before the helper, while the operands are intact. What it writes takes effect after
 // the helper, so not at all if that faults, and is then compared with what the helper wrote.
@@ -38,17 +39,17 @@ class HelperCall {
     return recorder_.terms().constant(value, width);
   }
 
-  // One of 32 bits can be read as 64.
+  // An operand as a term. A 32-bit operand may be read as 64 bits, and is then zero-extended.
   [[nodiscard]] Term operand(unsigned index, unsigned width) const;
   // An operand that is part of the instruction.
   [[nodiscard]] std::uint32_t immediate(unsigned index) const {
     return static_cast<std::uint32_t>(cpu_.operands[index].value);
   }
-  // An operand that is an address. If it is symbolic, the path fixes it.
+  // An operand that is an address. If it is symbolic, a constraint fixes it to its value.
   [[nodiscard]] Address address(unsigned index) const;
   void give(Term result, unsigned position = 0) { effects_.results[position] = result; }
 
-  // The vector at a pointer.
+  // The lanes of the vector that operand `index` points to.
   [[nodiscard]] Lanes read(unsigned index, unsigned lane_width) const;
 
   [[nodiscard]] Term lane(unsigned index, unsigned width, unsigned position) const {
@@ -69,7 +70,7 @@ class HelperCall {
   }
   void store(Address address, Term term) { effects_.stores.emplace_back(address, term); }
 
-  // For what has no model.
+  // These make a destination concrete, for effects that have no model.
   void overwrite(Address address, std::uint64_t size) {
     effects_.overwritten.emplace_back(address, size);
   }
@@ -85,17 +86,17 @@ class HelperCall {
   Site site_;
 };
 
-// Nothing for a helper that cannot touch the program's data.
+// Returns a helper's model, or nothing if the helper cannot touch the program's data.
 [[nodiscard]] std::optional<HelperModel> model_of_helper(std::string_view name);
 
-// What models share.
+// Utilities for writing models.
 
 using Combine = Term (*)(Term, Term);
 
-// By the name that QEMU's helpers have for it, such as "umax". Null if there is none.
+// The operation that QEMU's helpers call `name`, such as "umax", or null if there is none.
 [[nodiscard]] Combine combination(std::string_view name);
 
-// Of a gvec helper on up to 16 bytes that is too irregular for `HelperModel::lanes`.
+// The model of a gvec helper on up to 16 bytes that is too irregular for `HelperModel::lanes`.
 [[nodiscard]] HelperModel lane_by_lane(unsigned width,
                                        std::function<Term(HelperCall&, unsigned position)> lane);
 

@@ -29,7 +29,7 @@ std::vector<Uses> uses_of_each(std::span<const trace::Node> steps) {
   return all;
 }
 
-// The byte of the sources that a byte is a copy of, if there is one.
+// Returns the offset of the source byte that `byte` is a copy of, if it is one.
 std::optional<unsigned> origin_of(Term byte) {
   const trace::Node& step = byte.pool().node(byte.id());
   if (step.op == Op::input) return step.a;

@@ -1,4 +1,5 @@
-// What a vector helper computes, worked out once by running its model on placeholders.
+// A recipe says what a vector helper computes, as steps over the bytes of its sources. It is worked
+// out once for each form of the helper, by running the helper's model on placeholders.
 #pragma once
 
 #include <vector>
@@ -10,7 +11,7 @@ namespace braid::runtime::tracer {
 // All that a vector model may depend on. Its sources are operands 1 to 3.
 struct VectorForm {
   const HelperModel* model = nullptr;
-  unsigned size = 0;  // Of each source.
+  unsigned size = 0;  // The bytes in each source.
   std::uint32_t immediate = 0;
   bool knows_control = false;
   trace::VectorBytes control{};
@@ -36,7 +37,7 @@ struct Recipe {
   template <class T>
   using ForEachByte = std::array<T, trace::vector_size>;
 
-  // In `origins`, for a byte that is a constant.
+  // The origin of a result byte that is a constant.
   static constexpr std::uint8_t nowhere = trace::max_vector_sources * trace::vector_size;
 
   explicit Recipe(const VectorForm& form);
@@ -44,12 +45,12 @@ struct Recipe {
   trace::Recipe layout{};
   std::vector<trace::Node> steps;
 
-  // For each source: a bit for each of its bytes that a byte of the result depends on...
+  // For each source and byte of the result, a bit for each source byte that it depends on.
   std::array<ForEachByte<std::uint32_t>, trace::max_vector_sources> uses{};
-  // ...and where the last of all these bytes ends.
+  // For each source, one past the last byte that the result depends on.
   std::array<unsigned, trace::max_vector_sources> source_sizes{};
 
-  // If it only moves bytes: where each comes from, in the sources laid end to end.
+  // A shuffle only moves bytes. `origins` has each one's offset in the sources laid end to end.
   bool is_shuffle = true;
   ForEachByte<std::uint8_t> origins{};
 };

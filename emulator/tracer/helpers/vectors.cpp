@@ -5,10 +5,10 @@ namespace {
 
 using trace::vector_size;
 
-// A program can shuffle in any number of ways.
+// The cache needs a limit, because each value of a shuffle's control operand is a new recipe.
 constexpr std::size_t max_known_recipes = 1 << 12;
 
-// With a table in place of shifts, so that it is vectorised.
+// Returns a bit for each symbolic cell. A table replaces shifts so that the loop is vectorised.
 std::uint32_t symbolic_bytes(const trace::VectorCells& cells) {
   static constexpr auto bits = [] {
     std::array<std::uint32_t, vector_size> each{};
@@ -102,8 +102,8 @@ void Vectors::apply(TraceCpu& cpu, const Helper& helper, const VectorOperands& o
   const Recipe& recipe = known.recipe;
   std::optional<std::uint32_t> number;
   if (!recipe.is_shuffle || records_shuffles_) {
-    // Comparing the sources with their cells would cost more than all the rest. Without it, a stale
-    // cell can still spoil no path, since a condition that the input violates is left out.
+    // Checking the sources against their cells would cost more than all the rest, so it is usually
+    // skipped. A stale cell cannot spoil the path, which omits conditions that the input violates.
     static constexpr decltype(recipe.source_sizes) nothing{};
     number = recorder_.append_vector(
         publish(known), std::span(operands.cells).first(operands.source_count), &cpu.operands[1],

@@ -9,7 +9,7 @@
 
 namespace braid::runtime::tracer {
 
-// Of a helper that is about to be called: a destination, its sources, and perhaps an immediate.
+// The operands of a vector helper: a destination, its sources, and perhaps an immediate.
 struct VectorOperands {
   void take(ShadowMemory& memory, const TraceCpu& cpu, const Helper& helper);
 
@@ -18,9 +18,9 @@ struct VectorOperands {
   Address destination = 0;
   unsigned source_count = 0;
   std::uint32_t immediate = 0;
-  unsigned size = 0;     // What it computes...
-  unsigned written = 0;  // ...and that with the zeros after it.
-  // The last is concrete, and stands for Recipe::nowhere.
+  unsigned size = 0;     // The bytes that the helper computes.
+  unsigned written = 0;  // `size`, plus the bytes that it clears.
+  // The sources' cells. The extra last row is concrete, and stands for Recipe::nowhere.
   std::array<trace::VectorCells, trace::max_vector_sources + 1> cells;
   std::array<std::uint32_t, trace::max_vector_sources> symbolic{};  // A bit for each byte.
 };
@@ -31,13 +31,13 @@ class Vectors {
 
   void start_run(bool records_shuffles);
 
-  // They last until the next call.
+  // Reads a helper's operands. The result is valid until the next call.
   [[nodiscard]] const VectorOperands& operands_of(const TraceCpu& cpu, const Helper& helper) {
     operands_.take(recorder_.memory(), cpu, helper);
     return operands_;
   }
 
-  // Before and after the helper, which cannot fault.
+  // `apply` runs before the helper and `finish` after it. A vector helper cannot fault.
   void apply(TraceCpu& cpu, const Helper& helper, const VectorOperands& operands);
   void finish(const TraceCpu& cpu);
 
@@ -48,11 +48,11 @@ class Vectors {
     explicit Known(const VectorForm& form) : recipe(form) {}
 
     Recipe recipe;
-    std::uint64_t run = 0;     // The last that has put it in the pool...
-    std::uint32_t number = 0;  // ...and where.
+    std::uint64_t run = 0;     // The last run that put the recipe in the shared pool.
+    std::uint32_t number = 0;  // Its position in that pool.
   };
 
-  // The recipe for a form without a control operand.
+  // A slot of a small cache of recipes, for forms without a control operand.
   struct Recent {
     const HelperModel* model = nullptr;
     std::uint32_t immediate = 0;
@@ -70,7 +70,7 @@ class Vectors {
 
   trace::Pools& shared_;
   Recorder& recorder_;
-  std::unordered_map<VectorForm, Known, Hash> known_;  // They outlast the run.
+  std::unordered_map<VectorForm, Known, Hash> known_;  // Kept from run to run.
   std::array<Recent, 256> recent_;
   VectorOperands operands_;
   bool records_shuffles_ = false;

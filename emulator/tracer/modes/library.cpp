@@ -9,11 +9,11 @@ namespace {
 constexpr std::uint64_t unbounded = ~std::uint64_t{0};
 constexpr std::uint64_t word_size = 8;
 
-// In positions past the deciding one. A symbolic byte may be looked for in a whole alphabet.
+// How far a model looks past the deciding byte. A symbolic byte may be sought in a whole alphabet.
 constexpr unsigned look_ahead = 64;
 constexpr unsigned alphabet_look_ahead = 256;
 
-// Conditions beyond these are taken as they are in this run.
+// A model's conditions beyond this many are concretised.
 constexpr std::size_t max_conditions = 1024;
 
 // Memory that a function is given, as far as it can be read.
@@ -64,7 +64,7 @@ class FirstThatHolds {
  public:
   FirstThatHolds(Recorder& recorder, unsigned patience) : recorder_(recorder), left_(patience) {}
 
-  // Whether it is worth going on.
+  // Whether more conditions are wanted.
   [[nodiscard]] bool open() const { return left_ > 0; }
 
   void add(Term condition, Term result) {
@@ -96,7 +96,7 @@ Term number(const LibraryCall& call, std::uint64_t value) {
   return call.recorder.terms().constant(value, 8 * bridge_word_size);
 }
 
-// A word at a time, so that equality is a conjunction of a few wide comparisons.
+// Compares a word at a time, so that equality is a conjunction of a few wide comparisons.
 Prediction compare(const LibraryCall& call, std::uint64_t limit, bool as_strings) {
   Buffer a(call, 0);
   Buffer b(call, 1);
@@ -185,7 +185,7 @@ Prediction copy(const LibraryCall& call) {
   return {};
 }
 
-// Fixing the length is also what proposes shorter and longer strings.
+// Fixing the length makes a query, whose answers are shorter and longer strings.
 Prediction copy_string(const LibraryCall& call, std::optional<std::uint64_t> padded_size) {
   const Address to = call.fixed(call.arguments[0]);
   Buffer from(call, 1);
@@ -202,7 +202,7 @@ Prediction fill(const LibraryCall& call) {
   const Term byte = bits(call.arguments[1], 0, 8);
   call.recorder.memory().clear(to, size);
   if (!byte.symbolic()) return {};
-  // As many as a 1 MiB input could make symbolic by other means.
+  // This is as many bytes as an input of 1 MiB could make symbolic by other means.
   constexpr std::uint64_t most_bytes = 1 << 20;
   if (size > most_bytes) call.recorder.concretised("long string");
   for (std::uint64_t at = 0; at < std::min(size, most_bytes); ++at) {

@@ -1,5 +1,5 @@
-// The library functions that change the analysis mode (section 3.3 of the paper), and the models
-// that stand in for those which run concretely.
+// The library functions that change the analysis mode (section 3.3 of the Fuzzolic paper), and
+// their models. Mode A is not instrumented, mode B tracks data, and mode C also makes queries.
 #pragma once
 
 #include <braid/emulator/tracer/recorder.hpp>
@@ -12,7 +12,7 @@ struct LibraryCall {
   Site site;
   std::array<Term, 3> arguments;
 
-  // The value of a pointer or a size. If it is symbolic, the path fixes it.
+  // The value of a pointer or a size. If it is symbolic, a constraint fixes it to that value.
   [[nodiscard]] std::uint64_t fixed(Term term) const {
     recorder.query(trace::QueryKind::address, term, site);
     return term.value;
@@ -22,19 +22,19 @@ struct LibraryCall {
 // What a model says that its function will return.
 struct Prediction {
   Term value{};  // For a comparison: whether the operands are equal.
-  // Only for a comparison. How far from zero its result is, only the library knows.
+  // For a comparison: whether the first operand is less. The result's magnitude is not modelled.
   std::optional<Term> less{};
 
-  // The whole register, once it is known to hold `real`.
+  // Returns the term for the whole result register, given the value that the function returned.
   [[nodiscard]] Term result(Term real) const;
 };
 
 struct Function {
   enum class Kind : std::uint8_t {
-    modelled,   // Mode A.
-    output,     // Mode A too: it changes nothing that the program reads.
+    modelled,   // Mode A, with a model for its effects.
+    output,     // Mode A with no model: it changes nothing that the program reads.
     quiet,      // Mode B.
-    allocator,  // Mode B, with concrete arguments: or every later pointer would be symbolic.
+    allocator,  // Mode B with concrete arguments, or every later pointer would be symbolic.
   };
 
   Kind kind = Kind::quiet;

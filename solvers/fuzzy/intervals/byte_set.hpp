@@ -1,4 +1,4 @@
-// The values that one input byte may take. Exact, where an interval could not leave out a value.
+// The exact set of values that one input byte may take. Unlike an interval, it can have gaps.
 #pragma once
 
 #include <array>

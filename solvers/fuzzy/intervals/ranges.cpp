@@ -7,8 +7,8 @@
 namespace braid::solvers {
 namespace {
 
-// A term can be narrowed once for each way down to it, so the steps need a bound. A condition
-// is narrowed only once, so each gets these steps anew.
+// A shared term can be narrowed once for each route to it, so the steps need a bound. The count
+// restarts at each one-bit term, which can be narrowed only once.
 constexpr unsigned max_narrowing_steps = 1024;
 
 }  // namespace
@@ -47,7 +47,7 @@ WrappedInterval Ranges::compute(Expr e) {
           ? *proven
           : WrappedInterval{0, ones(e.significant_bits()) & ~ones(e.low_zeros()), e.width()};
   if (e.is(Op::input) || known.is_single()) return known;
-  // They are disjoint only if a supposition is false, and then any range is sound.
+  // The two ranges are disjoint only if a supposed goal is impossible, and then any range is sound.
   return detail::forward(e.operation(), operands_of(e)).intersect(known).value_or(known);
 }
 

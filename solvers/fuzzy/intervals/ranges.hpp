@@ -14,11 +14,11 @@ namespace braid::solvers {
 
 class Ranges {
  public:
-  // Learns from the path. Not to be called while anything is supposed.
+  // Narrows the ranges for good by a constraint of the path. No goal may be supposed at the time.
   void assume(Expr condition) { narrow(condition, WrappedInterval::of(1, 1), true); }
   void assume(Expr input, const ByteSet& values);
 
-  // Learns from a goal, until `forget`. Returns false if it contradicts what is known.
+  // Narrows the ranges by a goal, until `forget`. Returns false if the goal contradicts them.
   [[nodiscard]] bool suppose(Expr condition) {
     return narrow(condition, WrappedInterval::of(1, 1), false);
   }

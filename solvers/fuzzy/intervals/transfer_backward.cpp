@@ -40,7 +40,7 @@ Narrowed compared(Op op, bool is_left, const Interval& other, bool holds) {
   return biased ? Narrowed{biased->biased()} : std::nullopt;
 }
 
-// A bound on some bits bounds the whole value only if the bits above them are fixed.
+// A bound on extracted bits bounds the whole value only if the bits above them are fixed.
 Narrowed extracted(Operation operation, const Interval& whole, const Interval& result) {
   const unsigned low_bit = operation.low_bit;
   const Value above = whole.min() & ~ones(low_bit + operation.width);

@@ -27,7 +27,7 @@ class WrappedInterval {
   [[nodiscard]] unsigned width() const { return width_; }
   [[nodiscard]] Value first() const { return first_; }
   [[nodiscard]] Value last() const { return (first_ + span_) & ones(width_); }
-  // One less than the number of values, which might not fit.
+  // One less than the number of values, since that number itself might not fit in a Value.
   [[nodiscard]] Value span() const { return span_; }
 
   [[nodiscard]] bool is_full() const { return span_ == ones(width_); }
@@ -37,7 +37,7 @@ class WrappedInterval {
   }
   [[nodiscard]] bool covers(const WrappedInterval& inner) const;
 
-  // As unsigned numbers.
+  // These three treat the members as unsigned numbers.
   [[nodiscard]] bool wraps() const { return last() < first_; }
   [[nodiscard]] Value min() const { return wraps() ? 0 : first_; }
   [[nodiscard]] Value max() const { return wraps() ? ones(width_) : last(); }
@@ -50,7 +50,7 @@ class WrappedInterval {
   // The shortest arc that covers both.
   [[nodiscard]] WrappedInterval hull(const WrappedInterval& other) const;
 
-  // Where the members go under each operation.
+  // Each of these returns an interval that covers the results of the operation on all members.
   [[nodiscard]] WrappedInterval operator+(const WrappedInterval& other) const;
   [[nodiscard]] WrappedInterval operator-(const WrappedInterval& other) const {
     return *this + -other;

@@ -16,7 +16,7 @@ namespace {
 constexpr std::uint64_t max_combinations = 2048;
 constexpr std::uint64_t max_group_values = 512;
 
-// The sweep takes on three bytes' worth. The default budget ends it after two and a bit.
+// The sweep enumerates up to three bytes. The default budget ends it a little after two.
 constexpr std::uint64_t max_swept = 1 << 24;
 
 // As many of the free bytes, least constrained first, as have `limit` combinations between them.

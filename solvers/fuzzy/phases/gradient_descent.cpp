@@ -11,7 +11,7 @@
 namespace braid::solvers::phases {
 namespace {
 
-// Each round starts from new slopes. Few help: a linear distance is gone after the first.
+// Each round measures new slopes. Few rounds are needed, as the first solves a linear distance.
 constexpr unsigned max_rounds = 4;
 
 // Reading a value from a trial takes about as long as this many evaluations in a batch.

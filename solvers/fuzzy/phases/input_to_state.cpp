@@ -1,5 +1,5 @@
-// Where an input group is compared with something, copies that something into the group. Its two
-// neighbours serve the strict comparisons and `!=`.
+// Where an input group is compared with another value, copies that value into the group. It also
+// tries one more and one less, for the strict comparisons and `!=`.
 #include <braid/solvers/fuzzy/phases.hpp>
 #include <braid/solvers/fuzzy/search.hpp>
 
@@ -14,7 +14,7 @@ void input_to_state(Search& search) {
     for (const Value variant : {value, value + step, value - step}) search.propose(group, variant);
   }
   if (relations.size() < 2) return;
-  // All at once, which is what a `memcmp` of several words needs.
+  // Sets all the groups at once, which is what a `memcmp` of several words needs.
   for (const auto& [group, other] : relations) search.set(group, search.value(other));
   search.submit();
 }

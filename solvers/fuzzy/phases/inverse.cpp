@@ -16,7 +16,7 @@ Value factor(const Equation& equation, const WrappedInterval& range) {
   const unsigned twos = trailing_zeros(other);
   const Value exact =
       (result >> twos) * modular_inverse(other >> twos) & ones(operation.width - twos);
-  // If the modular solution is out of reach, the product is not meant to wrap.
+  // If the modular solution is outside the range, assume that the product does not wrap.
   return range.contains(exact) && trailing_zeros(result) >= twos ? exact : result / other;
 }
 

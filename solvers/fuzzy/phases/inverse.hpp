@@ -14,8 +14,8 @@ struct Equation {
   Value result;
 };
 
-// An exact solution where one exists; for a divisor of a signed division, usually. It keeps what it
-// can of the present value, and prefers one in `range`. Otherwise a value that comes close.
+// Returns an exact solution if there is one (not always, for the divisor of a signed division), and
+// otherwise a close value. It keeps what it can of `current`, and prefers a value in `range`.
 [[nodiscard]] Value invert(const Equation& equation, const WrappedInterval& range);
 
 }  // namespace braid::solvers::detail

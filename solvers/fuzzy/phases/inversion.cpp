@@ -14,7 +14,7 @@
 namespace braid::solvers::phases {
 namespace {
 
-// Walks are judged after the first few too, since these mostly succeed.
+// The candidates are checked after this many walks, without a full batch, as these mostly succeed.
 constexpr unsigned first_walks = 4;
 constexpr unsigned max_walks = 32;
 
@@ -145,7 +145,7 @@ class Walker {
     }
   }
 
-  // A table knows it exactly, where the range of an `ite` covers arms that the byte rules out.
+  // The least value of `e`. A byte table gives it exactly, while a range may cover impossible arms.
   Value least(Expr e) {
     const Expr inner = e.is(Op::zero_extend) || e.is(Op::sign_extend) ? e[0] : e;
     const ByteTable* table = is_opaque(inner) ? search_.table_of(e) : nullptr;
@@ -163,7 +163,7 @@ class Walker {
     return divisor;
   }
 
-  // Whether inverting one operand at a time might not do.
+  // Whether inverting one operand at a time may fail, because several operands vary.
   static bool is_opaque(Expr e) {
     return e.is(Op::ite) || (e.arity() == 2 && !e[0].is_constant() && !e[1].is_constant());
   }
@@ -177,7 +177,7 @@ class Walker {
                           search_.range(e[i]));
   }
 
-  // A value for side `i` that gives the comparison its outcome: the nearest, or one further in.
+  // A value for side `i` that gives the comparison this outcome: the nearest, or a random one.
   Value comparand(Expr e, unsigned i, Value outcome) {
     const unsigned width = e[i].width();
     detail::OperandRanges sides;

@@ -87,7 +87,7 @@ void havoc(Search& search) {
     for (std::size_t k = 0; k < stack; ++k) {
       const InputGroup& group = groups[search.random(groups.size())];
       const Value value = random_mutation(search, search.get(group), group.width());
-      // One forbidden byte would waste the whole stack, so it keeps its old value.
+      // A forbidden value would waste the whole stack, so such a byte keeps its old value.
       for (const auto [byte, shift] : group.members) {
         const auto part = static_cast<std::uint8_t>(value >> shift);
         if (search.allowed(byte).contains(part)) search.set(byte, part);

@@ -25,7 +25,7 @@ std::array<std::int64_t, 2> names_of_end(std::size_t end, std::size_t input_size
   return {static_cast<std::int64_t>(end), static_cast<std::int64_t>(end - input_size)};
 }
 
-// It keeps its width if it can, and its case.
+// Replaces a numeral, keeping its letter case and, if the new value fits, its width.
 Patch numeral_repair(ByteView input, std::size_t begin, std::size_t end, Bytes digits) {
   while (end - begin < digits.size() && begin > 0 && input[begin - 1] == '0') --begin;
   if (digits.size() < end - begin) digits.insert(digits.begin(), end - begin - digits.size(), '0');

@@ -1,5 +1,5 @@
-// A place where the target compares a field of its input with something that it has computed from
-// many other bytes. How it computes does not matter: the log holds the result.
+// A checksum is a site where the target compares a field of its input (the stored value) with a
+// value computed from many other bytes. The algorithm does not matter, as the log holds its result.
 #pragma once
 
 #include <bit>
@@ -12,7 +12,7 @@
 
 namespace braid::operands {
 
-// One execution of that comparison. Both values are in the form that the input has.
+// One execution of a checksum's comparison. Both values are encoded as they would be in the input.
 struct Check {
   Bytes stored;
   Bytes computed;
@@ -33,9 +33,9 @@ struct Checksum {
   std::size_t size = 0;
   std::endian order = std::endian::little;
   unsigned base = 0;
-  // Where it has lately ended: from the start of the input, or if not above 0, from its end.
+  // Recent end offsets of the stored value. One that is 0 or negative counts from the input's end.
   std::vector<std::int64_t> ends{};
-  std::uint64_t inspected = 0;  // Inputs.
+  std::uint64_t inspected = 0;  // How many inputs have been checked for it.
   std::uint64_t mended = 0;
   std::uint64_t failures = 0;
 

@@ -74,7 +74,7 @@ bool Checksums::repair_first_failure(Bytes& input, Log& latest, const ValidCheck
     for (const Patch& repair : repairs) {
       Bytes repaired = repair.applied_to(input);
       latest = log(repaired);
-      // The check is not even reached if the field lies within an outer checksum, which is next.
+      // If an outer checksum covers the field, this check is no longer reached. That one is next.
       const std::vector<Check> now = checksum.checks_in(latest);
       if (failed < now.size() && !now[failed].passes()) continue;
       checksum.remember(repair, input.size());

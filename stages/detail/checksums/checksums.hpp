@@ -13,8 +13,8 @@
 
 namespace braid::operands {
 
-// For each checksum, how many of its checks are repaired in the mutants of an entry: those before
-// the first that the entry itself fails. So no repair ever changes the entry.
+// For each checksum, how many checks an entry passes before the first that it fails. Only those are
+// repaired in the entry's mutants, so no repair ever changes the entry itself.
 struct ValidChecks {
   static constexpr std::string_view name = "guarded";
   static constexpr std::uint32_t all = std::numeric_limits<std::uint32_t>::max();
@@ -33,9 +33,9 @@ class Checksums {
   [[nodiscard]] bool needs_calls() const;
   void add(Checksum checksum);
 
-  // Runs an entry, and then tries once to repair whatever it fails.
+  // Runs an entry to find its valid checks. If it fails any, also runs a repaired copy.
   [[nodiscard]] ValidChecks survey(const Bytes& entry, const Logger& log);
-  // Those that an entry passes, and that are still being repaired.
+  // The checksums that an entry passes and that have not been given up.
   [[nodiscard]] std::size_t count_valid(const ValidChecks& valid) const {
     return valid_sites(valid).size();
   }
@@ -51,7 +51,7 @@ class Checksums {
   void persist(Archive& archive) { archive(known_, recognised_); }
 
  private:
-  // Returns whether it has repaired a check. `latest` stays the run of `input`.
+  // Returns whether it repaired a check. Either way, `latest` is left as the log of `input`.
   bool repair_first_failure(Bytes& input, Log& latest, const ValidChecks& valid, const Logger& log);
 
   std::vector<Checksum> known_;
@@ -59,14 +59,14 @@ class Checksums {
   std::uint64_t repairs_ = 0;
 };
 
-// What is known of an entry without further runs.
+// The logs of an entry and of its coloured copy, which InputToState has already made.
 struct ColouredRuns {
   Traced plain;
   Traced coloured;
-  std::span<const CallOperands> calls;  // Of the coloured input.
+  std::span<const CallOperands> calls;  // The coloured run's calls.
 };
 
-// Picks the comparisons that look like checksums, and adds those that a few runs bear out.
+// Picks the comparisons that look like checksums, and adds those that a few more runs confirm.
 void recognise_checksums(const ColouredRuns& runs, Checksums& checksums, const Runner& runner,
                          Random& random);
 

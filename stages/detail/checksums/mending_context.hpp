@@ -40,7 +40,7 @@ class MendingContext : public Context<Engine> {
     }
   }
 
-  // The comparisons that are repaired in what is made from the current entry.
+  // The sites of the checksum comparisons that pass in every input made from the current entry.
   [[nodiscard]] std::vector<CodeLocation> mended_sites() {
     return checksums().size() == 0 ? std::vector<CodeLocation>{}
                                    : checksums().valid_sites(valid_checks());

@@ -13,12 +13,12 @@
 namespace braid::operands {
 namespace {
 
-// More than a number has, such as a length that another one must match.
+// A checksum must depend on more bytes than an ordinary number has, such as a length field.
 constexpr std::size_t fewest_summed_bytes = 5;
 constexpr std::size_t max_runs = 48;
 constexpr std::size_t shortest_digest = 4;
 
-// A guess at a checksum, from one execution of its site.
+// A possible checksum, guessed from one execution of its site.
 struct Candidate {
   Checksum checksum;
   std::size_t occurrence;
@@ -32,7 +32,7 @@ class CandidateTest {
       : candidate_(candidate), runner_(runner), random_(random) {}
 
   bool confirms() {
-    // A check that passes is spoilt instead. Either way, only the stored side may change.
+    // Changing the stored value must flip the check, and must leave the computed value as it was.
     Check swapped = candidate_.check;
     if (swapped.passes()) swapped.computed.back() = swapped.computed.back() == '1' ? '2' : '1';
     for (const Patch& repair : candidate_.checksum.repairs(candidate_.input, swapped)) {
@@ -71,7 +71,7 @@ class CandidateTest {
            fewest_summed_bytes;
   }
 
-  // The call may be one of memcpy, and the block a copy of the input. A digest changes all over.
+  // One input byte changes most of a digest, but only one byte of a block passed to memcpy.
   [[nodiscard]] bool differs(const Bytes& computed) const {
     const Bytes& before = candidate_.check.computed;
     if (candidate_.checksum.form != Checksum::Form::block || computed.size() != before.size()) {
@@ -86,8 +86,8 @@ class CandidateTest {
   Random& random_;
 };
 
-// Either the check fails, and colourisation has changed what was computed, or it passes with a
-// value that is no small number.
+// A comparison is a candidate if it fails and colourisation changed the computed side, or if it
+// passes with a value above 255.
 std::vector<Candidate> candidates_in_comparison(const Aligned& pair, const ColouredRuns& runs,
                                                 const FieldFinder& fields,
                                                 const NumeralIndex& numerals) {
@@ -121,14 +121,14 @@ std::vector<Candidate> candidates_in_comparison(const Aligned& pair, const Colou
   return candidates;
 }
 
-// Most calls that take a stretch of the input are given a structure or a blank buffer with it.
+// A digest looks random, unlike the structures and blank buffers that most calls are given.
 bool looks_random(const Bytes& block) {
   const std::unordered_set<std::uint8_t> values(block.begin(), block.end());
   return values.size() >= std::min<std::size_t>(block.size(), 16) / 2 &&
          std::ranges::count(block, 0) <= 1 + std::ssize(block) / 16;
 }
 
-// Then it is what an earlier call has copied.
+// A block that shares bytes with the input is a copy made by an earlier call, not a digest.
 bool shares_a_stretch(ByteView block, ByteView input) {
   for (; block.size() >= shortest_digest; block = block.subspan(shortest_digest)) {
     if (!std::ranges::search(input, block.first(shortest_digest)).empty()) return true;
@@ -140,7 +140,7 @@ std::vector<Candidate> candidates_in_call(const CallOperands& call, ByteView inp
   if (call.left.constant || call.right.constant) return {};
   std::vector<Candidate> candidates;
   for (const bool stored_is_left : {true, false}) {
-    // That of memcmp, or else of a digest that has been printed for strcmp.
+    // The size is memcmp's third argument, or else the length of a digest printed for strcmp.
     const std::size_t size = call.third_argument - 1 < CallOperands::capacity
                                  ? call.third_argument
                                  : text_in(stored_is_left ? call.right : call.left).size();

@@ -1,7 +1,7 @@
-// What solving may cost in a fuzzer whose other techniques could use the time.
+// The limits of a frugal SolverStage, which leaves time for a fuzzer's other techniques.
 //
-// A trace's allowance grows with the campaign, so that no one trace holds it up. One query can cost
-// Z3 as much as a thousand cost Fuzzy-SAT, so Z3 lives on a share of what the rest has cost.
+// A trace's budget is a fraction of the campaign's cost so far, so no trace stalls it. Z3 gets only
+// a share of all solving, because one query can cost it as much as a thousand cost Fuzzy-SAT.
 #pragma once
 
 #include <algorithm>
@@ -17,8 +17,8 @@ class FrugalPolicy {
     return std::clamp(campaign_cost / 64, smallest_budget, SolverBudget::largest);
   }
 
-  // Z3's resource limit for the next query, which is 0 if it is not to be asked. When no other
-  // entry is waiting, it need not save for one.
+  // Returns Z3's resource limit for the next query, or 0 if Z3 is to be skipped. Z3 may exceed its
+  // share when no entry is waiting for its first trace.
   [[nodiscard]] std::uint32_t z3_limit(const SolverBudget& trace, Work campaign_cost,
                                        bool entries_wait) const {
     const bool overdrawn = spent_on_z3_ + trace.spent_on_z3() > z3_advance + spent_ / z3_share;
@@ -35,7 +35,7 @@ class FrugalPolicy {
  private:
   static constexpr Work smallest_budget = 50 * work_per_millisecond;
   static constexpr Work z3_advance = 100 * work_per_millisecond;
-  static constexpr Work z3_share = 8;  // One part in this many.
+  static constexpr Work z3_share = 8;  // Z3 gets an eighth of all solving.
 
   Work spent_ = 0;
   Work spent_on_z3_ = 0;

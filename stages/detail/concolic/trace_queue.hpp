@@ -1,8 +1,8 @@
-// What the concolic stages keep for a corpus entry: whether it has been traced, and the inputs
-// derived from it that are to be traced when no entry is waiting.
+// The concolic stages' data for one corpus entry: whether the entry has been traced, and a queue of
+// inputs derived from it, which are traced once every entry has had its first trace.
 //
-// An answer that reaches no new edge may still be a step on the way: one more digit of a number
-// that the C library parses, one more round of a loop. Such an answer is a lead.
+// The queue holds answers that reached no new edge. Such an answer may still be a step towards one,
+// such as one more digit of a number that the C library parses, or one more round of a loop.
 #pragma once
 
 #include <array>
@@ -23,9 +23,9 @@ class TraceQueue {
   bool lengthened = false;
   bool claimed_elsewhere = false;
 
-  // `entry` is the input of the entry that they belong to. There is room for a few hundred.
+  // `entry` is the corpus entry's input. The request is dropped if a few hundred already wait.
   void push(ByteView entry, const TraceRequest& request);
-  // The oldest of the shallowest.
+  // Removes and returns the oldest request of the lowest depth.
   [[nodiscard]] std::optional<TraceRequest> pop(ByteView entry);
 
   [[nodiscard]] bool empty() const { return by_depth_[0].empty() && by_depth_[1].empty(); }
@@ -40,7 +40,7 @@ class TraceQueue {
     bool optimistic;
   };
 
-  std::array<std::vector<Difference>, 2> by_depth_;  // From Depth::new_conditions.
+  std::array<std::vector<Difference>, 2> by_depth_;  // new_conditions, then new_paths.
 };
 
 }  // namespace braid::concolic

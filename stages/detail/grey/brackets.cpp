@@ -28,13 +28,13 @@ std::vector<Point> points_on(Scale scale) {
 
 Wide slope(Point from, Point to) { return (to.distance - from.distance) / (to.value - from.value); }
 
-// An estimate: the last slope is carried on, doubled in case the curve bends upwards.
+// Estimates the next point from the last slope, doubled in case the curve bends upwards.
 Point step_after(Point previous, Point last) {
   return {last.value + 1, last.distance + 2 * slope(previous, last)};
 }
 
-// What lies past 0xff in the top byte, where the lower bytes can still go. A signed field goes on
-// to 0.
+// Estimates a point past 0xff in the field's top byte, since its lower bytes can still grow. A
+// signed field wraps to 0 there.
 Point beyond(std::span<const Point> points) {
   const Wide onwards = step_after(points[points.size() - 2], points.back()).distance;
   return {byte_values,
@@ -58,7 +58,7 @@ std::optional<Bracket> bracket_on(Scale scale, bool look_beyond) {
   return std::nullopt;
 }
 
-// Follows the samples while they near the target ever faster, and then goes on value by value.
+// Follows the samples while they approach the target ever faster, then probes value by value.
 std::optional<Bracket> walk_on(const Problem& problem, Scale scale) {
   const std::vector<Point> points = points_on(scale);
   std::size_t next = 1;

@@ -12,7 +12,7 @@ namespace braid::grey {
 
 inline constexpr std::uint64_t byte_values = 256;
 
-// How far an operand is past the target, in the order in which it grows with the field.
+// One reading of the operands: signed or not, and rising (`sign` is 1) or falling with the field.
 struct Scale {
   const Condition* condition;
   bool is_signed;
@@ -29,18 +29,18 @@ struct Point {
   Wide distance;
 };
 
-// The target lies between two values of the field: `low` falls short, and `high` does not.
+// Two values of the field: the operand is short of the target at `low`, and not at `high`.
 struct Bracket {
   Scale scale;
   Point low;
   Point high;
 };
 
-// Up to `count` crossings that the samples show, the surest first.
+// Returns up to `count` brackets between neighbouring samples, the most certain first.
 [[nodiscard]] std::vector<Bracket> sampled_brackets(const Condition& condition, std::size_t count);
 
-// A crossing that the samples miss, because the curve overflows or the field changes its sign
-// before the next one. It takes a few probes, and `high` may be an estimate.
+// Finds a bracket that the samples miss, because the operand overflows or the field changes sign
+// between two of them. It takes a few probes, and `high` may be an estimate.
 [[nodiscard]] std::optional<Bracket> hidden_bracket(const Problem& problem);
 
 }  // namespace braid::grey

@@ -1,5 +1,5 @@
-// One execution of a comparison that depends on the byte under the cursor, seen as a function from
-// that byte to an operand which should meet a target.
+// A condition is one execution of a comparison that depends on the byte under the cursor. Its
+// operand is the side that varies with that byte, and its target is the value of the other side.
 #pragma once
 
 #include <cstdint>
@@ -35,17 +35,17 @@ struct Condition {
   std::uint64_t target = 0;
   bool right_varies = false;      // The operand is on the right, and the target on the left.
   bool on_path = false;           // The seed itself gets here.
-  std::vector<Sample> samples{};  // By value.
+  std::vector<Sample> samples{};  // Sorted by the byte's value.
 
-  // Measured from the other side, so that it equals the target just when the two sides are equal.
-  // Where both sides vary, the target is 0 and this is their difference.
+  // Returns the operand in another run, adjusted so that it equals the target exactly when the two
+  // sides are equal. If both sides vary, the target is 0 and the operand is their difference.
   [[nodiscard]] std::uint64_t operand_of(const Comparison& seen) const {
     return ((right_varies ? seen.right - seen.left : seen.left - seen.right) + target) &
            mask_of(width);
   }
 };
 
-// A condition to be solved, and the means to.
+// A condition to be solved, with the seed and a way to run the target.
 struct Problem {
   const Condition& condition;
   ByteView seed;

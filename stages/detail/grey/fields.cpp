@@ -15,7 +15,7 @@ class FieldSearch {
 
   std::optional<Assignment> attempt(Direction direction, std::size_t size, bool most_significant) {
     const auto field = field_from(problem_.cursor.offset, direction, size, most_significant);
-    // The line is in units of the byte, and the field counts in units of its lowest.
+    // The line's slope is per unit of the cursor's byte. This converts it to units of the field.
     const Wide weight = most_significant ? Wide{1} << 8 * (size - 1) : 1;
     if (!field || line_.rise % weight != 0) return std::nullopt;
     Line line = line_;
@@ -41,7 +41,7 @@ class FieldSearch {
   }
 
  private:
-  // A small number gives the same bytes in fields of many sizes.
+  // A small number gives the same input in fields of several sizes, and one probe is enough.
   bool is_untried(ByteView input) {
     while (input.size() > origin_.size() && input.back() == 0)
       input = input.first(input.size() - 1);

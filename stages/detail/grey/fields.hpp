@@ -1,5 +1,5 @@
-// Input field recognition (section III-F2): a line tells how one byte moves the operand, but its
-// solution may need more than a byte. The field is found by trying each that could hold it.
+// Input field recognition (section III-F2). A line tells how one byte moves the operand, but the
+// solution may need more bytes than one. So each field that could contain the byte is tried.
 #pragma once
 
 #include <optional>

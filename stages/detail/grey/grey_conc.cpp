@@ -57,8 +57,8 @@ class GreyConc::Turn {
     own_ = traces_.keep(runner_.trace(input_).trace);
   }
 
-  // Algorithm 1, behind two scouts: most bytes affect nothing, or nothing that is still of
-  // interest.
+  // Algorithm 1 for one byte. Two scout runs come first, because most bytes affect no comparison
+  // that is still worth solving.
   void visit(Cursor cursor) {
     const std::size_t offset = cursor.offset;
     const std::optional<ByteInterval> interval = seed_.constraint.at(offset);
@@ -103,7 +103,7 @@ class GreyConc::Turn {
           });
   }
 
-  // One condition for each goal that the back-off admits. It is asked once for each byte.
+  // Returns one condition for each goal that the back-off admits, asking once per goal and byte.
   std::vector<Condition> wanted_conditions(std::span<const Spawned> executions,
                                            std::size_t smallest_group) {
     std::unordered_set<std::uint64_t> taken;
@@ -137,7 +137,7 @@ class GreyConc::Turn {
     path.conjoin(found.seed_constraint);
   }
 
-  // A child starts where it differs from its parent, with what is known of the path so far.
+  // If the run added an entry, starts its cursors at the changed byte, with the path so far.
   static void init_child(const Runner::Result& result, const Bytes& input, std::size_t offset,
                          const PathConstraint& path) {
     if (result.child == nullptr) return;
@@ -145,7 +145,7 @@ class GreyConc::Turn {
     result.child->constraint.relax_for(input);
   }
 
-  // Unread bytes come in stretches, so ever longer ones are tested with one run each.
+  // Bytes without effect come in runs, so this tests ever longer ranges with one execution each.
   void skip_inert_bytes(Direction direction) {
     Cursors& cursors = seed_.cursors;
     bool growing = true;
@@ -174,7 +174,7 @@ class GreyConc::Turn {
   const Runner& runner_;
   Random& random_;
   Trace own_;
-  std::unordered_map<std::uint64_t, bool> admitted_;  // By goal, for the byte being visited.
+  std::unordered_map<std::uint64_t, bool> admitted_;  // The back-off's verdicts for this byte.
 };
 
 void GreyConc::declare(Declarations& declarations) {

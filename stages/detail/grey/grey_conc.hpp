@@ -1,5 +1,5 @@
-// GreyConc (Algorithm 1), and the loop that moves it over a seed's bytes. Plain code: it reaches
-// the target only through a Runner.
+// GreyConc (Algorithm 1 of the Eclipser paper), and the loop that moves it over a seed's bytes. It
+// runs the target only through a Runner, so it needs no templates.
 #pragma once
 
 #include <cstdint>
@@ -20,7 +20,7 @@ struct Runner {
   struct Result {
     Trace trace;             // Valid until the next run.
     bool cut_short = false;  // The log overflowed, or the run timed out.
-    Seed* child = nullptr;   // If the corpus kept the input.
+    Seed* child = nullptr;   // The new entry's data, if the corpus kept the input.
   };
 
   std::function<Result(const Bytes&)> run;

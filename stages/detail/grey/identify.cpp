@@ -57,8 +57,8 @@ std::optional<Condition> condition_at(const Branch& branch) {
   return condition;
 }
 
-// The result of strcmp is tested against zero whatever the string, so there the goal is named by
-// the byte that would make it so.
+// The result of strcmp is compared with zero for every string. So when the target is zero, the
+// goal's value is the byte that would make the operand zero.
 Goal goal_of(const Condition& condition, const Branch& branch) {
   if (condition.target != 0) return {condition.site, condition.target};
   const std::uint64_t wanted = branch.members.front()->value - condition.operand_of(branch.first());

@@ -1,7 +1,7 @@
 // Identify (section III-D): finds the comparisons that one byte affects, without taint analysis.
 //
-// The traces are walked in step, and split into a tree where they diverge. A comparison at which
-// the traces of a branch have different operands depends on the byte.
+// The traces are walked in step, and split into a tree where they diverge. A comparison depends on
+// the byte if its operands differ between the traces on one branch of that tree.
 #pragma once
 
 #include <functional>

@@ -8,7 +8,7 @@ namespace {
 
 Wide modulus_of(std::size_t width) { return Wide{mask_of(width)} + 1; }
 
-// Modulo 2^64. Newton's iteration doubles the number of correct bits, and starts with three.
+// The inverse modulo 2^64. Newton's iteration starts with three correct bits and doubles them.
 std::uint64_t inverse_of(std::uint64_t odd) {
   std::uint64_t inverse = odd;
   while (odd * inverse != 1) inverse *= 2 - odd * inverse;
@@ -30,7 +30,7 @@ std::optional<Line> line_through(Sample from, Sample to, Sample third, std::size
   for (const Wide rise : {shortest, wrapped}) {
     const int divisor = std::gcd(static_cast<int>(rise % run), run) * (run < 0 ? -1 : 1);
     const Line line{from, rise / divisor, run / divisor, width};
-    // With even spacing both fit, and the one with the simpler slope is the likelier.
+    // If the samples are evenly spaced, both slopes fit, and the simpler one is likelier.
     if (passes_through(line, third) && (!best || line.run < best->run)) best = line;
   }
   return best;

@@ -24,8 +24,8 @@ struct Line {
   [[nodiscard]] bool has_unit_slope() const { return run == 1 && (rise == 1 || rise == -1); }
 };
 
-// A sloping line through three neighbouring samples, however they are spaced, as close to the value
-// `near` as there is one. The rest may be off it, as where a signed byte turns negative.
+// Fits a sloping line through three neighbouring samples, as close as possible to the value `near`.
+// Other samples may be off the line, for example where a signed byte turns negative.
 [[nodiscard]] std::optional<Line> fit_line(const Condition& condition, std::uint8_t near);
 
 // The fewest steps, forwards and backwards, after which the operand is the target. It may wrap any

@@ -9,12 +9,12 @@ namespace {
 
 // The paper stops at 8 bytes, which is short for a string.
 constexpr std::size_t longest_field = 32;
-// A byte that changes nothing is outside the field. But if only the sign is seen, so that the gap
-// is always from -1 to 1, a byte that belongs at 0xff looks the same, and a few in a row are
-// allowed.
+// An added byte is idle if it does not narrow the gap, which usually means that the field has
+// ended. But if the operand is only a sign (-1 or 1), a byte whose right value is 0xff looks idle
+// too, so a few in a row are allowed.
 constexpr Wide gap_between_signs = 2;
 constexpr std::size_t max_idle_bytes = 4;
-// One for each sign of a signed field.
+// A signed field may cross the target once in its positive range and once in its negative range.
 constexpr std::size_t max_crossings = 2;
 
 class Bisection {
@@ -62,8 +62,8 @@ class Bisection {
   }
 
  private:
-  // The new byte keeps its value at both ends, so their distances are known without a run. Only the
-  // last eight bytes are searched; by then the earlier ones are settled.
+  // Adds a less significant byte to the field. It keeps its value at both ends of the bracket, so
+  // their distances need no new run. Only the last eight bytes are searched; the rest are settled.
   bool widen(Direction direction, std::size_t size) {
     field_.write(input_, bracket_.low.value);
     const auto whole = field_from(problem_->cursor.offset, direction, size, true);

@@ -13,7 +13,7 @@
 
 namespace braid::grey {
 
-// For an inequality the closest approach will do; an equality must be met.
+// Returns an exact solution for an equality, and the closest approach for an inequality.
 [[nodiscard]] std::optional<Assignment> solve_monotonic(const Problem& problem);
 
 }  // namespace braid::grey

@@ -28,17 +28,17 @@ struct ByteInterval {
 
 class PathConstraint {
  public:
-  // These bytes of the input have the values that they have now.
+  // Constrains the bytes from `offset` up to `end` to the values that they have in `input`.
   [[nodiscard]] static PathConstraint equal(ByteView input, std::size_t offset, std::size_t end);
 
   // The field is at most, or at least, `bound`. Only its most significant byte is constrained.
   [[nodiscard]] static PathConstraint at_most(Field field, std::uint64_t bound, bool is_signed);
   [[nodiscard]] static PathConstraint at_least(Field field, std::uint64_t bound, bool is_signed);
 
-  // Nothing for a byte that is unconstrained.
+  // Returns a byte's interval, or nothing if the byte is unconstrained.
   [[nodiscard]] std::optional<ByteInterval> at(std::size_t offset) const;
 
-  // Conjunction. Both sides are approximate, so where they contradict each other the newer wins.
+  // Adds another constraint. Both are approximate, so where they contradict, the newer one wins.
   void conjoin(const PathConstraint& newer);
 
   // Forgets each interval that the input lies outside.
@@ -56,7 +56,7 @@ class PathConstraint {
 
   void narrow(std::size_t offset, ByteInterval interval);
 
-  std::vector<Bound> bounds_;  // By offset.
+  std::vector<Bound> bounds_;  // Sorted by offset.
 };
 
 }  // namespace braid::grey

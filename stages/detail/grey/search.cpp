@@ -15,7 +15,7 @@ Solution exactly(SolvedRange range) {
   return {std::move(range.input), range.offset, std::move(constraint)};
 }
 
-// For a value of the field that is `side` above the one at the bound.
+// The constraint for a value of the field that is `side` above its value at the bound.
 PathConstraint beside(const Assignment& bound, Wide side) {
   const auto& [input, field, is_signed] = bound;
   if (side == 0) return {};
@@ -23,7 +23,7 @@ PathConstraint beside(const Assignment& bound, Wide side) {
                   : PathConstraint::at_least(field, field.read(input), is_signed);
 }
 
-// A seed at the very bound is on the side of the neighbouring sample that branches as it does.
+// Returns how far the seed is above the bound. At the bound, its neighbouring samples decide.
 Wide side_of_seed(const Problem& problem, const Assignment& bound) {
   const auto& [input, field, is_signed] = bound;
   if (!problem.condition.on_path || field.end() > problem.seed.size()) return 0;
@@ -43,7 +43,7 @@ SearchResult around(const Problem& problem, const Assignment& bound, Method meth
   }
   SearchResult result{method};
   for (const Wide side : {Wide{0}, step, -step}) {
-    // With a wrap, because the field may be wider than has been found, or of the other sign.
+    // The sum may wrap, because the real field may be wider than this one, or differ in signedness.
     Bytes neighbour = input;
     field.write(neighbour, field.read(input) + static_cast<std::uint64_t>(side));
     result.solutions.push_back({std::move(neighbour), field.offset, beside(bound, side)});
@@ -78,7 +78,7 @@ std::optional<SearchResult> search_line(const Problem& problem, const Line& line
 }  // namespace
 
 SearchResult search(const Problem& problem) {
-  // Spawn has already run the other side.
+  // If the seed meets the equality, Spawn has already run inputs that do not.
   if (seed_meets_equality(problem)) return {};
 
   if (const auto line = fit_line(problem.condition, problem.seed[problem.cursor.offset])) {

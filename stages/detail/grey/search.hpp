@@ -1,5 +1,5 @@
 // Search (section III-F): finds inputs that take a condition the other way. It tries a linear
-// relation, then a string, then a monotonic one, and believes only what a probe has confirmed.
+// relation, a string, a monotonic relation and a pair of words, and confirms each with a probe.
 #pragma once
 
 #include <cstdint>
@@ -15,7 +15,7 @@ enum class Method : std::uint8_t { none, linear, string, monotonic };
 struct Solution {
   Bytes input;
   std::size_t offset = 0;     // Where the solved bytes start.
-  PathConstraint constraint;  // What keeps it on its side of the condition.
+  PathConstraint constraint;  // Keeps the input on its side of the condition.
 };
 
 struct SearchResult {
@@ -23,7 +23,7 @@ struct SearchResult {
   // For an inequality, the values at and on either side of the bound: the log does not tell < from
   // <=, and all three are worth a run.
   std::vector<Solution> solutions{};
-  PathConstraint seed_constraint{};  // What keeps the seed on its side.
+  PathConstraint seed_constraint{};  // Keeps the seed on its side of the condition.
 };
 
 [[nodiscard]] SearchResult search(const Problem& problem);

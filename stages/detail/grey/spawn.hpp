@@ -22,8 +22,8 @@ struct Spawned {
 // Up to `count` values, evenly spaced from one end of the interval to the other.
 [[nodiscard]] std::vector<std::uint8_t> spread(ByteInterval interval, std::size_t count);
 
-// Two values that show cheaply whether a byte matters: the nearest to the seed's, which most likely
-// keeps the path, and the farthest. The interval must hold more than `own`.
+// Returns the scouts: two values that show cheaply whether a byte matters. One is next to the
+// seed's `own` and likely keeps the path; the other is the farthest. The interval needs two values.
 [[nodiscard]] std::vector<std::uint8_t> scouts(ByteInterval interval, std::uint8_t own);
 
 // Adds an execution for each value that has none yet. The traces must outlive `executions`.

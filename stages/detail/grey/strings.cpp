@@ -10,20 +10,20 @@ namespace {
 
 constexpr std::size_t max_pieces = 128;
 
-// Letters, since a string often has to get past a tokeniser first.
+// The trial values are letters, because a string often has to get past a tokeniser first.
 constexpr std::array<std::uint8_t, 3> trial_values = {'q', 'r', 's'};
 
 // The value that would remove the difference that `seen` shows.
 std::optional<std::uint8_t> wanted_byte(const Condition& condition, const Line& line, Sample seen) {
   const Wide wanted =
       seen.value + line.rise * sign_extend(condition.target - seen.operand, condition.width);
-  // It may be a signed char.
+  // Negative values are allowed because the target may compare signed chars.
   if (wanted < -0x80 || wanted > 0xff) return std::nullopt;
   return static_cast<std::uint8_t>(wanted);
 }
 
-// A wrong value shows the right one. A trial may itself be right, and then shows the next byte's
-// difference instead, so two must agree.
+// The difference that a wrong value causes reveals the right one. A trial value may itself be
+// right, and then shows the next byte's difference instead, so two trials must agree.
 std::optional<std::uint8_t> find_byte(const Problem& problem, const Line& line, Bytes input,
                                       std::size_t offset) {
   std::vector<std::uint8_t> answers;

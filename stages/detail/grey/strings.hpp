@@ -16,14 +16,13 @@ struct SolvedRange {
   std::size_t end = 0;
 };
 
-// For an operand that is the difference of the first unequal bytes, as strcmp's result is: solving
-// one byte only brings the next one's difference into view. Returns as much as could be solved, if
-// that is more than a byte.
+// Solves an operand that is the difference of the first unequal bytes, as strcmp's result is.
+// Solving one byte reveals the next one's difference. Returns nothing unless several were solved.
 [[nodiscard]] std::optional<SolvedRange> solve_string(const Problem& problem, const Line& line);
 
-// For a loop that compares one field after another at the same site. Few of its rounds change the
-// coverage, so the corpus would not keep the steps. Starts from a solution for one round, and
-// returns nothing if the next does not follow the same line.
+// Solves a loop that compares one field after another at one site. Most rounds add no coverage, so
+// the corpus would not keep the intermediate inputs. Starts from the solution of the first round,
+// and returns nothing if the next round does not follow the same line.
 [[nodiscard]] std::optional<SolvedRange> follow_loop(const Problem& problem, const Line& line,
                                                      const Assignment& first);
 

@@ -1,5 +1,5 @@
-// Keeps the traces of the runs on one seed, without the comparisons that vary by themselves. Those
-// would pass for effects of the input, and throw the traces out of step.
+// Keeps the traces of the runs on one seed, without the comparisons that vary between runs of the
+// same input. Those would look like effects of the input, and put the traces out of step.
 #pragma once
 
 #include <deque>
@@ -14,7 +14,7 @@ namespace braid::grey {
 
 class TraceStore {
  public:
-  // A copy that lasts until it is released.
+  // Returns a copy of the trace without its unstable sites. It is valid until it is released.
   Trace keep(Trace logged);
 
   // Releases all but the first `count` traces. Their memory is used again.

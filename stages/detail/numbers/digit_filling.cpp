@@ -17,20 +17,20 @@ struct Layout {
   std::uint8_t separator;
 };
 
-// Five digits overflow nothing. Wherever a number starts, one of the first two layouts gives it at
-// least three. The last is for fields of a fixed width.
+// Digits are written in groups of five, which overflow no int. Wherever a number starts, one of the
+// first two layouts gives it at least three digits. The last layout is for fixed-width fields.
 constexpr std::size_t group = 5;
 constexpr std::array<Layout, 5> layouts = {
     {{group, ' '}, {2, ' '}, {group, ','}, {group, '\n'}, {max_filled_bytes, ' '}}};
 
-// Returns the offsets of the separators.
+// Fills the bytes that colourisation changed with digits. Returns the offsets of the separators.
 std::vector<std::size_t> fill(Bytes& input, ByteView coloured, Layout layout, Random& random) {
   std::vector<std::size_t> separators;
   std::size_t left = layout.first_group;
   std::size_t filled = 0;
   bool after_digit = false;
   for (std::size_t offset = 0; offset < input.size() && filled < max_filled_bytes; ++offset) {
-    // A numeral that is there already may be a solution, and so may the byte that ends it.
+    // An existing numeral and the byte that ends it are kept, since they may solve a comparison.
     const bool in_numeral = is_digit(input[offset], after_digit ? hexadecimal : decimal);
     if (std::exchange(after_digit, in_numeral) || in_numeral || input[offset] == coloured[offset]) {
       left = layout.first_group;
@@ -38,7 +38,7 @@ std::vector<std::size_t> fill(Bytes& input, ByteView coloured, Layout layout, Ra
     }
     ++filled;
     if (left-- > 0) {
-      input[offset] = static_cast<std::uint8_t>(random.between('1', '7'));  // Fit for any base.
+      input[offset] = static_cast<std::uint8_t>(random.between('1', '7'));  // Also valid in octal.
     } else {
       input[offset] = layout.separator;
       separators.push_back(offset);
@@ -48,7 +48,7 @@ std::vector<std::size_t> fill(Bytes& input, ByteView coloured, Layout layout, Ra
   return separators;
 }
 
-// The last punctuation mark that the run would have preferred to `separator`.
+// Returns the last punctuation mark that the run compared with `separator`.
 std::optional<std::uint8_t> separator_wanted(Trace trace, std::uint8_t separator) {
   for (const Comparison& each : trace | std::views::reverse) {
     if (each.relation != Relation::equality ||
@@ -97,9 +97,9 @@ std::optional<Bytes> instance_of_format(std::string_view format) {
     }
     const auto width = integer_at(view_of(format), at + 1, decimal);
     at = format.find_first_not_of("*0123456789hlLjzt", at + 1);
-    if (at == std::string_view::npos) break;  // The log holds only the start of a long one.
+    if (at == std::string_view::npos) break;  // The log truncates a long format.
     if (std::string_view("diuoxXfegFEG").find(format[at]) != std::string_view::npos) {
-      // Each differs from the others, so that its operand can be told apart.
+      // Each number differs from the others, so that its operand can be told apart.
       const std::string_view digits = "3164275312467";
       const std::size_t size = std::min<std::size_t>(width ? width->value : group, group + 3);
       text += digits.substr(numbers++ % (group + 1), size);
@@ -110,7 +110,7 @@ std::optional<Bytes> instance_of_format(std::string_view format) {
     } else if (format[at] == 's' || format[at] == 'c' || format[at] == '%') {
       text += format[at] == '%' ? '%' : 'w';
     } else if (format[at] != 'n') {
-      return std::nullopt;  // Flags and precisions are printf's.
+      return std::nullopt;  // Flags and precisions mean that the format is for printf.
     }
   }
   if (numbers == 0) return std::nullopt;

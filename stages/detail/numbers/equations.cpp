@@ -10,7 +10,7 @@
 namespace braid::operands {
 namespace {
 
-// What the result of a truncation is compared with, soon after it.
+// Adds an equation for each integer that a float's truncation is compared with soon afterwards.
 void add_truncation(std::vector<Equation>& equations, const Aligned& truncation, Trace later) {
   constexpr std::size_t soon = 4;
   const double real = real_of(truncation.one->left, truncation.one->width);
@@ -24,7 +24,7 @@ void add_truncation(std::vector<Equation>& equations, const Aligned& truncation,
   }
 }
 
-// One digit, as a character or as its value.
+// Whether the operand is a single digit, as a character or as its value.
 bool is_unparsed(std::uint64_t operand) {
   return operand < decimal || (operand <= 0xff && is_digit(static_cast<std::uint8_t>(operand)));
 }

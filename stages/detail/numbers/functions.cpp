@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::size_t max_locating_runs = 48;
 constexpr std::uint64_t max_runs_per_search = 448;
-constexpr Real progress = 0.98L;  // Of the distance that was left.
+constexpr Real progress = 0.98L;  // Progress is shrinking the distance by this factor.
 
 Real gap_of(const Equation& equation, const Comparison& seen) {
   if (seen.of_integers()) return static_cast<Real>(sign_extend(seen.left - seen.right, seen.width));
@@ -35,7 +35,7 @@ enum class Settle : bool { for_solution, for_progress };
 
 struct Round {
   std::vector<Bytes> solutions;
-  std::optional<Field> helped;  // Failing those, the number that has got closer.
+  std::optional<Field> helped;  // If there are none, the number that reduced the distance.
 };
 
 class Solver {
@@ -43,8 +43,8 @@ class Solver {
   Solver(const Runner& runner, std::uint64_t& runs_left, Random& random)
       : runner_(runner), runs_left_(runs_left), random_(random) {}
 
-  // A loop that checks one number after another gains no coverage in most rounds, so it is
-  // followed here.
+  // Solves an equation and then its later executions, since most rounds of a loop that checks one
+  // number after another add no coverage. Returns how many were solved.
   std::uint64_t solve_rounds(Bytes input, Equation equation) {
     for (std::uint64_t solved = 0;; ++solved) {
       const std::vector<Bytes> solutions = solve(input, equation);
@@ -75,13 +75,13 @@ class Solver {
 
   void allow_one_search() { reserved_ = runs_left_ - std::min(runs_left_, max_runs_per_search); }
 
-  // A function of several numbers, such as a distance, may not get there by one of them alone. So
-  // the search goes on from the closest point with another, for as long as that helps.
+  // Varying one number may not solve a function of several, such as a distance. The search then
+  // goes on from the closest point with another number, for as long as that helps.
   std::vector<Bytes> solve(const Bytes& input, const Equation& equation) {
     allow_one_search();
     closest_ = {input, equation};
     const Attempt start = closest_;
-    // All readings of the bytes come first, since a wrong one can make progress too.
+    // First try every reading of the bytes for a solution, since a wrong reading can make progress.
     Round round = vary_one_number(start, std::nullopt, Settle::for_solution);
     if (round.solutions.empty() && !equation.seen.of_integers() && is_closer_than(start)) {
       allow_one_search();
@@ -103,7 +103,7 @@ class Solver {
     std::vector<Variable> variables = numerals_at(input, *offset, floating);
     if (floating) std::ranges::copy(fields_at(input, *offset), std::back_inserter(variables));
 
-    // Half of a double, or a float for an integer, gets close too. An exact root settles it.
+    // A wrong reading, such as half of a double, can get close too. Only a root ends the loop.
     std::vector<Bytes> solutions;
     for (const Variable& variable : variables) {
       const std::optional<Crossing> crossing = cross(input, equation, variable);
@@ -130,7 +130,7 @@ class Solver {
       const bool same = now->left == equation.seen.left && now->right == equation.seen.right;
       return same ? Effect::none : Effect::changed;
     };
-    // In any place and order, the first makes a float a little above 1, and the second below.
+    // A float made of 0x40 bytes is a little above 1, and one of 0x3e bytes a little below.
     for (const std::uint8_t moderate : {std::uint8_t{0x40}, std::uint8_t{0x3e}}) {
       const auto change = [&](std::size_t offset) -> std::uint8_t {
         const std::uint8_t byte = input[offset];
@@ -159,9 +159,9 @@ class Solver {
     };
     const Real own = variable.read(input);
     if (!variable.floating) return find_crossing(variable, own, gap);
-    // Near zero, and far from it, a step is lost in rounding.
+    // A step from a tiny or huge value is lost in rounding, so start from a moderate one.
     for (const Real start : {own, 1.37L, 0.137L, -0.137L}) {
-      const bool moderate = std::abs(start) > 1e-6L && std::abs(start) < 1e12L;  // And no NaN.
+      const bool moderate = std::abs(start) > 1e-6L && std::abs(start) < 1e12L;  // False for NaN.
       if (!moderate) continue;
       if (auto crossing = find_crossing(variable, start, gap); reached > 0) return crossing;
     }
@@ -170,7 +170,7 @@ class Solver {
 
   const Runner& runner_;
   std::uint64_t& runs_left_;
-  std::uint64_t reserved_ = 0;  // For the equations after this one.
+  std::uint64_t reserved_ = 0;  // Runs kept back for later equations.
   Random& random_;
   Attempt closest_{};
 };
@@ -182,7 +182,7 @@ std::uint64_t solve_equations(const Logged& base, ByteView other, const Runner& 
   std::vector<Equation> equations = numeral_equations(base, other, runner);
   std::ranges::copy(float_equations(base.comparisons), std::back_inserter(equations));
   std::uint64_t solved = 0;
-  // From the last, which is the likeliest to be in the way.
+  // Start from the last equation, which is the likeliest to have ended the run.
   for (; !equations.empty() && runs_left > 0; equations.pop_back()) {
     const Equation& equation = equations.back();
     const auto integer = static_cast<std::uint64_t>(equation.integer);

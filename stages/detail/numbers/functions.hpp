@@ -12,7 +12,7 @@
 
 namespace braid::operands {
 
-// A comparison whose operands are to be made equal, and just unequal.
+// A comparison to solve. Its solutions make the operands equal, or nearly equal on either side.
 struct Equation {
   Comparison seen;
   std::uint32_t occurrence = 0;

@@ -10,9 +10,9 @@
 namespace braid::operands {
 namespace {
 
-// The first is a whole number of most records. The second passes a check for a largest size.
+// Trial changes of size. 48 is a multiple of most record sizes, and -1 passes a maximum-size check.
 constexpr std::array<std::int64_t, 2> steps = {48, -1};
-// For a read that fails without saying how much it wanted.
+// Sizes to pad the input to, for a read that fails without showing how much it wanted.
 constexpr std::array<std::size_t, 2> blind_sizes = {1 << 9, 1 << 13};
 // A bound that is further away is mostly a limit, and an input that long would be slow.
 constexpr std::int64_t largest_growth = 1 << 16;
@@ -71,7 +71,7 @@ class Resizer {
     const auto met = std::ranges::find_if(found, &SizeCheck::is_met);
     if (!field_ && met != found.end() && runner_.admit({met->seen.site}) &&
         find_field(*met, step)) {
-      // What comes after that check is only seen now.
+      // With the field updated, the run gets past that check and shows the later ones.
       std::ranges::copy(checks_after(step), std::back_inserter(found));
     }
     checks_.insert(checks_.end(), found.begin(), found.end());
@@ -82,7 +82,7 @@ class Resizer {
                        step);
   }
 
-  // Looks for the field that keeps this gauge met.
+  // Looks for the length field that, if updated with the size, keeps this check satisfied.
   bool find_field(const SizeCheck& met, std::int64_t step) {
     unit_ = met.unit;
     for (const Field field : length_fields(plain_, coloured_.input, met.bound)) {
@@ -94,8 +94,8 @@ class Resizer {
     return false;
   }
 
-  // If a bound looks like the field's old value, times the size of a record, or plus a header that
-  // starts with the input or with the field.
+  // Returns the change of size to match a field's change from `old` to `now`. Some bound must be
+  // the old value times a record size, or plus a header that starts at the input or at the field.
   [[nodiscard]] std::optional<std::int64_t> change_for(std::size_t offset, std::uint64_t old,
                                                        std::uint64_t now) const {
     constexpr std::uint64_t largest_part = 64;
@@ -142,8 +142,8 @@ class Resizer {
   SizeLimits limits_;
   const Runner& runner_;
   std::vector<SizeCheck> checks_;
-  std::optional<Field> field_;  // That states the size.
-  std::int64_t unit_ = 1;       // Of that field.
+  std::optional<Field> field_;  // The field that states the size, if one was found.
+  std::int64_t unit_ = 1;       // The bytes in one unit of that field.
 };
 
 }  // namespace

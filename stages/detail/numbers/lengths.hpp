@@ -15,8 +15,8 @@ struct SizeLimits {
   std::size_t largest = 0;
 };
 
-// Submits inputs of the sizes that comparisons ask for, and keeps up a field that states the size.
-// Each of `patches` that changes what may be a length is tried again with an input to match.
+// Submits inputs of the sizes that comparisons ask for, and updates any field that states the size.
+// If one of `patches` changes a likely length field, tries it again on an input of that length.
 void fit_lengths(ByteView plain, Traced coloured, std::span<const Patch> patches, SizeLimits limits,
                  const Runner& runner);
 

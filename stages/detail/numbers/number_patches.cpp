@@ -16,7 +16,7 @@ constexpr std::size_t max_distinct_comparisons = 8192;
 // Among thousands of operands, some equal a numeral by chance.
 constexpr std::size_t max_guesses = 8;
 
-// What follows the numeral may have to move with its end, or to stay where it is.
+// Adds patches of both kinds: those that move the bytes after the numeral, and those that do not.
 void add_patches(std::vector<Patch>& patches, Numeral numeral, const std::string& text) {
   const auto overwrite = [&](const std::string& bytes) {
     patches.push_back({numeral.offset, bytes.size(), bytes_of(bytes)});
@@ -72,7 +72,7 @@ class NumeralPatcher {
   }
 
  private:
-  // It accounts for the operand in both runs, and they differ.
+  // Whether the operand differs between the two runs, and equals this numeral in both.
   [[nodiscard]] bool confirmed(const Numeral& numeral, const Aligned& pair, Side side) const {
     const ByteView text =
         numeral.whole ? other_
@@ -82,7 +82,7 @@ class NumeralPatcher {
            (changed->value & mask_of(pair.one->width)) == pair.other->*side;
   }
 
-  // It is long enough, and has changed if and only if the operand has.
+  // Whether the numeral is long enough to be distinctive, and changed exactly if the operand did.
   [[nodiscard]] bool plausible(const Numeral& numeral, const Aligned& pair, Side side) const {
     if (numeral.size < NumeralIndex::distinctive_size) return false;
     if (pair.other == pair.one || numeral.offset + numeral.size > other_.size()) return true;
@@ -102,7 +102,7 @@ std::vector<Proposal> number_patches(Traced text, Traced other) {
   NumeralPatcher patcher(text.input, other.input);
   std::vector<Proposal> proposals;
   std::unordered_set<std::uint64_t> seen;
-  // From the last, which is the likeliest to be in the way.
+  // Start from the last comparison, which is the likeliest to have ended the run.
   const std::vector<Aligned> pairs = align(text.comparisons, other.comparisons);
   for (const Aligned& pair : pairs | std::views::reverse) {
     const Comparison& one = *pair.one;

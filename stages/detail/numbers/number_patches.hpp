@@ -15,9 +15,8 @@ namespace braid::operands {
 // also account for the operand's change in `other`, a run on much the same path.
 [[nodiscard]] std::vector<Proposal> number_patches(Traced text, Traced other);
 
-// Shows where a target expects numbers that the input does not hold yet, by putting digits in the
-// bytes that colourisation has changed. They come in groups of several layouts, with the separators
-// that the target turns out to ask for.
+// Reveals where a target expects numbers, by writing digits over the bytes that colourisation
+// changed. Returns a run for each layout of the digits, with the separators that the target wants.
 [[nodiscard]] std::vector<Logged> fill_with_digits(ByteView plain, ByteView coloured,
                                                    const Runner& runner, Random& random);
 

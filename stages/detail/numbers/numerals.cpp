@@ -93,7 +93,7 @@ NumeralIndex::NumeralIndex(ByteView text) {
 }
 
 void NumeralIndex::add_parts(ByteView text, Numeral whole) {
-  // A share of the index, so that one long row of digits leaves room for the others.
+  // One row of digits may fill only a quarter of the index, which leaves room for the others.
   const std::size_t limit = integers_.size() + max_integers / 4;
   const std::size_t end = whole.offset + whole.size;
   for (std::size_t first = whole.offset; first < end && integers_.size() < limit; ++first) {

@@ -1,4 +1,4 @@
-// Numbers that an input spells out in digits.
+// Finds and writes numerals, which are numbers that an input spells out in digits.
 #pragma once
 
 #include <cstdint>
@@ -16,7 +16,7 @@ inline constexpr unsigned hexadecimal = 16;
 
 [[nodiscard]] bool is_digit(std::uint8_t byte, unsigned base = decimal);
 
-// In lower case, without a prefix.
+// Writes a number in lower case, without a prefix such as 0x.
 [[nodiscard]] std::string spell(std::uint64_t value, unsigned base);
 [[nodiscard]] std::string spell_signed(std::int64_t value, unsigned base);
 // The shortest text that gives this float or double, with an exponent only if it is extreme.
@@ -25,7 +25,7 @@ inline constexpr unsigned hexadecimal = 16;
 struct Numeral {
   std::uint64_t value = 0;  // In two's complement, or the bits of a double.
   std::size_t offset = 0;
-  std::size_t size = 0;  // With its minus sign.
+  std::size_t size = 0;  // Includes any minus sign.
   unsigned base = decimal;
   bool whole = true;  // No digit adjoins it.
 };
@@ -41,15 +41,15 @@ class NumeralIndex {
 
   explicit NumeralIndex(ByteView text);
 
-  // Whole numerals, or else the longest parts of numerals, since a field may have a fixed width.
-  // None if it is a common value.
+  // Returns the whole numerals with this value, or else the longest parts of numerals, since a
+  // field may have a fixed width. Returns none if the value occurs in too many places.
   [[nodiscard]] std::vector<Numeral> integers(std::uint64_t value, std::size_t width) const;
   [[nodiscard]] std::vector<Numeral> reals(double value) const;
 
  private:
   void add_parts(ByteView text, Numeral whole);
 
-  std::vector<Numeral> integers_;  // By value.
+  std::vector<Numeral> integers_;  // Sorted by value.
   std::vector<Numeral> reals_;     // Those with a fraction or an exponent.
 };
 

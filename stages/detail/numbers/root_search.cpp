@@ -28,7 +28,7 @@ class Search {
     for (int setbacks = 0; latest_.gap != 0 && !opposed(earlier_, latest_);) {
       std::int64_t rank = secant();
       std::optional<Point> next = at(rank);
-      // Too far: past an earlier check, or round a bend.
+      // Halve the step while it fails an earlier check or lands further from zero.
       while (!next || (!opposed(*next, latest_) && std::abs(next->gap) >= std::abs(latest_.gap))) {
         rank = std::midpoint(latest_.rank, rank);
         if (++setbacks > max_setbacks || rank == latest_.rank) return std::nullopt;
@@ -51,7 +51,7 @@ class Search {
 
   void advance(Point next) { earlier_ = std::exchange(latest_, next); }
 
-  // The last step may have passed a corner, such as that of an absolute value.
+  // Measures the slope afresh, as the last step may have passed a corner such as that of `abs`.
   void measure_slope() {
     constexpr Real share_of_next_step = 0.125L;
     const Real from = variable_.value(latest_.rank);
@@ -59,7 +59,7 @@ class Search {
     if (close && close->gap != latest_.gap) earlier_ = *close;
   }
 
-  // Three points in a row, which must be about as far from each other.
+  // Probes three evenly spaced points, and returns whether the function is roughly linear on them.
   bool take_first_steps(Real start) {
     constexpr Real most_bend = 4;
     constexpr Real stride_growth = 32;
@@ -69,9 +69,9 @@ class Search {
     Real stride = variable_.floating ? start / 131 : 1;
     for (int tried = 0; tried < strides; ++tried, stride *= stride_growth) {
       std::optional<Point> second = near(start + stride);
-      if (!second) second = near(start + (stride = -stride));  // It starts at the end of a range.
+      if (!second) second = near(start + (stride = -stride));  // Try the other way.
       if (!second) return false;
-      if (second->gap == first->gap) continue;  // Rounded away.
+      if (second->gap == first->gap) continue;  // The step was lost in rounding.
       const std::optional<Point> third = near(start + 2 * stride);
       if (!third) return false;
       if (third->gap == second->gap) continue;
@@ -97,7 +97,7 @@ class Search {
     return rank != latest_.rank ? rank : rank + (step < 0 ? -1 : 1);
   }
 
-  // The last two points are on opposite sides, or the last is the root.
+  // Narrows in on the root. The last two points must be on opposite sides of it, or the last on it.
   std::optional<Crossing> close_in() {
     Point low = earlier_.rank < latest_.rank ? earlier_ : latest_;
     Point high = earlier_.rank < latest_.rank ? latest_ : earlier_;
@@ -114,7 +114,7 @@ class Search {
     return around(latest_.rank);
   }
 
-  // Rounding can make many ranks a root.
+  // Finds the nearest ranks on both sides that are not roots, as rounding can make many ranks one.
   Crossing around(std::int64_t root) {
     constexpr std::int64_t growth = 8;
     constexpr std::int64_t farthest = std::int64_t{1} << 52;

@@ -19,7 +19,7 @@ std::vector<SizeCheck> size_checks(Trace before, Trace after, std::int64_t step)
     const Side side = pair.varies(&Comparison::left) ? &Comparison::left : &Comparison::right;
     const std::int64_t change = sign_extend(pair.other->*side - one.*side, one.width);
     const std::int64_t distance = sign_extend(one.*opposite(side) - one.*side, one.width);
-    // It counts records, bytes or bits.
+    // The operand must count records, bytes or bits.
     if (change == 0 || change < -farthest || distance < -farthest || distance > farthest ||
         (step % change != 0 && change != step * bits_per_byte)) {
       continue;

@@ -15,12 +15,12 @@ using Real = long double;
 struct Variable {
   Field field;
   bool floating = false;
-  unsigned base = 0;  // Of text, which may change its length. 0 for a binary field.
+  unsigned base = 0;  // A numeral's base, or 0 for a binary field.
 
   [[nodiscard]] Real read(ByteView input) const;
   [[nodiscard]] Bytes written(ByteView input, std::int64_t rank) const;
 
-  // Of the nearest value that it can hold.
+  // Returns the rank of the nearest value that the variable can hold.
   [[nodiscard]] std::int64_t rank(Real value) const;
   [[nodiscard]] Real value(std::int64_t rank) const;
 };

@@ -28,7 +28,7 @@ std::vector<Aligned> align(Trace one, Trace other) {
 }
 
 Goal ending_of(Trace trace) {
-  // The very last ones are often the same in every run, such as the check of a stack canary.
+  // Several sites are hashed, since the last few (such as a stack canary's) are often the same.
   constexpr std::size_t telling = 8;
   CodeLocation sites = 0;
   for (const Comparison& each : trace.last(std::min(trace.size(), telling))) {

@@ -1,4 +1,4 @@
-// Pairs the comparisons of two runs.
+// Pairs each comparison of one run with the same execution of the same site in another run.
 #pragma once
 
 #include <cstdint>
@@ -24,19 +24,19 @@ struct Aligned {
   const Comparison* one;
   const Comparison* other;  // `one` again, if the other run did not get there.
   std::uint32_t occurrence;
-  bool is_last;  // Of its site.
+  bool is_last;  // It is the last execution of its site.
 
   [[nodiscard]] bool varies(Side side) const { return one->*side != other->*side; }
   [[nodiscard]] ProbeComparison probe() const { return {one->site, occurrence}; }
-  // What a loop does in between is mostly more of the same.
+  // Most stages skip the executions in between, which are usually similar rounds of a loop.
   [[nodiscard]] bool is_first_or_last() const { return occurrence == 0 || is_last; }
 };
 
-// One for each comparison of `one`, in order. A loop that goes round more often in one of the runs
-// does not put the rest out of step.
+// Returns a pair for each comparison of `one`, in order. Executions are counted for each site, so a
+// loop that goes round more often in one run does not misalign the rest.
 [[nodiscard]] std::vector<Aligned> align(Trace one, Trace other);
 
-// Names the place where a run gave up, for an attempt that aims at no single comparison.
+// Returns a goal that identifies where a run ended, for attempts that aim at no single comparison.
 [[nodiscard]] Goal ending_of(Trace trace);
 
 }  // namespace braid::operands

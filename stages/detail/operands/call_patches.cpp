@@ -20,7 +20,7 @@ struct Places {
   std::size_t matched = 0;  // How many bytes of the operand are at each.
 };
 
-// The target may have copied just a word of the input, so the longest matches of any length count.
+// Finds the longest prefix of the operand in the input, as the target may have copied only a word.
 Places places_of(ByteView operand, ByteView input, const PairIndex& index) {
   Places best;
   if (operand.size() < shortest_match) return best;
@@ -34,7 +34,7 @@ Places places_of(ByteView operand, ByteView input, const PairIndex& index) {
   return best.offsets.size() > max_places ? Places{} : best;
 }
 
-// The log does not say which function was called, so each reading of the operands gets a patch.
+// The log does not say which function was called, so this patches as both string and memory block.
 void add_patches(std::vector<Patch>& patches, std::size_t offset, std::size_t matched,
                  const CallOperand& given, const CallOperand& wanted, std::uint64_t length) {
   const auto overwrite = [&](ByteView bytes, bool is_token) {
@@ -47,7 +47,7 @@ void add_patches(std::vector<Patch>& patches, std::size_t offset, std::size_t ma
     const bool is_keyword = wanted.constant && text.size() >= shortest_match;
     overwrite(text, is_keyword);
     if (text.size() < memory.size()) overwrite(memory.first(text.size() + 1), is_keyword);
-    // A word that was cut out of a line: what follows it must stay.
+    // The operand is a word that was cut out of a line, so the text after it must be kept.
     if (matched < bytes_in(given).size() && given.bytes[matched] == 0) {
       patches.push_back({offset, matched, {text.begin(), text.end()}, is_keyword});
     }
@@ -59,8 +59,8 @@ void add_patches(std::vector<Patch>& patches, std::size_t offset, std::size_t ma
   }
 }
 
-// For scanf and its relatives. What a stream has left to read is not in the log, so the start of
-// the input has to do.
+// Patches in text that matches a format of scanf or its relatives. The log does not show a stream's
+// position, so without a matching operand the text goes at the start of the input.
 void add_format_patches(std::vector<Patch>& patches, const Places& places,
                         const CallOperand& format) {
   const auto text = format.constant ? instance_of_format(text_of(text_in(format))) : std::nullopt;
@@ -91,7 +91,7 @@ std::vector<Proposal> call_patches(ByteView input, std::span<const CallOperands>
       }
       add_format_patches(patches, places, *wanted);
       if (patches.empty()) continue;
-      // Not the whole operand: what lies past the call's length may differ in every process.
+      // The goal hashes the patch, since operand bytes past the call's length may vary by process.
       const Goal goal{call.site, content_hash(patches.front().bytes)};
       proposals.push_back({goal, std::move(patches)});
     }

@@ -1,4 +1,5 @@
-// What the stages inside InputToState share.
+// What the stages inside InputToState share. The plain input is the entry as it is, and the
+// coloured input is a copy with as many bytes randomised as possible without a change of path.
 #pragma once
 
 #include <algorithm>
@@ -13,24 +14,24 @@
 
 namespace braid::operands {
 
-// What they know of the current entry.
+// The logged runs of the current entry, and what earlier stages have tried on it.
 struct ColouredEntry {
   Logged plain;
   Logged coloured;
-  std::vector<CallOperands> calls;  // Of the coloured input.
-  std::vector<Patch> patches{};     // That have been tried on the plain one.
-  std::vector<Logged> filled{};     // With digits.
+  std::vector<CallOperands> calls;  // The coloured run's calls.
+  std::vector<Patch> patches{};     // Those tried on the plain input so far.
+  std::vector<Logged> filled{};     // The runs that PatchNumerals filled with digits.
 };
 
 struct PatchProgress {
   static constexpr std::string_view name = "patched";
   bool done = false;
-  bool under_way = false;  // If it is so at a start, the campaign was stopped in the midst of it.
+  bool under_way = false;  // Still set after a resume if the work was interrupted.
 
   void persist(Archive& archive) { archive(done, under_way); }
 };
 
-// `usual` runs, or fewer of an entry that takes more than half a millisecond.
+// Returns `usual`, scaled down for an entry that takes more than half a millisecond to run.
 [[nodiscard]] inline std::uint64_t scaled_by_cost(std::uint64_t usual, const EntryInfo& entry) {
   constexpr Work usual_cost = work_per_millisecond / 2;
   constexpr std::uint64_t fewest = 8;
@@ -41,8 +42,7 @@ struct PatchProgress {
 [[nodiscard]] std::vector<Patch> worth_trying(std::vector<Proposal> proposals,
                                               std::string_view stage, auto& context) {
   constexpr std::uint64_t usual_patches = 1024;
-  // A patch can fail for its context alone, so a goal gets several tries before the back-off
-  // starts.
+  // A right patch can fail in one entry and work in another, so a goal gets several free tries.
   constexpr std::uint32_t free_sightings = 8;
   return choose(std::move(proposals), scaled_by_cost(usual_patches, context.entry()),
                 shared<Frontier>(context), {stage, free_sightings}, context.random());
@@ -52,9 +52,9 @@ struct PatchProgress {
   return {observer<CmpObserver>(run).comparisons(), observer<CmpObserver>(run).calls()};
 }
 
-// For the stage of this name.
+// Returns a Runner that evaluates through `context`, and backs off under the name `stage`.
 [[nodiscard]] Runner runner_for(std::string_view stage, auto& context) {
-  constexpr std::uint32_t free_sightings = 4;  // Fewer, since an attempt takes many runs.
+  constexpr std::uint32_t free_sightings = 4;  // Fewer than for patches: an attempt is costly.
   return {
       .log = [&](const Bytes& input) { return log_of(context.evaluate(input, LogComparisons{})); },
       .log_with_calls =

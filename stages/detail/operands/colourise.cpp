@@ -11,7 +11,7 @@ struct Class {
   std::uint8_t last;
 };
 
-// The last takes any other byte but zero, which would end a string.
+// The last class has all other bytes except zero, which would end a string.
 constexpr std::array<Class, 4> classes = {{{'0', '9'}, {'a', 'z'}, {'A', 'Z'}, {1, 0xff}}};
 
 std::uint8_t another(std::uint8_t byte, Random& random) {

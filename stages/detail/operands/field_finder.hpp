@@ -25,8 +25,8 @@ class FieldFinder {
   FieldFinder(ByteView plain, ByteView coloured)
       : plain_(plain), coloured_(coloured), index_(plain, coloured) {}
 
-  // The widest fields that hold the operand in both inputs, since a narrower one is then just a
-  // part of them. None if it is a common value.
+  // Returns the widest fields that hold the operand in both inputs; narrower ones are parts of
+  // those. Returns none if the value occurs in too many places.
   [[nodiscard]] std::vector<Field> find(Operand operand) const;
 
  private:

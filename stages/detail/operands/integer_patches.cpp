@@ -31,7 +31,7 @@ void add_integer_patches(std::vector<Patch>& patches, const FieldFinder& finder,
   }
 }
 
-// The input may hold a number of either width, whatever the comparison's, or an integer.
+// Whatever the comparison's width, the input may hold a float, a double or an integer.
 void add_float_patches(std::vector<Patch>& patches, const FieldFinder& finder, Operand operand) {
   const double plain = real_of(operand.plain, operand.width);
   const double coloured = real_of(operand.coloured, operand.width);

@@ -20,7 +20,7 @@ class PairIndex {
     std::ranges::sort(entries_);
   }
 
-  // In ascending order.
+  // Returns the offsets at which the two strings have these values, in ascending order.
   [[nodiscard]] auto offsets(std::uint8_t first, std::uint8_t second) const {
     return std::ranges::equal_range(entries_, pair_of(first, second), {}, &Entry::first) |
            std::views::values;

@@ -14,7 +14,7 @@ namespace braid::operands {
 
 struct Patch {
   std::size_t offset = 0;
-  std::size_t replaced = 0;  // How many bytes make way.
+  std::size_t replaced = 0;  // How many bytes of the input `bytes` replace.
   Bytes bytes;
   bool is_token = false;  // The bytes are a constant of the target's, and worth remembering.
 
@@ -28,12 +28,12 @@ struct Proposal {
   std::vector<Patch> patches;
 };
 
-// The patches of the proposals that the frontier admits, each once, in random order of proposal.
-// Stops at about `count`.
+// Takes the proposals in random order, and returns the distinct patches of those that the frontier
+// admits. Stops at about `count` patches.
 [[nodiscard]] std::vector<Patch> choose(std::vector<Proposal> proposals, std::size_t count,
                                         Frontier& frontier, Backoff backoff, Random& random);
 
-// An input and its comparisons.
+// A view of an input and of the comparisons that its run made.
 struct Traced {
   ByteView input;
   std::span<const Comparison> comparisons;

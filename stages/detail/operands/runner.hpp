@@ -13,13 +13,13 @@
 
 namespace braid::operands {
 
-// Valid until the next run.
+// What one run logged. It is valid until the next run.
 struct Log {
   std::span<const Comparison> comparisons;
   std::span<const CallOperands> calls;
 };
 
-// An input and its comparisons, to keep.
+// A copy of an input and of the comparisons that its run made.
 struct Logged {
   Logged() = default;
   Logged(Bytes bytes, Log log)
