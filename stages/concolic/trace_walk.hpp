@@ -5,6 +5,7 @@
 #include <functional>
 #include <optional>
 
+#include <braid/base/bytes.hpp>
 #include <braid/base/records/execution.hpp>
 #include <braid/observers/trace_reader.hpp>
 #include <braid/solvers/expr/path.hpp>
