@@ -2,12 +2,14 @@
 //
 //   void persist(Archive& archive) { archive(cursor, intervals); }
 //
-// Numbers, enums, strings, vectors and optionals of these, and types with `persist`, can be fields.
+// Numbers, enums, strings, vectors, pairs and optionals of these, and types with `persist`, can be
+// fields.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include <braid/base/bytes.hpp>
@@ -70,6 +72,11 @@ class Archive {
     field(present);
     if (!present) return value.reset();
     field(value ? *value : value.emplace());
+  }
+
+  template <class First, class Second>
+  void field(std::pair<First, Second>& value) {
+    (*this)(value.first, value.second);
   }
 
   void raw(void* data, std::size_t size);

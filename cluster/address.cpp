@@ -1,11 +1,11 @@
-#include <braid/cluster/address.hpp>
+#include <braid/cluster/detail/address.hpp>
 
-#include <algorithm>
 #include <charconv>
 
 #include <fmt/core.h>
 
 #include <braid/base/error.hpp>
+#include <braid/base/shell_text.hpp>
 #include <braid/base/text.hpp>
 
 namespace braid::detail::cluster {
@@ -27,12 +27,6 @@ bool take_prefix(std::string_view& text, std::string_view prefix) {
 bool read_whole(std::string_view text, auto& number, int base) {
   const auto [end, error] = std::from_chars(text.begin(), text.end(), number, base);
   return error == std::errc{} && end == text.end();
-}
-
-bool made_of(std::string_view text, std::string_view others) {
-  return !text.empty() && std::ranges::all_of(text, [&](unsigned char c) {
-    return isalnum(c) != 0 || others.find(static_cast<char>(c)) != npos;
-  });
 }
 
 // A percent sign that starts no escape stands for itself.
@@ -71,7 +65,7 @@ Credentials Credentials::parse(std::string_view text) {
   for (const std::string& word : split(text, " \t\r\n")) {
     if (is_nkey(word, "SU", seed_length)) keys.seed = word;
     if (is_nkey(word, "U", public_key_length)) keys.public_key = word;
-    if (word.starts_with("eyJ") && made_of(word, "._-")) keys.jwt = word;
+    if (word.starts_with("eyJ") && consists_of(word, "._-")) keys.jwt = word;
   }
   if (!keys.seed.empty()) {
     if (!keys.jwt.empty() || !keys.public_key.empty()) return keys;
@@ -109,7 +103,7 @@ Address Address::parse(std::string_view url) {
 
   const bool ipv6 = url.starts_with('[') && url.find(']') != npos;
   const std::string_view host = url.substr(0, ipv6 ? url.find(']') + 1 : url.find(':'));
-  if (!(ipv6 ? made_of(host.substr(1, host.size() - 2), ":.") : made_of(host, "._-"))) {
+  if (!(ipv6 ? consists_of(host.substr(1, host.size() - 2), ":.") : consists_of(host, "._-"))) {
     refuse_url("does not name one host");
   }
   address.host = host;
@@ -125,19 +119,12 @@ std::string Address::url() const {
   return fmt::format("{}://{}:{}", tls ? "tls" : "nats", host, port);
 }
 
-std::vector<std::string> without_credentials(std::vector<std::string> words) {
-  constexpr std::string_view joined_flag = "--cluster=";
-  bool is_value = false;
-  for (std::string& word : words) {
-    const std::size_t start = word.starts_with(joined_flag) ? joined_flag.size() : 0;
-    if (const std::size_t at = word.rfind('@'); at != npos && (is_value || start > 0)) {
-      const std::size_t scheme = word.find("://");
-      const std::size_t first = scheme < at ? scheme + 3 : start;
-      word.erase(first, at + 1 - first);
-    }
-    is_value = word == "--cluster";
-  }
-  return words;
+std::string without_credentials(std::string url) {
+  const std::size_t at = url.rfind('@');
+  if (at == npos) return url;
+  const std::size_t scheme = url.find("://");
+  const std::size_t first = scheme < at ? scheme + 3 : 0;
+  return url.erase(first, at + 1 - first);
 }
 
 }  // namespace braid::detail::cluster

@@ -55,7 +55,6 @@ endforeach()
 
 list(REMOVE_DUPLICATES folders)
 list(REMOVE_ITEM folders emulator)
-list(APPEND folders cluster)
 install(DIRECTORY emulator/protocol DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/braid/emulator
         FILES_MATCHING PATTERN *.hpp)
 install(DIRECTORY ${folders} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/braid

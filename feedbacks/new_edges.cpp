@@ -5,7 +5,7 @@
 namespace braid {
 namespace {
 
-// Groups are another feedback's concern.
+// How the run ended, without its crash group, which is NewCrashGroup's concern.
 Finding ending_of(const Execution& run) {
   Finding ending = run.finding();
   ending.group = 0;

@@ -1,6 +1,6 @@
 // Wants a run that takes an edge, or reaches a bucket of hit counts, that no run kept through this
-// feedback has. A crash or a time-out ends a run anywhere, so then only the edges
-// count, and the kind of ending.
+// feedback has. A crash or a time-out can end a run anywhere, so for those the hit counts are
+// ignored, and a new kind of ending counts too.
 #pragma once
 
 #include <set>

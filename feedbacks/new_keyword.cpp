@@ -10,7 +10,8 @@ namespace {
 // A single character is matched by chance, and coverage finds those that matter.
 constexpr std::size_t shortest_keyword = 2;
 
-// The keyword in `fixed`, if `given` spells it out and ends there, or the call looks no further.
+// Returns the keyword in `fixed` if `given` starts with it, and either ends there or the call
+// compares no more than `length` bytes.
 ByteView match(const CallOperands::Operand& fixed, const CallOperands::Operand& given,
                std::uint64_t length) {
   if (!fixed.constant || given.constant) return {};

@@ -20,7 +20,7 @@ class NewKeyword : public FeedbackOperand {
  public:
   static constexpr std::string_view name = "new-keyword";
   using Observers = Types<CmpObserver>;
-  using Requests = Types<LogCalls>;  // So that the entries show it their keywords again.
+  using Requests = Types<LogCalls>;  // A resumed entry then shows its keywords again.
 
   Interest judge(const auto& run) const {
     const auto calls = observer<CmpObserver>(run).calls();

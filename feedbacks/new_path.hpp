@@ -1,5 +1,5 @@
-// Has a low interest in a run whose edges and buckets, taken together, have not been seen before.
-// Such inputs are legion, so they go to the corpus's bounded tier and never to `queue/`.
+// Has a low interest in a run whose path, which is its edges and buckets taken together, is new.
+// Such inputs are very many, so they become transient entries and never go to `queue/`.
 #pragma once
 
 #include <cstdint>
@@ -27,7 +27,8 @@ class NewPath : public FeedbackOperand {
   }
 
  private:
-  // A path pushes out the one in its place, so memory is fixed and a very old path is new again.
+  // Paths are kept in a table of fixed size, where a new one replaces any in its slot. So a very
+  // old path may count as new again.
   static constexpr std::size_t capacity = 1 << 18;
 
   static std::uint32_t tag_of(std::uint64_t path) { return static_cast<std::uint32_t>(path >> 32); }

@@ -3,7 +3,6 @@ braid_library(
   SOURCES *.cpp command_line/*.cpp loop/*.cpp schedulers/*.cpp store/*.cpp team/*.cpp
   PUBLIC braid::base Boost::headers
   PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json PkgConfig::xxhash)
-add_subdirectory(../cluster cluster)
 
 # Every program can print the completion scripts, for its own name.
 set(scripts "")

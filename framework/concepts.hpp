@@ -83,4 +83,13 @@ concept Monitor = requires(T& monitor, const Status& status, const std::string& 
   monitor.notice(line);
 };
 
+// Works beside the stages for the whole campaign, as a link to other machines does. It has no
+// budget and no switch. Its `run(context)` is called before each turn, and `finish` after the last
+// results are saved. While it `expects_inputs`, a fuzzer with nothing left to try waits for them.
+template <class T>
+concept CampaignService = Named<T> && requires(T& service) {
+  { service.expects_inputs() } -> std::same_as<bool>;
+  service.finish();
+};
+
 }  // namespace braid

@@ -25,7 +25,7 @@ struct Provenance {
   std::string text;
 };
 
-// What this session has spent and found so far.
+// What this session has spent and found so far. The corpus's two tiers are described in corpus.hpp.
 struct Progress {
   Work cost = 0;  // Of runs, of the observers that they asked for, and of what stages have charged.
   std::uint64_t paths = 0;  // Entries added to either tier of the corpus.
@@ -77,11 +77,12 @@ class Context {
   // Gives the current entry another input, which must behave the same.
   void replace_input(Input input) { engine_.replace_input(turn_.entry, std::move(input)); }
 
-  // Divides work that is needed only once among the instances of a -j campaign: says whether this
-  // one runs this stage on the current entry. The first to ask does, also after a resumption.
+  // Divides work among the instances of a -j campaign. Returns whether this instance is the one to
+  // run this stage on the current entry. The first to ask gets the claim, and keeps it after a
+  // resumption.
   [[nodiscard]] bool claim() { return engine_.state().campaign.claim(entry()); }
 
-  // Likewise, but true only once for an entry, even if the process is then killed.
+  // As `claim`, but true only once for an entry, even if the process is killed and resumed.
   [[nodiscard]] bool claim_once() { return engine_.state().campaign.claim_once(entry()); }
 
   // Tells the scheduler that this stage has more to do on the current entry.
@@ -94,7 +95,7 @@ class Context {
     engine_.template run_stage<As>(slot, Turn{turn_.entry, budget});
   }
 
-  // Likewise on an entry of its own choice. Returns whether the stage asked for another turn there.
+  // As `run_stage`, but on any entry. Returns whether the stage asked for another turn there.
   template <template <class> class As = braid::Context>
   bool visit(EntryId entry, auto& slot, std::uint64_t budget) {
     return engine_.template visit<As>(slot, Turn{entry, budget});

@@ -28,7 +28,7 @@ class Corpus {
   // Whether `queue/` has, or had before it was trimmed, an input with this hash.
   [[nodiscard]] bool has_stored(std::uint64_t hash) const { return stored_.contains(hash); }
 
-  // Gives the entry its id. The entry `in_use` is never the one to make way.
+  // Adds the entry and gives it its id. The entry `in_use` is never evicted for it.
   const EntryInfo& add(Input input, EntryInfo info, EntryId in_use) {
     info.id = static_cast<EntryId>(size());
     if (info.transient()) {
@@ -67,7 +67,7 @@ class Corpus {
   };
 
   [[nodiscard]] bool transient_full(std::size_t incoming) const {
-    if (transient_.size() < 2) return false;  // The only one may be in use.
+    if (transient_.size() < 2) return false;  // A lone entry may be the one in use.
     return transient_.size() >= max_transient_entries ||
            transient_bytes_ + incoming > max_transient_bytes;
   }

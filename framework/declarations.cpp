@@ -68,6 +68,7 @@ void Declarations::alias(Flag flag, std::string_view long_name,
   const auto original = std::ranges::find_if(
       options_, [&](const Option& option) { return option.flag.names.ends_with(long_name); });
   if (original == options_.end()) throw std::logic_error(fmt::format("no option {}", long_name));
+  if (!flag.redact) flag.redact = original->flag.redact;
   if (flag.help.empty()) flag.help = fmt::format("The same as {}", long_name);
   option(std::move(flag), [read = original->read, convert = std::move(convert)](
                               const std::string& text) { read(convert(text)); });
@@ -92,6 +93,12 @@ void Declarations::add_part(Role role, std::string_view name, SlotState& slot) {
   if (role != Role::observer) switches_.push_back({role, &slot});
 }
 
+void Declarations::give(std::string_view names, const std::string& value) const {
+  for (const Option& option : options_) {
+    if (option.flag.names == names) option.read(value);
+  }
+}
+
 void Declarations::disable(std::string_view name) {
   SlotState* slot = find(name);
   if (slot == nullptr) {
@@ -99,6 +106,23 @@ void Declarations::disable(std::string_view name) {
                                  quoted(name)));
   }
   slot->enabled = false;
+}
+
+void Declarations::redact(std::vector<std::string>& words) const {
+  for (const Option& option : options_) {
+    if (!option.flag.redact) continue;
+    for (const std::string& name : split(option.flag.names, ",")) {
+      const std::string joined = name.starts_with("--") ? name + '=' : name;
+      for (bool is_value = false; std::string & word : words) {
+        if (is_value) {
+          word = option.flag.redact(word);
+        } else if (word != name && word.starts_with(joined)) {
+          word = joined + option.flag.redact(word.substr(joined.size()));
+        }
+        is_value = word == name;
+      }
+    }
+  }
 }
 
 SlotState* Declarations::find(std::string_view name) const {

@@ -21,9 +21,11 @@ struct Flag {
   std::string names;
   std::string value;  // Empty for a flag that takes none.
   std::string help;
+  // For a value that may hold a secret: returns the form in which it may be stored.
+  std::function<std::string(std::string)> redact{};
 };
 
-// Closed at both ends.
+// Both ends are included.
 struct Range {
   std::uint64_t min = 0;
   std::uint64_t max = std::numeric_limits<std::uint64_t>::max();
@@ -55,6 +57,10 @@ class Declarations {
   // Shows `value` in stats.json, under the declaring part, and restores it on resuming.
   void counter(std::string name, std::uint64_t& value);
 
+  // Names a file that the part writes in the instance's directory, so that a user's own file of
+  // that name is not overwritten.
+  void file(std::string name) { files_.push_back(std::move(name)); }
+
   // The rest is for the framework.
 
   struct Option {
@@ -72,17 +78,24 @@ class Declarations {
     SlotState* slot;
   };
 
-  // The options and counters that follow belong to this part.
+  // The options and counters that are declared next belong to the part of this name.
   void begin_part(std::string name) { part_ = std::move(name); }
   void add_part(Role role, std::string_view name, SlotState& slot);
 
+  // Acts as if the user had given the flag, if this fuzzer has it.
+  void give(std::string_view names, const std::string& value = {}) const;
+
   // Throws UsageError for an unknown name.
   void disable(std::string_view name);
+
+  // Takes the secrets out of a command line; see Flag.
+  void redact(std::vector<std::string>& words) const;
 
   [[nodiscard]] const std::vector<Option>& options() const { return options_; }
   [[nodiscard]] const std::vector<Counter>& counters() const { return counters_; }
   [[nodiscard]] const std::vector<Switch>& switches() const { return switches_; }
   [[nodiscard]] const std::vector<std::string>& ignored_flags() const { return ignored_; }
+  [[nodiscard]] const std::vector<std::string>& files() const { return files_; }
 
  private:
   [[nodiscard]] SlotState* find(std::string_view name) const;
@@ -92,6 +105,7 @@ class Declarations {
   std::vector<Counter> counters_;
   std::vector<Switch> switches_;
   std::vector<std::string> ignored_;
+  std::vector<std::string> files_;
 };
 
 }  // namespace braid

@@ -14,7 +14,8 @@ namespace braid {
 
 using Fingerprints = std::vector<std::uint64_t>;
 
-// The two lists differ, because some fingerprints are safe to match in one direction only.
+// The fingerprints of one finding. There are two lists, because some fingerprints are safe to match
+// in one direction only.
 struct Identity {
   Fingerprints listed;  // What a file of known findings holds for this one.
   Fingerprints sought;  // It is known if the file holds any of these.

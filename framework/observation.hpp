@@ -19,7 +19,7 @@ template <class ObserverParts>
 struct Observation : Execution {
   ObserverParts& observers;
 
-  // From the executor's observer of coverage, whatever its type. Empty if there is none.
+  // The coverage from the executor's coverage observer, whatever its type. Empty if it has none.
   [[nodiscard]] Coverage coverage() const {
     Coverage found;
     observers.for_each([&]<class Observer>(Slot<Observer>& slot) {

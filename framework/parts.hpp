@@ -42,9 +42,11 @@ struct Effort {
   std::uint64_t paths = 0;  // Entries added to either tier of the corpus.
   Work work = 0;
   double seconds = 0;
+
+  void persist(auto& archive) { archive(execs, finds, paths, work, seconds); }
 };
 
-// What the framework knows of each part that another holds.
+// A slot holds one part within another. This is what the framework knows about the part in it.
 struct SlotState {
   std::string name;  // Unique: a second part of the same name is NAME-2.
   bool enabled = true;

@@ -73,4 +73,22 @@ struct Monitors {
   Parts<Role::monitor, Members...> parts;
 };
 
+template <CampaignService... Members>
+struct CampaignServices {
+  CampaignServices() = default;
+  explicit CampaignServices(Members... members)
+    requires(sizeof...(Members) > 0)
+      : services(std::move(members)...) {}
+
+  void for_each(auto&& visit) { boost::hana::for_each(services, visit); }
+
+  boost::hana::tuple<Members...> services;
+};
+
+using NoServices = CampaignServices<>;
+
+// The services of a fuzzer that names none. The framework knows no service, so the one definition
+// is in fuzzers/default_services.hpp.
+struct DefaultServices;
+
 }  // namespace braid

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include <braid/base/bytes.hpp>
 #include <braid/base/records/finding.hpp>
 
 namespace braid {
@@ -27,8 +28,8 @@ struct Target {
   std::vector<std::string> environment;       // NAME=VALUE, from --env.
   std::vector<std::string> passed_variables;  // The names of --env NAME. No value is ever stored.
   bool inherit_env = false;
-  // What programs ordinarily need, as NAME=VALUE. A stored campaign has that of its last start.
-  // Without one, it is taken from this process's environment.
+  // The variables that programs ordinarily need, as NAME=VALUE. A stored campaign has those of its
+  // last start. If unset, they are taken from this process's environment.
   std::optional<std::vector<std::string>> base_environment;
   std::vector<std::string> preloads;
   std::string argv0;
@@ -72,7 +73,7 @@ struct FindingPolicy {
 
   bool fail = false;
   std::vector<std::string> known_files;
-  // For a tool that has statuses of its own. It is given the first finding that is not known.
+  // Gives the exit status for the first finding that is not known. A dialect may replace it.
   std::function<int(const Finding&)> status_for = [](const Finding&) { return findings_status; };
 };
 
@@ -91,15 +92,20 @@ struct Settings {
   std::optional<std::uint64_t> random_seed;
   bool until_crash = false;
   std::optional<std::uint64_t> dry_seconds;  // Stop after so long without a new entry.
-  std::optional<std::uint64_t> dry_cycles;   // Likewise, once no entry is waiting for its turn.
+  std::optional<std::uint64_t> dry_cycles;   // Or so many cycles, with no entry pending.
   FindingPolicy findings;
-  std::string crash_command;     // For a shell, after each new crash.
+  std::string crash_command;     // Run in a shell after each new crash.
   std::uint64_t min_len = 0;     // Shorter inputs are padded with zeros.
   bool explore_crashes = false;  // The corpus holds inputs that crash, and no others.
   bool strict_seeds = false;     // A seed that crashes or hangs ends the campaign, once saved.
   bool try_empty_input = false;
-  std::uint64_t jobs = 1;  // Instances. Each has settings of its own, with its folder and share.
+  std::uint64_t jobs = 1;  // The number of instances.
   bool is_main = false;    // Secondary instances of AFL++ import only from a main one.
+
+  // Cuts an input, or pads it with zeros, to a length within the user's bounds.
+  void fit(Bytes& input) const {
+    input.resize(std::min(std::max(input.size(), min_len), target.max_len));
+  }
 };
 
 void declare_target_options(Declarations& declarations, Target& target);

@@ -23,7 +23,7 @@ struct Totals {
   std::int64_t last_find = 0;
   std::int64_t last_crash = 0;
   std::int64_t last_hang = 0;
-  // By this campaign's own clock and count.
+  // These are measured in the campaign's own seconds and executions.
   double seconds_at_last_find = 0;
   double longest_without_find = 0;
   std::uint64_t execs_at_last_crash = 0;
@@ -33,7 +33,7 @@ struct Totals {
 // One instance of a -j campaign.
 struct InstanceStatus {
   std::string name;
-  bool fuzzing = false;  // Or else it is starting, or has ended.
+  bool fuzzing = false;  // False while it starts, and after it has ended.
   std::uint64_t restarts = 0;
   double seconds = 0;
   std::uint64_t execs = 0;
@@ -47,7 +47,7 @@ struct Status {
   std::string fuzzer;
   std::string command;
   Totals totals;
-  double execs_per_second = 0;  // Lately.
+  double execs_per_second = 0;  // Over about the last second.
   bool final = false;
 
   std::uint64_t entries = 0;
@@ -63,19 +63,19 @@ struct Status {
   std::uint64_t hangs = 0;
   std::uint64_t out_of_memory = 0;
   std::uint64_t flaky = 0;
-  // The saved findings that still fail, but for those of --known; and the first of them.
+  // How many saved findings still fail and are not listed by --known, and the first of them.
   std::uint64_t open_findings = 0;
   Finding first_finding;
 
   std::string executor;  // Its name.
 
   std::uint64_t edges = 0;        // Taken by the entries in `queue/`.
-  std::uint64_t known_edges = 0;  // Taken or not.
+  std::uint64_t known_edges = 0;  // All that the executor has numbered.
   std::uint64_t unstable_edges = 0;
 
   std::vector<std::pair<std::string, Effort>> stages;
   std::vector<std::pair<std::string, std::string>> facts;  // Any other lines that parts want shown.
-  std::vector<InstanceStatus> instances;                   // Under -j. The rest is of all of them.
+  std::vector<InstanceStatus> instances;                   // Under -j, where the rest is their sum.
 
   [[nodiscard]] std::uint64_t distinct_crashes() const {
     return crash_groups ? crash_groups->size() : crashes;

@@ -31,7 +31,7 @@ void Tokens::start(const Session& session) {
       if (hashes_.insert(content_hash(token)).second) given_.push_back(std::move(token));
     }
   }
-  // Those of an earlier session.
+  // Tokens that an earlier session learned may be in a dictionary by now.
   std::erase_if(learned_,
                 [this](const Bytes& token) { return !hashes_.insert(content_hash(token)).second; });
 }

@@ -26,8 +26,8 @@ class Tokens {
   // Returns whether the token is new. When there are too many, the oldest makes way.
   bool learn(ByteView token);
 
-  // Given and learned tokens are equally likely as groups, so that a short dictionary is not
-  // drowned. Empty if there are none. Valid until the next `learn`.
+  // Picks a given or a learned token with equal chance, so that a short dictionary is not drowned
+  // out. Empty if there are none. Valid until the next `learn`.
   [[nodiscard]] ByteView pick(Random& random) const;
 
   void declare(Declarations& declarations) { declarations.counter("learned", times_learned_); }
@@ -36,7 +36,7 @@ class Tokens {
  private:
   std::vector<Bytes> given_;
   std::vector<Bytes> learned_;
-  std::unordered_set<std::uint64_t> hashes_;  // Of both.
+  std::unordered_set<std::uint64_t> hashes_;  // Of the given and the learned.
   std::uint64_t times_learned_ = 0;
 };
 

@@ -1,8 +1,7 @@
 braid_library(
   fuzzers
   SOURCES afl_dialect.cpp afl_variables.cpp braid.cpp braid_native.cpp eclipser_dialect.cpp
-          local_program.cpp
-  PUBLIC braid::framework
+  PUBLIC braid::cluster
   PRIVATE braid::concolic braid::executors braid::feedbacks braid::fork_server fmt::fmt)
 
 # A fuzzer that wants only a dialect does not link the hybrid.

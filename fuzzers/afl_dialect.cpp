@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include <braid/base/error.hpp>
+#include <braid/base/shell_text.hpp>
 #include <braid/base/text.hpp>
 #include <braid/fuzzers/afl_variables.hpp>
 
@@ -28,10 +29,9 @@ std::string memory_in_megabytes(const std::string& text) {
 
 std::string instance_name(const std::string& text) {
   constexpr std::size_t longest_name = 32;
-  // What follows a colon once shared out AFL's deterministic stage.
+  // Old versions of AFL divided the deterministic stage by what follows a colon.
   std::string name = text.substr(0, text.find(':'));
-  const auto plain = [](unsigned char c) { return isalnum(c) != 0 || c == '_' || c == '-'; };
-  if (name.empty() || name.size() > longest_name || !std::ranges::all_of(name, plain)) {
+  if (name.size() > longest_name || !consists_of(name, "_-")) {
     throw UsageError(
         fmt::format("-M and -S take a name of up to {} letters, digits, _ or -, not {}",
                     longest_name, quoted(text)));
@@ -125,7 +125,8 @@ void choose_imports(Settings& settings, bool is_named) {
   if (is_named) {
     settings.sync = settings.output;
   } else {
-    // Not as a peer, for which a campaign with nothing left to try would wait.
+    // It is a foreign queue and not a peer, since a campaign with nothing left to try waits for
+    // peers.
     settings.foreign_queues.push_back(std::filesystem::path(settings.output) / added_seeds /
                                       "queue");
   }

@@ -1,11 +1,11 @@
 // The flags and variables of afl-fuzz, so that its command lines work with `braid fuzz`.
 #pragma once
 
-#include <braid/framework/command_line/command_line.hpp>
+#include <braid/framework/dialect.hpp>
 
 namespace braid {
 
-// A fuzzer with a choice of executors says what -Q does. Otherwise it is ignored.
+// `choose_emulator` is called for -Q. Without it, -Q is ignored.
 [[nodiscard]] Dialect afl_dialect(const std::function<void()>& choose_emulator = {});
 
 }  // namespace braid

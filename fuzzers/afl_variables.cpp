@@ -23,21 +23,14 @@ struct Variable {
     return parse_number(name, value, range);
   }
 
-  // Gives a flag, if this fuzzer has it.
-  void give(std::string_view flag, const std::string& argument = {}) const {
-    for (const Declarations::Option& option : declarations.options()) {
-      if (option.flag.names == flag) option.read(argument);
-    }
-  }
-
-  // Likewise for a part.
+  // Switches a part off, if this fuzzer has it.
   void disable(std::string_view part) const {
     for (const Declarations::Switch& each : declarations.switches()) {
       if (each.slot->name == part) each.slot->enabled = false;
     }
   }
 
-  // Before those of --env, which therefore win.
+  // Sets variables for the target. They go before those of --env, which therefore win.
   void give_target(const std::vector<std::string>& assignments) const {
     target.environment.insert(target.environment.begin(), assignments.begin(), assignments.end());
   }
@@ -64,7 +57,7 @@ void set_with_commas(const Variable& variable) {
   variable.give_target(assignments);
 }
 
-// Spaces part the assignments. A value may be in single or double quotes, and has no escapes.
+// Spaces separate the assignments. A value may be in single or double quotes, and has no escapes.
 void set_with_spaces(const Variable& variable) {
   constexpr std::size_t none = std::string_view::npos;
   std::vector<std::string> assignments;
@@ -91,7 +84,7 @@ void unset_for_target(const Variable& variable) {
   for (const std::string& name : split(variable.value, ",")) unsetenv(name.c_str());
 }
 
-// It is read by the code that AFL++ links into the target, or by one of its preloads.
+// For a variable that is read by the code that AFL++ links into the target, or by a preload.
 void pass_to_target(const Variable& variable) {
   variable.give_target({variable.name + "=" + variable.value});
 }
@@ -119,7 +112,7 @@ std::vector<std::string> modules_in(const Variable& variable) {
   return modules;
 }
 
-// To AFL++ these count besides the program itself, and with AFL_INST_LIBS all others do too.
+// AFL++ covers these modules as well as the program itself, and all modules with AFL_INST_LIBS.
 void cover_modules(const Variable& variable) {
   std::vector<std::string> modules = modules_in(variable);
   Target& target = variable.target;
@@ -135,7 +128,8 @@ void exclude_modules(const Variable& variable) {
 // A run is a hang once it has exceeded both this and -t.
 void set_hang_time(const Variable& variable) {
   const std::uint64_t time = variable.number({1});
-  if (time > variable.target.timeout_ms.value_or(0)) variable.give("--timeout", variable.value);
+  if (time > variable.target.timeout_ms.value_or(0))
+    variable.declarations.give("--timeout", variable.value);
 }
 
 // `TimedOut{} && NewEdges{}` has to go as a whole, or the rest of it would want every new edge.
@@ -216,8 +210,8 @@ constexpr Honoured honoured_variables[] = {
     {"AFL_BENCH_JUST_ONE", stop_after_one_turn},
     {"AFL_DISABLE_TRIM AFL_NO_TRIM", [](const Variable& it) { it.disable("trim"); }},
     {"AFL_NO_SYNC", import_nothing},
-    {"AFL_NO_AFFINITY", [](const Variable& it) { it.give("--no-affinity"); }},
-    {"AFL_NO_FORKSRV", [](const Variable& it) { it.give("--executor-mode", "fork"); }},
+    {"AFL_NO_AFFINITY", [](const Variable& it) { it.declarations.give("--no-affinity"); }},
+    {"AFL_NO_FORKSRV", [](const Variable& it) { it.declarations.give("--executor-mode", "fork"); }},
     {"AFL_TMPDIR", [](const Variable& it) { setenv("TMPDIR", it.value.c_str(), 1); }},
 };
 
@@ -306,7 +300,8 @@ std::vector<std::string> read_afl_variables(Declarations& declarations, Settings
       ignored[excuse].push_back(printable(name));
     }
   }
-  // In the table's order: the program is looked for within the root that an earlier row sets.
+  // Rows apply in the table's order, since the program is looked for in the sysroot that an earlier
+  // row sets.
   for (const auto& [row, names] : honoured) {
     for (const std::string& name : names) {
       row->apply({name, variables.at(name), declarations, settings});

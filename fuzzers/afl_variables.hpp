@@ -10,8 +10,8 @@
 
 namespace braid::detail {
 
-// Call it once the flags are read. Returns the lines that name the ignored variables. Throws
-// UsageError for a bad value, and for a variable without which the campaign would be another.
+// Call this once the flags are read. Returns the lines that name the ignored variables. Throws
+// UsageError for a bad value, and for a variable that cannot be ignored safely.
 [[nodiscard]] std::vector<std::string> read_afl_variables(Declarations& declarations,
                                                           Settings& settings);
 

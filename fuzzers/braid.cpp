@@ -1,14 +1,8 @@
 #include <braid/fuzzers/braid.hpp>
 
-#include <braid/executors/qemu/qemu_executor.hpp>
-#include <braid/feedbacks/new_crash_group.hpp>
-#include <braid/feedbacks/new_edges.hpp>
-#include <braid/feedbacks/new_keyword.hpp>
-#include <braid/feedbacks/outcome.hpp>
-#include <braid/framework/fuzzer.hpp>
-#include <braid/framework/schedulers/power_scheduler.hpp>
 #include <braid/fuzzers/braid_native.hpp>
 #include <braid/fuzzers/default_stages.hpp>
+#include <braid/fuzzers/prelude.hpp>
 
 namespace braid {
 

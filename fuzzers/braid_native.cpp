@@ -6,15 +6,7 @@
 
 #include <braid/executors/fork_server/afl_program.hpp>
 #include <braid/executors/fork_server/fork_server_executor.hpp>
-#include <braid/feedbacks/new_edges.hpp>
-#include <braid/feedbacks/outcome.hpp>
-#include <braid/framework/fuzzer.hpp>
-#include <braid/framework/schedulers/power_scheduler.hpp>
-#include <braid/fuzzers/afl_dialect.hpp>
-#include <braid/stages/calibrate.hpp>
-#include <braid/stages/havoc.hpp>
-#include <braid/stages/sync.hpp>
-#include <braid/stages/trim.hpp>
+#include <braid/fuzzers/prelude.hpp>
 
 namespace braid::detail {
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include <braid/framework/command_line/command_line.hpp>
+#include <braid/framework/dialect.hpp>
 
 namespace braid {
 

@@ -1,6 +1,5 @@
 #include <braid/fuzzers/fuzzolic_dialect.hpp>
 
-#include <algorithm>
 #include <filesystem>
 
 #include <braid/base/error.hpp>
@@ -20,15 +19,14 @@ std::string folder_above(const std::string& instance) {
   return found.parent_path();
 }
 
-// The original's long form of -t is also a common flag, which limits one run and still does. If it
-// is longer than the solver would take by default, it is the solver's limit too. A shorter one is
-// meant for runs, and must not make a seeded campaign depend on the clock.
+// The original Fuzzolic uses --timeout for solving, and Braid uses it for one run of the target. So
+// a value above the solver's default limit sets both. A smaller one is meant for runs, and leaves
+// the solver alone, so that a seeded campaign does not depend on the clock.
 void let_timeout_extend_solving(Declarations& declarations) {
   constexpr std::uint64_t default_solving_ms = 4000;
-  const auto solve_time = std::ranges::find(declarations.options(), "--solve-time",
-                                            [](const auto& option) { return option.flag.names; });
-  declarations.option({"--timeout", "MS", ""}, [read = solve_time->read](const std::string& text) {
-    if (parse_number("--timeout", text) > default_solving_ms) read(text);
+  declarations.option({"--timeout", "MS", ""}, [&declarations](const std::string& text) {
+    if (parse_number("--timeout", text) > default_solving_ms)
+      declarations.give("--solve-time", text);
   });
 }
 

@@ -1,7 +1,7 @@
 // The flags of the original Fuzzolic's fuzzolic.py, with the meanings that they have there.
 #pragma once
 
-#include <braid/framework/command_line/command_line.hpp>
+#include <braid/framework/dialect.hpp>
 
 namespace braid {
 

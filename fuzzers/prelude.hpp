@@ -1,5 +1,5 @@
-// All that a fuzzer of your own is usually made of. The solvers take a while to compile, so the
-// concolic stages and the whole hybrid are apart, in default_stages.hpp.
+// The parts that a fuzzer of your own is usually made of. The solvers take a while to compile, so
+// the concolic stages and the whole hybrid are in default_stages.hpp instead.
 #pragma once
 
 #include <braid/executors/qemu/qemu_executor.hpp>
@@ -14,6 +14,7 @@
 #include <braid/framework/schedulers/priority_scheduler.hpp>
 #include <braid/framework/schedulers/queue_scheduler.hpp>
 #include <braid/fuzzers/afl_dialect.hpp>
+#include <braid/fuzzers/default_services.hpp>
 #include <braid/observers/probes.hpp>
 #include <braid/stages/by_yield.hpp>
 #include <braid/stages/calibrate.hpp>

@@ -5,6 +5,7 @@
 #include <braid/feedbacks/outcome.hpp>
 #include <braid/framework/fuzzer.hpp>
 #include <braid/framework/schedulers/queue_scheduler.hpp>
+#include <braid/fuzzers/default_services.hpp>
 #include <braid/stages/havoc.hpp>
 
 namespace {

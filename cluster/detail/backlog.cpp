@@ -9,14 +9,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// An import from a peer that happens to be called "cluster" has its number there.
-bool is_import(const EntryName& name) { return name.peer == "cluster" && !name.source; }
+// Whether the file came from the cluster. One from a local peer that is called "cluster" has a
+// source number as well.
+bool is_import(const framework::EntryName& name) { return name.peer == "cluster" && !name.source; }
 
 }  // namespace
 
 Backlog::Backlog(fs::path folder, Mark mark) : folder_(std::move(folder)), mark_(std::move(mark)) {
   std::error_code missing;
-  const auto done = EntryName::parse(mark_.last_done);
+  const auto done = framework::EntryName::parse(mark_.last_done);
   if (done && fs::exists(folder_ / mark_.last_done, missing)) next_ = done->number + 1;
 }
 
@@ -36,7 +37,7 @@ Backlog::Listing Backlog::list_new() const {
   std::error_code error;
   for (fs::directory_iterator each(folder_, error); !error && each != fs::directory_iterator();
        each.increment(error)) {
-    const auto name = EntryName::parse(each->path().filename().native());
+    const auto name = framework::EntryName::parse(each->path().filename().native());
     if (!name || name->number < next_) continue;
     const bool is_ours = name->number < mark_.refill_below || !is_import(*name);
     found.emplace(name->number, File{each->path(), is_ours && !name->is_placeholder});

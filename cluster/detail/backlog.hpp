@@ -10,7 +10,7 @@
 #include <string>
 
 #include <braid/base/archive.hpp>
-#include <braid/cluster/detail/overlap.hpp>
+#include <braid/cluster/detail/redundancy_filter.hpp>
 
 namespace braid::detail::cluster {
 
@@ -18,14 +18,14 @@ class Backlog {
  public:
   struct File {
     std::filesystem::path path;
-    bool to_send = true;           // Not if the cluster is where it came from.
-    std::optional<Claim> claim{};  // Once it has been run.
+    bool to_send = true;                        // False if it came from the cluster.
+    std::optional<NewCoverage> new_coverage{};  // Set once it has been run.
   };
 
-  // What outlasts a session.
+  // The position in the folder, which is saved between sessions.
   struct Mark {
     std::string last_done;           // A file's name.
-    std::uint64_t refill_below = 0;  // Earlier imports came from a stream that is gone.
+    std::uint64_t refill_below = 0;  // Imports below this are from a lost stream, and are sent.
 
     void persist(Archive& archive) { archive(last_done, refill_below); }
   };
@@ -36,7 +36,7 @@ class Backlog {
   // Adds the files that have appeared.
   void scan();
 
-  // For a stream that has none of the files.
+  // Makes every file wait again, for a stream that has none of them.
   void start_over();
 
   [[nodiscard]] std::deque<File>& files() { return files_; }

@@ -1,4 +1,4 @@
-#include <braid/cluster/detail/charter.hpp>
+#include <braid/cluster/detail/manifest.hpp>
 
 #include <algorithm>
 #include <charconv>
@@ -42,7 +42,7 @@ bool take_number(std::string_view& text, std::uint64_t& number, int base) {
 
 }  // namespace
 
-Charter Charter::of(const Target& target, std::uint64_t program_hash) {
+Manifest Manifest::of(const Target& target, std::uint64_t program_hash) {
   std::vector<std::string> words;
   for (const std::string& word : std::span(target.command).subspan(1)) {
     words.push_back(without_folders(word));
@@ -60,25 +60,25 @@ Charter Charter::of(const Target& target, std::uint64_t program_hash) {
           .summary = plain(fmt::to_string(fmt::join(words, " ")))};
 }
 
-std::string Charter::encode() const {
+std::string Manifest::encode() const {
   return fmt::format("{}{} {:016x} {:016x} {:016x} {}", heading, version, epoch, program, arguments,
                      summary);
 }
 
-std::optional<Charter> Charter::decode(std::string_view text) {
+std::optional<Manifest> Manifest::decode(std::string_view text) {
   if (!text.starts_with(heading)) return std::nullopt;
   text.remove_prefix(heading.size());
-  Charter charter;
-  if (!take_number(text, charter.version, 10)) return std::nullopt;
-  if (charter.version != message_version) return charter;
-  for (std::uint64_t* field : {&charter.epoch, &charter.program, &charter.arguments}) {
+  Manifest manifest;
+  if (!take_number(text, manifest.version, 10)) return std::nullopt;
+  if (manifest.version != message_version) return manifest;
+  for (std::uint64_t* field : {&manifest.epoch, &manifest.program, &manifest.arguments}) {
     if (!take_number(text, *field, 16)) return std::nullopt;
   }
-  charter.summary = plain(std::string(text));
-  return charter;
+  manifest.summary = plain(std::string(text));
+  return manifest;
 }
 
-std::optional<std::string> Charter::conflict_with(const Charter& campaign) const {
+std::optional<std::string> Manifest::conflict_with(const Manifest& campaign) const {
   if (version != campaign.version) {
     return fmt::format("has messages of version {}, and this release has {}; use the same release",
                        campaign.version, version);

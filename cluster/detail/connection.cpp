@@ -166,7 +166,7 @@ Connection::Connection(const Endpoint& endpoint) {
 void Connection::check(natsStatus status) const {
   if (status == NATS_OK) return;
   const std::string error = last_error(status);
-  // The server answers a forbidden request only with a complaint on the side.
+  // A forbidden request times out, and the server's reason arrives as the connection's last error.
   const char* complaint = nullptr;
   if (status == NATS_TIMEOUT &&
       natsConnection_GetLastError(core(), &complaint) == NATS_NOT_PERMITTED) {

@@ -1,8 +1,8 @@
-// libnats with owners and exceptions. A connection is never mended: after any failure its user
-// makes another.
+// Wraps libnats with owners and exceptions. A connection is never repaired: after any failure its
+// user makes another.
 //
 // A failure that only the user can put right, such as a wrong password, is a UsageError. Any other
-// is a std::runtime_error. Both say what the server did, and leave its address to the caller.
+// is a std::runtime_error. Their messages complete the sentence "the server ADDRESS ...".
 #pragma once
 
 #include <nats/nats.h>
@@ -12,7 +12,7 @@
 #include <string>
 
 #include <braid/base/bytes.hpp>
-#include <braid/cluster/address.hpp>
+#include <braid/cluster/detail/address.hpp>
 
 namespace braid::detail::cluster {
 
@@ -32,7 +32,8 @@ struct NatsDeleter {
 template <class T>
 using Owned = std::unique_ptr<T, NatsDeleter>;
 
-// Lets a C function fill an owner, by the end of the full expression.
+// Passes an owner as the T** that a C function fills. The owner gets the pointer at the end of the
+// full expression.
 template <class T>
 class Into {
  public:
@@ -99,7 +100,7 @@ class Connection {
   [[nodiscard]] natsConnection* core() const { return connection_.get(); }
   [[nodiscard]] jsCtx* jet_stream() const { return jet_stream_.get(); }
 
-  // Throws unless all is well.
+  // Throws unless the status is NATS_OK.
   void check(natsStatus status) const;
 
  private:

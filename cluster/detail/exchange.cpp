@@ -18,7 +18,8 @@ constexpr std::size_t max_bookmark_size = 4096;
 
 // So that a long backlog does not keep a node from reading.
 constexpr std::chrono::seconds longest_sending{2};
-// Being overtaken once is chance. For longer than this, it is a crowd, and haste would add to it.
+// A node that is overtaken retries at once. If that goes on for longer than this, many nodes are
+// sending, and quick retries would only add to the load.
 constexpr std::chrono::milliseconds quick_retries{500};
 
 std::optional<Bytes> contents_of(const fs::path& file, std::size_t max_size) try {
@@ -42,7 +43,7 @@ Exchange::Exchange(fs::path directory, std::size_t max_size, Clock::duration pat
       max_size_(max_size),
       patience_(patience),
       mailbox_(mailbox),
-      saved_(contents_of(directory_ / "cluster", max_bookmark_size).value_or(Bytes{})),
+      saved_(contents_of(directory_ / bookmark_file, max_bookmark_size).value_or(Bytes{})),
       bookmark_(bookmark_in(saved_)),
       entries_(directory_ / "queue", bookmark_.entries),
       crashes_(directory_ / "crashes", bookmark_.crashes) {}
@@ -54,7 +55,7 @@ void Exchange::join(Stream& stream) {
     bookmark_.epoch = stream.epoch();
     entries_.start_over();
     crashes_.start_over();
-    overlap_ = {};
+    filter_ = {};
     known_.clear();
   }
   arrivals_.clear();
@@ -65,11 +66,11 @@ void Exchange::join(Stream& stream) {
 bool Exchange::round(Stream& stream) {
   send_crashes(stream, Clock::now() + longest_sending);
   entries_.scan();
-  Trials trials;
-  add_own_entries(trials);
-  const std::uint64_t read = add_arrivals(stream, trials);
-  if (!mailbox_.have_run(trials)) return false;
-  learn_from(trials);
+  RunRequests requests;
+  add_own_entries(requests);
+  const std::uint64_t read = add_arrivals(stream, requests);
+  if (!mailbox_.wait_for_runs(requests)) return false;
+  learn_from(requests);
   bookmark_.read = read;
   return send_entries(stream) || !caught_up_;
 }
@@ -77,19 +78,19 @@ bool Exchange::round(Stream& stream) {
 void Exchange::flush(Stream& stream, Clock::time_point deadline) {
   send_crashes(stream, deadline);
   entries_.scan();
-  std::optional<std::uint64_t> regardless;
+  std::optional<std::uint64_t> unconditional;
   while (!entries_.files().empty() && Clock::now() < deadline) {
-    send_first(stream, Kind::entry, regardless);
+    send_first(stream, Kind::entry, unconditional);
   }
 }
 
-void Exchange::take_stock() {
+void Exchange::checkpoint() {
   std::uint64_t waiting = 0;
   for (Backlog* backlog : {&entries_, &crashes_}) {
     backlog->scan();
     for (const Backlog::File& file : backlog->files()) waiting += file.to_send;
   }
-  mailbox_.tell([&](News& news) { news.waiting = waiting; });
+  mailbox_.update_report([&](NetworkReport& report) { report.waiting = waiting; });
 
   bookmark_.entries = entries_.mark();
   bookmark_.crashes = crashes_.mark();
@@ -97,34 +98,34 @@ void Exchange::take_stock() {
   if (encoded == saved_) return;
   try {
     // Not `replace_file`, whose draft belongs to the loop's thread.
-    write_file(directory_ / ".cluster", encoded);
-    fs::rename(directory_ / ".cluster", directory_ / "cluster");
+    write_file(directory_ / bookmark_draft, encoded);
+    fs::rename(directory_ / bookmark_draft, directory_ / bookmark_file);
     saved_ = std::move(encoded);
   } catch (const std::system_error&) {
     saved_.clear();  // A full disk is for the loop to report.
   }
 }
 
-// Imports too: what they cover is no later entry's claim.
-void Exchange::add_own_entries(Trials& trials) {
+// Imports are run too, so that what they cover does not count as new in a later entry.
+void Exchange::add_own_entries(RunRequests& requests) {
   std::size_t bytes = 0;
   for (const Backlog::File& file : entries_.files()) {
-    if (trials.size() == Stream::batch_size || bytes >= max_bytes_in_round) break;
-    if (file.claim) continue;
-    trials.push_back({contents_of(file.path, max_size_).value_or(Bytes{})});
-    bytes += trials.back().input.size();
+    if (requests.size() == Stream::batch_size || bytes >= max_bytes_in_round) break;
+    if (file.new_coverage) continue;
+    requests.push_back({contents_of(file.path, max_size_).value_or(Bytes{})});
+    bytes += requests.back().input.size();
   }
 }
 
 // Returns the last sequence number that it took.
-std::uint64_t Exchange::add_arrivals(Stream& stream, Trials& trials) {
+std::uint64_t Exchange::add_arrivals(Stream& stream, RunRequests& requests) {
   caught_up_ = false;
   if (arrivals_.empty()) {
     std::ranges::move(stream.read(), std::back_inserter(arrivals_));
     caught_up_ = arrivals_.size() < Stream::batch_size;
   }
   std::uint64_t read = bookmark_.read;
-  // By what is announced, since a piece that is fetched in vain costs as much.
+  // This counts announced sizes, since fetching an input that is then rejected costs as much.
   for (std::size_t bytes = 0; !arrivals_.empty(); arrivals_.pop_front()) {
     if (bytes >= max_bytes_in_round || mailbox_.closed()) break;
     const Delivery& delivery = arrivals_.front();
@@ -134,40 +135,41 @@ std::uint64_t Exchange::add_arrivals(Stream& stream, Trials& trials) {
     if (message && known_.contains(message->hash)) continue;
     if (message) bytes += message->size;
     if (auto input = message ? stream.input_of(*message) : std::nullopt) {
-      trials.push_back(
+      requests.push_back(
           {std::move(*input), fmt::format("sync:cluster,hash:{:016x}", message->hash)});
     } else {
-      mailbox_.tell([](News& news) { ++news.rejected; });
+      mailbox_.update_report([](NetworkReport& report) { ++report.rejected; });
     }
   }
   caught_up_ = caught_up_ && arrivals_.empty();
   return read;
 }
 
-void Exchange::learn_from(const Trials& trials) {
+void Exchange::learn_from(const RunRequests& requests) {
   if (known_.size() > max_known) known_.clear();
-  auto own = std::ranges::find_if(entries_.files(), [](const auto& file) { return !file.claim; });
-  for (const Trial& trial : trials) {
-    if (trial.provenance.empty()) {
-      own++->claim = overlap_.claim(trial.coverage);
+  auto own =
+      std::ranges::find_if(entries_.files(), [](const auto& file) { return !file.new_coverage; });
+  for (const RunRequest& request : requests) {
+    if (request.provenance.empty()) {
+      own++->new_coverage = filter_.note_own(request.coverage);
     } else {
-      overlap_.note_received(trial.coverage);
-      known_.insert(content_hash(trial.input));
+      filter_.note_received(request.coverage);
+      known_.insert(content_hash(request.input));
     }
   }
 }
 
 void Exchange::send_crashes(Stream& stream, Clock::time_point deadline) {
   crashes_.scan();
-  std::optional<std::uint64_t> regardless;
+  std::optional<std::uint64_t> unconditional;
   while (!crashes_.files().empty() && Clock::now() < deadline) {
-    send_first(stream, Kind::crash, regardless);
+    send_first(stream, Kind::crash, unconditional);
   }
 }
 
 // Returns whether to come back at once.
 bool Exchange::send_entries(Stream& stream) {
-  // A late node's first finds are old news, so it reads on for as long as that takes.
+  // A node that joins late probably has nothing new, so it first reads all that the stream held.
   if (!caught_up_ && bookmark_.read < stream.length_on_joining()) return false;
 
   const Clock::time_point start = Clock::now();
@@ -175,7 +177,7 @@ bool Exchange::send_entries(Stream& stream) {
   if (held_up_since_ && start - *held_up_since_ > patience_) only_after.reset();
 
   const auto& files = entries_.files();
-  while (!files.empty() && files.front().claim && Clock::now() < start + longest_sending) {
+  while (!files.empty() && files.front().new_coverage && Clock::now() < start + longest_sending) {
     if (send_first(stream, Kind::entry, only_after)) continue;
     if (!held_up_since_) held_up_since_ = start;
     return start - *held_up_since_ < quick_retries;
@@ -188,7 +190,7 @@ bool Exchange::send_entries(Stream& stream) {
 bool Exchange::send_first(Stream& stream, Kind kind, std::optional<std::uint64_t>& only_after) {
   Backlog& backlog = kind == Kind::entry ? entries_ : crashes_;
   const Backlog::File& file = backlog.files().front();
-  const bool redundant = file.claim && overlap_.redundant(*file.claim);
+  const bool redundant = file.new_coverage && filter_.redundant(*file.new_coverage);
   const auto input = file.to_send && !redundant ? contents_of(file.path, max_size_) : std::nullopt;
   const std::uint64_t hash = input ? content_hash(*input) : 0;
 
@@ -201,7 +203,9 @@ bool Exchange::send_first(Stream& stream, Kind kind, std::optional<std::uint64_t
     note_latest(receipt.position);
     if (only_after) only_after = receipt.position.sequence;
   }
-  if (file.to_send) mailbox_.tell([&](News& news) { ++(stored ? news.sent : news.withheld); });
+  if (file.to_send)
+    mailbox_.update_report(
+        [&](NetworkReport& report) { ++(stored ? report.sent : report.withheld); });
   backlog.finish_first();
   return true;
 }

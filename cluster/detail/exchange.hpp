@@ -1,8 +1,8 @@
 // What one node reads from the stream and writes to it, round by round.
 //
-// A node sends an entry only when it has run all that the stream holds, and the server enforces
-// that. So of the nodes that make the same find, one sends it, and the others learn that they need
-// not. Crashes are sent at once.
+// A node sends an entry only when it has run all that the stream holds. The server enforces that:
+// it refuses the message of a node that has been overtaken by another's. So of the nodes that make
+// the same find, one sends it, and the others learn that they need not. Crashes are sent at once.
 #pragma once
 
 #include <chrono>
@@ -17,7 +17,10 @@
 
 namespace braid::detail::cluster {
 
-// The file `cluster`. It only saves work: without it a node reads and offers everything again.
+inline constexpr const char* bookmark_file = "cluster";
+inline constexpr const char* bookmark_draft = ".cluster";
+
+// How far this node has got. Without the bookmark, a node reads and offers everything again.
 struct Bookmark {
   std::uint8_t version = message_version;
   std::uint64_t epoch = 0;
@@ -47,12 +50,12 @@ class Exchange {
   void flush(Stream& stream, Clock::time_point deadline);
 
   // Saves the bookmark, and tells the loop how many files wait.
-  void take_stock();
+  void checkpoint();
 
  private:
-  void add_own_entries(Trials& trials);
-  [[nodiscard]] std::uint64_t add_arrivals(Stream& stream, Trials& trials);
-  void learn_from(const Trials& trials);
+  void add_own_entries(RunRequests& requests);
+  [[nodiscard]] std::uint64_t add_arrivals(Stream& stream, RunRequests& requests);
+  void learn_from(const RunRequests& requests);
   void send_crashes(Stream& stream, Clock::time_point deadline);
   [[nodiscard]] bool send_entries(Stream& stream);
   bool send_first(Stream& stream, Kind kind, std::optional<std::uint64_t>& only_after);
@@ -67,7 +70,7 @@ class Exchange {
   Bookmark bookmark_;
   Backlog entries_;
   Backlog crashes_;
-  Overlap overlap_;
+  RedundancyFilter filter_;
   std::deque<Delivery> arrivals_;
   bool caught_up_ = false;
   std::unordered_set<std::uint64_t> known_;  // Inputs in the stream that need no run, by hash.

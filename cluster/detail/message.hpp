@@ -16,7 +16,7 @@ inline constexpr std::uint8_t message_version = 1;
 struct Message {
   // Bounds a batch of messages, which a node holds whole.
   static constexpr std::size_t largest = 16 << 10;
-  // The first bounds the requests that one message can cause.
+  // The lower bound limits the requests that one message can cause.
   static constexpr std::size_t smallest_piece = 512;
   static constexpr std::size_t largest_piece = 256 << 10;
 

@@ -24,19 +24,19 @@ Bytes copy_of_body(const natsMsg& message) {
 
 }  // namespace
 
-Stream::Stream(const Endpoint& endpoint, std::string campaign, Charter charter)
+Stream::Stream(const Endpoint& endpoint, std::string campaign, Manifest manifest)
     : connection_(endpoint),
       campaign_(std::move(campaign)),
       messages_("braid-inputs-" + campaign_),
       pieces_("braid-pieces-" + campaign_) {
   std::random_device entropy;
-  charter.epoch = mix(entropy(), entropy());
-  const auto info = open(messages_, charter.encode(), {"entry.*", "crash.*"}, Message::largest);
+  manifest.epoch = mix(entropy(), entropy());
+  const auto info = open(messages_, manifest.encode(), {"entry.*", "crash.*"}, Message::largest);
 
   const char* description = info->Config->Description;
-  const auto theirs = Charter::decode(description != nullptr ? description : "");
+  const auto theirs = Manifest::decode(description != nullptr ? description : "");
   const auto conflict =
-      theirs ? charter.conflict_with(*theirs) : "was not made by Braid; delete its streams";
+      theirs ? manifest.conflict_with(*theirs) : "was not made by Braid; delete its streams";
   if (conflict) {
     throw UsageError(fmt::format("has a campaign {} that {}, or give another --campaign",
                                  quoted(campaign_), *conflict));

@@ -1,14 +1,15 @@
-// One campaign on the server, for as long as one connection lasts: a JetStream stream of messages,
-// which every node reads in order, and one of pieces. Each holds a subject only once, and subjects
-// are made of hashes. Any call may throw as Connection's do.
+// One campaign on the server, for as long as one connection lasts. It is two JetStream streams: one
+// of messages, which every node reads in order, and one of the pieces of large inputs. Subjects are
+// made of hashes and each is stored only once, so duplicates are refused. Any call may throw as
+// Connection's do.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <vector>
 
-#include <braid/cluster/detail/charter.hpp>
 #include <braid/cluster/detail/connection.hpp>
+#include <braid/cluster/detail/manifest.hpp>
 #include <braid/cluster/detail/message.hpp>
 
 namespace braid::detail::cluster {
@@ -38,14 +39,14 @@ class Stream {
  public:
   static constexpr std::size_t batch_size = 256;
 
-  // Creates the campaign if the server lacks it. Throws UsageError if it has another charter.
-  Stream(const Endpoint& endpoint, std::string campaign, Charter charter);
+  // Creates the campaign if the server lacks it. Throws UsageError if it has another manifest.
+  Stream(const Endpoint& endpoint, std::string campaign, Manifest manifest);
 
   [[nodiscard]] std::uint64_t epoch() const { return epoch_; }
   [[nodiscard]] std::uint64_t length_on_joining() const { return length_on_joining_; }
   [[nodiscard]] bool still_holds(Position position) const;
 
-  // Where `read` begins.
+  // Makes `read` begin after this sequence number.
   void read_after(std::uint64_t sequence);
 
   // The next messages. Fewer than `batch_size` means that there are no more for now.

@@ -7,24 +7,9 @@
 #include <vector>
 
 #include <braid/framework/declarations.hpp>
-#include <braid/framework/settings.hpp>
+#include <braid/framework/dialect.hpp>
 
 namespace braid {
-
-// What sets one fuzzer's command line apart: its name, and the flags of the tool it replaces.
-struct Dialect {
-  std::string name{};
-  std::string summary{};
-  // Declares further flags, and may change the defaults.
-  std::function<void(Declarations&, Settings&)> declare{};
-  // Called once all flags have been read.
-  std::function<void(Settings&)> finish{};
-  // The target is linked into this program, so the command line names none.
-  bool holds_target = false;
-  // Called once the target is known, which may be from the campaign that is being resumed. If it
-  // returns false, `run` returns 0 before anything has been started or written.
-  std::function<bool(Settings&)> check{};
-};
 
 // Applies each option, and returns the target's words. Returns nothing if it printed the help.
 // Throws UsageError.

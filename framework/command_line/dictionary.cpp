@@ -32,7 +32,7 @@ std::optional<std::uint64_t> number_in(std::string_view text, int base = 10) {
   return error == std::errc{} && end == text.end() ? std::optional(value) : std::nullopt;
 }
 
-// Of what precedes the opening quote, as in `name@1[2] = `.
+// Reads the level from the text before the opening quote, as in `name@1[2] = `.
 std::optional<std::uint64_t> level_of(std::string_view label) {
   const std::size_t at = label.find('@');
   if (at == std::string_view::npos) return 0;
@@ -91,7 +91,7 @@ std::string_view parse_line(std::string_view line, std::uint64_t level, Dictiona
 }
 
 Dictionary load_folder(const fs::path& folder) {
-  // Shows an unreadable folder as this flag's error, rather than as one of -i.
+  // Throws here for an unreadable folder, since list_input_files would blame -i.
   const fs::directory_iterator readable(folder);
   Dictionary dictionary;
   for (const InputFile& file : list_input_files(folder)) {

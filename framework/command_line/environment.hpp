@@ -7,8 +7,8 @@
 
 namespace braid {
 
-// A variable that names further ones for the base, with commas between them. `braid ablate` sets
-// it, so that an experiment's `env` reaches the targets of whatever command it runs.
+// This variable lists more names for the base environment, with commas between them. `braid ablate`
+// sets it, so that an experiment's `env` reaches the targets of whatever command it runs.
 inline constexpr const char* base_additions_variable = "BRAID_BASE_ENV";
 
 // As NAME=VALUE, from this process's environment, and sorted.

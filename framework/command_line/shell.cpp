@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include <braid/base/error.hpp>
+#include <braid/base/shell_text.hpp>
 #include <braid/base/text.hpp>
 
 namespace braid::framework {
@@ -74,11 +75,7 @@ std::string completion_script(std::string_view shell, std::string_view program) 
   if (script == std::end(scripts)) {
     throw UsageError(fmt::format("--completion takes bash, zsh or fish, not {}", quoted(shell)));
   }
-  const auto plain = [](unsigned char c) {
-    return isalnum(c) != 0 ||
-           std::string_view("_-.+").find(static_cast<char>(c)) != std::string_view::npos;
-  };
-  if (!std::ranges::all_of(program, plain)) {
+  if (!program.empty() && !consists_of(program, "_-.+")) {
     throw UsageError(fmt::format(
         "a shell script cannot name the program {}; rename it with letters, digits, _ and -",
         quoted(program)));

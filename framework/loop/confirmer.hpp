@@ -1,5 +1,5 @@
-// Takes a run that looks like a finding to its place on the disk. It is stored first and judged
-// afterwards, so that nothing which fails or is stopped on the way can lose it.
+// Confirms runs that look like findings, by repeating them in a fresh process. A candidate is
+// stored first and judged afterwards, so a failure or a stop on the way cannot lose it.
 #pragma once
 
 #include <deque>
@@ -29,7 +29,8 @@ class Confirmer {
     known_ = KnownFindings(files);
   }
 
-  // The limit on memory is the framework's own, so it answers for that whatever `Report` says.
+  // Whether the run is a new finding. Running out of memory is judged here and not by `Report`,
+  // because that limit is the framework's own.
   [[nodiscard]] bool wants(const Run& run) {
     if (run.outcome != Outcome::out_of_memory) {
       return state_.fuzzer.report.judge(run) != Interest::none;
@@ -38,40 +39,41 @@ class Confirmer {
   }
 
   void confirm(const Run& run, ByteView input, const Origin& origin) {
-    check_code();  // The input is in flight, so it is not lost if this fails.
+    check_code();  // The input is in the in-flight file, so it is not lost if this throws.
     const bool saved = confirm(run, store().spool(run.finding(), origin.label, input));
     origin.effort->finds += saved && run.outcome != Outcome::timeout;
   }
 
-  // `run` is the candidate's latest, and the observers still show it. Returns whether it made a
-  // file.
+  // `run` is the candidate's latest run, and the observers must still show it. Returns whether a
+  // new file was saved.
   bool confirm(const Run& run, const Candidate& candidate) {
-    const StopConditions::Grace grace(campaign_.stop_conditions());
-    // A hang has timed out twice by now. Only a tight limit is likely to have hidden a crash.
+    const StopConditions::Grace grace(campaign_.stop);
+    // A hang has timed out twice by now, so it is repeated only if a tight --timeout may have
+    // hidden a crash.
     const bool is_sure = run.outcome == Outcome::timeout && candidate.is_hang() &&
                          campaign_.settings().target.time_limit_ms() >= Target::default_timeout_ms;
     const std::optional<Finding> confirmed = is_sure ? run.finding() : repeat(run, candidate.input);
     check_code();
     if (!confirmed) {
-      campaign_.code().stop_if_removed();
+      campaign_.store->code.stop_if_removed();
       store().save_as_flaky(candidate, run.finding(), run.coverage());
       return false;
     }
     remember(run);
     const auto file = store().save(candidate, *confirmed);
     if (file) count({*confirmed, *file, true});
-    campaign_.output().check_room();
+    campaign_.store->output.check_room();
     return file.has_value();
   }
 
-  // For the run of a finding that is saved, so that its like is not saved again.
+  // Remembers the run of a saved finding, so that similar runs are not saved.
   void remember(const Run& run) {
     if (!wants(run)) return;
     if (run.outcome != Outcome::out_of_memory) return state_.fuzzer.report.commit(run);
     (oom_edges_ ? *oom_edges_ : oom_edges_.emplace()).insert(run.coverage());
   }
 
-  // A finding of an earlier session counts for the verdict if it still is one.
+  // A finding of an earlier session counts for --fail-on-findings if it still fails.
   void count_again(const Run& run, ByteView input, const SavedFinding& saved) {
     if (!run.failed() && !wants(run)) return;
     // A crash may need the time that it had when it was confirmed.
@@ -84,7 +86,7 @@ class Confirmer {
   void look_up_findings() {
     if constexpr (tells_findings_apart) {
       for (; !unexamined_.empty(); unexamined_.pop_front()) {
-        const StopConditions::Grace grace(campaign_.stop_conditions());
+        const StopConditions::Grace grace(campaign_.stop);
         const auto& [finding, file, is_new] = unexamined_.front();
         const std::optional<Bytes> input = store().read(file);
         if (input && known_.contains(state_.fuzzer.executor.fingerprints_of(*input, finding)))
@@ -94,14 +96,14 @@ class Confirmer {
     }
   }
 
-  // At the end. What there has been no time to look up, or to confirm, counts as new.
+  // Called at the end. A finding that there was no time to look up or to confirm counts as new.
   void conclude() {
     try {
       look_up_findings();
     } catch (const Stopped&) {
       for (const Saved& saved : std::exchange(unexamined_, {})) count_as_open(saved);
     }
-    if (campaign_.is_open()) store().count_waiting();
+    if (campaign_.store) store().count_waiting();
   }
 
  private:
@@ -116,9 +118,9 @@ class Confirmer {
     bool is_new;
   };
 
-  FindingStore& store() { return campaign_.findings(); }
+  FindingStore& store() { return campaign_.store->findings; }
 
-  // What the input does in a fresh process, if that is a finding.
+  // Runs the input in a fresh process, and returns the finding that it shows, if any.
   std::optional<Finding> repeat(const Run& run, ByteView input) {
     const Finding seen = run.finding();
     // A candidate from the spool may have ended well this time.
@@ -127,17 +129,19 @@ class Confirmer {
       const Execution again = state_.fuzzer.executor.run_fresh(input);
       if (again.outcome == run.outcome && is_finding) return seen;
       if (again.outcome == Outcome::crash) return again.finding();
-      if (run.outcome == Outcome::timeout) return seen;  // It only had more time.
+      if (run.outcome == Outcome::timeout) return seen;  // The repeat had more time.
     }
     return std::nullopt;
   }
 
-  // Throws if the target's code has been ruined. An entry that still runs shows that it has not.
+  // Throws if the target's files have been overwritten. If they have only been touched, running an
+  // entry of the corpus shows whether the target still works.
   void check_code() {
     state_.watch_code();
-    if (!campaign_.code().in_doubt() || state_.corpus.empty()) return;
+    if (!campaign_.store->code.in_doubt() || state_.corpus.empty()) return;
     const Bytes& entry = StoredForm<typename State::Input>::encode(state_.corpus.input(0));
-    campaign_.code().settle_doubt(campaign_.suits_corpus(state_.fuzzer.executor.run_fresh(entry)));
+    campaign_.store->code.settle_doubt(
+        campaign_.suits_corpus(state_.fuzzer.executor.run_fresh(entry)));
   }
 
   void count(Saved saved) {
@@ -151,7 +155,7 @@ class Confirmer {
     store().count_as_open(saved.finding);
     // Once the campaign is bound to fail, the kind of the finding makes no difference.
     if (saved.is_new && (policy.fail || folder_for(saved.finding) == Folder::crashes)) {
-      campaign_.stop_conditions().note_crash();
+      campaign_.stop.note_crash();
     }
   }
 
@@ -159,7 +163,7 @@ class Confirmer {
   Campaign& campaign_;
   KnownFindings known_;
   std::deque<Saved> unexamined_;
-  std::optional<EdgeSet> oom_edges_;  // Nothing until the first.
+  std::optional<EdgeSet> oom_edges_;  // Unset until a run has run out of memory.
 };
 
 }  // namespace braid::framework::loop

@@ -26,10 +26,10 @@ class Engine {
         evaluator_(state_, confirmer_) {}
 
   void fuzz() {
-    campaign_.show_on({[this](const std::string& line) { fuzzer_.monitor.notice(line); },
-                       [this](const Status& status) { fuzzer_.monitor.update(status); }});
+    campaign_.display = {[this](const std::string& line) { fuzzer_.monitor.notice(line); },
+                         [this](const Status& status) { fuzzer_.monitor.update(status); }};
     // Under -j only the supervisor has a monitor, and only the instances have the other parts.
-    start_tree(fuzzer_.monitor, campaign_.session());
+    start_tree(fuzzer_.monitor, campaign_.session);
     confirmer_.read_known_findings();
     if (campaign_.settings().jobs == 1) {
       run_instance();
@@ -40,7 +40,7 @@ class Engine {
     campaign_.give_verdict();
   }
 
-  // What a Context is made of.
+  // Context is implemented with these.
 
   [[nodiscard]] StateType& state() { return state_; }
   [[nodiscard]] Evaluator<StateType>& evaluator() { return evaluator_; }
@@ -49,7 +49,7 @@ class Engine {
   void run_stage(Slot<Part>& slot, Turn turn) {
     if (!slot.enabled) return;
     evaluator_.flush();
-    const Campaign::StageScope scope(campaign_, slot);
+    const RunningStage::Scope scope(campaign_.stage, slot);
     As<Engine> context(*this, turn);
     slot.part.run(context);
     evaluator_.flush();
@@ -74,7 +74,8 @@ class Engine {
   void request_another_turn() { more_to_do_ = true; }
 
  private:
-  // A stage may pass a turn, but when all do so this often, they always will.
+  // A stage may skip a turn. When all have done so this often, the campaign has nothing left to
+  // try.
   static constexpr std::uint64_t max_idle_turns_per_entry = 1000;
 
   // The file that is under test.
@@ -89,24 +90,24 @@ class Engine {
   void run_instance() {
     if (!start()) return;
     if (campaign_.execs_left() == 0 && campaign_.settings().execs > 1) {
-      campaign_.session().notice(
+      campaign_.session.notice(
           "warning: the stored inputs have used up --execs, so nothing is fuzzed");
     }
     try {
       while (take_turn()) evaluator_.admit_postponed();
-      campaign_.session().notice("the enabled stages have nothing left to try");
+      campaign_.session.notice("the enabled stages have nothing left to try");
     } catch (const Stopped&) {
-      if (campaign_.enough_runs_to_judge()) evaluator_.warn_of_one_path();
+      evaluator_.warn_of_one_path();
     } catch (const std::exception& error) {
       // The cause may be a full disk, and it is the first error that the user needs to see.
       try {
         finish();
       } catch (const std::exception& second) {
         if (std::string_view(second.what()) != error.what())
-          campaign_.session().notice(second.what());
+          campaign_.session.notice(second.what());
       }
       if (dynamic_cast<const UsageError*>(&error) == nullptr) throw;
-      throw std::runtime_error(error.what());  // It is too late to be a matter of usage.
+      throw std::runtime_error(error.what());  // Exit with 1, since the fuzzing had begun.
     }
     finish();
   }
@@ -120,34 +121,36 @@ class Engine {
       if (!show_early_findings()) campaign_.stopped_while_starting();
     } catch (const UsageError& error) {
       if (!show_early_findings()) throw;
-      campaign_.session().notice(error.what());
+      campaign_.session.notice(error.what());
     }
     return false;
   }
 
-  // Returns whether they are the result that the user has asked for.
+  // Publishes the findings of a start that did not finish. Returns whether they are the result that
+  // the user asked for, so that the unfinished start is no error.
   bool show_early_findings() {
     confirmer_.conclude();
-    if (!campaign_.is_open() || campaign_.findings().open() == 0) return false;
+    if (!campaign_.store || campaign_.store->findings.open() == 0) return false;
     state_.publish(true);
-    state_.cluster.leave();
-    return campaign_.settings().findings.fail || campaign_.stop_conditions().has_its_crash();
+    finish_services();
+    return campaign_.settings().findings.fail || campaign_.stop.found_awaited_crash();
   }
 
   void start_parts() {
-    const SavedState saved = campaign_.open(program());
+    const std::vector<InputFile> seeds = campaign_.open(program());
+    const SavedState saved = std::move(campaign_.store->resumption.state);
     state_.random = Random(*campaign_.settings().random_seed);
     saved.get(SavedState::campaign, state_.shared);
     state_.each_root([&]<class Root>(Root& root) {
       if constexpr (!std::same_as<Root, decltype(fuzzer_.monitor)>) {
-        start_tree(root, campaign_.session());
+        start_tree(root, campaign_.session);
       }
     });
     if constexpr (requires { fuzzer_.executor.tokens(); }) {
       for (const Bytes& token : fuzzer_.executor.tokens())
         std::get<Tokens>(state_.shared).learn(token);
     }
-    Loader(state_, confirmer_).load(saved);
+    Loader(state_, confirmer_).load(saved, seeds);
     walk(fuzzer_.stages, [context = Context(*this, Turn{})](auto& stage) {
       if constexpr (requires { stage.prepare(context); }) stage.prepare(context);
     });
@@ -162,26 +165,37 @@ class Engine {
     evaluator_.keep_time();
 
     Context context(*this, turn);
-    state_.cluster.run(context);
+    fuzzer_.services.for_each([&](auto& service) { service.run(context); });
     fuzzer_.stages.run(context);
     evaluator_.flush();
     state_.corpus.count_turn(turn.entry);
-    campaign_.count_turn(state_.corpus.size());
+    campaign_.meter.count_turn(state_.corpus.size(),
+                               campaign_.store->output.files(Folder::queue).size());
     if constexpr (requires { fuzzer_.scheduler.finish(turn, more_to_do_); }) {
       fuzzer_.scheduler.finish(turn, more_to_do_);
     }
 
-    if (evaluator_.execs() == execs_before) evaluator_.catch_up();  // No run may come to do it.
+    if (evaluator_.execs() == execs_before) evaluator_.catch_up();  // Usually a run does this.
     idle_turns_ = evaluator_.execs() == execs_before ? idle_turns_ + 1 : 0;
-    return idle_turns_ <= max_idle_turns_per_entry * state_.corpus.size() ||
-           campaign_.wait_for_others(state_.cluster.joined());
+    return idle_turns_ <= max_idle_turns_per_entry * state_.corpus.size() || wait_for_inputs();
+  }
+
+  // Returns false if no other fuzzer is going to bring any.
+  bool wait_for_inputs() {
+    bool from_services = false;
+    fuzzer_.services.for_each([&](auto& service) { from_services |= service.expects_inputs(); });
+    return campaign_.instance->wait_for_others(from_services, campaign_.meter.totals.execs);
+  }
+
+  void finish_services() {
+    fuzzer_.services.for_each([](auto& service) { service.finish(); });
   }
 
   void finish() {
     confirmer_.conclude();
     state_.publish(true);
     state_.save();
-    state_.cluster.leave();
+    finish_services();
   }
 
   Fuzzer& fuzzer_;

@@ -15,8 +15,8 @@
 
 namespace braid::framework::loop {
 
-// Enough that switching between the fuzzer and the target costs next to nothing. An executor with
-// very short runs asks for more.
+// A batch is large enough that switching between the fuzzer and the target costs next to nothing.
+// An executor with very short runs declares a larger one.
 template <class Runner>
 inline constexpr std::size_t batch_size_of = 32;
 template <class Runner>
@@ -43,7 +43,7 @@ class Evaluator {
 
   void submit(const Input& input) {
     if constexpr (BatchExecutor<decltype(state_.fuzzer.executor)>) {
-      fit(batch_[batch_size_++] = StoredForm<Input>::encode(input));
+      campaign_.settings().fit(batch_[batch_size_++] = StoredForm<Input>::encode(input));
       if (batch_size_ == batch_.size()) flush();
     } else {
       evaluate(input);
@@ -53,7 +53,7 @@ class Evaluator {
   // Trades buffers with the batch, which spares a copy.
   void submit(Input&& input) {
     if constexpr (BatchExecutor<decltype(state_.fuzzer.executor)> && std::same_as<Input, Bytes>) {
-      fit(input);
+      campaign_.settings().fit(input);
       batch_[batch_size_++].swap(input);
       if (batch_size_ == batch_.size()) flush();
     } else {
@@ -69,23 +69,23 @@ class Evaluator {
       catch_up();
       keep_time();
       const std::span inputs(batch_.data(), std::min(submitted, campaign_.execs_left()));
-      for (const Bytes& input : inputs) campaign_.findings().in_flight().add(input);
+      for (const Bytes& input : inputs) campaign_.store->findings.in_flight().add(input);
       state_.fuzzer.executor.run_batch(inputs, state_.slow.limit(),
                                        [&](std::size_t position, Execution execution) {
                                          judge(credit(execution), inputs[position]);
                                        });
-      land();
+      clear_in_flight();
     }
   }
 
-  [[nodiscard]] std::uint64_t execs() const { return campaign_.totals().execs + batch_size_; }
+  [[nodiscard]] std::uint64_t execs() const { return campaign_.meter.totals.execs + batch_size_; }
 
   [[nodiscard]] Progress progress() const {
     return {cost_, paths_, state_.edges.size() - imported_edges_};
   }
 
   void charge(Work work) {
-    campaign_.stage().effort.work += work;
+    campaign_.stage->effort.work += work;
     cost_ += work;
   }
 
@@ -97,22 +97,24 @@ class Evaluator {
       confirmer_.confirm(result, due->bytes, due->origin);
     }
     if (keep(result, due->bytes, due->origin)) state_.slow.allow_for_entry(result.work);
-    land();
+    clear_in_flight();
   }
 
-  // Even in the midst of a stage, since a turn can be long. It is neither charged nor credited.
+  // Runs the finds of the other instances, even in the middle of a stage, since a turn can be long.
+  // The running stage is neither charged nor credited for them.
   void import_from_siblings() {
-    if (!campaign_.imports_due()) return;
-    const Campaign::StageScope scope(campaign_, campaign_.importing());
+    if (!campaign_.instance->imports_due()) return;
+    const RunningStage::Scope scope(campaign_.stage, campaign_.stage.importing);
     const Progress before = progress();
-    while (const std::optional<Import> find = campaign_.next_import()) take_over(*find);
+    while (const std::optional<Import> find = campaign_.instance->next_import())
+      import_entry(*find);
     imported_edges_ += progress().edges - before.edges;
     cost_ = before.cost;
     paths_ = before.paths;
   }
 
-  // All that uses the executor on the framework's own account. It comes before a stage's run, so
-  // that the observers are left showing that one.
+  // Does the runs that the framework needs for itself. They come before a stage's run, so that the
+  // observers are left showing the stage's.
   void catch_up() {
     retry_cut_short();
     import_from_siblings();
@@ -121,15 +123,17 @@ class Evaluator {
 
   // Stops the campaign, or brings its status and its files up to date, if it is time to.
   void keep_time() {
-    if (campaign_.should_stop() || campaign_.execs_left() == 0) throw Stopped{};
+    if (campaign_.stop.should_stop() || campaign_.execs_left() == 0) throw Stopped{};
     if (!campaign_.status_due()) return;
     state_.watch_code();
-    if (one_path_ && campaign_.long_enough_to_judge()) warn_of_one_path();
+    if (campaign_.meter.session_seconds() >= seconds_before_warning) warn_of_one_path();
     state_.publish(false);
-    if (campaign_.state_due()) state_.save();
+    if (campaign_.store->state_due(campaign_.meter.session_seconds())) state_.save();
   }
 
+  // Warns, once, if every run has taken the same path although there have been many.
   void warn_of_one_path() {
+    if (campaign_.meter.session_execs() < runs_before_warning) return;
     const auto entries = state_.corpus.infos();
     const auto differs = [&](const EntryInfo& entry) { return entry.path != entries.front().path; };
     if (!std::exchange(one_path_, false) || std::ranges::any_of(entries, differs)) return;
@@ -137,26 +141,22 @@ class Evaluator {
   }
 
  private:
+  static constexpr double seconds_before_warning = 2;
+  static constexpr std::uint64_t runs_before_warning = 100;
   static constexpr std::size_t batch_capacity =
       batch_size_of<decltype(std::declval<State>().fuzzer.executor)>;
-
-  // Brings an input's length within the user's bounds.
-  void fit(Bytes& input) const {
-    const Settings& settings = campaign_.settings();
-    input.resize(std::min(std::max(input.size(), settings.min_len), settings.target.max_len));
-  }
 
   // The result is valid until the next call.
   [[nodiscard]] ByteView fitted(const Bytes& input) {
     const Settings& settings = campaign_.settings();
     if (input.size() >= settings.min_len && input.size() <= settings.target.max_len) return input;
-    fit(fitted_ = input);
+    settings.fit(fitted_ = input);
     return fitted_;
   }
 
-  // After the runs so far have been judged. One that was cut short has not been yet.
-  void land() {
-    if (!cut_short_) campaign_.findings().in_flight().clear();
+  // Forgets the inputs that have been judged. One that was cut short still waits for its retry.
+  void clear_in_flight() {
+    if (!cut_short_) campaign_.store->findings.in_flight().clear();
   }
 
   Result evaluate_from(std::string_view provenance, const Input& input, const auto&... requests) {
@@ -170,31 +170,31 @@ class Evaluator {
         if constexpr (requires { slot.part.cost(); }) charge(slot.part.cost());
       });
     }
-    // A request can end a run early, and part of a run is no evidence.
+    // A request can end a run early, and a partial run is not judged.
     const std::optional<EntryId> added =
         result.outcome == Outcome::stopped ? std::nullopt : judge(result, stored, provenance);
-    land();
+    clear_in_flight();
     return {result, added};
   }
 
   Run run(ByteView stored, Work limit, const auto&... requests) {
     keep_time();
-    campaign_.findings().in_flight().add(stored);
+    campaign_.store->findings.in_flight().add(stored);
     const auto start = std::chrono::steady_clock::now();
     const Execution execution = state_.fuzzer.executor.run(stored, limit, requests...);
     if (sizeof...(requests) == 0 && execution.outcome == Outcome::exit) {
-      campaign_.time_run(std::chrono::steady_clock::now() - start);
+      campaign_.meter.time_run(std::chrono::steady_clock::now() - start);
     }
     return credit(execution);
   }
 
   Run run_past_limits(ByteView stored) {
-    const StopConditions::Grace grace(campaign_.stop_conditions());
+    const StopConditions::Grace grace(campaign_.stop);
     return credit(state_.fuzzer.executor.run(stored, unlimited_work));
   }
 
   Run credit(Execution execution) {
-    Effort& effort = campaign_.stage().effort;
+    Effort& effort = campaign_.stage->effort;
     ++effort.execs;
     effort.work += execution.work;
     cost_ += cost_of_runs(1, execution.work);
@@ -242,7 +242,7 @@ class Evaluator {
     return state_.admit(run, std::move(*input), stored, info);
   }
 
-  void take_over(const Import& find) {
+  void import_entry(const Import& find) {
     if (state_.corpus.has_stored(content_hash(find.input))) return;
     keep_time();
     const Run result = credit(state_.run_again(find.input));
@@ -269,7 +269,8 @@ class Evaluator {
     SlowInput slow = *std::exchange(cut_short_, std::nullopt);
     const Run retried = run(slow.bytes, unlimited_work);
     state_.slow.count_retry(retried.work);
-    // After a limit on work, that was its first time-out, and a busy machine can cause one.
+    // The first run only reached the limit on work, so this is the first real time-out. A busy
+    // machine can cause one, so it takes a second to count.
     const bool in_doubt = retried.outcome == Outcome::timeout &&
                           state_.slow.limit() != unlimited_work && confirmer_.wants(retried);
     const Run result = in_doubt ? run_past_limits(slow.bytes) : retried;
@@ -280,7 +281,7 @@ class Evaluator {
     } else if (campaign_.suits_corpus(result) && !state_.edges.contains_all(result.coverage())) {
       state_.slow.postpone(std::move(slow));
     }
-    land();
+    clear_in_flight();
   }
 
   State& state_;

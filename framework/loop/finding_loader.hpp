@@ -1,5 +1,5 @@
-// What a start does about findings: it shows the saved ones to `Report`, and settles the candidates
-// in the spool, whether an earlier session has left them or they are among the seeds.
+// Loads the findings when a campaign starts. It shows the saved ones to `Report`, and confirms the
+// candidates in the spool, which are left from an earlier session or are failing seeds.
 #pragma once
 
 #include <vector>
@@ -18,8 +18,8 @@ class FindingLoader {
   FindingLoader(State& state, Confirmer<State>& confirmer)
       : state_(state), confirmer_(confirmer), campaign_(state.campaign) {}
 
-  // For a seed or an entry that has failed. It waits until the target is known to work, or a wrong
-  // command line would fill crashes/.
+  // Spools a seed or an entry that has failed. It is confirmed only once the target is known to
+  // work, or a wrong command line would fill crashes/.
   void hold(const Run& run, std::string label, ByteView input) {
     if (store().has(run.finding(), input)) return;
     held_.push_back(store().spool(run.finding(), std::move(label), input).number);
@@ -28,20 +28,21 @@ class FindingLoader {
   [[nodiscard]] bool holds_any() const { return !held_.empty(); }
 
   void drop_held() {
-    for (const std::uint32_t number : held_) campaign_.output().remove(Folder::spool, number);
+    for (const std::uint32_t number : held_) campaign_.store->output.remove(Folder::spool, number);
   }
 
   void recall_saved() {
-    for (const SavedFinding& saved : campaign_.saved_findings()) {
-      campaign_.count_loaded();
+    for (const SavedFinding& saved : campaign_.instance->saved_findings(campaign_.store->output)) {
+      if (campaign_.loading) campaign_.loading->advance();
       const std::optional<Bytes> input = store().read(saved.file);
       if (!input) {
-        campaign_.session().notice("warning: cannot be read, or is larger than --max-len: " +
-                                   printable(saved.file.native()));
+        campaign_.session.notice("warning: cannot be read, or is larger than --max-len: " +
+                                 printable(saved.file.native()));
         if (saved.counts) store().count_as_open({});
         continue;
       }
-      // A hang shows its edges early. Only a verdict needs to know that it still is one.
+      // A short run shows a hang's edges. Only --fail-on-findings needs to know that it still
+      // hangs.
       const bool in_full = saved.folder != Folder::hangs || saved.counts;
       const Run run = in_full ? state_.run_warm(*input) : run_briefly(*input);
       if (saved.counts) confirmer_.count_again(run, *input, saved);
@@ -50,7 +51,7 @@ class FindingLoader {
   }
 
   void drain_spool() {
-    const StopConditions::Grace grace(campaign_.stop_conditions());
+    const StopConditions::Grace grace(campaign_.stop);
     for (const std::uint32_t number : store().waiting()) {
       if (const std::optional<Candidate> candidate = store().spooled(number)) settle(*candidate);
     }
@@ -59,23 +60,24 @@ class FindingLoader {
   }
 
  private:
-  FindingStore& store() { return campaign_.findings(); }
+  FindingStore& store() { return campaign_.store->findings; }
 
   Run run_briefly(ByteView input) { return state_.run_now(input, state_.slow.limit()); }
 
   void settle(const Candidate& candidate) {
-    const bool known_to_hang = candidate.is_hang() && !campaign_.target_changed();
+    const bool known_to_hang = candidate.is_hang() && !campaign_.store->resumption.target_changed;
     const Run run = known_to_hang ? run_briefly(candidate.input) : state_.run_warm(candidate.input);
-    // One that is like a saved finding is of no use, unless it is a seed, or has run out of time.
+    // A candidate that is like a saved finding is dropped, unless it is a seed, or has only now
+    // timed out.
     const bool is_old = run.failed() && !confirmer_.wants(run) && !candidate.is_seed() &&
                         (run.outcome != Outcome::timeout || candidate.is_hang());
     if (is_old || (candidate.is_hang() && !run.failed())) return store().discard(candidate);
     confirmer_.confirm(run, candidate);
   }
 
-  // For an input that an earlier session sent to the target, without learning what came of it.
+  // Judges an input that an earlier session sent to the target, but ended before the result.
   void judge_again(const Bytes& input) {
-    const std::string label = campaign_.moment() + ",op:resume";
+    const std::string label = campaign_.meter.moment() + ",op:resume";
     if (input.size() > campaign_.settings().target.max_len)
       return void(store().spool({}, label, input));
     const Run brief = run_suspect(input, label);
@@ -84,7 +86,8 @@ class FindingLoader {
     if (confirmer_.wants(run)) confirmer_.confirm(run, store().spool(run.finding(), label, input));
   }
 
-  // The input may be what ended that session, and it must not end every later one.
+  // The input may be what ended that session. If it fails again it is moved to flaky/, so that it
+  // does not end every later session.
   Run run_suspect(const Bytes& input, const std::string& label) try {
     return run_briefly(input);
   } catch (const std::runtime_error&) {

@@ -5,6 +5,7 @@
 
 #include <braid/base/error.hpp>
 #include <braid/framework/loop/finding_loader.hpp>
+#include <braid/framework/loop/skipped_inputs.hpp>
 #include <braid/framework/loop/state.hpp>
 #include <braid/framework/store/entry_name.hpp>
 #include <braid/framework/store/seed_files.hpp>
@@ -18,24 +19,25 @@ class Loader {
       : state_(state),
         confirmer_(confirmer),
         campaign_(state.campaign),
-        findings_(state, confirmer) {}
+        findings_(state, confirmer),
+        skipped_(campaign_.session) {}
 
   // Throws UsageError if no input is usable.
-  void load(const SavedState& saved) {
+  void load(const SavedState& saved, const std::vector<InputFile>& seeds) {
     if (campaign_.settings().target.timeout_ms) state_.slow.never_cut_short();
     std::size_t resumed = 0;
     try {
-      for (const auto& [number, path] : campaign_.output().files(Folder::queue)) {
+      for (const auto& [number, path] : campaign_.store->output.files(Folder::queue)) {
         resume_entry(number, {path, path.filename()}, saved);
-        campaign_.count_loaded();
+        if (campaign_.loading) campaign_.loading->advance();
       }
       resumed = state_.corpus.size();
-      add_seeds();
+      add_seeds(seeds);
       accept_target();
       findings_.recall_saved();
     } catch (const Stopped&) {
       if (!findings_.holds_any()) throw;
-      const StopConditions::Grace grace(campaign_.stop_conditions());
+      const StopConditions::Grace grace(campaign_.stop);
       accept_target();
       findings_.drain_spool();
       throw;
@@ -46,7 +48,8 @@ class Loader {
       throw UsageError("a seed is a finding, and that is set to end the campaign; remove the seed");
     }
     if (state_.corpus.empty() && failed_seed_) add_substitute(*failed_seed_);
-    if (state_.corpus.empty()) campaign_.fail_without_inputs(state_.target_said());
+    if (state_.corpus.empty()) skipped_.fail(campaign_.store->output.root(), state_.target_said());
+    skipped_.summarise();
     campaign_.begin(resumed, state_.corpus.size() - resumed, state_.edges.size());
   }
 
@@ -54,17 +57,18 @@ class Loader {
   using Input = typename State::Input;
   using Run = typename State::Run;
 
-  // Nothing for an input that is in the corpus already, or cannot be.
+  // Returns nothing for an input that is already in the corpus, or is not in the input type's
+  // format.
   std::optional<Input> decode(const InputFile& file, ByteView bytes) {
     if (state_.corpus.has_stored(content_hash(bytes))) return std::nullopt;
     std::optional<Input> input = StoredForm<Input>::decode(bytes);
-    if (!input) campaign_.skip_input(file, "is not in this fuzzer's input format");
+    if (!input) skipped_.skip_undecodable(file);
     return input;
   }
 
   void resume_entry(std::uint32_t number, const InputFile& file, const SavedState& saved) {
-    if (campaign_.should_stop()) throw Stopped{};
-    const std::optional<Bytes> bytes = campaign_.read_input(file);
+    if (campaign_.stop.should_stop()) throw Stopped{};
+    const std::optional<Bytes> bytes = skipped_.read_or_skip(file);
     std::optional<Input> input = bytes ? decode(file, *bytes) : std::nullopt;
     if (!bytes || !input) return;
     const Run result = state_.observe(state_.run_again(*bytes));
@@ -86,22 +90,22 @@ class Loader {
     depths_[number] = depth;
   }
 
-  // For an entry that is younger than the saved state.
+  // Works out the depth of an entry that is newer than the saved state.
   std::uint32_t depth_by_name(const std::string& file_name) {
     const EntryName name = EntryName::parse(file_name).value_or(EntryName{});
     if (!name.source) return 0;
     return name.peer.empty() ? depths_[*name.source] + 1 : 1;
   }
 
-  void add_seeds() {
+  void add_seeds(const std::vector<InputFile>& seeds) {
     const bool resumed = !state_.corpus.empty();
-    for (const InputFile& seed : campaign_.seeds()) {
-      if (auto bytes = campaign_.read_input(seed)) add_seed(seed, *bytes, resumed);
-      campaign_.count_loaded();
+    for (const InputFile& seed : seeds) {
+      if (auto bytes = skipped_.read_or_skip(seed)) add_seed(seed, *bytes, resumed);
+      if (campaign_.loading) campaign_.loading->advance();
     }
-    // The rest of what other instances have is imported once the fuzzing has begun.
+    // One entry of another instance is enough to start from. The rest are imported later.
     while (state_.corpus.empty()) {
-      const std::optional<Import> find = campaign_.next_import();
+      const std::optional<Import> find = campaign_.instance->next_import();
       if (!find) break;
       add_seed({{}, find->provenance}, find->input, false);
     }
@@ -110,19 +114,19 @@ class Loader {
     }
     if (campaign_.settings().try_empty_input) {
       const Run result = state_.run_warm({});
-      if (result.failed()) findings_.hold(result, campaign_.moment() + ",orig:empty", {});
+      if (result.failed()) findings_.hold(result, campaign_.meter.moment() + ",orig:empty", {});
     }
   }
 
-  // A resumed campaign may hold the same seeds, trimmed, so it takes only those that add something.
-  // One without a path is an import, and its name is its provenance.
+  // A resumed campaign may hold trimmed copies of the seeds, so it takes only seeds that add
+  // coverage. A file without a path is an import, and its name is its provenance.
   void add_seed(const InputFile& file, ByteView bytes, bool only_if_new) {
     std::optional<Input> input = decode(file, bytes);
     if (!input) return;
     const Run result = state_.run_warm(bytes);
-    const std::string label = file.path.empty()
-                                  ? file.name + "," + campaign_.moment()
-                                  : campaign_.moment() + ",orig:" + file.path.filename().native();
+    const std::string label =
+        file.path.empty() ? file.name + "," + campaign_.meter.moment()
+                          : campaign_.meter.moment() + ",orig:" + file.path.filename().native();
     if (result.failed()) findings_.hold(result, label, bytes);
     if (!campaign_.suits_corpus(result)) return pass_over(file, result, bytes);
     if (only_if_new && state_.fuzzer.keep.judge(result) != Interest::high) return;
@@ -135,14 +139,14 @@ class Loader {
       std::optional<Input> input = StoredForm<Input>::decode(bytes);
       if (!input) continue;
       const Run result = state_.run_now(bytes, unlimited_work);
-      const std::string label = campaign_.moment() + ",orig:substitute";
+      const std::string label = campaign_.meter.moment() + ",orig:substitute";
       if (campaign_.suits_corpus(result)) {
         admit_seed(result, std::move(*input), bytes, label);
-        return campaign_.session().notice(
+        return campaign_.session.notice(
             "every seed is a finding, so the campaign goes on from an input that is not");
       }
       if (result.outcome == Outcome::crash && confirmer_.wants(result)) {
-        confirmer_.confirm(result, campaign_.findings().spool(result.finding(), label, bytes));
+        confirmer_.confirm(result, campaign_.store->findings.spool(result.finding(), label, bytes));
       }
     }
   }
@@ -154,7 +158,7 @@ class Loader {
 
   void pass_over(const InputFile& file, const Run& run, ByteView bytes) {
     if (run.failed() && !failed_seed_) failed_seed_.emplace(bytes.begin(), bytes.end());
-    campaign_.skip_input(file, run);
+    skipped_.skip_for_outcome(file, run);
   }
 
   void accept_target() {
@@ -166,15 +170,16 @@ class Loader {
       throw;
     }
     state_.watch_code();
-    campaign_.record_target();
+    campaign_.store->write_target();
   }
 
   State& state_;
   Confirmer<State>& confirmer_;
   Campaign& campaign_;
   FindingLoader<State> findings_;
-  std::unordered_map<std::uint32_t, std::uint32_t> depths_;  // By number.
-  std::optional<Bytes> failed_seed_;                         // The first.
+  SkippedInputs skipped_;
+  std::unordered_map<std::uint32_t, std::uint32_t> depths_;  // By number in queue/.
+  std::optional<Bytes> failed_seed_;                         // The first one.
   bool accepted_ = false;
 };
 

@@ -41,7 +41,7 @@ struct OrNothing {
   using fn = mp::mp_eval_or<Types<>, Member, Part>;
 };
 
-// Each type that any part within `Roots` lists in `Member`, once.
+// The types that the parts within `Roots` list in `Member`, without duplicates.
 template <template <class> class Member, class... Roots>
 using Declared = mp::mp_unique<mp::mp_apply<
     mp::mp_append, mp::mp_transform_q<OrNothing<Member>, mp::mp_append<AllParts<Roots>...>>>>;

@@ -9,23 +9,12 @@
 #include <algorithm>
 #include <deque>
 #include <optional>
-#include <string>
 
 #include <braid/base/bytes.hpp>
 #include <braid/base/records/execution.hpp>
-#include <braid/framework/entry.hpp>
-#include <braid/framework/parts.hpp>
+#include <braid/framework/loop/running_stage.hpp>
 
 namespace braid::framework::loop {
-
-// Where an input came from: what its file is labelled, and which stage gets the credit.
-struct Origin {
-  std::string label;
-  std::uint32_t depth = 0;
-  Effort* effort = nullptr;
-  std::uint32_t source = 0;
-  std::optional<EntryId> parent{};
-};
 
 struct SlowInput {
   Bytes bytes;
@@ -36,12 +25,12 @@ class SlowInputs {
  public:
   [[nodiscard]] Work limit() const { return limit_; }
 
-  // For users who set a time limit of their own.
+  // A user who gives --timeout gets no other limit.
   void never_cut_short() { limit_ = unlimited_work; }
 
-  // Leaves room for the mutants of a seed.
+  // Raises the limit well above a seed's work, to leave room for its mutants.
   void allow_for_seed(Work work) { raise_limit(work * seed_headroom); }
-  // Less, or the limit would climb with each resumption.
+  // Other entries get less room, or the limit would climb with each resumption.
   void allow_for_entry(Work work) { raise_limit(work + work / 4); }
   void allow_for(std::uint32_t depth, Work work) {
     depth == 0 ? allow_for_seed(work) : allow_for_entry(work);
@@ -53,7 +42,8 @@ class SlowInputs {
   }
   void count_find() { since_find_ = 0; }
 
-  // A promising run, which has new edges, does not wait for the others to be paid off.
+  // Retries are paid for by a share of all work. A promising run, which has new edges, may overdraw
+  // that credit.
   [[nodiscard]] bool may_retry(bool promising) const {
     return retry_credit_ >= (promising ? -overdraft : 0);
   }
@@ -75,7 +65,7 @@ class SlowInputs {
  private:
   static constexpr Work smallest_limit = 3 * work_per_millisecond;
   static constexpr Work seed_headroom = 5;
-  static constexpr Work retry_share = 16;  // One part in this many.
+  static constexpr Work retry_share = 16;  // Retries get 1/16 of all work.
   static constexpr std::int64_t overdraft = 1500 * work_per_millisecond;
   static constexpr Work dry_spell = 2000 * work_per_millisecond;
   static constexpr std::size_t max_postponed = 64;

@@ -6,7 +6,6 @@
 
 #include <braid/base/error.hpp>
 #include <braid/base/random.hpp>
-#include <braid/cluster/cluster.hpp>
 #include <braid/framework/corpus.hpp>
 #include <braid/framework/input.hpp>
 #include <braid/framework/loop/campaign.hpp>
@@ -25,9 +24,7 @@ struct State {
   using Run = Observation<ObserverParts>;
 
   State(Fuzzer& composed, Campaign& running) : fuzzer(composed), campaign(running) {
-    each_root([&](auto& root) { declare_tree(root, campaign.declarations()); });
-    if constexpr (requires { requires decltype(fuzzer.executor)::holds_target; })
-      campaign.hold_target();
+    each_root([&](auto& root) { declare_tree(root, campaign.config.declarations); });
   }
 
   // Shared data comes first, so that a bad dictionary is refused before the target starts.
@@ -39,20 +36,20 @@ struct State {
     visit(fuzzer.report);
     visit(fuzzer.scheduler);
     visit(fuzzer.executor);
-    visit(cluster);
+    fuzzer.services.for_each(visit);
   }
 
   // Counts a run that has just ended, and pairs it with the observers.
   Run observe(Execution execution) {
-    ++campaign.totals().execs;
-    campaign.totals().timeouts += execution.outcome == Outcome::timeout;
+    ++campaign.meter.totals.execs;
+    campaign.meter.totals.timeouts += execution.outcome == Outcome::timeout;
     slow.count_run(execution.work);
     return {execution, fuzzer.executor.parts};
   }
 
-  // Outside any stage. These throw Stopped when the campaign is over.
+  // These two run an input outside any stage. They throw Stopped when the campaign is over.
   Run run_now(ByteView stored, Work limit) {
-    if (campaign.should_stop()) throw Stopped{};
+    if (campaign.stop.should_stop()) throw Stopped{};
     return observe(fuzzer.executor.run(stored, limit));
   }
 
@@ -64,11 +61,12 @@ struct State {
 
   void watch_code() {
     if constexpr (requires { fuzzer.executor.code_files(); }) {
-      campaign.code().look(fuzzer.executor.code_files());
+      campaign.store->code.look(fuzzer.executor.code_files());
     }
   }
 
-  // Runs an entry of some earlier or other process in full, and shows `Keep` what it saw then.
+  // Runs an entry of an earlier session or another instance, with no limit on work and with the
+  // observers that `Keep` requests.
   Execution run_again(ByteView stored) {
     return std::apply(
         [&](const auto&... requests) {
@@ -121,7 +119,8 @@ struct State {
       saved.put(entry.hash, history);
       saved.put(entry.hash, corpus.data(entry.id));
     }
-    campaign.save_state(std::move(saved));
+    campaign.store->write_state(std::move(saved), campaign.meter.session_seconds());
+    campaign.instance->save_bookmarks();
   }
 
   Fuzzer& fuzzer;
@@ -129,11 +128,10 @@ struct State {
   mp::mp_rename<Shared, std::tuple> shared;
   Corpus<Input, mp::mp_rename<EntryData, std::tuple>> corpus;
   EntryId scheduled = 0;
-  EntryId current = 0;  // Another while a stage visits one.
+  EntryId current = 0;  // Differs from `scheduled` while a stage visits another entry.
   Random random{0};
   EdgeSet edges;
   SlowInputs slow;
-  detail::Cluster cluster;
 };
 
 }  // namespace braid::framework::loop

@@ -15,7 +15,7 @@ bool have_passed(std::optional<std::uint64_t> seconds,
 }  // namespace
 
 bool StopConditions::should_stop() {
-  if (!interrupted() && !has_its_crash() && !run_dry_ && !out_of_time()) return false;
+  if (!interrupted() && !found_awaited_crash() && !run_dry_ && !out_of_time()) return false;
   if (graces_ == 0) return true;
   if (!grace_ends_) grace_ends_ = Clock::now() + longest_grace;
   return Clock::now() >= *grace_ends_;

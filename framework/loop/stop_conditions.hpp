@@ -18,14 +18,14 @@ class StopConditions {
 
   [[nodiscard]] bool interrupted() const { return interrupt_.requested(); }
   [[nodiscard]] bool out_of_time() const;
-  [[nodiscard]] bool has_its_crash() const { return found_crash_ && settings_.until_crash; }
+  [[nodiscard]] bool found_awaited_crash() const { return found_crash_ && settings_.until_crash; }
 
   void note_crash() { found_crash_ = true; }
-  // Also when the fuzzing begins.
+  // Also called when the fuzzing begins, to start the wait for a find.
   void note_find() { last_find_ = Clock::now(); }
   void note(const Status& status);
 
-  // While one exists, a stop waits for some seconds, so that a finding in hand is seen through.
+  // While a Grace exists, a stop is put off for some seconds, so that a finding can be confirmed.
   class Grace {
    public:
     explicit Grace(StopConditions& conditions) : conditions_(conditions) { ++conditions_.graces_; }

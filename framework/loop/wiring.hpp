@@ -120,11 +120,12 @@ struct Report;
 struct Scheduler;
 struct Stages;
 struct Monitor;
+struct Services;
 }  // namespace expected
 
 template <class Input, template <class...> class Fuzzer, class E, class K, class R, class S,
-          class StageList, class M>
-auto check_fuzzer(mp::mp_identity<Fuzzer<E, K, R, S, StageList, M>>) {
+          class StageList, class M, class V>
+auto check_fuzzer(mp::mp_identity<Fuzzer<E, K, R, S, StageList, M, V>>) {
   using miswired::Argument;
   using Shape = FirstOf<Expect<Executor<E>, Argument<expected::Executor, E>>,
                         Expect<is_wrapped_in<K, Keep>, Argument<expected::Keep, K>>,
@@ -132,17 +133,18 @@ auto check_fuzzer(mp::mp_identity<Fuzzer<E, K, R, S, StageList, M>>) {
                         Expect<Scheduler<S>, Argument<expected::Scheduler, S>>,
                         Expect<ListOfStages<StageList>, Argument<expected::Stages, StageList>>,
                         Expect<Monitor<M>, Argument<expected::Monitor, M>>,
+                        Expect<requires { &V::services; }, Argument<expected::Services, V>>,
                         Expect<Storable<Input>, miswired::InputType<Input>>>;
   if constexpr (std::same_as<Shape, Sound>) {
     using Everything = mp::mp_append<AllParts<E>, AllParts<K>, AllParts<R>, AllParts<S>,
                                      AllParts<StageList>, AllParts<M>>;
-    return decltype(Wiring<Input, Fuzzer<E, K, R, S, StageList, M>>::check(Everything{})){};
+    return decltype(Wiring<Input, Fuzzer<E, K, R, S, StageList, M, V>>::check(Everything{})){};
   } else {
     return Shape{};
   }
 }
 
-// Void if there is none.
+// The type of the fuzzer's first wiring error, or void if it has none.
 template <class Input, class Fuzzer>
 using WiringError = typename decltype(check_fuzzer<Input>(mp::mp_identity<Fuzzer>{}))::type;
 

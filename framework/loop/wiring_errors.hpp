@@ -7,7 +7,7 @@ namespace braid::detail::miswired {
 template <class...>
 inline constexpr bool never = false;
 
-// It stands where `run` would return its status, so that nothing else goes wrong.
+// An error converts to the exit status of `run`, so that it causes no second compile error.
 struct Error {
   operator int() const;  // NOLINT(google-explicit-constructor)
 };
@@ -17,7 +17,8 @@ struct Argument : Error {
   static_assert(never<Given>,
                 "An argument of Fuzzer is not what belongs in its place. Write Fuzzer{executor, "
                 "Keep{feedback}, Report{feedback}, scheduler, Stages{stage, ...}}, and then "
-                "perhaps a monitor. framework/concepts.hpp says what each needs.");
+                "perhaps a monitor and CampaignServices{service, ...}. framework/concepts.hpp says "
+                "what each needs.");
 };
 
 template <class Input>

@@ -6,19 +6,20 @@
 namespace braid {
 namespace {
 
-// Executions in a turn: on an entry of the median cost, and at the extremes.
+// The executions in a turn on an entry of median cost, and the bounds for all entries.
 constexpr std::uint64_t usual_budget = 256;
 constexpr std::uint64_t smallest_budget = 8;
 constexpr std::uint64_t largest_budget = 512;
 // A new favoured entry is the likeliest to lead further.
 constexpr std::uint64_t first_turn_factor = 2;
 
-// One run in this many is counted, which ranks the edges as well and costs next to nothing.
+// Only one run in this many is counted. That ranks the edges just as well, and costs next to
+// nothing.
 constexpr std::uint64_t runs_per_sample = 8;
 // Added to each count, so that chance does not rank the edges that have hardly been sampled.
 constexpr std::uint64_t prior_samples = 16;
-// An edge stays rare if it hardly survives mutation, or has been masked. So that it cannot hold the
-// campaign for ever, each of its champion's turns counts as though half the runs had taken it.
+// An edge stays rare if few mutants keep it, or if it is masked as unstable. So that it cannot hold
+// the campaign for ever, each turn of its champion counts as though half the runs had taken it.
 constexpr std::uint64_t samples_per_turn = usual_budget / runs_per_sample / 2;
 // Weighing visits every edge and entry, so it is done once in this many turns.
 constexpr std::uint64_t turns_per_weighing = 16;
@@ -80,7 +81,8 @@ void PowerScheduler::weigh(std::span<const EntryInfo> corpus) {
 EntryId PowerScheduler::draw(std::span<const EntryInfo> corpus, Random& random) const {
   const double total = cumulative_weights_.back();
   if (total == 0 || random.one_in(turns_per_wildcard)) {
-    // Transient entries can outnumber the others many times over, so one candidate is never one.
+    // Transient entries can outnumber the others many times over, so one of the two candidates is
+    // always durable.
     const EntryInfo& one = corpus[random.pick(durable_)];
     const EntryInfo& other = random.pick(corpus);
     return one.turns <= other.turns || random.one_in(2) ? one.id : other.id;

@@ -1,9 +1,10 @@
-// Spends the campaign where runs have seldom been.
+// Spends the campaign on the edges that runs have seldom taken.
 //
-// The favoured entries are a set cover of the edges, and each gets a turn as soon as it can. After
-// that an entry is drawn by the rarity of the edges of which it is the champion, so working on an
-// entry makes it less likely. A share of the turns goes to the rest of the corpus, which differs
-// only in hit counts. Every turn costs about the same work: a slow entry gets few executions.
+// The favoured entries are a set cover of the edges (set_cover.hpp), and each gets a turn as soon
+// as it can. After that, an entry is drawn by the rarity of the edges whose champion (cheapest
+// entry) it is, so working on an entry makes it less likely. A share of the turns goes to the rest
+// of the corpus, which differs only in hit counts. Every turn costs about the same work: a slow
+// entry gets few executions.
 #pragma once
 
 #include <cstdint>

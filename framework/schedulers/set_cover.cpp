@@ -8,7 +8,8 @@ namespace {
 
 // Below this size, being smaller is no advantage: mutations need some room.
 constexpr std::size_t roomy_size = 64;
-// Minimising takes time in proportion to the cover, so it waits for one change in this many.
+// Minimising takes time in proportion to the cover, so it waits for one new champion for each this
+// many members.
 constexpr std::size_t members_per_change = 16;
 
 // A mutation of a small input more often hits what matters, and a fast one gets more of them.
@@ -50,7 +51,8 @@ bool SetCover::add(const EntryInfo& entry, Coverage coverage) {
 bool SetCover::stale() const { return new_champions_ > size_ / members_per_change; }
 
 void SetCover::minimise() {
-  // A gain only ever shrinks, so it need be counted again only when it comes to the top.
+  // An entry's gain is the missing edges that it takes. It only shrinks, so it is counted again
+  // only when the entry comes to the top.
   std::priority_queue<std::pair<std::size_t, EntryId>> by_gain;
   for (EntryId id = 0; id < candidates_.size(); ++id) {
     candidates_[id].member = false;

@@ -33,12 +33,12 @@ class SetCover {
   }
   [[nodiscard]] std::size_t size() const { return size_; }
 
-  // By edge.
+  // The champion of each edge, or `nobody`.
   [[nodiscard]] std::span<const EntryId> champions() const { return champions_; }
 
  private:
   struct Candidate {
-    std::vector<std::uint32_t> edges;  // Empty once it is champion of none.
+    std::vector<std::uint32_t> edges;  // Empty once it is no edge's champion.
     double cost = 0;
     std::uint32_t titles = 0;
     bool member = false;

@@ -51,7 +51,7 @@ void CodeWatch::look(const std::vector<std::string>& files) {
   for (const std::string& path : files) {
     struct stat status{};
     if (files_.contains(path) || stat(path.c_str(), &status) != 0) continue;
-    // A younger file is taken for one that runs make and remove themselves.
+    // A file that is newer than the session is assumed to be one that the runs create themselves.
     if (ordered(status.st_ctim) > ordered(start_)) continue;
     const std::uint64_t hash = hash_of_program(path);
     files_.emplace(path, Watched{status, hash, Fate::intact});

@@ -1,7 +1,8 @@
-// Notices when the program, or a library that it has loaded, changes under a campaign.
+// Notices when the program, or a library that it has loaded, changes during a campaign.
 //
 // A process goes on with the old contents of a file that is removed or replaced. But if the file is
-// written over, as `cp` does, its code turns to rubbish, and its crashes are not the target's.
+// overwritten in place, as `cp` does, the loaded code is corrupted, and its crashes are not the
+// target's.
 #pragma once
 
 #include <sys/stat.h>
@@ -15,7 +16,7 @@
 
 namespace braid::framework {
 
-// What the target's libraries held when it loaded them. It is saved with the campaign's state.
+// The hashes of the target's libraries when it loaded them. They are saved with the state.
 struct Libraries {
   static constexpr std::string_view name = "libraries";
 
@@ -26,7 +27,7 @@ struct Libraries {
     void persist(Archive& archive) { archive(path, hash); }
   };
 
-  // Takes out those whose files hold something else now, or are gone, and returns their paths.
+  // Removes the libraries whose files have changed or are gone, and returns their paths.
   std::vector<std::string> remove_changed();
 
   void persist(Archive& archive) { archive(files); }
@@ -36,20 +37,22 @@ struct Libraries {
 
 class CodeWatch {
  public:
-  // `earlier` is what the last start had loaded, of which this one may not yet have loaded all.
+  // `earlier` are the libraries of the last session. This one may load some of them only later.
   CodeWatch(const Session& session, Libraries earlier);
 
-  // Starts to watch those of the files that are new to it, and tells the user of changes to any.
-  // Throws std::runtime_error if one has been written over.
+  // Starts to watch any of `files` that are new, and tells the user of changes to all watched
+  // files. Throws std::runtime_error if one has been overwritten.
   void look(const std::vector<std::string>& files);
 
-  // Whether a file has been written to, and yet holds the same bytes. `touch` does no harm, but a
-  // copy of the same build undoes the loader's relocations.
+  // Whether a file has been written to but holds the same bytes, so that only a run can tell if the
+  // target is intact. `touch` does no harm, but a copy of the same build undoes the loader's
+  // relocations.
   [[nodiscard]] bool in_doubt() const;
-  // Throws std::runtime_error unless the target has been seen to work since.
+  // Takes the result of that run. Throws std::runtime_error if the target no longer works.
   void settle_doubt(bool works);
 
-  // For a finding that has not repeated, since a run may execute or load a file anew.
+  // Throws if a file has been removed. That may be why a finding did not repeat, since a run may
+  // execute or load the file again.
   void stop_if_removed() const;
 
   [[nodiscard]] Libraries libraries() const;

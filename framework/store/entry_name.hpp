@@ -19,7 +19,7 @@ struct EntryName {
 
   std::uint32_t number = 0;
   std::string peer{};                     // The instance that it was imported from, if any.
-  std::optional<std::uint32_t> source{};  // Its parent's number, or its own at that peer.
+  std::optional<std::uint32_t> source{};  // Its parent's number, or an import's at the peer.
   std::uint64_t milliseconds = 0;
   std::uint64_t execs = 0;
   bool is_seed = false;

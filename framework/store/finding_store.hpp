@@ -17,7 +17,7 @@ namespace braid::framework {
 
 struct Candidate {
   std::uint32_t number = 0;  // In spool/.
-  std::string label;         // Where it came from, as its name says.
+  std::string label;         // The part of its name that says where it came from.
   Bytes input;
   std::string kind;  // The fields of its name that say how it failed.
 
@@ -36,7 +36,7 @@ inline constexpr std::array finding_folders = {Folder::crashes, Folder::hangs, F
 
 [[nodiscard]] Folder folder_for(const Finding& finding);
 
-// In order. A folder that cannot be read has none.
+// The files whose names start with "id:", in order. A folder that cannot be read has none.
 [[nodiscard]] std::vector<std::filesystem::path> numbered_files_in(
     const std::filesystem::path& folder);
 
@@ -50,26 +50,26 @@ class FindingStore {
   // Nothing if the file cannot be read.
   [[nodiscard]] std::optional<Candidate> spooled(std::uint32_t number) const;
   [[nodiscard]] std::vector<std::uint32_t> waiting() const;
-  // Of another instance's directory, while that one is not running.
+  // Moves another instance's candidates into this spool. That instance must not be running.
   void take_over_spool_of(const std::filesystem::path& instance);
 
   // Each of these takes the candidate out of the spool.
 
-  // Returns its file, unless that input was there already.
+  // Returns the new file, or nothing if the same input was saved before.
   std::optional<std::filesystem::path> save(const Candidate& candidate, const Finding& confirmed);
-  // Only the first few of a group get a file, and any that takes a new edge.
+  // Only the first few flaky runs of a group get a file, and any that takes a new edge.
   void save_as_flaky(const Candidate& candidate, const Finding& seen, Coverage coverage);
   void save_as_flaky(const Candidate& candidate);
   void discard(const Candidate& candidate);
 
   [[nodiscard]] bool has(const Finding& finding, ByteView input) const;
 
-  // Whether so many of its group have failed to repeat that this one probably will.
+  // Whether so many runs of its group have failed to repeat that this one probably will too.
   [[nodiscard]] bool is_often_flaky(const Finding& finding) const;
 
-  // Notes a saved finding that counts for --fail-on-findings.
+  // An open finding is a saved one that counts for --fail-on-findings.
   void count_as_open(const Finding& finding);
-  // Likewise, and names, the candidates that are left in the spool.
+  // Counts the candidates that are left in the spool as open, and tells the user of them.
   void count_waiting();
   [[nodiscard]] std::uint64_t open() const { return open_; }
 

@@ -17,10 +17,9 @@ namespace fs = std::filesystem;
 
 constexpr std::array file_names = {"state",        "journal",      "stats.json", "target.json",
                                    "fuzzer_stats", "fuzzer_setup", "plot_data",  "cmdline",
-                                   "is_main_node", "cluster",      ".cluster",   ".draft",
-                                   ".synced"};
+                                   "is_main_node", ".draft",       ".synced"};
 
-// Any one sign will do, since all the others may have been lost.
+// One sign of a campaign is enough, since all its other files may have been lost.
 bool holds_campaign(const fs::path& root) {
   const auto is_folder = [&](Folder folder) {
     std::error_code absent;
@@ -40,7 +39,8 @@ bool holds_campaign(const fs::path& root) {
 
 }  // namespace
 
-void refuse_foreign_folder(const fs::path& folder, bool queue_is_meant) {
+void refuse_foreign_folder(const fs::path& folder, std::vector<std::string> files,
+                           bool queue_is_meant) {
   std::error_code absent;
   std::string in_the_way;
   for (const Folder each : all_folders) {
@@ -48,7 +48,8 @@ void refuse_foreign_folder(const fs::path& folder, bool queue_is_meant) {
     if (each == Folder::queue && queue_is_meant) continue;
     if (fs::exists(path, absent) && !fs::is_empty(path, absent)) in_the_way = name_of(each);
   }
-  for (const char* name : file_names) {
+  files.insert(files.begin(), file_names.begin(), file_names.end());
+  for (const std::string& name : files) {
     if (fs::exists(fs::symlink_status(folder / name, absent))) in_the_way = name;
   }
   if (in_the_way.empty() || holds_campaign(folder)) return;

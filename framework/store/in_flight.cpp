@@ -40,7 +40,7 @@ std::vector<Bytes> InFlight::inputs_in(ByteView file) {
 
 void InFlight::add(ByteView input) {
   const Size size = input.size();
-  if (size == 0) return;  // Zeros, as a power cut leaves them, must not read as inputs.
+  if (size == 0) return;  // A size of 0 ends the list, as after a power cut.
   const Size end = end_ + sizeof size + size;
   if (end > mapped_.size()) map(end + end / 2);
   std::memcpy(&mapped_[end_], &size, sizeof size);
@@ -62,13 +62,13 @@ InFlight::Size InFlight::size_at(ByteView file, Size offset) {
   return size;
 }
 
-// After the bytes that it covers, so that a kill leaves no half of an input.
+// The end is stored after the bytes before it, so that a kill never leaves half an input.
 void InFlight::set_end(Size end) {
   end_ = end;
   std::atomic_ref(*reinterpret_cast<Size*>(mapped_.data())).store(end, std::memory_order_release);
 }
 
-// The blocks are claimed first, since a full disk would otherwise show as SIGBUS.
+// The disk blocks are allocated first, since a full disk would otherwise show as SIGBUS.
 void InFlight::map(Size size) {
   if (const int error = posix_fallocate(file_.get(), 0, static_cast<off_t>(size))) {
     fail_to_write(path_, error);

@@ -20,16 +20,16 @@ class InFlight {
  public:
   static constexpr std::string_view file_name = ".in-flight";
 
-  // Keeps what the file holds. This and `add` throw DiskFull, or else std::system_error.
+  // Opens the file and keeps its inputs. This and `add` throw DiskFull or std::system_error.
   explicit InFlight(std::filesystem::path file);
   // Removes the file if it holds nothing.
   ~InFlight();
   InFlight(const InFlight&) = delete;
   InFlight& operator=(const InFlight&) = delete;
 
-  // As far as the file is sound.
+  // The inputs up to the first damage in the file.
   [[nodiscard]] std::vector<Bytes> inputs() const { return inputs_in(mapped_); }
-  // The same of such a file's contents.
+  // The same, from a copy of the file's contents.
   [[nodiscard]] static std::vector<Bytes> inputs_in(ByteView file);
 
   void add(ByteView input);

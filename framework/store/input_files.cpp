@@ -1,12 +1,12 @@
 #include <braid/framework/store/input_files.hpp>
 
 #include <algorithm>
-#include <cctype>
 #include <map>
 
 #include <fmt/core.h>
 
 #include <braid/base/error.hpp>
+#include <braid/base/shell_text.hpp>
 #include <braid/base/text.hpp>
 #include <braid/framework/store/entry_name.hpp>
 
@@ -43,14 +43,12 @@ std::string usual_extension(const std::vector<InputFile>& files) {
   constexpr std::size_t longest_extension = 12;
   std::map<std::string, std::size_t> counts;
   for (const InputFile& file : files) {
-    // Of a queue's names, only those of its seeds tell.
+    // In a queue, only the seeds' names keep their extensions.
     const auto stored = framework::EntryName::parse(file.path.filename().native());
     if (stored && !stored->is_seed) continue;
     std::string extension = file.path.extension();
     extension.erase(0, 1);
-    const bool plain = extension.size() <= longest_extension &&
-                       std::ranges::all_of(extension, [](unsigned char c) { return isalnum(c); });
-    ++counts[plain ? extension : ""];
+    ++counts[extension.size() <= longest_extension && consists_of(extension, "") ? extension : ""];
   }
   const auto most = std::ranges::max_element(counts, {}, [](auto& each) { return each.second; });
   return most == counts.end() ? "" : most->first;

@@ -13,8 +13,8 @@ struct InputFile {
 };
 
 // The file itself, or the files in the folder and its sub-folders, in name order. Names that start
-// with a dot are left out, and of a fuzzer's output directory, all but the queue. Throws UsageError
-// if `source` cannot be read.
+// with a dot are left out, and so are a queue's placeholders. Throws UsageError if `source` cannot
+// be read.
 [[nodiscard]] std::vector<InputFile> list_input_files(const std::filesystem::path& source);
 
 // The extension, without its dot, that most of the files have. Empty if most have none.

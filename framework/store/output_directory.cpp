@@ -11,6 +11,7 @@
 #include <fmt/core.h>
 
 #include <braid/base/error.hpp>
+#include <braid/base/shell_text.hpp>
 #include <braid/base/text.hpp>
 #include <braid/framework/store/entry_name.hpp>
 #include <braid/framework/store/input_files.hpp>
@@ -23,17 +24,14 @@ using namespace std::chrono_literals;
 
 constexpr auto queue = static_cast<std::size_t>(Folder::queue);
 
-// A number that lies further beyond the files than this comes from damage.
+// A stored number that is further than this beyond the last file is taken to be damaged.
 constexpr std::uint32_t widest_gap = 1'000'000;
 
 // Labels hold seeds' names, which may be long, or awkward in a shell.
 fs::path path_of(Folder folder, std::uint32_t number, std::string_view label) {
   constexpr std::size_t longest_label = 200;
   std::string plain(label.substr(0, longest_label));
-  const auto awkward = [](unsigned char c) {
-    return isalnum(c) == 0 &&
-           std::string_view(":,.+-").find(static_cast<char>(c)) == std::string_view::npos;
-  };
+  const auto awkward = [](char c) { return !consists_of({&c, 1}, ":,.+-"); };
   std::ranges::replace_if(plain, awkward, '_');
   return fmt::format("{}/id:{:06},{}", name_of(folder), number, plain);
 }
@@ -67,7 +65,7 @@ OutputDirectory::OutputDirectory(fs::path root) : root_(std::move(root)) {
   reserve_room();
 }
 
-// AFL++ locks the directory in the same way, so the two also keep out of each other's.
+// AFL++ locks its directory in the same way, so Braid and AFL++ exclude each other too.
 void OutputDirectory::lock() {
   // The processes of a campaign that has just been killed take a moment to go.
   const auto deadline = std::chrono::steady_clock::now() + 2s;
@@ -91,16 +89,16 @@ void OutputDirectory::scan(Folder folder) {
     if (!name || !entry.is_regular_file(broken_link)) continue;
     next_numbers_[index] = std::max(next_numbers_[index], name->number + 1);
     if (name->is_placeholder) continue;
-    // Of two with one number, the same one keeps it whatever the order of the listing.
+    // If two files have one number, the same file keeps it whatever the order of the listing.
     fs::path& file = files_[index].try_emplace(name->number, entry.path()).first->second;
     file = std::min(file, entry.path());
   }
 }
 
-// The file has no name, so nothing is left of it however the process ends.
+// The reserve is a file without a name, so nothing is left of it however the process ends.
 void OutputDirectory::reserve_room() {
   constexpr std::uintmax_t largest_reserve = 8 << 20;
-  constexpr std::uintmax_t share_of_free_room = 8;  // One part in this many.
+  constexpr std::uintmax_t share_of_free_room = 8;  // At most 1/8 of the free space.
   std::error_code unknown;
   const std::uintmax_t size =
       std::min(largest_reserve, fs::space(root_, unknown).available / share_of_free_room);
@@ -111,7 +109,7 @@ void OutputDirectory::reserve_room() {
 }
 
 void OutputDirectory::write(auto&& attempt) try { attempt(); } catch (const DiskFull&) {
-  // Closing it would not do: a child process may have it open too.
+  // The reserve is truncated and not just closed, because a child process may have it open too.
   if (disk_full_ || !reserve_ || ftruncate(reserve_.get(), 0) != 0) throw;
   disk_full_ = std::current_exception();
   attempt();
@@ -136,15 +134,15 @@ std::uint32_t OutputDirectory::add(Folder folder, std::string_view label, ByteVi
   const bool is_result = folder != Folder::queue && folder != Folder::spool;
   put(file, contents, is_result ? Outlasts::power_cut : Outlasts::process);
   if (is_result && number == 0) {
-    // The folders that lead to it may be just as new.
+    // The folders above the first result may not be on the disk yet either.
     for (const char* up : {".", "..", "../.."}) flush_folder(root_ / up);
   }
   files_[index].emplace(number, root_ / file);
   return next_numbers_[index]++;
 }
 
-// An old entry is on the disk, so a power cut must not find neither form. The kernel has not got
-// round to a young one yet, and most are young.
+// An old entry is already on the disk, so its new form is flushed, or a power cut could lose both.
+// The kernel has not written a young entry yet, so there is nothing to lose, and most are young.
 void OutputDirectory::rewrite(Folder folder, std::uint32_t number, ByteView contents) {
   const fs::path& file = files(folder).at(number);
   std::error_code gone;

@@ -39,8 +39,8 @@ class OutputDirectory {
     return next_numbers_[static_cast<std::size_t>(folder)];
   }
 
-  // Saves `id:NUMBER,LABEL` under the folder's next number, and returns that. Unless it goes to the
-  // queue or the spool, it is on the disk by then.
+  // Saves `id:NUMBER,LABEL` under the folder's next number, and returns the number. The file is
+  // flushed to the disk unless it goes to the queue or the spool.
   std::uint32_t add(Folder folder, std::string_view label, ByteView contents);
   void rewrite(Folder folder, std::uint32_t number, ByteView contents);
   void remove(Folder folder, std::uint32_t number);
@@ -50,15 +50,15 @@ class OutputDirectory {
            Outlasts outlasts = Outlasts::process);
   void append(const std::filesystem::path& file, ByteView contents);
 
-  // Some room is kept in reserve, so that the write that meets a full disk succeeds, and the last
-  // statistics too. From then on, this throws DiskFull.
+  // Throws DiskFull once a write has met a full disk. Some space is kept in reserve, so that this
+  // write and the last statistics still succeed.
   void check_room() const;
 
-  // For a queue that the user has changed.
+  // These repair a queue that the user has changed.
 
   // Keeps the numbers below this one from being used again.
   void retire_numbers_below(std::uint64_t number);
-  // Gives a number to each file that has none of its own. Returns how many there were.
+  // Gives a number to each file that has none, or shares one. Returns how many there were.
   std::size_t adopt_strays();
   // Puts an empty file in the place of each missing number, since AFL++ never gets past a gap.
   void fill_gaps();

@@ -17,7 +17,7 @@ namespace fs = std::filesystem;
 
 // Limits and permissions are left out: they change how a few runs end, not what the code does.
 std::uint64_t hash_of_options(Target target) {
-  target.command.front().clear();  // The program's hash stands for it.
+  target.command.front().clear();  // The program has a hash of its own.
   std::vector lists{target.command, target.environment, target.preloads, target.cover,
                     target.no_cover};
   lists.push_back({target.argv0, target.sysroot, target.check_heap ? "check-heap" : "",
@@ -125,7 +125,8 @@ class Resumer {
     return resumption;
   }
 
-  // It stands in for the setup in a state that is lost, and knows nothing of the parts.
+  // Makes a setup from target.json, in case the state is lost. That file does not list the parts,
+  // so they count as unchanged.
   std::optional<Setup> read_target() {
     const auto text = read("target.json");
     if (!text) return std::nullopt;
@@ -156,8 +157,8 @@ class Resumer {
     return true;
   }
 
-  // Returns whether a stage or a technique is new. An entry that counts as done, or a branch as
-  // tried, has not been through it.
+  // Returns whether a stage or a technique is new. The saved state is then outdated, since the new
+  // part has not seen the entries and branches that it marks as done.
   [[nodiscard]] bool parts_have_changed(const Setup& before, const Setup& now) const {
     const auto lacking = [](std::vector<std::string> names, const Setup& setup) {
       std::erase_if(names, [&](auto& name) { return std::ranges::count(setup.parts, name) > 0; });

@@ -1,4 +1,4 @@
-// Takes back what earlier sessions have left in an instance's directory. Only the inputs are
+// Restores what earlier sessions have left in an instance's directory. Only the inputs are
 // essential: any other file that is damaged or missing is rebuilt, and the user is told.
 #pragma once
 
@@ -15,7 +15,7 @@
 
 namespace braid::framework {
 
-// What the saved state is true of. It is saved with it.
+// The target and the parts for which a saved state is valid. It is saved with the state.
 struct Setup {
   static constexpr std::string_view name = "setup";
 
@@ -29,13 +29,13 @@ struct Setup {
 };
 
 struct Resumption {
-  // What has become of the records of what has been tried.
+  // Whether the parts' records of what they have tried are still there, and still valid.
   enum class Memory : std::uint8_t { intact, lost, outdated };
 
   SavedState state;
   Memory memory = Memory::lost;
   bool target_changed = false;
-  Libraries libraries{};  // Those of the last start that are as they were.
+  Libraries libraries{};  // Those of the last session that have not changed.
 };
 
 // Restores the totals and the parts' counters, and numbers the files that the user has put into the

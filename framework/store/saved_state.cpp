@@ -3,34 +3,20 @@
 namespace braid::framework {
 namespace {
 
-struct Section {
-  std::uint64_t owner = 0;
-  std::string name;
-  Bytes contents;
-
-  void persist(Archive& archive) { archive(owner, name, contents); }
-};
-
-struct Checked {
-  std::uint64_t hash = 0;
-  Bytes payload;
-
-  void persist(Archive& archive) { archive(hash, payload); }
-};
+using Sections = std::vector<std::pair<std::pair<std::uint64_t, std::string>, Bytes>>;
+using HashAndPayload = std::pair<std::uint64_t, Bytes>;
 
 }  // namespace
 
 std::optional<SavedState> SavedState::decode(ByteView bytes) {
-  Checked file;
-  std::vector<Section> sections;
-  if (!Archive::load(bytes, file) || content_hash(file.payload) != file.hash ||
-      !Archive::load(file.payload, sections)) {
+  HashAndPayload file;
+  Sections sections;
+  if (!Archive::load(bytes, file) || content_hash(file.second) != file.first ||
+      !Archive::load(file.second, sections)) {
     return std::nullopt;
   }
   SavedState state;
-  for (Section& section : sections) {
-    state.sections_[{section.owner, section.name}] = std::move(section.contents);
-  }
+  for (auto& [key, contents] : sections) state.sections_[key] = std::move(contents);
   return state;
 }
 
@@ -39,13 +25,9 @@ void SavedState::keep_only(std::string_view name) {
 }
 
 Bytes SavedState::encode() const {
-  std::vector<Section> sections;
-  sections.reserve(sections_.size());
-  for (const auto& [key, contents] : sections_) {
-    sections.push_back({key.first, key.second, contents});
-  }
-  Checked file{.payload = Archive::save(sections)};
-  file.hash = content_hash(file.payload);
+  Sections sections(sections_.begin(), sections_.end());
+  HashAndPayload file{0, Archive::save(sections)};
+  file.first = content_hash(file.second);
   return Archive::save(file);
 }
 

@@ -3,14 +3,20 @@
 #include <algorithm>
 #include <map>
 
+#include <fmt/core.h>
+
+#include <braid/base/error.hpp>
 #include <braid/base/random.hpp>
+#include <braid/base/text.hpp>
+#include <braid/framework/store/stored_target.hpp>
 
 namespace braid::framework {
 namespace {
 
 namespace fs = std::filesystem;
 
-// A folder called queue is not enough: a corpus may have one too.
+// Whether this is a fuzzer's output directory. A queue/ alone is not enough, since a corpus may
+// have one too.
 bool is_instance(const fs::path& folder) {
   std::error_code absent;
   const auto has = [&](const char* name) { return fs::exists(folder / name, absent); };
@@ -38,20 +44,50 @@ std::vector<InputFile> list_seed_files(const fs::path& source) {
   return files;
 }
 
-Bytes padded(Bytes seed, const Settings& settings) {
-  seed.resize(std::min(std::max(seed.size(), settings.min_len), settings.target.max_len));
-  return seed;
+std::vector<InputFile> list_seeds(const Settings& settings) {
+  if (settings.seeds.empty() || settings.seeds == "-") return {};
+  std::vector<InputFile> seeds = list_seed_files(settings.seeds);
+  for (const InputFile& seed : seeds) {
+    std::error_code absent;
+    if (!fs::equivalent(seed.path, settings.target.file, absent)) continue;
+    throw UsageError(
+        fmt::format("the seed {} is also where each input is written; copy it elsewhere for -i",
+                    quoted(seed.path.native())));
+  }
+  return seeds;
+}
+
+void check_start_without_seeds(const Settings& settings, const OutputDirectory& output) {
+  if (settings.seeds.empty() || !output.files(Folder::queue).empty()) return;
+  if (settings.seeds == "-") {
+    throw UsageError(fmt::format("-i - resumes a campaign, but {} holds none; give -i some seeds",
+                                 quoted(output.root().native())));
+  }
+  throw UsageError(fmt::format("there are no seeds in {}; put a file there, or leave out -i",
+                               quoted(settings.seeds)));
+}
+
+std::string input_extension(std::vector<InputFile> seeds, const OutputDirectory& output,
+                            const fs::path& first_instance) {
+  if (seeds.empty()) {
+    if (const auto stored = StoredTarget::in_folder(first_instance))
+      return stored->target.extension;
+    for (const auto& [number, file] : output.files(Folder::queue)) seeds.push_back({file, {}});
+  }
+  return usual_extension(seeds);
 }
 
 Bytes default_seed(const Settings& settings) {
   constexpr std::uint64_t size = 16;
-  return padded(Bytes(settings.target.argument_bytes() + size), settings);
+  Bytes seed(settings.target.argument_bytes() + size);
+  settings.fit(seed);
+  return seed;
 }
 
 std::vector<Bytes> substitutes_for(const Bytes& seed, const Settings& settings) {
   std::vector<Bytes> inputs;
   const auto add = [&](Bytes input) {
-    input = padded(std::move(input), settings);
+    settings.fit(input);
     if (input.empty() || input == seed || std::ranges::count(inputs, input) > 0) return;
     inputs.push_back(std::move(input));
   };

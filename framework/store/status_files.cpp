@@ -13,6 +13,7 @@
 #include <nlohmann/json.hpp>
 
 #include <braid/base/error.hpp>
+#include <braid/base/shell_text.hpp>
 #include <braid/base/text.hpp>
 #include <braid/framework/store/entry_name.hpp>
 
@@ -41,7 +42,7 @@ void each_total(auto& totals, auto&& field) {
   field("next_entry", totals.next_entry);
 }
 
-// Likewise field(part, key, variable), for the parts' counters.
+// Calls field(part, key, variable) for each of the parts' counters.
 void each_counter(const Declarations& declarations, auto&& field) {
   for (const auto& [role, slot] : declarations.switches()) {
     if (role != Role::stage) continue;
@@ -75,10 +76,7 @@ double covered_percent(const Status& status) {
 
 // afl-whatsup runs fuzzer_stats as shell code.
 std::string shell_inert(std::string text) {
-  const auto active = [](unsigned char c) {
-    return isalnum(c) == 0 &&
-           std::string_view(" -_./@=+,").find(static_cast<char>(c)) == std::string_view::npos;
-  };
+  const auto active = [](char c) { return !consists_of({&c, 1}, " -_./@=+,"); };
   std::ranges::replace_if(text, active, '_');
   return text;
 }
@@ -89,7 +87,7 @@ std::uint64_t seconds_in(const Status& status, std::string_view stage) {
   return found != status.stages.end() ? static_cast<std::uint64_t>(found->second.seconds) : 0;
 }
 
-// Of the fuzzer, or of a process of its that has ended.
+// The peak of the fuzzer, or of any child of it that has ended.
 long peak_resident_mb() {
   rusage own{};
   rusage children{};
@@ -160,24 +158,14 @@ void advance(Totals& totals, double seconds, std::uint64_t execs) {
   totals.execs = std::max(totals.execs, execs);
 }
 
-std::string fuzzer_setup(const std::vector<std::string>& command_line) {
-  std::string text = "# command line:\n";
-  for (const std::string& word : command_line) {
-    text += '\'';
-    for (const char c : word) text += c == '\'' ? std::string("'\\''") : std::string(1, c);
-    text += "' ";
-  }
-  text.back() = '\n';
-  return text;
+std::string fuzzer_setup(std::vector<std::string> command_line) {
+  std::ranges::transform(command_line, command_line.begin(), single_quoted);
+  return fmt::format("# command line:\n{}\n", fmt::join(command_line, " "));
 }
 
-Census census_of(const OutputDirectory::Files& queue) {
-  Census census;
-  for (const auto& [number, file] : queue) {
-    const EntryName name = EntryName::parse(file.filename().native()).value_or(EntryName{});
-    if (!name.is_seed) ++(name.peer.empty() ? census.found : census.imported);
-  }
-  return census;
+void EntrySources::count(const std::filesystem::path& entry) {
+  const EntryName name = EntryName::parse(entry.filename().native()).value_or(EntryName{});
+  if (!name.is_seed) ++(name.peer.empty() ? found : imported);
 }
 
 std::string fuzzer_stats(const Status& status, const Target& target, const AflFigures& figures) {
@@ -212,8 +200,8 @@ std::string fuzzer_stats(const Status& status, const Target& target, const AflFi
   line("execs_ps_last_min", fmt::format("{:.2f}", status.execs_per_second));
   line("corpus_count", status.entries);
   line("corpus_favored", status.favoured);
-  line("corpus_found", figures.census.found);
-  line("corpus_imported", figures.census.imported);
+  line("corpus_found", figures.sources.found);
+  line("corpus_imported", figures.sources.imported);
   line("corpus_variable", status.variable);
   line("max_depth", status.max_depth);
   line("cur_item", status.current_entry);

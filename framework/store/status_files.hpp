@@ -2,13 +2,13 @@
 #pragma once
 
 #include <chrono>
+#include <filesystem>
 #include <string>
 #include <string_view>
 
 #include <braid/framework/declarations.hpp>
 #include <braid/framework/settings.hpp>
 #include <braid/framework/status.hpp>
-#include <braid/framework/store/output_directory.hpp>
 
 namespace braid::framework {
 
@@ -20,32 +20,33 @@ inline constexpr int format_version = 1;
 // damaged. Throws UsageError if a later release wrote it.
 bool restore_stats(std::string_view text, Totals& totals, const Declarations& declarations);
 
-// Raises the totals to a moment that some other file shows the campaign to have reached.
+// Raises the totals to a time and a count that another file shows the campaign to have reached.
 void advance(Totals& totals, double seconds, std::uint64_t execs);
 
-// How many entries of a queue came from where. The rest are seeds.
-struct Census {
+// How many entries of the queue this instance has found, and has imported. The rest are seeds.
+struct EntrySources {
+  void count(const std::filesystem::path& entry);
+
   std::uint64_t found = 0;
   std::uint64_t imported = 0;
 };
 
-[[nodiscard]] Census census_of(const OutputDirectory::Files& queue);
-
 // What only fuzzer_stats shows.
 struct AflFigures {
   std::vector<std::string> command_line;
-  Census census;
+  EntrySources sources;
   std::chrono::nanoseconds slowest_run{};
 };
 
 // AFL++'s files.
-[[nodiscard]] std::string fuzzer_setup(const std::vector<std::string>& command_line);
+[[nodiscard]] std::string fuzzer_setup(std::vector<std::string> command_line);
 [[nodiscard]] std::string fuzzer_stats(const Status& status, const Target& target,
                                        const AflFigures& figures = {});
 [[nodiscard]] std::string plot_header();
 [[nodiscard]] std::string plot_row(const Status& status);
 
-// The header and the sound rows of a stored plot_data. Advances the totals to the last.
+// Returns the header and the undamaged rows of a stored plot_data, and advances the totals to the
+// last row.
 [[nodiscard]] std::string restore_plot_data(std::string_view text, Totals& totals);
 
 }  // namespace braid::framework

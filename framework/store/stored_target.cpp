@@ -10,10 +10,13 @@
 
 #include <braid/base/files.hpp>
 #include <braid/framework/command_line/environment.hpp>
+#include <braid/framework/store/resumption.hpp>
 #include <braid/framework/store/status_files.hpp>
 
 namespace braid::framework {
 namespace {
+
+namespace fs = std::filesystem;
 
 using Json = nlohmann::ordered_json;
 
@@ -43,7 +46,8 @@ void each_setting(auto& stored, auto&& field) {
   field("harness", stored.is_harness);
 }
 
-// A path or an argument is any bytes, and a string in JSON is UTF-8. Others become arrays of bytes.
+// A path or an argument can be any bytes, but a JSON string is UTF-8, so other text is stored as an
+// array of bytes.
 
 Json json_of(const auto& value) { return value; }
 
@@ -71,9 +75,9 @@ void read(const Json& json, std::vector<std::string>& texts) {
   for (const Json& each : json.get_ref<const Json::array_t&>()) read(each, texts.emplace_back());
 }
 
-// The target still runs where it did, so its own arguments keep their meaning.
-Target seen_from_here(Target target, const std::filesystem::path& launch) {
-  namespace fs = std::filesystem;
+// Makes the paths valid here. The target still runs where it did, so its arguments keep their
+// meaning.
+Target seen_from_here(Target target, const fs::path& launch) {
   std::error_code gone;
   if (!fs::is_directory(launch, gone) || fs::equivalent(launch, ".", gone)) return target;
   const auto anchor = [&](std::string& path) {
@@ -83,12 +87,7 @@ Target seen_from_here(Target target, const std::filesystem::path& launch) {
   const auto anchor_if_path = [&](std::string& name) {
     if (name.find('/') != std::string::npos) anchor(name);
   };
-  std::string& program = target.command.front();
-  if (target.cwd.empty() && target.argv0.empty() && fs::path(program).has_parent_path() &&
-      !program.starts_with('/')) {
-    target.argv0 = program;
-  }
-  anchor_if_path(program);
+  anchor_if_path(target.command.front());
   target.cwd = target.cwd.empty() ? launch : launch / target.cwd;
   anchor(target.sysroot);
   anchor(target.file);
@@ -101,33 +100,7 @@ Target seen_from_here(Target target, const std::filesystem::path& launch) {
   return target;
 }
 
-}  // namespace
-
-void StoredTarget::make_harness_run_a_file() {
-  // A harness catches its own crash, and then exits with this status.
-  constexpr unsigned error_status = 77;
-  is_harness = true;
-  std::vector<std::string>& command = target.command;
-  if (command.size() > 1) command.insert(command.begin() + 1, "--");
-  command.insert(command.begin() + 1, "@@");
-  std::error_code gone;
-  const std::filesystem::path program = std::filesystem::canonical("/proc/self/exe", gone);
-  if (!gone) command.front() = program;
-  target.crash_exit_codes = {error_status};
-}
-
-Target StoredTarget::as_fuzzed() const {
-  Target fuzzed = target;
-  std::vector<std::string>& command = fuzzed.command;
-  if (is_harness) {
-    command.erase(command.begin() + 1,
-                  command.begin() + std::min<std::ptrdiff_t>(std::ssize(command), 3));
-  }
-  return fuzzed;
-}
-
-Target StoredTarget::overridden_by(const Target& given) const {
-  Target merged = seen_from_here(target, launch_directory);
+Target merge(Target merged, const Target& given) {
   const Target unset;
   const auto replace = [&](auto... setting) {
     ((merged.*setting = given.*setting != unset.*setting ? given.*setting : merged.*setting), ...);
@@ -144,6 +117,53 @@ Target StoredTarget::overridden_by(const Target& given) const {
     }
   }
   return merged;
+}
+
+}  // namespace
+
+void StoredTarget::make_harness_run_a_file() {
+  // A harness catches its own crash, and then exits with this status.
+  constexpr unsigned error_status = 77;
+  is_harness = true;
+  std::vector<std::string>& command = target.command;
+  if (command.size() > 1) command.insert(command.begin() + 1, "--");
+  command.insert(command.begin() + 1, "@@");
+  std::error_code gone;
+  const fs::path program = fs::canonical("/proc/self/exe", gone);
+  if (!gone) command.front() = program;
+  target.crash_exit_codes = {error_status};
+}
+
+Target StoredTarget::as_fuzzed() const {
+  Target fuzzed = target;
+  std::vector<std::string>& command = fuzzed.command;
+  if (is_harness) {
+    command.erase(command.begin() + 1,
+                  command.begin() + std::min<std::ptrdiff_t>(std::ssize(command), 3));
+  }
+  return fuzzed;
+}
+
+Target StoredTarget::overridden_by(const Target& given) const {
+  Target here = seen_from_here(target, launch_directory);
+  // The program may look at its own name, so that stays as it was.
+  const std::string& program = target.command.front();
+  if (target.cwd.empty() && target.argv0.empty() && here.command.front() != program) {
+    here.argv0 = program;
+  }
+  return merge(std::move(here), given);
+}
+
+Target StoredTarget::resumed_with(const Target& given) const {
+  Target here = seen_from_here(target, launch_directory);
+  // The file holds the default limit too, but only one that the user has set stops runs from being
+  // cut short.
+  if (here.timeout_ms == Target::default_timeout_ms) here.timeout_ms.reset();
+  return merge(std::move(here), given);
+}
+
+std::optional<StoredTarget> StoredTarget::in_folder(const fs::path& instance) {
+  return decode(stored_text(instance / "target.json").value_or(""));
 }
 
 std::string StoredTarget::encode() const {

@@ -5,8 +5,9 @@
 
 namespace braid::framework {
 
-// Effort and results add up. The instances share one corpus, so for its figures the largest counts.
-// Crashes of one group count once, whichever instances have them.
+// Adds one instance's status to the whole. Effort and findings are summed. The instances share one
+// corpus, so its figures are the largest of any. A crash group counts once, however many instances
+// have it.
 void combine(Status& whole, const Status& part);
 
 }  // namespace braid::framework

@@ -5,6 +5,9 @@
 #include <array>
 #include <system_error>
 
+#include <braid/base/error.hpp>
+#include <braid/base/whole_file.hpp>
+
 namespace braid::framework {
 namespace {
 
@@ -12,15 +15,20 @@ namespace {
 constexpr std::size_t longest_text = 32 << 10;
 constexpr std::size_t most_crash_groups = 16 << 10;
 
-template <class Element>
-void persist_each(Archive& archive, std::vector<Element>& elements, auto&& persist_one) {
-  std::size_t size = elements.size();
-  archive(size);
-  elements.resize(size);
-  for (Element& element : elements) persist_one(element);
-}
-
 }  // namespace
+
+InstanceMessage InstanceMessage::ending_of(const std::function<void()>& work) try {
+  work();
+  return {Kind::finished};
+} catch (const Stopped&) {
+  return {Kind::finished};
+} catch (const UsageError& error) {
+  return {Kind::usage_error, error.what()};
+} catch (const DiskFull& error) {
+  return {Kind::disk_full, error.what()};
+} catch (const std::exception& error) {
+  return {Kind::failure, error.what()};
+}
 
 void InstanceMessage::persist(Archive& archive) {
   Totals& totals = status.totals;
@@ -34,11 +42,7 @@ void InstanceMessage::persist(Archive& archive) {
   Finding& first = status.first_finding;
   archive(status.out_of_memory, status.open_findings, first.kind, first.signal, first.status,
           first.in_child);
-  persist_each(archive, status.facts, [&](auto& fact) { archive(fact.first, fact.second); });
-  persist_each(archive, status.stages, [&](auto& stage) {
-    Effort& effort = stage.second;
-    archive(stage.first, effort.execs, effort.finds, effort.paths, effort.work, effort.seconds);
-  });
+  archive(status.facts, status.stages);
 }
 
 std::pair<MessageSocket, MessageSocket> MessageSocket::make_pair() {

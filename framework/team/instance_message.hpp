@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <utility>
@@ -16,7 +17,7 @@ struct InstanceMessage {
   enum class Kind : std::uint8_t {
     notice,
     status,
-    // The last one says why the instance ends.
+    // An instance's last message has one of these kinds, and says why it ends.
     interrupted,
     finished,
     found_crash,  // Under --until-crash.
@@ -24,6 +25,9 @@ struct InstanceMessage {
     disk_full,
     failure,
   };
+
+  // Runs `work`, and returns the last message, which says how it ended.
+  [[nodiscard]] static InstanceMessage ending_of(const std::function<void()>& work);
 
   Kind kind = Kind::notice;
   std::string text{};
@@ -36,7 +40,7 @@ struct InstanceMessage {
 
 class MessageSocket {
  public:
-  // The two ends of one.
+  // Returns the two ends of a new socket.
   [[nodiscard]] static std::pair<MessageSocket, MessageSocket> make_pair();
 
   MessageSocket() = default;
@@ -44,9 +48,10 @@ class MessageSocket {
   // For poll. Negative once the other end has gone.
   [[nodiscard]] int fd() const { return fd_.get(); }
 
-  // A passing status is dropped rather than waited with, so a stalled terminal slows no instance.
+  // A status that is not final is dropped if the socket is full, so a stalled terminal slows no
+  // instance.
   void send(InstanceMessage message) const;
-  // Does not wait.
+  // Returns the next message, if one has arrived.
   [[nodiscard]] std::optional<InstanceMessage> receive();
 
  private:

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
+#include <sstream>
 
 #include <fmt/core.h>
 
@@ -14,7 +14,6 @@ namespace braid::framework {
 namespace {
 
 constexpr Member everyone = 0;
-constexpr int hexadecimal = 16;
 
 // Each line starts with this many digits of the hash of the rest.
 constexpr std::size_t check_digits = 4;
@@ -22,32 +21,6 @@ constexpr std::size_t check_digits = 4;
 std::string checked(std::string_view text) {
   return fmt::format("{:04x} {}", content_hash(view_of(text)) & 0xffff, text);
 }
-
-// Takes a line apart. What is missing reads as empty, or as 0.
-class Words {
- public:
-  explicit Words(std::string_view line) : rest_(line) {}
-
-  std::string_view word() {
-    const std::string_view word = rest_.substr(0, rest_.find(' '));
-    rest_.remove_prefix(std::min(word.size() + 1, rest_.size()));
-    return word;
-  }
-  std::uint64_t hash() { return number<std::uint64_t>(hexadecimal); }
-  Member member() { return number<Member>(10); }
-  [[nodiscard]] std::string rest() const { return std::string(rest_); }
-
- private:
-  template <class Number>
-  Number number(int base) {
-    const std::string_view digits = word();
-    Number value = 0;
-    std::from_chars(digits.begin(), digits.end(), value, base);
-    return value;
-  }
-
-  std::string_view rest_;
-};
 
 }  // namespace
 
@@ -110,8 +83,8 @@ std::vector<Journal::News> Journal::news() {
   return std::exchange(news_, {});
 }
 
-// One write, so that the lines of two instances cannot mix. It starts with a line break of its own,
-// since a dying instance may leave half a line at any moment.
+// A line takes one write, so that the lines of two instances cannot mix. It starts with a line
+// break, since a dying instance may leave half a line at any moment.
 void Journal::append(const std::string& line) {
   const std::string whole = '\n' + checked(line) + '\n';
   for (std::string_view rest = whole; !rest.empty();) {
@@ -132,7 +105,7 @@ void Journal::catch_up() {
       } else if (!replay(std::exchange(partial_line_, {}))) {
         damaged_ = true;
         for (Member member = Team::first; member <= team_size_; ++member) {
-          if (member != self_) news_.push_back({member, {}});  // It may have told of a find.
+          if (member != self_) news_.push_back({member, {}});  // The line may have been a find.
         }
       }
     }
@@ -144,34 +117,40 @@ bool Journal::replay(const std::string& line) {
   const std::string_view text = std::string_view(line).substr(check_digits + 1);
   if (line != checked(text)) return false;
 
-  Words words(text);
-  const std::string_view verb = words.word();
+  // What is missing reads as empty, or as 0.
+  std::istringstream words{std::string(text)};
+  std::string verb;
+  std::string name;
+  std::uint64_t hash = 0;
+  Member member = 0;
+  words >> verb;
   if (verb == "take") {
-    const std::uint64_t entry = settle_identity(words.hash());
-    const Member member = words.member();
-    const Member team_size = words.member();
-    Member& owner = claims_[words.rest()][entry].owner;
+    Member team_size = 0;
+    std::getline((words >> std::hex >> hash >> std::dec >> member >> team_size).ignore(), name);
+    Member& owner = claims_[name][settle_identity(hash)].owner;
     if (owner == everyone || owner > team_size) owner = member;
   } else if (verb == "once") {
-    const std::uint64_t entry = settle_identity(words.hash());
-    claims_[words.rest()][entry].spent = true;
+    std::getline((words >> std::hex >> hash).ignore(), name);
+    claims_[name][settle_identity(hash)].spent = true;
   } else if (verb == "same") {
-    const std::uint64_t hash = words.hash();
-    identities_.try_emplace(hash, settle_identity(words.hash()));
+    std::uint64_t old_hash = 0;
+    words >> std::hex >> hash >> old_hash;
+    identities_.try_emplace(hash, settle_identity(old_hash));
   } else if (verb == "forget") {
-    const Member member = words.member();
+    words >> member;
     for (auto& [stage, claims] : claims_) {
       std::erase_if(claims,
                     [&](auto& each) { return member == everyone || member == each.second.owner; });
     }
   } else if (verb == "found") {
-    const Member member = words.member();
-    if (member != self_) news_.push_back({member, words.rest()});
+    std::getline((words >> member).ignore(), name);
+    if (member != self_) news_.push_back({member, name});
   }
   return true;
 }
 
-// Once a hash has stood for an entry, it does so for good.
+// An entry's identity is the hash of its first input. Returns the identity for a hash, which never
+// changes afterwards.
 std::uint64_t Journal::settle_identity(std::uint64_t hash) {
   return identities_.try_emplace(hash, hash).first->second;
 }

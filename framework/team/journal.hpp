@@ -20,7 +20,7 @@ namespace braid::framework {
 
 class Journal {
  public:
-  // Of another instance: a new file of its queue, or without a name, that there may be any.
+  // A new file in another instance's queue. An empty name means that the queue has to be listed.
   struct News {
     Member member = 0;
     std::string file_name;
@@ -28,26 +28,26 @@ class Journal {
 
   static constexpr std::string_view file_name = "journal";
 
-  // Rewrites the file without what no longer matters. No instance may have it open. Returns false
+  // Compacts the file to the lines that still matter. No instance may have it open. Returns false
   // if it was damaged.
   static bool tidy(const std::filesystem::path& folder);
 
   Journal(const std::filesystem::path& folder, Member self, Member team_size);
 
   // Whether this instance is the one that runs the stage on the entry with this hash. The first to
-  // ask is, for as long as the team is large enough to include it.
+  // ask gets the claim, and keeps it for as long as the team is large enough to include it.
   [[nodiscard]] bool claim(std::string_view stage, std::uint64_t hash);
   // As `claim`, but true only once.
   [[nodiscard]] bool claim_once(std::string_view stage, std::uint64_t hash);
-  // An entry's input is about to be replaced, and it remains the same entry.
+  // Records that an entry's input is being replaced, so that the claims on it carry over.
   void equate(std::uint64_t new_hash, std::uint64_t old_hash);
-  // Makes void the claims of this instance, or of all.
+  // These drop the claims of this instance, or of all.
   void forget_own();
   void forget_all();
 
   void announce(std::string_view entry_name);
   void announce_all();
-  // Since the last call, or the opening.
+  // What the others have announced since the last call.
   [[nodiscard]] std::vector<News> news();
 
  private:
@@ -68,7 +68,7 @@ class Journal {
   Member team_size_;
   off_t replayed_ = 0;
   std::string partial_line_;
-  std::unordered_map<std::uint64_t, std::uint64_t> identities_;  // The first hash, by any later.
+  std::unordered_map<std::uint64_t, std::uint64_t> identities_;  // By hash.
   std::map<std::string, std::unordered_map<std::uint64_t, Claim>, std::less<>> claims_;
   std::vector<News> news_;
   bool damaged_ = false;

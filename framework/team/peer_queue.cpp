@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 
 using Bookmark = std::array<std::uint8_t, sizeof(std::uint32_t)>;
 
-// Time stamps are coarse, so one that is younger than this may hide a further change.
+// Time stamps are coarse, so a folder that changed this recently may change again unnoticed.
 constexpr std::chrono::seconds settling_time{2};
 
 Bytes contents_of(const fs::path& file, std::size_t max_size) try {

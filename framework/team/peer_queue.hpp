@@ -12,10 +12,17 @@
 #include <optional>
 #include <string>
 
+#include <braid/base/bytes.hpp>
 #include <braid/framework/store/entry_name.hpp>
-#include <braid/framework/team/import.hpp>
 
 namespace braid::framework {
+
+// An input from another instance's queue.
+struct Import {
+  Bytes input;
+  std::string provenance;  // "sync:PEER,src:NUMBER".
+  bool is_seed = false;
+};
 
 class PeerQueue {
  public:
@@ -24,22 +31,22 @@ class PeerQueue {
 
   // Lists the queue, unless it has not changed.
   void look();
-  // Spares the listing, for a file that is known to be there.
+  // Adds a file that is known to be there, without listing the queue.
   void expect(const std::string& file_name);
 
   // The next file that has been seen and is `wanted`. Asking again moves the bookmark past it.
   [[nodiscard]] std::optional<Import> next(
       const std::function<bool(const EntryName&)>& wanted = {});
 
-  // It may wait for the disk if it has been called a moment ago.
+  // Writes the bookmark if it has moved. Two calls in quick succession may wait for the disk.
   void save_bookmark();
 
-  // What the bookmark that `reader` keeps for the instance of this name says; 0 if it has none.
+  // The bookmark that the fuzzer in `reader` keeps for the peer of this name, or 0 if it has none.
   [[nodiscard]] static std::uint32_t bookmark_of(const std::filesystem::path& reader,
                                                  const std::string& name);
 
  private:
-  // Returns one more than the highest number.
+  // Notes the unread files with numbers below `limit`. Returns one more than the highest number.
   std::uint32_t list_below(std::uint32_t limit);
 
   std::filesystem::path queue_;
@@ -48,7 +55,7 @@ class PeerQueue {
   std::size_t max_size_;
   std::uint32_t saved_;     // The bookmark as it is on disk,
   std::uint32_t bookmark_;  // and as it should be.
-  std::uint32_t unread_;    // One more while the caller is at work on a file.
+  std::uint32_t unread_;    // Ahead of it while the caller works on a file.
   std::map<std::uint32_t, std::string> waiting_;
   std::optional<std::filesystem::file_time_type> listed_as_of_;
 };

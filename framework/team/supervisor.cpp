@@ -26,8 +26,8 @@ using Kind = InstanceMessage::Kind;
 
 constexpr int tick_ms = 20;
 constexpr auto between_screens = 250ms;
-// An instance that has not fuzzed for this long has died at once.
-constexpr auto infancy = 5s;
+// A death is early if the instance has fuzzed for less than this.
+constexpr auto early_death_limit = 5s;
 constexpr unsigned max_early_deaths = 6;  // In a row.
 constexpr auto first_delay = 50ms;        // Before a restart. It doubles with each early death.
 constexpr auto time_to_stop = 60s;        // Enough to save a large state on a slow disk.
@@ -37,8 +37,8 @@ struct Instance {
   std::optional<InstanceProcess> process;
   std::optional<Clock::time_point> due;  // When it is to be started.
   std::optional<Clock::time_point> fuzzing_since;
-  std::optional<InstanceMessage> report;  // The latest, also of an earlier process.
-  std::optional<InstanceMessage> farewell;
+  std::optional<InstanceMessage> report;  // The latest status, even from before a restart.
+  std::optional<InstanceMessage> ending;
   std::uint64_t earlier_execs = 0;  // Of its earlier processes.
   unsigned early_deaths = 0;
 
@@ -63,7 +63,7 @@ class Supervisor {
         if (instance.due && *instance.due <= Clock::now()) start(instance);
       }
       wait_for_messages();
-      for (Instance& instance : instances_) attend_to(instance);
+      for (Instance& instance : instances_) poll_instance(instance);
       stop_if_exhausted();
       if (Clock::now() >= next_screen_) show(false);
     }
@@ -110,21 +110,21 @@ class Supervisor {
     poll(sockets.data(), sockets.size(), tick_ms);
   }
 
-  void attend_to(Instance& instance) {
+  void poll_instance(Instance& instance) {
     if (!instance.process) return;
-    // First, so that nothing that it has said before its end is missed.
+    // The process is checked before the socket is read, so that no last message is missed.
     const std::optional<std::string> fate = instance.process->fate();
     if (kill_at_ && Clock::now() > *kill_at_) instance.process->signal(SIGKILL);
     while (std::optional<InstanceMessage> message = instance.process->socket().receive()) {
       if (message->kind == Kind::notice) {
-        pass_on(instance, message->text);
+        forward_notice(instance, message->text);
       } else if (message->kind == Kind::status) {
         take_report(instance, std::move(*message));
       } else {
-        instance.farewell = std::move(message);
+        instance.ending = std::move(message);
       }
     }
-    if (fate) bury(instance, *fate);
+    if (fate) handle_exit(instance, *fate);
   }
 
   void take_report(Instance& instance, InstanceMessage report) {
@@ -133,8 +133,8 @@ class Supervisor {
     if (!instance.fuzzing_since) instance.fuzzing_since = Clock::now();
   }
 
-  void pass_on(const Instance& instance, const std::string& line) {
-    // While they start, all say the same of the flags and the target.
+  void forward_notice(const Instance& instance, const std::string& line) {
+    // While they start, all instances say the same about the flags and the target.
     if (!instance.fuzzing_since && !said_at_start_.insert(line).second) return;
     const Member member = instance.assignment.member;
     const bool source_is_clear =
@@ -143,31 +143,31 @@ class Supervisor {
     session_.notice(source_is_clear ? line : fmt::format("{}: {}", team_.name(member), line));
   }
 
-  void bury(Instance& instance, const std::string& fate) {
-    const std::optional<InstanceMessage> farewell = std::exchange(instance.farewell, std::nullopt);
+  void handle_exit(Instance& instance, const std::string& fate) {
+    const std::optional<InstanceMessage> ending = std::exchange(instance.ending, std::nullopt);
     const auto since = std::exchange(instance.fuzzing_since, std::nullopt);
-    const bool early = !since || Clock::now() - *since < infancy;
+    const bool early = !since || Clock::now() - *since < early_death_limit;
     instance.process.reset();
     if (instance.report) {
       const std::uint64_t execs = std::exchange(instance.report->session_execs, 0);
       instance.earlier_execs += execs;
       if (auto& left = instance.assignment.execs) *left -= std::min(*left, execs);
     }
-    if (session_.should_stop()) stop();  // Ctrl-C reaches the instances as soon as it does us.
+    if (session_.should_stop()) stop();  // Ctrl-C reaches the instances at the same time.
 
-    const Kind kind = farewell ? farewell->kind : Kind::interrupted;
-    const std::string error = farewell ? farewell->text : "";
+    const Kind kind = ending ? ending->kind : Kind::interrupted;
+    const std::string error = ending ? ending->text : "";
     if (kind == Kind::finished) return;
     if (kind == Kind::found_crash) return stop();
     if (kind == Kind::usage_error && instance.assignment.restarts == 0)
       return fail(UsageError(error));
-    // An error that comes at once would come again.
+    // An early error would come again after a restart.
     if (kind == Kind::disk_full || (kind != Kind::interrupted && (early || kill_at_))) {
       return fail(std::runtime_error(error));
     }
     if (kill_at_) return;
     instance.early_deaths = early ? instance.early_deaths + 1 : 0;
-    restart(instance, !farewell ? fate : error.empty() ? "was stopped" : "failed: " + error);
+    restart(instance, !ending ? fate : error.empty() ? "was stopped" : "failed: " + error);
   }
 
   void restart(Instance& instance, const std::string& cause) {

@@ -1,7 +1,7 @@
-// Runs the instances of a -j campaign, shows them as one, and starts again any that dies.
+// Runs the instances of a -j campaign, shows them as one, and restarts any that dies.
 //
-// The others start once the first is fuzzing. So a bad target or seed is told of once, and the
-// first has had the campaign's common files to itself.
+// The others start once the first is fuzzing. So a bad target or seed is reported once, and the
+// first has the campaign's common files to itself while it starts.
 #pragma once
 
 #include <cstdint>
@@ -18,8 +18,8 @@ namespace braid::framework {
 struct Assignment {
   Member member = Team::first;
   std::uint64_t restarts = 0;
-  bool has_begun = false;              // Before a restart.
-  std::optional<std::uint64_t> execs;  // What is left of its share.
+  bool has_begun = false;              // It was fuzzing before this restart.
+  std::optional<std::uint64_t> execs;  // What is left of its share of --execs.
 };
 
 // Called in the instance's own process. Its last message says why it has ended.

@@ -1,5 +1,6 @@
-// The instances of one -j campaign, and where each has its directory. They count from 1, and the
-// first has the directory that a fuzzer without -j has, so a campaign resumes with any number.
+// A team is the instances of one -j campaign. This gives their names and directories. They count
+// from 1, and the first has the directory of a fuzzer without -j, so a campaign resumes with any
+// -j.
 #pragma once
 
 #include <cstdint>
@@ -19,7 +20,7 @@ class Team {
  public:
   static constexpr Member first = 1;
 
-  // From the settings that the user has given, which are also the first instance's.
+  // Takes the settings that the user has given, which are also the first instance's.
   explicit Team(const Settings& settings);
 
   // How many are to run.
@@ -30,7 +31,7 @@ class Team {
   [[nodiscard]] std::filesystem::path folder(Member member) const;
   [[nodiscard]] std::optional<Member> member_called(std::string_view given) const;
 
-  // Those that are to run, and those of an earlier, larger team.
+  // The members that are to run, and those that an earlier, larger team has left folders for.
   [[nodiscard]] std::vector<Member> members() const;
 
  private:

@@ -10,13 +10,14 @@
 namespace braid {
 namespace {
 
-// As -max_len=64, but not -i=seeds.
+// True for -max_len=64, but not for -i=seeds.
 bool is_libfuzzer_flag(std::string_view word) {
   const std::size_t end = word.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_", 1);
   return word.starts_with('-') && end > 2 && end < word.size() && word[end] == '=';
 }
 
-// The parts have not declared their options yet, so one that is unknown here is taken to have one.
+// Whether the flag takes a value. The parts have not declared their options yet, so an unknown flag
+// is assumed to take one.
 bool takes_next_word(std::string_view word) {
   if (!word.starts_with("--")) return word.starts_with('-') && word.size() == 2;
   if (word.find('=') != std::string_view::npos) return false;

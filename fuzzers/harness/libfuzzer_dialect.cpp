@@ -29,12 +29,11 @@ class HarnessCommand {
 
   int run(const HarnessCampaign& campaign) {
     if (words_.is_regression_run()) return run_regression();
-    const int status = campaign(words_.argc(), words_.argv(),
-                                {"", summary,
-                                 [this](Declarations& declarations, Settings& settings) {
-                                   declare(declarations, settings);
-                                 },
-                                 [this](Settings& settings) { finish(settings); }});
+    const Dialect dialect{.summary = summary,
+                          .declare = std::bind_front(&HarnessCommand::declare, this),
+                          .finish = std::bind_front(&HarnessCommand::finish, this),
+                          .is_libfuzzer = true};
+    const int status = campaign(words_.argc(), words_.argv(), dialect);
     const int failure = exit_status_of(name_, [&] { hand_over_results(); });
     return status != 0 ? status : failure;
   }
@@ -53,9 +52,7 @@ class HarnessCommand {
     settings.try_empty_input = true;
     if (!settings.target.memory_mb) settings.target.memory_mb = Replay{}.memory_mb;
     if (flags_.instances() > 0) settings.jobs = flags_.instances();
-    for (const Declarations::Option& option : declarations_->options()) {
-      if (option.flag.names == "--ignore-leaks" && !flags_.detect_leaks) option.read({});
-    }
+    if (!flags_.detect_leaks) declarations_->give("--ignore-leaks");
     choose_seeds(settings);
     if (!settings.findings.fail) fail_as_libfuzzer(settings);
     is_temporary_ = settings.output.empty();
@@ -87,7 +84,7 @@ class HarnessCommand {
     settings.findings.status_for = [statuses](const Finding& each) { return statuses.of(each); };
   }
 
-  // It is made when it is first needed.
+  // A temporary folder, which is made when it is first needed.
   const fs::path& workspace() {
     if (!workspace_.empty()) return workspace_;
     std::string path = fs::temp_directory_path() / "braid-harness-XXXXXX";
@@ -122,7 +119,8 @@ class HarnessCommand {
     }
   }
 
-  // A worker's report goes nowhere, and a CI job's log should have one.
+  // Runs the crash again to print its report, since a worker's output is discarded and a CI job's
+  // log should have one.
   void show_report(const std::string& crash) try {
     files_ = {crash};
     replay_.timeout_ms = std::min<std::uint64_t>(replay_.timeout_ms, 60'000);

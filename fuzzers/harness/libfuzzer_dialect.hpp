@@ -4,6 +4,7 @@
 #include <functional>
 
 #include <braid/framework/fuzzer.hpp>
+#include <braid/fuzzers/default_services.hpp>
 
 namespace braid {
 

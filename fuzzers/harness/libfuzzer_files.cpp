@@ -26,7 +26,7 @@ std::string sha1_of(ByteView bytes) {
   return text;
 }
 
-// In every instance's folder of that name.
+// The numbered files in every instance's folder of this name.
 std::vector<fs::path> results_in(const fs::path& output, std::string_view folder) {
   std::vector<fs::path> results;
   std::error_code absent;

@@ -15,7 +15,7 @@
 namespace braid::detail {
 namespace {
 
-// Parted by commas. @FILE names a file that holds the list.
+// Commas separate the files. @FILE names a file that holds the list.
 std::vector<std::string> listed_files(const std::string& list) try {
   if (!list.starts_with('@')) return split(list, ",");
   return split(text_of(read_file(list.substr(1), Target::largest_max_len)), ",\r\n");
@@ -30,7 +30,7 @@ void LibFuzzerFlags::read(const std::string& word, Settings& settings) {
   const std::string name = word.substr(0, word.find('='));
   const std::string value = word.substr(std::min(name.size() + 1, word.size()));
   const auto number = [&](Range range = {}) { return parse_number("-" + name, value, range); };
-  // For most, 0 stands for the default, and so does a negative number.
+  // For most flags, 0 or a negative number stands for the default.
   const bool is_default = value == "0" || value.starts_with('-');
   const auto unless_default = [&](auto& field, Range range = {}) {
     if (!is_default) field = number(range);

@@ -10,9 +10,9 @@
 
 namespace braid::detail {
 
-// Those that `Settings` has no field for.
+// The values of the flags that `Settings` has no field for.
 struct LibFuzzerFlags {
-  // `word` is name=value. Names a flag that does nothing here. Throws UsageError.
+  // Applies one name=value, or tells the user that it does nothing here. Throws UsageError.
   void read(const std::string& word, Settings& settings);
 
   // How many instances -fork, -jobs and -workers ask for; 0 if none is given.

@@ -177,6 +177,19 @@ TEST_CASE_FIXTURE(Machines, "a libFuzzer harness is a node too, unless it has Me
   CHECK(contains(refused.err, "MemorySanitizer cannot use --cluster"));
 }
 
+TEST_CASE("a fuzzer that leaves the cluster out has neither its flags nor libnats") {
+  const std::string fuzzer = BRAID_BINARY_DIR "/tests/without_cluster";
+  const auto libraries_of = [](const std::string& file) {
+    return run_command({"readelf", "--dynamic", file}).out;
+  };
+  CHECK(contains(libraries_of(program("braid")), "libnats"));
+  CHECK(contains(libraries_of(fuzzer), "libstdc++"));
+  CHECK(!contains(libraries_of(fuzzer), "libnats"));
+  const std::string help = run_command({fuzzer, "--help"}).out;
+  CHECK(contains(help, "--execs"));
+  CHECK(!contains(help, "--cluster"));
+}
+
 TEST_CASE_FIXTURE(Machines, "a campaign without --cluster has one thread") {
   Command fuzzer({program("braid"), "fuzz", "-o", dir / "alone", "--disable", "solver-z3", "--",
                   target("rooms")});

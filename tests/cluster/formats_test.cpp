@@ -1,8 +1,9 @@
 // What a node reads from users and from the server, without a server.
 #include <doctest/doctest.h>
 
-#include <braid/cluster/address.hpp>
-#include <braid/cluster/detail/charter.hpp>
+#include <braid/cluster/cluster_node.hpp>
+#include <braid/cluster/detail/address.hpp>
+#include <braid/cluster/detail/manifest.hpp>
 #include <braid/cluster/detail/message.hpp>
 
 #include "support/errors.hpp"
@@ -37,8 +38,12 @@ TEST_CASE("a bad URL is refused without being repeated") {
 
 TEST_CASE("a command line loses the credentials of --cluster, and nothing else") {
   using Words = std::vector<std::string>;
-  CHECK(without_credentials({"--cluster", "tls://a:p@s@h:1", "--cluster=token@h", "--", "a@b"}) ==
-        Words{"--cluster", "tls://h:1", "--cluster=h", "--", "a@b"});
+  Declarations declarations;
+  ClusterNode node;
+  node.declare(declarations);
+  Words words = {"--cluster", "tls://a:p@s@h:1", "--cluster=token@h", "--", "a@b"};
+  declarations.redact(words);
+  CHECK(words == Words{"--cluster", "tls://h:1", "--cluster=h", "--", "a@b"});
 }
 
 TEST_CASE("a file of credentials reads alike however it was saved") {
@@ -89,29 +94,29 @@ TEST_CASE("an input of any size survives a server of any payload") {
   }
 }
 
-Charter charter_of(std::vector<std::string> command, std::uint64_t program_hash = 1) {
+Manifest manifest_of(std::vector<std::string> command, std::uint64_t program_hash = 1) {
   Target target;
   target.command = std::move(command);
-  return Charter::of(target, program_hash);
+  return Manifest::of(target, program_hash);
 }
 
-TEST_CASE("charters agree across paths, and on nothing else") {
-  const Charter ours = charter_of({"/bin/tool", "-c", "/etc/a.rc", "--in=/x/y/", "@@"});
-  const auto conflict = [&](const Charter& theirs) {
-    return ours.conflict_with(Charter::decode(theirs.encode()).value()).value_or("");
+TEST_CASE("manifests agree across paths, and on nothing else") {
+  const Manifest ours = manifest_of({"/bin/tool", "-c", "/etc/a.rc", "--in=/x/y/", "@@"});
+  const auto conflict = [&](const Manifest& theirs) {
+    return ours.conflict_with(Manifest::decode(theirs.encode()).value()).value_or("");
   };
-  CHECK(conflict(charter_of({"./copy", "-c", "../a.rc", "--in=./y", "@@"})) == "");
-  CHECK(contains(conflict(charter_of({"tool", "-c", "a.rc", "--in=y", "@@"}, 2)), "same build"));
-  CHECK(contains(conflict(charter_of({"tool", "-c", "/etc/b.rc", "--in=y", "@@"})), "arguments"));
-  CHECK(contains(conflict(charter_of({"tool", "-c a.rc", "--in=y", "@@"})), "arguments"));
-  CHECK(contains(conflict(charter_of({"tool", "-c", "a.rc", "--in=y"})), "arguments"));
-  CHECK(contains(*ours.conflict_with(*Charter::decode("braid 2 anything")), "version 2"));
+  CHECK(conflict(manifest_of({"./copy", "-c", "../a.rc", "--in=./y", "@@"})) == "");
+  CHECK(contains(conflict(manifest_of({"tool", "-c", "a.rc", "--in=y", "@@"}, 2)), "same build"));
+  CHECK(contains(conflict(manifest_of({"tool", "-c", "/etc/b.rc", "--in=y", "@@"})), "arguments"));
+  CHECK(contains(conflict(manifest_of({"tool", "-c a.rc", "--in=y", "@@"})), "arguments"));
+  CHECK(contains(conflict(manifest_of({"tool", "-c", "a.rc", "--in=y"})), "arguments"));
+  CHECK(contains(*ours.conflict_with(*Manifest::decode("braid 2 anything")), "version 2"));
 
   Target with_arguments;
   with_arguments.command = {"tool"};
   with_arguments.fuzzed_arguments = {8};
-  CHECK(charter_of({"tool"}).conflict_with(Charter::of(with_arguments, 1)));
-  CHECK(charter_of({"t", "\"\\\x1b"}).summary == "t ???");
+  CHECK(manifest_of({"tool"}).conflict_with(Manifest::of(with_arguments, 1)));
+  CHECK(manifest_of({"t", "\"\\\x1b"}).summary == "t ???");
 }
 
 }  // namespace

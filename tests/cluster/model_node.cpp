@@ -43,11 +43,7 @@ ModelNode::ModelNode(const fs::path& directory, const Flags& flags, std::uint64_
   }
 
   cluster_.declare(declarations_);
-  for (const auto& [flag, value] : flags) {
-    for (const Declarations::Option& option : declarations_.options()) {
-      if (option.flag.names == flag) option.read(value);
-    }
-  }
+  for (const auto& [flag, value] : flags) declarations_.give(flag, value);
   cluster_.start(session_);
 }
 

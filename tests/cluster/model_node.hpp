@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include <braid/cluster/cluster.hpp>
+#include <braid/cluster/cluster_node.hpp>
 #include <braid/framework/context.hpp>
 
 namespace braid::test {
@@ -35,7 +35,7 @@ class ModelNode {
 
   // What the loop does between turns.
   void turn() { cluster_.run(*this); }
-  void leave() { cluster_.leave(); }
+  void leave() { cluster_.finish(); }
 
   // These bring the notices and the counters up to date.
   [[nodiscard]] std::string status();
@@ -56,7 +56,7 @@ class ModelNode {
   Settings settings_;
   Session session_;
   Declarations declarations_;
-  detail::Cluster cluster_;
+  ClusterNode cluster_;
   std::vector<EdgeHit> last_hits_;
   std::size_t entry_files_ = 0;
   std::size_t crash_files_ = 0;

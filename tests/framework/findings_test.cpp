@@ -55,7 +55,7 @@ struct Scripted : ModelCampaign {
     return run(static_cast<int>(argv.size()), argv.data(),
                Fuzzer{TellingExecutor{target}, Keep{NewEdges{}},
                       Report{(Crashed{} && NewEdges{}) || (TimedOut{} && NewEdges{})},
-                      QueueScheduler{}, Stages{Script{inputs}}, transcript},
+                      QueueScheduler{}, Stages{Script{inputs}}, transcript, NoServices{}},
                {.finish = adjust});
   }
 

@@ -82,6 +82,45 @@ TEST_CASE_FIXTURE(Campaign, "a part's option reaches it") {
   CHECK(fuzz(crashes_on_bug, {"--reach", "17"}) == 2);
 }
 
+// Brings one input from elsewhere, and has an option whose value is a secret.
+struct Inbox {
+  static constexpr std::string_view name = "inbox";
+
+  static void declare(Declarations& declarations) {
+    declarations.option({"-k,--key", "KEY", "A secret", [](const auto&) { return "hidden"; }},
+                        [](const std::string&) {});
+    declarations.file("letters");
+  }
+  void run(auto& context) {
+    if (!std::exchange(delivered, true)) context.import(bytes_of("BUG"), {"sync:inbox"});
+  }
+  static bool expects_inputs() { return false; }
+  void finish() const { ++*times_finished; }
+
+  int* times_finished;
+  bool delivered = false;
+};
+
+TEST_CASE_FIXTURE(Campaign,
+                  "a service brings inputs, keeps its secrets and files, and is finished") {
+  int times_finished = 0;
+  const auto fuzz_into = [&](const std::string& output) {
+    return fuzz_with(
+        Fuzzer{ModelExecutor{crashes_on_bug}, Keep{NewEdges{}}, Report{Crashed{}}, QueueScheduler{},
+               Stages{PokeStage{}}, transcript, CampaignServices{Inbox{&times_finished}}},
+        {"-o", dir / output, "--execs", "10", "--key", "s3cret", "--key=s3cret", "-ks3cret"});
+  };
+  REQUIRE(fuzz_into("out") == 0);
+  CHECK(saved("crashes") == Words{"BUG"});
+  CHECK(times_finished == 1);
+  CHECK(contains(contents_of(dir / "out/fuzzer_setup"),
+                 "'--key' 'hidden' '--key=hidden' '-khidden'"));
+  CHECK(!contains(contents_of(dir / "out/fuzzer_stats"), "s3cret"));
+
+  std::ignore = dir.write("mine/letters", "not a campaign's");
+  CHECK(fuzz_into("mine") == 2);
+}
+
 TEST_CASE_FIXTURE(Campaign, "--disable switches a part off, and refuses an unknown name") {
   REQUIRE(fuzz(crashes_on_bug, {"--execs", "20000", "--disable", "new-edges"}) == 0);
   CHECK(saved("queue").size() == 1);

@@ -5,6 +5,8 @@
 
 #include <doctest/doctest.h>
 
+#include <braid/framework/command_line/command_line.hpp>
+
 #include "support/errors.hpp"
 #include "support/targets.hpp"
 

@@ -114,7 +114,7 @@ TEST_CASE("cluster messages") {
        10'000);
 }
 
-TEST_CASE("cluster charters, URLs and credentials") {
+TEST_CASE("cluster manifests, URLs and credentials") {
   fuzz("cluster-text",
        {"braid 1 1f 2e 3d program @@", "tls://ann:p%40ss@[::1]:42/",
         "-- JWT --\neyJa.b.c\nSU" + std::string(56, 'A') + "\r\nU" + std::string(55, 'B')},

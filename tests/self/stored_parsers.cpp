@@ -4,8 +4,8 @@
 
 #include <braid/base/error.hpp>
 #include <braid/base/text.hpp>
-#include <braid/cluster/address.hpp>
-#include <braid/cluster/detail/charter.hpp>
+#include <braid/cluster/detail/address.hpp>
+#include <braid/cluster/detail/manifest.hpp>
 #include <braid/cluster/detail/message.hpp>
 #include <braid/framework/command_line/dictionary.hpp>
 #include <braid/framework/store/entry_name.hpp>
@@ -129,11 +129,11 @@ void cluster_message(ByteView input) {
 
 void cluster_text(ByteView input) {
   const std::string_view text = text_of(input);
-  if (const auto charter = cluster::Charter::decode(text)) {
+  if (const auto manifest = cluster::Manifest::decode(text)) {
     const std::string conflict =
-        cluster::Charter{.version = 1, .summary = ""}.conflict_with(*charter).value_or("");
+        cluster::Manifest{.version = 1, .summary = ""}.conflict_with(*manifest).value_or("");
     insist(printable(conflict) == conflict);
-    insist(!charter->conflict_with(cluster::Charter::decode(charter->encode()).value()));
+    insist(!manifest->conflict_with(cluster::Manifest::decode(manifest->encode()).value()));
   }
   allowing_refusal([&] {
     const std::string url = cluster::Address::parse(text).url();

@@ -9,11 +9,11 @@
 namespace braid::test {
 
 struct ModelCampaign {
-  // `parts` are a fuzzer's, but for the monitor. Returns the exit status.
+  // `parts` are a fuzzer's, but for the monitor and the services. Returns the exit status.
   template <class Input = Bytes>
   int fuzz_parts(const Words& flags, auto... parts) {
     transcript.notices->clear();
-    return fuzz_with<Input>(Fuzzer{std::move(parts)..., transcript},
+    return fuzz_with<Input>(Fuzzer{std::move(parts)..., transcript, NoServices{}},
                             Words{"-o", dir / "out"} + flags);
   }
 

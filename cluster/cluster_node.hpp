@@ -1,6 +1,5 @@
-// A fuzzer's place in a campaign of many machines (docs/guides/cluster.md). Every fuzzer has one,
-// and the loop gives it a moment between turns. Without --cluster it does nothing, and starts no
-// thread.
+// The service that makes a fuzzer one node of a campaign on many machines (docs/guides/cluster.md).
+// Without --cluster it does nothing, and starts no thread.
 #pragma once
 
 #include <functional>
@@ -14,28 +13,29 @@
 #include <braid/framework/session.hpp>
 #include <braid/framework/status.hpp>
 
-namespace braid::detail {
+namespace braid {
 
-class Cluster {
+class ClusterNode {
  public:
   static constexpr std::string_view name = "cluster";
 
-  Cluster();
-  ~Cluster();
+  ClusterNode();
+  ClusterNode(ClusterNode&&) noexcept;
+  ~ClusterNode();
 
   void declare(Declarations& declarations);
   void start(const Session& session);
 
-  // Throws Stopped once the server has refused this node. `leave` then says why.
+  // Throws Stopped once the server has refused this node. `finish` then says why.
   void report(Status& status);
 
-  [[nodiscard]] bool joined() const { return joined_; }
+  [[nodiscard]] bool expects_inputs() const { return joined_; }
 
   // Runs what has arrived. It never waits for the network.
   template <class Context>
   void run(Context& context) {
     if (!joined_) return;
-    run_trials([&](ByteView stored, const std::string& provenance) -> Result {
+    run_requests([&](ByteView stored, const std::string& provenance) -> Result {
       const auto input = StoredForm<typename Context::Input>::decode(stored);
       if (!input) return {};
       const auto run = context.import(*input, {provenance});
@@ -44,19 +44,19 @@ class Cluster {
   }
 
   // Sends the last finds, within a few seconds. Throws UsageError if the node was refused.
-  void leave();
+  void finish();
 
  private:
   struct Result {
     Coverage coverage;
     bool kept = false;
   };
-  class Node;
+  class Impl;
 
-  void run_trials(const std::function<Result(ByteView, const std::string&)>& run);
+  void run_requests(const std::function<Result(ByteView, const std::string&)>& run);
 
-  std::unique_ptr<Node> node_;
+  std::unique_ptr<Impl> impl_;
   bool joined_ = false;
 };
 
-}  // namespace braid::detail
+}  // namespace braid

@@ -1,4 +1,4 @@
-#include <braid/cluster/detail/courier.hpp>
+#include <braid/cluster/detail/network_thread.hpp>
 
 #include <algorithm>
 #include <functional>
@@ -18,31 +18,31 @@ namespace {
 using namespace std::chrono_literals;
 using Duration = Mailbox::Duration;
 
-// Each of these is spread by half its length either way, so that nodes do not act in step.
+// Each of these is varied at random by up to half, so that nodes do not act in step.
 constexpr Duration between_rounds = 1s;
 constexpr Duration between_busy_rounds = 20ms;
 constexpr Duration patience_when_overtaken = 20s;
 
 constexpr int most_rounds_between_attempts = 3;
-constexpr Duration longest_farewell = 4s;
+constexpr Duration longest_flush = 4s;
 
-class Route {
+class Client {
  public:
-  Route(Assignment assignment, Mailbox& mailbox)
-      : assignment_(std::move(assignment)),
+  Client(ClientConfig config, Mailbox& mailbox)
+      : config_(std::move(config)),
         mailbox_(mailbox),
-        exchange_(assignment_.directory, assignment_.max_size, about(patience_when_overtaken),
-                  mailbox) {}
+        exchange_(config_.directory, config_.max_size, jittered(patience_when_overtaken), mailbox) {
+  }
 
-  void follow() {
+  void run() {
     for (bool open = true; open && !refused_;) {
       bool busy = false;
       attempt([&] { busy = exchange_.round(*stream_); });
       const Duration pause =
           between_rounds * std::clamp(failures_, 1, most_rounds_between_attempts);
-      open = mailbox_.rest(about(busy ? between_busy_rounds : pause));
+      open = mailbox_.sleep(jittered(busy ? between_busy_rounds : pause));
     }
-    const auto deadline = Exchange::Clock::now() + longest_farewell;
+    const auto deadline = Exchange::Clock::now() + longest_flush;
     const auto flush = [&] { exchange_.flush(*stream_, deadline); };
     // The server may have dropped the connection since the last round.
     if (stream_ && attempt(flush)) return;
@@ -52,7 +52,7 @@ class Route {
  private:
   enum class Trouble : std::uint8_t { none, outage, refusal };
 
-  Duration about(Duration time) {
+  Duration jittered(Duration time) {
     return std::chrono::duration_cast<Duration>(time * (0.5 + random_.fraction()));
   }
 
@@ -62,28 +62,28 @@ class Route {
       work();
       succeed();
     } catch (const UsageError& error) {
-      // Once it has been part of the campaign, a node is worth more running than stopped.
+      // A refusal stops only a node that has never joined. Any other is worth more running than
+      // stopped.
       ever_joined_ ? fail(Trouble::refusal, error.what()) : refuse(error.what());
     } catch (const std::exception& error) {
       fail(Trouble::outage, error.what());
     }
-    exchange_.take_stock();
+    exchange_.checkpoint();
     return stream_.has_value();
   }
 
   void join() {
-    exchange_.join(
-        stream_.emplace(assignment_.endpoint, assignment_.campaign, assignment_.charter));
+    exchange_.join(stream_.emplace(config_.endpoint, config_.campaign, config_.manifest));
     if (std::exchange(ever_joined_, true)) return;
     told_ = Trouble::none;
-    announce(News::Link::up, fmt::format("joined the campaign {} at {}",
-                                         quoted(assignment_.campaign), assignment_.server));
+    announce(NetworkReport::Link::up,
+             fmt::format("joined the campaign {} at {}", quoted(config_.campaign), config_.server));
   }
 
   void succeed() {
     failures_ = 0;
     if (std::exchange(told_, Trouble::none) == Trouble::none) return;
-    announce(News::Link::up, fmt::format("the server {} is back", assignment_.server));
+    announce(NetworkReport::Link::up, fmt::format("the server {} is back", config_.server));
   }
 
   void fail(Trouble trouble, const std::string& reason) {
@@ -92,26 +92,27 @@ class Route {
     if (++failures_ == 1 && ever_joined_) return;
     if (trouble <= told_) return;
     told_ = trouble;
-    announce(News::Link::down, fmt::format("the server {} {}; fuzzing on, and finds are sent later",
-                                           assignment_.server, reason));
+    announce(NetworkReport::Link::down,
+             fmt::format("the server {} {}; fuzzing on, and finds are sent later", config_.server,
+                         reason));
   }
 
   void refuse(const std::string& reason) {
     stream_.reset();
     refused_ = true;
-    mailbox_.tell([&](News& news) {
-      news.refusal = fmt::format("the server {} {}", assignment_.server, reason);
+    mailbox_.update_report([&](NetworkReport& report) {
+      report.refusal = fmt::format("the server {} {}", config_.server, reason);
     });
   }
 
-  void announce(News::Link link, const std::string& notice) {
-    mailbox_.tell([&](News& news) {
-      news.link = link;
-      news.notices.push_back(notice);
+  void announce(NetworkReport::Link link, const std::string& notice) {
+    mailbox_.update_report([&](NetworkReport& report) {
+      report.link = link;
+      report.notices.push_back(notice);
     });
   }
 
-  Assignment assignment_;
+  ClientConfig config_;
   Mailbox& mailbox_;
   Random random_{std::random_device{}()};
   Exchange exchange_;
@@ -124,15 +125,15 @@ class Route {
 
 }  // namespace
 
-Courier::Courier(Assignment assignment) {
+NetworkThread::NetworkThread(ClientConfig config) {
   const SignalsBlocked blocked;
-  thread_ = std::thread([assignment = std::move(assignment), mailbox = mailbox_]() mutable {
-    Route(std::move(assignment), *mailbox).follow();
-    mailbox->sign_off();
+  thread_ = std::thread([config = std::move(config), mailbox = mailbox_]() mutable {
+    Client(std::move(config), *mailbox).run();
+    mailbox->mark_finished();
   });
 }
 
-void Courier::dismiss(Duration patience) {
+void NetworkThread::stop(Duration patience) {
   if (!thread_.joinable()) return;
   mailbox_->close(patience) ? thread_.join() : thread_.detach();
 }

@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace braid::detail::cluster {
 
@@ -38,7 +37,7 @@ struct Address {
   [[nodiscard]] std::string url() const;
 };
 
-// A command line as it may be stored or shown.
-[[nodiscard]] std::vector<std::string> without_credentials(std::vector<std::string> words);
+// A URL, well formed or not, as it may be stored.
+[[nodiscard]] std::string without_credentials(std::string url);
 
 }  // namespace braid::detail::cluster

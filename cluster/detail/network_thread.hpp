@@ -7,30 +7,31 @@
 #include <string>
 #include <thread>
 
-#include <braid/cluster/detail/charter.hpp>
 #include <braid/cluster/detail/connection.hpp>
 #include <braid/cluster/detail/mailbox.hpp>
+#include <braid/cluster/detail/manifest.hpp>
 
 namespace braid::detail::cluster {
 
-struct Assignment {
+struct ClientConfig {
   Endpoint endpoint;
   std::string server;  // For notices.
   std::string campaign;
-  Charter charter;
+  Manifest manifest;
   std::filesystem::path directory;
   std::size_t max_size = 0;
 };
 
-class Courier {
+class NetworkThread {
  public:
-  explicit Courier(Assignment assignment);
-  ~Courier() { dismiss({}); }
+  explicit NetworkThread(ClientConfig config);
+  ~NetworkThread() { stop({}); }
 
   [[nodiscard]] Mailbox& mailbox() const { return *mailbox_; }
 
-  // Has it send what is left. A thread that is stuck on the network for longer is left behind.
-  void dismiss(Mailbox::Duration patience);
+  // Lets the thread send what is left, and joins it. If that takes longer than `patience`, the
+  // thread is detached.
+  void stop(Mailbox::Duration patience);
 
  private:
   std::shared_ptr<Mailbox> mailbox_ = std::make_shared<Mailbox>();
