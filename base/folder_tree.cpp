@@ -12,7 +12,7 @@ namespace {
 
 constexpr int folder_flags = O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
 
-// Returns false if it is a folder that has to be emptied first.
+// Returns false if the name is a folder that has to be emptied first.
 bool remove_if_simple(int parent, const std::string& name) {
   if (unlinkat(parent, name.c_str(), 0) == 0 || errno != EISDIR) return true;
   return unlinkat(parent, name.c_str(), AT_REMOVEDIR) == 0 || errno != ENOTEMPTY;
@@ -31,7 +31,7 @@ std::vector<std::string> names_in(const std::string& folder, int parent) {
   return names;
 }
 
-// With one descriptor, and without recursion.
+// It holds one descriptor and does not recurse, so no depth can exhaust either.
 void remove_tree(const std::string& path) {
   struct Level {
     std::string name;

@@ -1,5 +1,5 @@
-// Folders that a target has filled. They may be deeper than a path is long, or closed to their
-// owner. No link is followed.
+// Lists and removes folders that a target has filled. They may be nested deeper than PATH_MAX
+// allows, or be unreadable to their owner. No link is followed.
 #pragma once
 
 #include <fcntl.h>
@@ -9,7 +9,7 @@
 
 namespace braid {
 
-// Without "." and "..". Empty if it cannot be read.
+// The names in a folder, without "." and "..". Empty if it cannot be read.
 [[nodiscard]] std::vector<std::string> names_in(const std::string& folder, int parent = AT_FDCWD);
 
 // Removes a file, or a folder with all that it holds, as far as that can be done.

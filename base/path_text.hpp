@@ -26,13 +26,13 @@ inline constexpr std::string_view removed_mark = "(removed under Braid)";
   return std::ranges::any_of(folders, [&](std::string_view each) { return is_under(path, each); });
 }
 
-// Where a new file would not be what the program expects.
+// Whether the path is in a file system that the kernel serves, where no ordinary file can be made.
 [[nodiscard]] inline bool belongs_to_kernel(std::string_view path) {
   return is_under_any(path, std::array{"/proc", "/sys", "/dev"}) && !is_under(path, "/dev/shm");
 }
 
-// The framework's `split` would bring two shared libraries into the emulator, and make every fork
-// dearer.
+// Not `split` from text.hpp, which would link two shared libraries into the emulator and make every
+// fork slower.
 [[nodiscard]] inline std::vector<std::string> lines_of(std::string_view text) {
   std::vector<std::string> lines;
   for (std::size_t start = 0; start < text.size(); start += lines.back().size() + 1) {
@@ -41,7 +41,7 @@ inline constexpr std::string_view removed_mark = "(removed under Braid)";
   return lines;
 }
 
-// Takes the first part from a path.
+// Removes the first component from `rest`, and returns it.
 [[nodiscard]] inline std::string next_part(std::string& rest) {
   const std::size_t start = std::min(rest.find_first_not_of('/'), rest.size());
   const std::size_t end = std::min(rest.find('/', start), rest.size());

@@ -18,7 +18,7 @@ class ProgressBar {
   void advance() { set(done_ + 1); }
   void set(std::uint64_t done, const std::string& remark = {});
 
-  // Makes way for other output. The next step draws the bar again.
+  // Clears the bar so that other output can follow. The next step draws it again.
   void erase();
 
  private:

@@ -1,4 +1,5 @@
-// Writing that leaves a file whole or as it was, whatever befalls the process or the disk.
+// Atomic writes: a file is either complete or unchanged, even if the process dies or the disk
+// fills.
 #pragma once
 
 #include <filesystem>
@@ -16,7 +17,8 @@ class DiskFull : public std::runtime_error {
   [[nodiscard]] static bool is_meant_by(int error);
 };
 
-// What a file has to outlast. Waiting for the disk costs ten to a thousand times the writing.
+// The failure that a write has to survive. Flushing for a power cut costs ten to a thousand times
+// as much as the write.
 enum class Outlasts : bool { process, power_cut };
 
 // These throw DiskFull, or else std::system_error.
@@ -31,7 +33,7 @@ void extend_file(const std::filesystem::path& file, ByteView contents);
 // Waits until the disk has the folder's list of names.
 void flush_folder(const std::filesystem::path& folder);
 
-// Throws for the `errno` of a write to this file.
+// Throws the exception that fits this `errno` from a write to the file.
 [[noreturn]] void fail_to_write(const std::filesystem::path& file, int error);
 
 }  // namespace braid

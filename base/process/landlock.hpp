@@ -8,21 +8,21 @@ namespace braid {
 
 class Landlock {
  public:
-  // The versions of the kernel's interface that brought these.
+  // The first versions of Landlock that restrict truncation and signals.
   static constexpr long guards_truncation = 3;
   static constexpr long guards_signals = 6;
 
   // Without `network`, abstract sockets from outside are out of reach too.
   explicit Landlock(bool network);
 
-  // 0 if the kernel has no Landlock, and then the rest does nothing.
+  // Returns 0 if the kernel has no Landlock. The other functions then do nothing.
   [[nodiscard]] static long version();
 
-  // A file, or a folder with all that it holds. One that is missing, or has no name, is passed
-  // over.
+  // Allows changes to a file, or to a folder and all that it holds. A missing or unnamed file is
+  // skipped.
   void allow(const std::filesystem::path& path);
 
-  // For a child, between fork and exec, once it has given up new privileges.
+  // Call this in a child, between fork and exec, after PR_SET_NO_NEW_PRIVS.
   [[nodiscard]] bool enter() const;
 
  private:

@@ -1,6 +1,5 @@
 #include <braid/base/process/processes.hpp>
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 
@@ -8,8 +7,8 @@
 #include <array>
 #include <csignal>
 #include <fstream>
+#include <functional>
 #include <map>
-#include <memory>
 #include <set>
 #include <string>
 
@@ -27,16 +26,20 @@ std::string read_proc_file(pid_t process, const char* name) {
 }
 
 std::vector<pid_t> processes_where(auto&& wanted) {
-  std::vector<pid_t> found;
-  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir("/proc"), closedir);
-  while (const dirent* entry = folder ? readdir(folder.get()) : nullptr) {
-    const pid_t process = std::atoi(entry->d_name);
-    if (process > 0 && wanted(process)) found.push_back(process);
-  }
+  std::vector<pid_t> found = all_processes();
+  std::erase_if(found, std::not_fn(wanted));
   return found;
 }
 
 }  // namespace
+
+std::vector<pid_t> all_processes() {
+  std::vector<pid_t> found;
+  for (const std::string& name : names_in("/proc")) {
+    if (const pid_t process = std::atoi(name.c_str()); process > 0) found.push_back(process);
+  }
+  return found;
+}
 
 ProcessUsage usage_of(pid_t process) {
   // "PID (NAME) STATE ...", where the name may hold anything. These count from after the state.
@@ -122,7 +125,7 @@ bool is_socket_of_other_session(const std::string& name) {
 
 std::vector<pid_t> descendants_of(pid_t process) {
   std::multimap<pid_t, pid_t> children;
-  for (const pid_t each : processes_where([](pid_t) { return true; })) {
+  for (const pid_t each : all_processes()) {
     children.emplace(usage_of(each).parent, each);
   }
   std::vector found{process};

@@ -22,16 +22,17 @@ struct ProcessUsage {
 // All zeros if there is no such process.
 [[nodiscard]] ProcessUsage usage_of(pid_t process);
 
-// Like `resident`, but a page that several processes share is divided among them, and those of
-// files on a disk do not count. It is slow.
+// The proportional set size: like `resident`, but a shared page is divided among its processes, and
+// pages of files on a disk do not count. It is slow to read.
 [[nodiscard]] std::uint64_t memory_share_of(pid_t process);
 
-// The files that it has mapped as code: its program and its libraries.
+// The files that the process has mapped as code: its program and its libraries.
 [[nodiscard]] std::vector<std::string> code_files_of(pid_t process);
 
-// Whether its working directory has been removed.
+// Whether the process's working directory has been removed.
 [[nodiscard]] bool has_lost_directory(pid_t process);
 
+[[nodiscard]] std::vector<pid_t> all_processes();
 [[nodiscard]] std::vector<pid_t> processes_in_group(pid_t group);
 [[nodiscard]] std::vector<pid_t> processes_in_session(pid_t session);
 

@@ -44,7 +44,7 @@ std::vector<std::string> sanitizer_options(std::span<const std::string> environm
   return variables;
 }
 
-// A sanitizer also writes warnings there, and ends only a report with a summary.
+// The log also holds warnings. Only a report has a summary or the words "runtime error".
 bool take_sanitizer_report(const std::string& log, pid_t process) {
   const std::string file = log + "." + std::to_string(process);
   std::ifstream lines(file);

@@ -1,4 +1,4 @@
-// The options with which a sanitizer that is built into the target makes a crash of each report.
+// Options that make a sanitizer in the target turn each report into a crash.
 #pragma once
 
 #include <sys/types.h>
@@ -10,17 +10,16 @@
 
 namespace braid {
 
-// A report that nobody waits for needs no symbols, and a fault needs no report.
+// If nobody will read the reports, symbols and reports of faults are switched off to save time.
 enum class SanitizerReports : std::uint8_t { unread, shown };
 
-// NAME=VALUE for each of the sanitizers' variables, given the target's environment in that form.
-// What the user has set there wins over `extra`, and that over the defaults. A report always
-// aborts.
+// Returns NAME=VALUE for each sanitizer's variable. The user's options in `environment` override
+// `extra`, which overrides the defaults. A report always aborts.
 [[nodiscard]] std::vector<std::string> sanitizer_options(std::span<const std::string> environment,
                                                          SanitizerReports reports,
                                                          std::vector<std::string> extra = {});
 
-// Whether that process has reported an error to the log_path `log`. Its file is removed.
+// Whether the process has reported an error under the log_path `log`. Removes the process's log.
 [[nodiscard]] bool take_sanitizer_report(const std::string& log, pid_t process);
 
 }  // namespace braid

@@ -18,16 +18,16 @@ struct Client {
 };
 
 // A message with a process id and one descriptor.
-struct Enrolment {
+struct Registration {
   pid_t leader = 0;
   iovec data{&leader, sizeof leader};
   alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
   msghdr header{nullptr, 0, &data, 1, control.data(), control.size(), 0};
 };
 
-// Nothing once the socket is shut.
+// Returns nothing once the socket has been shut down.
 std::optional<Client> receive_client(const UniqueFd& socket) {
-  Enrolment message;
+  Registration message;
   if (recvmsg(socket.get(), &message.header, MSG_CMSG_CLOEXEC) <= 0) return std::nullopt;
   int listener = -1;
   if (const cmsghdr* rights = CMSG_FIRSTHDR(&message.header)) {
@@ -43,20 +43,20 @@ CallBroker::CallBroker(Judge judge) : judge_(std::move(judge)) {
   if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     throw std::system_error(errno, std::generic_category(), "cannot contain the target");
   }
-  childs_end_ = UniqueFd(ends[0]);
+  child_end_ = UniqueFd(ends[0]);
   own_end_ = UniqueFd(ends[1]);
   thread_ = quiet_thread([this] { serve(); });
 }
 
-CallBroker::~CallBroker() { shutdown(childs_end_.get(), SHUT_RDWR); }
+CallBroker::~CallBroker() { shutdown(child_end_.get(), SHUT_RDWR); }
 
-bool CallBroker::enrol(const UniqueFd& listener) const {
-  Enrolment message{.leader = getpid()};
+bool CallBroker::register_child(const UniqueFd& listener) const {
+  Registration message{.leader = getpid()};
   cmsghdr* rights = CMSG_FIRSTHDR(&message.header);
   *rights = {CMSG_LEN(sizeof(int)), SOL_SOCKET, SCM_RIGHTS};
   const int descriptor = listener.get();
   std::memcpy(CMSG_DATA(rights), &descriptor, sizeof descriptor);
-  return sendmsg(childs_end_.get(), &message.header, MSG_NOSIGNAL) > 0;
+  return sendmsg(child_end_.get(), &message.header, MSG_NOSIGNAL) > 0;
 }
 
 void CallBroker::serve() const {

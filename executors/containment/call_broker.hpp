@@ -10,7 +10,7 @@ namespace braid::executor_support {
 
 class CallBroker {
  public:
-  // It is called in the broker's thread. `leader` is the process that the fuzzer has started.
+  // Decides a call, in the broker's thread. `leader` is the process that the fuzzer has started.
   using Judge = std::function<Verdict(const HeldCall& call, pid_t leader)>;
 
   explicit CallBroker(Judge judge);
@@ -18,14 +18,14 @@ class CallBroker {
   CallBroker(const CallBroker&) = delete;
   CallBroker& operator=(const CallBroker&) = delete;
 
-  // For a child, between fork and exec, with the descriptor that its filter came with.
-  [[nodiscard]] bool enrol(const UniqueFd& listener) const;
+  // Call this in a child, between fork and exec, to send the broker its filter's listener.
+  [[nodiscard]] bool register_child(const UniqueFd& listener) const;
 
  private:
   void serve() const;
 
   Judge judge_;
-  UniqueFd childs_end_;
+  UniqueFd child_end_;
   UniqueFd own_end_;
   std::jthread thread_;
 };

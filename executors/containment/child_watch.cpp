@@ -13,7 +13,7 @@
 namespace braid::executor_support {
 namespace {
 
-// Far more than the quota of tasks, which has the program started again before this is reached.
+// This is far above the quota of tasks, so the program is restarted before it is reached.
 constexpr long max_tracers = 4096;
 constexpr int own_tracees = __WALL | __WNOTHREAD;
 
@@ -39,7 +39,7 @@ bool was_sent_by_another(pid_t process) {
   return signal.si_code <= 0 && signal.si_pid != process;
 }
 
-// The process goes on as it would untraced. The parent is let go once it has forked.
+// Resumes a stopped process as if it were not traced. The parent is detached once it has forked.
 void resume(pid_t process, int status, bool is_parent) {
   const int event = status >> 16;
   const long signal = WSTOPSIG(status);
@@ -50,7 +50,7 @@ void resume(pid_t process, int status, bool is_parent) {
   }
 }
 
-// 0 unless the process has stopped in a fork.
+// Returns the new child if the process has stopped in a fork, and otherwise 0.
 pid_t child_born_at(const siginfo_t& change) {
   const int event = change.si_code == CLD_TRAPPED ? change.si_status >> 8 : 0;
   unsigned long child = 0;

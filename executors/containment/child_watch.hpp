@@ -13,14 +13,14 @@ namespace braid::executor_support {
 
 class ChildWatch {
  public:
-  // For a thread that is held in a fork. It does nothing where tracing is forbidden.
+  // Traces the child that a thread is about to fork. It does nothing where ptrace is forbidden.
   void follow_fork_of(pid_t thread);
 
-  // What the children so far may yet do is not the next run's doing.
+  // Ignores the children so far, so that a later crash of theirs is not blamed on the next run.
   void forget();
 
-  // The signal of the first crash since the last call, or 0. Nobody may have waited for a new
-  // child, so it first gives each a moment to end or to fall asleep.
+  // Returns the signal of the first crash since the last call, or 0. The run may not have waited
+  // for its children, so this first gives each a moment to end or to fall asleep.
   [[nodiscard]] int take_crash();
 
   // Shared with the tracing threads, each of which ends with its processes.

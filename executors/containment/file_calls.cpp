@@ -16,7 +16,8 @@ namespace fs = std::filesystem;
 
 long result_of(int returned) { return returned < 0 ? -errno : returned; }
 
-// As O_PATH. It follows none of /proc's links on the way, since "self" would mean the fuzzer.
+// Opens the path with O_PATH. It follows none of /proc's magic links, since "self" would mean the
+// fuzzer.
 UniqueFd resolve(const UniqueFd& start, const std::string& path) {
   open_how how{O_PATH | O_CLOEXEC, 0, RESOLVE_NO_MAGICLINKS};
   return UniqueFd(
@@ -69,7 +70,8 @@ UniqueFd FileCalls::look_up(const HeldCall& call, int directory, const std::stri
   return {};
 }
 
-// With no link but perhaps its last part. Empty if it is no name in a folder that exists.
+// Returns the path with all links resolved, except in its last component. Empty if its folder does
+// not exist.
 fs::path FileCalls::name_to_change(const HeldCall& call, const std::optional<Path>& path,
                                    std::optional<Change> change) const {
   if (!path) return {};
@@ -123,13 +125,13 @@ Verdict FileCalls::open_file(const HeldCall& call) const {
   return (flags & O_TRUNC) != 0 && !writes ? guard_truncation(call, path) : Verdict();
 }
 
-// A new file that the program could make if it were not contained.
+// Whether this is a new file that the program could create if it were not contained.
 bool FileCalls::may_divert(const fs::path& name) const {
   return type_at(name) == fs::file_type::not_found && !belongs_to_kernel(name.native()) &&
          !is_under_any(name.native(), own_) && access(name.parent_path().c_str(), W_OK) == 0;
 }
 
-// mkdir, mknod, symlink, unlink and rmdir.
+// Answers mkdir, mknod, symlink, unlink and rmdir.
 Verdict FileCalls::change_name(const HeldCall& call) const {
   const std::string_view verb = call.name();
   unsigned next = verb.starts_with("symlink") ? 1 : 0;
@@ -200,7 +202,7 @@ Verdict FileCalls::guard_truncation(const HeldCall& call, const std::optional<Pa
   return -EACCES;
 }
 
-// The kernel is about to refuse, and would do so in silence.
+// Reports a change that Landlock is about to refuse silently.
 void FileCalls::note_if_foreign(const fs::path& name) const {
   const auto is_exempt = [&](const std::string& path) {
     return path.empty() || is_under_any(path, std::array{"/proc", "/sys"}) ||

@@ -14,7 +14,8 @@ namespace braid::executor_support {
 
 class FileCalls {
  public:
-  // `own` holds the files and folders that the target may change. `refused` hears of others.
+  // `own` lists the files and folders that the target may change. `refused` is called for an
+  // attempt on any other.
   FileCalls(TemporaryNames& names, const WorkingDirectory& directory, std::vector<std::string> own,
             std::function<void(protocol::Refusal, const std::string&)> refused)
       : names_(names), directory_(directory), own_(std::move(own)), refused_(std::move(refused)) {}

@@ -15,7 +15,7 @@
 namespace braid::executor_support {
 namespace {
 
-// As far as the memory can be read.
+// Copies from the thread's memory, and returns how many bytes could be read.
 std::size_t peek(pid_t thread, std::uint64_t address, void* buffer, std::size_t size) {
   const iovec local{buffer, size};
   const iovec remote{reinterpret_cast<void*>(address), size};

@@ -12,8 +12,8 @@
 
 namespace braid::executor_support {
 
-// What the call returns, with an error as minus its number. Without a value the kernel carries the
-// call out, under Landlock's rules.
+// The call's result, with an error as minus its number. Without a value the kernel carries the call
+// out, under Landlock's rules.
 using Verdict = std::optional<long>;
 
 class HeldCall {
@@ -37,16 +37,16 @@ class HeldCall {
   [[nodiscard]] std::optional<int> int_at(std::uint64_t address) const;
   [[nodiscard]] std::optional<std::string> text_at(std::uint64_t address) const;
 
-  // For calls that come in two forms, as mkdir and mkdirat do. It reads the path that starts at the
-  // argument `next`, and moves `next` past it.
+  // Reads the path that starts at argument `next`, and advances `next`. It handles both forms of a
+  // call, such as mkdir and mkdirat.
   [[nodiscard]] std::optional<Path> next_path(unsigned& next) const;
 
-  // The fuzzer's name for a descriptor of the caller's, or for its working directory.
+  // The link in /proc for one of the caller's descriptors, or for its working directory.
   [[nodiscard]] std::string link_to(int descriptor) const;
 
   // Gives the caller a copy of the descriptor. Returns its number there, or an error.
   [[nodiscard]] long hand_over(const UniqueFd& file, bool close_on_exec) const;
-  // The same under a chosen number, which it then keeps across exec.
+  // Gives the caller a copy under a chosen number, which stays open across exec.
   void install(const UniqueFd& file, int number) const;
 
  private:

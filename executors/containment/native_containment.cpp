@@ -17,7 +17,7 @@ constexpr auto least_between_looks = 10ms;
 constexpr int time_per_look = 100;          // So looking takes no more than 1% of the time...
 constexpr auto most_between_looks = 100ms;  // ...unless there is very much to look at.
 
-// A write past the limit then fails, as on a full disk. The process 0 is this one.
+// A write past the limit fails, as on a full disk. Process 0 means this process.
 bool set_largest_file(pid_t process, std::uint64_t bytes) {
   rlimit limit{};
   getrlimit(RLIMIT_FSIZE, &limit);
@@ -88,7 +88,7 @@ Verdict NativeContainment::judge(const HeldCall& call, pid_t leader) {
     return {};
   }
   if (call.name().starts_with("execve")) {
-    names_.equip(call);
+    names_.install_scratch_fd(call);
     return {};
   }
   if (!directs_signal(call)) return files_.answer(call);
@@ -102,8 +102,8 @@ void NativeContainment::note(protocol::Refusal refusal, const std::string& subje
   refusals_.try_emplace(refusal, subject);
 }
 
-void NativeContainment::look_for_refusal(std::string_view complaints) {
-  for (const std::string& line : split(complaints, "\n")) {
+void NativeContainment::look_for_refusal(std::string_view error_output) {
+  for (const std::string& line : split(error_output, "\n")) {
     if (line.find("Permission denied") != std::string::npos)
       notices_.show(protocol::Refusal::unknown, line);
   }

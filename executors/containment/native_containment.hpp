@@ -1,6 +1,6 @@
-// Containment for a program that runs on this CPU, where no runtime sees its system calls. It works
-// in a stand-in for its directory, and is held to its quota by a look from outside now and then.
-// The few calls that the kernel cannot judge alone wait for a thread of the fuzzer's.
+// Containment for a native program, whose system calls no emulator sees. The program works in a
+// stand-in for its directory, and its quota is checked by polling. The few calls that the kernel
+// cannot judge alone wait for a thread of the fuzzer's.
 #pragma once
 
 #include <chrono>
@@ -16,26 +16,27 @@
 
 namespace braid::executor_support {
 
-// The children of a fork server are its runs, and not children of a run.
+// What the first process is. A fork server's children are runs, so they are not watched as children
+// of a run.
 enum class Starts : bool { program, fork_server };
 
 class NativeContainment {
  public:
-  // Changes the plan, whose processes this has to outlive. The input file has to be there already.
-  // Throws UsageError.
+  // Adds containment to the plan, and has to outlive its processes. The input file must already
+  // exist. Throws UsageError.
   NativeContainment(const Session& session, const Scratch& scratch, NativePlan& plan,
                     Starts starts = Starts::program);
   NativeContainment(const NativeContainment&) = delete;
   NativeContainment& operator=(const NativeContainment&) = delete;
 
-  // The scratch directory goes back to how it was made, for a new start of the program.
+  // Returns the scratch directory to its first state, for a new start of the program.
   void reset();
 
-  // The same for the moment at which the program is ready for its first input.
+  // Saves and restores its state at the moment when the program is ready for its first input.
   void take_snapshot();
   void restore();
 
-  // What the program has taken too much of, if anything. It should then be ended with all its
+  // Returns the quota that the program has exceeded, if any. The caller should then end all its
   // processes. Most calls return at once. The first excess or refusal of each kind is announced.
   [[nodiscard]] std::optional<protocol::Refusal> over_quota(const NativeProcess& program);
 
@@ -44,11 +45,12 @@ class NativeContainment {
 
   // The signal of the first fault or abort in a child since the last call, or 0.
   [[nodiscard]] int take_child_crash() { return children_.take_crash(); }
-  // Before a run in a new process.
+  // Call this before a run in a new process.
   void forget_children() { children_.forget(); }
 
-  // For what the kernel refuses by itself, the target's standard error is all there is to go by.
-  void look_for_refusal(std::string_view complaints);
+  // Looks for signs that the kernel has refused something. Only the target's standard error shows
+  // that.
+  void look_for_refusal(std::string_view error_output);
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -57,7 +59,7 @@ class NativeContainment {
     return at_snapshot_ ? *at_snapshot_ : at_start_;
   }
 
-  // In the broker's thread.
+  // These two run in the broker's thread.
   [[nodiscard]] Verdict judge(const HeldCall& call, pid_t leader);
   void note(protocol::Refusal refusal, const std::string& subject);
 

@@ -16,8 +16,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Names the nearest folder that is really there. Empty if that would open up the whole machine or
-// the kernel's own files, or if the flag cannot take it.
+// Suggests --allow-write for the nearest folder that exists. Empty if that would open up the whole
+// machine or the kernel's files, or if the flag cannot take its name.
 std::string advice_on(const fs::path& path, std::string_view effect) {
   fs::path folder = path;
   for (std::error_code ignored; folder.has_relative_path() && !fs::is_directory(folder, ignored);) {
@@ -74,7 +74,7 @@ std::string describe(protocol::Refusal refusal, std::string_view subject, protoc
 
 }  // namespace
 
-// Scratch files are usually in memory too.
+// The quota of disk follows that of memory, because scratch files are usually in memory too.
 protocol::Quota quota_of(const Target& target) {
   const std::uint64_t memory = target.memory_mb.value_or(Target::default_memory_mb) << 20;
   return {memory, std::max<std::uint64_t>(memory, Target::default_memory_mb << 20) / 4};

@@ -50,7 +50,7 @@ bool drop_capabilities() {
   return syscall(SYS_capset, &header, held.data()) == 0;
 }
 
-// The emulator's runtime checks each call itself, so there the kernel is only the second line.
+// The emulator checks each call itself, so there the kernel is only a second line of defence.
 void check_kernel(Runs runs, const Session& session) {
   if (runs == Runs::natively) {
     if (const auto obstacle = obstacle_to_containment()) {
@@ -107,11 +107,11 @@ Sandbox::Sandbox(Runs runs, const Session& session, const Scratch& scratch,
   check_kernel(runs, session);
 }
 
-// Without new privileges, executing a program does not give root its capabilities back either.
+// PR_SET_NO_NEW_PRIVS also keeps root from regaining its capabilities by executing a program.
 bool Sandbox::enter(const CallBroker* broker) const {
   UniqueFd listener;
   return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && drop_capabilities() && landlock_.enter() &&
-         filter_.enter(listener) && (!listener || broker->enrol(listener));
+         filter_.enter(listener) && (!listener || broker->register_child(listener));
 }
 
 }  // namespace braid::executor_support

@@ -26,10 +26,11 @@ class Sandbox {
   // `output_fd` is where the target's output is shown, if it is. Throws UsageError.
   Sandbox(Runs runs, const Session& session, const Scratch& scratch, std::optional<int> output_fd);
 
-  // For a child, between fork and exec. A native one needs a broker for the calls that are held.
+  // Call this in a child, between fork and exec. A native child needs a broker to answer its held
+  // calls.
   [[nodiscard]] bool enter(const CallBroker* broker = nullptr) const;
 
-  // What --allow-write names, without links.
+  // The paths of --allow-write, with links resolved.
   [[nodiscard]] const std::vector<std::string>& writable() const { return writable_; }
 
  private:

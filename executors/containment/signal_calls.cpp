@@ -9,7 +9,7 @@
 namespace braid::executor_support {
 namespace {
 
-// As kill takes it: a process or a thread, or minus a group.
+// Returns the recipient in the form that kill takes: a process or thread, or minus a group.
 std::optional<int> recipient_of(const HeldCall& call) {
   if (call.name() == "ioctl") return call.int_at(call.arg(2));
   if (!call.name().starts_with("fcntl")) return call.int_arg(0);

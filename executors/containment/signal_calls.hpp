@@ -1,4 +1,4 @@
-// Where Landlock cannot, this keeps a native target's signals within its own process group.
+// Keeps a native target's signals within its own process group, on kernels where Landlock cannot.
 #pragma once
 
 #include <braid/executors/containment/held_call.hpp>

@@ -24,7 +24,7 @@ namespace {
 // to finding them missing.
 constexpr unsigned first_unknown_call = 452;
 
-constexpr int pretend = 0;  // As an error: the call succeeds, and does nothing.
+constexpr int pretend = 0;  // An errno of 0 makes the call succeed and do nothing.
 
 using Calls = std::initializer_list<const char*>;
 using Conditions = std::initializer_list<scmp_arg_cmp>;
@@ -81,7 +81,7 @@ scmp_arg_cmp is_int(unsigned argument, std::uint64_t value) {
 }
 
 void add_common_rules(Rules& rules) {
-  rules.fail(ENOSYS, {"io_uring_setup"});  // What it does passes no filter.
+  rules.fail(ENOSYS, {"io_uring_setup"});  // Its operations would bypass the filter.
   rules.fail(EPERM, {"shmget", "semget", "msgget", "semctl", "msgctl", "msgsnd", "msgrcv",
                      "mq_open", "mq_unlink", "add_key", "request_key", "keyctl"});
   for (const std::uint64_t request : {FS_IOC_SETFLAGS, FS_IOC32_SETFLAGS, FS_IOC_FSSETXATTR}) {
@@ -152,7 +152,7 @@ bool SyscallFilter::available() {
   return syscall(SYS_seccomp, SECCOMP_GET_ACTION_AVAIL, 0, &action) == 0;
 }
 
-// A filter binds only the thread that installs it, so one that ends at once can try.
+// A filter binds only the thread that installs it, so a throwaway thread can try one.
 bool SyscallFilter::can_hold_calls() {
   bool can = false;
   quiet_thread([&] {

@@ -24,7 +24,7 @@ class SyscallFilter {
   // A process can have only one supervisor that holds its calls, and some containers are one.
   [[nodiscard]] static bool can_hold_calls();
 
-  // For a child, between fork and exec, once it has given up new privileges. If the filter holds
+  // Call this in a child, between fork and exec, after PR_SET_NO_NEW_PRIVS. If the filter holds
   // calls, `listener` becomes the descriptor on which they arrive.
   [[nodiscard]] bool enter(UniqueFd& listener) const;
 

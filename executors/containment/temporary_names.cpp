@@ -28,8 +28,9 @@ UniqueFd open_folder(const fs::path& folder) {
   return UniqueFd(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
 }
 
-// Instances tell each other what they do with a name by read locks on bytes of its folder, which
-// need no file and end with their process. Each raises its own flag before it looks at the other.
+// A flag by which instances tell each other what they are doing with a name. It is a read lock on
+// one byte of the folder, so it needs no file and ends with its process. An instance raises its own
+// flag before it looks at the opposite one.
 class Flag {
  public:
   enum class Says : std::uint8_t { in_use, being_removed };
@@ -73,7 +74,7 @@ TemporaryNames::~TemporaryNames() {
   for (const fs::path& name : names_) release(name);
 }
 
-void TemporaryNames::equip(const HeldCall& call) const {
+void TemporaryNames::install_scratch_fd(const HeldCall& call) const {
   const fs::path present = link_at(call.link_to(scratch_fd));
   // If it is there, it may have been marked to close on exec.
   if (present.empty() || present == own_folder_.parent_path()) call.install(scratch_, scratch_fd);
@@ -95,7 +96,7 @@ bool TemporaryNames::is_own(const fs::path& name) const {
 bool TemporaryNames::claim(const HeldCall& call, const fs::path& name) {
   // The target may have replaced its folder with a link to one of the user's.
   if (!is_shared(name.parent_path()) || !link_at(own_folder_).empty()) return false;
-  equip(call);
+  install_scratch_fd(call);
   const std::scoped_lock lock(mutex_);
   hold(name);
   return is_own(name);

@@ -16,22 +16,22 @@
 
 namespace braid::executor_support {
 
-// Any thread may use it.
+// This class is thread-safe.
 class TemporaryNames {
  public:
-  // It leaves the folders of `writable` alone, and removes the links of a fuzzer that was killed.
+  // Leaves the folders in `writable` alone, and removes links that a killed fuzzer has left.
   TemporaryNames(const Scratch& scratch, const std::vector<std::string>& writable);
   ~TemporaryNames();
   TemporaryNames(const TemporaryNames&) = delete;
   TemporaryNames& operator=(const TemporaryNames&) = delete;
 
   // Gives the caller the descriptor that the links lead through. A program may have closed it.
-  void equip(const HeldCall& call) const;
+  void install_scratch_fd(const HeldCall& call) const;
 
   [[nodiscard]] bool is_shared(const std::filesystem::path& folder) const;
   [[nodiscard]] bool is_own(const std::filesystem::path& name) const;
 
-  // Where the file of that name is.
+  // The real path of the file behind a shared name.
   [[nodiscard]] std::filesystem::path file_for(const std::filesystem::path& name) const {
     return own_folder_ / name.filename();
   }
@@ -39,10 +39,10 @@ class TemporaryNames {
   // Makes the link. False if the name is not in a shared folder, or is someone else's.
   [[nodiscard]] bool claim(const HeldCall& call, const std::filesystem::path& name);
 
-  // After a change to its file, the name is held exactly if the file is there.
+  // Call this after a change to a name's file. It keeps the link only if the file exists.
   void settle(const std::filesystem::path& name);
 
-  // These follow the scratch directory's own snapshot.
+  // Call these after the scratch directory's own snapshot and restore.
   void take_snapshot();
   void restore();
 

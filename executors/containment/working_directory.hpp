@@ -1,6 +1,6 @@
-// Where a native target works. Unless it may change its real directory, that is a stand-in: a
-// folder with a link to each thing in the real one, so relative paths read alike and new files stay
-// here.
+// A native target's working directory. Unless the target may change the real one, it gets a
+// stand-in: a folder with a link to each entry of the real one. Relative paths then read the same
+// files, and new files stay in the scratch directory.
 #pragma once
 
 #include <filesystem>
@@ -21,8 +21,8 @@ class WorkingDirectory {
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
-  // Before a change to an absolute path that leads through the stand-in. The links on the way
-  // become stand-ins too, and that to a file which is to be written becomes a copy.
+  // Call this before a change to an absolute path within the stand-in. Links to folders on the way
+  // become stand-ins too, and the link to a file that is to be written becomes a copy.
   void prepare_for(Change change, const std::filesystem::path& path) const;
 
   // Where the target writes in place of a new file that it may not make.

@@ -14,7 +14,7 @@ static_assert(std::endian::native == std::endian::little);
 constexpr std::size_t line_size = 64;
 constexpr std::size_t word_size = sizeof(std::uint64_t);
 
-// Where an EdgeHit has them.
+// The bucket of each count, shifted to its place in an EdgeHit.
 constexpr auto buckets = [] {
   std::array<std::uint32_t, 256> table{};
   for (std::uint32_t count = 0; count < table.size(); ++count) {

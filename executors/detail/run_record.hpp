@@ -25,7 +25,7 @@ struct ComparisonRequests {
   ProbeComparison probe;
 };
 
-// Copied out of shared memory and checked. Valid until the next is read.
+// One run's results, copied out of shared memory and checked. Valid until the next run is read.
 struct RunRecord {
   Execution execution;
   Coverage coverage;

@@ -41,14 +41,14 @@ class Examiner {
   // It sees only the start of such a run, so no verdict may rest on it.
   [[nodiscard]] Examination examine_hang(ByteView input);
 
-  // Drops the run's place if that is not the place of a finding of the kind `seen`. The emulator is
-  // slower, so a hang or exhausted memory there says nothing about a crash.
+  // Clears `run.crash` if it does not fit a finding of the kind `seen`. The emulator is slower than
+  // a native run, so a hang or exhausted memory there says nothing about a crash.
   static void hold_against(Examination& run, FindingKind seen);
 
   // A finding that has no place under the emulator is known by its input alone.
   [[nodiscard]] Identity identity_of(ByteView input, const Examination& run);
 
-  // For an executor's function of that name. It gives no notice, and throws no UsageError.
+  // Implements the executors' function of this name. It prints no notice, and throws no UsageError.
   [[nodiscard]] Fingerprints fingerprints_of(ByteView input, const Finding& seen);
 
   // What the target has loaded so far.

@@ -7,28 +7,31 @@
 
 #include <fmt/core.h>
 
+#include <braid/base/process/processes.hpp>
+
 namespace braid::executor_support {
 namespace {
 
 namespace fs = std::filesystem;
 
-// Other fuzzers bind themselves in the same way.
+// The cores to which some process is bound alone, as other fuzzers bind themselves too.
 cpu_set_t cores_in_use() {
   cpu_set_t taken{};
   std::error_code ignored;
-  for (const auto& entry : fs::directory_iterator("/proc", ignored)) {
-    const pid_t process = std::atoi(entry.path().filename().c_str());
+  for (const pid_t process : all_processes()) {
     cpu_set_t allowed{};
-    if (process <= 0 || sched_getaffinity(process, sizeof allowed, &allowed) != 0) continue;
+    if (sched_getaffinity(process, sizeof allowed, &allowed) != 0) continue;
     // The kernel's own threads have no program.
-    if (CPU_COUNT(&allowed) == 1 && !fs::read_symlink(entry.path() / "exe", ignored).empty()) {
+    if (CPU_COUNT(&allowed) == 1 &&
+        !fs::read_symlink(fmt::format("/proc/{}/exe", process), ignored).empty()) {
       CPU_OR(&taken, &taken, &allowed);
     }
   }
   return taken;
 }
 
-// Settles a race between fuzzers that start together. An abstract name goes when its process does.
+// Settles a race between fuzzers that start together. The lock is an abstract socket, which the
+// kernel frees when its process dies.
 UniqueFd lock_core(std::size_t core) {
   UniqueFd lock(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
   sockaddr_un address{AF_UNIX, {}};

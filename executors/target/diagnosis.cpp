@@ -24,7 +24,7 @@ std::string_view how_to_give_input(const Target& target) {
          "in its place if the argument itself is the input";
 }
 
-// In the words of the loaders of glibc, musl and uClibc.
+// These are the messages of the loaders of glibc, musl and uClibc.
 bool lacks_library(std::string_view error_output) {
   return std::ranges::any_of(
       std::array{"cannot open shared object", "wrong ELF class", "Error loading shared library",
@@ -39,6 +39,11 @@ bool cannot_link(std::string_view error_output) {
 }
 
 }  // namespace
+
+std::chrono::seconds start_limit_for(std::chrono::nanoseconds run_limit) {
+  return std::max(std::chrono::seconds(30),
+                  std::chrono::ceil<std::chrono::seconds>(10 * run_limit));
+}
 
 std::string quote_error_output(std::string_view error_output) {
   constexpr std::size_t longest_quote = 400;

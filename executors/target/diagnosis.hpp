@@ -10,6 +10,9 @@
 
 namespace braid::executor_support {
 
+// How long a target may take to become ready, given the time limit of one run.
+[[nodiscard]] std::chrono::seconds start_limit_for(std::chrono::nanoseconds run_limit);
+
 // How the program ended before it was ready for an input.
 struct StartFailure {
   std::optional<int> status;  // A wait status; nothing if it took too long.

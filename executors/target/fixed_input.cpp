@@ -24,11 +24,11 @@ using Time = std::chrono::nanoseconds;
 
 constexpr auto record_period = 20ms;
 // For how long after its last record a holder, or its target, may still have written the file.
-constexpr auto afterlife = 400ms;
+constexpr auto write_margin = 400ms;
 
 Time time_of(const auto& time) { return std::chrono::seconds(time.tv_sec) + Time(time.tv_nsec); }
 
-// By the clock that stamps files.
+// Reads the clock that the kernel stamps files with.
 Time now() {
   timespec time{};
   clock_gettime(CLOCK_REALTIME_COARSE, &time);
@@ -42,18 +42,18 @@ std::optional<struct statx> status_of(const fs::path& path) {
   return result == 0 ? std::optional(file) : std::nullopt;
 }
 
-// Whose the file at the path is, after a kill.
+// Who wrote the file that is at the path after a kill.
 enum class Owner : std::uint8_t { fuzzer, user, unknown };
 
-// Without a record, as after a power cut or an earlier release: an input's file is made straight
-// after the user's is set aside.
+// There is no record after a power cut or from an earlier release. An input file is created
+// straight after the user's is set aside, so a file that is much younger is the user's.
 Owner guess_owner(const struct statx& file, const struct statx& set_aside) {
   const bool made_later = (file.stx_mask & STATX_BTIME) != 0 &&
-                          time_of(file.stx_btime) > time_of(set_aside.stx_ctime) + afterlife;
+                          time_of(file.stx_btime) > time_of(set_aside.stx_ctime) + write_margin;
   return made_later ? Owner::user : Owner::unknown;
 }
 
-// It overwrites nothing.
+// Renames the file to `name`, or to a numbered variant if that is taken, and tells the user.
 void keep_as(const fs::path& file, const std::string& name, std::string_view what) {
   std::string free_name = name;
   for (int copy = 2; status_of(free_name); ++copy) free_name = fmt::format("{}.{}", name, copy);
@@ -72,7 +72,7 @@ struct FixedInput::Record {
   [[nodiscard]] Owner owner_of(const struct statx& file) const {
     const Time written = time_of(file.stx_ctime);
     if (written < alive) return Owner::fuzzer;
-    return written < changed + afterlife ? Owner::unknown : Owner::user;
+    return written < changed + write_margin ? Owner::unknown : Owner::user;
   }
 };
 

@@ -1,8 +1,8 @@
-// The hold on the path of --file. The user's own file waits in PATH.before-braid, and comes back at
-// the end. After a kill, the next command that takes the path puts it back first.
+// Reserves the path of --file for inputs. A file of the user's at that path is moved to
+// PATH.before-braid, and moved back at the end. After a kill, the next command does that first.
 //
 // PATH.braid-lock keeps other commands out. It also records when its holder was last alive, which
-// tells an input that was left behind from a file that the user has put there since.
+// distinguishes a leftover input from a file that the user has put there since.
 #pragma once
 
 #include <ctime>
@@ -16,10 +16,10 @@ namespace braid::executor_support {
 
 class FixedInput {
  public:
-  // The executors give each input that they write this time of modification.
+  // The executors stamp each input file with this modification time.
   static constexpr timespec input_time{1'767'225'600, 0};
 
-  // The executors of one process share a hold. Throws UsageError and std::system_error.
+  // The executors of one process share one reservation. Throws UsageError and std::system_error.
   [[nodiscard]] static std::shared_ptr<FixedInput> take(const std::filesystem::path& path);
 
   explicit FixedInput(std::filesystem::path path);

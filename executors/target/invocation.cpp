@@ -19,7 +19,8 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view input_marker = "@@";
 
-// A path of the host's that leads into the root, or else the target's own name for a file there.
+// Finds the program in the root. `name` is a host path that leads into the root, or the target's
+// own name for a file there.
 std::optional<std::string> look_up_in(const Sysroot& root, const std::string& name) {
   std::error_code ignored;
   std::vector<std::string> candidates = {name};
@@ -55,7 +56,7 @@ std::string look_up(const std::string& name, const Sysroot& root, const std::str
                    : "is not on PATH; install it, or give its path");
 }
 
-// The loader would only mutter about a missing one, and go on without it.
+// The loader would only print a warning about a missing library, and go on without it.
 std::string checked_preload(const std::string& library) {
   if (library.find('/') == std::string::npos && access(library.c_str(), R_OK) != 0) return library;
   std::string path = fs::absolute(library);
@@ -168,6 +169,11 @@ bool takes_input_on_stdin(const Target& target) {
   return target.file.empty() && std::ranges::none_of(target.command, [](const std::string& word) {
            return word.find(input_marker) != std::string::npos;
          });
+}
+
+std::string input_file_name(const Target& target) {
+  const bool needs_dot = !target.extension.empty() && !target.extension.starts_with('.');
+  return (needs_dot ? "input." : "input") + target.extension;
 }
 
 }  // namespace braid::executor_support

@@ -12,7 +12,7 @@ namespace braid::executor_support {
 
 class Environment {
  public:
-  // The fuzzer's own.
+  // The environment of this process.
   [[nodiscard]] static Environment inherited();
 
   [[nodiscard]] std::optional<std::string> get(const std::string& name) const;
@@ -28,23 +28,26 @@ class Environment {
 // missing.
 [[nodiscard]] std::string find_program(const Target& target);
 
-// Starting with the name that the program is called by. "@@" becomes `input_path`.
+// The target's argv, including argv[0]. "@@" becomes `input_path`.
 [[nodiscard]] std::vector<std::string> arguments_for(const Target& target,
                                                      const std::string& program,
                                                      const std::string& input_path);
 
-// The target's base, with what its flags add. Throws UsageError.
+// The target's base environment, with what its flags add. Throws UsageError.
 [[nodiscard]] Environment environment_for(const Target& target,
                                           const std::string& temporary_folder);
 
-// With this, the loader binds every symbol at the start, so that no run has to. It then also
-// refuses a program or a plug-in that names a missing function and never calls it, so an executor
-// that adds it has to take it back for those.
+// Makes the loader bind every symbol at the start, so that no run has to. The loader then refuses a
+// program or plug-in that names a missing function, even if it never calls it, so an executor has
+// to drop this variable for those.
 inline constexpr const char* early_binding = "LD_BIND_NOW=1";
 
 // False if the user has said how symbols are bound.
 [[nodiscard]] bool may_bind_early(const Target& target);
 
 [[nodiscard]] bool takes_input_on_stdin(const Target& target);
+
+// "input", with the extension that the target expects.
+[[nodiscard]] std::string input_file_name(const Target& target);
 
 }  // namespace braid::executor_support

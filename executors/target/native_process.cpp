@@ -13,22 +13,22 @@ namespace braid::executor_support {
 namespace {
 
 constexpr const char* start_failure = "cannot start the target";
-constexpr off_t complaints_capacity = 64 << 10;
+constexpr off_t error_file_size = 64 << 10;
 
 // The file has a fixed size, however much the program writes.
-UniqueFd complaints_file() {
+UniqueFd make_error_file() {
   UniqueFd file(memfd_create("complaints", MFD_CLOEXEC | MFD_ALLOW_SEALING));
-  if (ftruncate(file.get(), complaints_capacity) != 0) return {};
+  if (ftruncate(file.get(), error_file_size) != 0) return {};
   fcntl(file.get(), F_ADD_SEALS, F_SEAL_GROW);
   return file;
 }
 
 // Runs in the child.
-bool prepare(const NativePlan& plan, std::span<const Handover> handovers, int complaints) {
+bool prepare(const NativePlan& plan, std::span<const Handover> handovers, int error_fd) {
   // Addresses reach comparisons and hash tables, so runs repeat only if they do. A container may
   // forbid this.
   personality(ADDR_NO_RANDOMIZE);
-  if (!isolate_child("/dev/null", plan.output_fd, complaints, Leads::group)) return false;
+  if (!isolate_child("/dev/null", plan.output_fd, error_fd, Leads::group)) return false;
   close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
   for (const auto [fd, as] : handovers) {
     if (dup2(fd, as) < 0 || fcntl(as, F_SETFD, 0) != 0) return false;
@@ -39,13 +39,13 @@ bool prepare(const NativePlan& plan, std::span<const Handover> handovers, int co
 }  // namespace
 
 NativeProcess::NativeProcess(const NativePlan& plan, std::span<const Handover> handovers)
-    : complaints_(plan.keep_complaints ? complaints_file()
-                                       : UniqueFd(open("/dev/null", O_WRONLY | O_CLOEXEC))),
+    : error_file_(plan.keep_error_output ? make_error_file()
+                                         : UniqueFd(open("/dev/null", O_WRONLY | O_CLOEXEC))),
       // On SIGTERM a fork server kills its child too.
       child_(ChildProcess::execute({start_failure, SIGTERM}, plan.program,
                                    StringArray(plan.arguments),
                                    StringArray(plan.environment.variables),
-                                   [&] { return prepare(plan, handovers, complaints_.get()); })) {
+                                   [&] { return prepare(plan, handovers, error_file_.get()); })) {
   setpgid(pid(), pid());  // The child may not have got that far.
   // The kernel would signal only the fuzzer's own child. So a shell joins the group, and waits for
   // the fuzzer's end of a pipe to close. A group with a stopped member gets SIGHUP at that moment.
@@ -62,14 +62,14 @@ NativeProcess::~NativeProcess() {
   child_.signal_group(SIGKILL);
 }
 
-std::string NativeProcess::complaints() const {
+std::string NativeProcess::error_output() const {
   std::array<char, 1024> text{};
-  return pread(complaints_.get(), text.data(), text.size() - 1, 0) > 0 ? text.data() : "";
+  return pread(error_file_.get(), text.data(), text.size() - 1, 0) > 0 ? text.data() : "";
 }
 
 StartFailure NativeProcess::failure() const {
   wait_for();
-  return {status(), complaints()};
+  return {status(), error_output()};
 }
 
 }  // namespace braid::executor_support

@@ -24,11 +24,11 @@ struct NativePlan {
   std::string cwd;
   std::optional<int> output_fd{};  // Where its standard output goes, if it is shown.
   // Keeps its standard error. That slows a run, so it is only for diagnosing a failure.
-  bool keep_complaints = false;
+  bool keep_error_output = false;
   std::function<bool()> contain{};  // Called in the child, last before exec.
 };
 
-// A descriptor of the fuzzer's, and the number that the program gets it under.
+// Passes the fuzzer's descriptor `fd` to the program, as number `as`.
 struct Handover {
   int fd;
   int as;
@@ -45,18 +45,18 @@ class NativeProcess {
   [[nodiscard]] std::optional<int> status() const { return child_.status(); }
 
   // The start of what it wrote to standard error, if the plan says to keep that.
-  [[nodiscard]] std::string complaints() const;
+  [[nodiscard]] std::string error_output() const;
 
   // Returns whether it has ended.
   bool wait_for(std::chrono::milliseconds time = std::chrono::seconds(2)) const {
     return child_.wait_for(time);
   }
 
-  // For a program that was not ready in time, or has hung up.
+  // Describes the end of a program that was not ready in time, or has closed its connection.
   [[nodiscard]] StartFailure failure() const;
 
  private:
-  UniqueFd complaints_;
+  UniqueFd error_file_;
   ChildProcess child_;
   UniqueFd lifeline_;
   std::optional<ChildProcess> group_killer_;  // Kills the group when the lifeline closes.

@@ -9,8 +9,6 @@
 
 namespace braid::executor_support {
 
-using namespace std::chrono_literals;
-
 NativeSetup::NativeSetup(const Session& current, const ExecutorOptions& options)
     : session(current),
       target(current.settings.target),
@@ -50,15 +48,11 @@ void NativeSetup::tune_sanitizers(std::vector<std::string> extra) {
   }
 }
 
-NativePlan NativeSetup::plan_to_listen() const {
-  NativePlan listening = plan;
-  listening.output_fd.reset();
-  listening.keep_complaints = true;
-  return listening;
-}
-
-std::chrono::seconds NativeSetup::start_limit() const {
-  return std::max(30s, std::chrono::ceil<std::chrono::seconds>(10 * limits.time));
+NativePlan NativeSetup::diagnostic_plan() const {
+  NativePlan diagnostic = plan;
+  diagnostic.output_fd.reset();
+  diagnostic.keep_error_output = true;
+  return diagnostic;
 }
 
 }  // namespace braid::executor_support

@@ -1,4 +1,5 @@
-// What the executors that run native code make of the command line.
+// What every executor of native code derives from the settings: a core, a scratch directory, a plan
+// for the process, and limits.
 #pragma once
 
 #include <memory>
@@ -17,17 +18,18 @@ struct NativeSetup {
   // Throws UsageError.
   NativeSetup(const Session& current, const ExecutorOptions& options);
 
-  // For a harness, which is the fuzzer's own program. Call it before the plan is changed.
+  // Gives the target all of this process's variables, as a harness expects. Call it before the plan
+  // is changed.
   void inherit_environment();
 
-  // Makes a sanitizer's first report a signal, and quick. The user's own options win, where they
-  // do not hide a report. `extra` holds further defaults.
+  // Makes a sanitizer abort at its first report, and report quickly. The user's own options win
+  // unless they would hide a report. `extra` holds further defaults.
   void tune_sanitizers(std::vector<std::string> extra);
 
-  // For a process that is started to find out what is wrong.
-  [[nodiscard]] NativePlan plan_to_listen() const;
+  // The plan for an extra process whose standard error is kept, to explain a failure.
+  [[nodiscard]] NativePlan diagnostic_plan() const;
 
-  [[nodiscard]] std::chrono::seconds start_limit() const;
+  [[nodiscard]] std::chrono::seconds start_limit() const { return start_limit_for(limits.time); }
 
   const Session& session;
   const Target& target;

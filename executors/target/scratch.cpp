@@ -11,6 +11,7 @@
 #include <braid/base/files.hpp>
 #include <braid/base/folder_tree.hpp>
 #include <braid/base/text.hpp>
+#include <braid/executors/target/invocation.hpp>
 
 namespace braid::executor_support {
 namespace {
@@ -38,8 +39,7 @@ Scratch::Scratch(const Target& target) {
   try {
     fs::create_directory(temporary_folder());
     if (target.file.empty()) {
-      const bool needs_dot = !target.extension.empty() && !target.extension.starts_with('.');
-      input_ = root_ / fmt::format("input{}{}", needs_dot ? "." : "", target.extension);
+      input_ = root_ / input_file_name(target);
     } else {
       const fs::path file = fs::absolute(target.file);
       input_ = fs::weakly_canonical(file.parent_path()) / file.filename();
@@ -74,8 +74,8 @@ void Scratch::clear() const {
   fs::create_directory(temporary_folder());
 }
 
-// The first name that is free rather than a random one, because a target's path can depend on that
-// of its input. It also takes over what a killed fuzzer has left.
+// Takes the first free name and not a random one, because a target's behaviour can depend on the
+// path of its input. This also reuses the directory of a fuzzer that was killed.
 void Scratch::claim_directory() {
   constexpr int max_directories = 10'000;
   std::error_code error;

@@ -21,11 +21,11 @@ class Scratch {
   [[nodiscard]] const std::filesystem::path& input() const { return input_; }
   [[nodiscard]] std::filesystem::path temporary_folder() const { return root_ / "tmp"; }
 
-  // Stands for "/" to a contained target. It is made when it is needed.
+  // The root of the overlay that takes a contained target's writes. It is created on demand.
   [[nodiscard]] std::filesystem::path overlay() const { return root_ / ".ov"; }
 
-  // Whether a path is that of one of this user's scratch directories, and whether no command has
-  // it.
+  // Whether the path names a scratch directory of this user's, and whether no command holds its
+  // lock.
   [[nodiscard]] static bool is_one(const std::filesystem::path& root);
   [[nodiscard]] static bool is_abandoned(const std::filesystem::path& root);
 

@@ -1,5 +1,5 @@
-// Holds a native process to its limits from outside, by looking at it now and then. A run that is
-// over before the first look, as nearly all are, costs nothing.
+// Enforces the limits of a native process from outside, by polling it. Nearly all runs end before
+// the first poll, and cost nothing.
 #pragma once
 
 #include <sys/types.h>
@@ -15,10 +15,10 @@ struct RunLimits {
   std::chrono::milliseconds time{};
   std::uint64_t memory = 0;  // Resident bytes; 0 for no limit.
 
-  // For a run that may do this much work. The clock stands in where the work cannot be counted.
+  // The limits for a run with this budget of work. Time stands in for work that cannot be counted.
   [[nodiscard]] RunLimits within(Work limit) const;
 
-  // What a run is charged that was ended for its time or its work.
+  // The result of a run that was ended for its time or its work.
   [[nodiscard]] Execution timeout(Work limit) const;
 };
 
@@ -29,13 +29,13 @@ class Watchdog {
  public:
   static constexpr std::chrono::milliseconds period{10};
 
-  // Memory counts from what `parent` holds.
+  // Only memory beyond what `parent` holds counts against the limit.
   Watchdog(pid_t parent, RunLimits limits) : parent_(parent), limits_(limits) {}
 
   [[nodiscard]] Excess look_at(pid_t process);
 
-  // The work that the time so far stands for: none for a short run, and coarse for a long one, so
-  // that it mostly repeats.
+  // The work to charge for the time so far. It is zero for a short run and rounded coarsely for a
+  // long one, so that it usually repeats.
   [[nodiscard]] Work work() const;
 
  private:
@@ -43,7 +43,8 @@ class Watchdog {
 
   pid_t parent_;
   RunLimits limits_;
-  // Running or blocked. Waiting for a busy CPU does not count, so load cannot fake a hang.
+  // The time spent running or blocked. Waiting for a busy CPU does not count, so load cannot fake a
+  // hang.
   Clock::duration elapsed_{};
   Clock::time_point last_look_{};
   Clock::duration last_cpu_time_{};

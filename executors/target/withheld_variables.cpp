@@ -26,8 +26,8 @@ bool is_word_character(char each) {
   return std::isalnum(static_cast<unsigned char>(each)) != 0 || each == '_';
 }
 
-// Those of the shell and of fuzzers mean nothing to a target, and a backtrace only slows a panic.
-// Only a word is safe in a command.
+// The variables of shells and fuzzers mean nothing to a target, and a backtrace only slows a panic.
+// A name with other characters would not be safe in the suggested command.
 bool is_worth_naming(const std::string& name) {
   return !name.empty() && std::ranges::all_of(name, is_word_character) && name != "_" &&
          name != "SHLVL" && name != "OLDPWD" && name != "RUST_BACKTRACE" &&
@@ -59,7 +59,7 @@ void collect_mentions(std::string_view text, const std::vector<std::string>& nam
   }
 }
 
-// Once for each name, however many executors a command starts.
+// Announces each name once, however many executors a command starts.
 void announce(const Session& session, std::string_view verb, std::set<std::string> names) {
   static std::set<std::string> announced;
   std::erase_if(names, [](const std::string& name) { return !announced.insert(name).second; });

@@ -14,10 +14,11 @@ class WithheldVariables {
  public:
   explicit WithheldVariables(const Target& target);
 
-  // Names those that the target's code, or a file among its arguments, mentions.
+  // Warns of withheld variables whose names occur in the target's code, or in a file among its
+  // arguments.
   void look_in_files(const Session& session, std::span<const std::string> code_files) const;
 
-  // The target has looked this name up.
+  // Warns if the target has looked up this name, and the variable is withheld.
   void note_request(const Session& session, std::string_view name) const;
 
   // For the end of a message about a target that does not start. Empty if nothing is withheld.

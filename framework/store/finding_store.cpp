@@ -1,14 +1,12 @@
 #include <braid/framework/store/finding_store.hpp>
 
-#include <spawn.h>
-#include <sys/wait.h>
-
 #include <algorithm>
 #include <ctime>
 #include <system_error>
 
 #include <fmt/core.h>
 
+#include <braid/base/process/child_process.hpp>
 #include <braid/base/text.hpp>
 #include <braid/framework/store/entry_name.hpp>
 
@@ -27,14 +25,7 @@ std::string kind_fields(const Finding& finding) {
 
 // As afl-fuzz -I does, but the shell gets the file's name as an argument and not as code.
 void run_crash_command(const std::string& command, const fs::path& file) {
-  const std::string script = command + " \"$1\"";
-  const std::array<const char*, 6> words = {"sh", "-c",         script.c_str(),
-                                            "sh", file.c_str(), nullptr};
-  pid_t shell = 0;
-  const auto* arguments = const_cast<char* const*>(words.data());
-  if (posix_spawn(&shell, "/bin/sh", nullptr, nullptr, arguments, environ) == 0) {
-    waitpid(shell, nullptr, 0);
-  }
+  if (const auto shell = ChildProcess::shell({command + " \"$1\"", {file}})) shell->wait();
 }
 
 }  // namespace

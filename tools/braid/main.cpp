@@ -59,7 +59,7 @@ int complete(std::span<char*> words) {
     const bool ours = words[0][0] == '-';
     for (const Command& command : commands) {
       if (!ours && words[0] != command.name) continue;
-      std::vector<const char*> argv = {"braid", braid::detail::complete_flag};
+      std::vector<const char*> argv = {"braid", braid::framework::complete_flag};
       argv.insert(argv.end(), words.begin() + (ours ? 0 : 1), words.end());
       return command.main(static_cast<int>(argv.size()), argv.data());
     }
@@ -91,15 +91,15 @@ int main(int argc, char** argv) {
     return braid::exit_status_of("braid", [] { print_usage(stdout); });
   }
   if (word == "--version") {
-    return braid::exit_status_of("braid",
-                                 [] { fmt::print("{}\n", braid::detail::version_line("braid")); });
+    return braid::exit_status_of(
+        "braid", [] { fmt::print("{}\n", braid::framework::version_line("braid")); });
   }
   if (word == "--completion") {
     return braid::exit_status_of("braid", [&] {
-      fmt::print("{}", braid::detail::completion_script(argc > 2 ? argv[2] : "", "braid"));
+      fmt::print("{}", braid::framework::completion_script(argc > 2 ? argv[2] : "", "braid"));
     });
   }
-  if (word == braid::detail::complete_flag) return complete({argv + 2, argv + argc});
+  if (word == braid::framework::complete_flag) return complete({argv + 2, argv + argc});
   fmt::print(stderr, "braid: there is no command {}; see braid --help\n", braid::quoted(word));
   return 2;
 }

@@ -29,10 +29,10 @@ struct Verdict {
   std::string name;
   Execution execution;
   std::size_t edges = 0;
-  std::size_t new_edges = 0;  // That no input before it took.
+  std::size_t new_edges = 0;  // Edges that no earlier input took.
   std::uint64_t path = 0;
   bool consistent = true;
-  std::optional<Finding> finding{};  // The first, of any round.
+  std::optional<Finding> finding{};  // The first finding in any round.
   bool is_known = false;
 };
 

@@ -24,7 +24,7 @@ double median(std::vector<double> values) {
   return values[(values.size() - 1) / 2];
 }
 
-// One execution of a branch, in terms that hold in another run that has come the same way.
+// One execution of a branch, identified so that it can be found in another run on the same path.
 struct Occurrence {
   TracedQuery query;
   std::uint32_t earlier = 0;

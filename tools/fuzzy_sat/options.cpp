@@ -109,11 +109,11 @@ std::variant<Options, int> parse_options(int argc, char** argv) {
   app.add_flag("--json", options.json, "Print the results as JSON");
   app.add_flag("--notui", options.quiet, "Show no progress");
   add_limits(app, fuzzy, limits);
-  detail::add_shell_options(app);
+  framework::add_shell_options(app);
 
-  if (argc > 1 && std::string_view(argv[1]) == detail::complete_flag) {
+  if (argc > 1 && std::string_view(argv[1]) == framework::complete_flag) {
     const std::vector<std::string> words(argv + 2, argv + argc);
-    fmt::print("{}", detail::complete(app, words, options.cascade.parts()));
+    fmt::print("{}", framework::complete(app, words, options.cascade.parts()));
     return 0;
   }
   try {

@@ -1,13 +1,12 @@
 #include "run.hpp"
 
 #include <algorithm>
-#include <cstring>
-#include <fstream>
 #include <numeric>
 #include <random>
 
 #include <fmt/format.h>
 
+#include <braid/base/files.hpp>
 #include <braid/solvers/query_file.hpp>
 
 namespace braid::fuzzy_sat {
@@ -26,26 +25,19 @@ double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>{Clock::now() - start}.count();
 }
 
-// Reads pipes too, so the size is not always known beforehand.
-std::string read_file(const fs::path& file, const char* flag, std::size_t limit) {
-  const auto fail = [&](std::string_view why) {
-    return UsageError(fmt::format("{} {}: {}", flag, file.string(), why));
-  };
-  const auto too_large =
-      fail(fmt::format("the file is larger than the limit of {} MiB", limit >> 20));
-  std::error_code ignored;
-  if (fs::is_directory(file, ignored)) throw fail("this is a directory; give a file");
-  if (fs::is_regular_file(file, ignored) && fs::file_size(file) > limit)
-    throw UsageError{too_large};
-  std::ifstream in{file, std::ios::binary};
-  std::string contents;
-  for (std::array<char, 1 << 16> chunk{}; in;) {
-    in.read(chunk.data(), chunk.size());
-    contents.append(chunk.data(), static_cast<std::size_t>(in.gcount()));
-    if (contents.size() > limit) throw UsageError{too_large};
+std::string read_text(const fs::path& file, const char* flag, std::size_t limit) try {
+  // A file that is known to be too large is not read at all. A pipe has no size.
+  if (fs::is_regular_file(file) && fs::file_size(file) > limit) {
+    throw std::system_error(std::make_error_code(std::errc::file_too_large));
   }
-  if (!in.eof()) throw fail(fmt::format("cannot read it: {}", std::strerror(errno)));
-  return contents;
+  return std::string(text_of(read_file(file, limit)));
+} catch (const std::system_error& error) {
+  std::string why = "cannot read it: " + error.code().message();
+  if (error.code() == std::errc::is_a_directory) why = "this is a directory; give a file";
+  if (error.code() == std::errc::file_too_large) {
+    why = fmt::format("the file is larger than the limit of {} MiB", limit >> 20);
+  }
+  throw UsageError(fmt::format("{} {}: {}", flag, file.string(), why));
 }
 
 // Answers of two runs must not mix, and the earlier ones must not be lost.
@@ -68,14 +60,11 @@ void prepare_output(const fs::path& folder) {
   }
 }
 
-void write_answer(const fs::path& file, const std::vector<std::uint8_t>& input) {
-  std::ofstream out{file, std::ios::binary};
-  out.write(reinterpret_cast<const char*>(input.data()), std::ssize(input));
-  out.close();
-  if (!out) {
-    throw std::runtime_error(
-        fmt::format("cannot write {}: {}", file.string(), std::strerror(errno)));
-  }
+void write_answer(const fs::path& file, const std::vector<std::uint8_t>& input) try {
+  write_file(file, input);
+} catch (const std::system_error& error) {
+  throw std::runtime_error(
+      fmt::format("cannot write {}: {}", file.string(), error.code().message()));
 }
 
 std::vector<std::size_t> choose(std::size_t total, std::size_t sample) {
@@ -146,7 +135,7 @@ class Runner {
 
 std::vector<Query> read_queries(const fs::path& file, ExprPool& pool) {
   try {
-    return QueryFile::parse(read_file(file, "-q", QueryFile::max_bytes), pool);
+    return QueryFile::parse(read_text(file, "-q", QueryFile::max_bytes), pool);
   } catch (const QueryError& error) {
     throw UsageError(fmt::format("{}: {}", file.string(), error.what()));
   }
@@ -155,7 +144,7 @@ std::vector<Query> read_queries(const fs::path& file, ExprPool& pool) {
 }  // namespace
 
 Report run(const Options& options) {
-  const std::string seed = read_file(options.seed, "-s", max_seed_bytes);
+  const std::string seed = read_text(options.seed, "-s", max_seed_bytes);
   const auto start = Clock::now();
   ExprPool pool;
   const std::vector<Query> queries = read_queries(options.queries, pool);

@@ -17,7 +17,7 @@
 namespace braid::detail {
 namespace {
 
-// For a run that takes the fork server with it, as one can that kills its parent.
+// The exit status given to a run that ends the fork server, as by killing its parent.
 constexpr int lost_status = 255;
 
 constexpr int loader_failure_status = 127;
@@ -41,7 +41,7 @@ AflTarget::AflTarget(const Session& session, const ExecutorOptions& options,
                                                        Starts::fork_server);
   }
   start();
-  study_code();
+  scan_code_files();
   file_.watch();
 }
 
@@ -67,12 +67,12 @@ void AflTarget::plan_start() {
 
 void AflTarget::start() try { start_server(); } catch (const ForkServer::Lost&) {
   StartFailure failure = server_->process().failure();
-  // It may name a function that is missing, and never call it.
+  // Early binding fails for a program that names a missing function, even if it never calls it.
   if (failure.status == W_EXITCODE(loader_failure_status, 0) &&
       std::exchange(binds_early_, false)) {
     return start();
   }
-  if (failure.status) failure.error_output = complaints_about({});
+  if (failure.status) failure.error_output = error_output_for({});
   const WithheldVariables withheld(setup_.target);
   withheld.look_in_files(setup_.session, {&setup_.plan.program, 1});
   const std::string_view advice = !marks_.fork_server ? "build it with afl-clang-fast"
@@ -113,7 +113,7 @@ void AflTarget::start_server() {
 }
 
 // Only a running server shows which libraries the program has.
-void AflTarget::study_code() {
+void AflTarget::scan_code_files() {
   code_files_ = code_files_of(server_->process().pid());
   WithheldVariables(setup_.target).look_in_files(setup_.session, code_files_);
   for (const std::string& file : code_files_) {
@@ -142,7 +142,7 @@ ForkServer::Ending AflTarget::run_fresh(ByteView input, RunLimits limits) {
 }
 
 ForkServer::Ending AflTarget::run(ByteView input, RunLimits limits) {
-  if (server_->is_homeless()) restart();
+  if (server_->lost_directory()) restart();
   for (int losses = 0;;) {
     try {
       deliver(input);
@@ -188,8 +188,8 @@ std::span<std::uint8_t> AflTarget::counters() const {
 
 void AflTarget::clear_counters() const { std::ranges::fill(counters(), 0); }
 
-std::string AflTarget::complaints_about(ByteView input) {
-  ForkServer aside(setup_, setup_.plan_to_listen(), file_.reader(), containment_.get());
+std::string AflTarget::error_output_for(ByteView input) {
+  ForkServer aside(setup_, setup_.diagnostic_plan(), file_.reader(), containment_.get());
   try {
     static_cast<void>(aside.greet());
     deliver(input);
@@ -198,9 +198,9 @@ std::string AflTarget::complaints_about(ByteView input) {
     aside.process().wait_for();  // Lets it finish what it has to say.
   }
   clear_counters();
-  std::string complaints = aside.process().complaints();
-  if (containment_) containment_->look_for_refusal(complaints);
-  return complaints;
+  std::string error_output = aside.process().error_output();
+  if (containment_) containment_->look_for_refusal(error_output);
+  return error_output;
 }
 
 std::string AflTarget::mode() const {

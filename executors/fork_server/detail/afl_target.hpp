@@ -16,15 +16,15 @@ class AflTarget {
   // The caller reads and clears the counters afterwards.
   [[nodiscard]] ForkServer::Ending run(ByteView input, RunLimits limits);
 
-  // In a new child, whose files may grow until the quota ends the run, so that no write fails.
+  // Runs in a new child. Its files may grow until the quota ends the run, so that no write fails.
   [[nodiscard]] ForkServer::Ending run_fresh(ByteView input, RunLimits limits);
 
-  // Without the first, which stands for no edge.
+  // The map without its first counter, which stands for no edge.
   [[nodiscard]] std::span<std::uint8_t> counters() const;
   void clear_counters() const;
 
-  // Runs an input aside, for what the program writes to standard error.
-  [[nodiscard]] std::string complaints_about(ByteView input);
+  // Runs an input in a second server, and returns what the program writes to standard error.
+  [[nodiscard]] std::string error_output_for(ByteView input);
 
   [[nodiscard]] bool has_read_input() { return offer_.shared_input || file_.was_read(); }
   [[nodiscard]] bool is_persistent() const { return marks_.persistent && !setup_.always_fork; }
@@ -40,7 +40,7 @@ class AflTarget {
   void plan_start();
   void start();
   void start_server();
-  void study_code();
+  void scan_code_files();
   void restart();
   void deliver(ByteView input);
 

@@ -16,7 +16,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Where the target expects them.
+// AFL++'s runtime expects the connection on these descriptors.
 constexpr int requests_fd = 198;
 constexpr int replies_fd = 199;
 
@@ -25,7 +25,7 @@ constexpr int replies_fd = 199;
 constexpr auto max_silent_waits = 10s / Watchdog::period;
 
 // A persistent child can leak over many runs, each too short to be looked at.
-constexpr std::uint64_t runs_per_weighing = 1024;
+constexpr std::uint64_t runs_per_memory_check = 1024;
 
 }  // namespace
 
@@ -62,9 +62,9 @@ Offer ForkServer::greet() {
 }
 
 ForkServer::Ending ForkServer::run(RunLimits limits) {
-  if (child_has_swollen(limits)) retire_child();
+  if (child_is_leaking(limits)) retire_child();
   Ending ending{.forked = std::exchange(stopped_child_, 0) == 0};
-  childs_runs_ = ending.forked ? 1 : childs_runs_ + 1;
+  child_runs_ = ending.forked ? 1 : child_runs_ + 1;
   if (containment_ != nullptr && ending.forked) containment_->forget_children();
   send(std::exchange(killed_child_, false) ? 1 : 0);
 
@@ -97,7 +97,7 @@ ForkServer::Ending ForkServer::run(RunLimits limits) {
   // A persistent child may still need its files.
   if (containment_ != nullptr && stopped_child_ == 0) {
     containment_->restore();
-    homeless_ = has_lost_directory(process_->pid());
+    lost_directory_ = has_lost_directory(process_->pid());
   }
   check_quota();
   return ending;
@@ -114,7 +114,7 @@ void ForkServer::retire_child() {
   if (stopped_child_ != 0) kill_child(std::exchange(stopped_child_, 0));
 }
 
-// The number is the target's word, so it has to be that of a process of the target's.
+// The target has supplied this id, so check that it is a child of the server before killing it.
 void ForkServer::kill_child(pid_t child) {
   killed_child_ = true;
   if (child > 0 && usage_of(child).parent == process_->pid()) kill_with_descendants(child);
@@ -135,15 +135,16 @@ std::span<std::uint8_t> ForkServer::receive(std::span<std::uint8_t> buffer) cons
   return buffer;
 }
 
-// A child that leaks has to go before an allocation fails, for which its run would be blamed. It is
-// weighed each time that its age doubles, so a steady leak takes no more than half the limit.
-bool ForkServer::child_has_swollen(RunLimits limits) {
+// A leaking child has to be replaced before an allocation fails, or that run would be blamed. Its
+// size is checked each time that its number of runs doubles, so a steady leak takes at most half
+// the limit.
+bool ForkServer::child_is_leaking(RunLimits limits) {
   if (stopped_child_ == 0) return false;
-  const bool is_due = childs_runs_ % runs_per_weighing == 0;
-  if (allocation_limit_ != 0 && (is_due || std::has_single_bit(childs_runs_))) {
+  const bool is_due = child_runs_ % runs_per_memory_check == 0;
+  if (allocation_limit_ != 0 && (is_due || std::has_single_bit(child_runs_))) {
     const std::uint64_t size = usage_of(stopped_child_).mapped;
-    if (childs_runs_ == 1) childs_first_size_ = size;
-    return size > childs_first_size_ + allocation_limit_ / 4;
+    if (child_runs_ == 1) child_first_size_ = size;
+    return size > child_first_size_ + allocation_limit_ / 4;
   }
   return is_due && Watchdog(process_->pid(), limits).look_at(stopped_child_) == Excess::memory;
 }

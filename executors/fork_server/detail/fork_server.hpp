@@ -1,4 +1,4 @@
-// A program held in its fork server, and the line to it.
+// A program that waits in its AFL++ fork server, and the connection to that server.
 #pragma once
 
 #include <braid/executors/containment/native_containment.hpp>
@@ -34,14 +34,14 @@ class ForkServer {
   [[nodiscard]] Offer greet();
   [[nodiscard]] Ending run(RunLimits limits);
 
-  // From now on, an allocation fails if it takes a run so far beyond the server's own size.
+  // From now on, an allocation fails if it takes a run this many bytes beyond the server's size.
   void limit_allocations(std::uint64_t bytes);
 
   // Ends a persistent child, so that the next run has a new one.
   void retire_child();
 
-  // A run has removed its working directory, so only a new server will see the one put back.
-  [[nodiscard]] bool is_homeless() const { return homeless_; }
+  // Whether a run has removed the working directory. Only a new server will see the restored one.
+  [[nodiscard]] bool lost_directory() const { return lost_directory_; }
 
   [[nodiscard]] const NativeProcess& process() const { return *process_; }
 
@@ -51,7 +51,7 @@ class ForkServer {
   void send(std::uint32_t word) const;
   // Waits for no longer than the watchdog's period. Returns what is left to fill.
   [[nodiscard]] std::span<std::uint8_t> receive(std::span<std::uint8_t> buffer) const;
-  [[nodiscard]] bool child_has_swollen(RunLimits limits);
+  [[nodiscard]] bool child_is_leaking(RunLimits limits);
 
   const NativeSetup& setup_;
   NativeContainment* containment_;
@@ -62,9 +62,9 @@ class ForkServer {
   std::optional<NativeProcess> process_;
   pid_t stopped_child_ = 0;
   bool killed_child_ = false;
-  bool homeless_ = false;
-  std::uint64_t childs_runs_ = 0;
-  std::uint64_t childs_first_size_ = 0;
+  bool lost_directory_ = false;
+  std::uint64_t child_runs_ = 0;
+  std::uint64_t child_first_size_ = 0;
   std::uint64_t allocation_limit_ = 0;
 };
 

@@ -21,7 +21,7 @@ constexpr Work work_per_byte = 4;
 // Rust's runtime exits with this after a panic in the main thread.
 constexpr int rust_panic_status = 101;
 
-// For a run that has not timed out.
+// Classifies a run that has not timed out.
 Execution execution_of(const ForkServer::Ending& ending, const AflTarget& target, Work work) {
   work = std::max(work, ending.waited);
   if (ending.excess == Excess::memory) return {Outcome::out_of_memory, 0, work};
@@ -68,11 +68,11 @@ void ForkServerDriver::verify() {
   if (!first_input_) return;
   const Target& target = target_->setup().target;
   if (!target_->has_read_input()) {
-    throw UsageError(explain_unread_input(target, target_->complaints_about(*first_input_)));
+    throw UsageError(explain_unread_input(target, target_->error_output_for(*first_input_)));
   }
   // One more run shows a refusal, and is harmless as long as nothing has been opened up.
   if (!target.no_containment && !target.allow_network && target.writable.empty()) {
-    static_cast<void>(target_->complaints_about(*first_input_));
+    static_cast<void>(target_->error_output_for(*first_input_));
   }
 }
 
@@ -108,7 +108,7 @@ std::span<const Bytes> ForkServerDriver::tokens() const { return target_->offer(
 std::vector<std::string> ForkServerDriver::code_files() const { return target_->code_files(); }
 
 std::string ForkServerDriver::target_said() {
-  return first_input_ ? quote_error_output(target_->complaints_about(*first_input_)) : "";
+  return first_input_ ? quote_error_output(target_->error_output_for(*first_input_)) : "";
 }
 
 double ForkServerDriver::restored_share() const {

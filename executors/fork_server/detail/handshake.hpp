@@ -1,5 +1,5 @@
-// The first words that a fork server and a fuzzer exchange, in the form of AFL++ up to 4.10 and in
-// that from 4.20.
+// The handshake between an AFL++ fork server and a fuzzer, in its old form (up to 4.10) and its new
+// one (from 4.20).
 #pragma once
 
 #include <functional>

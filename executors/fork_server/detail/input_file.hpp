@@ -17,13 +17,14 @@ class InputFileWriter {
   // The target may have changed, replaced or removed the file since the last call.
   void write(ByteView input);
 
-  // For the target's standard input, or -1. They share its offset, which `write` rewinds.
+  // The descriptor for the target's standard input, or -1. The target shares its offset, which
+  // `write` rewinds.
   [[nodiscard]] int reader() const { return reader_.get(); }
 
   // Starts to watch for a target that opens or reads the file.
   void watch();
 
-  // Whether one has, as far as can be told. It ends the watch.
+  // Whether the target has done so, as far as can be told. This ends the watch.
   [[nodiscard]] bool was_read();
 
  private:

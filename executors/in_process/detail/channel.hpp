@@ -15,12 +15,13 @@ namespace braid::detail::harness {
 
 using namespace executor_support;
 
-// Each holds the number of the segment, and tells a copy of the program what it is to be.
+// These variables tell a copy of the program which role to take. The value is the shared segment's
+// id.
 inline constexpr const char* supervisor_variable = "BRAID_HARNESS_SUPERVISOR";
 inline constexpr const char* worker_variable = "BRAID_HARNESS_WORKER";
 
-// The one edge of a run whose own could not be had, which sets it apart from the others. The
-// harness's edges follow.
+// A run whose coverage was lost gets one of these two edges, which sets it apart from other runs.
+// The harness's edges follow.
 inline constexpr std::uint32_t unseen_death = 1;
 inline constexpr std::uint32_t unseen_exit = 2;
 inline constexpr std::uint32_t first_harness_edge = 3;
@@ -34,7 +35,7 @@ class Baton {
   }
   void pass_to(Side side);
 
-  // Returns whether it has come. A signal ends the wait too.
+  // Waits for the baton, and returns whether this side has it. A signal ends the wait too.
   bool await(Side side, const timespec* patience);
 
  private:
@@ -45,8 +46,8 @@ struct Job {
   std::uint32_t input_offset = 0;
   std::uint32_t input_size = 0;
   bool wants_fresh_worker = false;
-  // It has ended a worker without a word, and is to be run once more for its coverage.
-  bool wants_witness = false;
+  // The job has killed a worker that could report nothing, and is to run again for its coverage.
+  bool wants_rerun = false;
 
   Execution execution{};
   std::uint32_t hits_end = 0;  // Its hits start where the previous job's end.
@@ -91,9 +92,10 @@ struct Channel {
   // From the worker.
   std::atomic<bool> ready;
   std::atomic<std::uint32_t> done;
-  std::atomic<std::uint64_t> run;       // Which of this worker's runs is going on, from 1; or 0.
-  std::atomic<std::uint64_t> open_run;  // Likewise, until it or a child of it has handed in.
-  std::atomic<bool> dying;              // A finding is on its way to the fuzzer.
+  std::atomic<std::uint64_t> run;  // Which of this worker's runs is going on, from 1; or 0.
+  // The same, but cleared once the worker or a child has submitted coverage.
+  std::atomic<std::uint64_t> open_run;
+  std::atomic<bool> dying;  // A finding is on its way to the fuzzer.
   std::uint32_t counters;
   LeakHistory leaks;
 

@@ -11,10 +11,10 @@ namespace braid::detail::harness {
 // Notes the modules that are loaded now.
 void map_code();
 
-// The program, by a name that outlasts its replacement, and then its libraries.
+// The program, as /proc/self/exe because its file may be replaced, and then its libraries.
 [[nodiscard]] std::vector<std::string> loaded_files();
 
-// Bits 32 to 47 are left free.
+// Returns a hash of the module's name in the top 16 bits, and the offset in the low 32.
 [[nodiscard]] CodeLocation locate(const void* address);
 
 [[nodiscard]] bool is_read_only(const void* address);

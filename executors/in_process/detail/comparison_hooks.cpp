@@ -14,10 +14,11 @@ constexpr std::int64_t endless = std::numeric_limits<std::int64_t>::max();
 // One place in the code can give several records, each with a site of its own.
 constexpr int variant_shift = 32;
 
-// Of a larger switch, those nearest to the value are logged. Each case that is found shows more.
+// Of a larger switch, only the cases nearest to the value are logged. Reaching one reveals its
+// neighbours.
 constexpr std::ptrdiff_t max_cases = 16;
 
-// Threads race for these, which costs no more than an exact count.
+// Threads may race on these variables. That only makes the count inexact.
 std::int64_t work_left = endless;
 std::int64_t work_given = endless;
 void (*on_exhausted)() = nullptr;
@@ -37,7 +38,7 @@ void log(Channel& channel, const Comparison& comparison) {
 }
 
 // The compiler does not say which relation is tested, so it is logged as both an equality and an
-// order. Wide numbers are taken for signed: either reading turns at the same bound.
+// order. Wide numbers are taken as signed, since the branch flips at the same bound either way.
 template <class Number>
 [[gnu::noinline]] void log_both(Channel& channel, const void* caller, Number left, Number right) {
   using Ordered = std::conditional_t<sizeof(Number) >= 4, std::make_signed_t<Number>, Number>;
@@ -68,7 +69,7 @@ template <class Number>
   }
 }
 
-// Returns where to log, if anywhere.
+// Counts one comparison. Returns the channel if it is to be logged.
 [[gnu::always_inline]] inline Channel* count() {
   if (--work_left < 0) [[unlikely]] {
     on_exhausted();

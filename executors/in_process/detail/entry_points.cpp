@@ -26,7 +26,7 @@ bool has_memory_sanitizer() { return __msan_unpoison != nullptr; }
   if (has_memory_sanitizer()) __msan_scoped_disable_interceptor_checks();
 }
 
-void vouch_for(const void* start, std::size_t size) {
+void unpoison(const void* start, std::size_t size) {
   if (has_memory_sanitizer()) __msan_unpoison(start, size);
 }
 
@@ -43,17 +43,17 @@ int call_harness(auto* function, auto... arguments) {
 
 void initialise(int argc, char** argv) {
   if (LLVMFuzzerInitialize == nullptr) return;
-  vouch_for(&argc, sizeof argc);
-  vouch_for(static_cast<const void*>(&argv), sizeof argv);
-  vouch_for(static_cast<const void*>(argv), static_cast<std::size_t>(argc + 1) * sizeof *argv);
-  for (const char* word : std::span(argv, argv + argc)) vouch_for(word, std::strlen(word) + 1);
+  unpoison(&argc, sizeof argc);
+  unpoison(static_cast<const void*>(&argv), sizeof argv);
+  unpoison(static_cast<const void*>(argv), static_cast<std::size_t>(argc + 1) * sizeof *argv);
+  for (const char* word : std::span(argv, argv + argc)) unpoison(word, std::strlen(word) + 1);
   call_harness(LLVMFuzzerInitialize, &argc, &argv);
 }
 
 int test_one(ByteView input) {
   const auto copy = std::make_unique_for_overwrite<std::uint8_t[]>(input.size());
   std::ranges::copy(input, copy.get());
-  vouch_for(copy.get(), input.size());
+  unpoison(copy.get(), input.size());
   return call_harness(LLVMFuzzerTestOneInput, copy.get(), input.size());
 }
 

@@ -14,7 +14,7 @@ inline constexpr std::array fatal_signals = {SIGABRT, SIGBUS, SIGFPE, SIGILL,
 
 void initialise(int argc, char** argv);
 
-// On a copy of just that size, so that a sanitizer sees any access beyond it.
+// Calls the harness on a copy of exactly that size, so that a sanitizer sees any access beyond it.
 int test_one(ByteView input);
 
 }  // namespace braid::detail::harness

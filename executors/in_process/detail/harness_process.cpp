@@ -13,10 +13,10 @@ using namespace std::chrono_literals;
 
 constexpr std::size_t batch_bytes = 4 << 20;
 
-// How often a wait looks up, for Ctrl-C and for a dead supervisor.
+// How often a wait checks for Ctrl-C and for a dead supervisor.
 constexpr timespec poll_period{0, 50'000'000};
 
-// After a stop, for a worker that has just died to be noticed.
+// After a request to stop, this leaves time to notice a worker that has just died.
 constexpr std::chrono::milliseconds grace_after_stop = 100ms;
 
 // The harness may have written anything to the job.

@@ -19,21 +19,21 @@ class HarnessProcess {
   HarnessProcess(const HarnessProcess&) = delete;
   HarnessProcess& operator=(const HarnessProcess&) = delete;
 
-  // Also to start it again.
+  // Starts the process, or starts it again.
   [[nodiscard]] std::optional<StartFailure> start();
 
   // Runs the first few inputs, and returns how many: none if the process has been lost.
   std::size_t run(std::span<const ByteView> inputs, Work limit, const ComparisonRequests& requests);
 
-  // In a worker that has run nothing else, with ample time. The results of the last batch stay.
-  // Returns nothing if the process has been lost, or is still busy with a batch that was stopped.
+  // Runs an input in a new worker, with ample time. The results of the last batch stay. Returns
+  // nothing if the process has been lost, or is still busy with a batch that was stopped.
   [[nodiscard]] std::optional<Execution> run_fresh(ByteView input);
 
-  // Of one in the last batch.
+  // The result of a run in the last batch.
   [[nodiscard]] Execution execution(std::size_t position) const;
 
   [[nodiscard]] Channel& channel() const { return *segment_.as<Channel>(); }
-  [[nodiscard]] std::string complaints() const { return process_->complaints(); }
+  [[nodiscard]] std::string error_output() const { return process_->error_output(); }
 
  private:
   [[nodiscard]] bool submit(std::uint32_t first, std::uint32_t end);

@@ -41,16 +41,16 @@ struct InProcessDriver::Running {
   void start() {
     std::optional<StartFailure> failure = harness.start();
     if (!failure) return;
-    if (failure->status) failure->error_output = complaints_about({});
+    if (failure->status) failure->error_output = error_output_for({});
     throw UsageError(fmt::format(
         "the harness {} before its first input; check its constructors and LLVMFuzzerInitialize{}",
         how_it_ended(*failure), quote_error_output(failure->error_output)));
   }
 
-  [[nodiscard]] std::string complaints_about(ByteView input) const {
-    HarnessProcess aside(setup, setup.plan_to_listen(), {.check_leaks = check_leaks});
+  [[nodiscard]] std::string error_output_for(ByteView input) const {
+    HarnessProcess aside(setup, setup.diagnostic_plan(), {.check_leaks = check_leaks});
     if (!aside.start()) aside.run({&input, 1}, unlimited_work, {});
-    return aside.complaints();
+    return aside.error_output();
   }
 
   NativeSetup setup;
@@ -151,7 +151,7 @@ std::vector<std::string> InProcessDriver::code_files() { return harness::loaded_
 
 std::string InProcessDriver::target_said() const {
   const std::optional<Bytes>& input = running_->first_input;
-  return input ? quote_error_output(running_->complaints_about(*input)) : "";
+  return input ? quote_error_output(running_->error_output_for(*input)) : "";
 }
 
 void InProcessDriver::report(Status& status) const {

@@ -26,13 +26,14 @@ std::int64_t unfreed_allocations = 0;
 std::uint64_t largest_allocation = 0;
 void (*on_too_large)() = nullptr;
 
-// What the program itself tells a sanitizer, by defining one of those functions.
+// Returns the options that the program builds in by defining a function such as
+// __asan_default_options.
 std::string built_in(const char* (*function)()) {
   const char* text = function != nullptr ? function() : nullptr;
   return text != nullptr ? text : "";
 }
 
-// The search takes any word on the stack for a pointer, even one that the harness has left behind.
+// LeakSanitizer takes any word on the stack for a pointer, even a stale one of the harness's.
 [[gnu::noinline]] void wipe_unused_stack() {
   std::array<char, 64 << 10> unused;
   explicit_bzero(unused.data(), unused.size());

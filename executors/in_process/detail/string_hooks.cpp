@@ -22,7 +22,7 @@ struct Extent {
 Extent memory(const void* start, std::size_t size) { return {start, size, false}; }
 Extent string(const char* start, std::size_t size = SIZE_MAX) { return {start, size, true}; }
 
-// It is given a terminator, because the stages take an operand without one for cut off.
+// The operand gets a terminator, because the stages take one without it to be truncated.
 CallOperands::Operand operand_of(Extent extent) {
   CallOperands::Operand operand{};
   // Volatile, so that this does not become a call that a sanitizer checks.

@@ -47,15 +47,15 @@ int end_worker(ChildProcess worker) {
   return worker.status().value_or(0);
 }
 
-struct Offence {
+struct Violation {
   Excess excess = Excess::none;
   std::uint64_t run = 0;
 };
 
 Job& current_job(Channel& channel) { return channel.jobs[channel.done % Channel::max_jobs]; }
 
-// Returns when the worker has died, or has to.
-Offence watch(Channel& channel, const ChildProcess& worker) {
+// Returns when the worker has died, or has to be killed.
+Violation watch(Channel& channel, const ChildProcess& worker) {
   std::optional<Watchdog> watchdog;
   for (std::uint64_t watched_run = 0; !worker.wait_for(Watchdog::period) && !channel.closing;) {
     const std::uint64_t run = channel.run;
@@ -82,19 +82,19 @@ void complete(Execution& execution, Excess excess, int status) {
   }
 }
 
-// Unless the job is to blame, it is left for the next worker.
-void settle(Channel& channel, Offence offence, int status) {
+// Finishes the job of a dead worker. If the job is not to blame, it is left for the next worker.
+void settle(Channel& channel, Violation violation, int status) {
   const std::uint64_t run = channel.run.exchange(0);
-  const bool too_late = offence.run != 0 && offence.run != run;
-  const bool may_have_leaked = offence.excess == Excess::memory && run > 1;
+  const bool too_late = violation.run != 0 && violation.run != run;
+  const bool may_have_leaked = violation.excess == Excess::memory && run > 1;
   if (run == 0 || too_late || may_have_leaked) return;
 
   Job& job = current_job(channel);
-  complete(job.execution, offence.excess, status);
+  complete(job.execution, violation.excess, status);
   if (job.hits_end == channel.hits_begin(channel.done % Channel::max_jobs) &&
       job.hits_end < max_counters) {
     const bool is_crash = job.execution.outcome == Outcome::crash;
-    if (is_crash && !job.wants_fresh_worker && !std::exchange(job.wants_witness, true)) {
+    if (is_crash && !job.wants_fresh_worker && !std::exchange(job.wants_rerun, true)) {
       channel.dying = true;
       return;
     }
@@ -133,8 +133,8 @@ bool has_threads() {
       execve("/proc/self/exe", arguments.get(), environment.get());
       fail(cannot_start_worker);
     }
-    const Offence offence = watch(channel, *worker);
-    settle(channel, offence, end_worker(std::move(*worker)));
+    const Violation violation = watch(channel, *worker);
+    settle(channel, violation, end_worker(std::move(*worker)));
   } while (channel.ready.exchange(false) && !channel.closing);
   _exit(EXIT_FAILURE);
 }

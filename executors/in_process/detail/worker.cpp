@@ -27,17 +27,18 @@ std::uint32_t hits_used = 0;
 pid_t worker_pid = 0;
 bool has_forked = false;
 bool is_child = false;  // The harness has forked this process.
-bool is_witnessed = false;
+bool is_rerun = false;
 bool has_unchecked_runs = false;  // One of them may have leaked.
 
-// Between a worker and its children, the first to ask speaks for the run.
+// Of a worker and its children, only the first to call this may report the run.
 bool claim_run() {
   std::uint64_t open = runs;
   return !has_forked || served->open_run.compare_exchange_strong(open, 0);
 }
 
-// Also called as the process dies, perhaps by several threads. Returns null if the job was over.
-Job* hand_in() {
+// Writes the run's coverage to its job. Several threads may call this as the process dies. Returns
+// null if the job was already over.
+Job* submit_coverage() {
   Job* job = unfinished_job.exchange(nullptr);
   if (job == nullptr) return nullptr;
   if (!claim_run()) {
@@ -52,10 +53,10 @@ Job* hand_in() {
   return job;
 }
 
-// For a process that is about to end. The supervisor fills in what `ending` leaves open.
+// Reports how the run ended, just before the process does. The supervisor fills in the rest.
 void report(Execution ending) {
-  if (is_witnessed) return;
-  Job* job = hand_in();
+  if (is_rerun) return;
+  Job* job = submit_coverage();
   if (job == nullptr) return;
   served->dying = true;
   ending.work = job->execution.work;
@@ -64,7 +65,7 @@ void report(Execution ending) {
   if (is_child) kill(worker_pid, SIGKILL);
 }
 
-// Unwinding would leave the harness's state half changed, so the process goes.
+// Unwinding would leave the harness's state half changed, so the process exits.
 template <Outcome Ending>
 [[noreturn]] void give_up() {
   if (!is_child) report({Ending});
@@ -88,7 +89,8 @@ void on_exit_call(int status, void* /*unused*/) {
   _exit(status);
 }
 
-// The supervisor sees any death by itself. These add the coverage, the kind, and children's deaths.
+// The supervisor notices any death. These handlers add the coverage, the kind of finding, and the
+// deaths of children.
 void report_endings() {
   static std::array<char, 64 << 10> spare_stack;
   const stack_t stack{spare_stack.data(), 0, spare_stack.size()};
@@ -113,13 +115,13 @@ ByteView input_of(Channel& channel, const Job& job) {
   return {channel.inputs() + job.input_offset, job.input_size};
 }
 
-// The job goes to the next worker.
-[[noreturn]] void make_way(Channel& channel) {
+// Exits without finishing the job, so that the next worker runs it.
+[[noreturn]] void yield_to_new_worker(Channel& channel) {
   channel.run = 0;
   _exit(EXIT_SUCCESS);
 }
 
-// For a run that has allocated more than it has freed.
+// Call this after a run that has allocated more than it has freed.
 void look_for_leak(Channel& channel, Job& job) {
   LeakHistory& history = channel.leaks;
   const auto hits = std::span(channel.hits).subspan(hits_used, job.hits_end - hits_used);
@@ -135,7 +137,7 @@ void look_for_leak(Channel& channel, Job& job) {
   // The check is no part of the run, so the supervisor must not time it.
   const std::uint64_t run = channel.run.exchange(0);
   const bool leaked = has_leaked();
-  if (leaked && has_unchecked_runs) make_way(channel);
+  if (leaked && has_unchecked_runs) yield_to_new_worker(channel);
   channel.run = run;
   has_unchecked_runs = false;
   ++history.checks;
@@ -158,20 +160,20 @@ void begin(Channel& channel, Job& job) {
 
 // No handler sees `_exit` or SIGKILL. So the job runs in a process that shares this one's memory,
 // where the counters outlive it. How it ended the first time is what counts.
-[[noreturn]] void witness(Channel& channel, Job& job) {
-  is_witnessed = true;
+[[noreturn]] void rerun_for_coverage(Channel& channel, Job& job) {
+  is_rerun = true;
   begin(channel, job);
   // NOLINTNEXTLINE(bugprone-unsafe-functions, clang-analyzer-security.insecureAPI.vfork)
   if (vfork() == 0) {
     test_one(input_of(channel, job));  // NOLINT(clang-analyzer-unix.Vfork)
     _exit(EXIT_SUCCESS);
   }
-  hand_in();
+  submit_coverage();
   _exit(EXIT_SUCCESS);
 }
 
 void run(Channel& channel, Job& job) {
-  if (job.wants_witness) witness(channel, job);
+  if (job.wants_rerun) rerun_for_coverage(channel, job);
   job.execution = {};  // A worker that was killed may have begun it.
   const Clock::time_point start = channel.timed ? Clock::now() : Clock::time_point{};
   begin(channel, job);
@@ -180,7 +182,7 @@ void run(Channel& channel, Job& job) {
 
   if (is_child) _exit(EXIT_SUCCESS);
   // Without the job, another thread is in the midst of reporting a crash.
-  if (hand_in() == nullptr) {
+  if (submit_coverage() == nullptr) {
     for (;;) pause();
   }
   job.execution.code = result;
@@ -210,7 +212,7 @@ void work(Channel& channel) {
 
     while (next < channel.submitted) {
       const bool wants_fresh_worker = channel.jobs[next].wants_fresh_worker;
-      if (wants_fresh_worker && runs > 0) make_way(channel);
+      if (wants_fresh_worker && runs > 0) yield_to_new_worker(channel);
       if (!wants_fresh_worker && counter_count() > channel.hits.size() - hits_used) break;
       channel.run.store(++runs, std::memory_order_release);
       run(channel, channel.jobs[next]);

@@ -7,7 +7,7 @@
 
 namespace braid::detail::harness {
 
-// Makes a worker hand in the coverage of its run, and die.
+// This signal makes a worker submit the coverage of its run, and die.
 inline constexpr int give_up_signal = SIGABRT;
 
 // Runs jobs until one of them ends the process.

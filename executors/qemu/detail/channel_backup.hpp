@@ -1,5 +1,5 @@
-// A copy of all in the channel that has to last, out of the target's reach. Above all that is each
-// edge's index, which the whole corpus refers to.
+// A backup of the lasting parts of the channel, out of the target's reach. The most important are
+// the edges' indexes, which the whole corpus refers to.
 #pragma once
 
 #include <vector>
@@ -10,7 +10,7 @@ namespace braid::detail {
 
 class ChannelBackup {
  public:
-  // Adds what is new.
+  // Copies the entries that have been added since the last call.
   void update(const SharedChannel& channel);
 
   // Whether the target has overwritten the channel.

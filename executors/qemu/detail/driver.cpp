@@ -19,8 +19,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// A run that blocks does no work, so a limit on work does not end it. Where there is such a limit,
-// it gets several times as long as the slowest run without one, and at least this.
+// A blocked run does no work, so a limit on work cannot end it. Such a run gets several times as
+// long as the slowest unlimited run, and at least this long.
 constexpr protocol::Clock::duration least_patience = 50ms;
 constexpr int patience_headroom = 5;
 
@@ -55,7 +55,7 @@ struct Driver::Running {
     return checked(emulator.channel()->control.lazy_dlopen_failed);
   }
 
-  // For the next start. Returns whether that changes anything.
+  // Drops early binding for the next start. Returns whether it was in use.
   bool stop_binding_early() {
     return std::exchange(binds_early, false) &&
            std::erase(setup.plan.launch.environment, early_binding) > 0;

@@ -47,7 +47,8 @@ class Driver {
 
   // Runs the first few inputs, at least one, and returns how many.
   std::size_t run(std::span<const ByteView> inputs, Work limit, const ComparisonRequests& requests);
-  [[nodiscard]] bool holds_batch() const;  // Otherwise its unread inputs have to be run again.
+  // If false, the batch's unread inputs have to be run again.
+  [[nodiscard]] bool holds_batch() const;
   [[nodiscard]] RunRecord read(std::size_t position);
   // Of the run that was last read, as in CrashObserver.
   [[nodiscard]] const Crash* crash() const { return crash_; }

@@ -18,14 +18,14 @@ using protocol::Clock;
 constexpr std::size_t batch_bytes = 4 << 20;
 constexpr int max_attempts = 3;
 
-// For a run whose own result it has overwritten.
+// The exit status given to a run that has overwritten its own result.
 constexpr int lost_status = 255;
 
-// How often a wait looks up, for Ctrl-C and for a dead emulator.
+// How often a wait checks for Ctrl-C and for a dead emulator.
 constexpr timespec start_poll{0, 5'000'000};
 constexpr timespec run_poll{0, 50'000'000};
 
-// The supervisor enforces the time limit. This long after that, it has itself gone wrong.
+// The emulator's supervisor enforces the time limit. If it is this late, it has failed itself.
 constexpr auto supervisor_grace = 3s;
 
 [[noreturn]] void give_up() {
@@ -38,10 +38,6 @@ constexpr auto supervisor_grace = 3s;
 
 Emulator::Emulator(const Setup& setup)
     : setup_(setup), channel_(setup.largest_input + batch_bytes) {}
-
-std::chrono::seconds Emulator::start_limit() const {
-  return std::max(30s, std::chrono::ceil<std::chrono::seconds>(10 * config_.timeout));
-}
 
 std::optional<StartFailure> Emulator::start() {
   process_.reset();
@@ -61,7 +57,7 @@ std::optional<StartFailure> Emulator::start() {
     check_start_up_memory();
     const std::optional<int> status = process_->status();
     if (status || Clock::now() > deadline) {
-      return StartFailure{status, process_->complaints() + error_output(),
+      return StartFailure{status, process_->error_output() + error_output(),
                           split(channel_->control.library_folders.get(), "\n")};
     }
     channel_->control.ready.wait(0, &start_poll);

@@ -57,7 +57,9 @@ class Emulator {
   [[nodiscard]] bool was_overwritten() const { return was_overwritten_; }
 
   // How long the program may take to reach its snapshot.
-  [[nodiscard]] std::chrono::seconds start_limit() const;
+  [[nodiscard]] std::chrono::seconds start_limit() const {
+    return start_limit_for(config_.timeout);
+  }
 
  private:
   enum class Answer : std::uint8_t { all, cancelled, none };

@@ -16,8 +16,8 @@ namespace {
 using namespace std::chrono_literals;
 
 // Runs in the child. The guest inherits nothing that the fuzzer has open.
-bool prepare_child(const EmulatorPlan& plan, int complaints) {
-  const bool ready = isolate_child(plan.stdin_path, plan.output_fd, complaints) &&
+bool prepare_child(const EmulatorPlan& plan, int error_fd) {
+  const bool ready = isolate_child(plan.stdin_path, plan.output_fd, error_fd) &&
                      (plan.cwd.empty() || chdir(plan.cwd.c_str()) == 0) &&
                      (!plan.sandbox || plan.sandbox->enter());
   if (ready) closefrom(STDERR_FILENO + 1);
@@ -27,11 +27,11 @@ bool prepare_child(const EmulatorPlan& plan, int complaints) {
 }  // namespace
 
 EmulatorProcess::EmulatorProcess(const EmulatorPlan& plan, int channel_id)
-    : complaints_(memfd_create("complaints", MFD_CLOEXEC)),
+    : error_file_(memfd_create("complaints", MFD_CLOEXEC)),
       child_(ChildProcess::execute({"cannot start the emulator", SIGKILL}, plan.emulator,
                                    plan.launch.emulator_arguments(),
                                    plan.launch.emulator_environment(channel_id, {}),
-                                   [&] { return prepare_child(plan, complaints_.get()); })) {}
+                                   [&] { return prepare_child(plan, error_file_.get()); })) {}
 
 EmulatorProcess::~EmulatorProcess() {
   // On SIGTERM the emulator ends its descendants and removes their files.
@@ -46,9 +46,9 @@ EmulatorProcess::~EmulatorProcess() {
   }
 }
 
-std::string EmulatorProcess::complaints() const {
+std::string EmulatorProcess::error_output() const {
   std::array<char, 1024> text{};
-  const ssize_t size = pread(complaints_.get(), text.data(), text.size(), 0);
+  const ssize_t size = pread(error_file_.get(), text.data(), text.size(), 0);
   return {text.data(), static_cast<std::size_t>(std::max<ssize_t>(size, 0))};
 }
 

@@ -33,10 +33,10 @@ class EmulatorProcess {
   [[nodiscard]] std::optional<int> status() const { return child_.status_or_stop(); }
 
   // What the emulator printed while it loaded the program.
-  [[nodiscard]] std::string complaints() const;
+  [[nodiscard]] std::string error_output() const;
 
  private:
-  UniqueFd complaints_;
+  UniqueFd error_file_;
   ChildProcess child_;
 };
 

@@ -7,8 +7,8 @@ namespace {
 constexpr Work work_per_run = 300;
 constexpr Work work_per_fork = 50'000;
 
-// How far such a run got depends on the machine. This is about what it takes to fill the default
-// limit and to free it again.
+// The charge for a run that exhausts its memory, whose real work depends on the machine. It is
+// about what it takes to fill the default limit and to free it again.
 constexpr Work work_per_exhaustion = 500 * work_per_millisecond;
 
 }  // namespace

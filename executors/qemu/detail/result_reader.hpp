@@ -14,7 +14,7 @@ class ResultReader {
   [[nodiscard]] RunRecord read(const SharedChannel& channel, const protocol::Job& job,
                                const Emulator::Request& request);
 
-  // In any run so far.
+  // Whether any run so far has used its input.
   [[nodiscard]] bool input_touched() const { return input_touched_; }
 
  private:

@@ -81,7 +81,7 @@ struct Options {
 // Returns false if it printed the help.
 bool read_options(std::span<const char* const> words, Options& options) {
   const auto asks_for_help = [](std::string_view word) { return word == "-h" || word == "--help"; };
-  const bool completes = words.size() > 1 && words[1] == std::string_view(detail::complete_flag);
+  const bool completes = words.size() > 1 && words[1] == std::string_view(framework::complete_flag);
   if (completes && words.size() == 3 && *words.back() != '-') {
     fmt::print("files\n");
     return false;
@@ -123,7 +123,7 @@ Bytes read_experiment(const std::string& file) try {
 void keep_out_of_seeds(const fs::path& output, const Experiment& experiment) {
   for (const Subject& subject : experiment.subjects) {
     if (subject.seeds.text.empty() || !minimise::lies_in(output, subject.seeds.text)) continue;
-    throw Mistake(subject.seeds.line, "the output lies among these seeds; give another -o");
+    throw ExperimentError(subject.seeds.line, "the output lies among these seeds; give another -o");
   }
 }
 
@@ -172,7 +172,7 @@ int braid::braid_ablate(int argc, const char* const* argv) {
       if (read_options({argv, argv + argc}, options)) conduct(options);
     } catch (const Stopped&) {
       throw std::runtime_error("stopped before the experiment was checked; no trial has run");
-    } catch (const ablate::Mistake& mistake) {
+    } catch (const ablate::ExperimentError& mistake) {
       throw UsageError(
           fmt::format("{}:{}: {}", printable(options.file), mistake.line, mistake.what()));
     }

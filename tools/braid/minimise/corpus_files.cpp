@@ -19,7 +19,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The name of what holds the file within a fuzzer's output directory, if it is in one.
+// If the file lies in a fuzzer's output directory, returns its folder there, such as "queue".
 std::optional<std::string> place_in_instance(fs::path folder, const fs::path& name,
                                              std::map<fs::path, bool>& instances) {
   for (const fs::path& step : name) {
@@ -49,7 +49,7 @@ CorpusFiles::CorpusFiles(const fs::path& source, const std::set<std::string>& wa
   std::map<fs::path, bool> instances;
   std::vector<InputFile> seeds;
   for (InputFile& file : list_input_files(source)) {
-    const auto entry = detail::EntryName::parse(file.path.filename().native());
+    const auto entry = framework::EntryName::parse(file.path.filename().native());
     if (is_afl_readme(file.path) || (entry && entry->is_placeholder)) continue;
     const auto place = place_in_instance(source, file.name, instances);
     // Of a fuzzer's entries, only the copies of seeds have an extension.

@@ -17,7 +17,7 @@
 namespace braid::minimise {
 namespace {
 
-// To tell the edges that an input always takes from those that it takes by chance.
+// This many runs separate the edges that an input always takes from those that it takes by chance.
 constexpr std::size_t trial_runs = 8;
 
 bool same_ending(Execution one, Execution other) {
@@ -103,7 +103,8 @@ struct HangWatch {
   Examiner examiner;
 };
 
-// A hang, or exhausted memory, keeps its place if that is the same from run to run.
+// The goal for a hang or exhausted memory. It includes the location if that is the same from run to
+// run.
 Goal same_excess(ByteView input, Outcome outcome, const Target& target, Replayer& replayer) {
   const auto watch = std::make_shared<HangWatch>(target);
   const std::optional<Crash> first = watch->finding_on(input, outcome);

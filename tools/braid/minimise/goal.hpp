@@ -15,8 +15,8 @@ struct Goal {
   Reducer::Test is_met;  // Throws Stopped once the user has asked to stop.
 };
 
-// Runs the input, to see. The replayer has not been started, and has to outlive the goal. With
-// `hit_counts`, each edge must also keep its class of counts.
+// Starts the replayer and runs the input, to find out what has to be kept. The replayer has to
+// outlive the goal. With `hit_counts`, each edge must also keep its class of counts.
 [[nodiscard]] Goal goal_for(ByteView input, const Target& target, bool hit_counts,
                             Replayer& replayer);
 

@@ -68,7 +68,7 @@ void Reducer::cut_tail() {
   }
 }
 
-// By halves, so that a few scattered bytes are found in a few runs each.
+// Replaces bytes with filler by bisection, so that each byte that matters is found in a few tests.
 void Reducer::fill(std::size_t begin, std::size_t end) {
   while (begin < end && is_filler(begin)) ++begin;
   if (begin == end) return;
@@ -84,7 +84,7 @@ void Reducer::fill(std::size_t begin, std::size_t end) {
 
 void Reducer::remove_blocks(std::size_t size, std::size_t step) {
   for (std::size_t begin = 0; begin + size <= best_.size();) {
-    // Then the result would be the one that has just failed.
+    // If the bytes repeat, removing this block gives the candidate that has just failed.
     const bool repeats =
         begin >= step && std::ranges::equal(ByteView(best_).subspan(begin - step, step),
                                             ByteView(best_).subspan(begin + size - step, step));
@@ -153,7 +153,7 @@ std::uint8_t Reducer::filler(std::size_t position) const {
 
 bool Reducer::is_filler(std::size_t position) const { return best_[position] == filler(position); }
 
-// A run is all filler, or has none.
+// A run is a stretch of bytes that are all filler, or all not.
 std::size_t Reducer::end_of_run(std::size_t position) const {
   const bool filled = is_filler(position);
   while (position < best_.size() && is_filler(position) == filled) ++position;

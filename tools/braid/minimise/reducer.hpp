@@ -17,13 +17,13 @@ namespace braid::minimise {
 class Reducer {
  public:
   using Test = std::function<bool(ByteView)>;
-  // Is told before each test which pass asks for it.
+  // Called before each test, with the name of the pass that asks for it.
   using Progress = std::function<void(std::string_view pass)>;
 
   // The input must pass the test. It starts with slots of these sizes, for fuzzed arguments.
   Reducer(Bytes input, std::vector<std::uint64_t> slots, Test test, Progress progress);
 
-  // If the test throws, `best` still holds.
+  // If the test throws, `best` is still the best result so far.
   void reduce();
 
   [[nodiscard]] const Bytes& best() const { return best_; }

@@ -20,7 +20,8 @@ class Selection {
   // With `hit_counts`, each class of counts of an edge is kept as if it were an edge.
   explicit Selection(bool hit_counts) : hit_counts_(hit_counts) {}
 
-  // A fuzzer skips an empty input, so it must come last, and counts only for what is its alone.
+  // A fuzzer skips an empty input. So add it last: it then counts only for edges that no other
+  // input takes.
   void add(EntryId input, std::size_t size, const Replayer::Run& run);
 
   struct Choice {

@@ -74,7 +74,7 @@ std::string extension_for(const InputFile& file) {
   return CorpusFiles(instance, {}).extension;
 }
 
-// Half a result could pass for a whole one.
+// Removes the file if the write fails, because half a result could pass for a whole one.
 void write_result(const fs::path& output, ByteView result) try {
   write_file(output, result);
 } catch (const std::system_error&) {

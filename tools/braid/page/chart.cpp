@@ -49,7 +49,7 @@ Lines lines_of(const Series& series, Curve curve) {
   return {corners(series.points, curve), corners(band.low, curve), corners(band.high, curve)};
 }
 
-// Takes the values of one axis to positions.
+// Maps the values of one axis to positions.
 class Scale {
  public:
   Scale(const Axis& axis, const std::vector<Lines>& all, double Point::* value, double from,

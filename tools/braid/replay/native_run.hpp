@@ -21,7 +21,7 @@ struct NativeRun {
   bool has_crash_status = false;  // A handler may turn a crash into a --crash-exit-code.
 };
 
-// No executor of this target may be running. Throws Stopped.
+// No executor may be running this target at the same time. Throws Stopped.
 [[nodiscard]] NativeRun run_natively(const Session& session, ByteView input, FindingKind expected);
 
 }  // namespace braid

@@ -10,7 +10,7 @@
 
 namespace braid {
 
-// It has to outlive the executor that is started with it.
+// A session has to outlive the executor that is started with it.
 class ToolSession {
  public:
   explicit ToolSession(Target target);
@@ -26,7 +26,7 @@ class ToolSession {
   Session session_;
 };
 
-// Throws UsageError if it cannot be read, or is too large.
+// Throws UsageError if the file cannot be read, or is too large.
 [[nodiscard]] Bytes read_input(const InputFile& file, std::uint64_t max_len);
 
 }  // namespace braid

@@ -55,7 +55,7 @@ StoredCampaign::StoredCampaign(const fs::path& out)
   for (const fs::path& instance : instances_) {
     if (!fs::exists(instance / "target.json")) continue;
     const Bytes text = read_file(instance / "target.json", largest_description);
-    if (auto stored = detail::StoredTarget::decode(text_of(text))) {
+    if (auto stored = framework::StoredTarget::decode(text_of(text))) {
       stored_ = std::move(*stored);
       return;
     }
@@ -104,8 +104,8 @@ std::vector<InputFile> StoredCampaign::inputs(std::string_view folder) const {
 std::vector<SpooledInput> StoredCampaign::spooled() const {
   std::vector<SpooledInput> found;
   for (const fs::path& instance : instances_) {
-    const fs::path file = instance / "spool" / detail::InFlight::file_name;
-    for (Bytes& input : detail::InFlight::inputs_in(read_unless_gone(file).value_or(Bytes()))) {
+    const fs::path file = instance / "spool" / framework::InFlight::file_name;
+    for (Bytes& input : framework::InFlight::inputs_in(read_unless_gone(file).value_or(Bytes()))) {
       found.push_back({{file, file.lexically_relative(root_)}, std::move(input), true});
     }
   }
@@ -143,7 +143,7 @@ void StoredCampaign::warn_of_changes(const Target& target) const {
                quoted(stored_.launch_directory));
   }
   const std::string program = executor_support::find_program(target);
-  if (stored_.program_hash != 0 && detail::hash_of_program(program) != stored_.program_hash) {
+  if (stored_.program_hash != 0 && framework::hash_of_program(program) != stored_.program_hash) {
     fmt::print(stderr, "warning: {} has changed since the campaign last ran\n", quoted(program));
   }
 }

@@ -33,10 +33,11 @@ class StoredCampaign {
   // Absolute, and in name order. Those of other fuzzers, such as afl-fuzz, count too.
   [[nodiscard]] const std::vector<std::filesystem::path>& instances() const { return instances_; }
 
-  // The inputs in that folder of each instance, such as "queue", named as from `out`.
+  // The inputs in one folder of each instance, such as "queue". Their names are relative to `out`.
   [[nodiscard]] std::vector<InputFile> inputs(std::string_view folder) const;
 
-  // What has yet to be judged. Ask for it before the other folders, to which it may be moving.
+  // The inputs that have yet to be confirmed. Call this before `inputs`, because a running campaign
+  // moves them to the other folders.
   [[nodiscard]] std::vector<SpooledInput> spooled() const;
 
   [[nodiscard]] const Target& target() const { return stored_.target; }
@@ -54,7 +55,7 @@ class StoredCampaign {
 
   std::filesystem::path root_;
   std::vector<std::filesystem::path> instances_;
-  detail::StoredTarget stored_;
+  framework::StoredTarget stored_;
 };
 
 // Sets the target's command or, if that is empty, takes the target from the campaign that `input`

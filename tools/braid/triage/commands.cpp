@@ -28,7 +28,7 @@ std::string name_of_variable(const std::string& variable) {
   return variable.substr(0, variable.find('='));
 }
 
-// The recorded variables that this shell has otherwise, as NAME=VALUE.
+// The campaign's variables whose values differ in the current shell, as NAME=VALUE.
 Words recorded_changes(const Target& target) {
   const Words current = base_environment();
   Words changes = target.base_environment.value_or(Words());
@@ -59,7 +59,7 @@ Words flags_of(const Target& target, const Finding& finding) {
       flags.push_back(fmt::format("{}{}{}", flag, value[0] == '-' ? '=' : ' ', shell_word(value)));
     }
   };
-  // A fork server sees neither.
+  // A fork server sees neither errors on the heap nor crashes of children.
   if ((target.check_heap || finding.in_child) && has_fork_server(target)) flags.emplace_back("-Q");
   if (target.check_heap) flags.emplace_back("--check-heap");
   add("--timeout", std::to_string(finding.kind == FindingKind::hang ? target.time_limit_ms()
@@ -113,7 +113,7 @@ std::optional<Words> assignments_of(const Target& target, FindingKind kind) {
   return variables;
 }
 
-// `input` is already in the shell's terms.
+// Quotes an argument, with `input` in place of "@@". `input` is already quoted.
 std::string with_input(std::string_view argument, const std::string& input) {
   std::string word;
   for (std::size_t at = argument.find("@@"); at != std::string_view::npos;
@@ -152,9 +152,8 @@ std::optional<std::string> native_command(const Target& target, const fs::path& 
     const std::string fixed = shell_word(fs::absolute(target.file).native());
     preparation = fmt::format("cp --backup=numbered {} {} && ", std::exchange(file, fixed), fixed);
   } else if (on_copy || (!on_stdin && !target.extension.empty())) {
-    const bool needs_dot = !target.extension.empty() && !target.extension.starts_with('.');
     preparation = fmt::format("input=$(mktemp -d)/{} && cp {} \"$input\" && ",
-                              shell_word((needs_dot ? "input." : "input") + target.extension),
+                              shell_word(executor_support::input_file_name(target)),
                               std::exchange(file, "\"$input\""));
   }
 

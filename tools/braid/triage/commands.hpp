@@ -11,14 +11,14 @@
 
 namespace braid {
 
-// Both take the current directory for the one that the campaign was started in.
+// Both functions assume that the current directory is the one in which the campaign was started.
 
-// Through `braid run`.
+// A command that repeats the finding through `braid run`.
 [[nodiscard]] std::string emulator_command(const Target& target, const std::filesystem::path& input,
                                            const Finding& finding);
 
-// The program alone, as for a debugger. `on_copy` is for one that changes its input. Nothing if a
-// shell cannot set one of the target's variables.
+// A command that runs the program alone, as for a debugger. Set `on_copy` if the program changes
+// its input. Returns nothing if a shell cannot set one of the variables.
 [[nodiscard]] std::optional<std::string> native_command(const Target& target,
                                                         const std::filesystem::path& input,
                                                         FindingKind kind, bool on_copy);

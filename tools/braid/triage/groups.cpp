@@ -23,7 +23,7 @@ namespace {
 // One input, and what it does under the emulator.
 struct Member {
   InputFile file;
-  FindingKind saved_as = FindingKind::signal;  // Which stands for any crash.
+  FindingKind saved_as = FindingKind::signal;  // `signal` stands for any crash.
   Bytes input{};
   bool is_spooled = false;
   bool is_in_flight = false;
@@ -93,7 +93,8 @@ std::optional<Execution> native_failure(const Member& member, const Session& ses
   return execution.failed() || by_status ? std::optional(execution) : std::nullopt;
 }
 
-// Nothing if the input belongs in the group that the emulator has found for it.
+// Describes an input that fits no group. Returns nothing if it belongs in the group that the
+// emulator has found.
 std::optional<Unrepeated> set_apart(Member& member, const Session& session, bool can_run_natively,
                                     const KnownFindings* known) {
   Examination& run = member.run;

@@ -62,7 +62,7 @@ struct CrashGroup {
   std::vector<InputFile> inputs;  // The smallest first.
   std::vector<Path> stacks;       // Each once, in the order of the inputs.
 
-  // The rest is of the smallest input.
+  // The remaining fields describe the smallest input.
   std::uint64_t input_size = 0;
   CrashKind kind = CrashKind::signal;
   std::optional<std::uint64_t> address;
@@ -77,7 +77,8 @@ struct CrashGroup {
   std::string emulator_command;
 };
 
-// An input that is in no group: it does not fail in its way under the emulator now, or has no file.
+// An input that is in no group, because it no longer fails in the same way under the emulator, or
+// has no file of its own.
 struct Unrepeated {
   enum class State : std::uint8_t { gone, fails_elsewhere, not_run };
 

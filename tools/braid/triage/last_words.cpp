@@ -16,7 +16,7 @@ constexpr std::size_t lines_of_panic = 12;
 constexpr std::size_t lines_of_report = 60;
 constexpr std::size_t longest_line = 400;
 
-// From the last line that holds one of the marks. Empty if none does.
+// Returns the lines from the last one that holds a mark. Empty if none does.
 Lines from_last(Lines lines, std::initializer_list<std::string_view> marks) {
   for (std::size_t index = lines.size(); index-- > 0;) {
     const auto is_there = [&](auto mark) { return lines[index].find(mark) != std::string::npos; };
@@ -63,7 +63,7 @@ std::vector<std::string> last_words_in(std::string_view error_output, FindingKin
   for (std::string line : telling_lines(all, kind)) {
     if (kind == FindingKind::sanitizer) line = with_symbol(line, names);
     std::ranges::replace(line, '\t', ' ');
-    // An assertion ends its line, whatever the target had printed before it.
+    // Cut from the middle, since an assertion comes at the end of whatever the target had printed.
     if (line.size() > longest_line)
       line.replace(longest_line / 2, line.size() - longest_line, "...");
     words.push_back(printable(line));

@@ -32,15 +32,16 @@ std::optional<Options> read_options(int argc, const char* const* argv) {
   app.add_flag("--full", options.in_full, "Show every stack, and every frame of each");
   Declarations declarations;
   declare_finding_options(declarations, options.policy);
-  for (const Declarations::Option& option : declarations.options()) detail::add_option(app, option);
-  detail::add_shell_options(app);
+  for (const Declarations::Option& option : declarations.options())
+    framework::add_option(app, option);
+  framework::add_shell_options(app);
 
   const std::vector<std::string> words(argv + 1, argv + argc);
-  if (!words.empty() && words.front() == detail::complete_flag) {
+  if (!words.empty() && words.front() == framework::complete_flag) {
     const bool at_folder = words.size() == 2 && !words[1].starts_with('-');
     std::vector<std::string> typed(words.begin() + 1, words.end());
     if (typed.size() > 1 && !typed.front().starts_with('-')) typed.erase(typed.begin());
-    fmt::print("{}", at_folder ? "directories\n" : detail::complete(app, typed, {}));
+    fmt::print("{}", at_folder ? "directories\n" : framework::complete(app, typed, {}));
     return std::nullopt;
   }
   try {

@@ -37,20 +37,22 @@ Budget read_budget(const Setting& file) {
   const Setting* time = file.find("time");
   const Setting* execs = file.find("execs");
   if (time != nullptr && execs != nullptr) {
-    throw Mistake(std::max(time->line, execs->line),
-                  "there are two budgets; keep 'time' or 'execs'");
+    throw ExperimentError(std::max(time->line, execs->line),
+                          "there are two budgets; keep 'time' or 'execs'");
   }
   if (time != nullptr) return {Budget::Unit::seconds, read_seconds(*time)};
   if (execs != nullptr) return {Budget::Unit::execs, execs->number({1, most_execs})};
-  throw Mistake(1, R"(there is no budget; start the file with time = "5m" or execs = 100_000)");
+  throw ExperimentError(
+      1, R"(there is no budget; start the file with time = "5m" or execs = 100_000)");
 }
 
 Subject read_subject(const Setting& table) {
   table.allow({"name", "command", "seeds", "flags", "measure", "vars"});
   const Setting* command = table.find("command");
   if (command == nullptr || command->words().empty()) {
-    throw Mistake(command == nullptr ? table.line : command->line,
-                  R"(the target has no command; add one, such as command = "readelf -a @@")");
+    throw ExperimentError(
+        command == nullptr ? table.line : command->line,
+        R"(the target has no command; add one, such as command = "readelf -a @@")");
   }
   Subject subject{{}, command->words()};
   subject.name = {std::filesystem::path(subject.command.front().text).filename(), command->line};
@@ -70,18 +72,21 @@ Subject read_subject(const Setting& table) {
 
 // Returns the names.
 Words check_names(const auto& all, std::string_view noun) {
-  if (all.empty()) throw Mistake(1, fmt::format("there is no [[{}]]; see --help for one", noun));
+  if (all.empty())
+    throw ExperimentError(1, fmt::format("there is no [[{}]]; see --help for one", noun));
   std::map<std::string, Line> lines;
   Words names;
   for (const auto& each : all) {
     const auto& [name, line] = each.name;
     if (name.size() > longest_name) {
-      throw Mistake(line, fmt::format("a name can have {} bytes; shorten it", longest_name));
+      throw ExperimentError(line,
+                            fmt::format("a name can have {} bytes; shorten it", longest_name));
     }
     if (const auto [first, is_new] = lines.emplace(name, line); !is_new) {
-      throw Mistake(line, fmt::format("there is already a {} called {}, from line {}; give each "
-                                      "its own name",
-                                      noun, quoted(name), first->second));
+      throw ExperimentError(line,
+                            fmt::format("there is already a {} called {}, from line {}; give each "
+                                        "its own name",
+                                        noun, quoted(name), first->second));
     }
     names.push_back(name);
   }
@@ -92,9 +97,9 @@ void read_comparison(const Setting& file, const Words& variants, Experiment& exp
   if (const Setting* baseline = file.find("baseline")) {
     const auto found = std::ranges::find(variants, baseline->text().text);
     if (found == variants.end()) {
-      throw Mistake(baseline->line,
-                    fmt::format("no variant is called {}; {}", quoted(baseline->value),
-                                suggestion(baseline->value, variants)));
+      throw ExperimentError(baseline->line,
+                            fmt::format("no variant is called {}; {}", quoted(baseline->value),
+                                        suggestion(baseline->value, variants)));
     }
     experiment.baseline = static_cast<std::size_t>(found - variants.begin());
   }
@@ -115,9 +120,10 @@ void check_placing(const Setting& file, const Words& keys) {
         const bool misplaced = entry.key != "env" && entry.key != "seed" && entry.key != "target" &&
                                std::ranges::find(keys, entry.key) != keys.end();
         if (!misplaced) continue;
-        throw Mistake(entry.line, fmt::format("{} is for the whole experiment; move it above the "
-                                              "first [[target]] or [[variant]]",
-                                              quoted(entry.key)));
+        throw ExperimentError(entry.line,
+                              fmt::format("{} is for the whole experiment; move it above the "
+                                          "first [[target]] or [[variant]]",
+                                          quoted(entry.key)));
       }
     }
   }
@@ -179,9 +185,10 @@ Experiment Experiment::parse(std::string_view text) {
   const std::uint64_t total =
       experiment.trials * experiment.subjects.size() * experiment.variants.size();
   if (total > max_total_trials) {
-    throw Mistake(trials == nullptr ? 1 : trials->line,
-                  fmt::format("that makes {} in all, and the most is {}; split the experiment",
-                              counted(total, "trial"), with_commas(max_total_trials)));
+    throw ExperimentError(
+        trials == nullptr ? 1 : trials->line,
+        fmt::format("that makes {} in all, and the most is {}; split the experiment",
+                    counted(total, "trial"), with_commas(max_total_trials)));
   }
   return experiment;
 }

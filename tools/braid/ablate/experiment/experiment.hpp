@@ -1,4 +1,4 @@
-// What an experiment file says, with its sweeps spelled out.
+// The contents of an experiment file, with each sweep expanded into its variants.
 #pragma once
 
 #include <cstdint>
@@ -38,10 +38,10 @@ struct Subject {
 // One process of a trial.
 struct Member {
   [[nodiscard]] bool uses(std::string_view placeholder) const;
-  // One, unless it is a fuzzer with -j.
+  // The number of cores that it needs: one, unless it is a fuzzer with -j.
   [[nodiscard]] std::size_t cores() const;
 
-  bool braid_built = false;  // Then it is given the seeds, output, budget and target.
+  bool braid_built = false;  // If so, it gets flags for the seeds, output, budget and target.
   std::vector<Word> words{};
   std::vector<Word> environment{};  // NAME=VALUE.
   Word after{};                     // A path that must exist before it starts.
@@ -59,7 +59,7 @@ struct Experiment {
   static constexpr std::uint64_t max_trials = 1000;  // Of one variant on one target.
   static constexpr std::uint64_t max_total_trials = 100'000;
 
-  // Throws Mistake. It looks at nothing but the text.
+  // Throws ExperimentError. It looks at nothing but the text.
   [[nodiscard]] static Experiment parse(std::string_view text);
 
   std::string title;
@@ -86,7 +86,8 @@ struct Trial {
   [[nodiscard]] std::string text() const;
 };
 
-// In rounds, so that a change in the machine's load falls on all variants alike.
+// Lists the trials round by round, so that a change in the machine's load affects all variants
+// alike.
 [[nodiscard]] std::vector<Trial> trials_of(const Experiment& experiment);
 
 }  // namespace braid::ablate

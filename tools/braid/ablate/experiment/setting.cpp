@@ -17,9 +17,9 @@ const std::vector<Setting>& Setting::entries() const {
 void Setting::allow(const Words& keys) const {
   for (const Setting& entry : entries()) {
     if (std::ranges::find(keys, entry.key) != keys.end()) continue;
-    throw Mistake(entry.line, fmt::format("there is no key {}{}; {}", quoted(entry.key),
-                                          key.empty() ? "" : " in a " + key + " table",
-                                          suggestion(entry.key, keys)));
+    throw ExperimentError(entry.line, fmt::format("there is no key {}{}; {}", quoted(entry.key),
+                                                  key.empty() ? "" : " in a " + key + " table",
+                                                  suggestion(entry.key, keys)));
   }
 }
 
@@ -75,7 +75,7 @@ void Setting::refuse(std::string_view expected) const {
                             : kind == Kind::list     ? (items.empty() ? "an empty list" : "a list")
                             : kind == Kind::table    ? "a table"
                                                      : value;
-  throw Mistake(line, fmt::format("{} takes {}, not {}", quoted(key), expected, found));
+  throw ExperimentError(line, fmt::format("{} takes {}, not {}", quoted(key), expected, found));
 }
 
 }  // namespace braid::ablate

@@ -1,5 +1,5 @@
 // A TOML document as a tree of settings that know their lines. Asking one for what it does not hold
-// throws a Mistake.
+// throws an ExperimentError.
 #pragma once
 
 #include <cstdint>

@@ -21,9 +21,10 @@ void check_characters(std::string_view document) {
   std::size_t dots = 0;
   for (const char each : document) {
     if (each == '\n') ++line;
-    if (each == '\0') throw Mistake(line, "there is a zero byte; save the file as UTF-8");
+    if (each == '\0') throw ExperimentError(line, "there is a zero byte; save the file as UTF-8");
     if (each == '.' && ++dots > max_dots) {
-      throw Mistake(line, fmt::format("there are over {} dots; split the experiment", max_dots));
+      throw ExperimentError(line,
+                            fmt::format("there are over {} dots; split the experiment", max_dots));
     }
   }
 }
@@ -31,7 +32,7 @@ void check_characters(std::string_view document) {
 Setting convert(std::string key, const toml::node& node, Line outer_line, int depth) {
   using Kind = Setting::Kind;
   Setting setting{std::move(key), std::max(node.source().begin.line, outer_line)};
-  if (depth > max_depth) throw Mistake(setting.line, "no setting is nested this deeply");
+  if (depth > max_depth) throw ExperimentError(setting.line, "no setting is nested this deeply");
   if (const toml::table* table = node.as_table()) {
     for (const auto& [name, value] : *table) {
       setting.items.push_back(
@@ -59,7 +60,7 @@ Setting convert(std::string key, const toml::node& node, Line outer_line, int de
     setting.kind = Kind::date;
   }
   if (setting.value.find('\0') != std::string::npos) {
-    throw Mistake(setting.line, "no name or command can hold a zero byte");
+    throw ExperimentError(setting.line, "no name or command can hold a zero byte");
   }
   return setting;
 }
@@ -70,7 +71,8 @@ Setting Setting::parse(std::string_view document) try {
   check_characters(document);
   return convert("", toml::parse(document), 1, 0);
 } catch (const toml::parse_error& error) {
-  throw Mistake(error.source().begin.line, "this is not TOML: " + printable(error.description()));
+  throw ExperimentError(error.source().begin.line,
+                        "this is not TOML: " + printable(error.description()));
 }
 
 }  // namespace braid::ablate

@@ -28,10 +28,11 @@ Member read_member(const Setting& table) {
   if (program != nullptr && member.words.empty()) program->refuse("a program and its arguments");
   for (const char* key : {"fuzzer", "flags", "disable"}) {
     if (command == nullptr || table.find(key) == nullptr) continue;
-    throw Mistake(table.find(key)->line,
-                  fmt::format("'{}' is for a fuzzer that is built with Braid, and 'command' is a "
-                              "whole command line; keep one of them",
-                              key));
+    throw ExperimentError(
+        table.find(key)->line,
+        fmt::format("'{}' is for a fuzzer that is built with Braid, and 'command' is a "
+                    "whole command line; keep one of them",
+                    key));
   }
   if (const Setting* flags = table.find("flags")) append(member.words, flags->words());
   if (const Setting* disable = table.find("disable")) {
@@ -46,12 +47,13 @@ std::vector<Member> read_members(const Setting& table) {
   if (together.empty()) return {read_member(table)};
   for (const std::string_view key : member_keys) {
     if (key == "env" || table.find(key) == nullptr) continue;
-    throw Mistake(
+    throw ExperimentError(
         table.find(key)->line,
         fmt::format("this variant has [[variant.together]] tables; move '{}' into one", key));
   }
   if (together.size() > max_members) {
-    throw Mistake(table.line, fmt::format("at most {} commands can run together", max_members));
+    throw ExperimentError(table.line,
+                          fmt::format("at most {} commands can run together", max_members));
   }
   std::vector<Member> members;
   for (const Setting& each : together) {
@@ -79,8 +81,8 @@ Variant with_value(Variant variant, const Setting& value) {
   const bool is_placeholder =
       std::ranges::any_of(variant.members, [&](const Member& each) { return each.uses(key); });
   if (!is_placeholder && std::ranges::none_of(variant.members, &Member::braid_built)) {
-    throw Mistake(value.line,
-                  fmt::format("nothing uses this sweep; put {{{}}} in the command", key));
+    throw ExperimentError(value.line,
+                          fmt::format("nothing uses this sweep; put {{{}}} in the command", key));
   }
   const Placeholders values = {{key, text.empty() ? Words{} : Words{text}}};
   for (Member& member : variant.members) {
@@ -106,8 +108,9 @@ std::vector<Variant> swept(const Variant& model, const Setting* sweep, std::size
       list.refuse("a list of values, such as [3, 10, 30]");
     }
     if (variants.size() * list.items.size() > room) {
-      throw Mistake(list.line, fmt::format("this sweep makes over {} variants; try fewer values",
-                                           Experiment::max_variants));
+      throw ExperimentError(list.line,
+                            fmt::format("this sweep makes over {} variants; try fewer values",
+                                        Experiment::max_variants));
     }
     std::vector<Variant> product;
     for (const Variant& variant : variants) {
@@ -121,18 +124,19 @@ std::vector<Variant> swept(const Variant& model, const Setting* sweep, std::size
 void check_member(const Member& member, bool must_end, Budget budget, Line line) {
   constexpr std::array set_by_ablate = {"-o", "--output", "--outputdir", "--seed", "--time",
                                         "-V", "--execs",  "-E",          "--"};
-  if (member.words.empty()) throw Mistake(line, "the sweep leaves this variant no program");
+  if (member.words.empty()) throw ExperimentError(line, "the sweep leaves this variant no program");
   if (member.braid_built) {
     for (const Word& word : member.words) {
       const std::string flag = word.text.substr(0, word.text.find('='));
       if (std::ranges::find(set_by_ablate, flag) == set_by_ablate.end()) continue;
-      throw Mistake(word.line, fmt::format("the experiment gives each trial its output, random "
-                                           "seed, budget and target; leave out {}",
-                                           flag));
+      throw ExperimentError(word.line,
+                            fmt::format("the experiment gives each trial its output, random "
+                                        "seed, budget and target; leave out {}",
+                                        flag));
     }
   } else if (must_end && !budget.is_time() && !member.uses("execs")) {
-    throw Mistake(member.words.front().line,
-                  "nothing would stop this command at the budget; put {execs} in it");
+    throw ExperimentError(member.words.front().line,
+                          "nothing would stop this command at the budget; put {execs} in it");
   }
 }
 
@@ -143,10 +147,11 @@ void read_variants(const Setting& table, Budget budget, std::vector<Variant>& va
   keys.insert(keys.end(), member_keys.begin(), member_keys.end());
   table.allow(keys);
   const Setting* name = table.find("name");
-  if (name == nullptr) throw Mistake(table.line, R"(the variant has no name; add name = "...")");
+  if (name == nullptr)
+    throw ExperimentError(table.line, R"(the variant has no name; add name = "...")");
   if (variants.size() >= Experiment::max_variants) {
-    throw Mistake(table.line, fmt::format("there can be {} variants; split the experiment",
-                                          Experiment::max_variants));
+    throw ExperimentError(table.line, fmt::format("there can be {} variants; split the experiment",
+                                                  Experiment::max_variants));
   }
 
   const Variant model{name->text(), read_members(table)};
@@ -157,8 +162,8 @@ void read_variants(const Setting& table, Budget budget, std::vector<Variant>& va
     }
     const auto writes = [](const Member& each) { return each.braid_built || each.uses("out"); };
     if (std::ranges::none_of(variant.members, writes)) {
-      throw Mistake(variant.members.front().words.front().line,
-                    "the command must leave its corpus in {out}; put that in it");
+      throw ExperimentError(variant.members.front().words.front().line,
+                            "the command must leave its corpus in {out}; put that in it");
     }
     variants.push_back(std::move(variant));
   }
@@ -170,7 +175,7 @@ std::vector<Word> read_environment(const Setting& table) {
   if (environment == nullptr) return assignments;
   for (const Setting& variable : environment->entries()) {
     if (variable.key.empty() || variable.key.find('=') != std::string::npos) {
-      throw Mistake(variable.line, "a variable cannot be called " + quoted(variable.key));
+      throw ExperimentError(variable.line, "a variable cannot be called " + quoted(variable.key));
     }
     assignments.push_back({variable.key + "=" + variable.scalar().text, variable.line});
   }
@@ -182,13 +187,14 @@ void check_placeholder_name(const Setting& setting) {
                                 "execs", "target", "program", "args"};
   const std::string& name = setting.key;
   if (std::ranges::find(taken, name) != taken.end()) {
-    throw Mistake(setting.line,
-                  fmt::format("the experiment itself sets {{{}}}; choose another name", name));
+    throw ExperimentError(
+        setting.line, fmt::format("the experiment itself sets {{{}}}; choose another name", name));
   }
   if (name.starts_with('-') || !mentions({"{" + name + "}"}, name)) {
-    throw Mistake(setting.line, fmt::format("{} is no name; use letters, digits, _ and -, and "
-                                            "leave out a flag's leading dashes",
-                                            quoted(name)));
+    throw ExperimentError(setting.line,
+                          fmt::format("{} is no name; use letters, digits, _ and -, and "
+                                      "leave out a flag's leading dashes",
+                                      quoted(name)));
   }
 }
 

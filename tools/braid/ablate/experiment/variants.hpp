@@ -1,4 +1,4 @@
-// Reads a [[variant]] table, which a sweep makes into several variants. All throw Mistake.
+// Reads a [[variant]] table, which a sweep makes into several variants. All throw ExperimentError.
 #pragma once
 
 #include <vector>
@@ -14,7 +14,7 @@ void read_variants(const Setting& table, Budget budget, std::vector<Variant>& va
 // The table's `env`, as NAME=VALUE.
 [[nodiscard]] std::vector<Word> read_environment(const Setting& table);
 
-// For a key that defines a placeholder.
+// Checks the name of a key that defines a placeholder.
 void check_placeholder_name(const Setting& setting);
 
 }  // namespace braid::ablate

@@ -51,8 +51,8 @@ Words fill(const Word& word, const Placeholders& values, Pass pass) {
     } else if (value == values.end()) {
       Words known;
       for (const auto& [name, words] : values) known.push_back(name);
-      throw Mistake(word.line, fmt::format("{{{}}} has no value here; {}", hole.name,
-                                           suggestion(hole.name, known)));
+      throw ExperimentError(word.line, fmt::format("{{{}}} has no value here; {}", hole.name,
+                                                   suggestion(hole.name, known)));
     } else if (hole.end - hole.begin == word.text.size()) {
       return value->second;
     } else {
@@ -109,9 +109,10 @@ std::vector<Word> split_words(const Word& line) {
     }
   }
   if (quote != none) {
-    throw Mistake(line.line, fmt::format("a {} is never closed; close it, or write the words as a "
-                                         "list, such as [\"echo\", \"it's\"]",
-                                         quote));
+    throw ExperimentError(line.line,
+                          fmt::format("a {} is never closed; close it, or write the words as a "
+                                      "list, such as [\"echo\", \"it's\"]",
+                                      quote));
   }
   return words;
 }

@@ -14,8 +14,9 @@ using Words = std::vector<std::string>;
 using Line = std::uint32_t;
 
 // Something wrong in the experiment file. The message gives the cause and the fix.
-struct Mistake : std::runtime_error {
-  Mistake(Line where, const std::string& message) : std::runtime_error(message), line(where) {}
+struct ExperimentError : std::runtime_error {
+  ExperimentError(Line where, const std::string& message)
+      : std::runtime_error(message), line(where) {}
 
   Line line;
 };
@@ -27,10 +28,11 @@ struct Word {
 
 [[nodiscard]] Words texts_of(const std::vector<Word>& words);
 
-// As a shell does, with quotes and backslashes, but it expands nothing. Throws Mistake.
+// Splits a line as a shell does, with quotes and backslashes, but expands nothing. Throws
+// ExperimentError.
 [[nodiscard]] std::vector<Word> split_words(const Word& line);
 
-// The reverse.
+// Joins words into a line that split_words would read back.
 [[nodiscard]] std::string join_words(const Words& words);
 
 using Placeholders = std::map<std::string, Words>;
@@ -41,7 +43,7 @@ using Placeholders = std::map<std::string, Words>;
                                            const Placeholders& values);
 [[nodiscard]] Word substitute(const Word& word, const Placeholders& values);
 
-// As `substitute`, but {{name}} becomes {name}, and a name without a value is a Mistake.
+// As `substitute`, but {{name}} becomes {name}, and a name without a value is an ExperimentError.
 [[nodiscard]] Words expand(const std::vector<Word>& words, const Placeholders& values);
 
 [[nodiscard]] bool mentions(const Word& word, std::string_view placeholder);

@@ -1,4 +1,4 @@
-// What the trials of an experiment show, and what they cannot. Failed trials have no part in it.
+// The statistics of an experiment's trials, with their caveats. Failed trials are left out.
 #pragma once
 
 #include <functional>
@@ -16,7 +16,7 @@ namespace braid::ablate {
 
 // The trials of one variant on one target.
 struct Cell {
-  // Of the trials that have the figure.
+  // The median over the trials that have the figure.
   [[nodiscard]] std::optional<double> median(
       const std::function<std::optional<double>(const Result&)>& figure) const;
   [[nodiscard]] std::optional<double> median_counter(const std::string& name) const;
@@ -26,7 +26,7 @@ struct Cell {
   std::vector<const Result*> results{};
   std::size_t failed = 0;
 
-  // The rest needs a result.
+  // The remaining fields are set only if there is a result.
   Median edges{};
   std::vector<Median> curve{};  // At each of Analysis::moments.
   std::size_t crashed = 0;
@@ -51,7 +51,7 @@ struct Comparison {
 };
 
 struct Analysis {
-  // Both have to outlive it. The records are in the order of `trials_of`.
+  // Both arguments have to outlive this object. The records are in the order of `trials_of`.
   Analysis(const Experiment& of, std::span<const Record> all);
   Analysis(const Analysis&) = delete;
   Analysis& operator=(const Analysis&) = delete;
@@ -61,7 +61,8 @@ struct Analysis {
   // Null if `cell` was not compared with the baseline.
   [[nodiscard]] const Comparison* with_baseline(const Cell& cell, Measure measure) const;
 
-  // Those that Braid's fuzzers gave at the start, and those that others left in their statistics.
+  // The versions that Braid's fuzzers printed at the start, and that others left in their
+  // statistics.
   [[nodiscard]] std::set<std::string> versions_of(const Variant& variant,
                                                   const Provenance& provenance) const;
 

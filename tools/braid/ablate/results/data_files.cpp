@@ -18,7 +18,8 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-// Null for what is unknown or never came. A whole number has no ".0", and no other over six places.
+// Returns null for an unknown or infinite value. A whole number gets no ".0", and others get at
+// most six places.
 Json number(std::optional<double> value) {
   if (!value || !std::isfinite(*value)) return nullptr;
   const bool whole = *value == std::trunc(*value) && std::abs(*value) < 0x1p53;
@@ -161,7 +162,7 @@ Json description_of(const Analysis& analysis, const Provenance& provenance) {
   uname(&host);
   Json json{{"format_version", 1},
             {"title", experiment.title},
-            {"braid", detail::version_line("braid")},
+            {"braid", framework::version_line("braid")},
             {"system", fmt::format("{} {} {}", host.sysname, host.release, host.machine)},
             {"budget", {{experiment.budget.key(), experiment.budget.amount}}},
             {"baseline", experiment.variants[experiment.baseline].name.text},

@@ -167,7 +167,7 @@ Html setup_section(const Analysis& analysis, const Provenance& provenance) {
   }
   return page::facts({{"Random seeds", fmt::format("{} to {}", experiment.first_seed,
                                                    experiment.first_seed + experiment.trials - 1)},
-                      {"Measured by", detail::version_line("braid")}}) +
+                      {"Measured by", framework::version_line("braid")}}) +
          subjects.html() + variants.html();
 }
 

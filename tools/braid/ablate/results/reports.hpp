@@ -1,4 +1,4 @@
-// An analysis for programs, for a browser and for a terminal.
+// Presents an analysis: as data files, as a web page, and as text for a terminal.
 #pragma once
 
 #include <string>

@@ -1,5 +1,5 @@
-// Rank statistics, which assume nothing of how results are distributed. A sample may hold infinity,
-// for a trial in which what was waited for never came: such trials tie, behind all others.
+// Rank statistics, which assume nothing about how results are distributed. A sample may hold
+// infinity for a trial in which the event never came. Such trials tie, behind all others.
 #pragma once
 
 #include <cstddef>

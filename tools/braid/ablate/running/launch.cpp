@@ -37,18 +37,18 @@ std::string find_command(const Word& name, bool braid_built) {
       return candidate;
     }
   }
-  throw Mistake(name.line,
-                fmt::format("there is no executable program {}; install it, or give its path from "
-                            "this file's folder, as in ./fuzzer",
-                            quoted(name.text)));
+  throw ExperimentError(
+      name.line, fmt::format("there is no executable program {}; install it, or give its path from "
+                             "this file's folder, as in ./fuzzer",
+                             quoted(name.text)));
 }
 
-Placeholders placeholders_of(const Trial& trial, std::size_t member, const Venue& venue) {
+Placeholders placeholders_of(const Trial& trial, std::size_t member, const TrialFolders& folders) {
   const Budget budget = trial.experiment->budget;
   const Words command = texts_of(trial.subject->command);
   Placeholders values = trial.subject->vars;
-  values.insert({{"out", {venue.out.native()}},
-                 {"seeds", {venue.seeds}},
+  values.insert({{"out", {folders.out.native()}},
+                 {"seeds", {folders.seeds}},
                  {"seed", {std::to_string(trial.seed() + member * seeds_per_member)}},
                  {"trial", {std::to_string(trial.number)}},
                  {budget.key(), {std::to_string(budget.amount)}},
@@ -58,7 +58,7 @@ Placeholders placeholders_of(const Trial& trial, std::size_t member, const Venue
   return values;
 }
 
-// The assignment that has Braid's commands pass these variables on to their targets.
+// Returns the NAME=VALUE that makes Braid's commands pass these variables on to their targets.
 std::string for_targets_too(Words assignments, const Words& more) {
   assignments.insert(assignments.end(), more.begin(), more.end());
   for (std::string& each : assignments) each = each.substr(0, each.find('='));
@@ -78,9 +78,9 @@ Words output_flags(const Words& own, std::size_t member, bool alone, const fs::p
 
 }  // namespace
 
-Launch launch_of(const Trial& trial, std::size_t member, const Venue& venue) {
+Launch launch_of(const Trial& trial, std::size_t member, const TrialFolders& folders) {
   const Member& model = trial.variant->members[member];
-  const Placeholders values = placeholders_of(trial, member, venue);
+  const Placeholders values = placeholders_of(trial, member, folders);
   const auto one_word = [&](const Word& word) {
     return fmt::to_string(fmt::join(expand({word}, values), " "));
   };
@@ -100,14 +100,15 @@ Launch launch_of(const Trial& trial, std::size_t member, const Venue& venue) {
   Words& words = launch.words;
   const Words own = words;
   Words first = texts_of(trial.subject->flags);
-  if (!venue.seeds.empty()) first.insert(first.begin(), {"-i", venue.seeds});
+  if (!folders.seeds.empty()) first.insert(first.begin(), {"-i", folders.seeds});
   words.insert(
       std::ranges::find_if(words, [](const std::string& word) { return word.starts_with('-'); }),
       first.begin(), first.end());
 
-  const Budget budget = venue.rehearsal ? Budget{Budget::Unit::execs, 1} : trial.experiment->budget;
+  const Budget budget =
+      folders.is_dry_run ? Budget{Budget::Unit::execs, 1} : trial.experiment->budget;
   for (const Words& more :
-       {output_flags(own, member, trial.variant->members.size() == 1, venue.out),
+       {output_flags(own, member, trial.variant->members.size() == 1, folders.out),
         Words{"--seed", values.at("seed").front(), "--" + budget.key(),
               std::to_string(budget.amount), "--"},
         values.at("target")}) {

@@ -17,14 +17,14 @@ struct Launch {
   std::vector<std::size_t> cores{};  // To which it is bound, if there are any.
 };
 
-struct Venue {
+struct TrialFolders {
   std::filesystem::path out;
-  std::string seeds;       // A folder. Empty leaves Braid's fuzzers to their default.
-  bool rehearsal = false;  // Braid's fuzzers stop as soon as they have started.
+  std::string seeds;        // A folder. Empty leaves Braid's fuzzers to their default.
+  bool is_dry_run = false;  // Braid's fuzzers stop as soon as they have started.
 };
 
-// Throws Mistake if a placeholder has no value, or the program cannot be found.
-[[nodiscard]] Launch launch_of(const Trial& trial, std::size_t member, const Venue& venue);
+// Throws ExperimentError if a placeholder has no value, or the program cannot be found.
+[[nodiscard]] Launch launch_of(const Trial& trial, std::size_t member, const TrialFolders& folders);
 
 // The variables that trials get: a few of this process's, and the file's. The others are left out
 // because they move the target's stack, and so could change what a seeded campaign does.

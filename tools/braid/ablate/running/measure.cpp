@@ -34,7 +34,8 @@ std::optional<std::uint64_t> number_after(std::string_view text, std::string_vie
   return read.ec == std::errc{} ? std::optional(number) : std::nullopt;
 }
 
-// Braid and AFL++ put it in the name. Nothing else tells after how many executions a file came.
+// Returns when a file was found, in the budget's unit. Braid and AFL++ put that in its name. For
+// other fuzzers only the file's time is known.
 double moment_of(const fs::path& file, const Trial& trial, fs::file_time_type start) {
   const Budget budget = trial.experiment->budget;
   const std::string name = file.filename();
@@ -53,7 +54,7 @@ bool is_in(const InputFile& file, std::string_view folder) {
   return ("/" + file.name).find(fmt::format("/{}/", folder)) != std::string::npos;
 }
 
-// These are not run again, since each would take a whole limit of time or memory.
+// Counts saved hangs or exhaustions without running them, since each would use up a whole limit.
 std::uint64_t count_saved(std::string_view folder, const Trial& trial, const fs::path& out,
                           fs::file_time_type start) {
   const auto end = static_cast<double>(trial.experiment->budget.amount);

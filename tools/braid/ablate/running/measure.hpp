@@ -1,4 +1,4 @@
-// The one measure: whichever fuzzers made a corpus, it is replayed on the same program in the same
+// Measures a trial. Whichever fuzzers made a corpus, it is replayed on the same program in the same
 // executor, in the order in which it was found.
 #pragma once
 
@@ -20,8 +20,8 @@ namespace braid::ablate {
 // Reads the subject's flags, and gives the replayer those that are its own.
 [[nodiscard]] Target target_of(const Subject& subject, Replayer& replayer);
 
-// Fills in the result from what the trial, which started then, has left in `out`. Throws
-// std::runtime_error if that is no corpus.
+// Fills in the result from the corpus in `out`. `start` is when the trial began. Throws
+// std::runtime_error if there is no corpus.
 void measure(const Trial& trial, const std::filesystem::path& out,
              std::filesystem::file_time_type start, Result& result);
 

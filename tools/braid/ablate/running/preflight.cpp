@@ -15,24 +15,25 @@
 #include <braid/executors/target/invocation.hpp>
 #include <braid/framework/store/stored_target.hpp>
 
+#include "ablate/running/dry_run.hpp"
 #include "ablate/running/launch.hpp"
 #include "ablate/running/measure.hpp"
-#include "ablate/running/rehearsal.hpp"
 
 namespace braid::ablate {
 namespace {
 
 namespace fs = std::filesystem;
 
-// The line of a word that a complaint repeats: a value in quotes, or failing that a flag.
-Line blame(std::string_view complaint, std::initializer_list<std::span<const Word>> suspects,
-           Line otherwise) {
+// Returns the line of the word that an error message repeats: a quoted value, or failing that a
+// flag.
+Line line_to_blame(std::string_view message, std::initializer_list<std::span<const Word>> suspects,
+                   Line otherwise) {
   std::tuple<bool, std::size_t, Line> likeliest{false, 0, otherwise};
   for (const std::span<const Word> words : suspects) {
     for (const Word& word : words) {
       for (const std::string& piece : split(word.text, "=,")) {
         const bool is_value = !piece.starts_with('-');
-        if (complaint.find(is_value ? quoted(piece) : piece) == complaint.npos) continue;
+        if (message.find(is_value ? quoted(piece) : piece) == message.npos) continue;
         likeliest = std::max(likeliest, {is_value, piece.size(), word.line});
       }
     }
@@ -41,24 +42,25 @@ Line blame(std::string_view complaint, std::initializer_list<std::span<const Wor
 }
 
 std::string hash_of(const std::string& path) {
-  return fmt::format("{:016x}", detail::hash_of_program(path));
+  return fmt::format("{:016x}", framework::hash_of_program(path));
 }
 
 std::vector<InputFile> check_seeds(const Subject& subject, Provenance::OfSubject& found) {
   const auto& [path, line] = subject.seeds;
   std::error_code error;
   if (!path.empty() && !fs::exists(path, error)) {
-    throw Mistake(line,
-                  fmt::format("the seeds {} are not there; paths start from this file's folder",
-                              quoted(path)));
+    throw ExperimentError(
+        line, fmt::format("the seeds {} are not there; paths start from this file's folder",
+                          quoted(path)));
   }
   std::vector<InputFile> seeds = seeds_of(subject);
   if (seeds.empty() && !path.empty()) {
-    throw Mistake(line, fmt::format("there are no seeds in {}; put a file there", quoted(path)));
+    throw ExperimentError(line,
+                          fmt::format("there are no seeds in {}; put a file there", quoted(path)));
   }
   std::uint64_t hash = 0;
   for (const InputFile& seed : seeds) {
-    hash = mix(mix(hash, content_hash(view_of(seed.name))), detail::hash_of_program(seed.path));
+    hash = mix(mix(hash, content_hash(view_of(seed.name))), framework::hash_of_program(seed.path));
   }
   found.seeds = seeds.size();
   found.seeds_hash = fmt::format("{:016x}", hash);
@@ -87,9 +89,10 @@ SampleSeed check_subject(const Subject& subject, Provenance::OfSubject& found,
   }
   replayer.verify();
   if (!sample) {
-    throw Mistake(std::max(subject.seeds.line, subject.command.front().line),
-                  "every seed is empty, too large, crashes or times out; give one on which the "
-                  "target exits");
+    throw ExperimentError(
+        std::max(subject.seeds.line, subject.command.front().line),
+        "every seed is empty, too large, crashes or times out; give one on which the "
+        "target exits");
   }
   found.has_fixed_input = !target.file.empty();
   Words files;
@@ -99,15 +102,17 @@ SampleSeed check_subject(const Subject& subject, Provenance::OfSubject& found,
   files.push_back(fs::weakly_canonical(executor_support::find_program(target)));
   for (const std::string& file : files) found.files[file] = hash_of(file);
   return *sample;
-} catch (const Mistake&) {
+} catch (const ExperimentError&) {
   throw;
 } catch (const std::runtime_error& error) {
-  throw Mistake(blame(error.what(), {subject.flags, subject.measure, {&subject.seeds, 1}},
-                      subject.command.front().line),
-                error.what());
+  throw ExperimentError(
+      line_to_blame(error.what(), {subject.flags, subject.measure, {&subject.seeds, 1}},
+                    subject.command.front().line),
+      error.what());
 }
 
-// Other files that a command names may be its output, so a change in them means nothing.
+// Hashes the programs and dictionaries that a command names. Other files may be its output, so a
+// change in them means nothing.
 void note_tools(const Launch& launch, const Subject& subject, FileHashes& tools,
                 FileHashes& known) {
   const auto note = [&](const std::string& path) {
@@ -127,12 +132,13 @@ void note_tools(const Launch& launch, const Subject& subject, FileHashes& tools,
   }
 }
 
-using Rehearsals = std::vector<std::pair<Trial, std::size_t>>;  // With the member to start.
+using DryRuns = std::vector<std::pair<Trial, std::size_t>>;  // With the member to start.
 
-// Returns each of Braid's fuzzers on the first target, and one of them on each other target.
-Rehearsals check_commands(const Experiment& experiment, Provenance& provenance) {
-  Rehearsals rehearsals;
-  std::set<const Subject*> rehearsed;
+// Looks for each command's program. Returns the dry runs to make: each of Braid's fuzzers on the
+// first target, and one of them on each other target.
+DryRuns check_commands(const Experiment& experiment, Provenance& provenance) {
+  DryRuns dry_runs;
+  std::set<const Subject*> tried;
   FileHashes known;
   for (const Trial& trial : trials_of(experiment)) {
     if (trial.number > 1) break;
@@ -140,12 +146,12 @@ Rehearsals check_commands(const Experiment& experiment, Provenance& provenance) 
     for (std::size_t member = 0; member < trial.variant->members.size(); ++member) {
       note_tools(launch_of(trial, member, {}), *trial.subject, tools, known);
       if (trial.variant->members[member].braid_built &&
-          (rehearsed.insert(trial.subject).second || trial.subject == experiment.subjects.data())) {
-        rehearsals.emplace_back(trial, member);
+          (tried.insert(trial.subject).second || trial.subject == experiment.subjects.data())) {
+        dry_runs.emplace_back(trial, member);
       }
     }
   }
-  return rehearsals;
+  return dry_runs;
 }
 
 void check_counters(const Experiment& experiment, const std::set<std::string>& known) {
@@ -155,9 +161,10 @@ void check_counters(const Experiment& experiment, const std::set<std::string>& k
   }
   for (const Word& counter : experiment.counters) {
     if (known.contains(counter.text)) continue;
-    throw Mistake(counter.line,
-                  fmt::format("no fuzzer's stats.json has a counter {}; {}", quoted(counter.text),
-                              suggestion(counter.text, {known.begin(), known.end()})));
+    throw ExperimentError(
+        counter.line,
+        fmt::format("no fuzzer's stats.json has a counter {}; {}", quoted(counter.text),
+                    suggestion(counter.text, {known.begin(), known.end()})));
   }
 }
 
@@ -204,21 +211,21 @@ FileHashes Provenance::tools_of(const Variant& variant) const {
 
 Provenance preflight(const Experiment& experiment, const Interrupt& interrupt) {
   Provenance provenance;
-  const Rehearsals rehearsals = check_commands(experiment, provenance);
+  const DryRuns dry_runs = check_commands(experiment, provenance);
   std::map<const Subject*, SampleSeed> samples;
   for (const Subject& subject : experiment.subjects) {
     samples[&subject] = check_subject(subject, provenance.subjects[&subject], interrupt);
   }
 
   std::set<std::string> counters;
-  ProgressBar progress("checking", rehearsals.size());
-  for (const auto& [trial, member] : rehearsals) {
-    const Result result = rehearse(trial, member, samples.at(trial.subject), interrupt);
+  ProgressBar progress("checking", dry_runs.size());
+  for (const auto& [trial, member] : dry_runs) {
+    const Result result = dry_run(trial, member, samples.at(trial.subject), interrupt);
     if (!result.counts()) {
       const std::vector<Word>& words = trial.variant->members[member].words;
-      throw Mistake(
-          blame(result.failure, {std::span(words).subspan(1), trial.subject->flags},
-                words.front().line),
+      throw ExperimentError(
+          line_to_blame(result.failure, {std::span(words).subspan(1), trial.subject->flags},
+                        words.front().line),
           fmt::format("the variant {} cannot start on {}: {}", quoted(trial.variant->name.text),
                       quoted(trial.subject->name.text), result.failure));
     }

@@ -33,7 +33,7 @@ struct Provenance {
 };
 
 // It runs each target on a seed, and starts each of Braid's fuzzers with its flags. Other commands
-// are only looked for. Throws Mistake, or Stopped.
+// are only looked for. Throws ExperimentError, or Stopped.
 [[nodiscard]] Provenance preflight(const Experiment& experiment, const Interrupt& interrupt);
 
 }  // namespace braid::ablate

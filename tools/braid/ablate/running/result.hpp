@@ -36,7 +36,7 @@ struct Result {
   double seconds = 0;
   double cpu_seconds = 0;
 
-  // From the measure.
+  // These come from replaying the corpus.
   std::vector<Step> curve;
   std::optional<double> first_crash;
   std::uint64_t entries = 0;
@@ -44,7 +44,7 @@ struct Result {
   std::uint64_t unrepeated_crashes = 0;
   std::map<std::string, std::uint64_t> crashes_by_kind;
 
-  // As the fuzzers report them.
+  // These are as the fuzzers report them.
   std::uint64_t hangs = 0;
   std::uint64_t out_of_memory = 0;
   std::optional<std::uint64_t> execs;

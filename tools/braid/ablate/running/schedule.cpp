@@ -12,7 +12,7 @@
 #include <braid/base/text.hpp>
 #include <braid/executors/target/core_claim.hpp>
 
-#include "ablate/running/keeper.hpp"
+#include "ablate/running/reaper.hpp"
 #include "ablate/running/trial.hpp"
 
 namespace braid::ablate {
@@ -20,7 +20,7 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// Room for one command: a core of its own, if there is one.
+// A place for one running command, with its own core if one was free.
 using Slot = std::optional<std::size_t>;
 
 // Claims cores to which no other fuzzer is bound, as each fuzzer would for itself.
@@ -41,11 +41,11 @@ std::vector<Slot> claim_cores(std::size_t most, std::list<executor_support::Core
 
 struct Running {
   Running(Record& what, std::vector<Slot> where, const std::function<void()>& job)
-      : record(what), slots(std::move(where)), keeper(job) {}
+      : record(what), slots(std::move(where)), reaper(job) {}
 
   Record& record;
   std::vector<Slot> slots;
-  Keeper keeper;
+  Reaper reaper;
   Clock::time_point start = Clock::now();
 };
 
@@ -69,7 +69,7 @@ class Scheduler {
       std::this_thread::sleep_for(poll_period);
       if (interrupt_.requested()) {
         waiting_.clear();
-        for (const Running& each : running_) each.keeper.interrupt();
+        for (const Running& each : running_) each.reaper.interrupt();
       }
       running_.remove_if([this](Running& each) { return collect(each); });
     }
@@ -99,7 +99,7 @@ class Scheduler {
   }
 
   bool collect(Running& running) {
-    if (!running.keeper.ended()) return false;
+    if (!running.reaper.ended()) return false;
     free_.insert(free_.end(), running.slots.begin(), running.slots.end());
     auto& [trial, result] = running.record;
     result = store_.result_of(trial);

@@ -13,7 +13,7 @@
 #include <braid/base/folder_tree.hpp>
 #include <braid/base/text.hpp>
 
-#include "ablate/running/keeper.hpp"
+#include "ablate/running/reaper.hpp"
 
 namespace braid::ablate {
 namespace {

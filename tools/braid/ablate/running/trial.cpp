@@ -8,8 +8,8 @@
 
 #include <braid/executors/target/scratch.hpp>
 
+#include "ablate/running/commands.hpp"
 #include "ablate/running/measure.hpp"
-#include "ablate/running/processes.hpp"
 
 namespace braid::ablate {
 namespace {
@@ -51,25 +51,24 @@ void fuzz_and_measure(const Trial& trial, const fs::path& folder,
       std::span(cores).first(std::min<std::size_t>(cores.size(), 1)));  // For the measure.
 
   const Budget budget = trial.experiment->budget;
-  const Venue venue{folder / "out", seeds_for(trial, folder / "seeds")};
-  Performance performance{
-      {}, folder, budget.is_time() ? std::optional(budget.amount) : std::nullopt};
+  const TrialFolders folders{folder / "out", seeds_for(trial, folder / "seeds")};
+  CommandSet commands{{}, folder, budget.is_time() ? std::optional(budget.amount) : std::nullopt};
   std::size_t next_core = 0;
   for (std::size_t member = 0; member < trial.variant->members.size(); ++member) {
-    Launch& launch = performance.launches.emplace_back(launch_of(trial, member, venue));
+    Launch& launch = commands.launches.emplace_back(launch_of(trial, member, folders));
     while (launch.cores.size() < std::min(trial.variant->members[member].cores(), cores.size())) {
       launch.cores.push_back(cores[next_core++ % cores.size()]);
     }
     result.commands.push_back(join_words(launch.words));
   }
-  fs::create_directory(venue.out);
+  fs::create_directory(folders.out);
 
   const fs::file_time_type start = fs::file_time_type::clock::now();
-  perform(performance, interrupt);
+  run_commands(commands, interrupt);
   result.seconds = std::chrono::duration<double>(fs::file_time_type::clock::now() - start).count();
   result.cpu_seconds = cpu_seconds_of_children();
-  read_statistics(venue.out, result);
-  measure(trial, venue.out, start, result);
+  read_statistics(folders.out, result);
+  measure(trial, folders.out, start, result);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// One trial from start to result. This is a keeper's job.
+// Runs one trial from start to result, as the job of a Reaper.
 #pragma once
 
 #include <filesystem>
@@ -10,8 +10,8 @@
 
 namespace braid::ablate {
 
-// A folder for temporary files, in the place where executors put theirs, that depends only on
-// `key`. Inputs get their paths from it, and a target can see those.
+// A folder for temporary files, beside the executors' own. Its name depends only on `key`, because
+// a target can see the paths of its inputs.
 [[nodiscard]] std::filesystem::path temporary_folder_for(std::string_view key);
 
 // Starts afresh, and saves a result unless it is interrupted.

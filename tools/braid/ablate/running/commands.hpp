@@ -1,4 +1,4 @@
-// Runs the commands of one trial, side by side, within a keeper.
+// Runs the commands of one trial, side by side, within a reaper.
 #pragma once
 
 #include <filesystem>
@@ -13,21 +13,22 @@
 
 namespace braid::ablate {
 
-struct Performance {
+struct CommandSet {
   std::vector<Launch> launches;
   std::filesystem::path logs;  // The folder for what each prints.
-  // Then they are stopped. Without it, they are stopped when the first in the list ends.
+  // The commands are stopped after this time. Without it, they are stopped when the first in the
+  // list ends.
   std::optional<std::uint64_t> seconds;
 };
 
 // Returns once no process is left. Throws std::runtime_error if one fails before it is told to
 // stop, and Stopped on an interrupt.
-void perform(const Performance& performance, const Interrupt& interrupt);
+void run_commands(const CommandSet& commands, const Interrupt& interrupt);
 
-// Gives this process the environment, and nothing else.
+// Replaces this process's whole environment.
 void adopt_environment(const Words& variables);
 
-// Does nothing if there are none.
+// Binds this process to the cores. Does nothing if the list is empty.
 void bind_to_cores(std::span<const std::size_t> cores);
 
 }  // namespace braid::ablate

@@ -1,4 +1,4 @@
-#include "ablate/running/keeper.hpp"
+#include "ablate/running/reaper.hpp"
 
 #include <fcntl.h>
 #include <sys/prctl.h>
@@ -13,7 +13,7 @@
 namespace braid::ablate {
 namespace {
 
-int keep(const std::function<void()>& job) {
+int run_job(const std::function<void()>& job) {
   setsid();
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   const int nothing = open("/dev/null", O_RDWR);
@@ -30,21 +30,21 @@ int keep(const std::function<void()>& job) {
   return status;
 }
 
-ChildProcess start_keeper(const std::function<void()>& job) {
+ChildProcess start_reaper(const std::function<void()>& job) {
   std::signal(SIGCHLD, SIG_DFL);  // If it were ignored, no child would leave a status.
-  return ChildProcess::run({"cannot start a trial", SIGTERM}, [&] { return keep(job); });
+  return ChildProcess::run({"cannot start a trial", SIGTERM}, [&] { return run_job(job); });
 }
 
 }  // namespace
 
-Keeper::Keeper(const std::function<void()>& job) : child_(start_keeper(job)) {}
+Reaper::Reaper(const std::function<void()>& job) : child_(start_reaper(job)) {}
 
-Keeper::~Keeper() {
+Reaper::~Reaper() {
   interrupt();
   child_.wait();
 }
 
-void Keeper::interrupt() const { child_.signal(SIGTERM); }
+void Reaper::interrupt() const { child_.signal(SIGTERM); }
 
 // This process adopts the children of each one that dies, so it goes on until none is left.
 void end_descendants() {

@@ -1,4 +1,4 @@
-// A keeper is a child process that does one job, and then kills every process that the job has
+// A reaper is a child process that does one job, and then kills every process that the job has
 // left.
 //
 // It has a session of its own and adopts orphans. If its parent dies, even by SIGKILL, the job is
@@ -15,12 +15,12 @@ namespace braid::ablate {
 // How long to sleep between looks at a process or a lock.
 inline constexpr std::chrono::milliseconds poll_period{10};
 
-class Keeper {
+class Reaper {
  public:
   // An Interrupt must exist, and the job must heed it. The job inherits no descriptor.
-  explicit Keeper(const std::function<void()>& job);
+  explicit Reaper(const std::function<void()>& job);
   // Interrupts the job, and waits for it.
-  ~Keeper();
+  ~Reaper();
 
   void interrupt() const;
   [[nodiscard]] bool ended() const { return child_.has_ended(); }
@@ -29,7 +29,7 @@ class Keeper {
   ChildProcess child_;
 };
 
-// Kills and reaps all descendants. Only a keeper's job may call this: any other process may have
+// Kills and reaps all descendants. Only a reaper's job may call this: any other process may have
 // children that it did not start.
 void end_descendants();
 

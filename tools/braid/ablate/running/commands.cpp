@@ -1,4 +1,4 @@
-#include "ablate/running/processes.hpp"
+#include "ablate/running/commands.hpp"
 
 #include <fcntl.h>
 #include <sched.h>
@@ -15,7 +15,7 @@
 #include <braid/base/process/isolation.hpp>
 #include <braid/base/text.hpp>
 
-#include "ablate/running/keeper.hpp"
+#include "ablate/running/reaper.hpp"
 
 namespace braid::ablate {
 namespace {
@@ -25,7 +25,7 @@ using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
 // A fuzzer's own clock starts a little after ours. What it finds too late is not counted anyway.
-constexpr auto head_start = 1s;
+constexpr auto clock_slack = 1s;
 // After SIGINT a fuzzer needs time to write its statistics and free its shared memory.
 constexpr auto time_to_finish = 5s;
 constexpr auto time_to_abandon = 1s;
@@ -128,7 +128,7 @@ std::string watch(std::vector<Process>& processes, std::optional<std::uint64_t> 
   for (; !interrupt.requested(); std::this_thread::sleep_for(poll_period)) {
     for (Process& process : processes) process.start_when_ready();
     const bool over = std::ranges::none_of(processes, &Process::running) ||
-                      (seconds ? Clock::now() - start > std::chrono::seconds(*seconds) + head_start
+                      (seconds ? Clock::now() - start > std::chrono::seconds(*seconds) + clock_slack
                                : processes.front().ended());
     for (Process& process : processes) {
       if (std::string failure = process.failure(); !failure.empty()) return failure;
@@ -143,8 +143,8 @@ std::string watch(std::vector<Process>& processes, std::optional<std::uint64_t> 
 
 }  // namespace
 
-void perform(const Performance& performance, const Interrupt& interrupt) {
-  const auto& [launches, logs, seconds] = performance;
+void run_commands(const CommandSet& commands, const Interrupt& interrupt) {
+  const auto& [launches, logs, seconds] = commands;
   std::vector<Process> processes;
   processes.reserve(launches.size());
   for (std::size_t index = 0; index < launches.size(); ++index) {

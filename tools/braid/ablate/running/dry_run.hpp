@@ -1,5 +1,5 @@
-// Starts one of Braid's fuzzers as a trial would, and has it stop at once. Only the fuzzer knows
-// which flags, parts and files it accepts.
+// A dry run starts one of Braid's fuzzers as a trial would, and has it stop at once. That is the
+// only way to check its flags, parts and files.
 #pragma once
 
 #include <string>
@@ -18,7 +18,7 @@ struct SampleSeed {
 };
 
 // The result has only `failure`, `versions` and `counters`. Throws Stopped.
-[[nodiscard]] Result rehearse(const Trial& trial, std::size_t member, const SampleSeed& seed,
-                              const Interrupt& interrupt);
+[[nodiscard]] Result dry_run(const Trial& trial, std::size_t member, const SampleSeed& seed,
+                             const Interrupt& interrupt);
 
 }  // namespace braid::ablate

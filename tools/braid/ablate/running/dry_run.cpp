@@ -1,4 +1,4 @@
-#include "ablate/running/rehearsal.hpp"
+#include "ablate/running/dry_run.hpp"
 
 #include <thread>
 
@@ -7,9 +7,9 @@
 #include <braid/base/error.hpp>
 #include <braid/base/text.hpp>
 
-#include "ablate/running/keeper.hpp"
+#include "ablate/running/commands.hpp"
 #include "ablate/running/measure.hpp"
-#include "ablate/running/processes.hpp"
+#include "ablate/running/reaper.hpp"
 #include "ablate/running/trial.hpp"
 
 namespace braid::ablate {
@@ -24,7 +24,7 @@ constexpr std::size_t largest_answer = 1 << 20;
 std::string version_of(Launch launch, const fs::path& folder, const Interrupt& interrupt) {
   launch.words = {launch.words.front(), "--version"};
   try {
-    perform({{launch}, folder, seconds_for_version}, interrupt);
+    run_commands({{launch}, folder, seconds_for_version}, interrupt);
     const Words lines = split(text_of(read_file(folder / "log", largest_answer)), "\n");
     if (!lines.empty() && lines.back().find("(Braid)") != std::string::npos) return lines.back();
   } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): the same is said below.
@@ -40,33 +40,33 @@ void start_and_stop(const Trial& trial, std::size_t member, const SampleSeed& se
   environment.insert(environment.begin(), "TMPDIR=" + folder.native());
   adopt_environment(environment);
 
-  const Venue venue{folder / "out", seed.name.empty() ? "" : folder / "seeds", true};
-  fs::create_directory(venue.out);
+  const TrialFolders folders{folder / "out", seed.name.empty() ? "" : folder / "seeds", true};
+  fs::create_directory(folders.out);
   if (!seed.name.empty()) {
-    fs::create_directory(venue.seeds);
-    write_file(fs::path(venue.seeds) / seed.name, seed.contents);
+    fs::create_directory(folders.seeds);
+    write_file(fs::path(folders.seeds) / seed.name, seed.contents);
   }
-  Launch launch = launch_of(trial, member, venue);
+  Launch launch = launch_of(trial, member, folders);
   launch.after.clear();
   // A flag may name the folder of a peer, which is not running now.
   for (const std::string& word : launch.words) {
-    if (trial.variant->members.size() > 1 && fs::path(word).parent_path() == venue.out) {
+    if (trial.variant->members.size() > 1 && fs::path(word).parent_path() == folders.out) {
       fs::create_directories(fs::path(word) / "queue");
     }
   }
   result.versions = {version_of(launch, folder, interrupt)};
-  perform({{launch}, folder, seconds_for_start}, interrupt);
-  read_statistics(venue.out, result);
+  run_commands({{launch}, folder, seconds_for_start}, interrupt);
+  read_statistics(folders.out, result);
 }
 
 }  // namespace
 
-Result rehearse(const Trial& trial, std::size_t member, const SampleSeed& seed,
-                const Interrupt& interrupt) {
+Result dry_run(const Trial& trial, std::size_t member, const SampleSeed& seed,
+               const Interrupt& interrupt) {
   const ClaimedFolder folder(temporary_folder_for(std::to_string(getpid())),
                              ClaimedFolder::Kind::temporary, interrupt);
   const fs::path answer = folder.path() / "result.json";
-  Keeper keeper([&] {
+  Reaper reaper([&] {
     Result result;
     try {
       start_and_stop(trial, member, seed, folder.path(), interrupt, result);
@@ -75,7 +75,7 @@ Result rehearse(const Trial& trial, std::size_t member, const SampleSeed& seed,
     }
     write_file(answer, view_of(result.encode()));
   });
-  while (!keeper.ended()) {
+  while (!reaper.ended()) {
     if (interrupt.requested()) throw Stopped{};
     std::this_thread::sleep_for(poll_period);
   }
