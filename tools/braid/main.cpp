@@ -11,14 +11,7 @@
 #include <braid/framework/command_line/shell.hpp>
 #include <braid/fuzzers/braid.hpp>
 
-#include "ablate/ablate.hpp"
-#include "minimise/cmin.hpp"
-#include "minimise/tmin.hpp"
-#include "report/cov.hpp"
-#include "report/report.hpp"
-#include "run.hpp"
-#include "trace.hpp"
-#include "triage/triage.hpp"
+#include "subcommands.hpp"
 
 namespace {
 

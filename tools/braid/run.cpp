@@ -1,5 +1,4 @@
-#include "run.hpp"
-
+// `braid run`: runs inputs through the executor that the fuzzers use, with coverage on.
 #include <chrono>
 
 #include <fmt/core.h>
@@ -11,6 +10,7 @@
 #include <braid/framework/command_line/command_line.hpp>
 
 #include "replay/replayer.hpp"
+#include "subcommands.hpp"
 #include "support/stored_campaign.hpp"
 #include "support/verdict.hpp"
 

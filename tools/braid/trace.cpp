@@ -1,5 +1,4 @@
-#include "trace.hpp"
-
+// `braid trace`: concolic runs of some inputs, to see their queries or to check the tracer.
 #include <fstream>
 
 #include <fmt/core.h>
@@ -10,6 +9,7 @@
 #include <braid/framework/command_line/command_line.hpp>
 #include <braid/framework/store/input_files.hpp>
 
+#include "subcommands.hpp"
 #include "trace_inspection.hpp"
 
 namespace braid {

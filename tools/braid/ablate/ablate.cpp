@@ -1,5 +1,4 @@
-#include "ablate/ablate.hpp"
-
+// `braid ablate`: runs the variants of an experiment file, and compares them.
 #include <algorithm>
 #include <span>
 
@@ -12,6 +11,7 @@
 
 #include "ablate/results/reports.hpp"
 #include "minimise/request.hpp"
+#include "subcommands.hpp"
 
 namespace braid::ablate {
 namespace {

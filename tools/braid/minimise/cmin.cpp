@@ -1,5 +1,4 @@
-#include "minimise/cmin.hpp"
-
+// `braid cmin`: copies the few inputs of a corpus that keep all its edges.
 #include <algorithm>
 #include <map>
 
@@ -15,6 +14,7 @@
 #include "minimise/selection.hpp"
 #include "replay/replayer.hpp"
 #include "replay/tool_session.hpp"
+#include "subcommands.hpp"
 #include "support/stored_campaign.hpp"
 
 namespace braid::minimise {

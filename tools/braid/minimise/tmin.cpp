@@ -1,5 +1,4 @@
-#include "minimise/tmin.hpp"
-
+// `braid tmin`: makes one input as small and plain as it can be.
 #include <unistd.h>
 
 #include <fmt/core.h>
@@ -14,6 +13,7 @@
 #include "minimise/goal.hpp"
 #include "minimise/request.hpp"
 #include "replay/tool_session.hpp"
+#include "subcommands.hpp"
 #include "support/stored_campaign.hpp"
 
 namespace braid::minimise {

@@ -1,11 +1,11 @@
-#include "report/cov.hpp"
-
+// `braid cov`: exports a campaign's coverage, as drcov or lcov.
 #include <fmt/core.h>
 
 #include <braid/base/text.hpp>
 
 #include "report/campaign_command.hpp"
 #include "report/coverage/exports.hpp"
+#include "subcommands.hpp"
 
 namespace braid {
 namespace {

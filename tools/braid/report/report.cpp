@@ -1,5 +1,4 @@
-#include "report/report.hpp"
-
+// `braid report`: writes one HTML page about a campaign.
 #include <fmt/core.h>
 
 #include <braid/base/error.hpp>
@@ -9,6 +8,7 @@
 #include "page/page.hpp"
 #include "report/campaign_command.hpp"
 #include "report/sections/sections.hpp"
+#include "subcommands.hpp"
 
 namespace braid::report {
 namespace {

@@ -1,5 +1,4 @@
-#include "triage/triage.hpp"
-
+// `braid triage`: runs a campaign's findings again, and groups them by their cause.
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
@@ -10,6 +9,7 @@
 #include <braid/framework/command_line/command_line.hpp>
 #include <braid/framework/command_line/shell.hpp>
 
+#include "subcommands.hpp"
 #include "support/verdict.hpp"
 #include "triage/listing.hpp"
 

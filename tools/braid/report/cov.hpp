@@ -1,7 +1,0 @@
-#pragma once
-
-namespace braid {
-
-int braid_cov(int argc, const char* const* argv);
-
-}  // namespace braid
