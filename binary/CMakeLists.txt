@@ -1,9 +1,8 @@
-# The part that the emulator links too.
-braid_library(raw_elf SOURCES functions/go_table.cpp elf/raw_elf.cpp PUBLIC braid::base)
+# The ELF reader is a library of its own, so that the emulator links neither libdw nor Capstone.
+braid_library(elf SOURCES elf/*.cpp PUBLIC braid::base PRIVATE PkgConfig::elf)
 
 braid_library(
   symbols
-  SOURCES *.cpp disassembly/*.cpp elf/*.cpp functions/*.cpp
-  EXCEPT functions/go_table.cpp elf/raw_elf.cpp
-  PUBLIC braid::raw_elf
+  SOURCES *.cpp disassembly/*.cpp flow/*.cpp functions/*.cpp matching/*.cpp unwinding/*.cpp
+  PUBLIC braid::elf
   PRIVATE fmt::fmt PkgConfig::capstone PkgConfig::dw)

@@ -1,16 +1,10 @@
 #include <braid/binary/module_file.hpp>
 
-#include <elf.h>
-
 #include <algorithm>
 
-#include <braid/binary/disassembly/arm_modes.hpp>
-#include <braid/binary/disassembly/decoder.hpp>
-#include <braid/binary/elf/imports.hpp>
 #include <braid/binary/functions/function_table.hpp>
-#include <braid/binary/functions/source_map.hpp>
 
-namespace braid::detail {
+namespace braid::binary {
 namespace {
 
 // Decoding that starts in mid-instruction falls into step well within this many bytes.
@@ -33,64 +27,26 @@ std::vector<Instruction> lead_up(const ModuleFile& file, std::uint32_t start,
 
 }  // namespace
 
-// Made from the image when it is first needed.
-template <class Table>
-class Lazy {
- public:
-  const Table& of(const ElfImage& image) { return table_ ? *table_ : table_.emplace(image); }
+const Imports& ModuleFile::imports() const { return imports_ ? *imports_ : imports_.emplace(elf_); }
 
- private:
-  std::optional<Table> table_;
-};
-
-struct ModuleFile::Contents {
-  explicit Contents(const std::string& path) : image(path), decoder(image) {}
-
-  ElfImage image;
-  Decoder decoder;
-  std::optional<std::vector<Function>> functions;
-  Lazy<SourceMap> source;
-  Lazy<ArmModes> arm_modes;
-  Lazy<Imports> imports;
-};
-
-ModuleFile::ModuleFile(const std::string& path) : contents_(std::make_unique<Contents>(path)) {}
-ModuleFile::~ModuleFile() = default;
-
-bool ModuleFile::readable() const { return contents_->image.segment(PT_LOAD) != nullptr; }
-
-std::optional<std::uint64_t> ModuleFile::address_of(std::uint32_t offset) const {
-  return contents_->image.address_of(offset);
+const SourceMap& ModuleFile::source_map() const {
+  return source_map_ ? *source_map_ : source_map_.emplace(elf_, debug_info_.dwarf());
 }
 
-std::optional<std::uint32_t> ModuleFile::offset_at(std::uint64_t address) const {
-  return contents_->image.offset_at(address);
-}
-
-ModuleFile::Extent ModuleFile::extent() const {
+AddressRange ModuleFile::extent() const {
   constexpr std::uint64_t page_size = 4096;
   if (!readable()) return {};
-  Extent extent{contents_->image.segment(PT_LOAD)->in_file.begin / page_size * page_size};
-  for (const ElfImage::Segment& segment : contents_->image.segments()) {
+  AddressRange extent{elf_.segment(PT_LOAD)->in_file.begin / page_size * page_size};
+  for (const Segment& segment : elf_.segments()) {
     if (segment.type != PT_LOAD) continue;
     extent.end = std::max(extent.end, segment.in_file.begin + segment.memory_size);
   }
   return extent;
 }
 
-std::vector<ModuleFile::Extent> ModuleFile::code() const {
-  std::vector<Extent> sections;
-  for (const auto& [name, range] : contents_->image.code()) {
-    if (const std::optional<std::uint32_t> begin = offset_at(range.begin)) {
-      sections.push_back({*begin, *begin + (range.end - range.begin)});
-    }
-  }
-  return sections;
-}
-
 std::span<const Function> ModuleFile::functions() const {
-  if (!contents_->functions) contents_->functions = find_functions(contents_->image);
-  return *contents_->functions;
+  if (!functions_) functions_ = find_functions(elf_, symbols());
+  return *functions_;
 }
 
 const Function* ModuleFile::function_at(std::uint32_t offset) const {
@@ -99,10 +55,16 @@ const Function* ModuleFile::function_at(std::uint32_t offset) const {
   return found != all.end() && found->begin <= offset ? &*found : nullptr;
 }
 
+const Function* ModuleFile::function_named(std::string_view symbol) const {
+  const std::span<const Function> all = functions();
+  const auto found = std::ranges::find(all, readable_name(symbol), &Function::name);
+  return found != all.end() ? &*found : nullptr;
+}
+
 std::vector<SourceFrame> ModuleFile::frames_at(std::uint32_t offset) const {
   const std::optional<std::uint64_t> address = address_of(offset);
   if (!address) return {};
-  std::vector<SourceFrame> frames = contents_->source.of(contents_->image).frames_at(*address);
+  std::vector<SourceFrame> frames = source_map().frames_at(*address);
   const Function* function = function_at(offset);
   if (function == nullptr) return frames;
   if (frames.empty()) frames.emplace_back();
@@ -113,7 +75,7 @@ std::vector<SourceFrame> ModuleFile::frames_at(std::uint32_t offset) const {
 }
 
 std::map<std::string, std::vector<Statement>> ModuleFile::statements() const {
-  return contents_->source.of(contents_->image).statements();
+  return source_map().statements();
 }
 
 std::optional<Instruction> ModuleFile::instruction_at(std::uint32_t offset,
@@ -121,10 +83,18 @@ std::optional<Instruction> ModuleFile::instruction_at(std::uint32_t offset,
   const std::optional<std::uint64_t> address = address_of(offset);
   if (!address) return std::nullopt;
   if (!set) {
-    set = contents_->image.instruction_set();
-    if (set == InstructionSet::arm) set = contents_->arm_modes.of(contents_->image).at(*address);
+    set = elf_.instruction_set();
+    if (set == InstructionSet::arm) {
+      if (!arm_modes_) arm_modes_.emplace(elf_, symbols());
+      set = arm_modes_->at(*address);
+    }
   }
-  return set ? contents_->decoder.decode(*address, *set) : std::nullopt;
+  return set ? decoder_.decode(*address, *set) : std::nullopt;
+}
+
+std::optional<Instruction> ModuleFile::decode(std::uint64_t address, bool thumb) const {
+  const std::optional<InstructionSet> set = elf_.instruction_set();
+  return set ? decoder_.decode(address, thumb ? InstructionSet::thumb : *set) : std::nullopt;
 }
 
 std::vector<Instruction> ModuleFile::listing(std::uint32_t offset, std::size_t before,
@@ -154,17 +124,16 @@ std::vector<Instruction> ModuleFile::listing(std::uint32_t offset, std::size_t b
 }
 
 std::string ModuleFile::callee_of(const Instruction& instruction) const {
-  const Imports& imports = contents_->imports.of(contents_->image);
-  if (instruction.slot) return readable_name(imports.in_slot(*instruction.slot));
+  const std::string_view imported = imports().called_by(instruction);
+  if (instruction.slot) return readable_name(imported);
   const std::optional<std::uint32_t> target =
       instruction.target ? offset_at(*instruction.target) : std::nullopt;
   if (!target) return {};
   const Function* function = function_at(*target);
   const bool at_entry = function != nullptr && function->begin == *target;
   if (at_entry && function->has_symbol) return function->name;
-  const std::string_view imported = imports.behind_stub(*instruction.target);
   if (!imported.empty()) return readable_name(imported) + "@plt";
   return at_entry ? function->name : "";
 }
 
-}  // namespace braid::detail
+}  // namespace braid::binary

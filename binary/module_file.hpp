@@ -1,49 +1,35 @@
 // What a module's file says about its code: addresses, functions, source lines and instructions.
 // Code is named by its offset in the file, as in a CodeLocation.
-//
-// Separate debug files are found on this machine, by build id or debug link; the network is never
-// used. A file that is missing, damaged or no ELF file gives no answers, and no error either.
+// A file that is missing, damaged or not ELF gives no answers, and no error either.
 #pragma once
 
-#include <cstdint>
-#include <map>
-#include <memory>
-#include <optional>
-#include <span>
-#include <string>
-#include <vector>
+#include <braid/binary/disassembly/arm_modes.hpp>
+#include <braid/binary/disassembly/decoder.hpp>
+#include <braid/binary/elf/imports.hpp>
+#include <braid/binary/functions/source_map.hpp>
 
-#include <braid/binary/disassembly/instruction.hpp>
-#include <braid/binary/functions/function.hpp>
-
-namespace braid::detail {
+namespace braid::binary {
 
 // It reads lazily, so one object serves one thread.
 class ModuleFile {
  public:
-  explicit ModuleFile(const std::string& path);
-  ~ModuleFile();
-  ModuleFile(const ModuleFile&) = delete;
-  ModuleFile& operator=(const ModuleFile&) = delete;
+  explicit ModuleFile(const std::string& path) : elf_(path), debug_info_(path, elf_) {}
 
-  [[nodiscard]] bool readable() const;
+  [[nodiscard]] const ElfFile& elf() const { return elf_; }
+  [[nodiscard]] bool readable() const { return elf_.segment(PT_LOAD) != nullptr; }
+  [[nodiscard]] std::vector<Symbol> symbols() const { return debug_info_.symbols(); }
+  [[nodiscard]] const Imports& imports() const;
 
   // Addresses are those that a disassembler shows.
-  [[nodiscard]] std::optional<std::uint64_t> address_of(std::uint32_t offset) const;
-  [[nodiscard]] std::optional<std::uint32_t> offset_at(std::uint64_t address) const;
-
-  struct Extent {
-    std::uint64_t begin = 0;
-    std::uint64_t end = 0;
-  };
+  [[nodiscard]] auto address_of(std::uint32_t offset) const { return elf_.address_of(offset); }
+  [[nodiscard]] auto offset_at(std::uint64_t address) const { return elf_.offset_at(address); }
   // The addresses that the loaded file spans.
-  [[nodiscard]] Extent extent() const;
-  // The offsets of each executable section.
-  [[nodiscard]] std::vector<Extent> code() const;
+  [[nodiscard]] AddressRange extent() const;
 
-  // From symbols, and otherwise from unwinding tables. In order, and none overlaps another.
+  // The functions are in order, and none overlaps another.
   [[nodiscard]] std::span<const Function> functions() const;
   [[nodiscard]] const Function* function_at(std::uint32_t offset) const;
+  [[nodiscard]] const Function* function_named(std::string_view symbol) const;
 
   // The innermost inlined function first. Without debug information it is the function alone, or
   // nothing. For a return address, ask about the byte before it.
@@ -52,11 +38,14 @@ class ModuleFile {
   // By source file. Empty without line information.
   [[nodiscard]] std::map<std::string, std::vector<Statement>> statements() const;
 
-  // Without `set`, ARM is told from Thumb by symbols, or else by the look of the code.
+  // Without `set`, ARM code is told from Thumb code as ArmModes does.
   [[nodiscard]] std::optional<Instruction> instruction_at(
       std::uint32_t offset, std::optional<InstructionSet> set = {}) const;
 
-  // That instruction, with up to so many before and after it in its function.
+  // The instruction at an address, for a caller that knows whether it is Thumb code.
+  [[nodiscard]] std::optional<Instruction> decode(std::uint64_t address, bool thumb) const;
+
+  // The instruction at the offset, with its neighbours in the same function.
   [[nodiscard]] std::vector<Instruction> listing(std::uint32_t offset, std::size_t before,
                                                  std::size_t after) const;
 
@@ -64,8 +53,15 @@ class ModuleFile {
   [[nodiscard]] std::string callee_of(const Instruction& instruction) const;
 
  private:
-  struct Contents;
-  std::unique_ptr<Contents> contents_;
+  [[nodiscard]] const SourceMap& source_map() const;
+
+  ElfFile elf_;
+  DebugInfo debug_info_;
+  mutable Decoder decoder_{elf_};
+  mutable std::optional<std::vector<Function>> functions_;
+  mutable std::optional<SourceMap> source_map_;
+  mutable std::optional<ArmModes> arm_modes_;
+  mutable std::optional<Imports> imports_;
 };
 
-}  // namespace braid::detail
+}  // namespace braid::binary

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-namespace braid::detail {
+namespace braid::binary {
 
 std::string Place::where() const { return fmt::format("{}+{:#x}", module, address); }
 
@@ -25,4 +25,4 @@ Place Symbols::place(const Module& module, std::uint32_t offset) {
   return {module.name, code.address_of(offset).value_or(offset), code.frames_at(offset)};
 }
 
-}  // namespace braid::detail
+}  // namespace braid::binary

@@ -12,7 +12,7 @@
 #include <braid/base/records/module.hpp>
 #include <braid/binary/module_file.hpp>
 
-namespace braid::detail {
+namespace braid::binary {
 
 struct Place {
   std::string module;
@@ -34,4 +34,4 @@ class Symbols {
   std::map<std::string, ModuleFile> files_;
 };
 
-}  // namespace braid::detail
+}  // namespace braid::binary

@@ -12,7 +12,7 @@ endif()
 function(emulator_objects name)
   braid_glob(sources ${ARGN})
   add_library(braid_qemu_${name} OBJECT ${sources})
-  target_link_libraries(braid_qemu_${name} PUBLIC braid::protocol braid::raw_elf)
+  target_link_libraries(braid_qemu_${name} PUBLIC braid::protocol)
   braid_warnings(braid_qemu_${name})
 endfunction()
 
@@ -34,6 +34,8 @@ function(emulator cpu family qemu_target)
     SOURCES $<TARGET_OBJECTS:braid_qemu_${cpu}_bridge>
     LIBRARIES braid_qemu_runtime braid_qemu_${family}_models qemu_${cpu})
   # Fewer mappings make every fork cheaper.
+  list(TRANSFORM elf_STATIC_LIBRARIES REPLACE ".+" "-l:lib\\0.a" OUTPUT_VARIABLE static_libelf)
+  target_link_libraries(braid-qemu-${cpu} PRIVATE braid::elf ${static_libelf})
   target_link_options(braid-qemu-${cpu} PRIVATE -static-libstdc++ -static-libgcc -pie
                       -Wl,--as-needed,-z,now)
   # Or else it would look for libraries in the cache, and in the target's working directory.

@@ -14,7 +14,7 @@ add_subdirectory(fork_server)
 add_subdirectory(in_process)
 
 braid_library(crashes SOURCES qemu/detail/crashes/*.cpp PUBLIC braid::executor_support
-              braid::symbols PRIVATE PkgConfig::dw)
+              braid::symbols)
 
 braid_library(
   executors

@@ -1,24 +1,25 @@
-// Tells ARM code from Thumb code in one file.
+// Tells ARM code from Thumb code in one file: by its symbols if it has any, and otherwise by
+// guessed function entries and the look of the bytes.
 #pragma once
 
 #include <map>
 
-#include <braid/binary/elf/elf_image.hpp>
+#include <braid/binary/elf/elf_file.hpp>
 
-namespace braid::detail {
+namespace braid::binary {
 
 class ArmModes {
  public:
-  explicit ArmModes(const ElfImage& image);
+  ArmModes(const ElfFile& elf, std::span<const Symbol> symbols);
 
   [[nodiscard]] InstructionSet at(std::uint64_t address) const;
 
  private:
   [[nodiscard]] int arm_like_words(std::uint64_t address) const;
 
-  const ElfImage& image_;
+  const ElfFile& elf_;
   std::map<std::uint64_t, bool> thumb_from_;
   bool exact_ = false;  // The file has its mapping symbols, $a and $t.
 };
 
-}  // namespace braid::detail
+}  // namespace braid::binary

@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-namespace braid::detail {
+namespace braid::binary {
 namespace {
 
 bool is_one_of(unsigned id, std::initializer_list<unsigned> ids) {
@@ -17,7 +17,7 @@ void classify_x86(const cs_insn& decoded, Instruction& instruction) {
   const ByteView groups(decoded.detail->groups, decoded.detail->groups_count);
   const auto in_group = [&](unsigned group) { return std::ranges::count(groups, group) > 0; };
   if (in_group(CS_GRP_RET)) {
-    instruction.flow = Flow::leave;
+    instruction.flow = Flow::ret;
   } else if (is_one_of(decoded.id, {X86_INS_UD2, X86_INS_HLT, X86_INS_INT3})) {
     instruction.flow = Flow::trap;
   } else if (in_group(CS_GRP_CALL)) {
@@ -46,19 +46,19 @@ Flow arm_flow(const cs_insn& decoded) {
   const unsigned id = decoded.id;
   if (is_one_of(id, {ARM_INS_BL, ARM_INS_BLX})) return Flow::call;
   if (is_one_of(id, {ARM_INS_UDF, ARM_INS_TRAP, ARM_INS_BKPT})) return Flow::trap;
-  if (id == ARM_INS_BX) return names(0, ARM_REG_LR) ? Flow::leave : Flow::jump;
+  if (id == ARM_INS_BX) return names(0, ARM_REG_LR) ? Flow::ret : Flow::jump;
   if (is_one_of(id, {ARM_INS_B, ARM_INS_CBZ, ARM_INS_CBNZ, ARM_INS_TBB, ARM_INS_TBH})) {
     return Flow::jump;
   }
   if (is_one_of(id, {ARM_INS_POP, ARM_INS_LDM, ARM_INS_LDMDA, ARM_INS_LDMDB, ARM_INS_LDMIB})) {
-    return names(operands.size() - 1, ARM_REG_PC) ? Flow::leave : Flow::next;
+    return names(operands.size() - 1, ARM_REG_PC) ? Flow::ret : Flow::next;
   }
   if (!names(0, ARM_REG_PC) ||
       !is_one_of(id, {ARM_INS_LDR, ARM_INS_MOV, ARM_INS_ADD, ARM_INS_SUB})) {
     return Flow::next;
   }
   const bool from_stack = operands[1].type == ARM_OP_MEM && operands[1].mem.base == ARM_REG_SP;
-  return from_stack || (id == ARM_INS_MOV && names(1, ARM_REG_LR)) ? Flow::leave : Flow::jump;
+  return from_stack || (id == ARM_INS_MOV && names(1, ARM_REG_LR)) ? Flow::ret : Flow::jump;
 }
 
 void classify_arm(const cs_insn& decoded, Instruction& instruction) {
@@ -92,7 +92,7 @@ void classify_aarch64(const cs_insn& decoded, Instruction& instruction) {
   const cs_arm64& arm = decoded.detail->arm64;
   const unsigned id = decoded.id;
   const bool tests = is_one_of(id, {ARM64_INS_CBZ, ARM64_INS_CBNZ, ARM64_INS_TBZ, ARM64_INS_TBNZ});
-  if (id == ARM64_INS_RET) instruction.flow = Flow::leave;
+  if (id == ARM64_INS_RET) instruction.flow = Flow::ret;
   if (is_one_of(id, {ARM64_INS_BRK, ARM64_INS_HLT})) instruction.flow = Flow::trap;
   if (is_one_of(id, {ARM64_INS_BL, ARM64_INS_BLR})) instruction.flow = Flow::call;
   if (tests || is_one_of(id, {ARM64_INS_B, ARM64_INS_BR})) instruction.flow = Flow::jump;
@@ -106,11 +106,11 @@ void classify_aarch64(const cs_insn& decoded, Instruction& instruction) {
 bool starts_wide_thumb(std::uint64_t halfword) { return halfword >= 0xe800; }
 
 // An IT instruction gives conditions to up to four that follow it, so decoding has to start there.
-std::uint64_t start_of_it_block(const ElfImage& image, std::uint64_t address) {
-  const auto halfword = [&](std::uint64_t at) { return number_in(image.bytes_at(at), 0, 2); };
+std::uint64_t start_of_it_block(const ElfFile& elf, std::uint64_t address) {
+  const auto halfword = [&](std::uint64_t at) { return number_in(elf.bytes_at(at), 0, 2); };
   for (std::uint64_t start = address - 2; address - start <= 14; start -= 2) {
     if (halfword(start) >> 8 != 0xbf || halfword(start) % 16 == 0) continue;
-    // After an odd number of these, it is only the second half of an instruction.
+    // After an odd number of such halfwords, this one is the second half of an instruction.
     std::uint64_t wide = 0;
     while (starts_wide_thumb(halfword(start - 2 - 2 * wide))) ++wide;
     if (wide % 2 == 0) return start;
@@ -151,13 +151,13 @@ std::size_t Decoder::engine_for(InstructionSet set) {
 }
 
 std::optional<Instruction> Decoder::decode(std::uint64_t address, InstructionSet set) {
-  const std::optional<std::uint32_t> offset = image_.offset_at(address);
+  const std::optional<std::uint32_t> offset = elf_.offset_at(address);
   if (!offset) return std::nullopt;
   Instruction instruction{.offset = *offset, .address = address, .set = set};
 
   const std::uint64_t start =
-      set == InstructionSet::thumb ? start_of_it_block(image_, address) : address;
-  const ByteView bytes = image_.bytes_at(start);
+      set == InstructionSet::thumb ? start_of_it_block(elf_, address) : address;
+  const ByteView bytes = elf_.bytes_at(start);
   cs_insn* first = nullptr;
   const std::size_t count = cs_disasm(engine_for(set), bytes.data(), bytes.size(), start,
                                       1 + (address - start) / 2, &first);
@@ -165,7 +165,7 @@ std::optional<Instruction> Decoder::decode(std::uint64_t address, InstructionSet
   const std::unique_ptr<cs_insn, decltype(release)> owner(count > 0 ? first : nullptr, release);
   const std::span all(first, count);
   const auto decoded = std::ranges::find(all, address, &cs_insn::address);
-  if (decoded == all.end()) return unknown(instruction, image_.bytes_at(address));
+  if (decoded == all.end()) return unknown(instruction, elf_.bytes_at(address));
 
   instruction.size = decoded->size;
   instruction.mnemonic = decoded->mnemonic;
@@ -181,4 +181,4 @@ std::optional<Instruction> Decoder::decode(std::uint64_t address, InstructionSet
   return instruction;
 }
 
-}  // namespace braid::detail
+}  // namespace braid::binary

@@ -5,25 +5,25 @@
 #include <memory>
 
 #include <braid/binary/disassembly/instruction.hpp>
-#include <braid/binary/elf/elf_image.hpp>
+#include <braid/binary/elf/elf_file.hpp>
 
-namespace braid::detail {
+namespace braid::binary {
 
 class Decoder {
  public:
-  explicit Decoder(const ElfImage& image) : image_(image) {}
+  explicit Decoder(const ElfFile& elf) : elf_(elf) {}
   ~Decoder();
   Decoder(const Decoder&) = delete;
   Decoder& operator=(const Decoder&) = delete;
 
-  // An unknown instruction is ".inst" on ARM, where its size is plain, and nothing on x86.
+  // An unknown instruction decodes as ".inst" on ARM, where its size is known, and not on x86.
   [[nodiscard]] std::optional<Instruction> decode(std::uint64_t address, InstructionSet set);
 
  private:
   [[nodiscard]] std::size_t engine_for(InstructionSet set);
 
-  const ElfImage& image_;
+  const ElfFile& elf_;
   std::map<InstructionSet, std::size_t> engines_;
 };
 
-}  // namespace braid::detail
+}  // namespace braid::binary

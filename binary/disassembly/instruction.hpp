@@ -5,17 +5,12 @@
 #include <optional>
 #include <string>
 
-namespace braid::detail {
+namespace braid::binary {
 
 enum class InstructionSet : std::uint8_t { x86_64, x86_32, arm, thumb, aarch64 };
 
-enum class Flow : std::uint8_t {
-  next,
-  jump,
-  call,
-  leave,  // A return.
-  trap,   // Such as `ud2`: nothing follows it.
-};
+// Where control goes after an instruction. Nothing runs after a trap, such as `ud2`.
+enum class Flow : std::uint8_t { next, jump, call, ret, trap };
 
 struct Instruction {
   std::uint32_t offset = 0;   // In the file.
@@ -27,15 +22,19 @@ struct Instruction {
   Flow flow = Flow::next;
   bool conditional = false;
   std::optional<std::uint64_t> target{};  // The address that a direct jump or call goes to.
-  std::optional<std::uint64_t> slot{};    // The fixed address of an indirect one's pointer.
+  std::optional<std::uint64_t> slot{};    // The fixed address of an indirect target.
   // The addresses of the constant that an ARM instruction loads from among the code, if any.
   std::uint64_t literal_begin = 0;
   std::uint64_t literal_end = 0;
 
   [[nodiscard]] std::uint32_t end() const { return offset + size; }
+  // Whether the next instruction may run after this one, if every call returns.
+  [[nodiscard]] bool falls_through() const {
+    return conditional || flow == Flow::next || flow == Flow::call;
+  }
   [[nodiscard]] std::string text() const {
     return operands.empty() ? mnemonic : mnemonic + ' ' + operands;
   }
 };
 
-}  // namespace braid::detail
+}  // namespace braid::binary

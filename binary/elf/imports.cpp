@@ -1,26 +1,9 @@
 #include <braid/binary/elf/imports.hpp>
 
-#include <elf.h>
-
 #include <bit>
 
-namespace braid::detail {
+namespace braid::binary {
 namespace {
-
-using Tags = std::map<std::uint64_t, std::uint64_t>;
-
-// From the dynamic segment, because a file need not have sections.
-Tags dynamic_tags(const ElfImage& image) {
-  Tags tags;
-  const ElfImage::Segment* dynamic = image.segment(PT_DYNAMIC);
-  if (dynamic == nullptr) return tags;
-  const ByteView bytes = image.bytes_at(dynamic->in_file.begin);
-  const std::size_t word = image.word_size();
-  for (std::size_t at = 0; number_in(bytes, at, word) != DT_NULL; at += 2 * word) {
-    tags[number_in(bytes, at, word)] = number_in(bytes, at + word, word);
-  }
-  return tags;
-}
 
 // [endbr] [bnd] jmp [slot], where the slot is relative to rip, to ebx (the GOT), or to nothing.
 std::uint64_t x86_slot(ByteView code, std::uint64_t address, bool wide, std::uint64_t got) {
@@ -58,43 +41,25 @@ std::uint64_t aarch64_slot(ByteView code, std::uint64_t address) {
 
 }  // namespace
 
-Imports::Imports(const ElfImage& image) : image_(image) {
-  Tags tags = dynamic_tags(image);
-  got_ = tags[DT_PLTGOT];
-  const std::size_t word = image.word_size();
-  const ByteView symbols = image.bytes_at(tags[DT_SYMTAB]);
-  const std::string_view names = text_of(image.bytes_at(tags[DT_STRTAB]));
-
-  const auto read = [&](std::uint64_t address, std::uint64_t size, bool with_addends) {
-    const ByteView table = image.bytes_at(address);
-    const std::size_t step = (with_addends ? 3 : 2) * word;
-    for (std::size_t at = 0; at < std::min(size, table.size()); at += step) {
-      const std::uint64_t symbol = number_in(table, at + word, word) >> (word == 8 ? 32 : 8);
-      const std::uint64_t name = number_in(symbols, symbol * (8 + 2 * word), 4);
-      if (name == 0 || name >= names.size()) continue;
-      slots_[number_in(table, at, word)] = names.substr(name, names.find('\0', name) - name);
-    }
-  };
-  read(tags[DT_JMPREL], tags[DT_PLTRELSZ], tags[DT_PLTREL] == DT_RELA);
-  read(tags[DT_RELA], tags[DT_RELASZ], true);
-  read(tags[DT_REL], tags[DT_RELSZ], false);
+Imports::Imports(const ElfFile& elf) : elf_(elf), got_(elf.dynamic_value(DT_PLTGOT)) {
+  for (const Relocation& each : elf.relocations()) {
+    if (!each.symbol.empty()) slots_[each.address] = each.symbol;
+  }
 }
 
-std::string_view Imports::in_slot(std::uint64_t address) const {
-  const auto found = slots_.find(address);
+std::string_view Imports::called_by(const Instruction& instruction) const {
+  const std::optional<std::uint64_t> slot =
+      instruction.target ? slot_of_stub(*instruction.target) : instruction.slot;
+  const auto found = slot ? slots_.find(*slot) : slots_.end();
   return found != slots_.end() ? found->second : std::string_view();
 }
 
-std::string_view Imports::behind_stub(std::uint64_t address) const {
-  return in_slot(slot_of_stub(address));
-}
-
 std::uint64_t Imports::slot_of_stub(std::uint64_t address) const {
-  const ByteView code = image_.bytes_at(address);
-  const std::optional<InstructionSet> set = image_.instruction_set();
+  const ByteView code = elf_.bytes_at(address);
+  const std::optional<InstructionSet> set = elf_.instruction_set();
   if (set == InstructionSet::arm) return arm_slot(code, address);
   if (set == InstructionSet::aarch64) return aarch64_slot(code, address);
   return x86_slot(code, address, set == InstructionSet::x86_64, got_);
 }
 
-}  // namespace braid::detail
+}  // namespace braid::binary

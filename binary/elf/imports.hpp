@@ -1,27 +1,27 @@
-// The functions that a file takes from others, and the stubs of the PLT that lead to them.
+// The functions that a file imports. A slot is the word that the loader sets to an import's
+// address, and a stub is the code in the PLT that jumps through a slot.
 #pragma once
 
 #include <map>
 #include <string_view>
 
-#include <braid/binary/elf/elf_image.hpp>
+#include <braid/binary/elf/elf_file.hpp>
 
-namespace braid::detail {
+namespace braid::binary {
 
 class Imports {
  public:
-  explicit Imports(const ElfImage& image);
+  explicit Imports(const ElfFile& elf);
 
-  // Both are empty if there is none.
-  [[nodiscard]] std::string_view in_slot(std::uint64_t address) const;
-  [[nodiscard]] std::string_view behind_stub(std::uint64_t address) const;
+  // The name of the imported function that a call or a jump leads to. Empty if there is none.
+  [[nodiscard]] std::string_view called_by(const Instruction& instruction) const;
 
  private:
   [[nodiscard]] std::uint64_t slot_of_stub(std::uint64_t address) const;
 
-  const ElfImage& image_;
+  const ElfFile& elf_;
   std::uint64_t got_ = 0;
   std::map<std::uint64_t, std::string_view> slots_;
 };
 
-}  // namespace braid::detail
+}  // namespace braid::binary

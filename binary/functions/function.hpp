@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string>
 
-namespace braid::detail {
+namespace braid::binary {
 
 struct Function {
   std::string name;         // Demangled. Without a symbol it is made from the address: "sub_1a40".
@@ -28,4 +28,4 @@ struct Statement {
   unsigned line = 0;
 };
 
-}  // namespace braid::detail
+}  // namespace braid::binary

@@ -8,18 +8,18 @@
 
 #include <fmt/core.h>
 
-#include <braid/binary/functions/go_table.hpp>
+#include <braid/binary/elf/go_table.hpp>
 #include <braid/binary/functions/guessed_entries.hpp>
 #include <braid/binary/functions/unwind_table.hpp>
 
-namespace braid::detail {
+namespace braid::binary {
 namespace {
 
 constexpr std::size_t longest_mangled_name = 1024;
 
 struct Start {
   std::string_view name{};
-  std::uint64_t size = 0;  // Without one, it runs up to the next.
+  std::uint64_t size = 0;  // 0 means that the function runs up to the next.
   bool has_symbol = false;
   bool is_local = false;
 
@@ -31,22 +31,22 @@ struct Start {
 
 using Starts = std::map<std::uint64_t, Start>;
 
-Starts starts_in(const ElfImage& image) {
-  const std::uint64_t mask = image.instruction_set() == InstructionSet::arm ? ~1ULL : ~0ULL;
+Starts starts_in(const ElfFile& elf, std::span<const Symbol> symbols) {
+  const std::uint64_t mask = elf.instruction_set() == InstructionSet::arm ? ~1ULL : ~0ULL;
   Starts starts;
-  for (const ElfImage::Symbol& symbol : image.symbols()) {
+  for (const Symbol& symbol : symbols) {
     if (!symbol.is_function) continue;
     const Start start{symbol.name, symbol.size, true, symbol.is_local};
-    Start& known = starts[symbol.value & mask];
+    Start& known = starts[symbol.address];
     if (start.obscurity() < known.obscurity()) known = start;
   }
-  const GoTable go(image.bytes());
+  const GoTable go(elf);
   for (const GoTable::Function& function : go.functions()) {
     starts.try_emplace(function.begin, Start{function.name, function.end - function.begin, true});
   }
 
   std::uint64_t unexplained = 0;
-  for (const auto& [name, range] : image.code()) {
+  for (const auto& [name, range] : elf.code()) {
     if (name == ".init" || name == ".fini") starts.try_emplace(range.begin, Start{name});
     if (name.find("plt") != std::string_view::npos) {
       starts[range.begin] = {name, range.end - range.begin};
@@ -55,33 +55,32 @@ Starts starts_in(const ElfImage& image) {
     }
   }
   const std::uint64_t tolerated = unexplained / 2;
-  for (const AddressRange range : unwound_ranges(image)) {
+  for (const AddressRange range : unwound_ranges(elf)) {
     Start& start = starts[range.begin];
     if (start.size == 0) start.size = range.end - range.begin;
   }
 
   for (const auto& [address, start] : starts) unexplained -= std::min(unexplained, start.size);
-  if (unexplained > tolerated || image.instruction_set() == InstructionSet::arm) {
-    for (const std::uint64_t entry : guessed_entries(image)) starts.try_emplace(entry & mask);
+  if (unexplained > tolerated || elf.instruction_set() == InstructionSet::arm) {
+    for (const std::uint64_t entry : guessed_entries(elf)) starts.try_emplace(entry & mask);
   }
   return starts;
 }
 
 }  // namespace
 
-std::vector<Function> find_functions(const ElfImage& image) {
+std::vector<Function> find_functions(const ElfFile& elf, std::span<const Symbol> symbols) {
   std::vector<Function> functions;
   std::uint64_t sized_until = 0;
-  for (const auto& [address, start] : starts_in(image)) {
-    const ElfImage::Section* section = image.code_at(address);
-    const std::optional<std::uint32_t> begin = image.offset_at(address);
+  for (const auto& [address, start] : starts_in(elf, symbols)) {
+    const Section* section = elf.code_at(address);
+    const std::optional<std::uint32_t> begin = elf.offset_at(address);
     if (section == nullptr || !begin || address < sized_until) continue;
     if (!functions.empty()) {
       if (*begin <= functions.back().begin) continue;
       functions.back().end = std::min(functions.back().end, *begin);
     }
-    const std::uint64_t room =
-        std::min(section->range.end - address, image.bytes_at(address).size());
+    const std::uint64_t room = std::min(section->range.end - address, elf.bytes_at(address).size());
     const std::uint64_t size = start.size != 0 ? std::min(start.size, room) : room;
     if (start.size != 0) sized_until = address + size;
     functions.push_back(
@@ -100,4 +99,4 @@ std::string readable_name(std::string_view symbol) {
   return demangled ? demangled.get() : name;
 }
 
-}  // namespace braid::detail
+}  // namespace braid::binary

@@ -1,14 +1,14 @@
-// Where functions start in code that has neither symbols nor unwinding tables, as C for 32-bit ARM
-// usually is: at the targets of calls, and of pointers in data.
+// Guesses where functions start, from the targets of calls and from pointers in data. This serves
+// code with neither symbols nor unwinding tables, such as stripped C for 32-bit ARM.
 #pragma once
 
 #include <vector>
 
-#include <braid/binary/elf/elf_image.hpp>
+#include <braid/binary/elf/elf_file.hpp>
 
-namespace braid::detail {
+namespace braid::binary {
 
 // Addresses, which are odd for Thumb code. They may repeat.
-[[nodiscard]] std::vector<std::uint64_t> guessed_entries(const ElfImage& image);
+[[nodiscard]] std::vector<std::uint64_t> guessed_entries(const ElfFile& elf);
 
-}  // namespace braid::detail
+}  // namespace braid::binary

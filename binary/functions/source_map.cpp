@@ -8,7 +8,7 @@
 
 #include <braid/binary/functions/function_table.hpp>
 
-namespace braid::detail {
+namespace braid::binary {
 namespace {
 
 constexpr int deepest_scope = 128;
@@ -56,7 +56,7 @@ bool find_scopes(Dwarf_Die scope, Dwarf_Addr address, int depth, std::vector<Dwa
 
 struct SourceMap::Unit {
   Dwarf_Die die;
-  Dwarf_Die scopes;  // Another, where the bulk is split off into a .dwo file.
+  Dwarf_Die scopes;  // Differs from `die` if the unit is split into a .dwo file.
 
   [[nodiscard]] std::string full_path(const char* file) const {
     if (file == nullptr) return {};
@@ -77,8 +77,7 @@ struct SourceMap::Unit {
   }
 };
 
-SourceMap::SourceMap(const ElfImage& image) : image_(image) {
-  Dwarf* dwarf = image.dwarf();
+SourceMap::SourceMap(const ElfFile& elf, Dwarf* dwarf) : elf_(elf) {
   Dwarf_CU* position = nullptr;
   std::uint8_t type = 0;
   for (Unit unit{}; dwarf != nullptr && dwarf_get_units(dwarf, position, &position, nullptr, &type,
@@ -141,9 +140,9 @@ std::map<std::string, std::vector<Statement>> SourceMap::statements() const {
       dwarf_lineno(row, &line);
       dwarf_linebeginstatement(row, &begins);
       dwarf_lineendsequence(row, &ends);
-      const std::optional<std::uint32_t> offset = image_.offset_at(address);
+      const std::optional<std::uint32_t> offset = elf_.offset_at(address);
       if (!begins || ends || line <= 0 || file == nullptr || !offset ||
-          image_.code_at(address) == nullptr) {
+          elf_.code_at(address) == nullptr) {
         continue;
       }
       std::vector<Statement>*& list = lists[file];
@@ -154,4 +153,4 @@ std::map<std::string, std::vector<Statement>> SourceMap::statements() const {
   return by_file;
 }
 
-}  // namespace braid::detail
+}  // namespace braid::binary

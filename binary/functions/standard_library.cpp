@@ -3,18 +3,10 @@
 #include <algorithm>
 #include <array>
 
-namespace braid::detail {
+#include <braid/binary/parsing.hpp>
+
+namespace braid::binary {
 namespace {
-
-using Names = std::initializer_list<std::string_view>;
-
-bool starts_with_any(std::string_view text, Names prefixes) {
-  return std::ranges::any_of(prefixes, [&](auto prefix) { return text.starts_with(prefix); });
-}
-
-bool contains_any(std::string_view text, Names parts) {
-  return std::ranges::any_of(parts, [&](auto part) { return text.find(part) != text.npos; });
-}
 
 // Empty if there is no such mark.
 std::string_view after(std::string_view text, std::string_view mark) {
@@ -57,12 +49,12 @@ bool is_standard_function(const Function& function) {
   return is_rust || name == "rust_begin_unwind" || is_standard_cpp(function);
 }
 
-// The name of a program's own module may lack a domain too, so that is no sign.
+// A program's own module may lack a domain too, so the standard packages have to be listed.
 bool is_standard_go_function(std::string_view name) {
   constexpr std::array<std::string_view, 43> roots = {
       "archive",  "bufio",  "bytes", "cmp",      "compress", "container", "context", "crypto",
       "database", "debug",  "embed", "encoding", "errors",   "expvar",    "flag",    "fmt",
-      "go",       "hash",   "html",  "image",    "index",    "io",        "iter",    "log",
+      "go",       "hash",   "html",  "elf",      "index",    "io",        "iter",    "log",
       "maps",     "math",   "mime",  "net",      "os",       "path",      "plugin",  "reflect",
       "regexp",   "slices", "sort",  "strconv",  "strings",  "syscall",   "text",    "time",
       "unicode",  "unique", "vendor"};
@@ -79,4 +71,4 @@ bool is_standard_source(std::string_view path) {
                              "/library/core/src/", "/library/alloc/src/", "/library/std/src/"});
 }
 
-}  // namespace braid::detail
+}  // namespace braid::binary

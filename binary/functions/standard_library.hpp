@@ -6,14 +6,14 @@
 
 #include <braid/binary/functions/function.hpp>
 
-namespace braid::detail {
+namespace braid::binary {
 
-// By its symbol, for C++ and Rust.
+// Decides by the function's symbol, for C++ and Rust.
 [[nodiscard]] bool is_standard_function(const Function& function);
 
 [[nodiscard]] bool is_standard_go_function(std::string_view name);
 
-// For a file that debug information names. The system's headers count too.
+// Decides by a path from debug information. The system's headers count too.
 [[nodiscard]] bool is_standard_source(std::string_view path);
 
-}  // namespace braid::detail
+}  // namespace braid::binary

@@ -3,10 +3,10 @@
 
 #include <vector>
 
-#include <braid/binary/elf/elf_image.hpp>
+#include <braid/binary/elf/elf_file.hpp>
 
-namespace braid::detail {
+namespace braid::binary {
 
-[[nodiscard]] std::vector<AddressRange> unwound_ranges(const ElfImage& image);
+[[nodiscard]] std::vector<AddressRange> unwound_ranges(const ElfFile& elf);
 
-}  // namespace braid::detail
+}  // namespace braid::binary

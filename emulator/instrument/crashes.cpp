@@ -11,7 +11,6 @@ namespace braid::runtime {
 namespace {
 
 using protocol::Crasher;
-using protocol::Machine;
 using protocol::Milestone;
 
 // How far past the end of its stack one frame can take a thread, and still be known for that.

@@ -1,13 +1,14 @@
 #include <braid/emulator/instrument/panics.hpp>
 
-#include <braid/binary/elf/raw_elf.hpp>
-#include <braid/binary/functions/go_table.hpp>
+#include <braid/binary/elf/eh_frame.hpp>
+#include <braid/binary/elf/go_table.hpp>
 #include <braid/emulator/bridge/probes.h>
 #include <braid/emulator/instrument/crashes.hpp>
-#include <braid/emulator/instrument/elf_file.hpp>
 
 namespace braid::runtime {
 namespace {
+
+using binary::contains_any;
 
 // Zeros unless all of it can be read.
 template <std::size_t Size>
@@ -37,8 +38,8 @@ std::uint64_t rust_location_at(Address address) {
   const std::size_t word = bridge_word_size;
   if (address % word != 0 || !is_constant(address)) return 0;
   const auto bytes = peek_bytes<2 * sizeof(Address) + position_size>(address);
-  const Address name = detail::number_in(bytes, 0, word);
-  const std::uint64_t length = detail::number_in(bytes, word, word);
+  const Address name = binary::number_in(bytes, 0, word);
+  const std::uint64_t length = binary::number_in(bytes, word, word);
   if (length > PATH_MAX || !is_constant(name) ||
       text_of(peek_bytes<3>(name + length - 3)) != ".rs") {
     return 0;
@@ -46,17 +47,12 @@ std::uint64_t rust_location_at(Address address) {
   return content_hash(ByteView(bytes).subspan(word, word + position_size)) | 1;
 }
 
-bool has_any(std::string_view text, std::initializer_list<std::string_view> parts) {
-  return std::ranges::any_of(parts,
-                             [&](auto part) { return text.find(part) != std::string_view::npos; });
-}
-
 // Whether the last panic's message is one that Rust's library gives for the death of a thread.
 bool tells_of_other_thread(std::string_view words) {
   const std::size_t last = words.rfind(" panicked at ");
   return last != std::string_view::npos &&
-         has_any(words.substr(last), {": Any", "scoped thread panicked", ": PoisonError",
-                                      ": RecvError", ": SendError"});
+         contains_any(words.substr(last), {": Any", "scoped thread panicked", ": PoisonError",
+                                           ": RecvError", ": SendError"});
 }
 
 }  // namespace
@@ -68,7 +64,7 @@ std::uint64_t rust_source_in(const protocol::WholeStack& stack) {
   const ByteView bytes(stack.bytes.data(), std::min<std::size_t>(stack.size, reach));
   std::vector<std::uint64_t> seen;
   for (std::size_t at = 0; at < bytes.size(); at += bridge_word_size) {
-    const std::uint64_t source = rust_location_at(detail::number_in(bytes, at, bridge_word_size));
+    const std::uint64_t source = rust_location_at(binary::number_in(bytes, at, bridge_word_size));
     if (source == 0) continue;
     if (std::ranges::find(seen, source) != seen.end()) return source;
     seen.push_back(source);
@@ -79,16 +75,16 @@ std::uint64_t rust_source_in(const protocol::WholeStack& stack) {
 void Panics::note_mapped(Pages pages, int fd, std::uint64_t offset) {
   if (fd < 0 || modules_.is_c_library(pages.start)) return;
   if (!scanned_.insert(modules_.location(pages.start)).second) return;
-  const tracer::ElfFile file("/proc/self/fd/" + std::to_string(fd));
-  const std::optional<Address> start = file.address_of(offset);
+  const binary::ElfFile file("/proc/self/fd/" + std::to_string(fd));
+  const std::optional<Address> start = file.address_of_code_mapping(offset);
   if (!start) return;
   const auto place = [&](Address in_file, Function function) {
     const Address pc = pages.start + (in_file - *start);
     if (pages.contains(pc)) sites_.push_back({modules_.location(pc), function});
   };
 
-  const detail::GoTable go(file.bytes());
-  for (const detail::GoTable::Function& function : go.functions()) {
+  const binary::GoTable go(file);
+  for (const binary::GoTable::Function& function : go.functions()) {
     if (function.name == "runtime.fatalpanic" || function.name == "runtime.fatalthrow") {
       place(function.begin, Function::go_fatal);
     } else if (function.name == "runtime.throw") {
@@ -101,14 +97,12 @@ void Panics::note_mapped(Pages pages, int fd, std::uint64_t offset) {
     }
   }
 
-  const auto section = [&](std::string_view name) {
-    return text_of(detail::raw_section(file.bytes(), name).bytes);
-  };
+  const auto section = [&](std::string_view name) { return text_of(file.contents_of(name)); };
   // Each runtime has a string of its own, which outlasts `strip`.
   const std::string_view constants =
       section(".rodata").empty() ? text_of(file.bytes()) : section(".rodata");
-  if (has_any(constants, {"SanitizerTool"})) has_sanitizer_ = true;
-  if (has_any(constants, {"RUST_BACKTRACE"})) has_rust_ = true;
+  if (contains_any(constants, {"SanitizerTool"})) has_sanitizer_ = true;
+  if (contains_any(constants, {"RUST_BACKTRACE"})) has_rust_ = true;
 
   // Few files have the unwinder: its own library, and those that handle exceptions without that.
   constexpr std::string_view raise = "_Unwind_RaiseException";
@@ -117,11 +111,13 @@ void Panics::note_mapped(Pages pages, int fd, std::uint64_t offset) {
       dynamic_names.find("_Unwind_") == std::string_view::npos &&
       !(section(".gcc_except_table").empty() && section(".ARM.extab").empty());
   if (!is_linked_in && dynamic_names.find(raise) == std::string_view::npos) return;
-  for (const tracer::ElfFile::Symbol& symbol : file.functions()) {
+  for (const binary::Symbol& symbol : file.function_symbols()) {
     if (symbol.name == raise) return place(symbol.address, Function::raise_exception);
   }
   if (!is_linked_in) return;
-  for (const Address routine : file.personalities()) place(routine, Function::personality);
+  for (const Address routine : binary::personality_routines(file)) {
+    place(routine, Function::personality);
+  }
 }
 
 const Panics::Site* Panics::find(Address pc) const {
@@ -135,8 +131,8 @@ const Panics::Site* Panics::find(Address pc) const {
 bool Panics::sees_headline() const {
   const std::string words = errors_.end();
   const std::string rule(65, '=');
-  return (has_sanitizer_ && has_any(words, {"Sanitizer: ", rule, ": runtime error: "})) ||
-         (has_rust_ && has_any(words, {" panicked at "}));
+  return (has_sanitizer_ && contains_any(words, {"Sanitizer: ", rule, ": runtime error: "})) ||
+         (has_rust_ && contains_any(words, {" panicked at "}));
 }
 
 bool Panics::is_growing_go_stack() const {

@@ -6,7 +6,6 @@ namespace braid::runtime {
 namespace {
 
 namespace fs = std::filesystem;
-using tracer::ElfFile;
 
 // As for --cover: a part of the file's name, a link beside it, or a path.
 bool is_in(const protocol::Probe& probe, const fs::path& module) {
@@ -29,11 +28,11 @@ void ProbeSites::note_mapped(Pages pages, int fd, std::uint64_t offset) {
   const bool may_hold_libc = is_program || modules_.is_c_library(pages.start) ||
                              abbreviates("libdl", path.filename().native());
   if (!may_hold_libc && probes_.empty()) return;
-  const ElfFile file(descriptor);
-  const std::optional<Address> start = file.address_of(offset);
+  const binary::ElfFile file(descriptor);
+  const std::optional<Address> start = file.address_of_code_mapping(offset);
   if (!start) return;
 
-  const std::vector<ElfFile::Symbol> functions = file.functions();
+  const std::vector<binary::Symbol> functions = file.function_symbols();
   if (may_hold_libc) place_own_sites(functions, pages, pages.start - *start);
   for (std::size_t index = 0; index < probes_.size(); ++index) {
     const protocol::Probe& probe = probes_[index];
@@ -50,15 +49,15 @@ void ProbeSites::note_mapped(Pages pages, int fd, std::uint64_t offset) {
       continue;
     }
     const std::string_view name = probe.name.get();
-    for (const ElfFile::Symbol& symbol : functions) {
-      if (symbol.name == name) place(symbol.address, symbol.indirect);
+    for (const binary::Symbol& symbol : functions) {
+      if (symbol.name == name) place(symbol.address, symbol.is_indirect);
     }
   }
 }
 
-void ProbeSites::place_own_sites(std::span<const ElfFile::Symbol> functions, Pages pages,
+void ProbeSites::place_own_sites(std::span<const binary::Symbol> functions, Pages pages,
                                  Address bias) {
-  for (const ElfFile::Symbol& symbol : functions) {
+  for (const binary::Symbol& symbol : functions) {
     const Address pc = symbol.address + bias;
     if (!pages.contains(pc)) continue;
     if (symbol.name == "getenv" || symbol.name == "secure_getenv") site_at(pc).is_getenv = true;

@@ -10,8 +10,8 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include <braid/binary/elf/elf_file.hpp>
 #include <braid/emulator/bridge/probes.h>
-#include <braid/emulator/instrument/elf_file.hpp>
 #include <braid/emulator/instrument/modules.hpp>
 
 namespace braid::runtime {
@@ -50,8 +50,7 @@ class ProbeSites {
   void start_run() const { resolving.erase(this); }
 
  private:
-  void place_own_sites(std::span<const tracer::ElfFile::Symbol> functions, Pages pages,
-                       Address bias);
+  void place_own_sites(std::span<const binary::Symbol> functions, Pages pages, Address bias);
   ProbeSite& site_at(Address pc);
 
   static thread_local std::unordered_map<const ProbeSites*, ProbeSet> resolving;

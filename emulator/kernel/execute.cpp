@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include <braid/base/files.hpp>
+#include <braid/binary/elf/elf_file.hpp>
 #include <braid/emulator/containment/file_journal.hpp>
 
 namespace braid::runtime {
@@ -22,16 +22,6 @@ std::optional<std::vector<std::string>> load_strings(Address array) {
     strings.emplace_back(string);
   }
   return strings;
-}
-
-// Empty unless the file may be executed.
-std::string start_of_program(const std::string& path) {
-  if (access(path.c_str(), X_OK) != 0) return {};
-  const UniqueFd file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-  std::string start(longest_interpreter_line, '\0');
-  start.resize(
-      static_cast<std::size_t>(std::max<ssize_t>(read(file.get(), start.data(), start.size()), 0)));
-  return start;
 }
 
 std::string_view trimmed(std::string_view text) {
@@ -80,9 +70,10 @@ std::variant<protocol::Launch, Answer> launch_for(const Syscall& call, const Tra
     launch.program = bridge_program_path();
   }
   for (int depth = 0; depth <= max_interpreters; ++depth) {
-    const std::string start = start_of_program(launch.program);
-    launch.cpu = protocol::cpu_of(view_of(start));
-    if (launch.cpu != nullptr && protocol::is_loadable(view_of(start)) &&
+    const binary::ElfFile file(access(launch.program.c_str(), X_OK) == 0 ? launch.program : "");
+    const std::string_view start = text_of(file.bytes()).substr(0, longest_interpreter_line);
+    launch.cpu = protocol::cpu_of(file);
+    if (launch.cpu != nullptr && file.is_loadable() &&
         access(emulator_for(*launch.cpu).c_str(), X_OK) == 0) {
       return launch;
     }

@@ -1,1 +1,1 @@
-braid_library(protocol SOURCES *.cpp PUBLIC braid::base)
+braid_library(protocol SOURCES *.cpp PUBLIC braid::elf)

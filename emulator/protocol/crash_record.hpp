@@ -7,23 +7,14 @@
 #include <cstdint>
 
 #include <braid/base/records/crash.hpp>
+#include <braid/base/records/process_state.hpp>
 #include <braid/emulator/protocol/error_output.hpp>
 
 namespace braid::protocol {
 
-enum class Machine : std::uint8_t { x86_64, x86_32, arm, aarch64 };
-
-// Those that it takes to find a caller. An address of Thumb code has its lowest bit set.
-struct Registers {
-  std::uint64_t pc;
-  std::uint64_t sp;
-  std::uint64_t fp;
-  std::uint64_t lr;
-};
-
 template <std::size_t Capacity>
 struct StackCopy {
-  Registers registers;
+  FrameRegisters registers;
   std::uint64_t start;  // Above `sp` if that has left the stack.
   std::uint64_t size;
   std::array<std::uint8_t, Capacity> bytes;
@@ -32,14 +23,6 @@ struct StackCopy {
 // The top of the stack as malloc or free returns. Its `pc` is 0 if there is none.
 using StackSample = StackCopy<464>;
 using WholeStack = StackCopy<256 << 10>;
-
-struct CodeMapping {
-  std::uint64_t start;
-  std::uint64_t end;
-  std::uint64_t file_start;  // Where offset 0 would be.
-  std::uint32_t module;
-  std::uint32_t is_runtime;
-};
 
 struct Fault {
   std::uint8_t signal;

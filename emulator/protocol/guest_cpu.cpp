@@ -1,9 +1,5 @@
 #include <braid/emulator/protocol/guest_cpu.hpp>
 
-#include <elf.h>
-
-#include <cstring>
-
 namespace braid::protocol {
 namespace {
 
@@ -19,31 +15,16 @@ constexpr GuestCpu cpus[] = {
     {"aarch64", EM_AARCH64, 8, "neoverse-n1"},
 };
 
-// These fields are alike in both classes.
-Elf32_Ehdr identity_of(ByteView start) {
-  Elf32_Ehdr header{};
-  if (start.size() >= elf_identity_size && text_of(start).starts_with(ELFMAG)) {
-    std::memcpy(&header, start.data(), elf_identity_size);
-  }
-  return header;
-}
-
 }  // namespace
 
-const GuestCpu* cpu_of(ByteView start) {
-  const Elf32_Ehdr header = identity_of(start);
+const GuestCpu* cpu_of(const binary::ElfFile& file) {
   for (const GuestCpu& cpu : cpus) {
-    if (header.e_machine == cpu.machine && header.e_ident[EI_DATA] == ELFDATA2LSB &&
-        header.e_ident[EI_CLASS] == (cpu.word_size == 8 ? ELFCLASS64 : ELFCLASS32)) {
+    if (file.header().e_machine == cpu.machine && file.word_size() == cpu.word_size &&
+        !file.is_big_endian()) {
       return &cpu;
     }
   }
   return nullptr;
-}
-
-bool is_loadable(ByteView start) {
-  const Elf32_Ehdr header = identity_of(start);
-  return header.e_type == ET_EXEC || header.e_type == ET_DYN;
 }
 
 }  // namespace braid::protocol

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include <braid/base/bytes.hpp>
+#include <braid/binary/elf/elf_file.hpp>
 
 namespace braid::protocol {
 
@@ -14,13 +14,7 @@ struct GuestCpu {
   std::string_view model;  // For QEMU's -cpu.
 };
 
-// How many bytes of a file `cpu_of` needs.
-inline constexpr std::size_t elf_identity_size = 20;
-
-// Of an ELF file that starts so. Null if it is none, or there is no emulator for it.
-[[nodiscard]] const GuestCpu* cpu_of(ByteView start);
-
-// Whether such a file can be executed, unlike an object file or a core dump.
-[[nodiscard]] bool is_loadable(ByteView start);
+// Null if the file is not ELF, or if there is no emulator for its CPU.
+[[nodiscard]] const GuestCpu* cpu_of(const binary::ElfFile& file);
 
 }  // namespace braid::protocol

@@ -4,17 +4,19 @@
 #include <ranges>
 #include <set>
 
-#include <braid/executors/fingerprints/hashing.hpp>
+#include <braid/binary/matching/hashing.hpp>
 
 namespace braid::detail {
 namespace {
 
+using namespace binary;
 using Spot = ProgramCode::Spot;
 
 constexpr std::size_t longest_chain = 8;
 constexpr unsigned most_callers = 3;
 
-// Where both builds have symbols, names decide. Code alone counts if either is stripped.
+// The scope within which a fingerprint's description is unique. If both builds have symbols, the
+// names of functions decide. Code alone counts only if either build is stripped.
 enum class Scope : std::uint8_t {
   build,
   assertion,
@@ -50,18 +52,19 @@ std::uint64_t name_of_owner(const Spot& spot) {
 }
 
 std::uint64_t hash_of_cause(const Crash& crash) {
-  // Without a place, the group's id stands for the signal and the kind, as groups take them.
+  // Without a location, the group's id is a hash of just the cause, the signal and the kind.
   Crash anywhere = crash;
   anywhere.location = anywhere.variant = 0;
   return anywhere.group();
 }
 
-// The blamed frame, or one of the last helpers that it called, which may fail in several ways.
+// The frame at which a description starts: the blamed one, or one of the outermost helpers that it
+// called, since a helper may fail in several ways.
 std::size_t first_telling_frame(const Crash& crash) {
   const Stack& stack = crash.stack;
   auto first = std::ranges::find(stack, crash.location, &Frame::location);
   if (first == stack.end()) first = std::ranges::find(stack, false, &Frame::in_runtime);
-  // Those of a panic are the language's.
+  // A panic's helpers belong to the language, and say nothing of the bug.
   unsigned helpers = crash.cause == FindingKind::panic ? 0 : most_callers - 1;
   for (; helpers > 0 && first != stack.begin() && !std::prev(first)->in_runtime; --helpers) --first;
   return static_cast<std::size_t>(first - stack.begin());
@@ -267,8 +270,8 @@ void Fingerprinter::add_chain(Chain chain, std::uint64_t callees, bool is_sought
 }
 
 // Without a symbol, a small function with several callers may be a library's, such as `vector::at`.
-// Its end is then known only together with the call. The next build may have more callers than this
-// one, so the calls of small functions are always listed.
+// An abort in it then identifies a bug only together with the call. The next build may have more
+// callers than this one, so the calls of small functions are always listed.
 void Fingerprinter::add_deliberate_end(Chain chain, std::uint64_t callees, Identity& identity) {
   constexpr std::size_t most_calls = 4;
   constexpr CodeGraph::Node most_steps_of_small_function = 150;
@@ -319,7 +322,7 @@ Identity Fingerprinter::identify(const Crash& crash, std::span<const std::vector
       identity.add(hash_of_numbers(Scope::function, name_of_owner(spot)));
     }
   }
-  // Merged statements have the line of one of them.
+  // Merged statements share one source line, which therefore does not identify the bug.
   const auto is_merged = [](const Link& link) {
     return !link.spot.region->descriptions.routes_to(link.spot.node).empty();
   };
@@ -333,7 +336,8 @@ Identity Fingerprinter::identify(const Crash& crash, std::span<const std::vector
   }
   seal(identity.listed, hash_of_cause(crash));
   seal(identity.sought, hash_of_cause(crash));
-  // Not listed, since in the next build another bug may lie at this offset.
+  // The group's id is sought but not listed, since the next build may have another bug at this
+  // offset.
   identity.sought.push_back(crash.group());
   return identity;
 }

@@ -19,10 +19,10 @@ class Fingerprinter {
   [[nodiscard]] const Identity& identity_of(const Crash& crash, Edges edges);
 
  private:
-  // A frame of the program's own.
+  // A frame of the program's own code. A chain is a run of these, the innermost first.
   struct Link {
     ProgramCode::Spot spot;
-    Site site;
+    binary::Site site;
     bool needs_caller = false;  // It fails for whoever calls it, so its own code says too little.
 
     [[nodiscard]] bool calls_directly(const Link& callee) const;

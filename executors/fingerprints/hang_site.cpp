@@ -9,7 +9,7 @@ namespace {
 // The program's own frames, the outermost first.
 using Path = std::vector<CodeLocation>;
 
-// How many frames all paths share, short of the last of any.
+// How many outer frames all paths share, not counting any path's innermost.
 std::size_t shared_depth(std::span<const Path> paths) {
   std::size_t depth = 0;
   while (std::ranges::all_of(paths, [&](const Path& path) {
@@ -40,7 +40,7 @@ std::optional<CodeLocation> recurring_function(std::span<const Path> paths, std:
 std::optional<CodeLocation> loop_at_depth(std::span<const Path> paths, std::size_t depth,
                                           ProgramCode& code) {
   const auto first = code.spot_at(paths.front()[depth]);
-  std::vector<CodeGraph::Node> nodes;
+  std::vector<binary::CodeGraph::Node> nodes;
   for (const Path& path : paths) {
     const auto spot = code.spot_at(path[depth]);
     if (!first || !spot || spot->region != first->region) return std::nullopt;

@@ -1,4 +1,4 @@
-// Where a run that does not end spends its time, from the stacks that it has at different moments.
+// Finds where a hanging run spends its time, from samples of its stack.
 #pragma once
 
 #include <braid/base/records/crash.hpp>
@@ -6,8 +6,9 @@
 
 namespace braid::detail {
 
-// The call that all are blocked in, the header of the innermost loop that holds them all, or the
-// start of the function that recurs. 0 if no stack has a frame of the program's own.
+// Returns the call that all samples are blocked in, the header of the innermost loop that holds
+// them all, or the start of the recursive function. 0 if no sample has a frame of the program's
+// own.
 [[nodiscard]] CodeLocation site_of_hang(std::span<const Stack> stacks, ProgramCode& code);
 
 }  // namespace braid::detail

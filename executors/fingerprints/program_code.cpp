@@ -7,7 +7,7 @@
 namespace braid::detail {
 
 ProgramCode::File::File(const Module& of)
-    : module(of), code(of.path), image(of.path), content_hash(hash_of_program(of.path)) {}
+    : module(of), code(of.path), content_hash(hash_of_program(of.path)) {}
 
 const ProgramCode::File* ProgramCode::file_at(CodeLocation location) {
   const auto module = std::ranges::find(modules_, module_of(location), &Module::id);
@@ -24,7 +24,7 @@ std::optional<ProgramCode::Spot> ProgramCode::spot_at(CodeLocation location) {
     return &each.file == file && each.graph.covers(offset);
   });
   Region& region = known != regions_.end() ? *known : regions_.emplace_back(*file, offset);
-  const std::optional<CodeGraph::Node> node = region.graph.node_at(offset);
+  const std::optional<binary::CodeGraph::Node> node = region.graph.node_at(offset);
   return node ? std::optional(Spot{&region, *node}) : std::nullopt;
 }
 

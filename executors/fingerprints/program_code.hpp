@@ -1,10 +1,11 @@
-// The code of the target's modules, each of which is read once, when it is first needed.
+// The code of the target's modules, each of which is read once, when it is first needed. A region
+// is the part of a file that one graph covers, and a spot is one instruction in a region.
 #pragma once
 
 #include <list>
 
 #include <braid/base/records/module.hpp>
-#include <braid/executors/fingerprints/descriptions.hpp>
+#include <braid/binary/matching/descriptions.hpp>
 
 namespace braid::detail {
 
@@ -14,27 +15,27 @@ class ProgramCode {
     explicit File(const Module& of);
 
     Module module;
-    ModuleFile code;
-    ElfImage image;
+    binary::ModuleFile code;
     std::uint64_t content_hash;
   };
 
   struct Region {
-    Region(const File& within, std::uint32_t offset)
-        : file(within), graph(within.code, within.image, offset) {}
+    Region(const File& within, std::uint32_t offset) : file(within), graph(within.code, offset) {}
 
     const File& file;
-    CodeGraph graph;
-    Descriptions descriptions{graph};
+    binary::CodeGraph graph;
+    binary::Descriptions descriptions{graph};
   };
 
   struct Spot {
     Region* region;
-    CodeGraph::Node node;
+    binary::CodeGraph::Node node;
 
-    [[nodiscard]] const Step& step() const { return region->graph[node]; }
-    [[nodiscard]] const CodeGraph::Routine& owner() const { return region->graph.owner_of(node); }
-    [[nodiscard]] CodeLocation location_of(CodeGraph::Node other) const {
+    [[nodiscard]] const binary::Step& step() const { return region->graph[node]; }
+    [[nodiscard]] const binary::CodeGraph::Routine& owner() const {
+      return region->graph.owner_of(node);
+    }
+    [[nodiscard]] CodeLocation location_of(binary::CodeGraph::Node other) const {
       return CodeLocation{region->file.module.id} << 32 | region->graph[other].offset;
     }
   };

@@ -5,9 +5,11 @@
 #include <braid/base/files.hpp>
 #include <braid/base/text.hpp>
 #include <braid/binary/functions/standard_library.hpp>
-#include <braid/executors/fingerprints/hashing.hpp>
+#include <braid/binary/matching/hashing.hpp>
 
 namespace braid::detail {
+
+using namespace binary;
 
 std::vector<SourceText::Line> SourceText::read_lines(const std::string& path,
                                                      const std::string& module_path) try {

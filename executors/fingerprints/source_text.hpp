@@ -1,5 +1,5 @@
-// Knows a crash by the text of the source lines on its stack. Unlike machine code, that is the same
-// whatever the compiler's flags.
+// Identifies a crash by the text of the source lines on its stack. Unlike machine code, that text
+// does not depend on the compiler's flags.
 #pragma once
 
 #include <braid/base/records/crash.hpp>
@@ -9,14 +9,14 @@ namespace braid::detail {
 
 class SourceText {
  public:
-  // Of the innermost `depth` frames of the program's own, inlined ones included. Nothing without
-  // debug information, if a source file is missing or newer than the build, or if a frame's lines
-  // occur twice in it.
+  // Hashes the innermost `depth` frames of the program's own, inlined ones included. Returns
+  // nothing without debug information, if a source file is missing or newer than the build, or if a
+  // frame's lines occur twice in the file.
   [[nodiscard]] std::optional<std::uint64_t> hash_of(const Stack& stack, std::size_t depth,
                                                      ProgramCode& code);
 
  private:
-  [[nodiscard]] std::optional<std::uint64_t> hash_of(const SourceFrame& frame,
+  [[nodiscard]] std::optional<std::uint64_t> hash_of(const binary::SourceFrame& frame,
                                                      const std::string& module_path);
 
   struct Line {

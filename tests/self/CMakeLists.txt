@@ -3,7 +3,9 @@
 set(parsers
     executors/fork_server/detail/handshake.cpp
     executors/qemu/detail/program.cpp
-    emulator/instrument/elf_file.cpp
+    binary/elf/eh_frame.cpp
+    binary/elf/elf_file.cpp
+    binary/elf/go_table.cpp
     base/archive.cpp
     cluster/address.cpp
     cluster/detail/charter.cpp

@@ -4,29 +4,29 @@
 
 #include <braid/base/error.hpp>
 #include <braid/base/files.hpp>
-#include <braid/emulator/instrument/elf_file.hpp>
+#include <braid/binary/elf/eh_frame.hpp>
+#include <braid/binary/elf/go_table.hpp>
 #include <braid/executors/detail/counters.hpp>
 #include <braid/executors/fork_server/detail/handshake.hpp>
 #include <braid/executors/qemu/detail/program.hpp>
 
 #include "parsers.hpp"
 
-// In the emulator this depends on the guest's CPU.
-std::uint64_t bridge_code_address(std::uint64_t pointer) { return pointer; }
-
 namespace braid::self {
 
-// Both the tracer's reader, and the check that comes before a program is started.
+// Both the ELF reader and the check that comes before a program is started.
 void elf(ByteView input) {
   const UniqueFd file(memfd_create("program", MFD_CLOEXEC));
   Target target;
   target.command = {"/proc/self/fd/" + std::to_string(file.get())};
   write_file(target.command.front(), input);
 
-  const runtime::tracer::ElfFile parsed(target.command.front());
-  for (const auto& function : parsed.functions()) insist(function.name.size() <= input.size());
-  for (const auto& slot : parsed.slots()) insist(slot.name.size() <= input.size());
-  std::ignore = parsed.address_of(input.size() / 2);
+  const binary::ElfFile parsed(target.command.front());
+  for (const auto& each : parsed.function_symbols()) insist(each.name.size() <= input.size());
+  for (const auto& each : parsed.relocations()) insist(each.symbol.size() <= input.size());
+  insist(binary::personality_routines(parsed).size() <= input.size());
+  insist(binary::GoTable(parsed).functions().size() <= input.size());
+  std::ignore = parsed.address_of_code_mapping(input.size() / 2);
   try {
     insist(detail::plan_launch(target, "input", "scratch").cpu != nullptr);
   } catch (const UsageError&) {

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include <braid/binary/elf/elf_file.hpp>
 #include <braid/emulator/instrument/modules.hpp>
 
 namespace braid::runtime::tracer {
@@ -65,14 +66,14 @@ void CodeMap::find_functions(Module& module) {
   module.quiet = is_named_quiet([&](std::string_view quiet) { return abbreviates(quiet, name); }) ||
                  (is_loader(name) && !name.starts_with("ld-musl"));
 
-  const ElfFile file(module.path);
-  const std::optional<Address> start = file.address_of(module.offset);
+  const binary::ElfFile file(module.path);
+  const std::optional<Address> start = file.address_of_code_mapping(module.offset);
   if (!start) return;
-  for (const ElfFile::Symbol& symbol : file.functions()) {
+  for (const binary::Symbol& symbol : file.function_symbols()) {
     const Address address = module.code.start + (symbol.address - *start);
     const Function* function = function_named(symbol.name);
     if (function == nullptr || !module.code.contains(address)) continue;
-    if (symbol.indirect) {
+    if (symbol.is_indirect) {
       indirect_.push_back({std::string(symbol.name), address, module.code, function});
     } else {
       by_address_[address] = function;
@@ -81,13 +82,16 @@ void CodeMap::find_functions(Module& module) {
 }
 
 void CodeMap::follow_slots(const Module& module) {
-  const ElfFile file(module.path);
-  const std::optional<Address> start = file.address_of(module.offset);
+  const binary::ElfFile file(module.path);
+  const std::optional<Address> start = file.address_of_code_mapping(module.offset);
   if (!start) return;
   const Address bias = module.code.start - *start;
-  for (const ElfFile::Slot& slot : file.slots()) {
+  // The types of relocation differ from CPU to CPU, and need not be known. A slot's symbol or
+  // resolver says whether it is of interest, and its value says whether it has been set.
+  for (const binary::Relocation& slot : file.relocations()) {
     for (const Indirect& each : indirect_) {
-      if (slot.name.empty() ? slot.resolver + bias != each.resolver : slot.name != each.name) {
+      if (slot.symbol.empty() ? bridge_code_address(slot.addend) + bias != each.resolver
+                              : slot.symbol != each.name || slot.addend != 0) {
         continue;
       }
       const Address target = bridge_code_address(load_word(slot.address + bias).value_or(0));

@@ -8,7 +8,7 @@
 #include <map>
 #include <string>
 
-#include <braid/emulator/instrument/elf_file.hpp>
+#include <braid/emulator/guest.hpp>
 #include <braid/emulator/tracer/modes/library.hpp>
 
 namespace braid::runtime::tracer {

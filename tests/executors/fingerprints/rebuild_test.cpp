@@ -83,8 +83,8 @@ std::string blamed_function(const std::string& build, std::string_view input) {
   const ToolSession tool(running);
   const Examination run = Examiner(tool.session()).examine(view_of(input));
   REQUIRE(run.crash);
-  const detail::ModuleFile file(running.command.front());
-  const detail::Function* function =
+  const binary::ModuleFile file(running.command.front());
+  const binary::Function* function =
       file.function_at(offset_of(run.crash.value_or(Crash{}).location));
   return function != nullptr ? function->name : "";
 }

@@ -4,7 +4,6 @@ target_link_libraries(braid_test_browser PUBLIC braid_test_support
 target_compile_options(braid_test_browser PRIVATE -O0)
 braid_warnings(braid_test_browser)
 
-braid_test(symbols SOURCES symbols_test.cpp LIBRARIES braid::symbols fmt::fmt NEEDS report_targets)
 braid_test(page SOURCES page_test.cpp LIBRARIES braid_test_browser braid_tool_page)
 braid_test(report SOURCES campaign.cpp cov_test.cpp report_test.cpp stuck_test.cpp
            LIBRARIES braid_test_browser braid_tool_report

@@ -31,8 +31,8 @@ struct TwoPaths : Campaign {
 };
 
 // Adds the instructions within `extent` that the real CPU executes, by single steps.
-void step_through(const std::string& program, const std::string& input,
-                  detail::ModuleFile::Extent extent, Addresses& executed) {
+void step_through(const std::string& program, const std::string& input, binary::AddressRange extent,
+                  Addresses& executed) {
   const pid_t child = fork();
   if (child == 0) {
     dup2(open(input.c_str(), O_RDONLY), STDIN_FILENO);
@@ -61,7 +61,7 @@ void step_through(const std::string& program, const std::string& input,
   REQUIRE(status == 0);
 }
 
-Addresses instructions_in(std::string_view table, const detail::ModuleFile& file) {
+Addresses instructions_in(std::string_view table, const binary::ModuleFile& file) {
   Addresses addresses;
   struct {
     std::uint32_t start;
@@ -87,7 +87,7 @@ TEST_CASE("drcov holds the instructions that the real CPU executes, and no other
   std::filesystem::copy_file(report_target("paths_fixed"), program);
   const TwoPaths campaign(program);
   const std::string drcov = campaign.coverage("drcov");
-  const detail::ModuleFile file(program);
+  const binary::ModuleFile file(program);
 
   const std::size_t table = drcov.find(" bbs\n") + 5;
   CHECK(drcov.substr(0, table) ==

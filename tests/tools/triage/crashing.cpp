@@ -37,7 +37,7 @@ std::string Crashing::function_at(CodeLocation location) const {
   const std::vector<Module> modules = runner_.modules();
   const auto module = std::ranges::find(modules, module_of(location), &Module::id);
   if (module == modules.end() || module->name != name_) return {};
-  const detail::Function* function = twin_.function_at(offset_of(location));
+  const binary::Function* function = twin_.function_at(offset_of(location));
   return function != nullptr ? function->name.substr(0, function->name.find('.')) : "?";
 }
 

@@ -31,7 +31,7 @@ class Crashing {
  private:
   std::string name_;
   Replayer runner_{Replayer::Emulate::always};
-  detail::ModuleFile twin_;
+  binary::ModuleFile twin_;
 };
 
 }  // namespace braid::test

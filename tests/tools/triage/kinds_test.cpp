@@ -164,7 +164,7 @@ TEST_CASE("a Rust panic is a crash if it ends the program") {
 TEST_CASE("a Go panic, fault or fatal error is a crash unless it is recovered") {
   for (const std::string cpu : {"x86_64", "i386", "arm", "aarch64"}) {
     Crashing program(triage_target(cpu, "go"));
-    detail::ModuleFile stripped(triage_target(cpu, "go"));
+    binary::ModuleFile stripped(triage_target(cpu, "go"));
     std::set<std::uint64_t> groups;
     for (const auto& [input, function] : {std::pair<std::string, std::string>{"iz", "indexes"},
                                           {"f", "faults"},
@@ -177,7 +177,7 @@ TEST_CASE("a Go panic, fault or fatal error is a crash unless it is recovered") 
       INFO(cpu, " ", input);
       const Crash crash = program.crash(input);
       CHECK(name_of(crash.cause) == "panic");
-      const detail::Function* named = stripped.function_at(offset_of(crash.location));
+      const binary::Function* named = stripped.function_at(offset_of(crash.location));
       REQUIRE(named != nullptr);
       CHECK(named->name == "main." + function);
       groups.insert(crash.group());

@@ -34,7 +34,7 @@ TEST_CASE("a scribbled record gives a crash that is within bounds") {
     const std::span words(reinterpret_cast<std::uint64_t*>(&record), sizeof record / 8 / 4);
     std::ranges::generate(words, number);
     record.fault.kind = static_cast<CrashKind>(random.below(16));
-    record.machine = static_cast<protocol::Machine>(random.below(5));
+    record.machine = static_cast<Machine>(random.below(5));
     record.mappings[0] = {0, small, 0, static_cast<std::uint32_t>(random.below(7)),
                           random.byte() & 1U};
     record.mapping_count = round % 10 == 0 ? ~0U : 1;

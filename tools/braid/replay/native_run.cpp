@@ -1,12 +1,11 @@
 #include "replay/native_run.hpp"
 
-#include <elf.h>
 #include <fcntl.h>
 #include <sys/wait.h>
 
 #include <braid/base/error.hpp>
 #include <braid/base/process/sanitizer_options.hpp>
-#include <braid/binary/elf/elf_image.hpp>
+#include <braid/binary/elf/elf_file.hpp>
 #include <braid/executors/containment/native_containment.hpp>
 #include <braid/executors/containment/sandbox.hpp>
 #include <braid/executors/target/native_setup.hpp>
@@ -14,7 +13,7 @@
 namespace braid {
 namespace {
 
-using namespace detail;
+using namespace executor_support;
 using namespace executor_support;
 
 // Unlike a run under the emulator, this one includes the program's start-up.
@@ -30,7 +29,7 @@ bool holds(const std::filesystem::path& file, ByteView contents) try {
 
 // Such a program looks for leaks and for exhausted memory itself. It takes libFuzzer's flags.
 bool is_harness(const std::string& program) {
-  return text_of(ElfImage(program).bytes()).find("-rss_limit_mb") != std::string_view::npos;
+  return text_of(binary::ElfFile(program).bytes()).find("-rss_limit_mb") != std::string_view::npos;
 }
 
 Execution await(const NativeProcess& process, const NativeSetup& setup, RunLimits limits,
@@ -56,13 +55,12 @@ Execution await(const NativeProcess& process, const NativeSetup& setup, RunLimit
 std::optional<std::string> obstacle_to_native_run(const Target& target) {
   if (!target.sysroot.empty()) return "it needs --sysroot";
   if (!target.fuzzed_arguments.empty()) return "fuzzed arguments need the emulator";
-  const ElfImage program(find_program(target));
-  if (program.instruction_set() > InstructionSet::x86_32) return "it is built for another CPU";
-  if (const ElfImage::Segment* interpreter = program.segment(PT_INTERP)) {
-    const std::string_view text = text_of(program.bytes_at(interpreter->in_file.begin));
-    const std::string loader(text.substr(0, text.find('\0')));
-    if (access(loader.c_str(), X_OK) != 0) return "this machine lacks its loader";
+  const binary::ElfFile program(find_program(target));
+  if (program.instruction_set() > binary::InstructionSet::x86_32) {
+    return "it is built for another CPU";
   }
+  const std::optional<std::string> loader = program.interpreter();
+  if (loader && access(loader->c_str(), X_OK) != 0) return "this machine lacks its loader";
   return target.no_containment ? std::nullopt : obstacle_to_containment();
 }
 

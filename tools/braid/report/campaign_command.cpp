@@ -27,14 +27,14 @@ struct Arguments {
   std::string format;
 };
 
-// Only options can come before the word that is being typed, or it is taken for a target's.
+// Passes on only the word being typed and its flag. Any other word would be taken for a target's.
 std::string completions(const CLI::App& app, std::span<const std::string> words) {
   const bool after_flag = words.size() > 1 && words[words.size() - 2].starts_with('-');
   if (words.empty() || (!after_flag && !words.back().starts_with('-'))) return "directories\n";
   return detail::complete(app, words.last(after_flag ? 2 : 1), {});
 }
 
-// Nothing if it printed the help, or the like.
+// Returns nothing if the command is already done, as after --help.
 std::optional<Arguments> read_arguments(std::vector<std::string> words,
                                         const CampaignCommand& command) {
   Arguments arguments;
@@ -73,7 +73,7 @@ std::optional<Arguments> read_arguments(std::vector<std::string> words,
   return arguments;
 }
 
-// A new file among the inputs would be taken for one.
+// Whether the file would be part of the campaign's folder, where it could be taken for an input.
 bool belongs_to(const StoredCampaign& campaign, const fs::path& file) {
   constexpr std::string_view own_files[] = {"fuzzer_stats", "journal",     "plot_data",   "state",
                                             "stats.json",   "target.json", "fuzzer_setup"};
@@ -90,7 +90,7 @@ bool is_stream(const fs::path& file) {
   return fs::is_other(fs::status(file, absent));
 }
 
-// Refuses now what would fail, or do harm, once the work is done.
+// Checks the output path now, so that writing it cannot fail or do harm after the work is done.
 fs::path destination(const std::string& output, const StoredCampaign& campaign) {
   const auto refuse = [&](std::string_view reason) {
     throw UsageError(fmt::format("cannot write {}: {}; give another -o", quoted(output), reason));

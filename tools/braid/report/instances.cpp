@@ -42,7 +42,7 @@ void read_fuzzer_stats(Instance& instance) {
 
 void read_stats_json(Instance& instance) {
   using Json = nlohmann::ordered_json;
-  // Nothing deeper is of use, and copying it could exhaust the stack.
+  // Deeper JSON is of no use, and copying it could exhaust the stack.
   const auto shallow = [](int depth, auto /*event*/, Json& /*value*/) { return depth <= 3; };
   Json json = Json::parse(instance.contents_of("stats.json"), shallow, false);
   if (!json.is_object() || !json["parts"].is_object()) return;

@@ -1,5 +1,5 @@
-// What each fuzzer of a campaign has recorded about itself. Its files are only read, and one that
-// is missing, damaged or being written gives as much as it can.
+// What each fuzzer of a campaign has recorded about itself. Its files are only read. A file that is
+// missing, damaged or being written yields as much as can be read.
 #pragma once
 
 #include <filesystem>

@@ -30,16 +30,16 @@ NamedFrame FrameNames::name(const Frame& frame) {
   NamedFrame& named = entry->second;
   if (const Module* module = is_new ? module_at(frame.location) : nullptr) {
     named.offset = offset_of(frame.location);
-    const detail::Place place = symbols_.place(*module, named.offset);
+    const binary::Place place = symbols_.place(*module, named.offset);
     named.module = place.module;
     named.address = place.address;
-    const detail::Function* function = symbols_.file(*module).function_at(named.offset);
+    const binary::Function* function = symbols_.file(*module).function_at(named.offset);
     if (!place.frames.empty()) {
       // The program's own line says more than that of a template which was inlined into it.
-      const auto own = std::ranges::find_if(place.frames, [](const detail::SourceFrame& each) {
-        return !each.file.empty() && !detail::is_standard_source(each.file);
+      const auto own = std::ranges::find_if(place.frames, [](const binary::SourceFrame& each) {
+        return !each.file.empty() && !binary::is_standard_source(each.file);
       });
-      const detail::SourceFrame& source = own != place.frames.end() ? *own : place.frames.front();
+      const binary::SourceFrame& source = own != place.frames.end() ? *own : place.frames.front();
       const bool made_up = function != nullptr && !function->has_symbol && source.file.empty();
       named.function = made_up ? "" : source.function;
       named.file = source.file;
@@ -77,12 +77,12 @@ std::optional<Package> FrameNames::package_at(CodeLocation location) {
 }
 
 std::string FrameNames::instruction(const Frame& frame) {
-  using detail::InstructionSet;
+  using binary::InstructionSet;
   const Module* module = module_at(frame.location);
   if (module == nullptr) return {};
-  const detail::ModuleFile& file = symbols_.file(*module);
+  const binary::ModuleFile& file = symbols_.file(*module);
   const std::uint32_t offset = offset_of(frame.location);
-  std::optional<detail::Instruction> found = file.instruction_at(offset);
+  std::optional<binary::Instruction> found = file.instruction_at(offset);
   if (found && (found->set == InstructionSet::arm || found->set == InstructionSet::thumb)) {
     found = file.instruction_at(offset, frame.thumb ? InstructionSet::thumb : InstructionSet::arm);
   }

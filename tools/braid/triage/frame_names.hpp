@@ -29,7 +29,7 @@ class FrameNames {
 
   std::vector<Module> modules_;
   std::string sysroot_;
-  detail::Symbols symbols_;
+  binary::Symbols symbols_;
   std::map<std::uint32_t, std::optional<Package>> packages_;
   std::map<CodeLocation, NamedFrame> known_;
 };

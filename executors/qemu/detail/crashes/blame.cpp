@@ -4,21 +4,14 @@
 #include <set>
 #include <utility>
 
-#include <braid/base/records/module.hpp>
-#include <braid/executors/qemu/detail/crashes/arm_frames.hpp>
-
 namespace braid::detail {
 namespace {
 
-using protocol::Machine;
-
-const Function* function_of(const UnwoundFrame& frame) {
-  return frame.place.file->function_at(offset_of(frame.place.location));
-}
+using namespace binary;
 
 CodeLocation start_of_function(const UnwoundFrame& frame) {
   const CodeLocation location = frame.place.location;
-  const Function* function = function_of(frame);
+  const Function* function = frame.place.function();
   return function != nullptr ? location - offset_of(location) + function->begin : location;
 }
 
@@ -40,22 +33,24 @@ bool is_nameless_helper(std::span<const UnwoundFrame> frames, std::size_t index,
   if (kind != CrashKind::abort) return false;
   // `abort` itself, or the end of a function of the C library that calls it.
   if (frame.site->maybe_in_runtime) return all_in_runtime(callees) || callers[0].site->in_runtime;
-  // Such code reaches the stack protector's report through a function of its own.
-  if (machine != Machine::x86_32 || !frame.place.file->is_position_independent()) return false;
-  const Function* called = function_of(callees.back());
+  // Position-independent i386 code calls __stack_chk_fail through a small local function.
+  if (machine != Machine::x86_32 || !frame.place.file->elf().is_position_independent())
+    return false;
+  const Function* called = callees.back().place.function();
   return called != nullptr && called->name == "__stack_chk_fail";
 }
 
-// Any function may be the one to reach the end of the stack, but the outer frames are all within
-// the recursion. Inputs can take different ways round it, as through a parser's lists and maps, and
-// the function that most places call is the likeliest to be on all of them.
+// Chooses the function that stands for a stack overflow. Any function may be the one to reach the
+// end of the stack, but the outer frames are all within the recursion. Inputs can take different
+// cycles, as through a parser's lists and maps, and the function that is called from the most
+// places is the likeliest to be on all of them.
 std::optional<CodeLocation> function_of_recursion(std::span<const UnwoundFrame> frames,
                                                   const Stack& stack) {
   std::set<CodeLocation> seen;
   std::set<std::pair<unsigned, CodeLocation>> recurring;
   for (std::size_t index = frames.size() / 2; index < frames.size(); ++index) {
     if (stack[index].in_runtime) continue;
-    const CodeLayout::Place& place = frames[index].place;
+    const CodePlace& place = frames[index].place;
     const CodeLocation function = start_of_function(frames[index]);
     if (seen.insert(function).second) continue;
     recurring.emplace(place.file->direct_calls_of(offset_of(function), place.thumb), function);
@@ -72,13 +67,13 @@ std::size_t first_go_panic(std::span<const UnwoundFrame> frames) {
   return first;
 }
 
-// For a fatal error on a stack of the runtime's own, such as a deadlock.
+// The frame to blame for a fatal error on a stack of Go's runtime, such as a deadlock.
 std::size_t caller_of_go_throw(std::span<const UnwoundFrame> frames) {
   return std::min<std::size_t>(2, frames.size() - 1);
 }
 
 // Whether the program chose to end, and so may have done it through a helper.
-bool is_deliberate(const Crash& crash, const UnwoundFrame& innermost, Helpers& helpers) {
+bool is_deliberate(const Crash& crash, const UnwoundFrame& innermost, FatalHelpers& helpers) {
   if (crash.cause != FindingKind::signal) return crash.cause != FindingKind::sanitizer;
   if (crash.signal == SIGILL || crash.signal == SIGTRAP) {
     if (helpers.is_trap(innermost)) return true;
@@ -93,8 +88,7 @@ bool is_deliberate(const Crash& crash, const UnwoundFrame& innermost, Helpers& h
 void leave_standard_library(Crash& crash, std::span<const UnwoundFrame> frames,
                             std::size_t blamed) {
   const auto is_standard = [&](std::size_t index) {
-    const CodeLayout::Place& place = frames[index].place;
-    return place.file->in_standard_library(offset_of(place.location));
+    return frames[index].place.file->in_standard_library(frames[index].place.offset());
   };
   if (!is_standard(blamed)) return;
   std::size_t own = blamed + 1;
@@ -124,7 +118,7 @@ Stack stack_of(std::span<const UnwoundFrame> frames, CrashKind kind, Machine mac
 }
 
 void blame(Crash& crash, std::span<const UnwoundFrame> frames, std::size_t reporting,
-           Machine machine, Helpers& helpers) {
+           Machine machine, FatalHelpers& helpers) {
   crash.stack = stack_of(frames, crash.kind, machine);
   if (frames.empty()) return;
   const bool is_go = !frames[0].site->go_function.empty();
@@ -143,7 +137,7 @@ void blame(Crash& crash, std::span<const UnwoundFrame> frames, std::size_t repor
   if (crash.kind == CrashKind::stack_overflow) {
     crash.location = function_of_recursion(frames, crash.stack).value_or(start_of_function(frame));
   } else if (has_own && is_deliberate(crash, frames[0], helpers)) {
-    const Helpers::Chain chain = helpers.chain(frames.subspan(index), is_rust_panic);
+    const FatalHelpers::Chain chain = helpers.chain(frames.subspan(index), is_rust_panic);
     for (Frame& helper : std::span(crash.stack).subspan(index, chain.length))
       helper.is_helper = true;
     crash.location = chain.location;

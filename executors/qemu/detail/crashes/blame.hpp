@@ -1,19 +1,20 @@
-// Which frame of a stack a crash is put down to.
+// Chooses the frame that a crash is blamed on: the innermost that belongs neither to the runtime
+// (binary/unwinding/code_file.hpp) nor to a fatal helper (fatal_helpers.hpp).
 #pragma once
 
-#include <braid/executors/qemu/detail/crashes/helpers.hpp>
-#include <braid/executors/qemu/detail/crashes/unwinder.hpp>
+#include <braid/binary/unwinding/unwinder.hpp>
+#include <braid/executors/qemu/detail/crashes/fatal_helpers.hpp>
 
 namespace braid::detail {
 
-// Marks the frames that are the runtime's: by their code, or by their place in a stack that
-// ended so.
-[[nodiscard]] Stack stack_of(std::span<const UnwoundFrame> frames, CrashKind kind,
-                             protocol::Machine machine);
+// Marks the runtime's frames. Some are known by their code, and others by their position in the
+// stack of this kind of crash.
+[[nodiscard]] Stack stack_of(std::span<const binary::UnwoundFrame> frames, CrashKind kind,
+                             Machine machine);
 
-// Sets the crash's stack, location and variant from its frames, the first `reporting` of which are
-// a sanitizer's. It has its cause and its kind.
-void blame(Crash& crash, std::span<const UnwoundFrame> frames, std::size_t reporting,
-           protocol::Machine machine, Helpers& helpers);
+// Sets the stack, location and variant of a crash that already has its cause and kind. The first
+// `reporting` frames are those of a sanitizer's report.
+void blame(Crash& crash, std::span<const binary::UnwoundFrame> frames, std::size_t reporting,
+           Machine machine, FatalHelpers& helpers);
 
 }  // namespace braid::detail

@@ -7,12 +7,13 @@
 namespace braid::detail {
 namespace {
 
+using binary::UnwoundFrame;
 using protocol::Crasher;
 
 constexpr std::size_t most_frames = 64;
 constexpr std::size_t most_frames_of_recursion = 512;
 
-// A parent that ends of its own accord after its child has crashed is passing that on.
+// A parent that aborts or raises a signal after its child has crashed is only passing the crash on.
 bool may_pass_on(const Crash& parent) {
   return parent.cause != FindingKind::sanitizer &&
          (parent.kind == CrashKind::abort || parent.kind == CrashKind::signal);
@@ -24,7 +25,23 @@ bool was_provoked(const SharedChannel& channel, const protocol::Job& job, Crashe
                             checked(channel->crash_record(job, who).fault.over_quota));
 }
 
+template <std::size_t Capacity>
+binary::Unwinder unwinder_for(binary::AddressSpace& space,
+                              const protocol::StackCopy<Capacity>& copy) {
+  const std::size_t size = copy.size;
+  return {space, copy.registers, copy.start, {copy.bytes.data(), std::min(size, Capacity)}};
+}
+
 }  // namespace
+
+void CrashReader::read_mappings(const SharedChannel& channel, const protocol::CrashRecord& record) {
+  const auto path_of = [modules = channel->modules.filled()](std::uint32_t id) {
+    const auto module = std::ranges::find(modules, id, &protocol::Module::id);
+    return module != modules.end() ? module->path.get() : std::string_view();
+  };
+  const auto count = std::min<std::size_t>(record.mapping_count, record.mappings.size());
+  space_.assign(record.machine, {record.mappings.data(), count}, record.anonymous_module, path_of);
+}
 
 const Crash* CrashReader::judge(const SharedChannel& channel, const protocol::Job& job,
                                 Execution& execution) {
@@ -61,9 +78,9 @@ const Crash* CrashReader::judge(const SharedChannel& channel, const protocol::Jo
 const Stack* CrashReader::read_hang(const SharedChannel& channel, const protocol::Job& job) {
   if (!job.crash_claims.finished(Crasher::hang)) return nullptr;
   const protocol::CrashRecord& record = channel->crash_record(job, Crasher::hang);
-  layout_.read(record, channel->modules.filled());
-  hang_ = stack_of(Unwinder(layout_, record.stack).from_instruction(most_frames), CrashKind::signal,
-                   layout_.machine());
+  read_mappings(channel, record);
+  hang_ = stack_of(unwinder_for(space_, record.stack).from_instruction(most_frames),
+                   CrashKind::signal, space_.machine());
   return &hang_;
 }
 
@@ -72,7 +89,7 @@ std::optional<Crash> CrashReader::read(const SharedChannel& channel, const proto
   if (!job.crash_claims.finished(who)) return std::nullopt;
   const protocol::CrashRecord& record = channel->crash_record(job, who);
   const protocol::Fault fault = record.fault;
-  layout_.read(record, channel->modules.filled());
+  read_mappings(channel, record);
   if (fault.cause == FindingKind::panic && exited_by_call(record.at_exit)) return std::nullopt;
 
   Crash crash;
@@ -86,16 +103,16 @@ std::optional<Crash> CrashReader::read(const SharedChannel& channel, const proto
 
   const std::size_t limit =
       crash.kind == CrashKind::stack_overflow ? most_frames_of_recursion : most_frames;
-  Unwinder unwinder(layout_, record.stack);
+  binary::Unwinder unwinder = unwinder_for(space_, record.stack);
   const std::vector<UnwoundFrame> frames = crash.kind == CrashKind::execute
                                                ? unwinder.from_wild_jump(fault.jump, limit)
                                                : unwinder.from_instruction(limit);
   const bool aborted = crash.cause == FindingKind::signal && crash.kind == CrashKind::abort;
   const std::string words =
       aborted && checked(record.has_sanitizer) ? record.error_output.end() : "";
-  const std::size_t reporting = aborted ? frames_of_report(frames, words, layout_) : 0;
+  const std::size_t reporting = aborted ? frames_of_report(frames, words, space_) : 0;
   if (reporting > 0) crash.cause = FindingKind::sanitizer;
-  blame(crash, frames, reporting, layout_.machine(), helpers_);
+  blame(crash, frames, reporting, space_.machine(), helpers_);
   crash.stack.resize(std::min(crash.stack.size(), most_frames));
 
   if (fault.has_block != 0) {
@@ -106,19 +123,20 @@ std::optional<Crash> CrashReader::read(const SharedChannel& channel, const proto
   return crash;
 }
 
-// Rust's runtime ends a panic by returning from `main`. So a program that calls `exit` itself has
-// caught its panic. That can be told only where the C library's frames are known for such.
+// Rust's runtime ends a panic by returning from `main`, so a program that calls `exit` itself has
+// caught its panic. This can be told only if the C library's frames are recognised.
 bool CrashReader::exited_by_call(const protocol::StackSample& at_exit) {
   if (at_exit.registers.pc == 0) return false;
-  const std::vector<UnwoundFrame> frames = Unwinder(layout_, at_exit).from_instruction(most_frames);
+  const std::vector<UnwoundFrame> frames =
+      unwinder_for(space_, at_exit).from_instruction(most_frames);
   const auto is_own = [](const UnwoundFrame& frame) { return !frame.site->in_runtime; };
   const auto certain_end = std::ranges::find(frames, true, &UnwoundFrame::guessed);
   return !is_own(frames.front()) && std::any_of(frames.begin(), certain_end, is_own);
 }
 
 Stack CrashReader::read_sample(const protocol::StackSample& sample) {
-  return stack_of(Unwinder(layout_, sample).from_return(most_frames), CrashKind::signal,
-                  layout_.machine());
+  return stack_of(unwinder_for(space_, sample).from_return(most_frames), CrashKind::signal,
+                  space_.machine());
 }
 
 }  // namespace braid::detail

@@ -9,20 +9,20 @@
 namespace braid::report {
 namespace {
 
-using detail::Flow;
+using binary::Flow;
 
-FlowGraph::Sightings sightings_in(const Module& module, const Replay& replay) {
-  FlowGraph::Sightings sightings;
+FlowGraph::KnownInstructions instructions_seen_in(const Module& module, const Replay& replay) {
+  FlowGraph::KnownInstructions known;
   const auto add = [&](const Edge& edge) {
-    if (module_of(edge.from) == module.id) sightings.jumps.insert(offset_of(edge.from));
+    if (module_of(edge.from) == module.id) known.jumps.insert(offset_of(edge.from));
     // On ARM, a conditional instruction that is no jump has an edge to itself.
     if (module_of(edge.to) == module.id && edge.to != edge.from) {
-      sightings.landings.insert(offset_of(edge.to));
+      known.jump_targets.insert(offset_of(edge.to));
     }
   };
   std::ranges::for_each(replay.start_up, add);
   std::ranges::for_each(std::views::keys(replay.taken), add);
-  return sightings;
+  return known;
 }
 
 // The block in which the straight run of instructions from there ends.
@@ -32,35 +32,29 @@ const Block* end_of_run(FlowGraph& graph, std::uint32_t offset) {
   return block;
 }
 
-// Had it been entered there, the jump or call that ends the run would have an edge.
+// Whether the code may have run without leaving an edge. If it ran, the jump or call that ends its
+// straight line of instructions has run too.
 bool may_have_entered(ModuleCode& code, std::uint32_t offset) {
   const Block* last = end_of_run(code.graph, offset);
-  return last == nullptr || last->executed || (last->flow >= Flow::leave && !last->conditional);
+  return last == nullptr || last->executed || (last->flow >= Flow::ret && !last->conditional);
 }
 
-// The same for a function that has not been cut, which it would be a waste to cut for this.
-bool returns_at_once(const detail::ModuleFile& file, const detail::Function& function) {
-  std::optional<detail::Instruction> each = file.instruction_at(function.begin);
+// The same test for a function that has not been decoded into blocks, which would be wasteful.
+bool returns_at_once(const binary::ModuleFile& file, const binary::Function& function) {
+  std::optional<binary::Instruction> each = file.instruction_at(function.begin);
   while (each && each->flow == Flow::next && each->end() < function.end) {
     each = file.instruction_at(each->end(), each->set);
   }
-  return each && each->flow >= Flow::leave && !each->conditional;
+  return each && each->flow >= Flow::ret && !each->conditional;
 }
 
 }  // namespace
 
-bool ModuleCode::executed(std::uint32_t offset) const {
-  const auto after = graph.blocks().upper_bound(offset);
-  if (after == graph.blocks().begin()) return false;
-  const Block& block = std::prev(after)->second;
-  return block.executed && offset < block.end;
-}
-
 ExecutedCode::ExecutedCode(const Replay& replay, const ToolSession& tool) {
   for (const Module& module : replay.modules) {
     if (!module.covered || !symbols_.file(module).readable()) continue;
-    const detail::ModuleFile& file = symbols_.file(module);
-    modules_.push_back({module, file, FlowGraph(file, sightings_in(module, replay))});
+    const binary::ModuleFile& file = symbols_.file(module);
+    modules_.push_back({module, file, FlowGraph(file, instructions_seen_in(module, replay))});
   }
   {
     ProgressBar bar("Disassembling", replay.taken.size());
@@ -82,16 +76,13 @@ ModuleCode* ExecutedCode::module_at(CodeLocation location) {
   return found != modules_.end() ? &*found : nullptr;
 }
 
-Block* ExecutedCode::block_at(CodeLocation location) {
+const Block* ExecutedCode::block_at(CodeLocation location) {
   ModuleCode* code = module_at(location);
   return code != nullptr ? code->graph.block_at(offset_of(location)) : nullptr;
 }
 
 void ExecutedCode::enter(CodeLocation location) {
-  for (Block* block = block_at(location); block != nullptr && !block->executed;) {
-    block->executed = true;
-    if (block->flow == Flow::next) block = module_at(location)->graph.block_at(block->end);
-  }
+  if (ModuleCode* code = module_at(location)) code->graph.mark_executed(offset_of(location));
 }
 
 void ExecutedCode::infer_start_up(const std::vector<Edge>& edges) {
@@ -106,7 +97,7 @@ void ExecutedCode::infer_start_up(const std::vector<Edge>& edges) {
     if (!block->conditional || (other && !may_have_entered(code, *other))) enter(edge.to);
 
     // A function that ran was entered at its start.
-    const detail::Function* function = code.file.function_at(block->last);
+    const binary::Function* function = code.file.function_at(block->last);
     if (function != nullptr && may_have_entered(code, function->begin) &&
         end_of_run(code.graph, function->begin) == block) {
       enter(code.location(function->begin));
@@ -120,13 +111,13 @@ void ExecutedCode::infer_start_up_returns(const std::vector<Edge>& edges) {
     const ModuleCode* code = module_at(location);
     return code != nullptr ? code->file.function_at(offset_of(location)) : nullptr;
   };
-  std::map<const detail::Function*, CodeLocation> last_jumps;
+  std::map<const binary::Function*, CodeLocation> last_jumps;
   for (const Edge& edge : edges) last_jumps[function_at(edge.from)] = edge.from;
 
-  std::set<const detail::Function*> returned;
+  std::set<const binary::Function*> returned;
   for (const Edge& edge : edges) {
     const Block* block = block_at(edge.from);
-    const detail::Function* caller = function_at(edge.from);
+    const binary::Function* caller = function_at(edge.from);
     if (block == nullptr || block->conditional || caller == nullptr) continue;
     ModuleCode& code = *module_at(edge.from);
     const bool comes_back = block->flow == Flow::call && block->end < caller->end &&
@@ -140,29 +131,29 @@ void ExecutedCode::infer_start_up_returns(const std::vector<Edge>& edges) {
 }
 
 void ExecutedCode::probe_the_rest(const Replay& replay, const ToolSession& tool) {
-  std::vector<Doubt> doubts;
+  std::vector<UncertainPlace> uncertain;
   for (ModuleCode& code : modules_) {
     if (code.graph.blocks().empty()) continue;
-    const auto doubt = [&](std::uint32_t offset, std::uint32_t jump) {
+    const auto add_uncertain = [&](std::uint32_t offset, std::uint32_t jump) {
       const std::optional<std::uint64_t> address = code.file.address_of(offset);
-      if (!address || code.executed(offset)) return;
+      if (!address || code.graph.executed(offset)) return;
       const auto edge = replay.taken.lower_bound({code.location(jump), 0});
-      doubts.push_back({code.location(offset), code.module.path, *address,
-                        edge != replay.taken.end() ? edge->second.first : 0});
+      uncertain.push_back({code.location(offset), code.module.path, *address,
+                           edge != replay.taken.end() ? edge->second.first : 0});
     };
     for (const auto& [begin, block] : code.graph.blocks()) {
       if (block.executed && block.flow == Flow::call && may_have_entered(code, block.end)) {
-        doubt(block.end, block.last);
+        add_uncertain(block.end, block.last);
       }
     }
-    for (const detail::Function& function : code.file.functions()) {
+    for (const binary::Function& function : code.file.functions()) {
       const bool is_cut = code.graph.blocks().contains(function.begin);
       if (is_cut ? may_have_entered(code, function.begin) : returns_at_once(code.file, function)) {
-        doubt(function.begin, function.begin);
+        add_uncertain(function.begin, function.begin);
       }
     }
   }
-  for (const CodeLocation location : visited(std::move(doubts), replay, tool)) enter(location);
+  for (const CodeLocation location : visited(std::move(uncertain), replay, tool)) enter(location);
 }
 
 }  // namespace braid::report

@@ -7,7 +7,7 @@
 
 namespace braid::report {
 
-// DynamoRIO's, version 2, which is the one that every plug-in reads.
+// DynamoRIO's drcov format in version 2, which every plug-in reads.
 [[nodiscard]] std::string as_drcov(const ExecutedCode& executed);
 
 // An lcov trace file. Throws UsageError if no module has line information.

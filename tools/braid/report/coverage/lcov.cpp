@@ -24,7 +24,7 @@ struct SourceFile {
 using Sources = std::map<std::string, SourceFile>;
 
 // lcov wants the mangled name, without commas. "parse.cold" and "parse.part.0" belong to "parse".
-std::string name_of(const detail::Function& function) {
+std::string name_of(const binary::Function& function) {
   std::string name = printable(function.mangled.empty() ? function.name : function.mangled);
   std::ranges::replace(name, ',', '_');
   return name.substr(0, name.find('.', 1));
@@ -35,15 +35,15 @@ bool add_module(const ModuleCode& code, Sources& sources) {
   const auto statements = code.file.statements();
   for (const auto& [file, all] : statements) {
     std::map<unsigned, bool>& lines = sources[file].lines;
-    for (const auto [offset, line] : all) lines[line] |= code.executed(offset);
+    for (const auto [offset, line] : all) lines[line] |= code.graph.executed(offset);
   }
-  for (const detail::Function& function : code.file.functions()) {
-    const std::vector<detail::SourceFrame> frames = code.file.frames_at(function.begin);
+  for (const binary::Function& function : code.file.functions()) {
+    const std::vector<binary::SourceFrame> frames = code.file.frames_at(function.begin);
     if (frames.empty() || frames.back().line == 0 || !sources.contains(frames.back().file))
       continue;
     SourceFile::Function& known = sources[frames.back().file].functions[name_of(function)];
     known.line = std::min(frames.back().line, known.line != 0 ? known.line : ~0U);
-    known.reached |= code.executed(function.begin);
+    known.reached |= code.graph.executed(function.begin);
   }
   return !statements.empty();
 }

@@ -21,17 +21,18 @@ struct Visits {
 
   [[nodiscard]] std::vector<Probe> probes() const {
     std::vector<Probe> all;
-    all.reserve(doubts.size());
-    for (const Doubt& doubt : doubts) all.push_back(Probe::address(doubt.path, doubt.address));
+    all.reserve(places.size());
+    for (const UncertainPlace& place : places)
+      all.push_back(Probe::address(place.path, place.address));
     return all;
   }
 
   void record(std::span<const ProbeHit> hits) {
-    for (const ProbeHit& hit : hits) seen.insert(doubts[hit.probe].location);
+    for (const ProbeHit& hit : hits) seen.insert(places[hit.probe].location);
     overflowed = overflowed || hits.size() >= hits_in_a_run;
   }
 
-  std::span<const Doubt> doubts;
+  std::span<const UncertainPlace> places;
   std::set<CodeLocation> seen{};
   bool overflowed = false;
 };
@@ -43,20 +44,23 @@ class Search {
     quiet_.notice = [](const std::string& /*line*/) {};
   }
 
-  // Removes the doubts that it settles. Returns whether those may have crowded others out of a log.
-  bool settle(std::vector<Doubt>& doubts, bool with_all_inputs) {
-    ProgressBar bar(with_all_inputs ? "Confirming blocks" : "Following returns", doubts.size());
+  // Removes the places that it finds visited. Returns whether their hits may have crowded others
+  // out of a run's log, so that another round is needed.
+  bool settle(std::vector<UncertainPlace>& places, bool with_all_inputs) {
+    ProgressBar bar(with_all_inputs ? "Confirming blocks" : "Following returns", places.size());
     bool overflowed = false;
-    for (std::size_t done = 0; done < doubts.size(); done += probes_at_once) {
+    for (std::size_t done = 0; done < places.size(); done += probes_at_once) {
       const auto batch =
-          std::span(doubts).subspan(done, std::min(probes_at_once, doubts.size() - done));
+          std::span(places).subspan(done, std::min(probes_at_once, places.size() - done));
       const std::vector<std::size_t> inputs = with_all_inputs ? all_inputs() : likely_inputs(batch);
       overflowed |= watch(batch, inputs, [&](std::size_t runs) {
         bar.set(done + batch.size() * runs / inputs.size());
       });
     }
-    const auto is_settled = [&](const Doubt& each) { return seen_.contains(each.location); };
-    return std::erase_if(doubts, is_settled) > 0 && overflowed;
+    const auto is_settled = [&](const UncertainPlace& each) {
+      return seen_.contains(each.location);
+    };
+    return std::erase_if(places, is_settled) > 0 && overflowed;
   }
 
   [[nodiscard]] const std::set<CodeLocation>& seen() const { return seen_; }
@@ -68,17 +72,18 @@ class Search {
     return all;
   }
 
-  static std::vector<std::size_t> likely_inputs(std::span<const Doubt> doubts) {
+  static std::vector<std::size_t> likely_inputs(std::span<const UncertainPlace> places) {
     std::set<std::size_t> likely;
-    for (const Doubt& doubt : doubts) likely.insert(doubt.likely_input.value_or(0));
+    for (const UncertainPlace& place : places) likely.insert(place.likely_input.value_or(0));
     return {likely.begin(), likely.end()};
   }
 
-  bool watch(std::span<const Doubt> doubts, const std::vector<std::size_t>& inputs, auto progress) {
-    QemuExecutor executor{Visits{doubts}};
+  bool watch(std::span<const UncertainPlace> places, const std::vector<std::size_t>& inputs,
+             auto progress) {
+    QemuExecutor executor{Visits{places}};
     executor.start(quiet_);
     const Visits& visits = executor.parts.template get<Visits>();
-    for (std::size_t runs = 0; runs < inputs.size() && visits.seen.size() < doubts.size(); ++runs) {
+    for (std::size_t runs = 0; runs < inputs.size() && visits.seen.size() < places.size(); ++runs) {
       tool_.check_interrupt();
       progress(runs);
       const SavedInput& input = replay_.inputs[inputs[runs]];
@@ -96,13 +101,13 @@ class Search {
 
 }  // namespace
 
-std::vector<CodeLocation> visited(std::vector<Doubt> doubts, const Replay& replay,
+std::vector<CodeLocation> visited(std::vector<UncertainPlace> places, const Replay& replay,
                                   const ToolSession& tool) {
   if (replay.inputs.empty()) return {};
-  std::ranges::stable_sort(doubts, {}, &Doubt::likely_input);
+  std::ranges::stable_sort(places, {}, &UncertainPlace::likely_input);
   Search search(replay, tool);
-  search.settle(doubts, false);
-  while (search.settle(doubts, true)) {
+  search.settle(places, false);
+  while (search.settle(places, true)) {
   }
   return {search.seen().begin(), search.seen().end()};
 }

@@ -1,4 +1,4 @@
-// Finds out with probes whether inputs get to places that no edge leads to.
+// Uses probes to find out whether any input reaches places that no edge leads to.
 #pragma once
 
 #include <optional>
@@ -9,15 +9,15 @@
 
 namespace braid::report {
 
-struct Doubt {
+struct UncertainPlace {
   CodeLocation location = 0;
   std::string path;  // Of its module.
   std::uint64_t address = 0;
   std::optional<std::size_t> likely_input{};  // Tried before all the others.
 };
 
-// Those of the places that some input gets to.
-[[nodiscard]] std::vector<CodeLocation> visited(std::vector<Doubt> doubts, const Replay& replay,
-                                                const ToolSession& tool);
+// Returns the places that some input reaches.
+[[nodiscard]] std::vector<CodeLocation> visited(std::vector<UncertainPlace> places,
+                                                const Replay& replay, const ToolSession& tool);
 
 }  // namespace braid::report

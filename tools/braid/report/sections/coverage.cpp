@@ -15,12 +15,12 @@ namespace {
 using namespace page;
 
 constexpr std::size_t most_modules_in_detail = 8;
-constexpr std::size_t blocks_to_load = 20;  // A library runs about so many without being used.
+constexpr std::size_t blocks_to_load = 20;  // Merely loading a library runs about so many.
 constexpr std::size_t most_entered = 200;
 constexpr std::size_t most_unentered = 50;
 
 struct Tally {
-  const detail::Function* function;
+  const binary::Function* function;
   std::uint64_t blocks = 0;
   std::uint64_t blocks_run = 0;
   std::uint64_t bytes = 0;
@@ -31,14 +31,14 @@ struct Tally {
 
 struct ModuleTally {
   const ModuleCode* code;
-  std::vector<Tally> entered{};  // Both have those with the most unseen code first.
+  std::vector<Tally> entered{};  // Both lists have the most unseen code first.
   std::vector<Tally> unentered{};
   std::uint64_t bytes = 0;
   std::uint64_t bytes_run = 0;
   std::uint64_t blocks_run = 0;
 };
 
-Tally tally_of(const detail::Function& function, const FlowGraph::Blocks& blocks) {
+Tally tally_of(const binary::Function& function, const FlowGraph::Blocks& blocks) {
   Tally tally{&function};
   for (const auto& [begin, block] : std::ranges::subrange(blocks.lower_bound(function.begin),
                                                           blocks.lower_bound(function.end))) {
@@ -53,7 +53,7 @@ Tally tally_of(const detail::Function& function, const FlowGraph::Blocks& blocks
 
 ModuleTally tally_of(const ModuleCode& code) {
   ModuleTally module{&code};
-  for (const detail::Function& function : code.file.functions()) {
+  for (const binary::Function& function : code.file.functions()) {
     const Tally tally = tally_of(function, code.graph.blocks());
     (tally.blocks_run > 0 ? module.entered : module.unentered).push_back(tally);
     module.bytes += tally.bytes;

@@ -71,7 +71,7 @@ Html attempts(const StuckBranch& branch, bool recorded) {
   return html;
 }
 
-Html behind(const UnseenCode& unseen) {
+Html behind(const binary::UnseenCode& unseen) {
   Html html = size_text(unseen.bytes) + " in " + counted(unseen.blocks.size(), "block");
   for (std::size_t index = 0; index < unseen.callees.size(); ++index) {
     html += muted(index == 0 ? ", calling " : ", ") + code(shortened(unseen.callees[index]));
@@ -127,7 +127,7 @@ class Writer {
  private:
   [[nodiscard]] Html place(CodeLocation site) const {
     const ModuleCode& module = *findings_.executed->module_at(site);
-    detail::Place place{module.module.name, module.file.address_of(offset_of(site)).value_or(0),
+    binary::Place place{module.module.name, module.file.address_of(offset_of(site)).value_or(0),
                         module.file.frames_at(offset_of(site))};
     if (place.frames.empty()) return code(place.where());
     place.frames[0].function = shortened(place.frames[0].function);
@@ -138,12 +138,12 @@ class Writer {
   [[nodiscard]] Html listing(CodeLocation site, const std::string& remark) const {
     const ModuleCode& module = *findings_.executed->module_at(site);
     Html lines;
-    for (const detail::Instruction& each : module.file.listing(offset_of(site), 7, 3)) {
+    for (const binary::Instruction& each : module.file.listing(offset_of(site), 7, 3)) {
       const std::string callee = shortened(module.file.callee_of(each));
       const std::string text = fmt::format("{:<7} {}{}", each.mnemonic, each.operands,
                                            callee.empty() ? "" : " <" + callee + ">");
       const bool here = each.offset == offset_of(site);
-      const char* style = here ? "marked" : module.executed(each.offset) ? "run" : "muted";
+      const char* style = here ? "marked" : module.graph.executed(each.offset) ? "run" : "muted";
       const Html note = here && !remark.empty() ? "  " + element("strong", "← " + remark) : Html();
       lines += element("div", {{"class", style}},
                        muted(fmt::format("{:x}  ", each.address)) + text + note);

@@ -16,7 +16,7 @@ namespace braid::report {
 [[nodiscard]] std::string percentage(double part, double all);
 // "812 bytes", "14.2 KiB".
 [[nodiscard]] std::string size_text(std::uint64_t bytes);
-// "4, 8–23 and 40", of ascending numbers. After `most` stretches it says how many are left.
+// "4, 8–23 and 40", from ascending numbers. After `most` ranges it says how many are left.
 [[nodiscard]] std::string stretches_text(const std::vector<std::size_t>& offsets, std::size_t most);
 // A C++ function's name can fill a page.
 [[nodiscard]] std::string shortened(const std::string& name);

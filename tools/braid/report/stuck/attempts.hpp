@@ -12,7 +12,7 @@ namespace braid::report {
 
 struct Attempt {
   std::string stage;
-  std::uint64_t times = 0;  // That it has come to the branch, at least.
+  std::uint64_t times = 0;  // A lower bound on how often the stage came to the branch.
 
   friend bool operator==(const Attempt&, const Attempt&) = default;
 };

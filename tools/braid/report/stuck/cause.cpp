@@ -5,9 +5,10 @@
 namespace braid::report {
 namespace {
 
-using detail::Flow;
+using binary::Flow;
 
-// Room for the check of a stack canary, and for a flag that is passed up through a wrapper.
+// How many comparisons to look back for a flag's origin. This leaves room for the check of a stack
+// canary, and for a flag that is passed up through a wrapper.
 constexpr std::size_t look_behind = 4;
 constexpr int longest_loop = 4;  // In blocks.
 
@@ -74,7 +75,7 @@ class Reader {
       if (function_at(earlier.site) == function_at(test)) {
         return branches ? std::nullopt : std::optional(position - back);
       }
-      // A callee that has done all that it can is not what holds the caller back.
+      // A callee whose branches have all gone both ways is not what holds the caller back.
       const bool held_back = !branches || has_one_way_branch(earlier.site);
       return held_back && call_before(test) != nullptr ? std::optional(position - back)
                                                        : std::nullopt;
@@ -82,7 +83,7 @@ class Reader {
     return std::nullopt;
   }
 
-  // How often its site has run since another function last made a comparison.
+  // How often this comparison has run since another function last made one.
   [[nodiscard]] std::uint32_t earlier_rounds(std::size_t position) const {
     const CodeLocation site = log_.comparisons[position].site;
     std::uint32_t rounds = 0;
@@ -105,7 +106,7 @@ class Reader {
   }
 
  private:
-  [[nodiscard]] const detail::Function* function_at(CodeLocation site) const {
+  [[nodiscard]] const binary::Function* function_at(CodeLocation site) const {
     const ModuleCode* code = executed_.module_at(site);
     return code != nullptr ? code->file.function_at(offset_of(site)) : nullptr;
   }
@@ -118,7 +119,7 @@ class Reader {
   }
 
   [[nodiscard]] bool has_one_way_branch(CodeLocation site) const {
-    const detail::Function* function = function_at(site);
+    const binary::Function* function = function_at(site);
     if (function == nullptr) return false;
     const ModuleCode& code = *executed_.module_at(site);
     return one_way_.lower_bound(code.location(function->begin)) !=

@@ -18,7 +18,7 @@ struct Cause {
   Comparison comparison;
   std::uint32_t occurrence = 0;  // The execution of its site to watch.
 
-  // Where it tests the result of memcmp or a relative.
+  // Set if the comparison tests the result of memcmp or a relative.
   std::optional<CallOperands> call{};
   std::string callee{};
 
@@ -31,7 +31,7 @@ struct RunLog {
   std::span<const CallOperands> calls;
 };
 
-// The likeliest first. `one_way` holds every branch that has gone one way only.
+// Returns the likeliest cause first. `one_way` holds every branch that has gone one way only.
 [[nodiscard]] std::vector<Cause> possible_causes(CodeLocation branch, RunLog log,
                                                  const std::set<CodeLocation>& one_way,
                                                  ExecutedCode& executed);

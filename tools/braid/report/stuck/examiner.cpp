@@ -26,7 +26,8 @@ std::vector<std::size_t> bytes_in(solvers::Expr expression) {
   return bytes;
 }
 
-// The input moves the heap about, but that does not make malloc fail.
+// Whether this is a test of a pointer for null. The input changes such a pointer by moving the heap
+// about, but cannot make it null.
 bool tests_a_pointer(const Comparison& comparison) {
   const std::uint64_t value = comparison.left;
   const bool low_address = value >= 1 << 16 && value < std::uint64_t{1} << 32 && value % 4 == 0;
@@ -35,7 +36,7 @@ bool tests_a_pointer(const Comparison& comparison) {
          (low_address || high_address);
 }
 
-// For a changed input, which may never end.
+// The limit of work for a changed input, which might never end.
 Work room_for(const Execution& usual) { return 4 * usual.work + work_per_millisecond; }
 
 void merge(std::vector<std::size_t>& bytes, const std::vector<std::size_t>& more) {

@@ -26,9 +26,9 @@ class Examiner {
 
   // Traces an input, and keeps the bytes that each of the branches depends on there.
   void trace(const Bytes& input, Work limit, const std::set<CodeLocation>& branches);
-  // Changes a few large stretches of an input, to see which branches that affects.
+  // Changes a few large ranges of an input, to see which branches that affects.
   void shake(const Bytes& input, Work limit);
-  // Whether either of those has yet seen the input reach this branch.
+  // Whether either method has yet shown that the branch depends on the input.
   [[nodiscard]] bool is_tainted(CodeLocation branch) const { return tainted_.contains(branch); }
 
   // Spends little more than `allowance`.

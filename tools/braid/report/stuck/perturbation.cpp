@@ -13,11 +13,11 @@ using operands::Effect;
 struct Stretch {
   std::size_t begin = 0;
   std::size_t end = 0;
-  bool suspect = false;  // Changing it, with its neighbour, changed the value.
+  bool suspect = false;  // Changing the range that it is half of changed the value.
 };
 
-// Any one change can leave a value as it was, or lose the path. So there are two, at random and of
-// all bits, and for a single byte also of the lowest bit, which keeps a digit a digit.
+// Any one change can leave the value as it was, or lose the path. So a range is changed at random
+// and then in all bits. A single byte also has its lowest bit flipped, which keeps a digit a digit.
 std::optional<Effect> effect_of(Stretch stretch, const Bytes& input, const Experiment& experiment) {
   Random random(mix(stretch.begin, stretch.end));
   const bool single = stretch.end - stretch.begin == 1;

@@ -1,4 +1,4 @@
-// Finds every byte of an input that a value depends on, by changing ever smaller stretches.
+// Finds every byte of an input that a value depends on, by changing ever smaller ranges.
 #pragma once
 
 #include <functional>
@@ -21,7 +21,7 @@ struct Dependence {
 // Makes one run, or returns nothing if no more can be afforded.
 using Experiment = std::function<std::optional<operands::Effect>(const Bytes&)>;
 
-// A byte that cannot change without the value being missed altogether is not among them.
+// The result leaves out a byte if every change to it makes the run miss the value altogether.
 [[nodiscard]] Dependence perturb(const Bytes& input, const Experiment& experiment);
 
 }  // namespace braid::report

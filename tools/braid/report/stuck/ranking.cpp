@@ -7,7 +7,7 @@
 namespace braid::report {
 namespace {
 
-// So that a branch which guards nothing but a crash is still worth something.
+// This gives some value even to a branch that guards nothing but a crash.
 constexpr double bytes_for_any_branch = 256;
 
 // Most of the value of unseen code goes to the first branch that has it behind itself. Otherwise
@@ -78,8 +78,8 @@ double promise_of(const StuckBranch& branch) {
   for (const Attempt& attempt : branch.attempts) times += attempt.times;
   const double effort = 1 + std::log2(1 + static_cast<double>(times)) / 8;
   if (dependence.bytes.empty()) return effort / 32;
-  // A fuzzer crosses a bound by chance. One that it never has is likely to be implied by others.
-  // So is a difference between two values that always agree, unless they are only flags.
+  // A fuzzer crosses a bound by chance, so a bound that was never crossed is probably implied by
+  // other checks. The same goes for two values that are always equal, unless they are only flags.
   const auto wants_a_match = [](const Comparison& seen) {
     return seen.relation == Relation::equality && (seen.left != seen.right || seen.left <= 1);
   };

@@ -15,7 +15,7 @@ constexpr std::size_t most_tainted = 60;
 constexpr std::size_t most_of_each_other_kind = 15;
 constexpr Work tracing_budget = 3'000 * work_per_millisecond;
 constexpr Work examining_budget = 3'000 * work_per_millisecond;
-// A slow target may exceed that, so that at least its first few branches get a proper look.
+// A slow target may exceed that budget, so that its first few branches are examined properly.
 constexpr Work least_runs_each = 400;
 constexpr Work examining_limit = 10 * examining_budget;
 
@@ -28,9 +28,9 @@ std::optional<StuckBranch> stuck_at(ModuleCode& code, const Block& block, const 
   }
   const bool taken = edge->first.to != code.location(block.end);
   const std::optional<std::uint32_t> missed = taken ? block.end : block.target;
-  if (!missed || code.executed(*missed)) return std::nullopt;
-  return StuckBranch{site, taken, unseen_from(code, *missed), edge->second.inputs,
-                     edge->second.example};
+  if (!missed || code.graph.executed(*missed)) return std::nullopt;
+  return StuckBranch{site, taken, binary::unseen_code_from(code.graph, *missed),
+                     edge->second.inputs, edge->second.example};
 }
 
 std::vector<StuckBranch> one_way_branches(const Replay& replay, ExecutedCode& executed,
@@ -67,8 +67,9 @@ void trace_examples(const std::vector<StuckBranch>& branches, const Replay& repl
   }
 }
 
-// The best of those that the input has been seen to reach, of the program's own, and of the rest.
-// So a large library cannot crowd out the one check that the program makes of its result.
+// Picks the best branches from each of three groups: those known to depend on the input, the
+// program's own, and the rest. So a large library cannot crowd out the one check that the program
+// makes of its result.
 std::vector<StuckBranch> shortlist(std::vector<StuckBranch> branches, const Examiner& examiner,
                                    ExecutedCode& executed) {
   std::array<std::vector<StuckBranch>, 3> kinds;
@@ -111,7 +112,7 @@ void examine(std::vector<StuckBranch>& branches, const Replay& replay, Examiner&
   branches.resize(done);
 }
 
-// A branch that only decides a better one says nothing more.
+// Drops each branch that is the cause of a higher-ranked one, since it adds nothing.
 void drop_deciders(std::vector<StuckBranch>& branches) {
   std::set<CodeLocation> deciders;
   std::erase_if(branches, [&](const StuckBranch& branch) {

@@ -2,25 +2,26 @@
 // run. They are ranked by how much a tester would gain from helping there (docs/guides/reports.md).
 #pragma once
 
+#include <braid/binary/flow/unseen_code.hpp>
+
 #include "report/stuck/attempts.hpp"
 #include "report/stuck/examiner.hpp"
-#include "report/stuck/unseen_code.hpp"
 
 namespace braid::report {
 
 struct StuckBranch {
   CodeLocation site = 0;
   bool always_taken = false;
-  UnseenCode behind{};
-  std::size_t inputs = 0;   // That reach it.
-  std::size_t example = 0;  // The position of one in the replay. The rest is about that one.
+  binary::UnseenCode behind{};
+  std::size_t inputs = 0;   // How many inputs reach the branch.
+  std::size_t example = 0;  // The index of one such input, which the next fields describe.
   Bytes input{};
   Explanation explanation{};
   std::vector<Attempt> attempts{};
 };
 
 struct StuckBranches {
-  std::size_t count = 0;            // With those that there was no time to examine.
+  std::size_t count = 0;            // Includes those that there was no time to examine.
   std::vector<StuckBranch> ranked;  // Those that depend on the input come first.
   bool attempts_recorded = false;
 };

@@ -1,0 +1,1 @@
+braid_test(symbols SOURCES *.cpp LIBRARIES braid::symbols fmt::fmt NEEDS report_targets)
