@@ -24,7 +24,8 @@ void CodeMap::note_mapped(Pages pages, int fd, std::uint64_t offset) {
 }
 
 const Function* CodeMap::function_at(Address pc) {
-  // Not before a new module's own code runs: until then, the loader may not have filled its slots.
+  // A module is scanned only once its code runs. Before that, the loader may not have filled its
+  // slots.
   const bool in_new_module = std::ranges::any_of(
       modules_, [&](const Module& module) { return !module.scanned && module.code.contains(pc); });
   if (in_new_module) scan_new_modules();

@@ -1,5 +1,5 @@
-// Where the functions that change the mode are, and which modules make no queries. The ELF files
-// are read when the tracer first translates code, so a campaign that never traces pays nothing.
+// Finds the functions that change the analysis mode, and the quiet modules, which make no queries.
+// ELF files are read when the tracer first translates code, so a campaign without it pays nothing.
 //
 // A string function of glibc's is an IFUNC: its symbol is a resolver, and the code that runs has no
 // name. That code is found in the slots that the loader has filled for the function's callers.
@@ -19,10 +19,10 @@ class CodeMap {
   // The user's names of functions and modules that are of no interest.
   explicit CodeMap(protocol::QuietNames& quiet) : quiet_(quiet) {}
 
-  // Of executable pages. `fd` is negative if they are anonymous.
+  // Records a mapping of executable pages. `fd` is negative if they are anonymous.
   void note_mapped(Pages pages, int fd, std::uint64_t offset);
 
-  // It lasts as long as the process. Null if no such function starts there.
+  // The mode-changing function that starts at `pc`, or null. It lasts as long as the process.
   [[nodiscard]] const Function* function_at(Address pc);
   [[nodiscard]] bool is_quiet(Address pc);
 
@@ -38,7 +38,7 @@ class CodeMap {
   struct Indirect {
     std::string name;
     Address resolver;
-    Pages home;  // The function is there, unlike a stub that has not been bound yet.
+    Pages home;  // The implementation is in these pages; an unbound stub is not.
     const Function* function;
   };
 
