@@ -1,15 +1,13 @@
-// The guest's memory and system calls, as the runtime sees them.
+// The guest's memory, as the runtime sees it.
 #pragma once
 
 #include <sys/mman.h>
-#include <sys/syscall.h>
 
 #include <array>
 #include <cerrno>
 #include <cstring>
 #include <optional>
 #include <span>
-#include <string>
 #include <vector>
 
 #include <braid/base/bytes.hpp>
@@ -116,7 +114,15 @@ struct Buffer {
 };
 
 // For a destination that is still all zeros. Pages that the guest never touched stay untouched.
-void copy_to_new_pages(Address to, Address from, std::uint64_t size);
+inline void copy_to_new_pages(Address to, Address from, std::uint64_t size) {
+  static constexpr std::array<std::uint8_t, page_size> zeros{};
+  for (std::uint64_t done = 0; done < size; done += page_size) {
+    const std::uint64_t part = std::min(page_size, size - done);
+    const std::uint8_t* const source = host_bytes(from + done);
+    if (std::memcmp(source, zeros.data(), part) != 0)
+      std::memcpy(host_bytes(to + done), source, part);
+  }
+}
 
 // One of an array of iovec.
 [[nodiscard]] inline std::optional<Buffer> load_buffer(Address array, std::uint64_t index) {
@@ -124,46 +130,6 @@ void copy_to_new_pages(Address to, Address from, std::uint64_t size);
   const auto size = load_word(array + (2 * index + 1) * bridge_word_size);
   return address && size ? std::optional(Buffer{*address, *size}) : std::nullopt;
 }
-
-// In the host's terms, whatever the guest's CPU: see BridgeSyscall.
-struct Syscall {
-  int number;
-  std::array<std::uint64_t, 6> args;
-  int guest_number;
-  bool narrow;
-
-  // What the addresses from 1 up stand for in the calling thread's call, and a bit for each that
-  // does.
-  static inline thread_local std::array<std::string, 6> strings;
-  static inline thread_local unsigned substituted = 0;
-
-  // Null unless it is such an address.
-  static char* string_at(Address address) {
-    return address - 1 < strings.size() && (substituted >> (address - 1) & 1) != 0
-               ? strings[address - 1].data()
-               : nullptr;
-  }
-
-  [[nodiscard]] int int_arg(std::size_t index) const { return static_cast<int>(args[index]); }
-
-  // Points an argument at other bytes, which are put in free space on the caller's stack: the
-  // guest's own may be read-only, or shared with another thread.
-  void substitute(std::size_t index, ByteView bytes) {
-    constexpr Address past_red_zone = 256;
-    const Address copy = (bridge_stack_pointer() - past_red_zone - bytes.size()) & ~Address{15};
-    if (write_guest(copy, bytes)) args[index] = copy;
-  }
-
-  // The same for a path, which may be too long for the stack.
-  void substitute_string(std::size_t index, std::string text) {
-    strings[index] = std::move(text);
-    substituted |= 1U << index;
-    args[index] = index + 1;
-  }
-
-  // Has QEMU make the call.
-  [[nodiscard]] Result pass_on() const;
-};
 
 // Holds the lock under which QEMU maps memory and translates code.
 struct MemoryLock {

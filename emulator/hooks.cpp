@@ -12,6 +12,7 @@
 #include <braid/emulator/bridge/probes.h>
 #include <braid/emulator/instrument/edges.hpp>
 #include <braid/emulator/instrument/x86_access.hpp>
+#include <braid/emulator/kernel/syscall_table.hpp>
 #include <braid/emulator/protocol/launch.hpp>
 #include <braid/emulator/runtime.hpp>
 
@@ -27,7 +28,7 @@ Runtime* the_runtime = nullptr;  // Never destroyed: other threads may run until
   try {
     if (const auto error = std::current_exception()) std::rethrow_exception(error);
   } catch (const std::exception& error) {
-    the_runtime->channel().control.failure.set(error.what());
+    the_runtime->channel.control.failure.set(error.what());
   }
   _exit(EXIT_FAILURE);
 }
@@ -56,7 +57,7 @@ Pages guest_pages(const void* start, std::size_t size) {
 // From translated code, which it leaves.
 void fail_on(const heap::Verdict& error) {
   if (!error) return;
-  the_runtime->end_for(*error);
+  the_runtime->monitor.end_for(*error);
   bridge_abandon_block();
 }
 
@@ -75,7 +76,7 @@ char** braid_hook_before_load() {
   }
   the_runtime = new Runtime(*static_cast<protocol::Channel*>(memory), std::atoi(id), heritage);
   std::set_terminate(give_up);
-  the_runtime->modules().note_opened(bridge_program_name());
+  the_runtime->modules.note_opened(bridge_program_name());
   bridge_before_load();
   return guest_environment();
 }
@@ -89,45 +90,47 @@ void braid_hook_after_load() {
 void braid_hook_safe_point() { the_runtime->at_safe_point(); }
 
 int64_t runtime_syscall(const BridgeSyscall* call) {
-  const Syscall made{call->number, std::to_array(call->args), call->guest_number, call->narrow};
+  const Syscall made = look_up(*call);
   const Result result = the_runtime->syscall(made);
-  if (const heap::Checker* checker = the_runtime->heap()) {
+  if (const heap::Checker* checker = the_runtime->heap.get()) {
     const heap::Verdict error = check_system_call(checker->poison(), made, result);
-    if (error) the_runtime->end_for(*error);
+    if (error) the_runtime->monitor.end_for(*error);
   }
   return result;
 }
 
 const char* braid_hook_loader_path(const char* path) {
-  return the_runtime->paths().find_loader(path);
+  return the_runtime->paths.find_loader(path);
 }
 
 char* braid_hook_substituted_string(uint64_t address) { return Syscall::string_at(address); }
 
-uint64_t braid_hook_timestamp_counter() { return the_runtime->clock().timestamp_counter(); }
+uint64_t braid_hook_timestamp_counter() { return the_runtime->process.clock.timestamp_counter(); }
 
 int braid_hook_sigaction(int host_signal, const struct sigaction* action) {
-  return the_runtime->signals().set_action(host_signal, *action);
+  return the_runtime->signals.set_action(host_signal, *action);
 }
 
 void braid_hook_sigmask(const sigset_t* mask) {
-  the_runtime->signals().set_mask(*mask);
+  the_runtime->signals.set_mask(*mask);
   Crashes::before_signals();
 }
 
-bool braid_hook_fatal_signal(int signal) { return the_runtime->survives_fatal_signal(signal); }
+bool braid_hook_fatal_signal(int signal) {
+  return the_runtime->monitor.survives_fatal_signal(signal);
+}
 
 void braid_hook_signal_delivered(int signal, bool is_fault) {
-  the_runtime->signal_delivered(signal, is_fault);
+  the_runtime->monitor.signal_delivered(signal, is_fault);
 }
 
 bool braid_hook_write_fault(uint64_t address) {
-  return the_runtime->memory().snapshot().make_writable(page_floor(address));
+  return the_runtime->memory.pages().make_writable(page_floor(address));
 }
 
 void braid_hook_before_write(uint64_t start, uint64_t size) {
-  the_runtime->memory().snapshot().make_writable(Pages::covering(start, size));
-  the_runtime->tracer().before_emulator_writes(start, size);
+  the_runtime->memory.pages().make_writable(Pages::covering(start, size));
+  the_runtime->tracer.before_emulator_writes(start, size);
 }
 
 uint64_t braid_hook_place_mapping(uint64_t hint, uint64_t size) {
@@ -135,26 +138,26 @@ uint64_t braid_hook_place_mapping(uint64_t hint, uint64_t size) {
 }
 
 void* braid_hook_mmap(void* start, size_t size, int protection, int flags, int fd, off_t offset) {
-  return the_runtime->memory().pool().map(guest_pages(start, size), protection, flags, fd, offset);
+  return the_runtime->memory.pool().map(guest_pages(start, size), protection, flags, fd, offset);
 }
 
 int braid_hook_munmap(void* start, size_t size) {
-  return the_runtime->memory().unmap_on_host(guest_pages(start, size));
+  return the_runtime->memory.unmap_on_host(guest_pages(start, size));
 }
 
 void braid_hook_mapped(uint64_t start, uint64_t size, int protection, int fd, uint64_t offset) {
-  the_runtime->memory().note_mapped(Pages::covering(start, size), protection, fd, offset);
+  the_runtime->memory.note_mapped(Pages::covering(start, size), protection, fd, offset);
   if ((protection & PROT_EXEC) != 0) {
-    the_runtime->tracer().code().note_mapped(Pages::covering(start, size), fd, offset);
-    the_runtime->probes().note_mapped(Pages::covering(start, size), fd, offset);
-    the_runtime->panics().note_mapped(Pages::covering(start, size), fd, offset);
-    if (heap::Checker* checker = the_runtime->heap()) {
+    the_runtime->tracer.code().note_mapped(Pages::covering(start, size), fd, offset);
+    the_runtime->probes.note_mapped(Pages::covering(start, size), fd, offset);
+    the_runtime->monitor.panics().note_mapped(Pages::covering(start, size), fd, offset);
+    if (heap::Checker* checker = the_runtime->heap.get()) {
       checker->note_mapped(Pages::covering(start, size), fd, offset);
     }
   }
 }
 
-bool braid_hook_keeps_code() { return the_runtime->modules().keeping_code(); }
+bool braid_hook_keeps_code() { return the_runtime->modules.keeping_code(); }
 
 void runtime_translated(BridgeBlock block) {
   the_runtime->report({protocol::Translation::Kind::block, 0, {}, stored(block)});
@@ -171,16 +174,16 @@ void runtime_cached_jump(uint64_t site, uint32_t key, BridgeBlock to) {
 }
 
 uint64_t runtime_covered_location(uint64_t pc) {
-  return the_runtime->modules().covers(pc) ? the_runtime->modules().location(pc) : 0;
+  return the_runtime->modules.covers(pc) ? the_runtime->modules.location(pc) : 0;
 }
 
 uint16_t* runtime_edge_counter(uint64_t from, uint64_t to) {
-  const Modules& modules = the_runtime->modules();
-  return edge_counter(the_runtime->channel().edge_table, modules.location(from),
+  const Modules& modules = the_runtime->modules;
+  return edge_counter(the_runtime->channel.edge_table, modules.location(from),
                       modules.location(to));
 }
 
-void runtime_count_work(uint64_t work) { the_runtime->count_work(work); }
+void runtime_count_work(uint64_t work) { the_runtime->monitor.count_work(work); }
 
 bool runtime_indirect_jump(uint64_t target) { return the_runtime->may_cache_jump_to(target); }
 
@@ -190,35 +193,35 @@ void runtime_compared(uint64_t site, uint64_t left, uint64_t right, unsigned wid
                 int{bridge_unsigned_order} == static_cast<int>(Relation::unsigned_order) &&
                 int{bridge_floating} == static_cast<int>(Relation::floating) &&
                 int{bridge_truncation} == static_cast<int>(Relation::truncation));
-  the_runtime->compared({site, left, right, static_cast<std::uint8_t>(width),
-                         static_cast<Relation>(relation), holds});
+  the_runtime->monitor.compared({site, left, right, static_cast<std::uint8_t>(width),
+                                 static_cast<Relation>(relation), holds});
 }
 
 void runtime_called(uint64_t return_address, uint64_t first, uint64_t second, uint64_t third) {
-  the_runtime->comparisons().add_call(return_address, first, second, third);
+  the_runtime->comparisons.add_call(return_address, first, second, third);
 }
 
-const void* runtime_probe_site(uint64_t pc) { return the_runtime->probes().site(pc); }
+const void* runtime_probe_site(uint64_t pc) { return the_runtime->probes.site(pc); }
 
 void runtime_probe_reached(const void* site) {
-  the_runtime->probes().reached(*static_cast<const ProbeSite*>(site));
+  the_runtime->probes.reached(*static_cast<const ProbeSite*>(site));
 }
 
-bool runtime_is_panic_site(uint64_t pc) { return the_runtime->panics().is_site(pc); }
+bool runtime_is_panic_site(uint64_t pc) { return the_runtime->monitor.panics().is_site(pc); }
 
-void runtime_panic_site_reached(uint64_t pc) { the_runtime->reached_panic_site(pc); }
+void runtime_panic_site_reached(uint64_t pc) { the_runtime->monitor.reached_panic_site(pc); }
 
-bool runtime_is_c_library(uint64_t pc) { return the_runtime->modules().is_c_library(pc); }
+bool runtime_is_c_library(uint64_t pc) { return the_runtime->modules.is_c_library(pc); }
 
 const void* runtime_heap_site(uint64_t pc, bool* allocates) {
-  const ProbeSite* site = the_runtime->heap()->site(pc);
+  const ProbeSite* site = the_runtime->heap->site(pc);
   *allocates = site != nullptr && heap::Checker::is_allocation(*site);
   return site;
 }
 
 bool runtime_heap_call(const void* site, uint64_t* result) {
   const heap::CallResult outcome =
-      the_runtime->heap()->call_allocator(*static_cast<const ProbeSite*>(site));
+      the_runtime->heap->call_allocator(*static_cast<const ProbeSite*>(site));
   if (const auto* error = std::get_if<heap::HeapError>(&outcome)) fail_on(*error);
   const auto* value = std::get_if<std::uint64_t>(&outcome);
   if (value != nullptr) *result = *value;
@@ -226,14 +229,14 @@ bool runtime_heap_call(const void* site, uint64_t* result) {
 }
 
 void runtime_heap_check_arguments(const void* site) {
-  fail_on(the_runtime->heap()->check_arguments(*static_cast<const ProbeSite*>(site)));
+  fail_on(the_runtime->heap->check_arguments(*static_cast<const ProbeSite*>(site)));
 }
 
 void runtime_heap_bad_access(uint64_t address, unsigned size, bool writes) {
-  const Address first = the_runtime->heap()->poison().first_in(address, size).value_or(address);
+  const Address first = the_runtime->heap->poison().first_in(address, size).value_or(address);
   fail_on(heap::HeapError{writes ? CrashKind::write : CrashKind::read, first});
 }
 
-void* runtime_tracer() { return &the_runtime->tracer(); }
+void* runtime_tracer() { return &the_runtime->tracer; }
 
 }  // extern "C"

@@ -4,7 +4,6 @@
 
 #include <braid/base/path_text.hpp>
 #include <braid/base/process/processes.hpp>
-#include <braid/emulator/containment/file_journal.hpp>
 #include <braid/emulator/kernel/files/descriptors.hpp>
 #include <braid/emulator/kernel/files/own_files.hpp>
 #include <braid/emulator/kernel/files/socket_path.hpp>
@@ -19,20 +18,33 @@ using Links = Overlay::Links;
 constexpr std::uint64_t longest_copied_log = 1 << 20;
 
 bool opens_nameless_file(const Syscall& call) {
-  return (open_flags(call).value_or(0) & O_TMPFILE) == O_TMPFILE;
+  return (call.open_flags() & O_TMPFILE) == O_TMPFILE;
 }
 
 // A final slash still asks for a folder.
-void substitute_path(Syscall& call, Traits::PathArg arg, std::string path) {
-  if (std::string_view(path_in(call, arg).name).ends_with('/')) path += '/';
-  call.substitute_string(arg.path, std::move(path));
+void move_path(Syscall& call, std::size_t index, std::string path) {
+  if (std::string_view(call.path(index).name).ends_with('/')) path += '/';
+  call.substitute_path(index, std::move(path));
+}
+
+// The bytes that a call is certain to want on the disk. One that copies between files is usually
+// given a larger count than there is data.
+std::uint64_t bytes_wanted(const Syscall& call) {
+  if (call.entry.file_size != no_arg) return call.file_size();
+  if (call.entry.buffer.address == no_arg) return call.entry.count != no_arg ? 1 : 0;
+  std::uint64_t total = 0;
+  call.each_buffer(UINT64_MAX, [&](Buffer part) { total += part.size; });
+  return total;
 }
 
 }  // namespace
 
-FileGuard::FileGuard(protocol::Channel& channel, const protocol::Config& config)
+FileGuard::FileGuard(protocol::Channel& channel, const protocol::Config& config,
+                     const Lifecycle& lifecycle)
     : config_(config),
       control_(channel.control),
+      lifecycle_(lifecycle),
+      contained_(config.containment.on),
       ledger_(channel, config),
       overlay_(channel, config),
       writable_(lines_of(config.containment.writable.get())),
@@ -51,43 +63,39 @@ void FileGuard::undo() {
   used_ = left_changes_ = false;
 }
 
-Answer FileGuard::redirect_paths(Syscall& call, const Traits& traits) {
-  const PathAt path = path_in(call, traits.paths[0]);
-  const bool reads = call.number != SYS_bind && !use_of(call, traits, 0).any();
-  if (path.name == nullptr || *path.name == '\0' || !reads) return std::nullopt;
+Answer FileGuard::redirect_paths(Syscall& call) {
+  const PathAt path = call.path();
+  if (path.name == nullptr || *path.name == '\0' || call.use().any()) return std::nullopt;
   const Links links = may_be_setting(path.name) ? Links::all : Links::outside_proc;
-  const Place place = overlay_.find(path, follows_link(call, 0), links);
+  const Place place = overlay_.find(path, call.follows_link(), links);
   if (!place.via_overlay) return std::nullopt;
   if (place.error != 0) return -place.error;
   if (place.layer == Layer::none) return -ENOENT;
-  substitute_path(call, traits.paths[0], overlay_.on_host(place));
+  move_path(call, 0, overlay_.on_host(place));
   return std::nullopt;
 }
 
-Result FileGuard::call(Syscall call, const Traits& traits) {
-  // Programs fall back on openat and sendmsg, whose flags and addresses are in sight.
-  if (call.number == SYS_openat2) return -ENOSYS;
-  if (call.number == SYS_sendmmsg && !config_.containment.network) return -ENOSYS;
-  if (const auto growth = growth_in(call)) return grow(call, *growth);
-  if (names_socket(call)) return use_socket(call);
-  if (!use_of(call, traits, 0).any()) return open_flags(call) ? open_to_read(call) : call.pass_on();
+Result FileGuard::call(Syscall call) {
+  if (call.entry.grown != no_arg) return grow(call);
+  if (call.entry.socket_address != no_arg) return use_socket(call);
+  if (!call.use().any()) return call.entry.opens ? open_to_read(call) : call.pass_on();
 
-  if (traits.descriptors[0] == 0) return change_by_descriptor(call, call.int_arg(0));
-  const PathAt path = path_in(call, traits.paths[0]);
+  if (call.entry.files[0] == 0) return change_by_descriptor(call, call.int_arg(0));
+  const PathAt path = call.path();
   const bool no_path = path.name == nullptr || *path.name == '\0';
-  if (no_path && !changes_names(call) && !open_flags(call) &&
-      (path.directory != AT_FDCWD || allows_empty_path(call))) {
+  if (no_path && !call.entry.changes_names && !call.entry.opens &&
+      (path.directory != AT_FDCWD || call.allows_empty_path())) {
     return change_by_descriptor(call, path.directory);
   }
-  return change_by_path(call, traits);
+  return change_by_path(call);
 }
 
 // That is enough to change a terminal's settings, and to take what is typed there.
 Result FileGuard::open_to_read(const Syscall& call) {
   const Result result = call.pass_on();
   const auto fd = static_cast<int>(result);
-  if (failed(result) || !is_foreign_terminal(fd)) return result;
-  ledger_.note(Refusal::write, absolute_name({fd, ""}));
+  if (failed(result) || !contained_ || !is_foreign_terminal(fd)) return result;
+  ledger_.note(Refusal::write, PathAt{fd, ""}.absolute());
   close(fd);
   return -EACCES;
 }
@@ -107,14 +115,26 @@ FileGuard::Route FileGuard::route_for(const Place& place, FileUse use) {
   if (place.name == config_.input_path.get())
     return use.takes_name ? Route::overlay : Route::direct;
 
+  if (!contained_) return route_uncontained(place, use);
   if (belongs_to_kernel(place.name)) return Route::refused;
   if (place.layer == Layer::none) return Route::overlay;
   const bool copyable = place.type == S_IFREG || place.type == S_IFLNK;
   return copyable && is_under_any(place.name, copied_) ? Route::overlay : Route::refused;
 }
 
-// It has no copy to take a new mode, owner or time. Archivers set those, and give up if they
-// cannot.
+// A log that is made during start-up is real. A real folder cannot be moved into the overlay.
+FileGuard::Route FileGuard::route_uncontained(const Place& place, FileUse use) {
+  if (belongs_to_kernel(place.name) || !lifecycle_.in_run()) return Route::direct;
+  if (place.layer == Layer::none) return Route::overlay;
+  const bool is_folder = place.type == S_IFDIR;
+  if (!use.in_place && !is_folder) return Route::overlay;
+  if (!use.in_place && use.needs_contents) return Route::refused;
+  left_changes_ = true;
+  return Route::direct;
+}
+
+// A real folder in the working directory. It has no copy to take a new mode, owner or time.
+// Archivers set those, and give up if they cannot.
 bool FileGuard::is_copied_folder(const Place& place) const {
   return place.type == S_IFDIR && is_under_any(place.name, copied_);
 }
@@ -127,7 +147,7 @@ bool FileGuard::copies_after_all(const Syscall& call, const Place& place) const 
   std::error_code no_size;
   return control_.fresh && place.type == S_IFREG && !belongs_to_kernel(place.name) &&
          access(place.name.c_str(), W_OK) == 0 &&
-         (opens_log(open_flags(call).value_or(0)) ||
+         (opens_log(call.open_flags()) ||
           std::filesystem::file_size(place.name, no_size) <= ledger_.disk_left() / 2);
 }
 
@@ -135,7 +155,7 @@ bool FileGuard::copies_after_all(const Syscall& call, const Place& place) const 
 bool FileGuard::is_own_output(const Place& place) const {
   if (is_under_any(place.name, harmless_devices)) return true;
   return config_.show_output && std::ranges::any_of(std::array{1, 2}, [&](int fd) {
-           return absolute_name({fd, ""}) == place.name;
+           return PathAt{fd, ""}.absolute() == place.name;
          });
 }
 
@@ -147,14 +167,14 @@ int FileGuard::admit(const Syscall& call, const Place& place, FileUse use, Route
   }
   const bool new_file = place.layer == Layer::none && use.creates;
   if (new_file && !ledger_.take_file()) return ENOSPC;
-  if (call.number == SYS_truncate && !ledger_.take_disk(size_asked(call))) return ENOSPC;
+  if (call.entry.file_size != no_arg && !ledger_.take_disk(call.file_size())) return ENOSPC;
   if (route == Route::direct) return 0;
 
   std::error_code no_size;
   const bool copies = place.layer == Layer::real && place.type == S_IFREG;
   const std::uint64_t size = copies ? std::filesystem::file_size(place.name, no_size) : 0;
-  const bool with_contents = use.needs_contents && (size <= longest_copied_log ||
-                                                    !opens_log(open_flags(call).value_or(0)));
+  const bool with_contents =
+      use.needs_contents && (size <= longest_copied_log || !opens_log(call.open_flags()));
   if (with_contents && !ledger_.take_disk(size)) return ENOSPC;
   if (new_file ? !is_under_any(place.name, copied_)
                : copies && place.name != config_.input_path.get()) {
@@ -164,16 +184,16 @@ int FileGuard::admit(const Syscall& call, const Place& place, FileUse use, Route
 }
 
 // The source comes first, as it does for the kernel's errors. An answer ends the call.
-Answer FileGuard::look_up(const Syscall& call, const Traits& traits, std::vector<Named>& named) {
+Answer FileGuard::look_up(const Syscall& call, std::vector<Named>& named) {
   for (const std::size_t index : {1U, 0U}) {
-    const PathAt path = path_in(call, traits.paths[index]);
+    const PathAt path = call.path(index);
     if (path.name == nullptr || *path.name == '\0') continue;
-    Place place = overlay_.find(path, follows_link(call, index), Links::all);
+    Place place = overlay_.find(path, call.follows_link(index), Links::all);
     if (place.error != 0) return -place.error;
-    if (open_flags(call) && (is_own_output(place) || is_own_terminal(place.name))) {
+    if (call.entry.opens && (is_own_output(place) || is_own_terminal(place.name))) {
       return call.pass_on();
     }
-    const FileUse use = use_of(call, traits, index);
+    const FileUse use = call.use(index);
     if (place.layer == Layer::none && !use.creates && !use.takes_name) return -ENOENT;
     named.push_back({index, std::move(place), use});
   }
@@ -182,19 +202,20 @@ Answer FileGuard::look_up(const Syscall& call, const Traits& traits, std::vector
 
 // The changes to a real folder that are answered without a refusal.
 Answer FileGuard::spare_folder(const Syscall& call, const Place& place) const {
-  if (place.type == S_IFDIR && open_flags(call)) return -EISDIR;
-  if (!is_copied_folder(place) || changes_names(call)) return std::nullopt;
-  return call.number == SYS_truncate ? -EISDIR : 0;
+  if (place.type == S_IFDIR && call.entry.opens) return -EISDIR;
+  if (!contained_) return -EXDEV;  // As under overlayfs. Programs then copy the folder instead.
+  if (!is_copied_folder(place) || call.entry.changes_names) return std::nullopt;
+  return call.entry.file_size != no_arg ? -EISDIR : 0;
 }
 
-Result FileGuard::change_by_path(Syscall& call, const Traits& traits) {
+Result FileGuard::change_by_path(Syscall& call) {
   std::vector<Named> named;
-  if (const Answer answer = look_up(call, traits, named)) return *answer;
+  if (const Answer answer = look_up(call, named)) return *answer;
 
   used_ = true;
-  if (open_flags(call) && named.size() == 1 && named[0].place.type == S_IFREG &&
+  if (contained_ && call.entry.opens && named.size() == 1 && named[0].place.type == S_IFREG &&
       is_own_setting(named[0].place.name)) {
-    return open_setting(call, traits, named[0].place);
+    return open_setting(call, named[0].place);
   }
   std::vector<const Place*> prepared;
   int error = 0;
@@ -209,9 +230,9 @@ Result FileGuard::change_by_path(Syscall& call, const Traits& traits) {
     if (error != 0) break;
     if (route == Route::overlay && !named_twice) prepared.push_back(&place);
     if (route == Route::overlay) {
-      substitute_path(call, traits.paths[index], overlay_.copy_of(place));
+      move_path(call, index, overlay_.copy_of(place));
     } else if (place.via_overlay) {
-      substitute_path(call, traits.paths[index], place.name);
+      move_path(call, index, place.name);
     }
   }
   const Result result = error != 0 ? -error : call.pass_on();
@@ -221,11 +242,11 @@ Result FileGuard::change_by_path(Syscall& call, const Traits& traits) {
 
 // The kernel's rules cannot open up one process's part of /proc, so the run gets an empty copy, and
 // reads back what it last wrote.
-Result FileGuard::open_setting(Syscall& call, const Traits& traits, const Place& place) {
+Result FileGuard::open_setting(Syscall& call, const Place& place) {
   if (const int error = overlay_.prepare(place, false); error != 0) return -error;
   const std::string copy = overlay_.copy_of(place);
   if (truncate(copy.c_str(), 0) != 0) return -errno;
-  substitute_path(call, traits.paths[0], copy);
+  move_path(call, 0, copy);
   return call.pass_on();
 }
 
@@ -235,34 +256,37 @@ Result FileGuard::change_by_descriptor(const Syscall& call, int fd) {
   used_ = true;
   const std::string link = fd == AT_FDCWD ? "." : "/proc/self/fd/" + std::to_string(fd);
   const Place place = overlay_.find({AT_FDCWD, link.c_str()}, true, Links::all);
-  const bool own = is_under(absolute_name({fd, ""}), config_.containment.overlay.get());
-  if (own || route_for(place, {.changes = true}) == Route::direct) return call.pass_on();
+  const bool own = is_under(PathAt{fd, ""}.absolute(), config_.containment.overlay.get());
+  if (own || route_for(place, {.changes = true, .in_place = true}) == Route::direct)
+    return call.pass_on();
   if (is_copied_folder(place)) return 0;
   ledger_.note(Refusal::write, place.name);
   return -EPERM;
 }
 
 // A hole counts as if it were filled, because a mapping could fill it unseen.
-Result FileGuard::grow(Syscall& call, const Growth& growth) {
+Result FileGuard::grow(Syscall& call) {
+  const int fd = call.int_arg(call.entry.grown);
+  const Arg count = call.entry.count;
   struct stat before{};
-  if (fstat(growth.fd, &before) != 0 || !S_ISREG(before.st_mode)) return call.pass_on();
-  if (!ledger_.has_disk(growth.bytes)) return -ENOSPC;
-  if (growth.count_arg != Traits::no_arg) {
-    call.args[growth.count_arg] = std::min(call.args[growth.count_arg], ledger_.disk_left());
+  if (fstat(fd, &before) != 0 || !S_ISREG(before.st_mode)) return call.pass_on();
+  if (!ledger_.has_disk(bytes_wanted(call))) return -ENOSPC;
+  if (count != no_arg) {
+    call.args[count] = std::min(call.args[count], ledger_.disk_left());
   }
   const Result result = call.pass_on();
   struct stat after{};
-  fstat(growth.fd, &after);
+  fstat(fd, &after);
   const off_t grown = std::max(
       {after.st_size - before.st_size, (after.st_blocks - before.st_blocks) * S_BLKSIZE, off_t{0}});
   if (ledger_.take_disk(static_cast<std::uint64_t>(grown))) return result;
-  return ftruncate(growth.fd, before.st_size) == 0 ? -ENOSPC : -errno;
+  return ftruncate(fd, before.st_size) == 0 ? -ENOSPC : -errno;
 }
 
 // Through another program's socket, the target could have that program do anything.
 Result FileGuard::use_socket(Syscall& call) {
   const std::string path = socket_path(call);
-  const bool binds = call.number == SYS_bind;
+  const bool binds = call.entry.binds;
   if (path.empty()) {
     const std::string name = binds || config_.containment.network ? "" : abstract_socket_name(call);
     if (name.empty() || !is_socket_of_other_session(name)) return call.pass_on();

@@ -1,28 +1,32 @@
 // Decides where each change to a file goes: to the file itself, to the overlay, or nowhere. It also
 // counts the space that the changes take, and puts the scratch directory back.
+//
+// Without containment it refuses nothing, and a change within a file that was there before goes to
+// that file. New, renamed and removed files still go to the overlay, so that they can be undone.
 #pragma once
 
 #include <braid/base/folder_snapshot.hpp>
-#include <braid/emulator/containment/file_uses.hpp>
 #include <braid/emulator/containment/ledger.hpp>
-#include <braid/emulator/containment/overlay.hpp>
+#include <braid/emulator/containment/listings.hpp>
+#include <braid/emulator/snapshot/lifecycle.hpp>
 
 namespace braid::runtime {
 
 class FileGuard {
  public:
-  FileGuard(protocol::Channel& channel, const protocol::Config& config);
+  FileGuard(protocol::Channel& channel, const protocol::Config& config, const Lifecycle& lifecycle);
 
   void start_program() { overlay_.look_again(); }
   void take_snapshot();
 
   // Points a call that only reads at what the target has changed. An answer is its failure.
-  [[nodiscard]] Answer redirect(Syscall& call, const Traits& traits) {
-    return overlay_.in_use() ? redirect_paths(call, traits) : std::nullopt;
+  [[nodiscard]] Answer redirect(Syscall& call) {
+    return overlay_.in_use() ? redirect_paths(call) : std::nullopt;
   }
 
   // Makes any call, once the descriptors are real.
-  Result call(Syscall call, const Traits& traits);
+  Result call(Syscall call);
+  Result getdents(const Syscall& call) { return listings_.getdents(call); }
 
   // Also after what other processes have done.
   void undo();
@@ -41,27 +45,30 @@ class FileGuard {
     FileUse use;
   };
 
-  [[nodiscard]] Answer look_up(const Syscall& call, const Traits& traits,
-                               std::vector<Named>& named);
+  [[nodiscard]] Answer look_up(const Syscall& call, std::vector<Named>& named);
   [[nodiscard]] Answer spare_folder(const Syscall& call, const Place& place) const;
-  [[nodiscard]] Answer redirect_paths(Syscall& call, const Traits& traits);
+  [[nodiscard]] Answer redirect_paths(Syscall& call);
   [[nodiscard]] Route route_for(const Place& place, FileUse use);
+  [[nodiscard]] Route route_uncontained(const Place& place, FileUse use);
   [[nodiscard]] bool is_copied_folder(const Place& place) const;
   [[nodiscard]] bool copies_after_all(const Syscall& call, const Place& place) const;
   [[nodiscard]] bool is_own_output(const Place& place) const;
   [[nodiscard]] int admit(const Syscall& call, const Place& place, FileUse use, Route route);
 
   Result open_to_read(const Syscall& call);
-  Result change_by_path(Syscall& call, const Traits& traits);
-  Result open_setting(Syscall& call, const Traits& traits, const Place& place);
+  Result change_by_path(Syscall& call);
+  Result open_setting(Syscall& call, const Place& place);
   Result change_by_descriptor(const Syscall& call, int fd);
-  Result grow(Syscall& call, const Growth& growth);
+  Result grow(Syscall& call);
   Result use_socket(Syscall& call);
 
   const protocol::Config& config_;
   const protocol::Control& control_;
+  const Lifecycle& lifecycle_;
+  bool contained_;
   Ledger ledger_;
   Overlay overlay_;
+  Listings listings_{overlay_};
   std::vector<std::string> writable_;
   std::vector<std::string> copied_;  // The folders in which a real file can be changed as a copy.
   std::optional<FolderSnapshot> snapshot_;

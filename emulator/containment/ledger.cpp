@@ -59,7 +59,7 @@ void Ledger::note(Refusal refusal, std::string_view subject) {
   if (refusal == Refusal::tasks || refusal == Refusal::disk)
     channel_.current_job().over_quota = true;
   const auto kind = static_cast<unsigned>(refusal);
-  if ((shared_.refused >> kind & 1) != 0) return;
+  if (!contained_ || (shared_.refused >> kind & 1) != 0) return;
   shared_.subjects[kind].set(subject);
   shared_.refused |= 1U << kind;
 }

@@ -1,4 +1,5 @@
-// What the processes of a run have taken, together, and what they have been refused.
+// Counts the tasks, files and disk space that all the processes of a run have taken, and notes what
+// they have been refused.
 #pragma once
 
 #include <braid/emulator/guest.hpp>
@@ -11,7 +12,10 @@ using protocol::Refusal;
 class Ledger {
  public:
   Ledger(protocol::Channel& channel, const protocol::Config& config)
-      : channel_(channel), shared_(channel.containment), quota_(config.containment.quota) {}
+      : channel_(channel),
+        shared_(channel.containment),
+        quota_(config.containment.quota),
+        contained_(config.containment.on) {}
 
   void start_run();
 
@@ -24,13 +28,14 @@ class Ledger {
   void return_task() { --shared_.tasks; }
   [[nodiscard]] std::uint64_t disk_left() const;
 
-  // Only the first of each kind is kept.
+  // The user hears of the first of each kind, unless containment is off.
   void note(Refusal refusal, std::string_view subject = {});
 
  private:
   protocol::Channel& channel_;
   protocol::Containment& shared_;
   const Quota& quota_;
+  bool contained_;
 };
 
 }  // namespace braid::runtime

@@ -4,7 +4,6 @@
 
 #include <braid/base/files.hpp>
 #include <braid/base/path_text.hpp>
-#include <braid/emulator/containment/file_journal.hpp>
 
 namespace braid::runtime {
 namespace {
@@ -59,6 +58,8 @@ bool ends_walk(Place& folder, const std::string& rest, Overlay::Links links) {
 
 }  // namespace
 
+bool Overlay::marks_removal(const std::string& copy) { return link_at(copy) == removed_mark; }
+
 Place Overlay::find(PathAt path, bool follow, Links links) {
   bool via_overlay = false;
   std::string rest = start_of(path, via_overlay);
@@ -110,7 +111,7 @@ std::string Overlay::link_target(const Place& folder, Place& place) const {
 std::string Overlay::start_of(PathAt path, bool& via_overlay) const {
   std::string start = path.name;
   if (!start.starts_with('/')) {
-    const std::string base = absolute_name({path.directory, ""});
+    const std::string base = PathAt{path.directory, ""}.absolute();
     if (base.empty()) return {};
     start.insert(0, base + "/");
   }
@@ -128,7 +129,7 @@ Place Overlay::step(const Place& folder, const std::string& part) const {
     next.type = real;
     return next;
   }
-  const bool removed = own == S_IFLNK && real != 0 && link_at(copy_of(next)) == removed_mark;
+  const bool removed = own == S_IFLNK && real != 0 && marks_removal(copy_of(next));
   next.layer = removed ? Layer::none : Layer::own;
   next.type = removed ? 0 : own;
   next.hides_real = real != 0;

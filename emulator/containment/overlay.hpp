@@ -1,4 +1,4 @@
-// The file system as a contained target sees it: the real one, under a folder in its scratch
+// The file system as the target sees it: the real one, under a folder in its scratch
 // directory that holds its changes. The file /a/b that it makes or alters is FOLDER/a/b, and a real
 // one that it removes is hidden there by a link with a special text.
 //
@@ -8,7 +8,7 @@
 
 #include <sys/stat.h>
 
-#include <braid/emulator/kernel/syscall_table.hpp>
+#include <braid/emulator/kernel/syscall.hpp>
 
 namespace braid::runtime {
 
@@ -48,6 +48,9 @@ class Overlay {
   [[nodiscard]] std::string on_host(const Place& place) const {
     return place.layer == Place::Layer::own ? copy_of(place) : place.name;
   }
+
+  // Whether a path in the overlay stands for a real file that has been removed.
+  [[nodiscard]] static bool marks_removal(const std::string& copy);
 
   // Gets the overlay ready for a call on `copy_of(place)`. A real file is copied, or only its mode
   // is. Returns 0 or an errno.

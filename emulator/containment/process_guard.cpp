@@ -1,10 +1,7 @@
 #include <braid/emulator/containment/process_guard.hpp>
 
 #include <sys/ioctl.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
-
-#include <csignal>
 
 #include <braid/base/process/processes.hpp>
 #include <braid/emulator/kernel/identity.hpp>
@@ -12,7 +9,8 @@
 namespace braid::runtime {
 namespace {
 
-// One that does not exist is nobody else's. Before the snapshot, the target leads the session.
+// A process that does not exist counts as the target's. Before the snapshot, the target leads the
+// session.
 bool is_own(pid_t process) {
   if (process == 0 || process == getpid()) return true;
   const pid_t session = getsid(process);
@@ -24,66 +22,48 @@ bool is_own_group(pid_t group) {
   return std::ranges::all_of(processes_in_group(group == 0 ? getpgrp() : group), is_own);
 }
 
-// Whether it leaves every process but the target's alone.
-bool keeps_to_itself(const Syscall& call, const Traits& traits) {
-  const pid_t first = call.int_arg(0);
-  switch (call.number) {
-    case SYS_kill:
-      if (call.int_arg(1) == 0) return true;  // It only asks whether the process is there.
-      return first > 0 ? is_own(first) : first != -1 && first != INT_MIN && is_own_group(-first);
-    case SYS_setpriority:
-    case SYS_ioprio_set:
-      return first == (call.number == SYS_setpriority ? PRIO_PROCESS : 1) &&
-             is_own(call.int_arg(1));
-    case SYS_setpgid:
-      return call.int_arg(1) != getsid(0) || getpid() == getsid(0);
-    default:
-      return traits.process_ids[0] == Traits::no_arg || traits.effect == Effect::none ||
-             is_own(first);
-  }
-}
-
 }  // namespace
 
-Answer ProcessGuard::admit(const Syscall& call, const Traits& traits) {
-  if (traits.effect == Effect::spawn) return ledger_.take_task() ? Answer() : -EAGAIN;
-  switch (call.number) {
-    case SYS_socket:
-      if (network_ || call.int_arg(0) == AF_UNIX) return std::nullopt;
-      ledger_.note(Refusal::network);
-      return -EACCES;
-    case SYS_setsid:  // A group of its own is as good, for a process that has no terminal.
-      return getpgrp() != getpid() && setpgid(0, 0) == 0 ? getpid() : -EPERM;
-    case SYS_ioctl:  // Only the leader of a real session could take a terminal, as forkpty does.
-      return call.int_arg(1) == TIOCSCTTY && isatty(call.int_arg(0)) != 0 ? Answer(0) : Answer();
-    case SYS_exit:  // Of a thread. A process has its place until it is waited for.
-      if (gettid() != getpid()) ledger_.return_task();
-      return std::nullopt;
-    case SYS_shmget:
-    case SYS_shmat:
-    case SYS_shmctl:
-    case SYS_semget:
-    case SYS_msgget:
-    case SYS_mq_open:
-    case SYS_mq_unlink:
-      return refuse(Refusal::lasting_object, call);
-    default:
-      return keeps_to_itself(call, traits) ? Answer() : refuse(Refusal::other_process, call);
-  }
+// Only a thread gives its place back here. A process keeps its place until it is waited for.
+Answer ProcessGuard::exit(const Syscall& /*call*/) {
+  if (gettid() != getpid()) ledger_.return_task();
+  return std::nullopt;
 }
 
-void ProcessGuard::account(const Syscall& call, const Traits& traits, Result result) {
-  // A child that has only stopped is still there.
-  const bool reaped =
-      call.number == SYS_wait4 && result > 0 && kill(static_cast<pid_t>(result), 0) != 0;
-  if (reaped || (traits.effect == Effect::spawn && failed(result))) ledger_.return_task();
-  if (limits_allocations_ && call.number == SYS_mmap && result == -ENOMEM) {
-    ledger_.note(Refusal::memory);
-  }
+Answer ProcessGuard::kill(const Syscall& call) {
+  const pid_t whom = call.int_arg(0);
+  if (call.int_arg(1) == 0) return std::nullopt;  // It only asks whether the process is there.
+  return allow_if(whom > 0 ? is_own(whom) : whom != -1 && whom != INT_MIN && is_own_group(-whom),
+                  call);
 }
 
-Result ProcessGuard::refuse(Refusal refusal, const Syscall& call) {
-  ledger_.note(refusal, name_of(call));
+Answer ProcessGuard::setpgid(const Syscall& call) {
+  return allow_if(call.int_arg(1) != getsid(0) || getpid() == getsid(0), call);
+}
+
+// A group of its own is as good as a session, for a process that has no terminal.
+Answer ProcessGuard::setsid(const Syscall& call) {
+  lifecycle_.become_irreversible(call.name());
+  return getpgrp() != getpid() && ::setpgid(0, 0) == 0 ? getpid() : -EPERM;
+}
+
+// Only the leader of a real session could take a terminal, as forkpty does.
+Answer ProcessGuard::ioctl(const Syscall& call) {
+  return call.int_arg(1) == TIOCSCTTY && isatty(call.int_arg(0)) != 0 ? Answer(0) : Answer();
+}
+
+Answer ProcessGuard::socket(const Syscall& call) {
+  if (network_ || call.int_arg(0) == AF_UNIX) return std::nullopt;
+  ledger_.note(Refusal::network);
+  return -EACCES;
+}
+
+Answer ProcessGuard::own_process(const Syscall& call) {
+  return allow_if(is_own(call.int_arg(call.entry.process_ids[0])), call);
+}
+
+Answer ProcessGuard::refuse(Refusal refusal, const Syscall& call) {
+  ledger_.note(refusal, call.name());
   return -EPERM;
 }
 

@@ -1,34 +1,52 @@
-// Keeps a run to its own processes, to so many of them, and off the network.
+// Keeps a contained run to its own processes, to a limited number of them, and off the network.
 //
-// The supervisor leads a session that no process can leave, and that is how the target's are known.
+// The supervisor leads a session that no process can leave, and that is how the target's processes
+// are known. Each function checks a system call; if it gives an answer, the call is not made.
 #pragma once
 
 #include <braid/emulator/containment/ledger.hpp>
-#include <braid/emulator/kernel/syscall_table.hpp>
+#include <braid/emulator/kernel/syscall.hpp>
+#include <braid/emulator/snapshot/lifecycle.hpp>
 
 namespace braid::runtime {
 
-class ProcessGuard {
+class ProcessGuard final : public Subsystem {
  public:
-  ProcessGuard(protocol::Channel& channel, const protocol::Config& config)
-      : ledger_(channel, config),
-        network_(config.containment.network),
-        limits_allocations_(config.memory_limit != 0) {}
+  ProcessGuard(Ledger& ledger, const protocol::Config& config, Lifecycle& lifecycle)
+      : ledger_(ledger), lifecycle_(lifecycle), network_(config.containment.network) {}
 
-  void start_run() { ledger_.start_run(); }
+  Answer new_task(const Syscall& /*call*/) { return ledger_.take_task() ? Answer() : -EAGAIN; }
+  Answer exit(const Syscall& call);
+  Answer kill(const Syscall& call);
+  Answer setpgid(const Syscall& call);
+  Answer setsid(const Syscall& call);
+  Answer ioctl(const Syscall& call);
+  Answer socket(const Syscall& call);
+  Answer lasting_object(const Syscall& call) { return refuse(Refusal::lasting_object, call); }
 
-  // Before each call. With an answer, the call is not made.
-  [[nodiscard]] Answer admit(const Syscall& call, const Traits& traits);
+  // Programs fall back on sendmsg, whose address is in sight.
+  Answer sendmmsg(const Syscall& /*call*/) { return network_ ? Answer() : -ENOSYS; }
 
-  // After one that was made.
-  void account(const Syscall& call, const Traits& traits, Result result);
+  // For a call that acts on the process whose id it is given.
+  Answer own_process(const Syscall& call);
+
+  // The same, for a call whose first argument has to be `OneProcess`.
+  template <int OneProcess>
+  Answer priority(const Syscall& call) {
+    return call.int_arg(0) == OneProcess ? own_process(call) : refuse(Refusal::other_process, call);
+  }
 
  private:
-  [[nodiscard]] Result refuse(Refusal refusal, const Syscall& call);
+  void start_run(Run& /*run*/) override { ledger_.start_run(); }
 
-  Ledger ledger_;
+  Answer allow_if(bool own, const Syscall& call) {
+    return own ? Answer() : refuse(Refusal::other_process, call);
+  }
+  Answer refuse(Refusal refusal, const Syscall& call);
+
+  Ledger& ledger_;
+  Lifecycle& lifecycle_;
   bool network_;
-  bool limits_allocations_;
 };
 
 }  // namespace braid::runtime

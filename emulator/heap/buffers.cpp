@@ -174,42 +174,21 @@ constexpr StringFunction functions[] = {
     {"fwrite", writes_out},
 };
 
-Verdict check_vector(const Poison& poison, CrashKind kind, const Syscall& call,
-                     std::uint64_t moved) {
-  for (std::uint64_t index = 0; index < call.args[2] && moved > 0; ++index) {
-    const Buffer buffer = load_buffer(call.args[1], index).value_or(Buffer{0, moved});
-    const std::uint64_t size = std::min(buffer.size, moved);
-    if (const Verdict error = check_bytes(poison, kind, buffer.address, size)) return error;
-    moved -= size;
-  }
-  return std::nullopt;
-}
-
 }  // namespace
 
 std::span<const StringFunction> string_functions() { return functions; }
 
 Verdict check_system_call(const Poison& poison, const Syscall& call, Result result) {
-  if (result <= 0) return std::nullopt;
-  const auto moved = static_cast<std::uint64_t>(result);
-  switch (call.number) {
-    case SYS_read:
-    case SYS_pread64:
-    case SYS_recvfrom:
-      return check_bytes(poison, writing, call.args[1], std::min(moved, call.args[2]));
-    case SYS_write:
-    case SYS_pwrite64:
-    case SYS_sendto:
-      return check_bytes(poison, reading, call.args[1], moved);
-    case SYS_readv:
-    case SYS_preadv:
-      return check_vector(poison, writing, call, moved);
-    case SYS_writev:
-    case SYS_pwritev:
-      return check_vector(poison, reading, call, moved);
-    default:
-      return std::nullopt;
-  }
+  const BufferArg& arg = call.entry.buffer;
+  const bool moves_data =
+      arg.holds == BufferArg::Holds::data || arg.holds == BufferArg::Holds::iovecs;
+  if (result <= 0 || arg.address == no_arg || !moves_data) return std::nullopt;
+  Verdict error;
+  call.each_buffer(static_cast<std::uint64_t>(result), [&](Buffer part) {
+    if (!error)
+      error = check_bytes(poison, arg.filled ? writing : reading, part.address, part.size);
+  });
+  return error;
 }
 
 }  // namespace braid::runtime::heap

@@ -7,6 +7,7 @@
 
 #include <braid/emulator/heap/poison.hpp>
 #include <braid/emulator/instrument/modules.hpp>
+#include <braid/emulator/kernel/syscall.hpp>
 
 namespace braid::runtime::heap {
 

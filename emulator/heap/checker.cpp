@@ -32,24 +32,25 @@ CrashKind kind_in(const Chunk& chunk, CrashKind kind) {
 
 }  // namespace
 
-Checker::Checker(protocol::Channel& channel, const Modules& modules, MemorySnapshot& memory,
-                 tracer::Tracer& tracer)
+Checker::Checker(protocol::Channel& channel, const protocol::Config& config, const Modules& modules,
+                 MemorySnapshot& memory, tracer::Tracer& tracer)
     : channel_(channel),
       modules_(modules),
+      memory_limit_(config.memory_limit),
       probes_(probes_for_functions()),
       allocator_(memory),
       calls_(allocator_, origins_, tracer) {
   bridge_check_heap(poison().arena().start, poison().arena().size(), poison().bits());
 }
 
-void Checker::take_snapshot(std::uint64_t memory_limit) {
+void Checker::snapshot() {
   const MemoryLock lock;
-  arm(memory_limit);
+  allocator_.arm(memory_limit_);
   allocator_.take_snapshot();
   origins_.take_snapshot();
 }
 
-void Checker::restore() {
+void Checker::restore(Restoration& /*restoration*/) {
   allocator_.restore();
   origins_.restore();
   sites_.start_run();

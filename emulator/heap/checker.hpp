@@ -5,18 +5,14 @@
 
 #include <braid/emulator/heap/allocation_calls.hpp>
 #include <braid/emulator/instrument/probe_sites.hpp>
+#include <braid/emulator/snapshot/lifecycle.hpp>
 
 namespace braid::runtime::heap {
 
-class Checker {
+class Checker final : public Subsystem {
  public:
-  Checker(protocol::Channel& channel, const Modules& modules, MemorySnapshot& memory,
-          tracer::Tracer& tracer);
-
-  // Start-up is the same for every input, so an error there is let pass.
-  void arm(std::uint64_t memory_limit) { allocator_.arm(memory_limit); }
-  void take_snapshot(std::uint64_t memory_limit);  // And arms it.
-  void restore();
+  Checker(protocol::Channel& channel, const protocol::Config& config, const Modules& modules,
+          MemorySnapshot& memory, tracer::Tracer& tracer);
 
   // For translation, under the MemoryLock.
   void note_mapped(Pages pages, int fd, std::uint64_t offset);
@@ -32,8 +28,15 @@ class Checker {
   void explain(protocol::CrashRecord& record) const;
 
  private:
+  // Checking starts with these, since an error during start-up would be the same for every input.
+  void snapshot() override;
+  void join_run(protocol::Job& /*job*/) override { allocator_.arm(memory_limit_); }
+
+  void restore(Restoration& restoration) override;
+
   protocol::Channel& channel_;
   const Modules& modules_;
+  std::uint64_t memory_limit_;
   std::vector<protocol::Probe> probes_;  // The allocating functions, and then those for strings.
   ProbeSites sites_{probes_, probes_, modules_};
   Origins origins_;

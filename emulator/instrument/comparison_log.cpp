@@ -18,7 +18,7 @@ CallOperands::Operand operand_at(Address address) {
 
 }  // namespace
 
-void ComparisonLog::start_run(protocol::Job& job) {
+void ComparisonLog::join_run(protocol::Job& job) {
   job_ = &job;
   watch_ = job.watch;
   last_call_ = {};

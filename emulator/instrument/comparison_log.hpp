@@ -2,15 +2,14 @@
 #pragma once
 
 #include <braid/emulator/instrument/modules.hpp>
+#include <braid/emulator/snapshot/lifecycle.hpp>
 
 namespace braid::runtime {
 
-class ComparisonLog {
+class ComparisonLog final : public Subsystem {
  public:
   ComparisonLog(protocol::Channel& channel, const Modules& modules)
       : channel_(channel), modules_(modules) {}
-
-  void start_run(protocol::Job& job);
 
   // Returns true if this was the comparison that the run was to stop at.
   bool add(Comparison comparison);
@@ -18,6 +17,9 @@ class ComparisonLog {
   void add_call(Address return_address, Address first, Address second, std::uint64_t third);
 
  private:
+  void start_run(Run& run) override { join_run(run.job); }
+  void join_run(protocol::Job& job) override;
+
   protocol::Channel& channel_;
   const Modules& modules_;
   protocol::Job* job_ = nullptr;

@@ -41,16 +41,16 @@ Probes::Probes(protocol::Channel& channel, const Modules& modules)
   }
 }
 
-void Probes::start_run(const protocol::Job& job) {
+void Probes::start_run(Run& run) {
   if (probes_.empty()) return;
-  protocol::ProbeLog& log = channel_.probe_log(job);
+  protocol::ProbeLog& log = channel_.probe_log(run.job);
   log.records.claimed = 0;
   log.bytes_used = 0;
   sites_.start_run();
-  join_run(job);
+  join_run(run.job);
 }
 
-void Probes::join_run(const protocol::Job& job) {
+void Probes::join_run(protocol::Job& job) {
   log_ = job.watch.trace ? nullptr : &channel_.probe_log(job);
 }
 

@@ -2,17 +2,14 @@
 #pragma once
 
 #include <braid/emulator/instrument/probe_sites.hpp>
+#include <braid/emulator/kernel/syscall.hpp>
+#include <braid/emulator/snapshot/lifecycle.hpp>
 
 namespace braid::runtime {
 
-class Probes {
+class Probes final : public Subsystem {
  public:
   Probes(protocol::Channel& channel, const Modules& modules);
-
-  void start_run(const protocol::Job& job);
-
-  // For a program that a run has executed.
-  void join_run(const protocol::Job& job);
 
   void note_mapped(Pages pages, int fd, std::uint64_t offset) {
     if (fd >= 0) sites_.note_mapped(pages, fd, offset);
@@ -30,6 +27,9 @@ class Probes {
   }
 
  private:
+  void start_run(Run& run) override;
+  void join_run(protocol::Job& job) override;
+
   using Arguments = std::array<std::uint64_t, max_probe_arguments>;
 
   // By the host's number if there is one, so that a probe of mmap sees mmap2 too.

@@ -61,31 +61,29 @@ Result store_if_wanted(Address address, ByteView bytes) {
 
 }  // namespace
 
-Result Clock::call(const Syscall& call) {
-  switch (call.number) {
-    case SYS_clock_gettime:
-      return write_guest(call.args[1], GuestTime(call, now(call.int_arg(0))).bytes()) ? 0 : -EFAULT;
-    case SYS_gettimeofday:
-      return std::min(
-          store_if_wanted(call.args[0], GuestTime(call, now(CLOCK_REALTIME), 1us).bytes()),
-          store_if_wanted(call.args[1], bytes_in(std::array<int, 2>{})));
-    case SYS_time: {
-      const Duration time = now(CLOCK_REALTIME);
-      return store_if_wanted(call.args[0], GuestTime(call, time).seconds()) == 0 ? time / 1s
-                                                                                 : -EFAULT;
-    }
-    case SYS_nanosleep:
-      return sleep(call, 0, std::nullopt);
-    case SYS_clock_nanosleep:
-      return sleep(
-          call, 2,
-          (call.args[1] & TIMER_ABSTIME) != 0 ? std::optional(call.int_arg(0)) : std::nullopt);
-    default:
-      if ((call.int_arg(1) & FUTEX_CMD_MASK) != FUTEX_WAIT_BITSET) return call.pass_on();
-      return pass_on_with_real_deadline(
-          call, 3,
-          (call.int_arg(1) & FUTEX_CLOCK_REALTIME) != 0 ? CLOCK_REALTIME : CLOCK_MONOTONIC);
-  }
+Result Clock::clock_gettime(const Syscall& call) {
+  return write_guest(call.args[1], GuestTime(call, now(call.int_arg(0))).bytes()) ? 0 : -EFAULT;
+}
+
+Result Clock::gettimeofday(const Syscall& call) {
+  return std::min(store_if_wanted(call.args[0], GuestTime(call, now(CLOCK_REALTIME), 1us).bytes()),
+                  store_if_wanted(call.args[1], bytes_in(std::array<int, 2>{})));
+}
+
+Result Clock::time(const Syscall& call) {
+  const Duration time = now(CLOCK_REALTIME);
+  return store_if_wanted(call.args[0], GuestTime(call, time).seconds()) == 0 ? time / 1s : -EFAULT;
+}
+
+Result Clock::clock_nanosleep(const Syscall& call) {
+  const bool absolute = (call.args[1] & TIMER_ABSTIME) != 0;
+  return sleep(call, 2, absolute ? std::optional(call.int_arg(0)) : std::nullopt);
+}
+
+Result Clock::futex(const Syscall& call) {
+  if ((call.int_arg(1) & FUTEX_CMD_MASK) != FUTEX_WAIT_BITSET) return call.pass_on();
+  const bool realtime = (call.int_arg(1) & FUTEX_CLOCK_REALTIME) != 0;
+  return pass_on_with_real_deadline(call, 3, realtime ? CLOCK_REALTIME : CLOCK_MONOTONIC);
 }
 
 void Clock::run_freely() {
@@ -128,7 +126,7 @@ Result Clock::sleep(const Syscall& call, std::size_t time_arg, std::optional<clo
 Result Clock::pass_on_with_real_deadline(Syscall call, std::size_t deadline_arg, clockid_t clock) {
   const std::optional<Duration> wanted = load_time(call, deadline_arg);
   timespec real{};
-  if (!wanted || clock_gettime(clock, &real) != 0) return call.pass_on();
+  if (!wanted || ::clock_gettime(clock, &real) != 0) return call.pass_on();
   const Duration left = std::max(*wanted - now(clock), {});
   call.substitute(deadline_arg,
                   GuestTime(call, real.tv_sec * 1s + Duration(real.tv_nsec) + left).bytes());

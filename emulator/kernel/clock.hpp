@@ -6,7 +6,7 @@
 
 #include <chrono>
 
-#include <braid/emulator/guest.hpp>
+#include <braid/emulator/kernel/syscall.hpp>
 
 namespace braid::runtime {
 
@@ -16,8 +16,12 @@ class Clock {
 
   static constexpr std::int64_t epoch_seconds = 1'767'225'600;  // 1 January 2026.
 
-  // Makes a call that reads the time, sleeps or waits on a futex.
-  Result call(const Syscall& call);
+  Result clock_gettime(const Syscall& call);
+  Result gettimeofday(const Syscall& call);
+  Result time(const Syscall& call);
+  Result nanosleep(const Syscall& call) { return sleep(call, 0, std::nullopt); }
+  Result clock_nanosleep(const Syscall& call);
+  Result futex(const Syscall& call);
 
   [[nodiscard]] std::uint64_t timestamp_counter() {
     return static_cast<std::uint64_t>(now(CLOCK_MONOTONIC).count());
@@ -25,8 +29,8 @@ class Clock {
 
   void run_freely();
 
-  // How long the guest has slept, in no time, since `start_run`.
-  void start_run() { slept_ = {}; }
+  // How long the guest has slept, in no time, since `forget_sleep`.
+  void forget_sleep() { slept_ = {}; }
   [[nodiscard]] Duration slept() const { return slept_; }
 
  private:

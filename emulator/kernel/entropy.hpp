@@ -2,12 +2,14 @@
 #pragma once
 
 #include <braid/base/random.hpp>
-#include <braid/emulator/guest.hpp>
+#include <braid/emulator/kernel/syscall.hpp>
 
 namespace braid::runtime {
 
 class Entropy {
  public:
+  Result getrandom(const Syscall& call) { return fill(call.args[0], call.args[1]); }
+
   Result fill(Address address, std::uint64_t size) {
     if (size == 0) return 0;
     size = Buffer{address, std::min(size, largest_request)}.accessible(PROT_WRITE);

@@ -3,7 +3,6 @@
 #include <filesystem>
 
 #include <braid/binary/elf/elf_file.hpp>
-#include <braid/emulator/containment/file_journal.hpp>
 
 namespace braid::runtime {
 namespace {
@@ -56,14 +55,13 @@ std::string emulator_for(const protocol::GuestCpu& cpu) {
 
 }  // namespace
 
-std::variant<protocol::Launch, Answer> launch_for(const Syscall& call, const Traits& traits,
-                                                  Paths& paths) {
-  const PathAt path = path_in(call, traits.paths[0]);
-  auto arguments = load_strings(call.args[traits.paths[0].path + 1U]);
-  auto environment = load_strings(call.args[traits.paths[0].path + 2U]);
+std::variant<protocol::Launch, Answer> launch_for(const Syscall& call, Paths& paths) {
+  const PathAt path = call.path();
+  auto arguments = load_strings(call.args[call.entry.paths[0].name + 1U]);
+  auto environment = load_strings(call.args[call.entry.paths[0].name + 2U]);
   if (path.name == nullptr || !arguments || !environment) return Answer();
 
-  protocol::Launch launch{path.directory == AT_FDCWD ? path.name : absolute_name(path),
+  protocol::Launch launch{path.directory == AT_FDCWD ? path.name : path.absolute(),
                           std::move(*arguments), std::move(*environment)};
   if (launch.program == "/proc/self/exe" ||
       launch.program == "/proc/" + std::to_string(getpid()) + "/exe") {

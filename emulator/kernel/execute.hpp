@@ -14,8 +14,7 @@ namespace braid::runtime {
 
 // What the call would run, after any "#!" lines, if an emulator can run that. Otherwise its error,
 // or no answer.
-[[nodiscard]] std::variant<protocol::Launch, Answer> launch_for(const Syscall& call,
-                                                                const Traits& traits, Paths& paths);
+[[nodiscard]] std::variant<protocol::Launch, Answer> launch_for(const Syscall& call, Paths& paths);
 
 // How a plain value crosses execve, in the environment.
 std::string to_hex(const auto& value) {

@@ -4,7 +4,7 @@
 // a program that drops its privileges does not change those of the emulator.
 #pragma once
 
-#include <braid/emulator/kernel/syscall_table.hpp>
+#include <braid/emulator/kernel/syscall.hpp>
 
 namespace braid::runtime {
 
@@ -17,13 +17,41 @@ class Identity {
   Identity();
 
   // This process is now the one that has the fixed id.
-  void become_main_process() { main_pid_ = getpid(); }
+  void become_main_process() { main_pid_ = ::getpid(); }
 
-  // Makes a call whose effect is Effect::identity.
-  Result call(const Syscall& call);
+  // The first serves every call that returns the caller's own id.
+  Result getpid(const Syscall& call) { return disguise(call.pass_on()); }
+  Result getppid(const Syscall& call) {
+    return ::getpid() == main_pid_ ? guest_parent_pid : disguise(call.pass_on());
+  }
+
+  // The calls on a user's ids, and the same calls on a group's.
+  enum Whose : std::uint8_t { user, group };
+
+  template <Whose Who>
+  Result get_real(const Syscall& /*call*/) {
+    return ids_[Who].real;
+  }
+  template <Whose Who>
+  Result get_effective(const Syscall& /*call*/) {
+    return ids_[Who].effective;
+  }
+  template <Whose Who>
+  Result get_all(const Syscall& call) {
+    return store(call, ids_[Who]);
+  }
+
+  // setuid, setreuid and setresuid, which are given so many ids.
+  template <Whose Who, unsigned Given>
+  Result set(const Syscall& call) {
+    return change(ids_[Who], wanted(call, ids_[Who], Given));
+  }
+
+  Result setgroups(const Syscall& /*call*/) { return is_root() ? 0 : -EPERM; }
+  Result capset(const Syscall& /*call*/) { return 0; }
 
   // Changes the fixed id to the real one, in the arguments of any call, and in a path under /proc.
-  void reveal(Syscall& call, const Traits& traits) const;
+  void reveal(Syscall& call) const;
 
  private:
   struct Ids {
@@ -33,13 +61,13 @@ class Identity {
   };
 
   [[nodiscard]] Result disguise(Result pid) const { return pid == main_pid_ ? guest_pid : pid; }
+  [[nodiscard]] bool is_root() const { return ids_[user].effective == 0; }
+  [[nodiscard]] Ids wanted(const Syscall& call, const Ids& ids, unsigned given) const;
   Result change(Ids& ids, Ids wanted) const;
-  Result set_all(Ids& ids, std::uint32_t id) const;
-  Result set_real_and_effective(Ids& ids, std::uint32_t real, std::uint32_t effective) const;
+  static Result store(const Syscall& call, Ids ids);
 
   pid_t main_pid_;
-  Ids user_;
-  Ids group_;
+  std::array<Ids, 2> ids_;
 };
 
 }  // namespace braid::runtime

@@ -26,7 +26,7 @@ void Signals::set_mask(const sigset_t& mask) {
   }
 }
 
-void Signals::take_snapshot() {
+void Signals::snapshot() {
   sigprocmask(SIG_SETMASK, nullptr, &mask_at_snapshot_);
   recording_ = true;
 }
@@ -42,7 +42,7 @@ void Signals::abandon() {
   recording_ = false;
 }
 
-void Signals::restore() {
+void Signals::restore(Restoration& /*restoration*/) {
   deferred_actions_.clear();
   deferred_mask_.reset();
   if (deferring_) return;

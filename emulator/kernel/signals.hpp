@@ -8,27 +8,32 @@
 #include <csignal>
 #include <map>
 
-#include <braid/emulator/guest.hpp>
+#include <braid/emulator/kernel/syscall.hpp>
+#include <braid/emulator/snapshot/lifecycle.hpp>
 
 namespace braid::runtime {
 
-class Signals {
+class Signals final : public Subsystem {
  public:
   // Stand-ins for the host's calls.
   int set_action(int signal, const struct sigaction& action);
   void set_mask(const sigset_t& mask);
 
-  void take_snapshot();
-  void start_run() { deferring_ = true; }
-  void restore();
-
   // Before a signal can arrive.
   void make_real();
 
-  // For a run that will not be restored. Any thread may then use this class.
-  void abandon();
+  // For a call that may raise one.
+  Result call(const Syscall& call) {
+    make_real();
+    return call.pass_on();
+  }
 
  private:
+  void snapshot() override;
+  void start_run(Run& /*run*/) override { deferring_ = true; }
+  void abandon() override;  // Any thread may then use this class.
+  void restore(Restoration& restoration) override;
+
   struct Action {
     int signal;
     struct sigaction action;

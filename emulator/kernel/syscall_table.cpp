@@ -1,233 +1,440 @@
 #include <braid/emulator/kernel/syscall_table.hpp>
 
 #include <linux/futex.h>
+#include <linux/ioprio.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/un.h>
+
+#include <braid/emulator/runtime.hpp>
 
 namespace braid::runtime {
 namespace {
 
-using Arg = Traits::Arg;
-constexpr Arg no_arg = Traits::no_arg;
-constexpr std::size_t table_size = 512;
+using Holds = BufferArg::Holds;
+using Link = PathArg::Link;
+using tracer::Tracer;
+using Guard = ProcessGuard;
 
-constexpr Traits::PathArg path(Arg index) { return {index, no_arg}; }
-constexpr Traits::PathArg path_at(Arg index) { return {index, static_cast<Arg>(index - 1)}; }
+// by<&Class::function> calls that function of the runtime's subsystem of that class.
+template <auto Function>
+struct Member;
 
-constexpr auto table = [] {
-  std::array<Traits, table_size> rows{};
-  rows.fill({});  // GCC 12 would leave zeros in the rows that are not assigned.
-  const auto give = [&](Traits traits, std::initializer_list<std::size_t> numbers) {
-    for (const std::size_t number : numbers) rows[number] = traits;
-  };
-  using enum Effect;
-
-  // clang-format off
-#define NR(name) SYS_##name
-  give({none}, {NR(uname), NR(sysinfo), NR(getcwd), NR(getrlimit), NR(getrusage), NR(times),
-                NR(getcpu), NR(getpriority), NR(clock_getres), NR(sched_yield), NR(arch_prctl),
-                NR(set_thread_area), NR(get_thread_area),
-                NR(set_robust_list), NR(rseq), NR(clone3), NR(getgroups), NR(capget), NR(getpgrp),
-                NR(rt_sigaction), NR(rt_sigprocmask), NR(rt_sigreturn), NR(sigaltstack),
-                NR(mincore), NR(msync), NR(membarrier), NR(sync), NR(prctl), NR(getitimer),
-                NR(sched_get_priority_max), NR(sched_get_priority_min)});
-  give({.effect = none, .process_ids = {0, no_arg}},
-       {NR(prlimit64), NR(sched_getaffinity), NR(sched_getparam), NR(sched_getscheduler),
-        NR(getpgid), NR(getsid)});
-  give({.process_ids = {0, no_arg}},
-       {NR(sched_setaffinity), NR(sched_setparam), NR(sched_setscheduler), NR(sched_setattr),
-        NR(pidfd_open)});
-  give({.process_ids = {0, 1}}, {NR(setpgid)});
-  give({.process_ids = {1, no_arg}}, {NR(setpriority), NR(ioprio_set)});
-
-  give({memory}, {NR(brk), NR(munmap), NR(mprotect), NR(mremap), NR(madvise)});
-  give({memory, {4, no_arg}}, {NR(mmap)});
-
-  give({files}, {NR(close), NR(dup), NR(dup2), NR(dup3), NR(fcntl), NR(umask), NR(fchdir),
-                 NR(socket), NR(connect), NR(epoll_ctl)});
-  give({.effect = files, .paths = {path(1)}}, {NR(inotify_add_watch)});
-  give({.effect = files, .unshareable = true},
-       {NR(pipe), NR(pipe2), NR(socketpair), NR(memfd_create), NR(eventfd), NR(eventfd2),
-        NR(epoll_create), NR(epoll_create1), NR(inotify_init), NR(inotify_init1)});
-  give({.unshareable = true}, {NR(timerfd_create), NR(timer_create), NR(signalfd), NR(signalfd4)});
-  give({files, {0, no_arg}},
-       {NR(lseek), NR(fstat), NR(fstatfs), NR(ioctl), NR(fadvise64), NR(readahead), NR(getdents),
-        NR(getdents64), NR(pread64), NR(preadv), NR(pwrite64), NR(pwritev), NR(ftruncate),
-        NR(fallocate), NR(fsync), NR(fdatasync), NR(fgetxattr), NR(flistxattr), NR(getsockname),
-        NR(getpeername)});
-  give({.effect = files, .descriptors = {0, no_arg}, .may_block = true},
-       {NR(read), NR(readv), NR(write), NR(writev), NR(flock)});
-  give({.effect = files, .descriptors = {0, 1}, .may_block = true}, {NR(sendfile)});
-  give({.effect = files, .descriptors = {0, 2}, .may_block = true},
-       {NR(splice), NR(copy_file_range)});
-  give({.effect = files, .may_block = true}, {NR(poll), NR(select), NR(epoll_wait)});
-  give({.effect = files, .paths = {path(0)}},
-       {NR(open), NR(creat), NR(stat), NR(lstat), NR(access), NR(readlink), NR(statfs), NR(chdir),
-        NR(getxattr), NR(lgetxattr), NR(listxattr), NR(llistxattr)});
-  give({.effect = files, .paths = {path_at(1)}},
-       {NR(openat), NR(newfstatat), NR(statx), NR(faccessat), NR(faccessat2), NR(readlinkat)});
-  give({.paths = {path_at(1)}}, {NR(openat2), NR(name_to_handle_at)});
-
-  give({file_system, {0, no_arg}}, {NR(fchmod), NR(fchown), NR(fsetxattr), NR(fremovexattr)});
-  give({.effect = file_system, .paths = {path(0)}},
-       {NR(mkdir), NR(mknod), NR(unlink), NR(rmdir), NR(truncate), NR(chmod), NR(chown), NR(lchown),
-        NR(utime), NR(utimes), NR(setxattr), NR(lsetxattr), NR(removexattr), NR(lremovexattr)});
-  give({.effect = file_system, .paths = {path_at(1)}},
-       {NR(mkdirat), NR(mknodat), NR(unlinkat), NR(fchmodat), NR(fchownat), NR(utimensat),
-        NR(futimesat)});
-  // The path that the call creates comes first.
-  give({.effect = file_system, .paths = {path(1)}}, {NR(symlink)});
-  give({.effect = file_system, .paths = {path_at(2)}}, {NR(symlinkat)});
-  give({.effect = file_system, .paths = {path(1), path(0)}}, {NR(link), NR(rename)});
-  give({.effect = file_system, .paths = {path_at(3), path_at(1)}},
-       {NR(linkat), NR(renameat), NR(renameat2)});
-
-  give({signals}, {NR(alarm), NR(setitimer), NR(rt_sigpending)});
-  give({.effect = signals, .process_ids = {0, no_arg}}, {NR(kill), NR(tkill), NR(rt_sigqueueinfo)});
-  give({.effect = signals, .process_ids = {0, 1}}, {NR(tgkill), NR(rt_tgsigqueueinfo)});
-  give({.effect = signals, .may_block = true},
-       {NR(pause), NR(rt_sigsuspend), NR(rt_sigtimedwait), NR(ppoll), NR(pselect6),
-        NR(epoll_pwait)});
-
-  give({clock}, {NR(clock_gettime), NR(gettimeofday), NR(time)});
-  give({.effect = clock, .may_block = true}, {NR(nanosleep), NR(clock_nanosleep), NR(futex)});
-  give({randomness}, {NR(getrandom)});
-  give({identity},
-       {NR(getpid), NR(gettid), NR(getppid), NR(set_tid_address), NR(getuid), NR(geteuid),
-        NR(getresuid), NR(getgid), NR(getegid), NR(getresgid), NR(setuid), NR(setreuid),
-        NR(setresuid), NR(setgid), NR(setregid), NR(setresgid), NR(setfsuid), NR(setfsgid),
-        NR(setgroups), NR(capset)});
-
-  give({.effect = spawn, .unshareable = true}, {NR(clone), NR(fork), NR(vfork)});
-  give({.effect = execute, .paths = {path(0)}}, {NR(execve)});
-  give({.effect = execute, .paths = {path_at(1)}}, {NR(execveat)});
-  give({exit}, {NR(exit), NR(exit_group)});
-#undef NR
-  // clang-format on
-  return rows;
-}();
-
-bool is_any_of(auto value, auto... choices) {
-  return ((value == static_cast<decltype(value)>(choices)) || ...);
-}
-
-// The emulator needs these itself, so a limit on them belongs to a run.
-bool emulator_needs(int resource) { return is_any_of(resource, RLIMIT_FSIZE, RLIMIT_NPROC); }
-
-bool binds_to_file(const Syscall& call) {
-  const auto start = load_guest<std::array<char, 3>>(call.args[1]);
-  return start && (*start)[0] == AF_UNIX && (*start)[1] == 0 && (*start)[2] != '\0';
-}
-
-// The AT_* flags that a call on a path has.
-int given_at_flags(const Syscall& call) {
-  switch (call.number) {
-    case SYS_statx:
-      return call.int_arg(2);
-    case SYS_newfstatat:
-    case SYS_faccessat2:
-    case SYS_utimensat:
-      return call.int_arg(3);
-    case SYS_fchownat:
-    case SYS_linkat:
-    case SYS_execveat:
-    case SYS_name_to_handle_at:
-      return call.int_arg(4);
-    default:
-      return 0;
+template <class Class, class Return, class... Arguments, Return (Class::*Function)(Arguments...)>
+struct Member<Function> {
+  static Return call(Runtime& runtime, Arguments... arguments) {
+    return (runtime.get<Class>().*Function)(arguments...);
   }
+};
+
+template <auto Function>
+constexpr auto by = Member<Function>::call;
+
+template <auto Function>
+constexpr auto served = by<&Files::serve<Function>>;
+
+// For a call that changes nothing, or only state that QEMU holds and the snapshot restores.
+Result host(Runtime& /*runtime*/, const Syscall& call) { return call.pass_on(); }
+
+Result unsupported(Runtime& /*runtime*/, const Syscall& /*call*/) { return -ENOSYS; }
+
+Result use_futex(Runtime& runtime, const Syscall& call) {
+  if (call.entry.may_block) runtime.lifecycle.expect_blocking();
+  return runtime.process.clock.futex(call);
 }
+
+Result use_mmap(Runtime& runtime, const Syscall& call) {
+  if (call.entry.files[0] != no_arg) runtime.files.make_real();
+  return runtime.memory.mmap(call);
+}
+
+// The functions of the column `refine`.
+
+bool is_any_of(int value, auto... choices) { return ((value == static_cast<int>(choices)) || ...); }
+
+// Another process could see what is written to shared memory, so that could not be taken back.
+void refine_mmap(SyscallEntry& entry, const Syscall& call) {
+  if ((call.int_arg(3) & MAP_ANONYMOUS) == 0) return;
+  entry.files[0] = no_arg;
+  entry.irreversible = entry.unshareable = (call.int_arg(3) & MAP_SHARED) != 0;
+  entry.changes_mappings = !entry.irreversible;
+}
+
+// The emulator needs files and processes itself, so a limit on them has to belong to a run.
+template <Arg Resource>
+void refine_setrlimit(SyscallEntry& entry, const Syscall& call) {
+  entry.unshareable = is_any_of(call.int_arg(Resource), RLIMIT_FSIZE, RLIMIT_NPROC);
+}
+
+void refine_prlimit(SyscallEntry& entry, const Syscall& call) {
+  if (call.args[2] == 0) return;
+  entry.irreversible = true;
+  entry.guard = by<&Guard::own_process>;
+  refine_setrlimit<1>(entry, call);
+}
+
+void refine_prctl(SyscallEntry& entry, const Syscall& call) {
+  entry.irreversible =
+      !is_any_of(call.int_arg(0), PR_GET_NAME, PR_CAPBSET_READ, PR_GET_DUMPABLE, PR_GET_KEEPCAPS,
+                 PR_GET_SECCOMP, PR_GET_NO_NEW_PRIVS, PR_GET_SECUREBITS);
+}
+
+// isatty() learns nothing of a file's contents.
+void refine_ioctl(SyscallEntry& entry, const Syscall& call) {
+  if (call.int_arg(1) == TCGETS) entry.files[0] = no_arg;
+}
+
+void refine_futex(SyscallEntry& entry, const Syscall& call) {
+  entry.may_block = is_any_of(call.int_arg(1) & FUTEX_CMD_MASK, FUTEX_WAIT, FUTEX_WAIT_BITSET);
+}
+
+// Only a Unix socket that is not abstract makes a file.
+void refine_bind(SyscallEntry& entry, const Syscall& call) {
+  const auto start = load_guest<std::array<char, 3>>(call.args[1]);
+  if (!start || (*start)[0] != AF_UNIX || (*start)[1] != 0 || (*start)[2] == '\0') return;
+  entry.paths[0] = {.name = 1, .use = {.creates = true}, .offset = offsetof(sockaddr_un, sun_path)};
+}
+
+// The ways in which a call uses a path. `at` makes it relative to the argument before it.
+
+constexpr PathArg reads(Arg name) { return {name}; }
+constexpr PathArg alters(Arg name) {
+  return {name, no_arg, {.changes = true, .in_place = true, .needs_contents = true}};
+}
+constexpr PathArg no_follow(PathArg path, Link link = Link::not_followed) {
+  path.link = link;
+  return path;
+}
+constexpr PathArg creates(Arg name) { return no_follow({name, no_arg, {.creates = true}}); }
+constexpr PathArg removes(Arg name) {
+  return no_follow({name, no_arg, {.changes = true, .takes_name = true}});
+}
+constexpr PathArg links(Arg name) {
+  return no_follow({name, no_arg, {.changes = true, .needs_contents = true}},
+                   Link::followed_if_asked);
+}
+constexpr PathArg moves(Arg name, bool creates = false) {
+  return no_follow(
+      {name,
+       no_arg,
+       {.creates = creates, .changes = true, .takes_name = true, .needs_contents = true}});
+}
+constexpr PathArg replaces(Arg name) { return moves(name, true); }
+constexpr PathArg at(PathArg path) {
+  path.directory = static_cast<Arg>(path.name - 1);
+  return path;
+}
+
+constexpr BufferArg fills(Arg address, Holds holds = Holds::data) { return {address, true, holds}; }
+constexpr BufferArg drains(Arg address, Holds holds = Holds::data) {
+  return {address, false, holds};
+}
+
+// A row that names no owner belongs to Files, which has the host make the call once the host's
+// descriptors are up to date.
+class Table {
+ public:
+  Table();
+
+  [[nodiscard]] const SyscallEntry& operator[](int number) const {
+    return rows_[std::min(static_cast<std::size_t>(number), rows_.size() - 1)];
+  }
+
+ private:
+  void add(std::initializer_list<std::size_t> numbers, SyscallEntry entry) {
+    if (entry.owner == nullptr) entry.owner = by<&Files::call>;
+    for (const std::size_t number : numbers) rows_[number] = entry;
+  }
+
+  void add_descriptors();
+  void add_transfers();
+  void add_paths();
+  void add_changes_to_files();
+  void add_sockets();
+  void add_memory();
+  void add_signals_and_time();
+  void add_identity();
+  void add_processes();
+
+  std::array<SyscallEntry, bridge_max_syscalls> rows_;
+};
+
+Table::Table() {
+  rows_.fill({.owner = by<&Files::call>, .irreversible = true});
+  add_descriptors();
+  add_transfers();
+  add_paths();
+  add_changes_to_files();
+  add_sockets();
+  add_memory();
+  add_signals_and_time();
+  add_identity();
+  add_processes();
+}
+
+// clang-format off
+
+void Table::add_descriptors() {
+  constexpr std::array<Arg, 2> first = {0, no_arg};
+  add({SYS_close},          {.owner = by<&Files::close>, .descriptor = 0});
+  add({SYS_close_range},    {.owner = by<&Files::close_range>, .irreversible = true});
+  add({SYS_dup},            {.owner = served<&ServedFiles::dup>, .descriptor = 0});
+  add({SYS_dup2},           {.owner = by<&Files::dup2>, .descriptor = 0});
+  add({SYS_dup3},           {.owner = by<&Files::dup2>, .descriptor = 0, .open_flags = 2});
+  add({SYS_fcntl},          {.owner = served<&ServedFiles::fcntl>, .descriptor = 0});
+  add({SYS_ioctl},          {.owner = served<&ServedFiles::ioctl>, .guard = by<&Guard::ioctl>,
+                             .refine = refine_ioctl, .files = first});
+  add({SYS_lseek},          {.owner = served<&ServedFiles::lseek>, .tracer = by<&Tracer::lseek>,
+                             .files = first});
+  add({SYS_fstat},          {.owner = served<&ServedFiles::fstat>, .files = first});
+  add({SYS_fadvise64},      {.owner = served<&ServedFiles::fadvise>, .files = first});
+  add({SYS_getdents64},     {.owner = by<&Files::getdents>, .files = first,
+                             .buffer = fills(1, Holds::directory_entries)});
+  add({SYS_getdents},       {.files = first, .buffer = fills(1, Holds::directory_entries)});
+  add({SYS_fstatfs, SYS_readahead, SYS_fsync, SYS_fdatasync, SYS_fgetxattr, SYS_flistxattr},
+                            {.files = first});
+  add({SYS_flock},          {.files = first, .may_block = true});
+  add({SYS_fchdir, SYS_umask},
+                            {.owner = by<&Files::change_surroundings>});
+  add({SYS_epoll_ctl},      {});
+  add({SYS_poll, SYS_select, SYS_epoll_wait},
+                            {.may_block = true});
+  add({SYS_pipe, SYS_pipe2, SYS_socketpair, SYS_memfd_create, SYS_eventfd, SYS_eventfd2,
+       SYS_epoll_create, SYS_epoll_create1, SYS_inotify_init, SYS_inotify_init1},
+                            {.uses_signals = true, .unshareable = true});  // As in SIGPIPE.
+}
+
+void Table::add_transfers() {
+  constexpr std::array<Arg, 2> first = {0, no_arg};
+  constexpr auto read = served<&ServedFiles::read>;
+  constexpr auto write = by<&Files::write>;
+  constexpr auto traced = by<&Tracer::read>;
+  add({SYS_read},           {.owner = read, .tracer = traced, .files = first, .buffer = fills(1),
+                             .may_block = true});
+  add({SYS_readv},          {.owner = read, .tracer = traced, .files = first,
+                             .buffer = fills(1, Holds::iovecs), .may_block = true});
+  add({SYS_pread64},        {.owner = read, .tracer = traced, .files = first, .buffer = fills(1),
+                             .offset = 3});
+  add({SYS_preadv},         {.owner = read, .tracer = traced, .files = first,
+                             .buffer = fills(1, Holds::iovecs), .offset = 3});
+  add({SYS_write},          {.owner = write, .files = first, .buffer = drains(1), .grown = 0,
+                             .may_block = true});
+  add({SYS_writev},         {.owner = write, .files = first, .buffer = drains(1, Holds::iovecs),
+                             .grown = 0, .may_block = true});
+  add({SYS_pwrite64},       {.files = first, .buffer = drains(1), .grown = 0});
+  add({SYS_pwritev},        {.files = first, .buffer = drains(1, Holds::iovecs), .grown = 0});
+  add({SYS_pwritev2},       {.buffer = drains(1, Holds::iovecs), .grown = 0, .irreversible = true});
+  add({SYS_ftruncate},      {.files = first, .grown = 0});
+  add({SYS_fallocate},      {.files = first, .grown = 0, .file_size = 3});
+  add({SYS_sendfile},       {.files = {0, 1}, .grown = 0, .count = 3, .may_block = true});
+  add({SYS_splice, SYS_copy_file_range},
+                            {.files = {0, 2}, .grown = 2, .count = 4, .may_block = true});
+}
+
+void Table::add_paths() {
+  constexpr auto open = by<&Files::open>;
+  constexpr auto stat = served<&ServedFiles::stat>;
+  constexpr auto access = served<&ServedFiles::access>;
+  constexpr auto readlink = served<&ServedFiles::readlink>;
+  constexpr auto other = served<&ServedFiles::look_up>;
+  add({SYS_open},           {.owner = open, .paths = {reads(0)}, .open_flags = 1, .opens = true});
+  add({SYS_openat},         {.owner = open, .paths = {at(reads(1))}, .open_flags = 2, .opens = true});
+  add({SYS_creat},          {.owner = open, .paths = {reads(0)}, .opens = true});
+  // Programs fall back on openat, whose flags are in sight.
+  add({SYS_openat2},        {.owner = unsupported, .paths = {at(reads(1))}});
+  add({SYS_stat},           {.owner = stat, .paths = {reads(0)}});
+  add({SYS_lstat},          {.owner = stat, .paths = {no_follow(reads(0))}});
+  add({SYS_newfstatat},     {.owner = stat, .paths = {at(reads(1))}, .at_flags = 3});
+  add({SYS_statx},          {.owner = served<&ServedFiles::statx>, .paths = {at(reads(1))},
+                             .at_flags = 2});
+  add({SYS_access},         {.owner = access, .paths = {reads(0)}});
+  add({SYS_faccessat},      {.owner = access, .paths = {at(reads(1))}});
+  add({SYS_faccessat2},     {.owner = access, .paths = {at(reads(1))}, .at_flags = 3});
+  add({SYS_readlink},       {.owner = readlink, .paths = {no_follow(reads(0))},
+                             .buffer = fills(1, Holds::link_text)});
+  add({SYS_readlinkat},     {.owner = readlink, .paths = {at(no_follow(reads(1)))},
+                             .buffer = fills(2, Holds::link_text)});
+  add({SYS_statfs, SYS_getxattr, SYS_listxattr},
+                            {.owner = other, .paths = {reads(0)}});
+  add({SYS_lgetxattr, SYS_llistxattr},
+                            {.owner = other, .paths = {no_follow(reads(0))}});
+  add({SYS_inotify_add_watch},
+                            {.owner = other, .paths = {reads(1)}});
+  add({SYS_name_to_handle_at},
+                            {.paths = {at(no_follow(reads(1), Link::followed_if_asked))},
+                             .at_flags = 4, .irreversible = true});
+  add({SYS_chdir},          {.owner = by<&Files::chdir>, .paths = {reads(0)}});
+  add({SYS_getcwd},         {.owner = by<&Paths::getcwd>, .buffer = fills(0, Holds::c_path)});
+}
+
+void Table::add_changes_to_files() {
+  add({SYS_fchmod, SYS_fchown, SYS_fsetxattr, SYS_fremovexattr},
+                            {.files = {0, no_arg}, .paths = {alters(no_arg)}});
+  add({SYS_chmod, SYS_chown, SYS_utime, SYS_utimes, SYS_setxattr, SYS_removexattr},
+                            {.paths = {alters(0)}});
+  add({SYS_lchown, SYS_lsetxattr, SYS_lremovexattr},
+                            {.paths = {no_follow(alters(0))}});
+  add({SYS_truncate},       {.paths = {alters(0)}, .file_size = 1});
+  add({SYS_fchmodat, SYS_futimesat},
+                            {.paths = {at(alters(1))}});
+  add({SYS_fchownat},       {.paths = {at(alters(1))}, .at_flags = 4});
+  add({SYS_utimensat},      {.paths = {at(alters(1))}, .at_flags = 3});
+
+  const auto names = [](PathArg first, PathArg second = {}, Arg at_flags = no_arg) {
+    return SyscallEntry{.paths = {first, second}, .at_flags = at_flags, .changes_names = true};
+  };
+  add({SYS_mkdir, SYS_mknod},        names(creates(0)));
+  add({SYS_mkdirat, SYS_mknodat},    names(at(creates(1))));
+  add({SYS_unlink, SYS_rmdir},       names(removes(0)));
+  add({SYS_unlinkat},                names(at(removes(1))));
+  add({SYS_symlink},                 names(creates(1)));
+  add({SYS_symlinkat},               names(at(creates(2))));
+  add({SYS_link},                    names(creates(1), links(0)));
+  add({SYS_linkat},                  names(at(creates(3)), at(links(1)), 4));
+  add({SYS_rename},                  names(replaces(1), moves(0)));
+  add({SYS_renameat, SYS_renameat2}, names(at(replaces(3)), at(moves(1))));
+}
+
+void Table::add_sockets() {
+  add({SYS_socket},         {.guard = by<&Guard::socket>});
+  add({SYS_getsockname, SYS_getpeername},
+                            {.files = {0, no_arg}});
+  add({SYS_connect},        {.owner = by<&Files::connect>, .socket_address = 1});
+  add({SYS_bind},           {.refine = refine_bind, .socket_address = 1, .binds = true,
+                             .irreversible = true});
+  add({SYS_sendto},         {.buffer = drains(1), .socket_address = 4, .irreversible = true});
+  add({SYS_sendmsg},        {.buffer = drains(1, Holds::msghdr), .socket_address = 1,
+                             .irreversible = true});
+  add({SYS_sendmmsg},       {.guard = by<&Guard::sendmmsg>, .irreversible = true});
+  add({SYS_recvfrom},       {.buffer = fills(1), .irreversible = true});
+  add({SYS_recvmsg},        {.buffer = fills(1, Holds::msghdr), .irreversible = true});
+}
+
+void Table::add_memory() {
+  add({SYS_mmap},           {.owner = use_mmap, .tracer = by<&Tracer::mmap>, .refine = refine_mmap,
+                             .files = {4, no_arg}, .changes_mappings = true, .allocates = true});
+  add({SYS_brk},            {.owner = by<&AddressSpace::brk>, .tracer = by<&Tracer::brk>,
+                             .changes_mappings = true, .allocates = true});
+  add({SYS_mremap},         {.owner = by<&AddressSpace::mremap>, .tracer = by<&Tracer::mremap>,
+                             .changes_mappings = true, .allocates = true});
+  add({SYS_madvise},        {.owner = by<&AddressSpace::madvise>, .tracer = by<&Tracer::madvise>,
+                             .changes_mappings = true});
+  add({SYS_mprotect},       {.owner = by<&AddressSpace::mprotect>, .changes_mappings = true});
+  add({SYS_munmap},         {.owner = by<&AddressSpace::munmap>, .changes_mappings = true});
+  add({SYS_mincore, SYS_msync, SYS_membarrier},
+                            {.owner = host});
+  add({SYS_shmget, SYS_shmat, SYS_shmctl, SYS_semget, SYS_msgget, SYS_mq_open, SYS_mq_unlink},
+                            {.guard = by<&Guard::lasting_object>, .irreversible = true});
+}
+
+void Table::add_signals_and_time() {
+  constexpr auto own = by<&Guard::own_process>;
+  constexpr auto signals = by<&Signals::call>;
+  add({SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_sigaltstack, SYS_getitimer},
+                            {.owner = host});
+  add({SYS_rt_sigreturn},   {.owner = host, .tracer = by<&Tracer::sigreturn>});
+  add({SYS_rt_sigpending},  {.owner = signals});
+  add({SYS_kill},           {.owner = by<&Processes::kill>, .guard = by<&Guard::kill>,
+                             .process_ids = {0, no_arg}});
+  add({SYS_tkill},          {.owner = by<&Processes::tkill>, .guard = own, .process_ids = {0, no_arg}});
+  add({SYS_tgkill},         {.owner = by<&Processes::tgkill>, .guard = own, .process_ids = {0, 1}});
+  add({SYS_rt_sigqueueinfo},   {.owner = signals, .guard = own, .process_ids = {0, no_arg}});
+  add({SYS_rt_tgsigqueueinfo}, {.owner = signals, .guard = own, .process_ids = {0, 1}});
+  add({SYS_pause, SYS_rt_sigsuspend, SYS_rt_sigtimedwait, SYS_ppoll, SYS_pselect6, SYS_epoll_pwait},
+                            {.may_block = true, .uses_signals = true});
+  add({SYS_signalfd, SYS_signalfd4},
+                            {.irreversible = true, .unshareable = true});
+
+  add({SYS_alarm, SYS_setitimer},
+                            {.owner = signals, .starts_timer = true});
+  add({SYS_timer_create, SYS_timerfd_create},
+                            {.starts_timer = true, .irreversible = true, .unshareable = true});
+  add({SYS_clock_gettime},  {.owner = by<&Clock::clock_gettime>});
+  add({SYS_gettimeofday},   {.owner = by<&Clock::gettimeofday>});
+  add({SYS_time},           {.owner = by<&Clock::time>});
+  add({SYS_nanosleep},      {.owner = by<&Clock::nanosleep>, .may_block = true});
+  add({SYS_clock_nanosleep},   {.owner = by<&Clock::clock_nanosleep>, .may_block = true});
+  add({SYS_futex},          {.owner = use_futex, .refine = refine_futex});
+  add({SYS_clock_getres, SYS_getrusage, SYS_times},
+                            {.owner = host});
+}
+
+void Table::add_identity() {
+  constexpr auto user = Identity::user;
+  constexpr auto group = Identity::group;
+  add({SYS_getpid, SYS_gettid, SYS_set_tid_address},
+                                   {.owner = by<&Identity::getpid>});
+  add({SYS_getppid},               {.owner = by<&Identity::getppid>});
+  add({SYS_getuid},                {.owner = by<&Identity::get_real<user>>});
+  add({SYS_getgid},                {.owner = by<&Identity::get_real<group>>});
+  add({SYS_geteuid, SYS_setfsuid}, {.owner = by<&Identity::get_effective<user>>});
+  add({SYS_getegid, SYS_setfsgid}, {.owner = by<&Identity::get_effective<group>>});
+  add({SYS_getresuid},             {.owner = by<&Identity::get_all<user>>});
+  add({SYS_getresgid},             {.owner = by<&Identity::get_all<group>>});
+  add({SYS_setuid},                {.owner = by<&Identity::set<user, 1>>});
+  add({SYS_setgid},                {.owner = by<&Identity::set<group, 1>>});
+  add({SYS_setreuid},              {.owner = by<&Identity::set<user, 2>>});
+  add({SYS_setregid},              {.owner = by<&Identity::set<group, 2>>});
+  add({SYS_setresuid},             {.owner = by<&Identity::set<user, 3>>});
+  add({SYS_setresgid},             {.owner = by<&Identity::set<group, 3>>});
+  add({SYS_setgroups},             {.owner = by<&Identity::setgroups>});
+  add({SYS_capset},                {.owner = by<&Identity::capset>});
+  add({SYS_getgroups, SYS_capget}, {.owner = host});
+  add({SYS_getrandom},             {.owner = by<&Entropy::getrandom>});
+}
+
+void Table::add_processes() {
+  constexpr auto task = by<&Guard::new_task>;
+  constexpr auto own = by<&Guard::own_process>;
+  constexpr auto execve = by<&Processes::execve>;
+  add({SYS_clone},          {.owner = by<&Processes::clone>, .guard = task, .tracer = by<&Tracer::clone>,
+                             .irreversible = true, .unshareable = true});
+  add({SYS_fork},           {.owner = by<&Processes::fork>, .guard = task, .irreversible = true,
+                             .unshareable = true});
+  add({SYS_vfork},          {.owner = by<&Processes::vfork>, .guard = task, .irreversible = true,
+                             .unshareable = true});
+  add({SYS_execve},         {.owner = execve, .paths = {reads(0)}, .irreversible = true});
+  add({SYS_execveat},       {.owner = execve, .paths = {at(reads(1))}, .at_flags = 4, .irreversible = true});
+  add({SYS_wait4},          {.owner = by<&Processes::wait4>, .irreversible = true});
+  add({SYS_exit},           {.owner = by<&Processes::exit>, .guard = by<&Guard::exit>});
+  add({SYS_exit_group},     {.owner = by<&Processes::exit_group>});
+
+  add({SYS_getrlimit},      {.owner = by<&Processes::getrlimit>});
+  add({SYS_setrlimit},      {.owner = by<&Processes::setrlimit>, .refine = refine_setrlimit<0>,
+                             .irreversible = true});
+  add({SYS_prlimit64},      {.owner = by<&Processes::prlimit>, .refine = refine_prlimit,
+                             .process_ids = {0, no_arg}});
+  add({SYS_prctl},          {.owner = host, .refine = refine_prctl});
+  add({SYS_setsid},         {.guard = by<&Guard::setsid>, .irreversible = true});
+  add({SYS_setpgid},        {.guard = by<&Guard::setpgid>, .process_ids = {0, 1}, .irreversible = true});
+  add({SYS_setpriority},    {.guard = by<&Guard::priority<PRIO_PROCESS>>, .process_ids = {1, no_arg},
+                             .irreversible = true});
+  add({SYS_ioprio_set},     {.guard = by<&Guard::priority<IOPRIO_WHO_PROCESS>>,
+                             .process_ids = {1, no_arg}, .irreversible = true});
+  add({SYS_sched_setaffinity, SYS_sched_setparam, SYS_sched_setscheduler, SYS_sched_setattr,
+       SYS_pidfd_open},     {.guard = own, .process_ids = {0, no_arg}, .irreversible = true});
+  add({SYS_sched_getaffinity, SYS_sched_getparam, SYS_sched_getscheduler, SYS_getpgid, SYS_getsid},
+                            {.owner = host, .process_ids = {0, no_arg}});
+  add({SYS_uname, SYS_sysinfo, SYS_getcpu, SYS_getpriority, SYS_getpgrp, SYS_sched_yield, SYS_sync,
+       SYS_sched_get_priority_max, SYS_sched_get_priority_min, SYS_arch_prctl, SYS_set_thread_area,
+       SYS_get_thread_area, SYS_set_robust_list, SYS_rseq, SYS_clone3},
+                            {.owner = host});
+}
+
+// clang-format on
+
+const Table table;
 
 }  // namespace
 
-Traits traits_of(const Syscall& call) {
-  const auto number = static_cast<std::size_t>(call.number);
-  Traits traits = number < table_size ? table[number] : Traits{};
-  const auto harmless_if = [&](bool harmless) {
-    if (!harmless) traits.effect = Effect::irreversible;
-  };
-  switch (call.number) {
-    case SYS_mmap:
-      if ((call.int_arg(3) & MAP_ANONYMOUS) == 0) break;
-      traits.descriptors[0] = no_arg;
-      // Another process could see what is written there, so it could not be taken back.
-      traits.unshareable = (call.int_arg(3) & MAP_SHARED) != 0;
-      harmless_if(!traits.unshareable);
-      break;
-    case SYS_prlimit64:
-      harmless_if(call.args[2] == 0);
-      traits.unshareable = call.args[2] != 0 && emulator_needs(call.int_arg(1));
-      break;
-    case SYS_setrlimit:
-      traits.unshareable = emulator_needs(call.int_arg(0));
-      break;
-    case SYS_prctl:
-      harmless_if(is_any_of(call.int_arg(0), PR_GET_NAME, PR_CAPBSET_READ, PR_GET_DUMPABLE,
-                            PR_GET_KEEPCAPS, PR_GET_SECCOMP, PR_GET_NO_NEW_PRIVS,
-                            PR_GET_SECUREBITS));
-      break;
-    case SYS_ioctl:
-      // isatty() learns nothing of a file's contents.
-      if (call.int_arg(1) == TCGETS) traits.descriptors[0] = no_arg;
-      break;
-    case SYS_futex:
-      traits.may_block = is_any_of(call.int_arg(1) & FUTEX_CMD_MASK, FUTEX_WAIT, FUTEX_WAIT_BITSET);
-      break;
-    case SYS_bind:
-      if (binds_to_file(call)) traits.paths[0] = {1, no_arg, offsetof(sockaddr_un, sun_path)};
-      break;
-    default:
-      break;
-  }
-  return traits;
-}
-
-std::string_view name_of(const Syscall& call) {
-  const char* name = bridge_syscall_name(call.guest_number);
-  return name != nullptr ? name : "an unknown system call";
-}
-
-PathAt path_in(const Syscall& call, Traits::PathArg arg) {
-  if (arg.path == no_arg) return {};
-  return {arg.directory == no_arg ? AT_FDCWD : call.int_arg(arg.directory),
-          bridge_string(call.args[arg.path] + arg.offset)};
-}
-
-bool follows_link(const Syscall& call, std::size_t path) {
-  if (const auto flags = open_flags(call)) {
-    return (*flags & O_NOFOLLOW) == 0 && (*flags & (O_CREAT | O_EXCL)) != (O_CREAT | O_EXCL);
-  }
-  if (call.number == SYS_linkat || call.number == SYS_name_to_handle_at) {
-    const bool is_new_name = call.number == SYS_linkat && path == 0;
-    return !is_new_name && (given_at_flags(call) & AT_SYMLINK_FOLLOW) != 0;
-  }
-  return (given_at_flags(call) & AT_SYMLINK_NOFOLLOW) == 0 && !changes_names(call) &&
-         !is_any_of(call.number, SYS_lstat, SYS_readlink, SYS_readlinkat, SYS_lchown, SYS_lgetxattr,
-                    SYS_llistxattr, SYS_lsetxattr, SYS_lremovexattr);
-}
-
-bool allows_empty_path(const Syscall& call) { return (given_at_flags(call) & AT_EMPTY_PATH) != 0; }
-
-bool changes_names(const Syscall& call) {
-  return is_any_of(call.number, SYS_mkdir, SYS_mkdirat, SYS_mknod, SYS_mknodat, SYS_unlink,
-                   SYS_unlinkat, SYS_rmdir, SYS_link, SYS_linkat, SYS_symlink, SYS_symlinkat,
-                   SYS_rename, SYS_renameat, SYS_renameat2);
-}
-
-std::optional<int> open_flags(const Syscall& call) {
-  switch (call.number) {
-    case SYS_open:
-      return call.int_arg(1);
-    case SYS_openat:
-      return call.int_arg(2);
-    case SYS_creat:
-      return O_WRONLY | O_CREAT | O_TRUNC;
-    default:
-      return std::nullopt;
-  }
+Syscall look_up(const BridgeSyscall& made) {
+  Syscall call{made.number, std::to_array(made.args), made.guest_number, made.narrow,
+               table[made.number]};
+  if (call.entry.refine != nullptr) call.entry.refine(call.entry, call);
+  return call;
 }
 
 }  // namespace braid::runtime

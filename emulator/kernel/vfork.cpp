@@ -1,6 +1,5 @@
 #include <braid/emulator/kernel/vfork.hpp>
 
-#include <sched.h>
 #include <sys/wait.h>
 
 #include <utility>
@@ -39,11 +38,6 @@ struct Vfork::Handover {
   std::array<std::uint8_t, shared_stack_size> before;
   std::array<std::uint8_t, shared_stack_size> after;
 };
-
-bool Vfork::requested_by(const Syscall& call) {
-  return call.number == SYS_vfork ||
-         (call.number == SYS_clone && (call.args[0] & CLONE_VFORK) != 0);
-}
 
 Result Vfork::call(const Syscall& call) {
   void* const shared =

@@ -3,14 +3,12 @@
 // waits for the child, and if that exits without executing anything, gets its view of the stack.
 #pragma once
 
-#include <braid/emulator/guest.hpp>
+#include <braid/emulator/kernel/syscall.hpp>
 
 namespace braid::runtime {
 
 class Vfork {
  public:
-  [[nodiscard]] static bool requested_by(const Syscall& call);
-
   // Makes the call. Returns in the parent once the child has executed a program or has ended.
   Result call(const Syscall& call);
 

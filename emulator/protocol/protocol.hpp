@@ -302,14 +302,6 @@ struct Translation {
   Block to;
 };
 
-// A change to the file system that has to be undone after the run.
-struct FileChange {
-  Path created;
-  Path renamed_from;                   // Empty if the file is new.
-  std::array<std::uint64_t, 2> inode;  // With its device, if the file is new.
-  std::uint64_t check;  // A hash of the names, so that a stray write cannot name a file to remove.
-};
-
 // The memory that one process of a run was using when it last looked.
 struct MemoryShare {
   std::atomic<pid_t> process;
@@ -326,7 +318,6 @@ struct Channel {
   EdgeTable edge_table;
   Log<Module, max_modules> modules;
   Log<Translation, 1 << 16> translations;
-  Log<FileChange, 1 << 14> file_changes;
   Log<Comparison, max_comparisons> comparisons;
   Log<CallOperands, max_calls> calls;
   QuietNames quiet_names;

@@ -26,6 +26,7 @@ class Jobs {
   }
 
   [[nodiscard]] bool running() const { return deadline() != protocol::Clock::time_point{}; }
+  [[nodiscard]] protocol::Clock::time_point started() const { return control_.started.load(); }
   [[nodiscard]] protocol::Clock::time_point deadline() const { return control_.deadline.load(); }
 
   void await_next();

@@ -80,7 +80,7 @@ bool Supervisor::serve() {
     worker_ = worker;
     const Death death = watch(worker);
     end_descendants(worker);
-    files_.clean_up();
+    lifecycle_.clean_up();
     settle(death);
     jobs_.skip_cancelled();
   }
@@ -155,7 +155,7 @@ bool Supervisor::over_quota() const {
   const bool tasks = contained && Quota::exceeds_tasks(processes);
   const std::uint64_t not_the_runs = usage_of(getpid()).resident + quota.memory / 4;
   if (!tasks && !quota.exceeds_memory(processes, not_the_runs)) return false;
-  if (contained) Ledger(channel_, config_).note(tasks ? Refusal::tasks : Refusal::memory);
+  Ledger(channel_, config_).note(tasks ? Refusal::tasks : Refusal::memory);
   return true;
 }
 
@@ -198,7 +198,7 @@ void Supervisor::settle(const Death& death) {
 void Supervisor::shut_down(pid_t worker) {
   kill(worker, SIGKILL);
   end_descendants(worker);
-  files_.clean_up();
+  lifecycle_.clean_up();
   // The fuzzer holds this lock for as long as it lives, and so does any that has taken its place.
   const std::string scratch(config_.scratch.get());
   const UniqueFd lock(open(scratch.c_str(), O_RDONLY | O_DIRECTORY));

@@ -2,15 +2,15 @@
 // another, ends those that overstay, clears up after them and learns what they translated.
 #pragma once
 
-#include <braid/emulator/kernel/files/files.hpp>
-#include <braid/emulator/snapshot/jobs.hpp>
+#include <braid/emulator/snapshot/lifecycle.hpp>
 
 namespace braid::runtime {
 
 class Supervisor {
  public:
-  Supervisor(protocol::Channel& channel, const protocol::Config& config, Jobs& jobs, Files& files)
-      : channel_(channel), config_(config), jobs_(jobs), files_(files) {}
+  Supervisor(protocol::Channel& channel, const protocol::Config& config, Jobs& jobs,
+             Lifecycle& lifecycle)
+      : channel_(channel), config_(config), jobs_(jobs), lifecycle_(lifecycle) {}
 
   // Returns only in a worker. The result says whether it should try to restore its runs: if the
   // last run could not be, the next probably cannot either, and watching memory would be wasted.
@@ -39,7 +39,7 @@ class Supervisor {
   protocol::Channel& channel_;
   const protocol::Config& config_;
   Jobs& jobs_;
-  Files& files_;
+  Lifecycle& lifecycle_;
   pid_t worker_ = 0;
   std::optional<std::uint32_t> job_last_seen_;
   std::uint64_t oom_kills_ = 0;  // By the kernel, on the whole machine.

@@ -18,14 +18,15 @@ thread_local Tracer::Thread Tracer::thread;
 Tracer::Tracer(protocol::Channel& channel, const Modules& modules, Files& files)
     : shared_(channel.trace), modules_(modules), files_(files), code_(channel.quiet_names) {}
 
-void Tracer::start_run(const protocol::Job& job, ByteView input) {
-  if (following_) abandon();
+void Tracer::start_run(Run& run) {
+  const protocol::Job& job = run.job;
+  if (following_) stop();
   if (!job.watch.trace) return;
   if (!convention_) convention_ = calling_convention();
   following_ = true;
   symbolic_ = false;
   techniques_ = job.watch.techniques;
-  recorder_.start_run(input);
+  recorder_.start_run(run.input);
   tables_.start_run();
   vectors_.start_run(techniques_.checked);
   block_hits_.assign(block_counters, 0);
@@ -44,7 +45,7 @@ void Tracer::mark_argument(Address address, ByteView share_of_input) {
   go_symbolic();
 }
 
-void Tracer::abandon() {
+void Tracer::stop() {
   following_ = false;
   bridge_trace_with(trace_variant_none);
 }

@@ -18,24 +18,34 @@
 
 namespace braid::runtime::tracer {
 
-class Tracer {
+class Tracer final : public Subsystem {
  public:
   Tracer(protocol::Channel& channel, const Modules& modules, Files& files);
 
   // The life of a run: tracer.cpp.
 
-  // `input` has the arguments' slots, and then the file.
-  void start_run(const protocol::Job& job, ByteView input);
+  void start_run(Run& run) override;
   void mark_argument(Address address, ByteView share_of_input);
   // For a process that is not the run's first.
-  void abandon();
+  void stop();
   [[nodiscard]] bool following() const { return following_; }
   // Once a pool is full, there is no use in going on.
   [[nodiscard]] bool overflowed();
 
   // The kernel's side: tracer_syscalls.cpp.
 
-  Result syscall(const Syscall& call, const std::function<Result()>& make);
+  // Each stands around a system call, which `make` makes. The first serves any call.
+  using Make = SyscallEntry::Make;
+  Result call(const Make& make);
+  Result read(const Syscall& call, const Make& make);
+  Result lseek(const Syscall& call, const Make& make);
+  Result mmap(const Syscall& call, const Make& make);
+  Result mremap(const Syscall& call, const Make& make);
+  Result madvise(const Syscall& call, const Make& make);
+  Result brk(const Syscall& call, const Make& make);
+  Result clone(const Syscall& call, const Make& make);
+  Result sigreturn(const Syscall& call, const Make& make);
+
   void before_emulator_writes(Address start, std::uint64_t size);
   void emulator_copied(Address to, Address from, std::uint64_t size);
   void signal_delivered();
@@ -125,8 +135,7 @@ class Tracer {
                                      std::uint64_t bytes, CodeLocation location);
   void store_indirectly(TraceCpu& cpu, TraceOp op, TraceOperand to, CodeLocation location);
 
-  Result read(const Syscall& call, const std::function<Result()>& make);
-  Result remap(const Syscall& call, const std::function<Result()>& make);
+  void concretise(Address address, std::uint64_t size);
   void fix_arguments(std::initializer_list<unsigned> positions);
   void received(Address address, std::uint64_t size, std::optional<std::uint64_t> file_offset);
   void return_from_signal();

@@ -12,45 +12,34 @@ constexpr std::size_t max_nested_signals = 16;
 
 }  // namespace
 
-Result Tracer::syscall(const Syscall& call, const std::function<Result()>& make) {
-  Result result = 0;
-  switch (call.number) {
-    case SYS_read:
-    case SYS_pread64:
-    case SYS_readv:
-    case SYS_preadv:
-      result = read(call, make);
-      break;
-    case SYS_mmap:
-    case SYS_mremap:
-    case SYS_madvise:
-    case SYS_brk:
-      result = remap(call, make);
-      break;
-    case SYS_rt_sigreturn:
-      result = make();
-      if (result != bridge_restart) return_from_signal();
-      return result;
-    case SYS_lseek:
-      // A 32-bit CPU's _llseek has the offset's lower half second.
-      fix_arguments({bridge_word_size == 4 && !call.narrow ? 2U : 1U});
-      result = make();
-      break;
-    case SYS_clone:
-      // A new thread cannot be told later that input has arrived.
-      if ((call.args[0] & CLONE_THREAD) != 0) {
-        threaded_ = true;
-        go_symbolic();
-      }
-      [[fallthrough]];
-    default:
-      result = make();
-  }
+Result Tracer::call(const Make& make) {
+  const Result result = make();
   if (result == bridge_restart) return result;
   for (const Register each : convention_->syscall_scratch) {
     bridge_trace_cpu()->shadows[each.number] = 0;
   }
   return result;
+}
+
+Result Tracer::sigreturn(const Syscall& /*call*/, const Make& make) {
+  const Result result = make();
+  if (result != bridge_restart) return_from_signal();
+  return result;
+}
+
+// A new thread cannot be told later that input has arrived.
+Result Tracer::clone(const Syscall& call, const Make& make) {
+  if ((call.args[0] & CLONE_THREAD) != 0) {
+    threaded_ = true;
+    go_symbolic();
+  }
+  return this->call(make);
+}
+
+// A 32-bit CPU's _llseek has the offset's lower half second.
+Result Tracer::lseek(const Syscall& call, const Make& make) {
+  fix_arguments({bridge_word_size == 4 && !call.narrow ? 2U : 1U});
+  return this->call(make);
 }
 
 // Another offset or size would bring other bytes of the input to the same place.
@@ -65,30 +54,22 @@ void Tracer::fix_arguments(std::initializer_list<unsigned> positions) {
   }
 }
 
-Result Tracer::read(const Syscall& call, const std::function<Result()>& make) {
-  const bool positioned = call.number == SYS_pread64 || call.number == SYS_preadv;
+Result Tracer::read(const Syscall& call, const Make& make) {
+  const bool positioned = call.entry.offset != no_arg;
+  const bool is_vector = call.entry.buffer.holds == BufferArg::Holds::iovecs;
   fix_arguments({1, 2});
-  if (positioned) fix_arguments({call.number == SYS_pread64 ? convention_->pread_offset : 3});
+  if (positioned) fix_arguments({is_vector ? 3 : convention_->pread_offset});
   std::optional<std::uint64_t> offset = files_.position_in_input(call.int_arg(0));
-  if (offset && positioned) offset = call.args[3];
+  if (offset && positioned) offset = call.args[call.entry.offset];
 
   thread.reading = true;
-  const Result result = make();
+  const Result result = this->call(make);
   thread.reading = false;
   if (result <= 0) return result;
-
-  auto left = static_cast<std::uint64_t>(result);
-  if (call.number == SYS_read || call.number == SYS_pread64) {
-    received(call.args[1], left, offset);
-    return result;
-  }
-  for (std::uint64_t index = 0; index < call.args[2] && left > 0; ++index) {
-    const auto part = load_buffer(call.args[1], index);
-    const std::uint64_t size = part ? std::min(left, part->size) : 0;
-    if (size > 0) received(part->address, size, offset);
-    if (offset) *offset += size;
-    left -= size;
-  }
+  call.each_buffer(static_cast<std::uint64_t>(result), [&](Buffer part) {
+    received(part.address, part.size, offset);
+    if (offset) *offset += part.size;
+  });
   return result;
 }
 
@@ -102,40 +83,52 @@ void Tracer::received(Address address, std::uint64_t size,
   go_symbolic();
 }
 
-Result Tracer::remap(const Syscall& call, const std::function<Result()>& make) {
-  const Address old_break = bridge_program_break();
-  const Result result = make();
+Result Tracer::mmap(const Syscall& call, const Make& make) {
+  const Result result = this->call(make);
   if (failed(result)) return result;
-
-  const Turn turn(*this);
-  ShadowMemory& memory = recorder_.memory();
   const auto address = static_cast<Address>(result);
-  if (call.number == SYS_brk) {
-    if (address > old_break) memory.clear(old_break, address - old_break);
-  } else if (call.number == SYS_madvise) {
-    if (call.int_arg(2) == MADV_DONTNEED) memory.clear(call.args[0], call.args[1]);
-  } else if (call.number == SYS_mremap) {
-    const std::uint64_t kept = std::min(call.args[1], call.args[2]);
-    if (address != call.args[0]) memory.copy(address, call.args[0], kept);
-    memory.clear(address + kept, page_ceiling(call.args[2]) - kept);
-  } else {
-    memory.clear(address, page_ceiling(call.args[1]));
-    struct stat file{};
-    const bool maps_input = (call.int_arg(3) & MAP_ANONYMOUS) == 0 &&
-                            (call.int_arg(2) & PROT_READ) != 0 &&
-                            fstat(call.int_arg(4), &file) == 0 && files_.input().is(file);
-    const auto file_size = static_cast<std::uint64_t>(file.st_size);
-    if (maps_input && call.args[5] < file_size) {
-      received(address, std::min(call.args[1], file_size - call.args[5]), call.args[5]);
-    }
+  concretise(address, page_ceiling(call.args[1]));
+  struct stat file{};
+  const bool maps_input = call.entry.files[0] != no_arg && (call.int_arg(2) & PROT_READ) != 0 &&
+                          fstat(call.int_arg(4), &file) == 0 && files_.input().is(file);
+  const auto file_size = static_cast<std::uint64_t>(file.st_size);
+  if (maps_input && call.args[5] < file_size) {
+    received(address, std::min(call.args[1], file_size - call.args[5]), call.args[5]);
   }
   return result;
 }
 
-void Tracer::before_emulator_writes(Address start, std::uint64_t size) {
-  if (!following_ || thread.reading) return;
+Result Tracer::mremap(const Syscall& call, const Make& make) {
+  const Result result = this->call(make);
+  if (failed(result)) return result;
+  const auto address = static_cast<Address>(result);
+  const std::uint64_t kept = std::min(call.args[1], call.args[2]);
+  if (address != call.args[0]) emulator_copied(address, call.args[0], kept);
+  concretise(address + kept, page_ceiling(call.args[2]) - kept);
+  return result;
+}
+
+Result Tracer::madvise(const Syscall& call, const Make& make) {
+  const Result result = this->call(make);
+  if (!failed(result) && call.int_arg(2) == MADV_DONTNEED) concretise(call.args[0], call.args[1]);
+  return result;
+}
+
+Result Tracer::brk(const Syscall& /*call*/, const Make& make) {
+  const Address before = bridge_program_break();
+  const Result result = call(make);
+  const auto after = static_cast<Address>(result);
+  if (!failed(result) && after > before) concretise(before, after - before);
+  return result;
+}
+
+void Tracer::concretise(Address address, std::uint64_t size) {
   const Turn turn(*this);
-  recorder_.memory().clear(start, size);
+  recorder_.memory().clear(address, size);
+}
+
+void Tracer::before_emulator_writes(Address start, std::uint64_t size) {
+  if (following_ && !thread.reading) concretise(start, size);
 }
 
 void Tracer::emulator_copied(Address to, Address from, std::uint64_t size) {

@@ -18,50 +18,67 @@ Kind kind_of_device(std::string_view path) {
 
 }  // namespace
 
-Files::Files(protocol::Channel& channel, const protocol::Config& config, Entropy& entropy)
+bool changes_files(const Syscall& call) {
+  if (!call.entry.opens) return call.use().any();
+  const int flags = call.open_flags();
+  if ((flags & O_ACCMODE) == O_RDONLY && (flags & (O_CREAT | O_TRUNC)) == 0) return false;
+  const PathAt path = call.path();
+  struct stat file{};
+  if (path.name == nullptr) return false;
+  if (fstatat(path.directory, path.name, &file, 0) != 0) return (flags & O_CREAT) != 0;
+  return !S_ISCHR(file.st_mode) && !S_ISFIFO(file.st_mode);
+}
+
+Files::Files(protocol::Channel& channel, const protocol::Config& config, Lifecycle& lifecycle,
+             Paths& paths, Signals& signals, Modules& modules, Entropy& entropy)
     : config_(config),
+      lifecycle_(lifecycle),
+      paths_(paths),
+      signals_(signals),
+      modules_(modules),
       input_(config.input_path.get()),
       served_(descriptors_, input_, cache_, entropy, channel.control),
-      journal_(channel) {
-  if (config.containment.on) guard_.emplace(channel, config);
-}
+      guard_(channel, config, lifecycle) {}
 
 void Files::start_program(bool first_emulator) {
-  if (first_emulator && !config_.show_output) dup2(STDOUT_FILENO, STDERR_FILENO);
+  if (first_emulator && !config_.show_output) ::dup2(STDOUT_FILENO, STDERR_FILENO);
   descriptors_.survey(input_, !config_.show_output);
-  if (first_emulator && guard_) guard_->start_program();
+  if (first_emulator) guard_.start_program();
 }
 
-void Files::take_snapshot() {
+void Files::snapshot() {
   descriptors_.take_snapshot(input_, !config_.show_output);
   std::error_code unreachable;
   directory_at_snapshot_ = fs::current_path(unreachable);
   umask_at_snapshot_ = umask(0);
   umask(umask_at_snapshot_);
   input_.repair();
-  if (guard_) guard_->take_snapshot();
+  guard_.take_snapshot();
 }
 
-void Files::start_run(ByteView input) {
-  input_.set_contents(input);
+void Files::start_run(Run& run) {
+  input_.set_contents(run.file);
   descriptors_.start_run();
 }
 
-bool Files::undo(auto& changes) {
-  if (changes.left_changes() || cache_.full()) cache_.clear();
-  if (!changes.used()) return false;
-  changes.undo();
-  input_.repair();
-  return true;
+void Files::abandon() {
+  make_real();
+  descriptors_.close_copies();
 }
 
-bool Files::restore() {
+void Files::restore(Restoration& restoration) {
   descriptors_.restore();
   const bool moved = std::exchange(surroundings_changed_, false);
   if (moved) umask(umask_at_snapshot_);
-  const bool changed = guard_ ? undo(*guard_) : undo(journal_);
-  if (moved || changed) return_to_directory();
-  return changed;
+  if (guard_.left_changes() || cache_.full()) cache_.clear();
+  restoration.files_changed = guard_.used();
+  if (restoration.files_changed) undo_changes();
+  if (moved || restoration.files_changed) return_to_directory();
+}
+
+void Files::undo_changes() {
+  guard_.undo();
+  input_.repair();
 }
 
 // After an undo too, because the run may have removed it, and it has been made again.
@@ -72,8 +89,7 @@ void Files::return_to_directory() const {
 
 void Files::clean_up() {
   descriptors_.rewind_originals();
-  guard_ ? guard_->undo() : journal_.undo();
-  input_.repair();
+  undo_changes();
   return_to_directory();
 }
 
@@ -88,61 +104,85 @@ std::optional<std::uint64_t> Files::position_in_input(int fd) {
   return lseek(fd, 0, SEEK_CUR);
 }
 
-Answer Files::answer(const Syscall& call, const Traits& traits) {
-  const bool takes_descriptor = traits.descriptors[0] == 0 || call.number == SYS_close ||
-                                call.number == SYS_fcntl || call.number == SYS_dup ||
-                                call.number == SYS_dup2 || call.number == SYS_dup3;
-  if (takes_descriptor && descriptors_.is_copy(call.int_arg(0))) return -EBADF;
-  if (config_.show_output && call.int_arg(0) == STDERR_FILENO) served_.keep_error_output(call);
-  return traits.effect == Effect::files ? served_.answer(call, traits) : std::nullopt;
-}
-
-Result Files::pass_on(const Syscall& call, const Traits& traits) {
-  make_real();
-  if (guard_ || !FileJournal::concerns(call, traits)) return pass_on_unrecorded(call, traits);
-  const Result result = journal_.call(call, traits);
-  follow(call, traits, result);
-  return result;
-}
-
-Result Files::pass_on_unrecorded(const Syscall& call, const Traits& traits) {
-  const Answer own = open_environment(call, traits);
-  const Result result = own ? *own : (guard_ ? guard_->call(call, traits) : call.pass_on());
-  follow(call, traits, result);
-  return result;
-}
-
 void Files::make_real() {
   if (!descriptors_.is_virtual()) return;
   input_.write_to_disk();
   descriptors_.make_real();
 }
 
-void Files::abandon() {
+Result Files::pass_on(const Syscall& call) {
+  if (call.entry.uses_signals) signals_.make_real();
+  if (call.entry.may_block) lifecycle_.expect_blocking();
   make_real();
-  descriptors_.close_copies();
+  const Result result = guard_.call(call);
+  const bool changes_names = call.entry.changes_names || (call.open_flags() & O_CREAT) != 0;
+  if (changes_names && !failed(result)) paths_.forget();
+  return paths_.disguise(call, result);
 }
 
-bool Files::replaces_copy(const Syscall& call) const {
-  return (call.number == SYS_dup2 || call.number == SYS_dup3) &&
-         descriptors_.is_copy(call.int_arg(1));
+Result Files::open(const Syscall& call) {
+  if (const Answer answer = served_.open(call)) return *answer;
+  make_real();
+  const Answer environment = open_environment(call);
+  const Result result = environment ? *environment : pass_on(call);
+  const char* const name = call.path().name;
+  if (name != nullptr && !lifecycle_.in_run()) modules_.note_sought(name);
+  if (failed(result)) return result;
+  descriptors_.note(static_cast<int>(result), kind_of_device(name));
+  modules_.note_opened(name);
+  return result;
 }
 
-// Keeps up with what the kernel's table has become.
-void Files::follow(const Syscall& call, const Traits& traits, Result result) {
-  if (call.number == SYS_close) descriptors_.close(call.int_arg(0));
-  if (failed(result)) return;
-  const int fd = static_cast<int>(result);
-  if (open_flags(call)) {
-    descriptors_.note(fd, kind_of_device(path_in(call, traits.paths[0]).name));
-  } else if (call.number == SYS_dup2 || call.number == SYS_dup3) {
-    const OpenFile* source = descriptors_.find(call.int_arg(0));
-    descriptors_.note(fd, source != nullptr ? source->kind : Kind::kernel);
-  } else if (call.number == SYS_close_range) {
-    descriptors_.survey(input_, !config_.show_output);
-  } else if (call.number == SYS_chdir || call.number == SYS_fchdir || call.number == SYS_umask) {
-    surroundings_changed_ = true;
-  }
+Result Files::close(const Syscall& call) {
+  const Result result = serve<&ServedFiles::close>(call);
+  descriptors_.close(call.int_arg(0));
+  return result;
+}
+
+Result Files::close_range(const Syscall& call) {
+  const Result result = pass_on(call);
+  if (!failed(result)) descriptors_.survey(input_, !config_.show_output);
+  return result;
+}
+
+Result Files::dup2(const Syscall& call) {
+  if (names_copy(call)) return -EBADF;
+  if (const Answer answer = served_.dup2(call)) return *answer;
+  if (descriptors_.is_copy(call.int_arg(1))) lifecycle_.become_irreversible(call.name());
+  const Result result = pass_on(call);
+  if (failed(result)) return result;
+  const OpenFile* source = descriptors_.find(call.int_arg(0));
+  descriptors_.note(call.int_arg(1), source != nullptr ? source->kind : Kind::kernel);
+  return result;
+}
+
+Result Files::write(const Syscall& call) {
+  if (config_.show_output && call.int_arg(0) == STDERR_FILENO) served_.keep_error_output(call);
+  return serve<&ServedFiles::write>(call);
+}
+
+Result Files::getdents(const Syscall& call) {
+  if (names_copy(call)) return -EBADF;
+  make_real();
+  return guard_.getdents(call);
+}
+
+// The C library tries a name-service daemon that is usually not there, and that changes nothing.
+Result Files::connect(const Syscall& call) {
+  const Result result = pass_on(call);
+  if (!failed(result)) lifecycle_.become_irreversible(call.name());
+  return result;
+}
+
+Result Files::chdir(const Syscall& call) {
+  const Answer failure = served_.look_up(call);
+  return failure ? *failure : change_surroundings(call);
+}
+
+// The working directory, or the umask.
+Result Files::change_surroundings(const Syscall& call) {
+  surroundings_changed_ = true;
+  return pass_on(call);
 }
 
 }  // namespace braid::runtime

@@ -1,16 +1,22 @@
-// Every call on files passes through here. It is answered if it can be, and otherwise made by the
-// kernel in such a way that the restore can undo it.
+// The owner of the calls on files and descriptors. It answers a call itself if it can, and
+// otherwise has the host's kernel make it in such a way that the restore can undo it.
 #pragma once
 
 #include <braid/emulator/containment/file_guard.hpp>
-#include <braid/emulator/containment/file_journal.hpp>
+#include <braid/emulator/instrument/modules.hpp>
+#include <braid/emulator/kernel/files/paths.hpp>
 #include <braid/emulator/kernel/files/served_files.hpp>
+#include <braid/emulator/kernel/signals.hpp>
 
 namespace braid::runtime {
 
-class Files {
+// Whether the call could change a file, or which files there are.
+[[nodiscard]] bool changes_files(const Syscall& call);
+
+class Files final : public Subsystem {
  public:
-  Files(protocol::Channel& channel, const protocol::Config& config, Entropy& entropy);
+  Files(protocol::Channel& channel, const protocol::Config& config, Lifecycle& lifecycle,
+        Paths& paths, Signals& signals, Modules& modules, Entropy& entropy);
 
   [[nodiscard]] InputFile& input() { return input_; }
 
@@ -20,47 +26,60 @@ class Files {
   // Once the program is loaded. Until then, standard error takes the emulator's own complaints.
   void start_program(bool first_emulator);
 
-  void take_snapshot();
-  void start_run(ByteView input);
-
-  // Returns whether the run changed any file.
-  bool restore();
-
-  // In the supervisor, after a worker that did not restore.
-  void clean_up();
-
   // Before anything else looks at the call's path. An answer is its failure.
-  [[nodiscard]] Answer redirect(Syscall& call, const Traits& traits) {
-    return guard_ ? guard_->redirect(call, traits) : std::nullopt;
-  }
+  [[nodiscard]] Answer redirect(Syscall& call) { return guard_.redirect(call); }
 
-  [[nodiscard]] Answer answer(const Syscall& call, const Traits& traits);
-  Result pass_on(const Syscall& call, const Traits& traits);
-
-  // Without the journal, as before the snapshot.
-  Result pass_on_unrecorded(const Syscall& call, const Traits& traits);
-
-  // Before the kernel, or another process, gets to see the descriptors or the input.
+  // Before the host's kernel, or another process, gets to see the descriptors or the input.
   void make_real();
 
-  // For a run that will not be restored.
-  void abandon();
+  // Has the host make any call.
+  Result call(const Syscall& call) { return names_copy(call) ? -EBADF : pass_on(call); }
 
-  // Whether the call would overwrite a descriptor that the restore needs.
-  [[nodiscard]] bool replaces_copy(const Syscall& call) const;
+  // The same, unless that function of ServedFiles can answer it.
+  template <auto Serve>
+  Result serve(const Syscall& call) {
+    if (names_copy(call)) return -EBADF;
+    const Answer answer = (served_.*Serve)(call);
+    return answer ? *answer : pass_on(call);
+  }
+
+  // The calls whose effects have to be followed.
+  Result open(const Syscall& call);
+  Result close(const Syscall& call);
+  Result close_range(const Syscall& call);
+  Result dup2(const Syscall& call);
+  Result write(const Syscall& call);
+  Result getdents(const Syscall& call);
+  Result connect(const Syscall& call);
+  Result chdir(const Syscall& call);
+  Result change_surroundings(const Syscall& call);
 
  private:
-  [[nodiscard]] bool undo(auto& changes);
+  void snapshot() override;
+  void start_run(Run& run) override;
+  void abandon() override;
+  void restore(Restoration& restoration) override;
+  void clean_up() override;
+
+  // Whether the call acts on one of the descriptors that are kept for the restore.
+  [[nodiscard]] bool names_copy(const Syscall& call) const {
+    const bool takes_one = call.entry.descriptor == 0 || call.entry.files[0] == 0;
+    return takes_one && descriptors_.is_copy(call.int_arg(0));
+  }
+  Result pass_on(const Syscall& call);
+  void undo_changes();
   void return_to_directory() const;
-  void follow(const Syscall& call, const Traits& traits, Result result);
 
   const protocol::Config& config_;
+  Lifecycle& lifecycle_;
+  Paths& paths_;
+  Signals& signals_;
+  Modules& modules_;
   InputFile input_;
   FileCache cache_{input_};
   Descriptors descriptors_;
   ServedFiles served_;
-  std::optional<FileGuard> guard_;  // Takes the journal's place, under containment.
-  FileJournal journal_;
+  FileGuard guard_;
   std::string directory_at_snapshot_;
   mode_t umask_at_snapshot_ = 0;
   bool surroundings_changed_ = false;

@@ -18,13 +18,12 @@ bool InputFile::is(const struct stat& file) const {
          input.st_dev == file.st_dev;
 }
 
-bool InputFile::touched_by(const Syscall& call, const Traits& traits) const {
+bool InputFile::touched_by(const Syscall& call) const {
   struct stat file{};
-  for (const Traits::Arg arg : traits.descriptors) {
-    if (arg != Traits::no_arg && fstat(call.int_arg(arg), &file) == 0 && is(file)) return true;
+  for (const Arg arg : call.entry.files) {
+    if (arg != no_arg && fstat(call.int_arg(arg), &file) == 0 && is(file)) return true;
   }
-  return std::ranges::any_of(traits.paths, [&](Traits::PathArg arg) {
-    const PathAt path = path_in(call, arg);
+  return std::ranges::any_of(std::array{call.path(0), call.path(1)}, [&](PathAt path) {
     return path.name != nullptr && fstatat(path.directory, path.name, &file, AT_EMPTY_PATH) == 0 &&
            is(file);
   });

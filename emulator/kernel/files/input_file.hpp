@@ -6,7 +6,7 @@
 
 #include <string>
 
-#include <braid/emulator/kernel/syscall_table.hpp>
+#include <braid/emulator/kernel/syscall.hpp>
 
 namespace braid::runtime {
 
@@ -22,7 +22,7 @@ class InputFile {
   [[nodiscard]] bool is(const struct stat& file) const;
 
   // Whether the call names the input, or reads through a descriptor that is open to it.
-  [[nodiscard]] bool touched_by(const Syscall& call, const Traits& traits) const;
+  [[nodiscard]] bool touched_by(const Syscall& call) const;
 
   // As stat would describe it, but with times that repeat.
   [[nodiscard]] struct stat status();

@@ -110,16 +110,16 @@ bool give_up_terminals() {
   return given_up;
 }
 
-Answer open_environment(const Syscall& call, const Traits& traits) {
-  const std::optional<int> flags = open_flags(call);
-  const char* name = flags ? path_in(call, traits.paths[0]).name : nullptr;
+Answer open_environment(const Syscall& call) {
+  const int flags = call.open_flags();
+  const char* name = call.path().name;
   const std::string_view path = name != nullptr ? name : "";
-  if (!path.ends_with("/environ") || (flags.value_or(0) & (O_ACCMODE | O_PATH)) != O_RDONLY ||
+  if (!path.ends_with("/environ") || (flags & (O_ACCMODE | O_PATH)) != O_RDONLY ||
       (path != "/proc/self/environ" && path != "/proc/thread-self/environ" &&
        path != "/proc/" + std::to_string(getpid()) + "/environ")) {
     return std::nullopt;
   }
-  const int fd = memfd_create("environ", (flags.value_or(0) & O_CLOEXEC) != 0 ? MFD_CLOEXEC : 0);
+  const int fd = memfd_create("environ", (flags & O_CLOEXEC) != 0 ? MFD_CLOEXEC : 0);
   if (fd < 0) return -errno;
   const std::string text = environment_text();
   if (pwrite(fd, text.data(), text.size(), 0) == std::ssize(text)) return fd;

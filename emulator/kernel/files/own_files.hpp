@@ -1,7 +1,7 @@
 // Files under /proc and /dev that belong to the guest itself.
 #pragma once
 
-#include <braid/emulator/kernel/syscall_table.hpp>
+#include <braid/emulator/kernel/syscall.hpp>
 
 namespace braid::runtime {
 
@@ -20,6 +20,6 @@ namespace braid::runtime {
 [[nodiscard]] bool give_up_terminals();
 
 // Answers an `open` of /proc/self/environ, which would otherwise show the emulator's variables.
-[[nodiscard]] Answer open_environment(const Syscall& call, const Traits& traits);
+[[nodiscard]] Answer open_environment(const Syscall& call);
 
 }  // namespace braid::runtime

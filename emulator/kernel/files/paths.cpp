@@ -1,7 +1,6 @@
 #include <braid/emulator/kernel/files/paths.hpp>
 
 #include <braid/base/path_text.hpp>
-#include <braid/emulator/containment/file_journal.hpp>
 #include <braid/emulator/kernel/files/socket_path.hpp>
 
 namespace braid::runtime {
@@ -24,14 +23,14 @@ const char* Paths::find_loader(const std::string& loader) {
   return loader_.c_str();
 }
 
-Answer Paths::resolve(Syscall& call, const Traits& traits) {
-  if (names_socket(call)) return resolve_socket(call);
-  for (std::size_t index = 0; index < traits.paths.size(); ++index) {
-    const PathAt path = path_in(call, traits.paths[index]);
+Answer Paths::resolve(Syscall& call) {
+  if (call.entry.socket_address != no_arg) return resolve_socket(call);
+  for (std::size_t index = 0; index < call.entry.paths.size(); ++index) {
+    const PathAt path = call.path(index);
     if (path.name == nullptr || *path.name == '\0') continue;
-    std::optional<std::string> found = on_host(path, follows_link(call, index));
+    std::optional<std::string> found = on_host(path, call.follows_link(index));
     if (!found) return -ELOOP;
-    if (*found != path.name) call.substitute_string(traits.paths[index].path, std::move(*found));
+    if (*found != path.name) call.substitute_path(index, std::move(*found));
   }
   return std::nullopt;
 }
@@ -39,7 +38,7 @@ Answer Paths::resolve(Syscall& call, const Traits& traits) {
 Answer Paths::resolve_socket(Syscall& call) {
   const std::string name = socket_path(call);
   if (name.empty()) return {};
-  const auto found = on_host({AT_FDCWD, name.c_str()}, call.number != SYS_bind);
+  const auto found = on_host({AT_FDCWD, name.c_str()}, !call.entry.binds);
   if (!found) return -ELOOP;
   return *found == name || substitute_socket_path(call, *found) ? Answer() : -ENAMETOOLONG;
 }
@@ -55,7 +54,7 @@ std::optional<std::string> Paths::on_host(PathAt path, bool follow) {
   const std::string_view name = path.name;
   std::string absolute(name);
   if (!name.starts_with('/')) {
-    absolute = absolute_name({path.directory, ""}).append("/").append(name);
+    absolute = PathAt{path.directory, ""}.absolute().append("/").append(name);
     if (!root_.inside(absolute)) {
       if (!sealed_) return std::string(name);
       // What stays the host's keeps its name, by which the input and served files are known.
@@ -73,14 +72,13 @@ std::optional<std::string> Paths::on_host(PathAt path, bool follow) {
 }
 
 Result Paths::disguise(const Syscall& call, Result result) const {
-  const bool is_directory = call.number == SYS_getcwd;
-  const bool gives_path =
-      is_directory || call.number == SYS_readlink || call.number == SYS_readlinkat;
-  if (result <= 0 || !gives_path) return result;
+  const bool is_directory = call.entry.buffer.holds == BufferArg::Holds::c_path;
+  if (result <= 0 || (!is_directory && call.entry.buffer.holds != BufferArg::Holds::link_text)) {
+    return result;
+  }
   // The length that getcwd returns includes a terminator.
   const std::size_t terminator = is_directory ? 1 : 0;
-  std::uint8_t* const buffer =
-      host_bytes(call.args[is_directory ? 0 : (call.number == SYS_readlink ? 1 : 2)]);
+  std::uint8_t* const buffer = host_bytes(call.buffer().address);
   const auto own = for_guest(text_of({buffer, static_cast<std::size_t>(result) - terminator}));
   std::memmove(buffer, own.data(), own.size());
   // Callers of readlink often count on a buffer that they have cleared.

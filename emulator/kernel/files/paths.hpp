@@ -5,11 +5,12 @@
 #include <map>
 
 #include <braid/base/sysroot.hpp>
-#include <braid/emulator/kernel/syscall_table.hpp>
+#include <braid/emulator/kernel/syscall.hpp>
+#include <braid/emulator/snapshot/lifecycle.hpp>
 
 namespace braid::runtime {
 
-class Paths {
+class Paths final : public Subsystem {
  public:
   explicit Paths(const protocol::Config& config);
 
@@ -20,7 +21,7 @@ class Paths {
   [[nodiscard]] bool sealed() const { return sealed_; }
 
   // Gives an answer only if the call has to fail.
-  [[nodiscard]] Answer resolve(Syscall& call, const Traits& traits);
+  [[nodiscard]] Answer resolve(Syscall& call);
 
   // Nothing if links form a loop.
   [[nodiscard]] std::optional<std::string> on_host(PathAt path, bool follow);
@@ -30,14 +31,19 @@ class Paths {
 
   // Puts a path that the call has returned in the guest's terms.
   [[nodiscard]] Result disguise(const Syscall& call, Result result) const;
+  Result getcwd(const Syscall& call) { return disguise(call, call.pass_on()); }
 
   // After any change to the file system.
   void forget();
 
-  // For a run in which another thread or process can change it.
-  void stop_remembering() { remembering_ = false; }
-
  private:
+  // Once there are other threads or processes, the file system can change unseen.
+  void join_run(protocol::Job& /*job*/) override { remembering_ = false; }
+  void abandon() override { remembering_ = false; }
+  void restore(Restoration& restoration) override {
+    if (restoration.files_changed) forget();
+  }
+
   [[nodiscard]] Answer resolve_socket(Syscall& call);
 
   Sysroot root_;

@@ -19,8 +19,10 @@ bool is_stream(const OpenFile& file) {
   return file.kind != Kind::input && file.kind != Kind::cached;
 }
 
-// Calls transfer(buffer) for each part of an iovec array, until one falls short.
-Answer each_buffer(Address vector, std::uint64_t count, auto&& transfer) {
+// Calls transfer(Buffer) for each of the call's buffers, until one falls short.
+Answer transfer_each(const Syscall& call, auto&& transfer) {
+  if (call.entry.buffer.holds == BufferArg::Holds::data) return transfer(call.buffer());
+  const auto [vector, count] = call.buffer();
   if (count > longest_vector ||
       !bridge_can_access(vector, 2 * count * bridge_word_size, PROT_READ)) {
     return std::nullopt;
@@ -60,116 +62,40 @@ struct statx as_statx(const struct stat& file) {
   return extended;
 }
 
+Result put_stat(const Syscall& call, Address address, const struct stat& status) {
+  return bridge_put_stat(address, &status, call.narrow) ? 0 : -EFAULT;
+}
+
+// In most calls on a path, this is the one that says what is wanted.
+std::uint64_t arg_after_path(const Syscall& call) {
+  return call.args[call.entry.paths[0].name + 1U];
+}
+
 }  // namespace
 
-Answer ServedFiles::answer(const Syscall& call, const Traits& traits) {
-  if (traits.paths[0].path != Traits::no_arg) {
-    return descriptors_.is_virtual() ? on_path(call, path_in(call, traits.paths[0])) : std::nullopt;
-  }
-  const int fd = call.int_arg(0);
-  OpenFile* file = descriptors_.find(fd);
-  if (file == nullptr) {
-    const bool asks_if_open = call.number == SYS_close || call.number == SYS_fcntl;
-    const bool known_closed = descriptors_.is_virtual() && fd < Descriptors::table_size;
-    return asks_if_open && known_closed ? Answer(-EBADF) : std::nullopt;
-  }
-  const Answer transferred = file->kind == Kind::kernel ? std::nullopt : on_stream(call, *file);
-  return transferred || !descriptors_.is_virtual() ? transferred : on_descriptor(call, *file);
+OpenFile* ServedFiles::served_file(const Syscall& call) {
+  OpenFile* file = descriptors_.find(call.int_arg(0));
+  return file != nullptr && file->kind != Kind::kernel ? file : nullptr;
 }
 
-Answer ServedFiles::on_stream(const Syscall& call, OpenFile& file) {
-  const Buffer buffer{call.args[1], call.args[2]};
-  auto offset = static_cast<std::int64_t>(call.args[3]);
-  const auto read_vector = [&](std::int64_t& position) {
-    return each_buffer(call.args[1], call.args[2],
-                       [&](Buffer part) { return read(file, part, position); });
-  };
-  switch (call.number) {
-    case SYS_read:
-      return read(file, buffer, file.position);
-    case SYS_pread64:
-      return read(file, buffer, offset);
-    case SYS_readv:
-      return read_vector(file.position);
-    case SYS_preadv:
-      return read_vector(offset);
-    case SYS_write:
-      return write(file, buffer);
-    case SYS_writev:
-      return each_buffer(call.args[1], call.args[2],
-                         [&](Buffer part) { return write(file, part); });
-    case SYS_lseek:
-      return seek(file, static_cast<std::int64_t>(call.args[1]), call.int_arg(2));
-    case SYS_ioctl:
-      return call.int_arg(1) == TCGETS || call.int_arg(1) == TIOCGWINSZ ? Answer(-ENOTTY)
-                                                                        : std::nullopt;
-    case SYS_fadvise64:
-      return 0;
-    default:
-      return std::nullopt;
-  }
+OpenFile* ServedFiles::virtual_file(int fd) {
+  return descriptors_.is_virtual() ? descriptors_.find(fd) : nullptr;
 }
 
-Answer ServedFiles::on_descriptor(const Syscall& call, OpenFile& file) {
-  const int fd = call.int_arg(0);
-  const int target = call.int_arg(1);
-  switch (call.number) {
-    case SYS_close:
-      descriptors_.close(fd);
-      return 0;
-    case SYS_dup:
-      return descriptors_.duplicate(fd, 0, false);
-    case SYS_dup2:
-    case SYS_dup3:
-      if (target < 0 || target >= Descriptors::table_size || target == fd) return std::nullopt;
-      descriptors_.duplicate_onto(fd, target, call.number == SYS_dup3 && call.args[2] != 0);
-      return target;
-    case SYS_fcntl:
-      return control(call, file);
-    case SYS_fstat: {
-      const CachedFile* behind = file_behind(file);
-      return behind != nullptr ? describe(call, *behind) : std::nullopt;
-    }
-    default:
-      return std::nullopt;
-  }
+Answer ServedFiles::if_closed(int fd) const {
+  return descriptors_.is_virtual() && fd < Descriptors::table_size ? Answer(-EBADF) : Answer();
 }
 
-Answer ServedFiles::on_path(const Syscall& call, PathAt path) {
-  if (path.name == nullptr) return std::nullopt;
-  if (*path.name == '\0') {
-    const OpenFile* open = descriptors_.find(path.directory);
-    const CachedFile* behind = open != nullptr ? file_behind(*open) : nullptr;
-    return behind != nullptr && allows_empty_path(call) ? describe(call, *behind) : std::nullopt;
-  }
-
-  const std::optional<int> flags = open_flags(call);
-  if ((*path.name != '/' && path.directory != AT_FDCWD) || (flags.value_or(0) & O_CREAT) != 0) {
-    return std::nullopt;
-  }
-  CachedFile* file = cache_.find(path.name);
-  if (file == nullptr || (file->is_link && !follows_link(call, 0))) {
-    return std::nullopt;
-  }
-  if (file->error != 0) return file->is_link ? std::nullopt : Answer(-file->error);
-  if (flags) return open(*file, *flags);
-
-  switch (call.number) {
-    case SYS_readlink:
-    case SYS_readlinkat:
-      return -EINVAL;
-    case SYS_access:
-    case SYS_faccessat:
-    case SYS_faccessat2: {
-      const int mode = call.int_arg(call.number == SYS_access ? 1 : 2);
-      return mode == F_OK || (mode == R_OK && file->is_input) ? Answer(0) : std::nullopt;
-    }
-    default:
-      return describe(call, *file);
-  }
+Answer ServedFiles::read(const Syscall& call) {
+  OpenFile* file = served_file(call);
+  if (file == nullptr) return std::nullopt;
+  const bool positioned = call.entry.offset != no_arg;
+  auto offset = static_cast<std::int64_t>(positioned ? call.args[call.entry.offset] : 0);
+  std::int64_t& position = positioned ? offset : file->position;
+  return transfer_each(call, [&](Buffer part) { return read_part(*file, part, position); });
 }
 
-Answer ServedFiles::read(OpenFile& file, Buffer buffer, std::int64_t& position) {
+Answer ServedFiles::read_part(OpenFile& file, Buffer buffer, std::int64_t& position) {
   if ((file.flags & O_ACCMODE) == O_WRONLY || position < 0) return std::nullopt;
   if (!buffer.in_user_space()) return -EFAULT;
   if (file.kind == Kind::random) return entropy_.fill(buffer.address, buffer.size);
@@ -183,41 +109,72 @@ Answer ServedFiles::read(OpenFile& file, Buffer buffer, std::int64_t& position) 
   return std::ssize(part);
 }
 
-Answer ServedFiles::write(const OpenFile& file, Buffer buffer) {
-  if (!is_stream(file) || (file.flags & O_ACCMODE) == O_RDONLY || buffer.size > largest_transfer) {
+Answer ServedFiles::write(const Syscall& call) {
+  const OpenFile* file = served_file(call);
+  if (file == nullptr || !is_stream(*file) || (file->flags & O_ACCMODE) == O_RDONLY) {
     return std::nullopt;
   }
-  if (file.kind == Kind::errors) keep_error_output(buffer);
-  return static_cast<Result>(buffer.size);
-}
-
-void ServedFiles::keep_error_output(Buffer buffer) {
-  if (!bridge_can_access(buffer.address, buffer.size, PROT_READ)) return;
-  control_.error_output.append(text_of({host_bytes(buffer.address), buffer.size}));
+  const Answer written = transfer_each(call, [](Buffer part) {
+    return part.size > largest_transfer ? Answer() : static_cast<Result>(part.size);
+  });
+  if (written && file->kind == Kind::errors) keep_error_output(call);
+  return written;
 }
 
 void ServedFiles::keep_error_output(const Syscall& call) {
-  if (call.number == SYS_write) keep_error_output(Buffer{call.args[1], call.args[2]});
-  if (call.number != SYS_writev) return;
-  for (std::uint64_t index = 0; index < std::min(call.args[2], longest_vector); ++index) {
-    if (const auto buffer = load_buffer(call.args[1], index)) keep_error_output(*buffer);
-  }
+  call.each_buffer(UINT64_MAX, [&](Buffer part) {
+    if (!bridge_can_access(part.address, part.size, PROT_READ)) return;
+    control_.error_output.append(text_of({host_bytes(part.address), part.size}));
+  });
 }
 
-Answer ServedFiles::seek(OpenFile& file, std::int64_t offset, int whence) const {
-  if (is_stream(file)) return 0;
+Answer ServedFiles::lseek(const Syscall& call) {
+  OpenFile* file = served_file(call);
+  if (file == nullptr) return std::nullopt;
+  if (is_stream(*file)) return 0;
+  const int whence = call.int_arg(2);
   if (whence != SEEK_SET && whence != SEEK_CUR && whence != SEEK_END) return std::nullopt;
   const std::int64_t origin =
-      whence == SEEK_SET ? 0 : (whence == SEEK_CUR ? file.position : std::ssize(contents_of(file)));
+      whence == SEEK_SET ? 0
+                         : (whence == SEEK_CUR ? file->position : std::ssize(contents_of(*file)));
+  const auto offset = static_cast<std::int64_t>(call.args[1]);
   std::int64_t position = 0;
   if (__builtin_add_overflow(origin, offset, &position) || position < 0) return -EINVAL;
   // File systems differ in how far they let one seek, but all allow this far.
   if (position > std::int64_t{1} << 40) return std::nullopt;
-  return file.position = position;
+  return file->position = position;
 }
 
-Answer ServedFiles::control(const Syscall& call, const OpenFile& file) {
+Answer ServedFiles::ioctl(const Syscall& call) {
+  const bool asks_of_terminal = call.int_arg(1) == TCGETS || call.int_arg(1) == TIOCGWINSZ;
+  return asks_of_terminal && served_file(call) != nullptr ? Answer(-ENOTTY) : Answer();
+}
+
+// The caller takes the descriptor out of the table, whoever has closed it.
+Answer ServedFiles::close(const Syscall& call) {
+  return virtual_file(call.int_arg(0)) != nullptr ? 0 : if_closed(call.int_arg(0));
+}
+
+Answer ServedFiles::dup(const Syscall& call) {
   const int fd = call.int_arg(0);
+  return virtual_file(fd) != nullptr ? descriptors_.duplicate(fd, 0, false) : Answer();
+}
+
+Answer ServedFiles::dup2(const Syscall& call) {
+  const int fd = call.int_arg(0);
+  const int target = call.int_arg(1);
+  if (virtual_file(fd) == nullptr || target < 0 || target >= Descriptors::table_size ||
+      target == fd) {
+    return std::nullopt;
+  }
+  descriptors_.duplicate_onto(fd, target, call.open_flags() != 0);
+  return target;
+}
+
+Answer ServedFiles::fcntl(const Syscall& call) {
+  const int fd = call.int_arg(0);
+  const OpenFile* file = virtual_file(fd);
+  if (file == nullptr) return if_closed(fd);
   switch (call.int_arg(1)) {
     case F_DUPFD:
     case F_DUPFD_CLOEXEC:
@@ -228,44 +185,88 @@ Answer ServedFiles::control(const Syscall& call, const OpenFile& file) {
       descriptors_.close_on_exec(fd) = (call.int_arg(2) & FD_CLOEXEC) != 0;
       return 0;
     case F_GETFL:
-      return (file.flags & ~(O_CLOEXEC | O_NOCTTY)) | large_file;
+      return (file->flags & ~(O_CLOEXEC | O_NOCTTY)) | large_file;
     default:
       return std::nullopt;
   }
 }
 
-Answer ServedFiles::open(CachedFile& file, int flags) {
-  constexpr int harmless = O_CLOEXEC | O_NOCTTY | O_NONBLOCK | O_NOFOLLOW | large_file;
-  if ((flags & ~harmless) != O_RDONLY || (!file.is_input && !cache_.load(file)))
+Answer ServedFiles::fstat(const Syscall& call) {
+  const std::optional<struct stat> status = status_of(call.int_arg(0));
+  return status ? put_stat(call, call.args[1], *status) : Answer();
+}
+
+Answer ServedFiles::on_path(const Syscall& call, auto&& answer) {
+  const PathAt path = call.path();
+  if (!descriptors_.is_virtual() || path.name == nullptr || *path.name == '\0' ||
+      (*path.name != '/' && path.directory != AT_FDCWD) || (call.open_flags() & O_CREAT) != 0) {
     return std::nullopt;
-  return descriptors_.open(
-      {.kind = file.is_input ? Kind::input : Kind::cached, .flags = flags, .file = &file});
-}
-
-Answer ServedFiles::describe(const Syscall& call, const CachedFile& file) {
-  const struct stat status = file.is_input ? input_.status() : file.status;
-  const auto put = [&](Address address) {
-    return bridge_put_stat(address, &status, call.narrow) ? 0 : -EFAULT;
-  };
-  switch (call.number) {
-    case SYS_stat:
-    case SYS_lstat:
-    case SYS_fstat:
-      return put(call.args[1]);
-    case SYS_newfstatat:
-      return put(call.args[2]);
-    case SYS_statx:
-      return store_guest(call.args[4], as_statx(status)) ? 0 : -EFAULT;
-    default:
-      return std::nullopt;
   }
+  CachedFile* file = cache_.find(path.name);
+  if (file == nullptr || (file->is_link && (file->error != 0 || !call.follows_link()))) {
+    return std::nullopt;
+  }
+  return file->error != 0 ? Answer(-file->error) : answer(*file);
 }
 
-const CachedFile* ServedFiles::file_behind(const OpenFile& file) {
-  if (file.file != nullptr) return file.file;
-  if (file.kind == Kind::input) return cache_.find(input_.path());
-  return file.kind == Kind::discarded || file.kind == Kind::errors ? cache_.find("/dev/null")
-                                                                   : nullptr;
+Answer ServedFiles::on_status(const Syscall& call, auto&& put) {
+  const PathAt path = call.path();
+  if (path.name == nullptr || *path.name != '\0' || !call.allows_empty_path()) {
+    return on_path(call, [&](const CachedFile& file) { return put(status_of(file)); });
+  }
+  const std::optional<struct stat> status = status_of(path.directory);
+  return status ? put(*status) : Answer();
+}
+
+Answer ServedFiles::look_up(const Syscall& call) {
+  return on_path(call, [](const CachedFile& /*file*/) { return Answer(); });
+}
+
+Answer ServedFiles::open(const Syscall& call) {
+  constexpr int harmless = O_CLOEXEC | O_NOCTTY | O_NONBLOCK | O_NOFOLLOW | large_file;
+  const int flags = call.open_flags();
+  return on_path(call, [&](CachedFile& file) {
+    if ((flags & ~harmless) != O_RDONLY || (!file.is_input && !cache_.load(file))) return Answer();
+    return descriptors_.open(
+        {.kind = file.is_input ? Kind::input : Kind::cached, .flags = flags, .file = &file});
+  });
+}
+
+Answer ServedFiles::stat(const Syscall& call) {
+  return on_status(call, [&](const struct stat& status) {
+    return put_stat(call, arg_after_path(call), status);
+  });
+}
+
+Answer ServedFiles::statx(const Syscall& call) {
+  return on_status(call, [&](const struct stat& status) {
+    return store_guest(call.args[4], as_statx(status)) ? 0 : -EFAULT;
+  });
+}
+
+Answer ServedFiles::access(const Syscall& call) {
+  const auto mode = static_cast<int>(arg_after_path(call));
+  return on_path(call, [&](const CachedFile& file) {
+    return mode == F_OK || (mode == R_OK && file.is_input) ? Answer(0) : Answer();
+  });
+}
+
+// A link is never served, so whatever is found is not one.
+Answer ServedFiles::readlink(const Syscall& call) {
+  return on_path(call, [](const CachedFile& /*file*/) { return -EINVAL; });
+}
+
+std::optional<struct stat> ServedFiles::status_of(int fd) {
+  const OpenFile* open = virtual_file(fd);
+  if (open == nullptr) return std::nullopt;
+  const CachedFile* file = open->file;
+  if (file == nullptr && open->kind == Kind::input) file = cache_.find(input_.path());
+  if (open->kind == Kind::discarded || open->kind == Kind::errors) file = cache_.find("/dev/null");
+  return file != nullptr ? std::optional(status_of(*file)) : std::nullopt;
+}
+
+struct stat ServedFiles::status_of(const CachedFile& file) {
+  return file.is_input ? input_.status() : file.status;
 }
 
 ByteView ServedFiles::contents_of(const OpenFile& file) const {

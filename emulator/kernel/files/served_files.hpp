@@ -1,4 +1,4 @@
-// Answers calls on files without the kernel. Whatever is in any doubt gets no answer.
+// Answers calls on files without the host's kernel. Whatever is in any doubt gets no answer.
 #pragma once
 
 #include <braid/emulator/kernel/entropy.hpp>
@@ -16,24 +16,47 @@ class ServedFiles {
         entropy_(entropy),
         control_(control) {}
 
-  [[nodiscard]] Answer answer(const Syscall& call, const Traits& traits);
+  // Calls on a descriptor's file.
+  Answer read(const Syscall& call);
+  Answer write(const Syscall& call);
+  Answer lseek(const Syscall& call);
+  Answer ioctl(const Syscall& call);
+  Answer fadvise(const Syscall& call) {
+    return served_file(call) != nullptr ? Answer(0) : Answer();
+  }
 
-  // For a call on standard error that the kernel is to make, because the output is shown.
+  // Calls on the table of descriptors, which are answered only while that is virtual.
+  Answer close(const Syscall& call);
+  Answer dup(const Syscall& call);
+  Answer dup2(const Syscall& call);
+  Answer fcntl(const Syscall& call);
+  Answer fstat(const Syscall& call);
+
+  // Calls on a path, likewise. `look_up` answers any of them if the path leads nowhere.
+  Answer look_up(const Syscall& call);
+  Answer open(const Syscall& call);
+  Answer stat(const Syscall& call);
+  Answer statx(const Syscall& call);
+  Answer access(const Syscall& call);
+  Answer readlink(const Syscall& call);
+
+  // For a write to standard error, whoever makes it.
   void keep_error_output(const Syscall& call);
 
  private:
-  void keep_error_output(Buffer buffer);
-  [[nodiscard]] Answer on_stream(const Syscall& call, OpenFile& file);
-  [[nodiscard]] Answer on_descriptor(const Syscall& call, OpenFile& file);
-  [[nodiscard]] Answer on_path(const Syscall& call, PathAt path);
+  // Of the call's first argument. Null if the call cannot be answered.
+  [[nodiscard]] OpenFile* served_file(const Syscall& call);
+  [[nodiscard]] OpenFile* virtual_file(int fd);
+  [[nodiscard]] Answer if_closed(int fd) const;
 
-  [[nodiscard]] Answer read(OpenFile& file, Buffer buffer, std::int64_t& position);
-  [[nodiscard]] Answer write(const OpenFile& file, Buffer buffer);
-  [[nodiscard]] Answer seek(OpenFile& file, std::int64_t offset, int whence) const;
-  [[nodiscard]] Answer control(const Syscall& call, const OpenFile& file);
-  [[nodiscard]] Answer open(CachedFile& file, int flags);
-  [[nodiscard]] Answer describe(const Syscall& call, const CachedFile& file);
-  [[nodiscard]] const CachedFile* file_behind(const OpenFile& file);
+  // Gives the path's error if it has one, and otherwise what answer(CachedFile&) does.
+  [[nodiscard]] Answer on_path(const Syscall& call, auto&& answer);
+  // Gives what put(struct stat) does, for the call's path or its descriptor.
+  [[nodiscard]] Answer on_status(const Syscall& call, auto&& put);
+
+  [[nodiscard]] Answer read_part(OpenFile& file, Buffer buffer, std::int64_t& position);
+  [[nodiscard]] std::optional<struct stat> status_of(int fd);
+  [[nodiscard]] struct stat status_of(const CachedFile& file);
   [[nodiscard]] ByteView contents_of(const OpenFile& file) const;
 
   Descriptors& descriptors_;

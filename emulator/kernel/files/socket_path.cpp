@@ -10,12 +10,11 @@ namespace {
 
 constexpr std::size_t words_in_msghdr = 7;
 
-// Among the arguments. Its size comes next.
-std::size_t place_of_address(const Syscall& call) { return call.number == SYS_sendto ? 4 : 1; }
+bool has_msghdr(const Syscall& call) { return call.entry.buffer.holds == BufferArg::Holds::msghdr; }
 
 Buffer address_in(const Syscall& call) {
-  const std::size_t place = place_of_address(call);
-  if (call.number != SYS_sendmsg) return {call.args[place], call.args[place + 1]};
+  const std::size_t place = call.entry.socket_address;
+  if (!has_msghdr(call)) return {call.args[place], call.args[place + 1]};
   if (!bridge_can_access(call.args[place], words_in_msghdr * bridge_word_size, PROT_READ))
     return {};
   return *load_buffer(call.args[place], 0);  // A msghdr starts with the two.
@@ -38,11 +37,6 @@ std::string name_in(const Syscall& call) {
 
 }  // namespace
 
-bool names_socket(const Syscall& call) {
-  return call.number == SYS_bind || call.number == SYS_connect || call.number == SYS_sendto ||
-         call.number == SYS_sendmsg;
-}
-
 std::string socket_path(const Syscall& call) {
   const std::string name = name_in(call);
   return name.substr(0, name.find('\0'));
@@ -63,13 +57,13 @@ bool substitute_socket_path(Syscall& call, const std::string& path) {
   if (path.size() >= sizeof copy.address.sun_path) return false;
   path.copy(copy.address.sun_path, path.size());
   const std::uint64_t size = offsetof(sockaddr_un, sun_path) + path.size() + 1;
-  const std::size_t place = place_of_address(call);
-  if (call.number == SYS_sendmsg) {
+  const std::size_t place = call.entry.socket_address;
+  if (has_msghdr(call)) {
     std::memcpy(copy.header.data(), host_bytes(call.args[place]),
                 words_in_msghdr * bridge_word_size);
   }
   call.substitute(place, bytes_in(copy));
-  if (call.number != SYS_sendmsg) {
+  if (!has_msghdr(call)) {
     call.args[place + 1] = size;
     return true;
   }

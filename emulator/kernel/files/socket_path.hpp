@@ -1,11 +1,9 @@
 // The path of a Unix socket, in the calls that take an address.
 #pragma once
 
-#include <braid/emulator/guest.hpp>
+#include <braid/emulator/kernel/syscall.hpp>
 
 namespace braid::runtime {
-
-[[nodiscard]] bool names_socket(const Syscall& call);
 
 // Empty unless the address is a file's.
 [[nodiscard]] std::string socket_path(const Syscall& call);

@@ -23,6 +23,20 @@ bool wants_low_address(const Syscall& call) {
          call.args[1] != 0 && std::string_view(bridge_cpu_name) == "x86_64";
 }
 
+// Every worker has to inherit a mapping that is made before the snapshot. The kernel joins
+// neighbouring mappings, and refuses to fork one that is larger than the machine's memory, unless
+// it has no reserve. A request that is too large by itself still has to fail.
+Syscall fit_for_forking(Syscall call) {
+  constexpr std::uint64_t large = 16 << 20;
+  struct sysinfo machine{};
+  if (call.args[1] < large || sysinfo(&machine) != 0) return call;
+  if ((call.int_arg(2) & PROT_WRITE) == 0 ||
+      call.args[1] <= (machine.totalram + machine.totalswap) * machine.mem_unit) {
+    call.args[3] |= MAP_NORESERVE;
+  }
+  return call;
+}
+
 }  // namespace
 
 Address AddressSpace::place(Address hint, std::uint64_t size) {
@@ -33,21 +47,8 @@ Address AddressSpace::place(Address hint, std::uint64_t size) {
   return lowest == ~Address{0} ? bridge_layout.mappings : lowest;
 }
 
-// The kernel joins neighbouring mappings, and refuses to fork one that is larger than the machine's
-// memory, unless it has no reserve. A request that is too large by itself still has to fail.
-Syscall AddressSpace::fit_for_forking(Syscall call) {
-  constexpr std::uint64_t large = 16 << 20;
-  struct sysinfo machine{};
-  if (call.number != SYS_mmap || call.args[1] < large || sysinfo(&machine) != 0) return call;
-  if ((call.int_arg(2) & PROT_WRITE) == 0 ||
-      call.args[1] <= (machine.totalram + machine.totalswap) * machine.mem_unit) {
-    call.args[3] |= MAP_NORESERVE;
-  }
-  return call;
-}
-
-void AddressSpace::limit_growth(std::uint64_t bytes) {
-  growth_limit_ = bytes;
+void AddressSpace::limit_growth() {
+  starting_up_ = false;
   writable_at_start_ = mapped_bytes(PROT_WRITE);
   mapped_at_start_ = mapped_bytes(PROT_NONE);
   requested_ = mapped_ = 0;
@@ -73,38 +74,39 @@ void AddressSpace::resize_stack(std::uint64_t limit) {
 }
 
 bool AddressSpace::may_grow(std::uint64_t bytes) {
-  if (growth_limit_ == 0) return true;
-  if (bytes > growth_limit_) return false;
-  return (requested_ += bytes) <= growth_limit_ ||
-         mapped_bytes(PROT_WRITE) + bytes <= writable_at_start_ + growth_limit_;
+  if (starting_up_ || memory_limit_ == 0) return true;
+  if (bytes > memory_limit_) return false;
+  return (requested_ += bytes) <= memory_limit_ ||
+         mapped_bytes(PROT_WRITE) + bytes <= writable_at_start_ + memory_limit_;
 }
 
-Result AddressSpace::call(const Syscall& call) {
+Result AddressSpace::mmap(const Syscall& call) {
+  const bool too_much = (call.int_arg(2) & PROT_WRITE) != 0 && !may_grow(call.args[1]);
+  const Result result = too_much ? -ENOMEM : map(starting_up_ ? fit_for_forking(call) : call);
+  if (result == -ENOMEM && memory_limit_ != 0) ledger_.note(Refusal::memory);
+  return result;
+}
+
+Result AddressSpace::munmap(const Syscall& call) {
+  before_unmapping(Pages::covering(call.args[0], call.args[1]));
+  return call.pass_on();
+}
+
+Result AddressSpace::mprotect(const Syscall& call) {
   const Pages pages = Pages::covering(call.args[0], call.args[1]);
-  const bool writable = (call.int_arg(2) & PROT_WRITE) != 0;
-  switch (call.number) {
-    case SYS_brk:
-      return set_break(call);
-    case SYS_mremap:
-      return remap(call);
-    case SYS_mmap:
-      return writable && !may_grow(call.args[1]) ? -ENOMEM : map(call);
-    case SYS_mprotect:
-      if (writable && (bridge_protection(pages.start) & PROT_WRITE) == 0 &&
-          !may_grow(pages.size())) {
-        return -ENOMEM;
-      }
-      snapshot_.disturb(pages);
-      modules_.note_protected(pages);
-      break;
-    case SYS_madvise:
-      // QEMU ignores any other advice that would change what the guest sees.
-      if (call.int_arg(2) != MADV_DONTNEED) break;
-      check_usage();
-      snapshot_.disturb(pages);
-      break;
-    default:
-      before_unmapping(pages);
+  const bool becomes_writable =
+      (call.int_arg(2) & ~bridge_protection(pages.start) & PROT_WRITE) != 0;
+  if (becomes_writable && !may_grow(pages.size())) return -ENOMEM;
+  snapshot_.disturb(pages);
+  modules_.note_protected(pages);
+  return call.pass_on();
+}
+
+// QEMU ignores any other advice that would change what the guest sees.
+Result AddressSpace::madvise(const Syscall& call) {
+  if (call.int_arg(2) == MADV_DONTNEED) {
+    check_usage();
+    snapshot_.disturb(Pages::covering(call.args[0], call.args[1]));
   }
   return call.pass_on();
 }
@@ -134,7 +136,7 @@ Result AddressSpace::map(Syscall call) {
   return result;
 }
 
-Result AddressSpace::set_break(const Syscall& call) {
+Result AddressSpace::brk(const Syscall& call) {
   const Address current = bridge_program_break();
   const Address wanted = call.args[0];
   if (wanted > current && !may_grow(wanted - current)) return static_cast<Result>(current);
@@ -161,7 +163,15 @@ int AddressSpace::unmap_on_host(Pages pages) {
   return pool_.unmap(pages);
 }
 
-void AddressSpace::watch() {
+void AddressSpace::snapshot() {
+  modules_.take_snapshot();
+  limit_growth();
+  meter_.take_snapshot();
+}
+
+void AddressSpace::start_worker(bool restorable) {
+  meter_.start_worker();
+  if (!restorable) return;
   snapshot_.watch();
   pool_.enable();
 }
@@ -171,16 +181,16 @@ void AddressSpace::abandon() {
   pool_.disable();
 }
 
-bool AddressSpace::restore(bool files_changed) {
+// A file that the run has changed may not be the same when it is next mapped.
+void AddressSpace::restore(Restoration& restoration) {
   restoring_ = true;
-  modules_.restore(!files_changed);
-  const bool restored = snapshot_.restore();
+  modules_.restore(!restoration.files_changed);
+  if (!snapshot_.restore()) _exit(0);  // The supervisor forks another worker.
   restoring_ = false;
   requested_ = mapped_ = 0;
   vacated_ = vacated_at_start_;
   meter_.set_residue(pool_.size() + snapshot_.changed_bytes());
   bridge_free_deferred();
-  return restored;
 }
 
 }  // namespace braid::runtime

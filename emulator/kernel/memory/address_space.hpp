@@ -3,28 +3,28 @@
 
 #include <atomic>
 
+#include <braid/emulator/containment/ledger.hpp>
 #include <braid/emulator/instrument/modules.hpp>
 #include <braid/emulator/kernel/memory/huge_pages.hpp>
 #include <braid/emulator/kernel/memory/main_stack.hpp>
 #include <braid/emulator/kernel/memory/memory_meter.hpp>
 #include <braid/emulator/kernel/memory/page_pool.hpp>
+#include <braid/emulator/kernel/syscall.hpp>
+#include <braid/emulator/snapshot/lifecycle.hpp>
 #include <braid/emulator/snapshot/memory_snapshot.hpp>
 
 namespace braid::runtime {
 
-class AddressSpace {
+class AddressSpace final : public Subsystem {
  public:
   AddressSpace(protocol::Channel& channel, const protocol::Config& config, Modules& modules)
-      : modules_(modules), meter_(channel, config) {}
+      : modules_(modules),
+        ledger_(channel, config),
+        memory_limit_(config.memory_limit),
+        meter_(channel, config) {}
 
   // The lowest free place, so that it depends only on what the guest has mapped.
   [[nodiscard]] static Address place(Address hint, std::uint64_t size);
-
-  // For a call before the snapshot, whose mapping every worker has to inherit.
-  [[nodiscard]] static Syscall fit_for_forking(Syscall call);
-
-  // From now on, writable mappings may grow by this many bytes. 0 is no limit.
-  void limit_growth(std::uint64_t bytes);
 
   // Ends the run, and this process, if it uses too much memory. It is called before any is given
   // up.
@@ -39,37 +39,43 @@ class AddressSpace {
 
   void resize_stack(std::uint64_t limit);
 
-  // Makes brk, mmap, munmap, mprotect, mremap or madvise.
-  Result call(const Syscall& call);
+  Result brk(const Syscall& call);
+  Result mmap(const Syscall& call);
+  Result mremap(const Syscall& call);
+  Result munmap(const Syscall& call);
+  Result mprotect(const Syscall& call);
+  Result madvise(const Syscall& call);
 
   void note_mapped(Pages pages, int protection, int fd, std::uint64_t offset);
   int unmap_on_host(Pages pages);
 
-  void watch();
-  void abandon();
-
-  // `files_changed` says that a file which was mapped may not be the same next time.
-  bool restore(bool files_changed);
-
-  [[nodiscard]] MemorySnapshot& snapshot() { return snapshot_; }
+  [[nodiscard]] MemorySnapshot& pages() { return snapshot_; }
   [[nodiscard]] PagePool& pool() { return pool_; }
   [[nodiscard]] MemoryMeter& meter() { return meter_; }
 
  private:
+  void snapshot() override;
+  void start_worker(bool restorable) override;
+  void join_run(protocol::Job& /*job*/) override { limit_growth(); }
+  void abandon() override;
+  void restore(Restoration& restoration) override;
+
+  // From now on, writable mappings may grow by the memory limit, if there is one.
+  void limit_growth();
   [[nodiscard]] bool may_grow(std::uint64_t bytes);
   Result map(Syscall call);
-  Result set_break(const Syscall& call);
   void before_unmapping(Pages pages);
   void measure();
   void look(protocol::Clock::time_point now);
 
-  Result remap(const Syscall& call);
   Result grow_in_place(Pages pages, Pages added);
   Result move(Pages from, std::optional<Address> place, std::uint64_t size, bool unmaps);
   static Result move_by_copying(Pages from, std::uint64_t size);
   void note_grown(Pages added);
 
   Modules& modules_;
+  Ledger ledger_;
+  std::uint64_t memory_limit_;
   MemorySnapshot snapshot_;
   PagePool pool_;
   HugePages huge_pages_;
@@ -79,7 +85,7 @@ class AddressSpace {
   PageSet vacated_at_start_;
   std::atomic<protocol::Clock::time_point> next_look_{};
   bool restoring_ = false;
-  std::uint64_t growth_limit_ = 0;
+  bool starting_up_ = true;
   std::uint64_t writable_at_start_ = 0;
   std::uint64_t mapped_at_start_ = 0;
   // In this run, and at least the real growth: of writable mappings, and of all.

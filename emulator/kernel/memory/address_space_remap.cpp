@@ -19,7 +19,7 @@ bool is_valid(Pages from, Pages to, std::uint64_t flags) {
 
 }  // namespace
 
-Result AddressSpace::remap(const Syscall& call) {
+Result AddressSpace::mremap(const Syscall& call) {
   const auto [start, old_size, new_size, flags, new_start, unused] = call.args;
   if (old_size == 0) return call.pass_on();  // It asks for a second view of shared memory.
   if (std::max(old_size, new_size) > largest_size) return -EINVAL;

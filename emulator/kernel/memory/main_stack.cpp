@@ -20,36 +20,20 @@ std::optional<rlimit> load_limit(Address address, bool narrow) {
   return words ? std::optional(rlimit{widen((*words)[0]), widen((*words)[1])}) : std::nullopt;
 }
 
-Result store_limit(Address address, rlimit limit, bool narrow) {
+}  // namespace
+
+Result StackLimit::get(Address to, bool narrow) const {
   const auto cut = [](rlim_t value) {
     return static_cast<std::uint32_t>(std::min<rlim_t>(value, UINT32_MAX));
   };
-  const bool stored =
-      narrow ? store_guest(address, NarrowLimit{cut(limit.rlim_cur), cut(limit.rlim_max)})
-             : store_guest(address, limit);
+  const bool stored = narrow
+                          ? store_guest(to, NarrowLimit{cut(limit_.rlim_cur), cut(limit_.rlim_max)})
+                          : store_guest(to, limit_);
   return stored ? 0 : -EFAULT;
 }
 
-}  // namespace
-
-bool StackLimit::concerns(const Syscall& call) {
-  if (call.number == SYS_prlimit64) {
-    return call.int_arg(1) == RLIMIT_STACK && (call.int_arg(0) == 0 || call.int_arg(0) == getpid());
-  }
-  return (call.number == SYS_getrlimit || call.number == SYS_setrlimit) &&
-         call.int_arg(0) == RLIMIT_STACK;
-}
-
-Result StackLimit::call(const Syscall& call) {
-  const bool narrow = bridge_word_size == 4;
-  if (call.number == SYS_getrlimit) return store_limit(call.args[1], limit_, narrow);
-  if (call.number == SYS_setrlimit) return set(load_limit(call.args[1], narrow));
-  const rlimit before = limit_;
-  const Result result = call.args[2] != 0 ? set(load_limit(call.args[2], false)) : 0;
-  return failed(result) || call.args[3] == 0 ? result : store_limit(call.args[3], before, false);
-}
-
-Result StackLimit::set(std::optional<rlimit> wanted) {
+Result StackLimit::set(Address from, bool narrow) {
+  const std::optional<rlimit> wanted = load_limit(from, narrow);
   if (!wanted) return -EFAULT;
   if (wanted->rlim_cur > wanted->rlim_max) return -EINVAL;
   if (wanted->rlim_max > limit_.rlim_max && geteuid() != 0) return -EPERM;

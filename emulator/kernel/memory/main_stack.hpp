@@ -15,15 +15,13 @@ class StackLimit {
  public:
   StackLimit() { getrlimit(RLIMIT_STACK, &limit_); }
 
-  // Whether it is getrlimit, setrlimit or prlimit64, for this limit of this process.
-  [[nodiscard]] static bool concerns(const Syscall& call);
-  Result call(const Syscall& call);
+  // The addresses are of a struct rlimit, whose fields have 32 bits if it is `narrow`.
+  [[nodiscard]] Result get(Address to, bool narrow) const;
+  Result set(Address from, bool narrow);
 
   [[nodiscard]] std::uint64_t bytes() const { return limit_.rlim_cur; }
 
  private:
-  Result set(std::optional<rlimit> wanted);
-
   rlimit limit_{};
 };
 

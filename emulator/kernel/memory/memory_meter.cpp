@@ -93,7 +93,7 @@ void MemoryMeter::check(std::uint64_t huge) {
   huge_ = huge;
   if (shared_run_) publish();
   if (used_ + (shared_run_ ? count_others() : 0) <= limit_ + residue_) return;
-  if (config_.containment.on) Ledger(channel_, config_).note(Refusal::memory);
+  Ledger(channel_, config_).note(Refusal::memory);
   channel_.current_job().end(Outcome::out_of_memory, 0);
   _exit(0);
 }

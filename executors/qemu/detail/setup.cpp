@@ -30,13 +30,14 @@ std::vector<protocol::ModuleFilter> module_filters(const Target& target) {
   return filters;
 }
 
-void configure(protocol::ContainmentConfig& config, const Target& target, const Scratch& scratch,
-               const Sandbox& sandbox) {
-  config.on = true;
-  config.network = target.allow_network;
+// Without containment, the overlay still undoes changes to files, and memory is still limited.
+void configure(protocol::ContainmentConfig& config, const Target& target, const Scratch& scratch) {
+  config.on = !target.no_containment;
+  config.network = target.allow_network || !config.on;
   config.overlay.set(scratch.overlay().native());
   config.working_directory.set(fs::canonical(target.cwd.empty() ? "." : target.cwd).native());
-  config.writable.set(fmt::to_string(fmt::join(sandbox.writable(), "\n")));
+  config.quota = quota_of(target);
+  if (!config.on) config.quota.disk = UINT64_MAX;
 }
 
 }  // namespace
@@ -72,8 +73,9 @@ Emulator::Setup make_setup(const Session& session, const Scratch& scratch, bool 
     if (status < config.crash_exit_codes.size()) config.crash_exit_codes.set(status);
   }
   config.show_output = output_fd.has_value();
-  if (plan.sandbox) configure(config.containment, target, scratch, *plan.sandbox);
-  config.containment.quota = quota_of(target);  // Its limit on memory holds uncontained too.
+  configure(config.containment, target, scratch);
+  if (plan.sandbox)
+    config.containment.writable.set(fmt::to_string(fmt::join(plan.sandbox->writable(), "\n")));
   config.memory_limit = target.memory_mb.value_or(0) << 20;
   config.timeout = std::chrono::milliseconds(target.time_limit_ms());
   config.ample_time = std::chrono::milliseconds(target.ample_time_ms());

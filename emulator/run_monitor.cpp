@@ -1,0 +1,223 @@
+#include <braid/emulator/run_monitor.hpp>
+
+#include <sys/prctl.h>
+
+#include <utility>
+
+#include <braid/emulator/runtime.hpp>
+
+namespace braid::runtime {
+namespace {
+
+using protocol::Milestone;
+
+// A call costs the same whether it is answered or made, so that a run's work does not depend on
+// earlier runs. One that changes mappings has the kernel change its page tables twice.
+constexpr Work work_per_syscall = 32;
+constexpr Work work_per_memory_call = 800;
+
+// A sanitizer's report, or Rust's backtrace, can be hundreds of times the work of a whole run. Its
+// first words prove nothing, but they earn the run the chance to finish it.
+bool may_be_reporting(protocol::Job& job, const Panics& panics) {
+  constexpr Work work_of_report = 200 * work_per_millisecond;
+  if (job.work - job.work_limit > work_of_report) return false;
+  if (job.crash_claims.passed(Milestone::began_report)) return true;
+  const bool began = panics.sees_headline();
+  if (began) job.crash_claims.pass(Milestone::began_report);
+  return began;
+}
+
+}  // namespace
+
+thread_local FaultHandler RunMonitor::fault_handler;
+thread_local std::optional<bool> RunMonitor::hang_due;
+
+RunMonitor::RunMonitor(Runtime& runtime)
+    : runtime_(runtime),
+      jobs_(runtime.jobs),
+      panics_(runtime.modules, runtime.channel.control.error_output),
+      crashes_(runtime.channel, runtime.modules, jobs_, panics_) {}
+
+void RunMonitor::start_run(Run& run) {
+  if (runtime_.channel.control.input_precedes_children || runtime_.arguments.any()) {
+    run.job.crash_claims.pass(Milestone::touched_input);
+  }
+}
+
+void RunMonitor::restore(Restoration& /*restoration*/) {
+  forget_crashes();
+  run_over_ = false;
+}
+
+void RunMonitor::forget_crashes() {
+  fault_handler = {};
+  Crashes::forget();
+  panics_.forget();
+}
+
+bool RunMonitor::in_main_process() const { return runtime_.process.role == Role::main; }
+
+protocol::Crasher RunMonitor::crasher() const {
+  return in_main_process() ? protocol::Crasher::main : protocol::Crasher::child;
+}
+
+void RunMonitor::before(const Syscall& call) {
+  const SyscallEntry& entry = call.entry;
+  const bool irreversible = runtime_.lifecycle.irreversible();
+  jobs_.current().work.fetch_add(entry.changes_mappings ? work_per_memory_call : work_per_syscall,
+                                 std::memory_order_relaxed);
+  note_use_of_input(call);
+  // The supervisor kills a run that stays blocked, and it then has no chance to say where.
+  // Nor has one that exhausts its memory, which is put down to its last request for more.
+  if (runtime_.config.record_hangs && in_main_process() &&
+      (entry.may_block || entry.allocates || irreversible)) {
+    crashes_.record_hang(false);
+  }
+  // Other processes have to know how much memory this one holds while it waits.
+  if (irreversible && (entry.may_block || entry.irreversible)) runtime_.memory.check_usage();
+}
+
+// A child's crash counts only after the run has used its input. Runs are alike until they do, so
+// once one has used it before starting any child, no later one has to be watched.
+void RunMonitor::note_use_of_input(const Syscall& call) {
+  protocol::Control& control = runtime_.channel.control;
+  protocol::CrashClaims& claims = jobs_.current().crash_claims;
+  const bool known = control.input_touched && claims.passed(Milestone::touched_input);
+  if (known || !runtime_.files.input().touched_by(call)) return;
+  claims.pass(Milestone::touched_input);
+  control.input_touched = true;
+  control.input_precedes_children = !claims.passed(Milestone::started_child);
+}
+
+void RunMonitor::count_work(Work work) {
+  if (!runtime_.lifecycle.in_run()) return;
+  protocol::Job& job = jobs_.current();
+  job.work += work;
+  const auto now = protocol::Clock::now();
+  runtime_.memory.tick(now);
+  if (job.work > job.work_limit) {
+    time_out(false);
+  } else if (now > jobs_.started() + job.watch.stretch(jobs_.time_limit())) {
+    time_out(true);
+  } else if (runtime_.tracer.overflowed()) {
+    end_run(Outcome::stopped, 0);
+  }
+  if (run_over_) bridge_request_safe_point();
+}
+
+// Sleeping takes no real time, but it counts against the limit all the same.
+void RunMonitor::check_sleep() {
+  if (runtime_.process.clock.slept() >= jobs_.time_limit()) time_out(true);
+}
+
+// In translated code the registers are not all up to date, so a stack waits for the safe point.
+void RunMonitor::time_out(bool by_clock) {
+  if (!by_clock && may_be_reporting(jobs_.current(), panics_)) return;
+  if (runtime_.config.record_hangs && !run_over_) {
+    hang_due = by_clock;
+    bridge_request_safe_point();
+  } else {
+    end_run(Outcome::timeout, 0, by_clock);
+  }
+}
+
+void RunMonitor::at_safe_point() {
+  if (!hang_due) return;
+  const bool by_clock = *std::exchange(hang_due, std::nullopt);
+  crashes_.record_hang(true);
+  end_run(Outcome::timeout, 0, by_clock);
+}
+
+void RunMonitor::compared(const Comparison& comparison) {
+  if (!runtime_.comparisons.add(comparison)) return;
+  end_run(Outcome::stopped, 0);
+  bridge_abandon_block();
+}
+
+void RunMonitor::reached_panic_site(Address pc) {
+  if (!runtime_.lifecycle.in_run()) return;
+  const MemoryLock lock;
+  // Within a block, only the program counter's bit for Thumb is up to date.
+  BridgeRegisters registers = bridge_registers();
+  registers.pc = pc + (registers.pc - bridge_code_address(registers.pc));
+  const std::optional<FatalPanic> panic = panics_.reached(registers);
+  if (panic && fault_handler.signal() == 0) crashes_.record_fatal_panic(crasher(), *panic);
+}
+
+void RunMonitor::signal_delivered(int signal, bool is_fault) {
+  runtime_.signals.make_real();
+  runtime_.tracer.signal_delivered();
+  if (is_fault ? signal == SIGTRAP : signal != SIGABRT) return;
+  if (fault_handler.signal() == 0) crashes_.entering_handler(signal);
+  fault_handler.enter(signal);
+}
+
+bool RunMonitor::still_handling_fault() {
+  fault_handler.check_stack();
+  return fault_handler.signal() != 0;
+}
+
+void RunMonitor::record_crash(int signal) {
+  if (!runtime_.lifecycle.in_run()) return;
+  crashes_.record_signal(crasher(), signal, fault_handler.signal() != 0, runtime_.heap.get());
+}
+
+// The executor makes a crash of a run that has such a record, however that run then ends.
+void RunMonitor::record_exit(int status) {
+  if (!runtime_.lifecycle.in_run()) return;
+  const MemoryLock lock;
+  if (const int fault = fault_handler.signal()) {
+    record_crash(fault);
+  } else if (status == UnwindingPanic::exit_status && panics_.unwinding() != nullptr) {
+    crashes_.record_unwound_panic(crasher(), *panics_.unwinding());
+  } else if (in_main_process() && runtime_.config.crash_exit_codes[static_cast<unsigned>(status)]) {
+    crashes_.record_exit(status);
+  }
+}
+
+bool RunMonitor::survives_exit(int status) {
+  record_exit(status & 0xff);
+  if (!in_main_process()) return false;
+  const int fault = fault_handler.signal();
+  end_run(fault != 0 ? Outcome::crash : Outcome::exit, fault != 0 ? fault : status);
+  return true;
+}
+
+bool RunMonitor::survives_fatal_signal(int signal) {
+  if (!in_main_process()) {
+    record_crash(signal);
+    prctl(PR_SET_DUMPABLE, 0);  // A limit of zero does not stop a core from being piped away.
+    return false;
+  }
+  runtime_.signals.make_real();
+  end_run(Outcome::crash, signal);
+  return true;
+}
+
+void RunMonitor::end_for(const heap::HeapError& error) {
+  const int signal = Crashes::found(error.kind, error.address);
+  if (survives_fatal_signal(signal)) return;
+  sigset_t none;
+  sigemptyset(&none);
+  std::signal(signal, SIG_DFL);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+  std::raise(signal);
+}
+
+// It returns only if the worker can be restored.
+void RunMonitor::end_run(Outcome outcome, int code, bool by_clock) {
+  if (run_over_) return;
+  runtime_.memory.check_usage();
+  protocol::Job& job = jobs_.current();
+  if (outcome == Outcome::crash) record_crash(code);
+  job.end(outcome, code, by_clock);
+  job.work += bridge_fuel_used();
+  if (!runtime_.lifecycle.restorable()) _exit(0);
+  if (!runtime_.memory.pages().watching()) {
+    job.irreversible.set("too many pages changed");
+    _exit(0);
+  }
+  run_over_ = true;
+}
+
+}  // namespace braid::runtime

@@ -1,0 +1,63 @@
+// Watches a run, and decides when and how it ends: by an exit, a crash, a time-out, or because it
+// has logged all that it was asked to.
+#pragma once
+
+#include <braid/emulator/heap/buffers.hpp>
+#include <braid/emulator/instrument/crashes.hpp>
+#include <braid/emulator/instrument/panics.hpp>
+#include <braid/emulator/kernel/signals.hpp>
+#include <braid/emulator/kernel/syscall.hpp>
+
+namespace braid::runtime {
+
+class RunMonitor final : public Subsystem {
+ public:
+  explicit RunMonitor(Runtime& runtime);
+
+  // The run has ended, and the next safe point will restore the snapshot.
+  [[nodiscard]] bool run_over() const { return run_over_; }
+  [[nodiscard]] Panics& panics() { return panics_; }
+
+  // What the run does.
+  void before(const Syscall& call);
+  void count_work(Work work);
+  void check_sleep();
+  void compared(const Comparison& comparison);
+  void reached_panic_site(Address pc);
+  void signal_delivered(int signal, bool is_fault);
+  void at_safe_point();
+
+  // Asked before each indirect jump that is not cached, since that is how a handler is left.
+  [[nodiscard]] static bool still_handling_fault();
+
+  // For a new child, which must not be blamed for its parent's faults.
+  void forget_crashes();
+
+  // The ways for a process to end. The first two return whether it lives on, to be restored.
+  [[nodiscard]] bool survives_exit(int status);
+  [[nodiscard]] bool survives_fatal_signal(int signal);
+  void end_for(const heap::HeapError& error);  // No handler of the guest's gets to see it.
+
+ private:
+  void start_run(Run& run) override;
+  void restore(Restoration& restoration) override;
+
+  [[nodiscard]] bool in_main_process() const;
+  [[nodiscard]] protocol::Crasher crasher() const;
+  void note_use_of_input(const Syscall& call);
+  void record_crash(int signal);
+  void record_exit(int status);
+  void time_out(bool by_clock);
+  void end_run(Outcome outcome, int code, bool by_clock = false);
+
+  static thread_local FaultHandler fault_handler;
+  static thread_local std::optional<bool> hang_due;  // The value is Ending::by_clock.
+
+  Runtime& runtime_;
+  Jobs& jobs_;
+  Panics panics_;
+  Crashes crashes_;
+  bool run_over_ = false;
+};
+
+}  // namespace braid::runtime

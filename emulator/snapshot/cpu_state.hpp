@@ -1,0 +1,15 @@
+// The state that QEMU keeps for the guest: its registers, signal handlers and program break.
+#pragma once
+
+#include <braid/emulator/snapshot/lifecycle.hpp>
+
+namespace braid::runtime {
+
+class CpuState final : public Subsystem {
+  void snapshot() override { bridge_save_state(); }
+  void start_run(Run& /*run*/) override { bridge_refuel(); }
+  void join_run(protocol::Job& /*job*/) override { bridge_use_atomics(true); }
+  void restore(Restoration& /*restoration*/) override { bridge_restore_state(); }
+};
+
+}  // namespace braid::runtime
