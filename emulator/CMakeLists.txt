@@ -3,10 +3,6 @@
 add_subdirectory(protocol)
 
 include(${PROJECT_SOURCE_DIR}/cmake/Qemu.cmake)
-if(BRAID_SANITIZE)
-  braid_borrow_emulators()
-  return()
-endif()
 
 # emulator_objects(NAME PATTERN...) declares braid_qemu_NAME.
 function(emulator_objects name)
@@ -19,6 +15,13 @@ endfunction()
 emulator_objects(runtime *.cpp containment/*.cpp heap/*.cpp instrument/*.cpp
                  kernel/*.cpp kernel/*/*.cpp snapshot/*.cpp tracer/*.cpp tracer/*/*.cpp)
 set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS ${braid_emulator_stamp})
+
+# A build with sanitizers has the runtime only for its unit tests.
+if(BRAID_SANITIZE)
+  braid_borrow_emulators()
+  return()
+endif()
+
 emulator_objects(x86_models cpus/x86/*.cpp)
 emulator_objects(arm_models cpus/arm/*.cpp)
 

@@ -64,9 +64,9 @@ Verdict sized(const Poison& poison, CrashKind kind, unsigned position) {
   return check_bytes(poison, kind, argument(position), argument(2));
 }
 
-// The shapes of the functions.
+// The checks, one for each pattern of access that string functions have.
 
-// Both may write their last bytes first, in whatever block lies there.
+// memset and memcpy are checked in advance, as they may write their last bytes first, far away.
 Verdict fills(const Poison& poison, const Modules& /*modules*/) {
   return sized(poison, writing, 0);
 }
@@ -74,7 +74,7 @@ Verdict copies(const Poison& poison, const Modules& /*modules*/) {
   return either(sized(poison, writing, 0), sized(poison, reading, 1));
 }
 
-// A C library knows that its own memcmp stops at the first difference. A program may not.
+// The C library may rely on its memcmp stopping at the first difference, but a program may not.
 Verdict compares_bytes(const Poison& poison, const Modules& modules) {
   const Verdict strict = either(sized(poison, reading, 0), sized(poison, reading, 1));
   if (!strict || !modules.is_c_library(bridge_return_address())) return strict;
@@ -108,7 +108,7 @@ Verdict spans(const Poison& poison, const Modules& /*modules*/) {
                           [&](auto byte) { return byte == 0 || set[byte] != InSet; });
 }
 
-// How far it gets in the first string is not worked out.
+// For strstr only the first byte of each string is checked, as how far it reads is not worked out.
 Verdict scans(const Poison& poison, const Modules& /*modules*/) {
   return either(check_string(poison, 0, 1), check_string(poison, 1, 1));
 }

@@ -1,8 +1,8 @@
 // Checks of whole buffers, for code whose single accesses cannot be checked.
 //
 // The C library's string functions read whole words and vectors, and so go past the ends of blocks
-// by design. What they are entitled to read follows from their arguments. The kernel's accesses are
-// not translated at all.
+// by design. What they may read follows from their arguments. System calls are checked in the same
+// way, because the kernel's accesses are not translated.
 #pragma once
 
 #include <braid/emulator/heap/poison.hpp>
@@ -26,7 +26,7 @@ struct StringFunction {
 
 [[nodiscard]] std::span<const StringFunction> string_functions();
 
-// After the call, for as many bytes as it has moved.
+// Checks the bytes that a system call has read or written. Call it after the system call.
 [[nodiscard]] Verdict check_system_call(const Poison& poison, const Syscall& call, Result result);
 
 }  // namespace braid::runtime::heap

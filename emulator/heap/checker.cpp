@@ -18,7 +18,7 @@ std::vector<protocol::Probe> probes_for_functions() {
   return probes;
 }
 
-// Functions that share their code do the same, so any of them will serve. 64 if there is none.
+// The index of a site's function, or 64 if it has none. Aliases behave alike, so any will serve.
 std::size_t function_at(const ProbeSite& site) {
   return static_cast<std::size_t>(std::countr_zero(site.entered.to_ullong()));
 }
@@ -56,7 +56,8 @@ void Checker::restore(Restoration& /*restoration*/) {
   sites_.start_run();
 }
 
-// An allocator of the program's own has further ways in and out, and is left alone.
+// Only the C library is searched. A program's own allocator has other entry points, and is left
+// alone.
 void Checker::note_mapped(Pages pages, int fd, std::uint64_t offset) {
   if (fd >= 0 && modules_.is_c_library(pages.start)) sites_.note_mapped(pages, fd, offset);
 }
@@ -89,7 +90,7 @@ void Checker::explain(protocol::CrashRecord& record) const {
                              fault.kind >= CrashKind::double_free;
   const Chunk* chunk = concerns_data ? allocator_.block_near(fault.address) : nullptr;
   if (chunk == nullptr) return;
-  // Such as a write to a block that the program has made read-only.
+  // A fault inside a live block, such as a write to one made read-only, is not a heap error.
   const bool within = !chunk->is_free && fault.address - chunk->block < chunk->size;
   if (!within) fault.kind = kind_in(*chunk, fault.kind);
   fault.has_block = 1;

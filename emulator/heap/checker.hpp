@@ -20,7 +20,7 @@ class Checker final : public Subsystem {
   [[nodiscard]] const ProbeSite* site(Address pc) const { return sites_.find(pc); }
   [[nodiscard]] static bool is_allocation(const ProbeSite& site);
 
-  // As the guest reaches a site of either kind.
+  // Called when the guest enters an allocation function or a string function.
   [[nodiscard]] CallResult call_allocator(const ProbeSite& site);
   [[nodiscard]] Verdict check_arguments(const ProbeSite& site);
 

@@ -152,7 +152,7 @@ void Tracer::returned(TraceCpu& cpu) {
   const Turn turn(*this);
   Modes& modes = thread.modes;
   const Address stack_pointer = bridge_stack_pointer();
-  // Both end if one function has jumped to the other, and neither if a recursive call returns.
+  // After a tail call, one return ends both frames. The return of a recursive call ends neither.
   const auto ends = [&](Frame& frame) {
     if (frame.return_address != cpu.awaited_return || stack_pointer < frame.stack_pointer) {
       return false;

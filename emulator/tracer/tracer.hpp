@@ -3,8 +3,8 @@
 // files.
 //
 // A traced run starts in mode A, in which blocks are not instrumented. Once input has arrived it is
-// in mode C, but for calls of the functions in library.hpp. All threads feed one trace. A process
-// that the run starts is not followed.
+// in mode C, which tracks data and makes queries, except in the functions of modes/library.hpp. All
+// threads feed one trace. A process that the run starts is not followed.
 #pragma once
 
 #include <unordered_map>
@@ -26,10 +26,10 @@ class Tracer final : public Subsystem {
 
   void start_run(Run& run) override;
   void mark_argument(Address address, ByteView share_of_input);
-  // For a process that is not the run's first.
+  // Stops tracing. It is called in a child process of the run.
   void stop();
   [[nodiscard]] bool following() const { return following_; }
-  // Once a pool is full, there is no use in going on.
+  // Whether a pool is full, in which case the run should be stopped.
   [[nodiscard]] bool overflowed();
 
   // The kernel's side: tracer_syscalls.cpp.
@@ -79,8 +79,8 @@ class Tracer final : public Subsystem {
   };
 
   struct Modes {
-    Frame quiet;     // B.
-    Frame concrete;  // A. It may be within the other.
+    Frame quiet;     // A call in mode B.
+    Frame concrete;  // A call in mode A, which may be inside the quiet one.
     Prediction prediction;
   };
 
@@ -122,7 +122,7 @@ class Tracer final : public Subsystem {
     return cpu.awaited_return != 0 && is_still_quiet(cpu) ? Site{} : Site{location, cpu.context};
   }
   [[nodiscard]] Term term(const TraceCpu& cpu, Register source);
-  // At a function's first instruction.
+  // These two are valid only at a function's first instruction.
   [[nodiscard]] Term argument(const TraceCpu& cpu, unsigned position);
   void concretise_argument(TraceCpu& cpu, unsigned position);
   [[nodiscard]] static Address vector_state();
@@ -130,7 +130,7 @@ class Tracer final : public Subsystem {
   // Counts an operation on symbolic data. False if its block is too hot to be followed now.
   [[nodiscard]] bool follows(TraceCpu& cpu);
 
-  // Makes the query, and gives the data if it is the entry of a table.
+  // Makes the query for a load at a symbolic address. Returns the data if it is a table's entry.
   [[nodiscard]] Term load_indirectly(TraceCpu& cpu, TraceOp op, TraceOperand from,
                                      std::uint64_t bytes, CodeLocation location);
   void store_indirectly(TraceCpu& cpu, TraceOp op, TraceOperand to, CodeLocation location);

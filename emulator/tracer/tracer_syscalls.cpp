@@ -27,7 +27,7 @@ Result Tracer::sigreturn(const Syscall& /*call*/, const Make& make) {
   return result;
 }
 
-// A new thread cannot be told later that input has arrived.
+// The new thread's mode cannot be switched when input arrives later, so it starts symbolic.
 Result Tracer::clone(const Syscall& call, const Make& make) {
   if ((call.args[0] & CLONE_THREAD) != 0) {
     threaded_ = true;
@@ -42,7 +42,7 @@ Result Tracer::lseek(const Syscall& call, const Make& make) {
   return this->call(make);
 }
 
-// Another offset or size would bring other bytes of the input to the same place.
+// Fixes symbolic arguments, since another offset or size would read other bytes of the input.
 void Tracer::fix_arguments(std::initializer_list<unsigned> positions) {
   const Turn turn(*this);
   TraceCpu& cpu = *bridge_trace_cpu();
@@ -137,7 +137,8 @@ void Tracer::emulator_copied(Address to, Address from, std::uint64_t size) {
   recorder_.memory().copy(to, from, size);
 }
 
-// The registers go to the signal's frame and come back from it. Their shadows wait here.
+// The registers are saved in the signal's frame until the handler returns. This saves their
+// shadows.
 void Tracer::signal_delivered() {
   if (!following_) return;
   const Turn turn(*this);
