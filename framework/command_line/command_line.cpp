@@ -62,16 +62,7 @@ std::optional<Words> read_command_line(int argc, const char* const* argv, const 
     return std::nullopt;
   }
   const auto separator = std::ranges::find(words, "--");
-  try {
-    app.parse(Words(std::make_reverse_iterator(separator), words.rend()));
-  } catch (const CLI::CallForHelp&) {
-    fmt::print("{}", app.help());
-    return std::nullopt;
-  } catch (const CLI::Success&) {
-    return std::nullopt;
-  } catch (const CLI::ParseError& error) {
-    throw UsageError(fmt::format("{}; see {} --help", printable(error.what()), name));
-  }
+  if (!framework::parse(app, {words.begin(), separator})) return std::nullopt;
 
   Words command = app.remaining();
   if (!command.empty() && (dialect.holds_target || command.front().starts_with('-'))) {

@@ -125,6 +125,18 @@ void add_shell_options(CLI::App& app) {
   }
 }
 
+bool parse(CLI::App& app, std::span<const std::string> words) try {
+  app.parse(std::vector<std::string>(words.rbegin(), words.rend()));
+  return true;
+} catch (const CLI::CallForHelp&) {
+  fmt::print("{}", app.help());
+  return false;
+} catch (const CLI::Success&) {
+  return false;
+} catch (const CLI::ParseError& error) {
+  throw UsageError(fmt::format("{}; see {} --help", printable(error.what()), app.get_name()));
+}
+
 std::string complete(const CLI::App& app, std::span<const std::string> words, const Words& parts) {
   const std::string typed = words.empty() ? "" : words.back();
   for (std::size_t index = 0; index + 1 < words.size(); ++index) {

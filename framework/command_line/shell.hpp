@@ -32,6 +32,10 @@ void add_option(CLI::App& app, const Declarations::Option& declared);
 // Adds --version and --completion, unless the program has its own. They throw CLI::Success.
 void add_shell_options(CLI::App& app);
 
+// Reads the words that follow the program's name. Returns false if it has printed the help or the
+// like. Throws UsageError.
+[[nodiscard]] bool parse(CLI::App& app, std::span<const std::string> words);
+
 // The answer to --complete. `parts` are the names that --disable takes. The name of an option's
 // value decides how it is completed: FILE, DIR, or choices as in "auto|fork".
 [[nodiscard]] std::string complete(const CLI::App& app, std::span<const std::string> words,

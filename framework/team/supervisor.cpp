@@ -2,10 +2,12 @@
 
 #include <poll.h>
 #include <sched.h>
+#include <sys/wait.h>
 
 #include <algorithm>
 #include <chrono>
 #include <csignal>
+#include <cstdio>
 #include <deque>
 #include <exception>
 #include <set>
@@ -13,9 +15,9 @@
 #include <fmt/core.h>
 
 #include <braid/base/error.hpp>
+#include <braid/base/process/child_process.hpp>
 #include <braid/base/text.hpp>
 #include <braid/framework/team/combined_status.hpp>
-#include <braid/framework/team/instance_process.hpp>
 
 namespace braid::framework {
 namespace {
@@ -34,7 +36,8 @@ constexpr auto time_to_stop = 60s;        // Enough to save a large state on a s
 
 struct Instance {
   Assignment assignment;
-  std::optional<InstanceProcess> process;
+  std::optional<ChildProcess> process;
+  MessageSocket socket;                  // To that process.
   std::optional<Clock::time_point> due;  // When it is to be started.
   std::optional<Clock::time_point> fuzzing_since;
   std::optional<InstanceMessage> report;  // The latest status, even from before a restart.
@@ -44,6 +47,13 @@ struct Instance {
 
   [[nodiscard]] bool over() const { return !process && !due; }
 };
+
+// "died of SIGKILL", for a process that has ended.
+std::string fate_of(const ChildProcess& process) {
+  const int status = process.status().value_or(0);
+  return WIFSIGNALED(status) ? "died of " + signal_name(WTERMSIG(status))
+                             : fmt::format("ended with status {}", WEXITSTATUS(status));
+}
 
 class Supervisor {
  public:
@@ -80,12 +90,15 @@ class Supervisor {
 
   void start(Instance& instance) try {
     instance.due.reset();
-    instance.process.emplace([&](const MessageSocket& socket) {
-      for (Instance& other : instances_) {
-        if (other.process) other.process->socket() = {};
-      }
-      body_(instance.assignment, socket);
+    std::pair<MessageSocket, MessageSocket> ends = MessageSocket::make_pair();
+    std::fflush(nullptr);
+    instance.process = ChildProcess::run({"cannot start another instance", SIGKILL}, [&] {
+      for (Instance& other : instances_) other.socket = {};
+      body_(instance.assignment, ends.second);
+      std::fflush(nullptr);
+      return EXIT_SUCCESS;
     });
+    instance.socket = std::move(ends.first);
   } catch (const std::system_error& error) {
     fail(std::runtime_error(std::string(error.what()) + "; give a smaller -j"));
   }
@@ -105,7 +118,7 @@ class Supervisor {
   void wait_for_messages() {
     std::vector<pollfd> sockets;
     for (Instance& instance : instances_) {
-      if (instance.process) sockets.push_back({instance.process->socket().fd(), POLLIN, 0});
+      if (instance.process) sockets.push_back({instance.socket.fd(), POLLIN, 0});
     }
     poll(sockets.data(), sockets.size(), tick_ms);
   }
@@ -113,9 +126,9 @@ class Supervisor {
   void poll_instance(Instance& instance) {
     if (!instance.process) return;
     // The process is checked before the socket is read, so that no last message is missed.
-    const std::optional<std::string> fate = instance.process->fate();
+    const bool has_ended = instance.process->has_ended();
     if (kill_at_ && Clock::now() > *kill_at_) instance.process->signal(SIGKILL);
-    while (std::optional<InstanceMessage> message = instance.process->socket().receive()) {
+    while (std::optional<InstanceMessage> message = instance.socket.receive()) {
       if (message->kind == Kind::notice) {
         forward_notice(instance, message->text);
       } else if (message->kind == Kind::status) {
@@ -124,7 +137,7 @@ class Supervisor {
         instance.ending = std::move(message);
       }
     }
-    if (fate) handle_exit(instance, *fate);
+    if (has_ended) handle_exit(instance, fate_of(*instance.process));
   }
 
   void take_report(Instance& instance, InstanceMessage report) {
@@ -148,6 +161,7 @@ class Supervisor {
     const auto since = std::exchange(instance.fuzzing_since, std::nullopt);
     const bool early = !since || Clock::now() - *since < early_death_limit;
     instance.process.reset();
+    instance.socket = {};
     if (instance.report) {
       const std::uint64_t execs = std::exchange(instance.report->session_execs, 0);
       instance.earlier_execs += execs;

@@ -2,7 +2,7 @@
 
 #include <braid/base/error.hpp>
 #include <braid/base/random.hpp>
-#include <braid/executors/fork_server/afl_program.hpp>
+#include <braid/executors/fork_server/executor_choice.hpp>
 
 namespace braid {
 
@@ -24,8 +24,9 @@ void Replayer::start(const Session& session) {
     executor.configure(options);
     executor.start(session);
   };
-  const bool natively = !emulate_ && has_fork_server(session.settings.target);
-  natively ? start(fork_server_.emplace(EdgeObserver{})) : start(emulator_);
+  using executor_support::ExecutorKind;
+  const ExecutorKind kind = executor_support::choose_executor(session.settings.target, emulate_);
+  kind == ExecutorKind::emulator ? start(emulator_) : start(fork_server_.emplace(EdgeObserver{}));
 }
 
 Replayer::Run Replayer::run(ByteView input, Work limit) {

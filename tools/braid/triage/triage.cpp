@@ -44,16 +44,7 @@ std::optional<Options> read_options(int argc, const char* const* argv) {
     fmt::print("{}", at_folder ? "directories\n" : framework::complete(app, typed, {}));
     return std::nullopt;
   }
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::CallForHelp&) {
-    fmt::print("{}", app.help());
-    return std::nullopt;
-  } catch (const CLI::Success&) {
-    return std::nullopt;
-  } catch (const CLI::ParseError& error) {
-    throw UsageError(fmt::format("{}; see braid triage --help", printable(error.what())));
-  }
+  if (!framework::parse(app, words)) return std::nullopt;
   if (options.out.empty()) throw UsageError("name the campaign's folder, as in: braid triage out");
   return options;
 }
