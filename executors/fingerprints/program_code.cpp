@@ -7,7 +7,7 @@
 namespace braid::detail {
 
 ProgramCode::File::File(const Module& of)
-    : module(of), code(of.path), content_hash(hash_of_program(of.path)) {}
+    : module(of), code(of.path), content_hash(framework::hash_of_program(of.path)) {}
 
 const ProgramCode::File* ProgramCode::file_at(CodeLocation location) {
   const auto module = std::ranges::find(modules_, module_of(location), &Module::id);

@@ -33,7 +33,7 @@ std::vector<fs::path> results_in(const fs::path& output, std::string_view folder
   if (!fs::exists(output, absent)) return results;
   for (const InputFile& file : list_input_files(output)) {
     if (file.path.parent_path().filename() == folder &&
-        EntryName::parse(file.path.filename().native())) {
+        framework::EntryName::parse(file.path.filename().native())) {
       results.push_back(file.path);
     }
   }
@@ -47,7 +47,7 @@ bool gather_seeds(const std::vector<std::string>& sources, std::uint64_t max_len
   bool any = false;
   for (std::size_t index = 0; index < sources.size(); ++index) {
     const fs::path place = sources.size() == 1 ? folder : folder / std::to_string(index + 1);
-    for (const InputFile& seed : list_seed_files(sources[index])) {
+    for (const InputFile& seed : framework::list_seed_files(sources[index])) {
       std::error_code gone;
       const std::uintmax_t size = fs::file_size(seed.path, gone);
       if (gone || size == 0) continue;
@@ -68,7 +68,10 @@ bool gather_seeds(const std::vector<std::string>& sources, std::uint64_t max_len
 
 void export_corpus(const fs::path& output, const fs::path& corpus) {
   for (const fs::path& entry : results_in(output, "queue")) {
-    if (EntryName::parse(entry.filename().native()).value_or(EntryName{}).is_seed) continue;
+    if (framework::EntryName::parse(entry.filename().native())
+            .value_or(framework::EntryName{})
+            .is_seed)
+      continue;
     const Bytes input = read_file(entry, Target::largest_max_len);
     write_file(corpus / sha1_of(input), input);
   }

@@ -54,7 +54,7 @@ ForeignQueue::ForeignQueue(fs::path folder, const Session& session)
     : folder_(std::move(folder)),
       session_(&session),
       name_(label_of(folder_)),
-      record_(detail::Team(session.settings).folder(detail::Team::first) / ".synced" /
+      record_(framework::Team(session.settings).folder(framework::Team::first) / ".synced" /
               (name_ + ".foreign")) {
   std::ifstream record(record_);
   for (std::uint64_t version = 0; record >> version;) known_versions_.insert(version);
@@ -96,7 +96,7 @@ void ForeignQueue::read(const fs::path& file, const Peers::Import& import) const
                                      : error.code().message()));
   }
   if (input.empty()) return;
-  const auto entry = detail::EntryName::parse(file.filename().native());
+  const auto entry = framework::EntryName::parse(file.filename().native());
   import(input, fmt::format("sync:{},src:{:06}", name_, entry ? entry->number : 0));
 }
 

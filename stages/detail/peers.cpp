@@ -34,7 +34,7 @@ bool same_queue(const fs::path& instance, const fs::path& other) {
 }  // namespace
 
 Peers::Peers(const Settings& settings)
-    : settings_(settings), own_(detail::Team(settings).folder(detail::Team::first)) {
+    : settings_(settings), own_(framework::Team(settings).folder(framework::Team::first)) {
   const fs::path directory = settings.sync;
   try {
     fs::create_directories(directory);
@@ -53,7 +53,7 @@ Peers::Peers(const Settings& settings)
 }
 
 bool Peers::is_ours(const fs::path& instance) const {
-  const detail::Team team(settings_);
+  const framework::Team team(settings_);
   const auto member = team.member_called(instance.filename().native());
   return same_queue(instance, own_) ||
          (member && *member <= team.size() && same_queue(instance, team.folder(*member)));

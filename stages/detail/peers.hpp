@@ -30,7 +30,7 @@ class Peers {
 
   Settings settings_;
   std::filesystem::path own_;
-  std::map<std::string, detail::PeerQueue> queues_;  // By name.
+  std::map<std::string, framework::PeerQueue> queues_;  // By name.
 };
 
 }  // namespace braid

@@ -145,7 +145,7 @@ TEST_CASE_FIXTURE(Scripted,
   SUBCASE("in the spool") { dir.write("out/instance-3/spool/id:000000,sig:11,op:script", "S1"); }
   SUBCASE("in flight") {
     fs::create_directory(dir / "out/instance-3/spool");
-    detail::InFlight(dir / "out/instance-3/spool/.in-flight").add(view_of("S1"));
+    framework::InFlight(dir / "out/instance-3/spool/.in-flight").add(view_of("S1"));
   }
   CHECK(fuzz({}, {"--fail-on-findings"}) == 3);
   CHECK(status().open_findings == 1);

@@ -9,7 +9,7 @@
 namespace braid::test {
 namespace {
 
-using detail::InFlight;
+using framework::InFlight;
 
 TEST_CASE("inputs in flight come back whole, and a damaged file gives no more than it holds") {
   const TempDir dir;

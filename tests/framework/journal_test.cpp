@@ -7,7 +7,7 @@
 namespace braid::test {
 namespace {
 
-using detail::Journal;
+using framework::Journal;
 
 TEST_CASE("the first instance to claim an entry for a stage keeps it") {
   const TempDir dir;

@@ -10,8 +10,8 @@
 namespace braid::test {
 namespace {
 
-using detail::Folder;
-using detail::OutputDirectory;
+using framework::Folder;
+using framework::OutputDirectory;
 
 TEST_CASE("files are numbered from zero in each folder, and the numbers carry on") {
   const TempDir dir;
@@ -39,7 +39,7 @@ TEST_CASE("any label makes a plain, short file name") {
 }
 
 TEST_CASE("a name gives its fields, but not those of the seed that it quotes") {
-  using detail::EntryName;
+  using framework::EntryName;
   const auto read = [](std::string_view name) {
     return EntryName::parse(name).value_or(EntryName{});
   };

@@ -99,7 +99,7 @@ TEST_CASE("target.json gives back a command that is not UTF-8") {
   stored.launch_directory = "/\xff";
   const std::string text = stored.encode();
   CHECK(contains(text, "\"caf\xc3\xa9\""));
-  const auto read = framework::StoredTarget::decode(text).value_or(detail::StoredTarget{});
+  const auto read = framework::StoredTarget::decode(text).value_or(framework::StoredTarget{});
   CHECK(read.target.command == stored.target.command);
   CHECK(read.launch_directory == stored.launch_directory);
 }

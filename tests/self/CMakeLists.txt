@@ -7,8 +7,8 @@ set(parsers
     binary/elf/elf_file.cpp
     binary/elf/go_table.cpp
     base/archive.cpp
-    cluster/address.cpp
-    cluster/detail/charter.cpp
+    cluster/detail/address.cpp
+    cluster/detail/manifest.cpp
     cluster/detail/message.cpp
     framework/store/entry_name.cpp
     framework/team/journal.cpp

@@ -17,6 +17,7 @@ namespace braid::test {
 namespace {
 
 using namespace detail;
+using namespace framework;
 
 struct Campaign {
   Campaign(const std::string& parser, const Words& seeds, std::uint64_t execs)

@@ -23,6 +23,7 @@ namespace braid::self {
 namespace {
 
 using namespace detail;
+using namespace framework;
 
 // A refusal is fine, so long as it cannot drive the user's terminal.
 void allowing_refusal(auto&& parse) try { parse(); } catch (const UsageError& error) {

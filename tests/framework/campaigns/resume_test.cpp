@@ -19,7 +19,7 @@ namespace fs = std::filesystem;
 const Words finite = {"--seed", "1", "--disable", "havoc,grey-concolic,tracer,new-edges"};
 
 std::uint32_t number_of(const std::string& name) {
-  return detail::EntryName::parse(name).value_or(detail::EntryName{}).number;
+  return framework::EntryName::parse(name).value_or(framework::EntryName{}).number;
 }
 
 struct Resumed : RecordsCampaign {
@@ -27,7 +27,7 @@ struct Resumed : RecordsCampaign {
 
   // The branch filter, and the grey-box cursors of each entry that has some, as they are saved.
   [[nodiscard]] Snapshot progress() const {
-    using detail::SavedState;
+    using framework::SavedState;
     const SavedState state =
         SavedState::decode(view_of(contents_of(out / "default/state"))).value_or(SavedState{});
     std::tuple<concolic::BranchFilter> filter;
@@ -77,7 +77,8 @@ TEST_CASE_FIXTURE(Resumed,
   fs::rename(out, dir / "sound");
   const Snapshot entries = snapshot_of(dir / "sound/default/queue");
   const Snapshot crashes = snapshot_of(dir / "sound/default/crashes");
-  const auto last = detail::EntryName::parse(entries.rbegin()->first).value_or(detail::EntryName{});
+  const auto last =
+      framework::EntryName::parse(entries.rbegin()->first).value_or(framework::EntryName{});
 
   for (const std::string file :
        {"state", "stats.json", "target.json", "plot_data", "journal", "fuzzer_stats"}) {
@@ -169,8 +170,8 @@ TEST_CASE_FIXTURE(RecordsCampaign,
   const Words flags = finite + Words{"-i", dir.write("seed", nearly), "--until-crash"};
   fuzz(flags);
   const auto found =
-      detail::EntryName::parse(files_in(out / "default/crashes").at(0).filename().native());
-  REQUIRE(found.value_or(detail::EntryName{}).source == 0);
+      framework::EntryName::parse(files_in(out / "default/crashes").at(0).filename().native());
+  REQUIRE(found.value_or(framework::EntryName{}).source == 0);
   // Once it has been coloured, but before any patch.
   const std::uint64_t prepared = figure("/execs") - figure("/parts/patch-integers/execs");
 

@@ -105,8 +105,8 @@ TEST_CASE("attempts are read from what a Frontier saves") {
   for (int time = 0; time < 5; ++time) {
     std::ignore = std::get<0>(frontier).admit({7, 99}, {"eager", 2}, random);
   }
-  detail::SavedState state;
-  state.put(detail::SavedState::campaign, frontier);
+  framework::SavedState state;
+  state.put(framework::SavedState::campaign, frontier);
   const TempDir folder;
   folder.write("state", text_of(state.encode()));
 

@@ -31,7 +31,7 @@ struct Arguments {
 std::string completions(const CLI::App& app, std::span<const std::string> words) {
   const bool after_flag = words.size() > 1 && words[words.size() - 2].starts_with('-');
   if (words.empty() || (!after_flag && !words.back().starts_with('-'))) return "directories\n";
-  return detail::complete(app, words.last(after_flag ? 2 : 1), {});
+  return framework::complete(app, words.last(after_flag ? 2 : 1), {});
 }
 
 // Returns nothing if the command is already done, as after --help.
@@ -49,9 +49,9 @@ std::optional<Arguments> read_arguments(std::vector<std::string> words,
   if (!choices.empty()) {
     app.add_option("--format", arguments.format, "Its format")->type_name(choices)->required();
   }
-  detail::add_shell_options(app);
+  framework::add_shell_options(app);
 
-  if (!words.empty() && words.front() == detail::complete_flag) {
+  if (!words.empty() && words.front() == framework::complete_flag) {
     fmt::print("{}", completions(app, {words.begin() + 1, words.end()}));
     return std::nullopt;
   }

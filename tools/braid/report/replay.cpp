@@ -24,7 +24,7 @@ constexpr Work least_work_for_a_hang = 10 * work_per_millisecond;
 // Nothing for the file that keeps the place of a removed entry.
 std::optional<SavedInput> describe(InputFile file, Kept kept) {
   const std::string name = file.path.filename();
-  const std::optional<detail::EntryName> entry = detail::EntryName::parse(name);
+  const std::optional<framework::EntryName> entry = framework::EntryName::parse(name);
   SavedInput input{std::move(file), kept};
   if (!entry) return input;
   if (entry->is_placeholder) return std::nullopt;

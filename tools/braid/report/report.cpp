@@ -16,10 +16,10 @@ namespace {
 bool program_has_changed(const Findings& findings) {
   for (const Instance& instance : findings.instances) {
     if (const auto stored =
-            detail::StoredTarget::decode(text_of(instance.contents_of("target.json")))) {
+            framework::StoredTarget::decode(text_of(instance.contents_of("target.json")))) {
       return stored->program_hash != 0 &&
              stored->program_hash !=
-                 detail::hash_of_program(executor_support::find_program(findings.target));
+                 framework::hash_of_program(executor_support::find_program(findings.target));
     }
   }
   return false;

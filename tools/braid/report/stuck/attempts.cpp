@@ -22,8 +22,8 @@ struct Sightings {
 Attempts::Attempts(const std::vector<Instance>& instances) {
   for (const Instance& instance : instances) {
     std::tuple<Sightings> saved;
-    if (const auto state = detail::SavedState::decode(instance.contents_of("state"))) {
-      state->get(detail::SavedState::campaign, saved);
+    if (const auto state = framework::SavedState::decode(instance.contents_of("state"))) {
+      state->get(framework::SavedState::campaign, saved);
     }
     if (std::get<0>(saved).counts.empty()) continue;
     tables_.push_back(std::move(std::get<0>(saved).counts));
