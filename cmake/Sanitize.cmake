@@ -1,5 +1,6 @@
-# The build of `./dev test --sanitize`. With BRAID_SANITIZE naming an ordinary build of the same
-# sources, everything here has AddressSanitizer and UBSan, and what cannot have them comes from there.
+# The build of `./dev sanitize` and `./dev test --sanitize`, in which everything has AddressSanitizer
+# and UBSan. BRAID_SANITIZE names an ordinary build of the same sources, which supplies the programs
+# that cannot have them.
 set(BRAID_SANITIZE "" CACHE PATH "Build with sanitizers, using this ordinary build's emulators")
 mark_as_advanced(BRAID_SANITIZE)
 
@@ -13,13 +14,14 @@ endif()
 add_compile_options(${braid_sanitizers} -w -g1 -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS)
 add_link_options(${braid_sanitizers})
 
-# Linked in, because the targets of the tests would inherit variables such as ASAN_OPTIONS.
+# The sanitizers' options are linked in, because the programs under test would inherit a variable
+# such as ASAN_OPTIONS.
 add_library(braid_sanitizer_options OBJECT ${CMAKE_CURRENT_LIST_DIR}/sanitizer_options.c)
 target_compile_options(braid_sanitizer_options PRIVATE -fno-sanitize=all)
 link_libraries(braid_sanitizer_options)
 
-# An emulator gives the guest the addresses of the sanitizer's shadow memory, takes its signals, and
-# puts memory back as it was.
+# An emulator cannot have sanitizers: the guest needs the addresses of their shadow memory, and the
+# runtime handles faults and restores memory itself. So the emulators are copied.
 function(braid_borrow_emulators)
   foreach(cpu x86_64 i386 arm aarch64)
     add_custom_target(

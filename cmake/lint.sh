@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Usage: lint.sh [FILE...], from the project's root, after a build of everything in build/.
 #
-# The challenges are a fixed set that other fuzzers are measured on too, so they are left as they are.
+# Checks format and style, and that each file compiles alone. It leaves out the challenges, because
+# other fuzzers are measured on them too and they must not change.
 set -euo pipefail
 
 # tidy SOURCE OBJECT: skips a unit that has passed since it, or anything it includes, last changed.
@@ -31,6 +32,7 @@ check '\.(c|cpp|h|hpp)$' clang-format-19 --dry-run -Werror
 check '\.sh$|^dev$|^\.ci/run$' shellcheck --external-sources
 check '\.py$' flake8 --max-line-length 100
 check '\.py$' mypy --strict --no-error-summary --cache-dir build/mypy
+check '\.(cpp|h|hpp)$' python3 cmake/compile_alone.py
 
 python3 - "${files[@]}" <<'END' | xargs --no-run-if-empty -n 2 -P "$(nproc)" bash -c 'tidy "$@"' _
 import json, os, re, sys
