@@ -8,6 +8,7 @@ if(NOT doctest_FOUND OR NOT rapidcheck_FOUND)
   return()
 endif()
 
+include(support/Targets.cmake)
 include(support/Tests.cmake)
 
 # Every folder with a CMakeLists.txt is a part of the tests. Those inside install/ are not: they are
@@ -22,9 +23,3 @@ endif()
 foreach(folder ${folders})
   add_subdirectory(${folder})
 endforeach()
-
-braid_test(
-  fuzzolic
-  SOURCES fuzzers/fuzzolic_test.cpp
-  LIBRARIES nlohmann_json::nlohmann_json
-  NEEDS braid fuzzolic test_targets)

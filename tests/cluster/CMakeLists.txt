@@ -3,7 +3,7 @@ target_include_directories(cluster_model PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(cluster_model PUBLIC braid::cluster fmt::fmt)
 braid_warnings(cluster_model)
 
-# For bench/cluster.py.
+# bench/cluster.py runs this simulation.
 add_executable(cluster_simulation EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/bench/cluster/nodes.cpp)
 target_link_libraries(cluster_simulation PRIVATE cluster_model)
 set_target_properties(cluster_simulation PROPERTIES RUNTIME_OUTPUT_DIRECTORY
@@ -11,10 +11,8 @@ set_target_properties(cluster_simulation PROPERTIES RUNTIME_OUTPUT_DIRECTORY
 braid_warnings(cluster_simulation)
 add_dependencies(tests cluster_simulation)
 
-set(rooms ${PROJECT_BINARY_DIR}/targets/rooms)
-add_custom_command(OUTPUT ${rooms} DEPENDS rooms.c VERBATIM
-                   COMMAND ${CMAKE_C_COMPILER} -O2 -s ${CMAKE_CURRENT_SOURCE_DIR}/rooms.c -o ${rooms})
-add_custom_target(target_rooms DEPENDS ${rooms})
+braid_target_group(cluster_targets)
+braid_target(rooms x86_64 rooms.c -O2 -s)
 
 # Some compilers link every library that is named, so the test makes this one do so.
 braid_program(without_cluster SOURCES programs/without_cluster.cpp LIBRARIES braid::braid)
@@ -27,4 +25,4 @@ braid_test(
   SOURCES *.cpp
   EXCEPT model_node.cpp
   LIBRARIES cluster_model nlohmann_json::nlohmann_json PkgConfig::nats
-  NEEDS braid native_targets target_rooms without_cluster)
+  NEEDS braid native_targets cluster_targets without_cluster)

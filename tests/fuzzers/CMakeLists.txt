@@ -1,11 +1,16 @@
 braid_test(eclipser SOURCES eclipser_test.cpp NEEDS braid eclipser fuzzolic test_targets)
 braid_test(
+  fuzzolic
+  SOURCES fuzzolic_test.cpp
+  LIBRARIES nlohmann_json::nlohmann_json
+  NEEDS braid fuzzolic test_targets)
+braid_test(
   hybrid
   SOURCES hybrid_test.cpp
   LIBRARIES braid::concolic braid::executors braid::feedbacks braid::fuzzers
             nlohmann_json::nlohmann_json
   NEEDS braid test_targets)
-braid_test(wiring SOURCES wiring_test.cpp)
+braid_test(wiring WHOLE SOURCES wiring_test.cpp)  # Its cases share a precompiled header.
 target_compile_definitions(wiring_test PRIVATE BRAID_COMPILER="${CMAKE_CXX_COMPILER}")
 braid_test(examples SOURCES examples_test.cpp NEEDS examples)
 braid_test(manual SOURCES manual_test.cpp NEEDS braid eclipser fuzzolic fuzzy-sat)

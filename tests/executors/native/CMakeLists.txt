@@ -1,48 +1,30 @@
-# native_target(NAME SOURCES ... COMMAND ... [LINK ...]) builds build/targets/NAME as a user would.
-function(native_target name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;COMMAND;LINK")
-  list(TRANSFORM arg_SOURCES PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/targets/)
-  set(output ${PROJECT_BINARY_DIR}/targets/${name})
-  if(arg_LINK)
-    get_target_property(archives braid_harness_main BRAID_ARCHIVES)
-  endif()
-  add_custom_command(
-    OUTPUT ${output} VERBATIM
-    DEPENDS ${arg_SOURCES} ${archives}
-    COMMAND ${CMAKE_COMMAND} -E env AFL_QUIET=1 ${arg_COMMAND} -O2 -w -pthread ${arg_SOURCES}
-            ${arg_LINK} -o ${output})
-  set_property(DIRECTORY APPEND PROPERTY outputs ${output})
-endfunction()
+braid_target_group(native_targets FROM targets FLAGS -O2 -pthread)
 
 set(afl behaviours.c afl_main.c)
-native_target(afl_plain SOURCES ${afl} COMMAND afl-clang-fast)
-native_target(afl_persistent SOURCES ${afl} COMMAND afl-clang-fast -DPERSISTENT)
-native_target(afl_shared SOURCES ${afl} COMMAND afl-clang-fast -DSHARED)
-native_target(afl_asan SOURCES ${afl} COMMAND AFL_USE_ASAN=1 afl-clang-fast -DSHARED)
-# It has a dictionary, and a map of over a million edges.
-native_target(afl_lto SOURCES ${afl} COMMAND AFL_LLVM_LTO_STARTID=1200000 afl-clang-lto -DSHARED)
+braid_target(afl_plain afl ${afl})
+braid_target(afl_persistent afl ${afl} -DPERSISTENT)
+braid_target(afl_shared afl ${afl} -DSHARED)
+braid_target(afl_asan afl ${afl} -DSHARED ENVIRONMENT AFL_USE_ASAN=1)
+# This one has a dictionary, and a map of over a million edges.
+braid_target(afl_lto afl_lto ${afl} -DSHARED ENVIRONMENT AFL_LLVM_LTO_STARTID=1200000)
 
-set(fuzzer ${PROJECT_BINARY_DIR}/lib/libbraid_fuzzer.a)
+# Harnesses are linked with libbraid_fuzzer.a, which is a linker script that names these archives.
+get_target_property(archives braid_harness_main BRAID_ARCHIVES)
+set(fuzzer ${PROJECT_BINARY_DIR}/lib/libbraid_fuzzer.a DEPENDS ${archives})
 set(fuzzer_for_gcc ${fuzzer})
 if(BRAID_SANITIZE)  # Clang's sanitizers cannot share a program with GCC's.
-  list(APPEND fuzzer_for_gcc ${braid_sanitizers})
-  set(fuzzer ${BRAID_SANITIZE}/lib/libbraid_fuzzer.a)
+  list(PREPEND fuzzer_for_gcc ${braid_sanitizers})
+  set(fuzzer ${BRAID_SANITIZE}/lib/libbraid_fuzzer.a DEPENDS ${archives})
 endif()
-set(gcc ${CMAKE_C_COMPILER} -fno-builtin -fsanitize-coverage=trace-pc,trace-cmp)
 foreach(harness behaviours locks)
-  native_target(${harness}_clang SOURCES ${harness}.c
-                COMMAND clang -fsanitize=fuzzer-no-link LINK ${fuzzer})
-  native_target(${harness}_asan SOURCES ${harness}.c
-                COMMAND clang -fsanitize=fuzzer-no-link,address LINK ${fuzzer})
+  braid_target(${harness}_clang clang ${harness}.c -fsanitize=fuzzer-no-link ${fuzzer})
+  braid_target(${harness}_asan clang ${harness}.c -fsanitize=fuzzer-no-link,address ${fuzzer})
 endforeach()
-native_target(behaviours_msan SOURCES behaviours.c
-              COMMAND clang -fsanitize=fuzzer-no-link,memory LINK ${fuzzer})
-native_target(behaviours_libfuzzer SOURCES behaviours.c COMMAND clang -fsanitize=fuzzer,address)
-native_target(locks_gcc SOURCES locks.c COMMAND ${gcc} LINK ${fuzzer_for_gcc})
-native_target(locks_bare SOURCES locks.c COMMAND ${CMAKE_C_COMPILER} LINK ${fuzzer})
-
-get_directory_property(outputs outputs)
-add_custom_target(native_targets DEPENDS ${outputs})
+braid_target(behaviours_msan clang behaviours.c -fsanitize=fuzzer-no-link,memory ${fuzzer})
+braid_target(behaviours_libfuzzer clang behaviours.c -fsanitize=fuzzer,address)
+braid_target(locks_gcc x86_64 locks.c -fno-builtin -fsanitize-coverage=trace-pc,trace-cmp
+             ${fuzzer_for_gcc})
+braid_target(locks_bare x86_64 locks.c ${fuzzer})
 
 braid_test(
   native

@@ -1,12 +1,6 @@
-set(maze_compiler ${CMAKE_C_COMPILER})
-set(maze_afl_compiler ${CMAKE_COMMAND} -E env AFL_QUIET=1 afl-clang-fast)
-add_custom_target(ablate_targets)
-foreach(name maze maze_afl)
-  set(output ${PROJECT_BINARY_DIR}/targets/${name})
-  add_custom_command(OUTPUT ${output} DEPENDS maze.c VERBATIM
-                     COMMAND ${${name}_compiler} -O1 -s -w ${CMAKE_CURRENT_SOURCE_DIR}/maze.c -o ${output})
-  target_sources(ablate_targets PRIVATE ${output})
-endforeach()
+braid_target_group(ablate_targets FLAGS -O1 -s)
+braid_target(maze x86_64 maze.c)
+braid_target(maze_afl afl maze.c)
 
 braid_test(
   ablate
