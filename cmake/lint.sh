@@ -2,7 +2,7 @@
 # Usage: lint.sh [FILE...], from the project's root, after a build of everything in build/.
 #
 # Checks format and style, and that each file compiles alone. It leaves out the challenges, because
-# other fuzzers are measured on them too and they must not change.
+# other fuzzers are measured on them too, and the code that is written for past releases.
 set -euo pipefail
 
 # tidy SOURCE OBJECT: skips a unit that has passed since it, or anything it includes, last changed.
@@ -20,7 +20,8 @@ export -f tidy
 if (($# > 0)); then
   files=("$@")
 else
-  mapfile -t files < <(git ls-files --cached --others --exclude-standard ':!tests/targets/challenges')
+  mapfile -t files < <(git ls-files --cached --others --exclude-standard \
+    ':!tests/targets/challenges' ':!tests/install/released/*.cpp')
 fi
 
 # check PATTERN COMMAND...: runs the command on the files that match, if there are any.

@@ -14,6 +14,6 @@ braid_warnings(install_test_user)
 
 get_property(programs GLOBAL PROPERTY braid_programs)
 get_target_property(libraries braid_all INTERFACE_LINK_LIBRARIES)
-braid_test(install SOURCES install_test.cpp LIBRARIES install_test_user
+braid_test(install SOURCES install_test.cpp released_test.cpp LIBRARIES install_test_user
            NEEDS ${programs} ${libraries} braid_harness_main man_pages)
 braid_test(fetch SOURCES fetch_test.cpp LIBRARIES install_test_user NEEDS ${libraries})

@@ -6,6 +6,7 @@
 #include <doctest/doctest.h>
 
 #include "install/user.hpp"
+#include "support/marks.hpp"
 
 namespace braid::test {
 namespace {
@@ -62,7 +63,8 @@ bool mention(const Words& commands, std::string_view text) {
   return std::ranges::any_of(commands, [&](const auto& each) { return contains(each, text); });
 }
 
-TEST_CASE("a fuzzer that fetches Braid finds a crash, also once it is installed") {
+TEST_CASE("a fuzzer that fetches Braid finds a crash, also once it is installed" * slow() *
+          two_cores()) {
   User user;
   user.build(give_access(user) + reuse_objects(user) +
              Words{"-DSOURCES=smallest.cpp", "-DLIBRARIES=braid::braid"});

@@ -7,6 +7,7 @@
 #include <doctest/doctest.h>
 
 #include "install/user.hpp"
+#include "support/marks.hpp"
 
 namespace braid::test {
 namespace {
@@ -24,13 +25,6 @@ Words files_under(const fs::path& folder) {
     if (entry.is_regular_file()) files.push_back(entry.path());
   }
   return files;
-}
-
-// Returns the prefix, which has been moved since.
-fs::path install_for(const User& user) {
-  output_of(run_command({"cmake", "--install", build_tree, "--prefix", user.home / "first"}));
-  fs::rename(user.home / "first", user.home / "moved prefix");
-  return user.home / "moved prefix";
 }
 
 // Adds headers.cpp to the user's project, which includes every header.
@@ -56,9 +50,10 @@ void check_forgets_its_origin(const fs::path& prefix) {
   }
 }
 
-TEST_CASE("a fuzzer built by clang against a moved prefix finds a crash, wherever it is copied") {
+TEST_CASE("a fuzzer built by clang against a moved prefix finds a crash, wherever it is copied" *
+          slow() * two_cores()) {
   const User user;
-  const fs::path prefix = install_for(user);
+  const fs::path prefix = user.install();
   check_forgets_its_origin(prefix);
   CHECK(fs::exists(prefix / "include/braid/fuzzers/default_stages.hpp"));
   include_everything(user, prefix);
@@ -94,7 +89,7 @@ TEST_CASE("a fuzzer built by clang against a moved prefix finds a crash, whereve
 
 TEST_CASE("a libFuzzer harness links with a moved prefix, with CMake and without") {
   const User user;
-  const fs::path prefix = install_for(user);
+  const fs::path prefix = user.install();
   const fs::path harness = user.project / "harness.cpp";
   fs::copy(checkout / "tests/executors/native/targets/locks.c", harness);
   output_of(user.run({"clang", "-O2", "-fsanitize=fuzzer-no-link", "-xc", harness, "-L",
@@ -114,7 +109,7 @@ TEST_CASE("a libFuzzer harness links with a moved prefix, with CMake and without
 
 TEST_CASE("the installed solvers need only Z3 and Boost") {
   User user;
-  const fs::path prefix = install_for(user);
+  const fs::path prefix = user.install();
   fs::remove_all(prefix / "bin");
   user.keep_only_modules({"z3"});
   user.build({"-DCMAKE_PREFIX_PATH=" + prefix.native(), "-DCOMPONENTS=solvers",
@@ -167,7 +162,7 @@ void check_dependencies(const User& user, const fs::path& prefix, const std::str
   }
 }
 
-TEST_CASE("a fuzzer built against the Debian package finds a crash") {
+TEST_CASE("a fuzzer built against the Debian package finds a crash" * slow()) {
   const User user;
   output_of(run_command({"cpack", "-B", user.home / "packages"}, build_tree));
   const std::string package = files_in(user.home / "packages").at(0);

@@ -24,6 +24,12 @@ User::User() {
   REQUIRE(run({"cat", checkout / "LICENSE"}).status != 0);
 }
 
+fs::path User::install() const {
+  output_of(run_command({"cmake", "--install", build_tree, "--prefix", home / "first"}));
+  fs::rename(home / "first", home / "moved prefix");
+  return home / "moved prefix";
+}
+
 Finished User::run(const Words& words) const {
   return run_without(hidden, shown,
                      Words{"env", "-u", "BRAID_EMULATOR_DIR", "-u", "CMAKE_BUILD_TYPE", "-C",

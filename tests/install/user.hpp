@@ -17,7 +17,10 @@ class User {
  public:
   User();
 
-  // In `home`.
+  // Installs this build in `home`, and then moves it. Returns the new prefix.
+  [[nodiscard]] std::filesystem::path install() const;
+
+  // Runs a command in `home`.
   Finished run(const Words& words) const;
 
   // Configures the project. `build` also builds its program, `mine`.

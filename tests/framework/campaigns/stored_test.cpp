@@ -1,9 +1,9 @@
-// Campaigns that releases have written, in stored/. Every later release must open each of them
-// whole, so none is ever changed or removed. A release that changes a format adds one:
+// Campaigns that earlier versions have written, in stored/. Every later release must resume each of
+// them, so none is ever changed or removed. Each release adds one, made with its own build:
 //
 //   printf '\7\62\0\0' > seed
 //   braid fuzz -j 2 --execs 3000 -i seed -o out -- ./records @@
-//   tar --owner=0 --group=0 -cJf format-VERSION.tar.xz out
+//   tar --owner=0 --group=0 -cJf release-VERSION.tar.xz out
 #include <cstring>
 #include <functional>
 #include <set>
@@ -75,7 +75,7 @@ void check_state(const fs::path& instance) {
   CHECK((seen == owners));
 }
 
-TEST_CASE_FIXTURE(RecordsCampaign, "each stored campaign opens whole") {
+TEST_CASE_FIXTURE(RecordsCampaign, "each stored campaign opens whole, and goes on fuzzing") {
   const auto archives = files_in(BRAID_SOURCE_DIR "/tests/framework/campaigns/stored");
   REQUIRE_FALSE(archives.empty());
   for (const fs::path& archive : archives) {
@@ -104,6 +104,12 @@ TEST_CASE_FIXTURE(RecordsCampaign, "each stored campaign opens whole") {
       }
     }
     CHECK(figure("/crashes") + figure("/crashes", "default-2") > 0);
+
+    fuzz({"--seed", "1", "--execs", "5000"});
+    CHECK(includes(snapshot_of(out / "default/crashes"),
+                   snapshot_of(dir / "before/default/crashes")));
+    CHECK(figure("/parts/havoc/execs") > figure("/parts/havoc/execs", "../before/default"));
+    CHECK(figure("/edges") > figure("/edges", "../before/default"));
     fs::remove_all(dir / "before");
   }
 }

@@ -1,0 +1,1 @@
+braid_test(layers SOURCES *.cpp)
