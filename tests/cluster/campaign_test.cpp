@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cluster/nats_server.hpp"
+#include "support/marks.hpp"
 #include "support/targets.hpp"
 
 namespace braid::test {
@@ -80,7 +81,8 @@ struct Machines {
   std::map<std::string, Command> running;
 };
 
-TEST_CASE_FIXTURE(Machines, "three nodes end with the same edges, whatever becomes of the server") {
+TEST_CASE_FIXTURE(Machines,
+                  "three nodes end with the same edges, whatever becomes of the server" * slow()) {
   start("first", "a");
   start("second", "b");
   REQUIRE(all_enter("ab"));
@@ -88,10 +90,15 @@ TEST_CASE_FIXTURE(Machines, "three nodes end with the same edges, whatever becom
   // With the server down, the second node gains an entry, and ends before it can send it.
   server.kill();
   stop("second");
-  const Finished alone = run_command(command("second", "c", passive + Words{"--time", "4"}));
-  CHECK(alone.status == 0);
-  CHECK(occurrences(alone.err, "cannot be reached") == 1);
-  CHECK(contains(alone.err, "1 input not sent"));
+  start("second", "c");
+  REQUIRE(eventually([&] {
+    const std::string said = running.at("second").err_so_far();
+    return contains(said, "results go to") && contains(said, "cannot be reached");
+  }));
+  // It tries the server again on its way out, and does not repeat the notice.
+  const std::string alone = stop("second");
+  CHECK(occurrences(alone, "cannot be reached") == 1);
+  CHECK(contains(alone, "1 input not sent"));
   start("second", "b");
   server.start();
   REQUIRE(all_enter("abc"));
@@ -166,8 +173,7 @@ TEST_CASE_FIXTURE(Machines, "a libFuzzer harness is a node too, unless it has Me
   const std::string zeros = dir.write("zeros", std::string(64, '\0'));
   CHECK(fuzz("locks_clang", "finder", {"-i", zeros, "--seed", "1", "--execs", "2000000"}).status ==
         77);
-  CHECK(fuzz("locks_clang", "other",
-             {"--time", "60", "--disable", "survey,input-to-state,havoc,grey-concolic"})
+  CHECK(fuzz("locks_clang", "other", {"--disable", "survey,input-to-state,havoc,grey-concolic"})
             .status == 77);
   REQUIRE(contents("finder", "crashes").size() == 1);
   CHECK(contents("other", "crashes") == contents("finder", "crashes"));

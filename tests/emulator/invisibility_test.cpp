@@ -6,6 +6,7 @@
 #include <doctest/doctest.h>
 #include <nlohmann/json.hpp>
 
+#include "support/marks.hpp"
 #include "support/targets.hpp"
 
 namespace braid::test {
@@ -48,7 +49,7 @@ void check_invisible(const OrdinaryUser& user, const std::string& seeds, const W
   }
 }
 
-TEST_CASE("the snapshot is invisible to real programs") {
+TEST_CASE("the snapshot is invisible to real programs" * slow()) {
   for (const Benchmark& benchmark : benchmarks()) {
     CAPTURE(benchmark.name);
     const OrdinaryUser user;

@@ -105,7 +105,7 @@ TEST_CASE_FIXTURE(Eclipser, "the original's command line works, and imports from
   dir.write("seeds/empty", "\n");
   dir.write("sync/afl-main/queue/id:000000,orig:long", std::string(300, 'x'));
   const Finished fuzzer =
-      run({"-t", "60", "-v", "2", "-i", "seeds", "-s", "sync", "-o", "sync/eclipser-output", "-p",
+      run({"-t", "3600", "-v", "2", "-i", "seeds", "-s", "sync", "-o", "sync/eclipser-output", "-p",
            "length.bin", "--arg", "input", "-f", "input", "--until-crash", "--disable", "havoc"});
   REQUIRE_MESSAGE(fuzzer.status == 0, fuzzer.err);
   CHECK(contains(fuzzer.err, "--verbose is ignored"));

@@ -5,6 +5,7 @@
 #include <doctest/doctest.h>
 #include <nlohmann/json.hpp>
 
+#include "support/marks.hpp"
 #include "support/targets.hpp"
 
 namespace braid::test {
@@ -44,7 +45,7 @@ struct Fuzzolic {
 
 Words way(const std::string& name) { return {target("traced"), name, "@@"}; }
 
-TEST_CASE_FIXTURE(Fuzzolic, "it solves the challenges, but for what it does not follow") {
+TEST_CASE_FIXTURE(Fuzzolic, "it solves the challenges, but for what it does not follow" * slow()) {
   for (const Challenge& each : challenges()) {
     CAPTURE(each.name);
     const bool followed =
@@ -100,7 +101,8 @@ TEST_CASE_FIXTURE(Fuzzolic, "a fault of the tracer's own is not saved as the tar
   CHECK(files_in(dir / "out/flaky").empty());
 }
 
-TEST_CASE_FIXTURE(Fuzzolic, "solving starts during a long trace, and that changes no result") {
+// How much is solved during the trace depends on the machine, and the result must not.
+TEST_CASE_FIXTURE(Fuzzolic, "solving during a long trace changes no result") {
   const auto campaign = [&](const Words& flags) {
     std::filesystem::remove_all(dir / "out");
     REQUIRE(fuzz(flags + Words{"--until-crash"}, way("slow_to_trace")).status == 0);
@@ -108,7 +110,6 @@ TEST_CASE_FIXTURE(Fuzzolic, "solving starts during a long trace, and that change
     return contents("out/queue") + contents("out/crashes");
   };
   const Words overlapped = campaign({});
-  CHECK(counters("solver")["during_traces"] > 0);
   CHECK(campaign({"--disable", "overlap"}) == overlapped);
   CHECK(counters("solver")["during_traces"] == 0);
 }
@@ -158,7 +159,8 @@ TEST_CASE_FIXTURE(Fuzzolic,
   CHECK(contains(lost.err, "start afl-fuzz first"));
 }
 
-TEST_CASE_FIXTURE(Fuzzolic, "beside afl-fuzz, each imports what only the other can find") {
+TEST_CASE_FIXTURE(Fuzzolic,
+                  "beside afl-fuzz, each imports what only the other can find" * two_cores()) {
   // Debian's AFL++ has no QEMU mode, so it gets a build of its own.
   const std::string source = BRAID_SOURCE_DIR "/tests/targets/programs/two_halves.c";
   REQUIRE(run_command({"afl-cc", source, "-o", dir / "instrumented"}).status == 0);

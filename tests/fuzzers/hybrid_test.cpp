@@ -1,16 +1,19 @@
 // The default stages together, in `braid fuzz` and in a fuzzer that adds one of its own.
-#include <atomic>
-#include <thread>
+#include <unistd.h>
+
+#include <csignal>
 
 #include <doctest/doctest.h>
 #include <nlohmann/json.hpp>
 
+#include <braid/base/random.hpp>
 #include <braid/executors/qemu/qemu_executor.hpp>
 #include <braid/feedbacks/new_edges.hpp>
 #include <braid/feedbacks/outcome.hpp>
 #include <braid/framework/schedulers/power_scheduler.hpp>
 #include <braid/fuzzers/default_stages.hpp>
 
+#include "support/marks.hpp"
 #include "support/model_campaign.hpp"
 #include "support/targets.hpp"
 
@@ -19,30 +22,28 @@ namespace {
 
 using nlohmann::json;
 
-// Keeps every core busy.
-class Load {
- public:
-  Load() {
-    for (unsigned core = 0; core < std::thread::hardware_concurrency(); ++core) {
-      threads_.emplace_back([](const std::stop_token& stop) {
-        while (!stop.stop_requested()) {
-        }
-      });
+// Stops and resumes the fuzzer at random until it ends. That upsets its clocks and its polling as a
+// busy machine would, but takes no processor time from other tests.
+void hold_up(const Command& fuzzer) {
+  Random random(1);
+  while (!fuzzer.has_ended()) {
+    for (const int signal : {SIGSTOP, SIGCONT}) {
+      kill(fuzzer.pid(), signal);
+      usleep(static_cast<useconds_t>(random.below(20'000)));
     }
   }
-
- private:
-  std::vector<std::jthread> threads_;
-};
+}
 
 struct Hybrid {
-  // The corpus, and stats.json.
-  [[nodiscard]] std::pair<Words, json> fuzz(const Benchmark& target, int execs) const {
+  // Returns the corpus and stats.json.
+  [[nodiscard]] std::pair<Words, json> fuzz(const Benchmark& target, bool held_up) const {
     std::filesystem::remove_all(dir / "out");
-    const Finished fuzzer = run_command(
-        Words{"env", "TMPDIR=" + dir.path().native(), program("braid"), "fuzz", "-i", target.seeds,
-              "-o", dir / "out", "--seed", "1", "--execs", std::to_string(execs), "--"} +
-        target.command);
+    Command running(Words{"env", "TMPDIR=" + dir.path().native(), program("braid"), "fuzz", "-i",
+                          target.seeds, "-o", dir / "out", "--seed", "1", "--execs", "20000",
+                          "--"} +
+                    target.command);
+    if (held_up) hold_up(running);
+    const Finished fuzzer = running.wait();
     REQUIRE_MESSAGE(fuzzer.status == 0, fuzzer.err);
     Words corpus;
     for (const auto& file : files_in(dir / "out/default/queue")) {
@@ -54,9 +55,10 @@ struct Hybrid {
   TempDir dir;
 };
 
-TEST_CASE_FIXTURE(Hybrid, "every technique takes part, and the corpus repeats under load") {
+TEST_CASE_FIXTURE(Hybrid,
+                  "every technique takes part, and the corpus repeats at another pace" * slow()) {
   const Benchmark readelf = benchmarks().front();
-  const auto [corpus, stats] = fuzz(readelf, 20'000);
+  const auto [corpus, stats] = fuzz(readelf, /*held_up=*/false);
   for (const char* technique : {"input-to-state", "havoc", "grey-concolic", "solver"}) {
     CHECK_MESSAGE(stats["parts"][technique]["execs"] > 0, technique);
   }
@@ -65,8 +67,7 @@ TEST_CASE_FIXTURE(Hybrid, "every technique takes part, and the corpus repeats un
   CHECK(stats["parts"]["frontier"]["closed"] > 0);
   CHECK(stats["parts"]["fields"]["learned"] > 0);
 
-  const Load load;
-  CHECK((fuzz(readelf, 20'000).first == corpus));
+  CHECK((fuzz(readelf, /*held_up=*/true).first == corpus));
 }
 
 // Knows what no other stage can find in a few runs.

@@ -4,6 +4,7 @@
 
 #include <doctest/doctest.h>
 
+#include "support/marks.hpp"
 #include "support/targets.hpp"
 
 namespace braid::test {
@@ -48,7 +49,7 @@ struct Puzzles {
   std::string zeros = dir.write("zeros", std::string(64, '\0'));
 };
 
-TEST_CASE_FIXTURE(Puzzles, "every challenge is solved") {
+TEST_CASE_FIXTURE(Puzzles, "every challenge is solved" * slow()) {
   for (const Challenge& each : challenges()) {
     CHECK_MESSAGE(solves(each.command, 30'000), each.name);
   }

@@ -36,12 +36,9 @@ class Compiler {
   }
 
  private:
-  static Finished run(Words flags) {
-    flags.emplace_back("-I" BRAID_SOURCE_DIR "/tests");
-    for (const auto& root : std::filesystem::directory_iterator(BRAID_BINARY_DIR "/include")) {
-      flags.push_back("-I" + root.path().string());
-    }
-    return run_command(Words{"env", "LC_ALL=C", BRAID_COMPILER, "-std=c++20", "-Wall", "-Wextra"} +
+  static Finished run(const Words& flags) {
+    return run_command(Words{"env", "LC_ALL=C", BRAID_COMPILER, "-std=c++20", "-Wall", "-Wextra",
+                             "-I" BRAID_SOURCE_DIR "/tests", "-I" BRAID_BINARY_DIR "/include"} +
                        flags);
   }
 

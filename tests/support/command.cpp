@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <chrono>
 #include <csignal>
 #include <fstream>
 #include <system_error>
@@ -42,6 +43,12 @@ Command::~Command() {
   waitpid(pid_, nullptr, 0);
 }
 
+bool Command::has_ended() const {
+  siginfo_t ending{};
+  waitid(P_PID, static_cast<id_t>(pid_), &ending, WEXITED | WNOHANG | WNOWAIT);
+  return ending.si_pid != 0;
+}
+
 Finished Command::wait() {
   int status = 0;
   waitpid(pid_, &status, 0);
@@ -68,11 +75,12 @@ std::vector<pid_t> processes_with(std::string_view text) {
 }
 
 bool eventually(const std::function<bool()>& condition) {
-  for (int attempt = 0; attempt < 6000; ++attempt) {
-    if (condition()) return true;
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(3);
+  while (!condition()) {
+    if (std::chrono::steady_clock::now() > deadline) return false;
     usleep(10'000);
   }
-  return false;
+  return true;
 }
 
 std::string program(std::string_view name) {

@@ -22,7 +22,7 @@ struct Finished {
   std::string err;
 };
 
-// A started command. One that is never waited for is killed.
+// A running command. The destructor kills it unless `wait` has been called.
 class Command {
  public:
   explicit Command(const Words& words, const std::filesystem::path& cwd = {});
@@ -31,6 +31,8 @@ class Command {
   Command& operator=(const Command&) = delete;
 
   [[nodiscard]] pid_t pid() const { return pid_; }
+  [[nodiscard]] bool has_ended() const;
+  [[nodiscard]] std::string err_so_far() const { return contents_of(streams_ / "err"); }
   Finished wait();
 
  private:
@@ -43,7 +45,8 @@ Finished run_command(const Words& words, const std::filesystem::path& cwd = {});
 // The live processes whose command line holds this text, in order of their ids.
 [[nodiscard]] std::vector<pid_t> processes_with(std::string_view text);
 
-// Waits, for up to a minute, until the condition holds. Returns whether it did.
+// Waits until the condition holds, and returns whether it did. It gives up only after three
+// minutes, so that a busy machine does not fail a test.
 [[nodiscard]] bool eventually(const std::function<bool()>& condition);
 
 // The path of one of Braid's own programs.

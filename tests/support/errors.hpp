@@ -1,4 +1,4 @@
-// For tests of what a user is told.
+// Catches the message of a usage error, so that a test can check what the user is told.
 #pragma once
 
 #include <string>

@@ -1,4 +1,4 @@
-// The real executor, started on one command.
+// A fixture that starts the QEMU executor on one command, and runs inputs through it.
 #pragma once
 
 #include <map>
@@ -19,10 +19,10 @@ class Harness {
     return executor.run(view_of(input), unlimited_work, requests...);
   }
 
-  // "exit 0", "crash 11" or "timeout 0".
+  // Runs the input, and says how it ended: "exit 0", "crash 11" or "timeout 0".
   std::string ending(std::string_view input);
 
-  // Of the last run, by their ends, with their buckets.
+  // The edges that the last run took, each with the bucket of its hit count.
   std::map<Edge, int> edges();
 
   [[nodiscard]] std::string status_facts() const;

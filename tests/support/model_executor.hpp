@@ -15,7 +15,8 @@
 
 namespace braid::test {
 
-// What a model target calls to say what it does.
+// A model target is a function that stands in for a program. It records here the edges that it
+// takes, its comparisons, and how it ends.
 class Model {
  public:
   void edge(std::uint32_t index) { ++hits_[index]; }
@@ -133,7 +134,7 @@ class ModelExecutor {
   std::vector<EdgeHit> hits_;
 };
 
-// A monitor that keeps what it is told.
+// A monitor that keeps the last status and all notices, for a test to read.
 struct Transcript {
   void update(const Status& now) const { *status = now; }
   void notice(const std::string& line) const { *notices += line + "\n"; }

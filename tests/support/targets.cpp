@@ -72,7 +72,7 @@ Finished OrdinaryUser::run(Words words) const {
   words[0] = home_.path() / "bin" / words[0];
   if (geteuid() == 0)
     words = Words{"setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"} + words;
-  // So that the path of the input does not depend on which other tests are running.
+  // A private TMPDIR keeps the input's path the same, whichever other tests are running.
   return run_command(Words{"env", "TMPDIR=" + home_.path().native()} + words, home_.path());
 }
 

@@ -1,4 +1,4 @@
-// The programs under test (tests/targets), for tests that NEED test_targets.
+// The programs under test (tests/targets). A test that uses them lists test_targets under NEEDS.
 #pragma once
 
 #include <string>
@@ -26,7 +26,7 @@ struct Challenge {
 // How a command ends without an emulator: "exit 0" or "crash 11". "@@" stands for the input.
 [[nodiscard]] std::string native_ending(Words command, std::string_view input);
 
-// A real program, with the name of its folder in bench/seeds.
+// A real program from Debian, with its folder of seeds in bench/seeds.
 struct Benchmark {
   std::string name;
   Words command;
@@ -36,7 +36,8 @@ struct Benchmark {
 [[nodiscard]] std::vector<Benchmark> benchmarks();
 
 // A scratch directory with copies of Braid's programs, which an ordinary user can run wherever the
-// build is. As root, `run` becomes that user: tcpdump, for one, behaves otherwise.
+// build is. If the tests run as root, `run` switches to such a user, because programs such as
+// tcpdump behave differently for root.
 class OrdinaryUser {
  public:
   OrdinaryUser();

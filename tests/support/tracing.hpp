@@ -1,4 +1,4 @@
-// The real tracer, started on one command, and the real solver.
+// A fixture that traces one command with the real tracer, and solves its queries.
 #pragma once
 
 #include <braid/executors/qemu/qemu_executor.hpp>
@@ -13,9 +13,9 @@ class Tracing {
   // `words` is a command line: flags, "--", and the target.
   explicit Tracing(const Words& words, const Words& disabled = {});
 
-  // The rest are about the last trace.
   Execution trace(const Bytes& input, const TraceSymbolically& request = {});
 
+  // These describe the last trace.
   [[nodiscard]] const trace::Pools& pools() { return executor_.parts.get<TraceObserver>().pools(); }
   [[nodiscard]] std::size_t mismatches();
   [[nodiscard]] std::size_t branches();

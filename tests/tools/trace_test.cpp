@@ -4,6 +4,7 @@
 #include <doctest/doctest.h>
 #include <nlohmann/json.hpp>
 
+#include "support/marks.hpp"
 #include "support/targets.hpp"
 
 namespace braid::test {
@@ -29,7 +30,7 @@ TEST_CASE("--check finds no mismatch in any challenge, on zeros or on its soluti
   }
 }
 
-TEST_CASE("real programs are traced consistently, and answers flip their branches") {
+TEST_CASE("real programs are traced consistently, and answers flip their branches" * slow()) {
   const OrdinaryUser user;
   for (const Benchmark& each : benchmarks()) {
     CAPTURE(each.name);

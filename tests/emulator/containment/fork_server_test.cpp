@@ -58,8 +58,8 @@ TEST_CASE_FIXTURE(Native, "temporary files work under a fork server, and go with
 TEST_CASE_FIXTURE(Native, "two fuzzers that use one name in /tmp each have a file of their own") {
   const std::string name = in("/tmp");
   Command other({"env", "TMPDIR=" + outside.path().native(), program("braid"), "run", "-i",
-                 own.write("script", "create " + name + " theirs\nwait 60000"), "--timeout",
-                 "90000", "--no-affinity", "--", target(doer), "@@"},
+                 own.write("script", "create " + name + " theirs\nwait 600000"), "--timeout",
+                 "600000", "--no-affinity", "--", target(doer), "@@"},
                 work.path());
   REQUIRE(eventually([&] { return fs::is_symlink(name); }));
   CHECK(run({"read " + name, "create " + name + " x\ninsist\nread " + name,
@@ -149,7 +149,7 @@ TEST_CASE_FIXTURE(Native, "the user's own files in /tmp stay as they are") {
 TEST_CASE_FIXTURE(Native, "the names that a killed fuzzer has left in /tmp are taken over") {
   const std::string name = in("/tmp");
   Command fuzzer({"env", "TMPDIR=" + outside.path().native(), program("braid"), "run", "-i",
-                  own.write("script", "create " + name + " x\nwait 20000"), "--timeout", "30000",
+                  own.write("script", "create " + name + " x\nwait 600000"), "--timeout", "600000",
                   "--", target(doer), "@@", mark},
                  work.path());
   REQUIRE(eventually([&] { return fs::is_symlink(name); }));

@@ -5,7 +5,6 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include <chrono>
 #include <csignal>
 
 #include <doctest/doctest.h>
@@ -102,11 +101,12 @@ TEST_CASE_FIXTURE(Deeds, "a run has so many processes and threads, and none outl
   CHECK(run({"deafen\nfork 600", "threads 600", "threads 600 1", "fork 2"}, {"--memory", "0"}) ==
         exits({EAGAIN, EAGAIN, 0, 0}));
   CHECK(contains(said, "limit of 256 processes and threads"));
-  CHECK(run({"deafen\nfork 3\nwait 20000", "where"}, {"--timeout", "1000"}) == "timeout 0, exit 0");
+  CHECK(run({"deafen\nfork 3\nwait 600000", "where"}, {"--timeout", "1000"}) ==
+        "timeout 0, exit 0");
   CHECK(eventually([&] { return survivors() == 0; }));
 
   doer = "deeds_afl";
-  CHECK(run({"deafen\nfork 700\nwait 20000", "fork 2"}) == "out-of-memory 0, exit 0");
+  CHECK(run({"deafen\nfork 700\nwait 600000", "fork 2"}) == "out-of-memory 0, exit 0");
   CHECK(contains(said, "limit of 256 processes and threads"));
   CHECK(eventually([&] { return survivors() == 0; }));
 }
@@ -116,23 +116,20 @@ TEST_CASE_FIXTURE(Deeds, "children that have gone do not count, even if nobody w
 }
 
 TEST_CASE_FIXTURE(Deeds, "a fork server's grandchildren end when the fuzzer is killed") {
-  const std::string script = own.write("script", "deafen\nfork 3\nwait 20000");
+  const std::string script = own.write("script", "deafen\nfork 3\nwait 600000");
   const Command fuzzer({"env", "TMPDIR=" + own.path().native(), program("braid"), "run", "-i",
-                        script, "--timeout", "30000", "--", target("deeds_afl"), "@@", mark},
+                        script, "--timeout", "600000", "--", target("deeds_afl"), "@@", mark},
                        work.path());
   REQUIRE(eventually([&] { return survivors() >= 6; }));
-  const auto killed = std::chrono::steady_clock::now();
   kill(fuzzer.pid(), SIGKILL);
   CHECK(eventually([&] { return survivors() == 0; }));
-  // After 20 seconds they would have left by themselves.
-  CHECK(std::chrono::steady_clock::now() - killed < std::chrono::seconds(15));
 }
 
 TEST_CASE_FIXTURE(Deeds, "the limit on memory holds for a run's processes together") {
   const Words limit = {"--memory", "64"};
   CHECK(run({"allocate 600", "allocate 8"}, limit) == exits({ENOMEM, 0}));
   CHECK(contains(said, "limit of 64 MiB of memory; --memory raises it"));
-  const Words scripts = {"fork 16 50\nwait 20000", "fork 2 8"};
+  const Words scripts = {"fork 16 50\nwait 600000", "fork 2 8"};
   CHECK(run(scripts, limit) == "out-of-memory 0, exit 0");
   doer = "deeds_afl";
   CHECK(run(scripts, limit) == "out-of-memory 0, exit 0");
@@ -150,7 +147,7 @@ TEST_CASE_FIXTURE(Deeds, "a run has so much disk, and the next has it again") {
     CAPTURE(doer);
     CHECK(run({"reserve 300", "reserve 1"}) == exits({doer == "deeds_afl" ? EFBIG : ENOSPC, 0}));
   }
-  CHECK(run({"fill 3 100\nwait 20000", "stat big0"}) == "out-of-memory 0, " + exits({ENOENT}));
+  CHECK(run({"fill 3 100\nwait 600000", "stat big0"}) == "out-of-memory 0, " + exits({ENOENT}));
   CHECK(std::distance(fs::directory_iterator(own.path()), {}) == 1);
 }
 

@@ -82,7 +82,7 @@ struct FixedFile : Deeds {
             program("braid"),
             "run",
             "--timeout",
-            "30000",
+            "600000",
             "-i",
             own.write("script", input),
             "--file",
@@ -96,7 +96,7 @@ struct FixedFile : Deeds {
   // `meanwhile` is called during the run.
   void start_and_kill(const std::function<void()>& meanwhile = [] {}) const {
     fs::remove(outside / "running");
-    Words words = command("write " + outside / "running" + " x\nwait 20000");
+    Words words = command("write " + outside / "running" + " x\nwait 600000");
     words.insert(words.begin() + 4, {"--allow-write", outside.path()});
     Command fuzzer(words, work.path());
     REQUIRE(eventually([&] { return fs::exists(outside / "running"); }));
@@ -133,8 +133,8 @@ TEST_CASE_FIXTURE(FixedFile, "--file: after kills, the next command leaves thing
 TEST_CASE_FIXTURE(FixedFile, "--file: a file that the user writes after a kill stays") {
   work.write("app.conf", "old");
   start_and_kill();
-  usleep(
-      500'000);  // Any sooner, it could be the dying target's, and would be kept beside the path.
+  // Braid takes a file that is written sooner for the dying target's. A longer pause does no harm.
+  usleep(500'000);
   work.write("app.conf", "new");
   finish();
   CHECK(contents_of(file) == "new");

@@ -71,15 +71,18 @@ TEST_CASE("a crash, a time-out or a full pool ends the trace and keeps its queri
 }
 
 TEST_CASE("a query can be read while the trace goes on") {
-  Tracing tracing(Words{"--timeout", "100"} + way("then_blocks"));
+  // The target blocks after its query, so only the exception ends the trace.
+  struct QueryRead {};
+  Tracing tracing(Words{"--timeout", "600000"} + way("then_blocks"));
   std::size_t bytes_in_query = 0;
   const auto read_first_query = [&](const trace::Pools& pools) {
     if (count_queries(pools) == 0) return;
     solvers::ExprPool expressions;
     const auto query = TraceReader(pools, expressions, 64).expression(read_query(pools, 0).node);
     bytes_in_query = static_cast<std::size_t>(std::popcount(query.filter()));
+    throw QueryRead{};
   };
-  tracing.trace(zeros, {read_first_query});
+  CHECK_THROWS_AS(tracing.trace(zeros, {read_first_query}), QueryRead);
   CHECK(bytes_in_query == 4);
 }
 

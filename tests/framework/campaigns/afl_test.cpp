@@ -5,6 +5,7 @@
 #include <doctest/doctest.h>
 
 #include "campaign.hpp"
+#include "support/marks.hpp"
 
 namespace braid::test {
 namespace {
@@ -88,7 +89,7 @@ TEST_CASE_FIXTURE(BesideAfl, "afl-fuzz misses nothing when entries are removed f
   CHECK(count_named(out / "afl/queue", "sync:braid,src:000004") == 1);
 }
 
-TEST_CASE_FIXTURE(BesideAfl, "afl-whatsup and afl-plot read a -j campaign") {
+TEST_CASE_FIXTURE(BesideAfl, "afl-whatsup and afl-plot read a -j campaign" * two_cores()) {
   Command braid(command({"-j", "2"}));
   REQUIRE(eventually([&] { return has_begun() && has_begun("default-2"); }));
   const Finished running = run_command({"env", "TERM=xterm", "afl-whatsup", out});
@@ -98,7 +99,7 @@ TEST_CASE_FIXTURE(BesideAfl, "afl-whatsup and afl-plot read a -j campaign") {
   REQUIRE(braid.wait().status == 0);
   CHECK(fs::exists(out / "default-2/fuzzer_setup"));  // By which later releases find an instance.
 
-  fuzz({"--time", "2"});
+  fuzz({"--execs", "2000"});
   const Finished ended = run_command({"env", "TERM=xterm", "afl-whatsup", "-d", "-s", out});
   const std::uint64_t crashes = figure("/crashes") + figure("/crashes", "default-2");
   CHECK_MESSAGE(contains(ended.out, "Crashes saved : " + std::to_string(crashes) + "\n"),

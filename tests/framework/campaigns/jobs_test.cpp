@@ -7,6 +7,7 @@
 #include <braid/base/text.hpp>
 
 #include "campaign.hpp"
+#include "support/marks.hpp"
 
 namespace braid::test {
 namespace {
@@ -22,7 +23,8 @@ struct Jobs : RecordsCampaign {
   }
 };
 
-TEST_CASE_FIXTURE(Jobs, "the instances share --execs, their finds and one status line") {
+TEST_CASE_FIXTURE(Jobs,
+                  "the instances share --execs, their finds and one status line" * two_cores()) {
   dir.write("seeds/one.rec", "seed");
   dir.write("seeds/empty", "");
   dir.write("seeds/two.rec", "more");
@@ -56,7 +58,8 @@ TEST_CASE_FIXTURE(Jobs, "what one instance finds, the other has while both run")
 }
 
 TEST_CASE_FIXTURE(Jobs,
-                  "no entry is traced twice, after a kill or with another number of instances") {
+                  "no entry is traced twice, after a kill or with another number of instances" *
+                      two_cores()) {
   // Nothing new is found, so the seeds are all the entries, and each instance trims its own copies.
   constexpr unsigned entries = 120;
   for (unsigned kind = 0; kind < entries; ++kind) {
@@ -108,7 +111,8 @@ TEST_CASE_FIXTURE(Jobs, "a new instance gets all of a queue, whoever first found
   CHECK(count_named(out / "default-2/queue", "sync:default,src:000001") == 1);
 }
 
-TEST_CASE_FIXTURE(Jobs, "a dead instance is started again, and a dead supervisor leaves nothing") {
+TEST_CASE_FIXTURE(Jobs, "a dead instance is started again, and a dead supervisor leaves nothing" *
+                            two_cores()) {
   Command fuzzer(command({"-j", "2"}));
   REQUIRE(eventually([&] { return has_begun() && has_begun("default-2"); }));
   kill_and_await("default-2", SIGKILL);
@@ -120,7 +124,7 @@ TEST_CASE_FIXTURE(Jobs, "a dead instance is started again, and a dead supervisor
   CHECK(eventually([&] { return nothing_runs(); }));
 }
 
-TEST_CASE_FIXTURE(Jobs, "an instance that keeps dying at once ends the campaign") {
+TEST_CASE_FIXTURE(Jobs, "an instance that keeps dying at once ends the campaign" * two_cores()) {
   Command fuzzer(command({"-j", "2", "--max-len", "1"}));
   REQUIRE(eventually([&] { return has_begun() && has_begun("default-2"); }));
   std::set<pid_t> killed;
@@ -132,11 +136,16 @@ TEST_CASE_FIXTURE(Jobs, "an instance that keeps dying at once ends the campaign"
   CHECK(nothing_runs());
 }
 
-TEST_CASE_FIXTURE(Jobs, "--until-crash and --time stop every instance") {
+TEST_CASE_FIXTURE(Jobs, "--until-crash and --time stop every instance" * two_cores()) {
   CHECK(contains(fuzz({"-j", "2", "--until-crash"}), "/crashes/id:000000"));
   CHECK(nothing_runs());
-  fuzz({"-j", "2", "--time", "1"});
-  CHECK(nothing_runs());
+  // On a busy machine the time can run out while the campaign starts, which is an error.
+  for (int seconds = 1;; seconds *= 2) {
+    const int status = run_command(command({"-j", "2", "--time", std::to_string(seconds)})).status;
+    CHECK(nothing_runs());
+    if (status == 0) break;
+    REQUIRE_MESSAGE(contains(log(), "the time ran out"), log());
+  }
 }
 
 TEST_CASE_FIXTURE(Jobs, "bad usage and an unusable target are told of once, with exit 2") {

@@ -11,6 +11,7 @@
 #include <braid/base/text.hpp>
 
 #include "campaign.hpp"
+#include "support/marks.hpp"
 
 namespace braid::test {
 namespace {
@@ -59,7 +60,8 @@ struct Killed : RecordsCampaign {
   std::set<std::string> announced;
 };
 
-TEST_CASE_FIXTURE(Killed, "a campaign that is killed at 50 random moments loses nothing") {
+TEST_CASE_FIXTURE(Killed, "a campaign that is killed at 50 random moments loses nothing" * slow() *
+                              two_cores()) {
   const std::string seed = dir.write("seed", std::string(200, 'x'));  // Long enough to be trimmed.
   Random random(8);
   for (int round = 0; round < 50; ++round) {
@@ -91,7 +93,8 @@ TEST_CASE_FIXTURE(Killed, "a campaign that is killed at 50 random moments loses 
   check_that_all_is_whole("default-2");
 }
 
-TEST_CASE_FIXTURE(Killed, "a full disk stops the campaign, and it resumes where there is room") {
+TEST_CASE_FIXTURE(Killed, "a full disk stops the campaign, and it resumes where there is room" *
+                              two_cores()) {
   std::string jobs;
   SUBCASE("alone") { jobs = "1"; }
   SUBCASE("under -j") { jobs = "2"; }
@@ -100,7 +103,7 @@ TEST_CASE_FIXTURE(Killed, "a full disk stops the campaign, and it resumes where 
                                 "$@"; status=$?; cp -a "$0" "$0.kept"; exit $status)";
   fs::create_directory(out);
   const Finished full = run_command(Words{"unshare", "-rm", "sh", "-c", script, out} +
-                                    command({"--seed", "1", "--time", "50", "-j", jobs}));
+                                    command({"--seed", "1", "--execs", "2000000", "-j", jobs}));
   REQUIRE_MESSAGE(full.status == 1, full.err, log());
   CHECK(count_in(log(), "braid fuzz: there is no more room in") == 1);
   CHECK(contains(log(), "No space left on device"));

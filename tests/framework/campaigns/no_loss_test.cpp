@@ -9,6 +9,7 @@
 #include <braid/base/random.hpp>
 
 #include "campaign.hpp"
+#include "support/marks.hpp"
 
 namespace braid::test {
 namespace {
@@ -78,8 +79,8 @@ struct Marked : RecordsCampaign {
   Random random{14};
 };
 
-TEST_CASE_FIXTURE(Marked,
-                  "every bug that a run has hit is saved after a stop, a kill or starving") {
+TEST_CASE_FIXTURE(Marked, "every bug that a run has hit is saved after a stop, a kill or starving" *
+                              slow() * two_cores()) {
   const std::string seed = dir.write("seed", "ab");
   for (int round = 0; round < 32; ++round) {
     CAPTURE(round);

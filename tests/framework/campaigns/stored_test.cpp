@@ -65,7 +65,7 @@ void check_state(const fs::path& instance) {
     seen.insert(sections.number());
     const std::string_view name = sections.string();
     const bool fits =
-        fits_its_type<detail::Setup, detail::EntryHistory, Tokens, KnownFields, Frontier,
+        fits_its_type<framework::Setup, framework::EntryHistory, Tokens, KnownFields, Frontier,
                       concolic::BranchFilter, concolic::TraceQueue, grey::Seed,
                       operands::PatchProgress, operands::ValidChecks, operands::Checksums>(
             name, view_of(sections.string()));
@@ -91,7 +91,7 @@ TEST_CASE_FIXTURE(RecordsCampaign, "each stored campaign opens whole, and goes o
     for (const std::string instance : {"default", "default-2"}) {
       const std::string old = "../before/" + instance;
       check_state(out / old);
-      CHECK(detail::StoredTarget::decode(contents_of(out / old / "target.json")).has_value());
+      CHECK(framework::StoredTarget::decode(contents_of(out / old / "target.json")).has_value());
       for (const char* folder : {"queue", "crashes"}) {
         CHECK((snapshot_of(out / instance / folder) == snapshot_of(out / old / folder)));
       }

@@ -1,1 +1,5 @@
-braid_test(concolic SOURCES *.cpp LIBRARIES braid_test_emulation NEEDS test_targets)
+braid_test(
+  concolic
+  SOURCES *.cpp
+  LIBRARIES braid_test_emulation braid::feedbacks nlohmann_json::nlohmann_json
+  NEEDS test_targets)

@@ -7,6 +7,7 @@
 #include <braid/base/text.hpp>
 
 #include "report/sections/wording.hpp"
+#include "support/marks.hpp"
 #include "tools/report/campaign.hpp"
 
 namespace braid::test {
@@ -103,7 +104,7 @@ TEST_CASE("without the program, the report says what it leaves out") {
   CHECK(campaign.braid({"cov", "out", "--format", "drcov", "-o", "x"}).status == 2);
 }
 
-TEST_CASE("instances that are still running are read, and go on") {
+TEST_CASE("instances that are still running are read, and go on" * two_cores()) {
   const Campaign campaign;
   Command fuzzer(campaign.command({"braid", "fuzz", "-j", "2", "--disable", "solver"}, hashed()),
                  campaign.folder().path());

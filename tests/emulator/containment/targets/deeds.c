@@ -104,7 +104,8 @@ static int on_sockets(const char* a, const char* b) {
   return connect(fd, (void*)&local, sizeof local) < 0 ? failed : (int)write(fd, b, strlen(b));
 }
 
-static void* rest(void* unused) { return poll(NULL, 0, 20000), unused; }
+/* Outlasts any test's wait, so a process that has gone by then was ended by Braid. */
+static void* rest(void* unused) { return poll(NULL, 0, 600000), unused; }
 static void* leave(void* unused) { return unused; }
 
 static int take_memory(long mebibytes) {
