@@ -42,7 +42,3 @@ void add_shell_options(CLI::App& app);
                                    const std::vector<std::string>& parts);
 
 }  // namespace braid::framework
-
-namespace braid::detail {
-using namespace framework;  // Until every caller has moved.
-}

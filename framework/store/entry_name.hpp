@@ -27,7 +27,3 @@ struct EntryName {
 };
 
 }  // namespace braid::framework
-
-namespace braid::detail {
-using namespace framework;  // Until every caller has moved.
-}

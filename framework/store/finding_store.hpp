@@ -94,7 +94,3 @@ class FindingStore {
 };
 
 }  // namespace braid::framework
-
-namespace braid::detail {
-using namespace framework;  // Until every caller has moved.
-}

@@ -50,7 +50,3 @@ class InFlight {
 };
 
 }  // namespace braid::framework
-
-namespace braid::detail {
-using namespace framework;  // Until every caller has moved.
-}

@@ -78,7 +78,3 @@ class OutputDirectory {
 };
 
 }  // namespace braid::framework
-
-namespace braid::detail {
-using namespace framework;  // Until every caller has moved.
-}

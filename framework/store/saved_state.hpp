@@ -62,7 +62,3 @@ class SavedState {
 };
 
 }  // namespace braid::framework
-
-namespace braid::detail {
-using namespace framework;  // Until every caller has moved.
-}

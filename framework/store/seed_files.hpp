@@ -31,7 +31,3 @@ void check_start_without_seeds(const Settings& settings, const OutputDirectory& 
 [[nodiscard]] std::vector<Bytes> substitutes_for(const Bytes& seed, const Settings& settings);
 
 }  // namespace braid::framework
-
-namespace braid::detail {
-using namespace framework;  // Until every caller has moved.
-}

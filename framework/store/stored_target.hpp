@@ -41,7 +41,3 @@ struct StoredTarget {
 [[nodiscard]] std::uint64_t hash_of_program(const std::string& path);
 
 }  // namespace braid::framework
-
-namespace braid::detail {
-using namespace framework;  // Until every caller has moved.
-}

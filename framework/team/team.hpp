@@ -41,7 +41,3 @@ class Team {
 };
 
 }  // namespace braid::framework
-
-namespace braid::detail {
-using namespace framework;  // Until every caller has moved.
-}
