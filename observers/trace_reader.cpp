@@ -16,8 +16,8 @@ using trace::NodeId;
 using trace::Op;
 using trace::vector_size;
 
-constexpr solvers::ExprId not_turned = ~solvers::ExprId{0};
-constexpr solvers::ExprId waiting = not_turned - 1;  // For its operands.
+constexpr solvers::ExprId untranslated = ~solvers::ExprId{0};
+constexpr solvers::ExprId waiting = untranslated - 1;  // For its operands.
 
 // About 500 MiB, with the solver's notes on them.
 constexpr std::size_t max_expressions = 6'000'000;
@@ -158,48 +158,48 @@ Expr TraceReader::expression(NodeId id) {
 Expr TraceReader::resolve(Cell cell) {
   for (stack_ = {cell}; !stack_.empty();) {
     const Cell top = stack_.back();
-    if (turned(top) < waiting) {
+    if (translation_of(top) < waiting) {
       stack_.pop_back();
       continue;
     }
     if (expressions_.size() > max_expressions) throw QueryError("the trace is too large to solve");
-    turned(top) = waiting;
-    top.is_node() ? turn_record(top.node()) : turn_lane(top.offset());
+    translation_of(top) = waiting;
+    top.is_node() ? translate_record(top.node()) : translate_lane(top.offset());
   }
-  return expressions_[turned(cell)];
+  return expressions_[translation_of(cell)];
 }
 
-solvers::ExprId& TraceReader::turned(Cell cell) {
+solvers::ExprId& TraceReader::translation_of(Cell cell) {
   auto& all = cell.is_node() ? records_ : vector_bytes_;
   const std::uint32_t index = cell.is_node() ? cell.node() : cell.offset();
   if (index >= all.size()) {
     require(index < (cell.is_node() ? count_records(pools_) : count_vectors(pools_) * vector_size));
-    all.resize(index + 1, not_turned);
+    all.resize(index + 1, untranslated);
   }
   return all[index];
 }
 
 bool TraceReader::is_ready(Cell cell) {
   if (!cell.symbolic() || cell.is_input()) return true;
-  const solvers::ExprId state = turned(cell);
+  const solvers::ExprId state = translation_of(cell);
   require(state != waiting);
-  if (state == not_turned) stack_.push_back(cell);
-  return state != not_turned;
+  if (state == untranslated) stack_.push_back(cell);
+  return state != untranslated;
 }
 
-void TraceReader::turn_record(NodeId id) {
+void TraceReader::translate_record(NodeId id) {
   const Node node = item_of(pools_.nodes, id);
   bool ready = true;
   each_operand(node, id, [&](NodeId operand) { ready &= is_ready(Cell::of_node(operand)); });
   if (!ready) return;
   const bool is_field = node.op == Op::input || node.op == Op::vector;
-  const std::optional<Expr> result = is_field ? field(node, nullptr) : turn(node, records_);
+  const std::optional<Expr> result = is_field ? field(node, nullptr) : translate(node, records_);
   if (!result) return;
   require(result->width() == node.width && result->width() <= 64);
   records_[id] = result->id();
 }
 
-void TraceReader::turn_lane(std::uint32_t offset) {
+void TraceReader::translate_lane(std::uint32_t offset) {
   const trace::Vector vector = item_of(pools_.vectors, offset / vector_size);
   const trace::Recipe recipe = item_of(pools_.recipes, vector.recipe);
   require(recipe.lane_size > 0 && recipe.lane_size <= 8);
@@ -217,11 +217,12 @@ void TraceReader::turn_lane(std::uint32_t offset) {
   }
   if (!ready) return;
   for (const auto& [id, step] : steps) {
-    if (step.op != Op::input) done[id] = turn(step, done).id();
+    if (step.op != Op::input) done[id] = translate(step, done).id();
   }
   const std::uint32_t start = offset - offset % vector_size % recipe.lane_size;
   for (unsigned byte = 0; byte < recipe.lane_size; ++byte) {
-    turned(Cell::of_vectors(start + byte)) = extract(expressions_[done[last]], 8 * byte, 8).id();
+    translation_of(Cell::of_vectors(start + byte)) =
+        extract(expressions_[done[last]], 8 * byte, 8).id();
   }
 }
 
@@ -253,11 +254,11 @@ Expr TraceReader::byte_of(Cell cell) {
     require(cell.offset() < input_size_);
     return expressions_.input(cell.offset());
   }
-  const Expr whole = expressions_[turned(cell)];
+  const Expr whole = expressions_[translation_of(cell)];
   return cell.is_node() ? extract(whole, 8 * cell.byte(), 8) : whole;
 }
 
-Expr TraceReader::turn(const Node& node, std::span<const solvers::ExprId> earlier) {
+Expr TraceReader::translate(const Node& node, std::span<const solvers::ExprId> earlier) {
   const auto operand = [&](unsigned position, NodeId id) {
     return position < operand_count(node.op) ? expressions_[earlier[id]] : Expr{};
   };

@@ -50,19 +50,19 @@ class TraceReader {
  private:
   // A cell stands for a whole record here, or for one byte of a vector.
   [[nodiscard]] solvers::Expr resolve(trace::Cell cell);
-  [[nodiscard]] solvers::ExprId& turned(trace::Cell cell);
+  [[nodiscard]] solvers::ExprId& translation_of(trace::Cell cell);
   // If not, it is put on the stack.
   [[nodiscard]] bool is_ready(trace::Cell cell);
 
   // These do nothing but ask for their operands until all are ready.
-  void turn_record(trace::NodeId id);
-  void turn_lane(std::uint32_t offset);
+  void translate_record(trace::NodeId id);
+  void translate_lane(std::uint32_t offset);
 
   [[nodiscard]] std::optional<solvers::Expr> field(const trace::Node& node,
                                                    const trace::VectorSource* source);
   [[nodiscard]] solvers::Expr byte_of(trace::Cell cell);
-  [[nodiscard]] solvers::Expr turn(const trace::Node& node,
-                                   std::span<const solvers::ExprId> earlier);
+  [[nodiscard]] solvers::Expr translate(const trace::Node& node,
+                                        std::span<const solvers::ExprId> earlier);
   [[nodiscard]] solvers::Expr look_up(const trace::Node& node, solvers::Expr address);
 
   const trace::Pools& pools_;
