@@ -27,9 +27,11 @@ void each_cpu(auto&& check) {
 }
 
 std::string ending(Crashing& program, const std::string& input) {
-  const auto [execution, crash] = program.run(input);
-  if (crash) return std::string(name_of(crash->kind)) + " in " + program.functions_of(crash->stack);
-  return std::string(name_of(execution.outcome)) + ' ' + std::to_string(execution.code);
+  const Replayer::Run run = program.run(input);
+  if (const Crash* crash = run.crash) {
+    return std::string(name_of(crash->kind)) + " in " + program.functions_of(crash->stack);
+  }
+  return std::string(name_of(run.outcome)) + ' ' + std::to_string(run.code);
 }
 
 TEST_CASE("each heap error is a crash of its kind, in the function that is to blame") {
