@@ -17,7 +17,7 @@ class EdgeObserver {
   [[nodiscard]] Coverage coverage() const { return coverage_; }
 
   // Compares the last run with an earlier one of the same input. The edges in which they differ are
-  // unstable, and no later run shows them. Returns how many that is.
+  // unstable, and are hidden from now on. Returns the number of newly unstable edges.
   std::size_t mask_differences(Coverage earlier);
 
   // For executors. `hits` must stay valid until the next run.

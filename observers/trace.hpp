@@ -3,8 +3,8 @@
 //   const auto run = context.evaluate(input, TraceSymbolically{});
 //   TraceReader reader(observer<TraceObserver>(run).pools(), expressions, input.size());
 //
-// Such a run ends with Outcome::stopped, so no feedback judges it and a fault of the tracer's can
-// never pass for the target's. How it really ended is here.
+// Such a run ends with Outcome::stopped, so no feedback judges it, and a fault in the tracer is
+// never taken for a crash of the target. `ending` tells how the run really ended.
 #pragma once
 
 #include <functional>
@@ -25,11 +25,11 @@ class TraceObserver {
  public:
   static constexpr std::string_view name = "trace";
 
-  // They outlast plain runs, until the next trace. The target can write to them: use a TraceReader.
+  // The pools are valid until the next trace. The target can write to them, so use a TraceReader.
   [[nodiscard]] const trace::Pools& pools() const { return *pools_; }
   [[nodiscard]] Execution ending() const { return ending_; }
 
-  // Later traces hold all that TraceReader::mismatches can check.
+  // Makes later traces record everything that TraceReader::mismatches can check.
   void prepare_for_checks() { checked_ = true; }
 
   // For executors.

@@ -58,9 +58,9 @@ struct Node {
 inline constexpr unsigned vector_size = 32;
 inline constexpr unsigned max_vector_sources = 3;
 
-// What one byte holds: concrete data, or a byte of the input, of a vector's result or of a record.
-// The first two need no records until they are used, so moving them about is cheap. A value's next
-// byte is the next cell.
+// The symbolic state of one byte: concrete, or a byte of the input, of a vector's result or of a
+// record. Bytes of the input and of vectors need no records until they are computed with, so
+// copying them is cheap. A value's next byte is the next cell.
 class Cell {
  public:
   Cell() = default;
@@ -98,7 +98,7 @@ class Cell {
 using VectorCells = std::array<Cell, vector_size>;
 using VectorBytes = std::array<std::uint8_t, vector_size>;
 
-// What one kind of vector operation computes, in records of their own that are called steps. They
+// A recipe says what one kind of vector operation computes, in records that are called steps. They
 // are numbered from `first_step`, and their "input" is the operation's sources, laid end to end.
 struct Recipe {
   static constexpr std::uint32_t max_steps = 1 << 12;
@@ -132,9 +132,9 @@ struct Table {
 };
 
 enum class QueryKind : std::uint8_t {
-  branch,   // A condition. The path goes on with the value that it had.
-  address,  // An address or a size. Likewise.
-  jump,     // The target of a jump, or the address that it is loaded from. Likewise.
+  branch,   // A condition. The path constrains it to the value that it had.
+  address,  // An address or a size, constrained in the same way.
+  jump,     // A jump's target or the address that holds it, constrained in the same way.
   index,    // The address of a lookup, which does not constrain the path.
 };
 
@@ -151,7 +151,7 @@ struct Techniques {
   bool models;    // Runs string functions concretely, and gives their results as expressions.
   bool tables;    // Gives loads from small tables as expressions.
   bool back_off;  // Follows a hot block ever more rarely.
-  bool checked;   // No technique: shuffles, which need no records, get some to be checked by.
+  bool checked;   // Not a technique: it records shuffles too, so that they can be checked.
 };
 
 // Counts of the operations that had a symbolic operand.

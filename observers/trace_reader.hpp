@@ -1,5 +1,5 @@
-// The paper's solver front end (section 3.4): turns a trace's records into the solver's
-// expressions, which are shared and simplified. Only what is asked for is turned.
+// Fuzzolic's solver front end (section 3.4 of its paper). It translates a trace's records into the
+// solver's expressions, which are shared and simplified. It translates only what is asked for.
 //
 // The pools may still be growing, and may hold anything. Each record is copied before it is
 // checked, and one that makes no sense is a solvers::QueryError.
@@ -26,7 +26,7 @@ struct TracedQuery : trace::Query {
 [[nodiscard]] std::uint32_t count_records(const trace::Pools& pools);
 [[nodiscard]] std::uint32_t count_vectors(const trace::Pools& pools);
 
-// `index` is below the count. Its kind is valid; its node is checked when it is turned.
+// `index` must be below the count. The result's kind is valid, and its node is not yet checked.
 [[nodiscard]] TracedQuery read_query(const trace::Pools& pools, std::uint32_t index);
 
 // The operations that had no model, by name.
@@ -51,10 +51,10 @@ class TraceReader {
   // A cell stands for a whole record here, or for one byte of a vector.
   [[nodiscard]] solvers::Expr resolve(trace::Cell cell);
   [[nodiscard]] solvers::ExprId& translation_of(trace::Cell cell);
-  // If not, it is put on the stack.
+  // Whether the cell has been translated. If not, it is put on the stack.
   [[nodiscard]] bool is_ready(trace::Cell cell);
 
-  // These do nothing but ask for their operands until all are ready.
+  // While an operand is not ready, these only put it on the stack.
   void translate_record(trace::NodeId id);
   void translate_lane(std::uint32_t offset);
 

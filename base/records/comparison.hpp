@@ -10,13 +10,13 @@ namespace braid {
 // same whatever the load address, the process or the machine.
 using CodeLocation = std::uint64_t;
 
-// What the instruction that consumed a comparison asked of it.
+// The relation that was tested by the branch, conditional move or set that used a comparison.
 enum class Relation : std::uint8_t {
   equality,
   signed_order,
   unsigned_order,
   // The operands are the bits of two floats or two doubles. The site is that of the comparison
-  // itself, so what is asked of it is not known: it holds if the left one is less.
+  // itself, so the tested relation is unknown. It is recorded as holding if the left one is less.
   floating,
   // No comparison: `left`, the bits of a float or a double, was converted to an integer.
   truncation,
@@ -35,8 +35,8 @@ struct Comparison {
   [[nodiscard]] bool of_integers() const { return relation < Relation::floating; }
 };
 
-// What the first two arguments of a call pointed to, if both were readable. That takes in memcmp,
-// strcmp and their relatives without needing a symbol, and other calls too.
+// What the first two arguments of a call pointed to, if both were readable. This captures memcmp,
+// strcmp and their relatives without needing a symbol, along with other calls.
 struct CallOperands {
   static constexpr std::size_t capacity = 32;
 

@@ -8,7 +8,8 @@
 namespace braid {
 namespace {
 
-// A wild index leaves its block by a little in one run, and all mapped memory in the next.
+// A wild index overflows its block in one run and hits unmapped memory in the next. Both are one
+// bug.
 CrashKind grouped(CrashKind kind) {
   if (kind == CrashKind::heap_overflow_read) return CrashKind::read;
   return kind == CrashKind::heap_overflow_write ? CrashKind::write : kind;
@@ -36,7 +37,8 @@ std::string_view name_of(CrashKind kind) {
 }
 
 std::uint64_t Crash::group() const {
-  // Which of the two a wild address raises depends on its alignment, and on what is mapped there.
+  // A wild address raises SIGBUS or SIGSEGV, depending on its alignment and on what is mapped
+  // there.
   const std::array<std::uint64_t, 6> key = {
       static_cast<std::uint64_t>(signal == SIGBUS ? SIGSEGV : signal),
       static_cast<std::uint64_t>(grouped(kind)),

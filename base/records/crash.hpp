@@ -12,7 +12,7 @@
 namespace braid {
 
 enum class CrashKind : std::uint8_t {
-  signal,  // Any other: it was sent, or is a trap.
+  signal,  // Any other signal, such as one that was sent, or a trap.
   read,
   write,
   execute,
@@ -50,7 +50,7 @@ struct HeapBlock {
   std::uint64_t address = 0;
   std::uint64_t size = 0;
   Stack allocated;
-  Stack freed;  // Empty if it has not been.
+  Stack freed;  // Empty if the block has not been freed.
 };
 
 struct Crash {
@@ -59,7 +59,7 @@ struct Crash {
   int status = 0;  // If the cause is the exit status.
   bool in_child = false;
   CrashKind kind = CrashKind::signal;
-  std::optional<std::uint64_t> address;  // That was accessed, jumped to or freed.
+  std::optional<std::uint64_t> address;  // The address that was accessed, jumped to or freed.
 
   // The innermost frame outside the runtime and the helpers; for a stack overflow, a function of
   // the recursion. 0 if there is no stack, as after SIGKILL.

@@ -18,7 +18,7 @@ inline constexpr Work unlimited_work = std::numeric_limits<Work>::max();
 // A rough rate, for weighing a cost that is known only in time. Nothing depends on its accuracy.
 inline constexpr Work work_per_millisecond = 100'000;
 
-// What runs cost in all. Even one that does nothing has to be started, judged and cleaned up after.
+// The total cost of some runs. Even an empty run has to be started, judged and cleaned up after.
 [[nodiscard]] constexpr Work cost_of_runs(std::uint64_t runs, Work work) {
   constexpr Work overhead = work_per_millisecond / 100;
   return runs * overhead + work;
@@ -53,7 +53,7 @@ struct Execution {
   int code = 0;  // The exit status. For a crash it is the signal, or 0 if there was none.
   Work work = 0;
 
-  // What an executor may know of a crash besides; see Finding.
+  // Further details of a crash, if the executor knows them. See Finding.
   FindingKind kind = FindingKind::signal;
   std::uint8_t status = 0;
   bool in_child = false;
@@ -64,7 +64,7 @@ struct Execution {
     return outcome != Outcome::exit && outcome != Outcome::stopped;
   }
 
-  // What the run is, if it has failed or `Report` wants it.
+  // The run as a finding. Call it only if the run has failed, or `Report` wants it.
   [[nodiscard]] Finding finding() const {
     if (outcome == Outcome::crash) return {kind, code, status, in_child, group};
     if (outcome == Outcome::timeout) return {.kind = FindingKind::hang};

@@ -19,7 +19,7 @@ struct Module {
   return static_cast<std::uint32_t>(location >> 32);
 }
 
-// In the module's file, which need not be the address that a disassembler shows.
+// The offset in the module's file, which need not be the address that a disassembler shows.
 [[nodiscard]] constexpr std::uint32_t offset_of(CodeLocation location) {
   return static_cast<std::uint32_t>(location);
 }

@@ -54,7 +54,7 @@ std::vector<Edge> edges_so_far(const Replayer::Emulator& executor) {
   return edges;
 }
 
-// Of the last of the inputs. `uses` is by the edges' indexes.
+// Counts the edges of the last input. `uses` is indexed by edge.
 void count_edges(Coverage coverage, std::vector<SavedInput>& inputs, std::vector<EdgeUse>& uses) {
   const std::size_t position = inputs.size() - 1;
   for (const EdgeHit hit : coverage) {

@@ -17,27 +17,28 @@ enum class Kept : std::uint8_t { in_queue, as_crash, as_hang, as_out_of_memory }
 struct SavedInput {
   InputFile file;
   Kept kept = Kept::in_queue;
-  std::optional<double> seconds{};  // When it was found. Not for a copy from another instance.
-  std::string stage{};              // That found it, if its name says.
+  std::optional<double> seconds{};  // When it was found. An import has none.
+  std::string stage{};              // The stage that found it, if its name says.
 
   // From the replay.
   std::size_t size = 0;
   Work work = 0;
   Work limit = unlimited_work;  // Enough for it to do all that it is going to.
-  std::size_t new_edges = 0;    // That no input before it takes.
+  std::size_t new_edges = 0;    // Edges that no earlier input takes.
 
   // Nothing if it has gone, or is too large.
   [[nodiscard]] std::optional<Bytes> read(const Target& target) const;
 };
 
-// The queues in the order of their finding, and then the findings.
+// The queues' entries in the order in which they were found, and then the findings.
 [[nodiscard]] std::vector<SavedInput> saved_inputs(const StoredCampaign& campaign);
 
-// Inputs are named by their positions.
+// Which inputs take an edge, by their indexes in the replay.
 struct EdgeUse {
   std::size_t inputs = 0;
   std::size_t first = 0;
-  std::size_t example = 0;  // One that is long enough to show what the code reads, and no burden.
+  // An input that is long enough to show what the code reads, yet cheap to run.
+  std::size_t example = 0;
 };
 
 struct Replay {
@@ -50,8 +51,8 @@ struct Replay {
   std::vector<Edge> start_up;
 };
 
-// Goes to where the campaign was started, and returns its target with time to spare for each run.
-// Throws UsageError if the program is gone, or if running it would disturb a fuzzer.
+// Changes to the folder that the campaign was started in, and returns its target with a generous
+// timeout. Throws UsageError if the program is gone, or if running it would disturb a fuzzer.
 [[nodiscard]] Target target_to_replay(const StoredCampaign& campaign,
                                       const std::vector<Instance>& instances);
 
