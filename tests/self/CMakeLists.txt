@@ -39,5 +39,5 @@ set_target_properties(self_fuzzer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_
 braid_test(
   self
   SOURCES self_test.cpp
-  LIBRARIES braid::observers nlohmann_json::nlohmann_json
+  LIBRARIES braid::cluster braid::observers nlohmann_json::nlohmann_json
   NEEDS self_fuzzer)
