@@ -21,7 +21,7 @@ using namespace braid::runtime;
 
 namespace {
 
-Runtime* the_runtime = nullptr;  // Never destroyed: other threads may run until the process ends.
+Runtime* the_runtime = nullptr;
 
 // The runtime's errors are the executor's to report, and must never pass for the target's crash.
 [[noreturn]] void give_up() {
@@ -108,12 +108,21 @@ char* braid_hook_substituted_string(uint64_t address) { return Syscall::string_a
 uint64_t braid_hook_timestamp_counter() { return the_runtime->process.clock.timestamp_counter(); }
 
 int braid_hook_sigaction(int host_signal, const struct sigaction* action) {
-  return the_runtime->signals.set_action(host_signal, *action);
+  return the_runtime->host_signals.set_action(host_signal, *action);
 }
 
 void braid_hook_sigmask(const sigset_t* mask) {
-  the_runtime->signals.set_mask(*mask);
+  HostSignals& host = the_runtime->host_signals;
+  host.set_mask(*mask);
+  // QEMU blocks even SIGSEGV just before it delivers signals.
+  if (host.are_real() && sigismember(mask, SIGSEGV) == 1) bridge_take_host_signals();
   Crashes::before_signals();
+}
+
+void runtime_host_signal(const void* info) {
+  GuestSignal signal;
+  std::memcpy(static_cast<void*>(&signal), info, sizeof signal);
+  the_runtime->signals.arrived_from_host(signal);
 }
 
 bool braid_hook_fatal_signal(int signal) {
@@ -183,7 +192,10 @@ uint16_t* runtime_edge_counter(uint64_t from, uint64_t to) {
                       modules.location(to));
 }
 
-void runtime_count_work(uint64_t work) { the_runtime->monitor.count_work(work); }
+void runtime_count_work(uint64_t work) {
+  the_runtime->scheduler.count_work(work);
+  the_runtime->monitor.count_work(work);
+}
 
 bool runtime_indirect_jump(uint64_t target) { return the_runtime->may_cache_jump_to(target); }
 

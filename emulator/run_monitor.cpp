@@ -29,9 +29,6 @@ bool may_be_reporting(protocol::Job& job, const Panics& panics) {
 
 }  // namespace
 
-thread_local FaultHandler RunMonitor::fault_handler;
-thread_local std::optional<bool> RunMonitor::hang_due;
-
 RunMonitor::RunMonitor(Runtime& runtime)
     : runtime_(runtime),
       jobs_(runtime.jobs),
@@ -50,9 +47,20 @@ void RunMonitor::restore(Restoration& /*restoration*/) {
 }
 
 void RunMonitor::forget_crashes() {
-  fault_handler = {};
+  fault_handler_ = {};
+  other_threads_.clear();
   Crashes::forget();
   panics_.forget();
+}
+
+// Another thread may have cached the jump by which this one will leave its handler.
+void RunMonitor::switch_thread(pid_t from, pid_t to) {
+  const ThreadState next = other_threads_.exchange(
+      from, {fault_handler_, Crashes::last_handled(), Panics::short_of_stack}, to);
+  fault_handler_ = next.fault_handler;
+  Crashes::last_handled() = next.handled;
+  Panics::short_of_stack = next.short_of_stack;
+  if (fault_handler_.signal() != 0) bridge_forget_indirect_jumps();
 }
 
 bool RunMonitor::in_main_process() const { return runtime_.process.role == Role::main; }
@@ -64,8 +72,9 @@ protocol::Crasher RunMonitor::crasher() const {
 void RunMonitor::before(const Syscall& call) {
   const SyscallEntry& entry = call.entry;
   const bool irreversible = runtime_.lifecycle.irreversible();
-  jobs_.current().work.fetch_add(entry.changes_mappings ? work_per_memory_call : work_per_syscall,
-                                 std::memory_order_relaxed);
+  const Work work = entry.changes_mappings ? work_per_memory_call : work_per_syscall;
+  jobs_.current().work.fetch_add(work, std::memory_order_relaxed);
+  runtime_.process.clock.count_work(work);
   note_use_of_input(call);
   // The supervisor kills a run that stays blocked, and it then has no chance to say where.
   // Nor has one that exhausts its memory, which is put down to its last request for more.
@@ -105,16 +114,11 @@ void RunMonitor::count_work(Work work) {
   if (run_over_) bridge_request_safe_point();
 }
 
-// Sleeping takes no real time, but it counts against the limit all the same.
-void RunMonitor::check_sleep() {
-  if (runtime_.process.clock.slept() >= jobs_.time_limit()) time_out(true);
-}
-
 // In translated code the registers are not all up to date, so a stack waits for the safe point.
 void RunMonitor::time_out(bool by_clock) {
   if (!by_clock && may_be_reporting(jobs_.current(), panics_)) return;
   if (runtime_.config.record_hangs && !run_over_) {
-    hang_due = by_clock;
+    hang_due_ = by_clock;
     bridge_request_safe_point();
   } else {
     end_run(Outcome::timeout, 0, by_clock);
@@ -122,10 +126,25 @@ void RunMonitor::time_out(bool by_clock) {
 }
 
 void RunMonitor::at_safe_point() {
-  if (!hang_due) return;
-  const bool by_clock = *std::exchange(hang_due, std::nullopt);
+  if (!hang_due_) return;
+  const bool by_clock = *std::exchange(hang_due_, std::nullopt);
   crashes_.record_hang(true);
   end_run(Outcome::timeout, 0, by_clock);
+}
+
+// A thread that waits in a fault's handler has not finished its work.
+void RunMonitor::end_stalled(Stall stall) {
+  const auto is_handling = [](const auto& other) {
+    return other.second.fault_handler.signal() != 0;
+  };
+  const bool has_faulted =
+      fault_handler_.signal() != 0 || std::ranges::any_of(other_threads_.all(), is_handling);
+  jobs_.current().stall = stall;
+  if (stall == Stall::idle && runtime_.channel.control.idle_is_exit && !has_faulted) {
+    return end_run(Outcome::exit, 0);
+  }
+  if (runtime_.config.record_hangs) crashes_.record_hang(true);
+  end_run(Outcome::timeout, 0);
 }
 
 void RunMonitor::compared(const Comparison& comparison) {
@@ -140,33 +159,34 @@ void RunMonitor::reached_panic_site(Address pc) {
   // Within a block, only the program counter's bit for Thumb is up to date.
   BridgeRegisters registers = bridge_registers();
   registers.pc = pc + (registers.pc - bridge_code_address(registers.pc));
-  const std::optional<FatalPanic> panic = panics_.reached(registers);
-  if (panic && fault_handler.signal() == 0) crashes_.record_fatal_panic(crasher(), *panic);
+  const std::optional<FatalPanic> panic = panics_.reached(
+      registers, runtime_.scheduler.current().id == runtime_.process.identity.own_pid());
+  if (panic && fault_handler_.signal() == 0) crashes_.record_fatal_panic(crasher(), *panic);
 }
 
 void RunMonitor::signal_delivered(int signal, bool is_fault) {
-  runtime_.signals.make_real();
+  runtime_.host_signals.make_real();
   runtime_.tracer.signal_delivered();
   if (is_fault ? signal == SIGTRAP : signal != SIGABRT) return;
-  if (fault_handler.signal() == 0) crashes_.entering_handler(signal);
-  fault_handler.enter(signal);
+  if (fault_handler_.signal() == 0) crashes_.entering_handler(signal);
+  fault_handler_.enter(signal);
 }
 
 bool RunMonitor::still_handling_fault() {
-  fault_handler.check_stack();
-  return fault_handler.signal() != 0;
+  fault_handler_.check_stack();
+  return fault_handler_.signal() != 0;
 }
 
 void RunMonitor::record_crash(int signal) {
   if (!runtime_.lifecycle.in_run()) return;
-  crashes_.record_signal(crasher(), signal, fault_handler.signal() != 0, runtime_.heap.get());
+  crashes_.record_signal(crasher(), signal, fault_handler_.signal() != 0, runtime_.heap.get());
 }
 
 // The executor makes a crash of a run that has such a record, however that run then ends.
 void RunMonitor::record_exit(int status) {
   if (!runtime_.lifecycle.in_run()) return;
   const MemoryLock lock;
-  if (const int fault = fault_handler.signal()) {
+  if (const int fault = fault_handler_.signal()) {
     record_crash(fault);
   } else if (status == UnwindingPanic::exit_status && panics_.unwinding() != nullptr) {
     crashes_.record_unwound_panic(crasher(), *panics_.unwinding());
@@ -178,7 +198,7 @@ void RunMonitor::record_exit(int status) {
 bool RunMonitor::survives_exit(int status) {
   record_exit(status & 0xff);
   if (!in_main_process()) return false;
-  const int fault = fault_handler.signal();
+  const int fault = fault_handler_.signal();
   end_run(fault != 0 ? Outcome::crash : Outcome::exit, fault != 0 ? fault : status);
   return true;
 }
@@ -189,19 +209,21 @@ bool RunMonitor::survives_fatal_signal(int signal) {
     prctl(PR_SET_DUMPABLE, 0);  // A limit of zero does not stop a core from being piped away.
     return false;
   }
-  runtime_.signals.make_real();
+  runtime_.host_signals.make_real();
   end_run(Outcome::crash, signal);
   return true;
 }
 
-void RunMonitor::end_for(const heap::HeapError& error) {
-  const int signal = Crashes::found(error.kind, error.address);
+void RunMonitor::end_by_signal(int signal) {
   if (survives_fatal_signal(signal)) return;
+  // QEMU keeps the host's SIGABRT for itself, but a parent has to see the guest's.
+  const int on_host =
+      signal == SIGABRT || bridge_host_signal(signal) == 0 ? signal : bridge_host_signal(signal);
   sigset_t none;
   sigemptyset(&none);
-  std::signal(signal, SIG_DFL);
+  std::signal(on_host, SIG_DFL);
   sigprocmask(SIG_SETMASK, &none, nullptr);
-  std::raise(signal);
+  std::raise(on_host);
 }
 
 // It returns only if the worker can be restored.

@@ -5,8 +5,9 @@
 #include <braid/emulator/heap/buffers.hpp>
 #include <braid/emulator/instrument/crashes.hpp>
 #include <braid/emulator/instrument/panics.hpp>
-#include <braid/emulator/kernel/signals.hpp>
+#include <braid/emulator/kernel/signals/host_signals.hpp>
 #include <braid/emulator/kernel/syscall.hpp>
+#include <braid/emulator/kernel/threads/per_thread.hpp>
 
 namespace braid::runtime {
 
@@ -21,14 +22,13 @@ class RunMonitor final : public Subsystem {
   // What the run does.
   void before(const Syscall& call);
   void count_work(Work work);
-  void check_sleep();
   void compared(const Comparison& comparison);
   void reached_panic_site(Address pc);
   void signal_delivered(int signal, bool is_fault);
   void at_safe_point();
 
   // Asked before each indirect jump that is not cached, since that is how a handler is left.
-  [[nodiscard]] static bool still_handling_fault();
+  [[nodiscard]] bool still_handling_fault();
 
   // For a new child, which must not be blamed for its parent's faults.
   void forget_crashes();
@@ -36,9 +36,22 @@ class RunMonitor final : public Subsystem {
   // The ways for a process to end. The first two return whether it lives on, to be restored.
   [[nodiscard]] bool survives_exit(int status);
   [[nodiscard]] bool survives_fatal_signal(int signal);
-  void end_for(const heap::HeapError& error);  // No handler of the guest's gets to see it.
+
+  // No handler of the guest's gets to see these.
+  void end_by_signal(int signal);
+  void end_for(const heap::HeapError& error) {
+    end_by_signal(Crashes::found(error.kind, error.address));
+  }
+  void end_stalled(Stall stall);
 
  private:
+  struct ThreadState {
+    FaultHandler fault_handler;
+    Crashes::Signalled handled{};
+    BridgeRegisters short_of_stack{};
+  };
+
+  void switch_thread(pid_t from, pid_t to) override;
   void start_run(Run& run) override;
   void restore(Restoration& restoration) override;
 
@@ -50,13 +63,13 @@ class RunMonitor final : public Subsystem {
   void time_out(bool by_clock);
   void end_run(Outcome outcome, int code, bool by_clock = false);
 
-  static thread_local FaultHandler fault_handler;
-  static thread_local std::optional<bool> hang_due;  // The value is Ending::by_clock.
-
   Runtime& runtime_;
   Jobs& jobs_;
   Panics panics_;
   Crashes crashes_;
+  FaultHandler fault_handler_;
+  PerThread<ThreadState> other_threads_;
+  std::optional<bool> hang_due_;  // The value is Ending::by_clock.
   bool run_over_ = false;
 };
 

@@ -19,15 +19,15 @@ Runtime::Runtime(protocol::Channel& shared, int shared_id, std::string_view heri
   // get the rest. A restore goes the other way: memory has to know whether files have changed, and
   // the heap's records are in memory.
   for (Subsystem* each : std::initializer_list<Subsystem*>{
-           &monitor, &processes, &cpu, &tracer, &arguments, &comparisons, &probes, heap.get(),
-           &memory, &paths, &files, &guard, &signals}) {
+           &monitor, &processes, &scheduler, &signals, &timers, &cpu, &tracer, &arguments,
+           &comparisons, &probes, heap.get(), &memory, &paths, &files, &guard, &host_signals}) {
     if (each != nullptr) lifecycle.add(*each);
   }
 }
 
 void Runtime::start_program() {
   files.start_program(first_emulator_);
-  memory.resize_stack(process.stack_limit.bytes());
+  processes.start_program();
   if (process.role != Role::start_up) {
     lifecycle.join_run();
   } else if (arguments.any()) {
@@ -36,10 +36,17 @@ void Runtime::start_program() {
   }
 }
 
+// Having QEMU deal with signals leads here again.
 void Runtime::at_safe_point() {
+  if (std::exchange(at_safe_point_, true)) return;
   if (snapshot_due_) take_snapshot();
   monitor.at_safe_point();
-  if (!monitor.run_over()) return;
+  scheduler.at_safe_point();
+  if (monitor.run_over()) start_next_run();
+  at_safe_point_ = false;
+}
+
+void Runtime::start_next_run() {
   lifecycle.restore();
   jobs.finish();
   jobs.await_next();
@@ -50,7 +57,7 @@ void Runtime::at_safe_point() {
 // The snapshot comes before anything that a run must see afresh, or that a worker could not
 // inherit. A log is often opened before a slow start-up, so runs discard what they write to it.
 bool Runtime::is_snapshot_point(const Syscall& call) {
-  return call.entry.unshareable || files.input().touched_by(call) ||
+  return call.entry.unshareable || process.origins.is_full() || files.input().touched_by(call) ||
          (changes_files(call) && !opens_log(call.open_flags()));
 }
 
@@ -71,7 +78,7 @@ void Runtime::take_snapshot() {
 
 Result Runtime::syscall(Syscall call) {
   if (monitor.run_over() || snapshot_due_) return bridge_restart;
-  probes.before(call);
+  if (!scheduler.current().wait) probes.before(call);
 
   // From here on, the call has the host's process ids and paths.
   Syscall::forget_substitutes();
@@ -97,9 +104,10 @@ Result Runtime::dispatch(const Syscall& call) {
     if (const Answer answer = entry.guard(*this, call)) return *answer;
   }
   if (entry.irreversible) lifecycle.become_irreversible(call.name());
-  if (entry.starts_timer) process.clock.run_freely();
+  if (entry.meets_others) process.clock.run_freely();
   const Result result = entry.owner(*this, call);
-  if (entry.may_block && lifecycle.in_run()) monitor.check_sleep();
+  scheduler.after_call();
+  if (result == -EPIPE) signals.keep_sigpipe();
   return result;
 }
 
@@ -108,7 +116,7 @@ bool Runtime::may_cache_jump_to(Address target) {
     snapshot_due_ = true;
     bridge_request_safe_point();
   }
-  return !RunMonitor::still_handling_fault();
+  return !monitor.still_handling_fault();
 }
 
 void Runtime::report(const protocol::Translation& translation) {

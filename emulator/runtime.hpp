@@ -2,7 +2,7 @@
 // lead to it.
 //
 // After the snapshot, each system call is answered here, undone at the restore, or irreversible
-// (snapshot/lifecycle.hpp). Only an irreversible run can have threads, so little needs a lock.
+// (snapshot/lifecycle.hpp). The guest's threads take turns, so nothing here needs a lock.
 #pragma once
 
 #include <memory>
@@ -14,8 +14,12 @@
 #include <braid/emulator/instrument/probes.hpp>
 #include <braid/emulator/kernel/arguments.hpp>
 #include <braid/emulator/kernel/files/files.hpp>
+#include <braid/emulator/kernel/files/paths.hpp>
 #include <braid/emulator/kernel/memory/address_space.hpp>
 #include <braid/emulator/kernel/processes.hpp>
+#include <braid/emulator/kernel/signals/signals.hpp>
+#include <braid/emulator/kernel/threads/futexes.hpp>
+#include <braid/emulator/kernel/time/timers.hpp>
 #include <braid/emulator/run_monitor.hpp>
 #include <braid/emulator/snapshot/cpu_state.hpp>
 #include <braid/emulator/tracer/tracer.hpp>
@@ -38,7 +42,8 @@ class Runtime {
   template <class Owner>
   [[nodiscard]] Owner& get() {
     return std::get<Owner&>(std::tie(process.identity, process.clock, process.entropy, memory,
-                                     paths, signals, files, guard, tracer, processes));
+                                     paths, signals, files, guard, tracer, processes, host_signals,
+                                     futexes, timers));
   }
 
   protocol::Channel& channel;
@@ -54,8 +59,8 @@ class Runtime {
   CpuState cpu;
   AddressSpace memory{channel, config, modules};
   Paths paths{config};
-  Signals signals;
-  Files files{channel, config, lifecycle, paths, signals, modules, process.entropy};
+  HostSignals host_signals;
+  Files files{*this};
   ProcessGuard guard{ledger, config, lifecycle};
   ComparisonLog comparisons{channel, modules};
   Probes probes{channel, modules};
@@ -63,16 +68,22 @@ class Runtime {
   FuzzedArguments arguments{config, tracer};
   std::unique_ptr<heap::Checker> heap;  // Null without --check-heap.
   Processes processes{*this};
+  Scheduler scheduler{*this};
+  Futexes futexes{scheduler, process.clock};
+  Signals signals{*this};
+  Timers timers{*this};
   RunMonitor monitor{*this};
 
  private:
   [[nodiscard]] bool is_snapshot_point(const Syscall& call);
   void take_snapshot();
+  void start_next_run();
   Result dispatch(const Syscall& call);
 
   bool first_emulator_;
   Address entry_point_ = 0;  // Set if the snapshot is to be taken there.
   bool snapshot_due_ = false;
+  bool at_safe_point_ = false;
   bool forked_from_snapshot_ = false;
 };
 

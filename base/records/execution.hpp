@@ -48,6 +48,13 @@ enum class Outcome : std::uint8_t {
   return "unknown";
 }
 
+// How a run has come to wait for ever, or for longer than its time limit.
+enum class Stall : std::uint8_t {
+  none,
+  idle,      // Every thread waits, and nothing more can come.
+  deadlock,  // Some of its threads wait for one another in a cycle.
+};
+
 struct Execution {
   Outcome outcome = Outcome::exit;
   int code = 0;  // The exit status. For a crash it is the signal, or 0 if there was none.
@@ -58,6 +65,9 @@ struct Execution {
   std::uint8_t status = 0;
   bool in_child = false;
   std::uint64_t group = 0;
+
+  // A run that stalls is a time-out, unless going idle is how the target finishes.
+  Stall stall = Stall::none;
 
   // Whether the run is a finding by its outcome alone.
   [[nodiscard]] bool failed() const {

@@ -4,7 +4,7 @@
 
 #include "qemu_headers.h"
 
-static __thread struct {
+static struct {
   uint64_t from;
   uint64_t to;
 } last_jump;

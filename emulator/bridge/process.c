@@ -81,7 +81,7 @@ const char* bridge_program_name(void) { return exec_path; }
 
 const char* bridge_program_path(void) { return real_exec_path; }
 
-static void copy_registers(void* to, const void* from) {
+void bridge_copy_registers(void* to, const void* from) {
 #ifdef TARGET_AARCH64
   /* This skips the SME matrix: nine tenths of the state, which the emulated CPU does not use. */
   const size_t start = offsetof(CPUArchState, zarray);
@@ -94,7 +94,7 @@ static void copy_registers(void* to, const void* from) {
 }
 
 void bridge_save_state(void) {
-  copy_registers(saved.registers, cpu_env(thread_cpu));
+  bridge_copy_registers(saved.registers, cpu_env(thread_cpu));
   saved.task = *get_task_state(thread_cpu);
   memcpy(saved.signal_actions, braid_export_signal_actions(), sizeof saved.signal_actions);
   saved.program_break = *(abi_ulong*)braid_export_brk();
@@ -104,7 +104,7 @@ void bridge_restore_state(void) {
   TaskState* task = get_task_state(thread_cpu);
   saved.task.ts_tid = task->ts_tid;
   *task = saved.task;
-  copy_registers(cpu_env(thread_cpu), saved.registers);
+  bridge_copy_registers(cpu_env(thread_cpu), saved.registers);
   memcpy(braid_export_signal_actions(), saved.signal_actions, sizeof saved.signal_actions);
   *(abi_ulong*)braid_export_brk() = saved.program_break;
   thread_cpu->cflags_next_tb = UINT32_MAX;

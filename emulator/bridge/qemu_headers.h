@@ -13,6 +13,7 @@
 #include <exec/translation-block.h>
 #include <user/page-protection.h>
 #include <signal-common.h>
+#include <user/signal.h>
 #include <fd-trans.h>
 #include <elf.h>
 #include <sys/syscall.h>
@@ -52,6 +53,9 @@ void bridge_gen_traced_jump(TCGv target, bool is_return);
 /* x86_vectors.c and x86_floats.c */
 void bridge_use_host_vectors(void);
 void bridge_watch_floats(void);
+
+/* process.c. Both are laid out as CPUArchState. */
+void bridge_copy_registers(void* to, const void* from);
 
 /* Describes a function that translated code calls. Its types are QEMU's: i32, i64, ptr, env. */
 #define BRIDGE_HELPER(function, call_flags, types) \

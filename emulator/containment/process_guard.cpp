@@ -24,12 +24,6 @@ bool is_own_group(pid_t group) {
 
 }  // namespace
 
-// Only a thread gives its place back here. A process keeps its place until it is waited for.
-Answer ProcessGuard::exit(const Syscall& /*call*/) {
-  if (gettid() != getpid()) ledger_.return_task();
-  return std::nullopt;
-}
-
 Answer ProcessGuard::kill(const Syscall& call) {
   const pid_t whom = call.int_arg(0);
   if (call.int_arg(1) == 0) return std::nullopt;  // It only asks whether the process is there.

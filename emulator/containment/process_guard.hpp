@@ -16,7 +16,6 @@ class ProcessGuard final : public Subsystem {
       : ledger_(ledger), lifecycle_(lifecycle), network_(config.containment.network) {}
 
   Answer new_task(const Syscall& /*call*/) { return ledger_.take_task() ? Answer() : -EAGAIN; }
-  Answer exit(const Syscall& call);
   Answer kill(const Syscall& call);
   Answer setpgid(const Syscall& call);
   Answer setsid(const Syscall& call);

@@ -42,6 +42,8 @@ int bridge_counterpart_of(int guest_number) {
     SUFFIXED(clock_getres, _time64) SUFFIXED(clock_nanosleep, _time64) SUFFIXED(futex, _time64)
     SUFFIXED(utimensat, _time64) SUFFIXED(pselect6, _time64) SUFFIXED(ppoll, _time64)
     SUFFIXED(rt_sigtimedwait, _time64)
+    SUFFIXED(timer_settime, 64) SUFFIXED(timer_gettime, 64) SUFFIXED(timerfd_settime, 64)
+    SUFFIXED(timerfd_gettime, 64)
 #ifdef TARGET_ARM
     SAME(arm_fadvise64_64, fadvise64) SAME(send, sendto) SAME(recv, recvfrom)
 #else
@@ -79,6 +81,9 @@ static bool unpack_socketcall(struct BridgeSyscall* call) {
     case SYS_RECVFROM:    return unpack(call, TARGET_NR_recvfrom, address, 6);
     case SYS_RECVMSG:     return unpack(call, TARGET_NR_recvmsg, address, 3);
     case SYS_SOCKETPAIR:  return unpack(call, TARGET_NR_socketpair, address, 4);
+    case SYS_SEND:        return unpack(call, TARGET_NR_sendto, address, 4);
+    case SYS_ACCEPT:      return unpack(call, TARGET_NR_accept4, address, 3);
+    case SYS_ACCEPT4:     return unpack(call, TARGET_NR_accept4, address, 4);
     default:              return true;
   }
   /* clang-format on */

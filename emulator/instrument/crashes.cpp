@@ -75,9 +75,9 @@ bool is_sign_of_a_bug(int signal) {
 
 }  // namespace
 
-thread_local BridgeInterruption Crashes::latest;
-thread_local Crashes::Signalled Crashes::handled;
-thread_local std::optional<CrashKind> Crashes::heap_error;
+BridgeInterruption Crashes::latest;
+Crashes::Signalled Crashes::handled;
+std::optional<CrashKind> Crashes::heap_error;
 
 std::optional<Address> stack_at(Address sp) {
   for (Address at = sp; at - sp < largest_frame; at = page_floor(at) + page_size) {
@@ -131,7 +131,6 @@ protocol::CrashRecord& Crashes::begin(Crasher who) const {
 }
 
 void Crashes::write(Crasher who, const auto& fill) {
-  // Another thread that crashes must not end the process while this one is writing.
   const MemoryLock lock;
   protocol::CrashClaims& claims = jobs_.current().crash_claims;
   if (!counts(who) || !claims.claim(who)) return;

@@ -37,6 +37,16 @@ class Crashes {
           const Panics& panics)
       : channel_(channel), modules_(modules), jobs_(jobs), panics_(panics) {}
 
+  // A signal, and where it found its thread.
+  struct Signalled {
+    BridgeInterruption interruption;
+    int signal;
+    bool over_quota;
+  };
+
+  // The signal whose handler the current thread has last entered.
+  [[nodiscard]] static Signalled& last_handled() { return handled; }
+
   // For a new run, or a new process.
   static void forget() {
     handled = {};
@@ -75,20 +85,14 @@ class Crashes {
   void record_hang(bool timed_out);
 
  private:
-  struct Signalled {
-    BridgeInterruption interruption;
-    int signal;
-    bool over_quota;
-  };
-
   [[nodiscard]] bool counts(protocol::Crasher who) const;
   [[nodiscard]] protocol::CrashRecord& begin(protocol::Crasher who) const;
   void write(protocol::Crasher who, const auto& fill);
 
   static inline std::atomic<unsigned> raised = 0;  // A bit for each signal.
-  static thread_local BridgeInterruption latest;
-  static thread_local Signalled handled;
-  static thread_local std::optional<CrashKind> heap_error;
+  static BridgeInterruption latest;
+  static Signalled handled;
+  static std::optional<CrashKind> heap_error;
 
   protocol::Channel& channel_;
   const Modules& modules_;

@@ -142,7 +142,7 @@ bool Panics::is_growing_go_stack() const {
   });
 }
 
-std::optional<FatalPanic> Panics::reached(const BridgeRegisters& registers) {
+std::optional<FatalPanic> Panics::reached(const BridgeRegisters& registers, bool in_first_thread) {
   constexpr std::uint64_t search_phase = 1;
   const Site* site = find(bridge_code_address(registers.pc));
   if (site == nullptr) return std::nullopt;
@@ -163,18 +163,18 @@ std::optional<FatalPanic> Panics::reached(const BridgeRegisters& registers) {
   const unsigned exception = raises ? 0 : 2 + 8 / bridge_word_size;
   if ((raises || (bridge_function_argument(1) & search_phase) != 0) &&
       is_rust_exception(bridge_function_argument(exception))) {
-    remember(registers);
+    remember(registers, in_first_thread);
   }
   return std::nullopt;
 }
 
 // If the first thread only passes on another's panic, the other's stack is kept. `resume_unwind`
 // does so without a source. Whichever is blamed, both sources make the group.
-void Panics::remember(const BridgeRegisters& registers) {
+void Panics::remember(const BridgeRegisters& registers, bool in_first_thread) {
   auto panic = std::make_unique_for_overwrite<UnwindingPanic>();
   copy_stack(panic->stack, registers);
   panic->source = rust_source_in(panic->stack);
-  panic->in_other_thread = gettid() != getpid();
+  panic->in_other_thread = !in_first_thread;
   if (unwinding_ && !panic->in_other_thread) {
     if (!unwinding_->in_other_thread) {
       panic->other_source = unwinding_->other_source;

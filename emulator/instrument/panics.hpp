@@ -44,7 +44,8 @@ class Panics {
   [[nodiscard]] bool is_site(Address pc) const { return find(pc) != nullptr; }
 
   // The guest is at a site. Returns the panic that the process is now certain to die of, if any.
-  [[nodiscard]] std::optional<FatalPanic> reached(const BridgeRegisters& registers);
+  [[nodiscard]] std::optional<FatalPanic> reached(const BridgeRegisters& registers,
+                                                  bool in_first_thread);
 
   // These two need no lock. Whether a file of this process has a sanitizer's runtime.
   [[nodiscard]] bool has_sanitizer() const { return has_sanitizer_; }
@@ -54,6 +55,9 @@ class Panics {
 
   // The Rust panic that would be to blame for an exit. Null if there has been none.
   [[nodiscard]] const UnwindingPanic* unwinding() const { return unwinding_.get(); }
+
+  // The current thread's goroutine, as it last left its own stack to have it grown.
+  static inline BridgeRegisters short_of_stack{};
 
   // For a new run, or a new process.
   void forget() { unwinding_.reset(); }
@@ -74,10 +78,7 @@ class Panics {
 
   [[nodiscard]] const Site* find(Address pc) const;
   [[nodiscard]] bool is_growing_go_stack() const;
-  void remember(const BridgeRegisters& registers);
-
-  // A goroutine's, as it last left its own stack for the runtime's to have it grown.
-  static inline thread_local BridgeRegisters short_of_stack{};
+  void remember(const BridgeRegisters& registers, bool in_first_thread);
 
   const Modules& modules_;
   const protocol::ErrorOutput& errors_;

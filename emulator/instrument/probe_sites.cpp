@@ -17,7 +17,7 @@ bool is_in(const protocol::Probe& probe, const fs::path& module) {
 
 }  // namespace
 
-thread_local std::unordered_map<const ProbeSites*, ProbeSet> ProbeSites::resolving;
+std::unordered_map<const ProbeSites*, ProbeSet> ProbeSites::resolving;
 
 void ProbeSites::note_mapped(Pages pages, int fd, std::uint64_t offset) {
   const bool is_program = scanned_.empty();

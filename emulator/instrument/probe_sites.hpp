@@ -53,7 +53,7 @@ class ProbeSites {
   void place_own_sites(std::span<const binary::Symbol> functions, Pages pages, Address bias);
   ProbeSite& site_at(Address pc);
 
-  static thread_local std::unordered_map<const ProbeSites*, ProbeSet> resolving;
+  static std::unordered_map<const ProbeSites*, ProbeSet> resolving;
 
   std::span<protocol::Probe> marked_;
   std::span<const protocol::Probe> probes_;

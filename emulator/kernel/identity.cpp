@@ -1,10 +1,13 @@
 #include <braid/emulator/kernel/identity.hpp>
 
+#include <charconv>
+#include <ranges>
 #include <string>
 
 namespace braid::runtime {
 namespace {
 
+constexpr pid_t last_thread_id = 2 * Identity::guest_pid;
 constexpr std::uint32_t unchanged = ~0U;
 constexpr std::uint32_t narrow_unchanged = 0xffff;
 
@@ -14,21 +17,29 @@ Identity::Identity()
     : main_pid_(::getpid()),
       ids_{Ids{getuid(), geteuid(), geteuid()}, Ids{getgid(), getegid(), getegid()}} {}
 
+// The host knows all of a process's threads as one.
 void Identity::reveal(Syscall& call) const {
+  const auto on_host = [&](std::int64_t id) { return id == guest_pid ? main_pid_ : ::getpid(); };
   for (const Arg arg : call.entry.process_ids) {
-    if (arg == no_arg || std::abs(std::int64_t{call.int_arg(arg)}) != guest_pid) continue;
-    call.args[arg] = static_cast<std::uint64_t>(call.int_arg(arg) < 0 ? -main_pid_ : main_pid_);
+    const std::int64_t id = arg != no_arg ? call.int_arg(arg) : 0;
+    const bool signals_thread = id > guest_pid && call.entry.uses_signals;
+    if (id == -guest_pid) call.args[arg] = static_cast<std::uint64_t>(-main_pid_);
+    if (id >= guest_pid && id < last_thread_id && !signals_thread) {
+      call.args[arg] = static_cast<std::uint64_t>(on_host(id));
+    }
   }
 
-  // As in /proc/PID/task/PID/comm.
-  static const std::string own_part = std::string("/") + std::to_string(guest_pid);
+  // As in /proc/PID/task/TID/comm.
   const char* name = call.path().name;
-  if (name == nullptr || call.entry.binds || !std::string_view(name).starts_with("/proc/")) {
-    return;
-  }
-  std::string path = name;
-  for (std::size_t at = path.find(own_part); at != std::string::npos; at = path.find(own_part)) {
-    path.replace(at + 1, own_part.size() - 1, std::to_string(main_pid_));
+  if (name == nullptr || call.entry.binds || !std::string_view(name).starts_with("/proc/")) return;
+  std::string path;
+  for (const auto part : std::string_view(name + 1) | std::views::split('/')) {
+    std::int64_t id = 0;
+    const bool is_own = std::from_chars(part.data(), part.data() + part.size(), id).ptr ==
+                            part.data() + part.size() &&
+                        id >= guest_pid && id < last_thread_id;
+    path.append("/").append(is_own ? std::to_string(on_host(id))
+                                   : std::string(part.begin(), part.end()));
   }
   if (path != name) call.substitute_path(0, std::move(path));
 }

@@ -10,7 +10,8 @@ namespace braid::runtime {
 
 class Identity {
  public:
-  // Above the kernel's highest, so neither can be mistaken for a real process.
+  // Above the kernel's highest, so neither can be mistaken for a real process. Further threads get
+  // the ids that follow.
   static constexpr pid_t guest_pid = 4'194'305;
   static constexpr pid_t guest_parent_pid = 4'194'304;
 
@@ -19,8 +20,11 @@ class Identity {
   // This process is now the one that has the fixed id.
   void become_main_process() { main_pid_ = ::getpid(); }
 
-  // The first serves every call that returns the caller's own id.
-  Result getpid(const Syscall& call) { return disguise(call.pass_on()); }
+  // This process's id and real user, as the guest knows them.
+  [[nodiscard]] pid_t own_pid() const { return static_cast<pid_t>(disguise(::getpid())); }
+  [[nodiscard]] std::uint32_t uid() const { return ids_[user].real; }
+
+  Result getpid(const Syscall& /*call*/) { return own_pid(); }
   Result getppid(const Syscall& call) {
     return ::getpid() == main_pid_ ? guest_parent_pid : disguise(call.pass_on());
   }

@@ -1,12 +1,13 @@
-// The calls that start, replace, signal, limit and end the guest's processes and threads.
+// The calls that start, replace, limit and end the guest's processes.
 #pragma once
 
 #include <sched.h>
 
-#include <braid/emulator/kernel/clock.hpp>
 #include <braid/emulator/kernel/entropy.hpp>
+#include <braid/emulator/kernel/files/private_files.hpp>
 #include <braid/emulator/kernel/identity.hpp>
 #include <braid/emulator/kernel/memory/main_stack.hpp>
+#include <braid/emulator/kernel/time/clock.hpp>
 #include <braid/emulator/kernel/vfork.hpp>
 #include <braid/emulator/snapshot/lifecycle.hpp>
 
@@ -25,42 +26,46 @@ struct ProcessState {
   Identity identity;
   Clock clock;
   Entropy entropy;
-  StackLimit stack_limit;
+  ResourceLimit stack_limit{RLIMIT_STACK};
+  ResourceLimit cpu_limit{RLIMIT_CPU};
+  FileOrigins origins;
+  std::optional<Duration> alarm;  // Only on the way through execve.
 };
 
 class Processes final : public Subsystem {
  public:
   explicit Processes(Runtime& runtime) : runtime_(runtime) {}
 
+  // Once a program is loaded, whether it is the first or comes from an execve.
+  void start_program();
+
   Result clone(const Syscall& call) { return spawn(call, call.args[0]); }
   Result fork(const Syscall& call) { return spawn(call, 0); }
   Result vfork(const Syscall& call) { return spawn(call, CLONE_VM | CLONE_VFORK); }
   Result execve(const Syscall& call);
   Result wait4(const Syscall& call);
-  Result exit(const Syscall& call);
+  Result waitid(const Syscall& call);
   Result exit_group(const Syscall& call);
-
-  Result kill(const Syscall& call);
-  Result tkill(const Syscall& call) { return send(call, true, call.int_arg(1)); }
-  Result tgkill(const Syscall& call);
 
   Result getrlimit(const Syscall& call);
   Result setrlimit(const Syscall& call);
   Result prlimit(const Syscall& call);
 
  private:
+  void snapshot() override;
   void start_worker(bool restorable) override;
+  void start_run(Run& run) override;
   void join_run(protocol::Job& job) override;
   void restore(Restoration& restoration) override;
 
   Result spawn(const Syscall& call, std::uint64_t clone_flags);
-  Result send(const Syscall& call, bool to_itself, int signal);
-  Result limit_stack(Address wanted, bool narrow);
+  Result wait_for_child(const Syscall& call, Arg options, auto&& found);
+  [[nodiscard]] ResourceLimit* limit_on(int resource);
+  Result set(ResourceLimit& limit, Address wanted, bool narrow);
 
   Runtime& runtime_;
   ProcessState at_snapshot_;
   Vfork vfork_;
-  bool has_threads_ = false;
 };
 
 }  // namespace braid::runtime

@@ -8,8 +8,8 @@ namespace {
 using Holds = BufferArg::Holds;
 
 // The strings that the addresses from 1 up stand for, and a bit for each that is in use.
-thread_local std::array<std::string, 2> substitutes;
-thread_local unsigned substituted = 0;
+std::array<std::string, 2> substitutes;
+unsigned substituted = 0;
 
 // Ends an array of iovec with the first of its buffers that is only partly mapped.
 void shorten_vector(Syscall& call, int protection) {

@@ -55,6 +55,14 @@ struct BufferArg {
   Holds holds = Holds::data;
 };
 
+// An argument that says how long the call may wait.
+struct TimeoutArg {
+  enum class Unit : std::uint8_t { milliseconds, timeval, timespec };
+
+  Arg arg = no_arg;
+  Unit unit = Unit::milliseconds;
+};
+
 // One row of the table.
 struct SyscallEntry {
   using Make = std::function<Result()>;
@@ -80,7 +88,11 @@ struct SyscallEntry {
   Arg count = no_arg;      // The most bytes that it copies from one file to another.
   Arg file_size = no_arg;  // The size that it asks a file to have.
   Arg socket_address = no_arg;
+  Arg message_flags = no_arg;
+  TimeoutArg timeout{};
+  Arg signal_mask = no_arg;
   std::array<Arg, 2> process_ids{no_arg, no_arg};
+  short waits_for = 0;  // The events of poll for which its first argument has to be ready.
 
   // What the call does.
   bool opens = false;
@@ -90,7 +102,7 @@ struct SyscallEntry {
   bool allocates = false;
   bool may_block = false;
   bool uses_signals = false;  // It may raise a signal, or wait for one.
-  bool starts_timer = false;
+  bool meets_others = false;  // From then on, other processes may act on this one.
   bool irreversible = false;  // No restore can undo it.
   bool unshareable = false;   // It makes something that workers must not inherit from the snapshot.
 };
@@ -150,11 +162,11 @@ struct Syscall {
   }
 
   // Points an argument at other bytes, which are put in free space on the caller's stack. The
-  // guest's own bytes may be read-only, or shared with another thread.
+  // guest's own bytes may be read-only.
   void substitute(std::size_t index, ByteView bytes);
 
   // The same for a path, which may be too long for the stack. The argument becomes a tiny address,
-  // which QEMU turns back into the text through `string_at` until the thread's next call.
+  // which QEMU turns back into the text through `string_at` until the next call.
   void substitute_path(std::size_t index, std::string text);
   [[nodiscard]] static char* string_at(Address address);  // Null for any other address.
   static void forget_substitutes();

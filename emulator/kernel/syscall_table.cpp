@@ -9,12 +9,15 @@
 #include <sys/syscall.h>
 #include <sys/un.h>
 
+#include <braid/emulator/kernel/files/waiting.hpp>
+#include <braid/emulator/kernel/threads/thread_calls.hpp>
 #include <braid/emulator/runtime.hpp>
 
 namespace braid::runtime {
 namespace {
 
 using Holds = BufferArg::Holds;
+using Unit = TimeoutArg::Unit;
 using Link = PathArg::Link;
 using tracer::Tracer;
 using Guard = ProcessGuard;
@@ -41,11 +44,6 @@ Result host(Runtime& /*runtime*/, const Syscall& call) { return call.pass_on(); 
 
 Result unsupported(Runtime& /*runtime*/, const Syscall& /*call*/) { return -ENOSYS; }
 
-Result use_futex(Runtime& runtime, const Syscall& call) {
-  if (call.entry.may_block) runtime.lifecycle.expect_blocking();
-  return runtime.process.clock.futex(call);
-}
-
 Result use_mmap(Runtime& runtime, const Syscall& call) {
   if (call.entry.files[0] != no_arg) runtime.files.make_real();
   return runtime.memory.mmap(call);
@@ -67,11 +65,11 @@ void refine_mmap(SyscallEntry& entry, const Syscall& call) {
 template <Arg Resource>
 void refine_setrlimit(SyscallEntry& entry, const Syscall& call) {
   entry.unshareable = is_any_of(call.int_arg(Resource), RLIMIT_FSIZE, RLIMIT_NPROC);
+  entry.irreversible = call.int_arg(Resource) != RLIMIT_CPU;
 }
 
 void refine_prlimit(SyscallEntry& entry, const Syscall& call) {
   if (call.args[2] == 0) return;
-  entry.irreversible = true;
   entry.guard = by<&Guard::own_process>;
   refine_setrlimit<1>(entry, call);
 }
@@ -88,7 +86,19 @@ void refine_ioctl(SyscallEntry& entry, const Syscall& call) {
 }
 
 void refine_futex(SyscallEntry& entry, const Syscall& call) {
-  entry.may_block = is_any_of(call.int_arg(1) & FUTEX_CMD_MASK, FUTEX_WAIT, FUTEX_WAIT_BITSET);
+  entry.may_block = is_any_of(call.int_arg(1) & FUTEX_CMD_MASK, FUTEX_WAIT, FUTEX_WAIT_BITSET,
+                              FUTEX_LOCK_PI, FUTEX_LOCK_PI2);
+}
+
+// A thread is the runtime's own, so it needs no fork.
+void refine_clone(SyscallEntry& entry, const Syscall& call) {
+  if ((call.args[0] & (CLONE_VM | CLONE_VFORK)) == CLONE_VM) entry = {.owner = thread_calls::clone};
+}
+
+// Without an address, it goes to one end of a pair, or the run is irreversible already.
+void refine_sendto(SyscallEntry& entry, const Syscall& call) {
+  const bool has_address = call.args[4] != 0 && call.name() != "send";
+  entry.irreversible = entry.meets_others = has_address;
 }
 
 // Only a Unix socket that is not abstract makes a file.
@@ -155,7 +165,9 @@ class Table {
   void add_changes_to_files();
   void add_sockets();
   void add_memory();
-  void add_signals_and_time();
+  void add_signals();
+  void add_time();
+  void add_threads();
   void add_identity();
   void add_processes();
 
@@ -170,7 +182,9 @@ Table::Table() {
   add_changes_to_files();
   add_sockets();
   add_memory();
-  add_signals_and_time();
+  add_signals();
+  add_time();
+  add_threads();
   add_identity();
   add_processes();
 }
@@ -200,11 +214,22 @@ void Table::add_descriptors() {
   add({SYS_fchdir, SYS_umask},
                             {.owner = by<&Files::change_surroundings>});
   add({SYS_epoll_ctl},      {});
-  add({SYS_poll, SYS_select, SYS_epoll_wait},
-                            {.may_block = true});
-  add({SYS_pipe, SYS_pipe2, SYS_socketpair, SYS_memfd_create, SYS_eventfd, SYS_eventfd2,
-       SYS_epoll_create, SYS_epoll_create1, SYS_inotify_init, SYS_inotify_init1},
-                            {.uses_signals = true, .unshareable = true});  // As in SIGPIPE.
+  add({SYS_pipe, SYS_pipe2},{.uses_signals = true});  // As in SIGPIPE.
+  add({SYS_socketpair},     {.owner = by<&Files::socketpair>, .uses_signals = true});
+  add({SYS_eventfd, SYS_eventfd2, SYS_epoll_create, SYS_epoll_create1},
+                            {});
+  add({SYS_memfd_create, SYS_inotify_init, SYS_inotify_init1},
+                            {.unshareable = true});
+
+  const auto waits = [](auto owner, TimeoutArg timeout, Arg signal_mask = no_arg) {
+    return SyscallEntry{.owner = owner, .timeout = timeout, .signal_mask = signal_mask, .may_block = true};
+  };
+  add({SYS_poll},           waits(waiting::poll, {2}));
+  add({SYS_ppoll},          waits(waiting::poll, {2, Unit::timespec}, 3));
+  add({SYS_select},         waits(waiting::select, {4, Unit::timeval}));
+  add({SYS_pselect6},       waits(waiting::select, {4, Unit::timespec}, 5));
+  add({SYS_epoll_wait},     waits(waiting::epoll_wait, {3}));
+  add({SYS_epoll_pwait},    waits(waiting::epoll_wait, {3}, 4));
 }
 
 void Table::add_transfers() {
@@ -213,17 +238,17 @@ void Table::add_transfers() {
   constexpr auto write = by<&Files::write>;
   constexpr auto traced = by<&Tracer::read>;
   add({SYS_read},           {.owner = read, .tracer = traced, .files = first, .buffer = fills(1),
-                             .may_block = true});
+                             .waits_for = POLLIN, .may_block = true});
   add({SYS_readv},          {.owner = read, .tracer = traced, .files = first,
-                             .buffer = fills(1, Holds::iovecs), .may_block = true});
+                             .buffer = fills(1, Holds::iovecs), .waits_for = POLLIN, .may_block = true});
   add({SYS_pread64},        {.owner = read, .tracer = traced, .files = first, .buffer = fills(1),
                              .offset = 3});
   add({SYS_preadv},         {.owner = read, .tracer = traced, .files = first,
                              .buffer = fills(1, Holds::iovecs), .offset = 3});
   add({SYS_write},          {.owner = write, .files = first, .buffer = drains(1), .grown = 0,
-                             .may_block = true});
+                             .waits_for = POLLOUT, .may_block = true});
   add({SYS_writev},         {.owner = write, .files = first, .buffer = drains(1, Holds::iovecs),
-                             .grown = 0, .may_block = true});
+                             .grown = 0, .waits_for = POLLOUT, .may_block = true});
   add({SYS_pwrite64},       {.files = first, .buffer = drains(1), .grown = 0});
   add({SYS_pwritev},        {.files = first, .buffer = drains(1, Holds::iovecs), .grown = 0});
   add({SYS_pwritev2},       {.buffer = drains(1, Holds::iovecs), .grown = 0, .irreversible = true});
@@ -304,13 +329,18 @@ void Table::add_sockets() {
                             {.files = {0, no_arg}});
   add({SYS_connect},        {.owner = by<&Files::connect>, .socket_address = 1});
   add({SYS_bind},           {.refine = refine_bind, .socket_address = 1, .binds = true,
+                             .meets_others = true, .irreversible = true});
+  add({SYS_accept, SYS_accept4},
+                            {.waits_for = POLLIN, .may_block = true, .meets_others = true,
                              .irreversible = true});
-  add({SYS_sendto},         {.buffer = drains(1), .socket_address = 4, .irreversible = true});
-  add({SYS_sendmsg},        {.buffer = drains(1, Holds::msghdr), .socket_address = 1,
-                             .irreversible = true});
+  add({SYS_sendto},         {.refine = refine_sendto, .buffer = drains(1), .socket_address = 4,
+                             .message_flags = 3, .waits_for = POLLOUT, .may_block = true});
+  add({SYS_sendmsg},        {.buffer = drains(1, Holds::msghdr), .socket_address = 1, .message_flags = 2,
+                             .waits_for = POLLOUT, .may_block = true, .irreversible = true});
   add({SYS_sendmmsg},       {.guard = by<&Guard::sendmmsg>, .irreversible = true});
-  add({SYS_recvfrom},       {.buffer = fills(1), .irreversible = true});
-  add({SYS_recvmsg},        {.buffer = fills(1, Holds::msghdr), .irreversible = true});
+  add({SYS_recvfrom},       {.buffer = fills(1), .message_flags = 3, .waits_for = POLLIN, .may_block = true});
+  add({SYS_recvmsg},        {.buffer = fills(1, Holds::msghdr), .message_flags = 2, .waits_for = POLLIN,
+                             .may_block = true, .irreversible = true});
 }
 
 void Table::add_memory() {
@@ -330,43 +360,64 @@ void Table::add_memory() {
                             {.guard = by<&Guard::lasting_object>, .irreversible = true});
 }
 
-void Table::add_signals_and_time() {
-  constexpr auto own = by<&Guard::own_process>;
-  constexpr auto signals = by<&Signals::call>;
-  add({SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_sigaltstack, SYS_getitimer},
+void Table::add_signals() {
+  const auto sends = [](auto owner, std::array<Arg, 2> ids) {
+    return SyscallEntry{.owner = owner, .guard = by<&Guard::own_process>, .process_ids = ids,
+                        .uses_signals = true};
+  };
+  add({SYS_kill},           {.owner = by<&Signals::kill>, .guard = by<&Guard::kill>,
+                             .process_ids = {0, no_arg}});
+  add({SYS_tkill},             sends(by<&Signals::tkill>, {0, no_arg}));
+  add({SYS_tgkill},            sends(by<&Signals::tgkill>, {0, 1}));
+  add({SYS_rt_sigqueueinfo},   sends(by<&Signals::sigqueue>, {0, no_arg}));
+  add({SYS_rt_tgsigqueueinfo}, sends(by<&Signals::tgsigqueue>, {0, 1}));
+  add({SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_sigaltstack},
                             {.owner = host});
   add({SYS_rt_sigreturn},   {.owner = host, .tracer = by<&Tracer::sigreturn>});
-  add({SYS_rt_sigpending},  {.owner = signals});
-  add({SYS_kill},           {.owner = by<&Processes::kill>, .guard = by<&Guard::kill>,
-                             .process_ids = {0, no_arg}});
-  add({SYS_tkill},          {.owner = by<&Processes::tkill>, .guard = own, .process_ids = {0, no_arg}});
-  add({SYS_tgkill},         {.owner = by<&Processes::tgkill>, .guard = own, .process_ids = {0, 1}});
-  add({SYS_rt_sigqueueinfo},   {.owner = signals, .guard = own, .process_ids = {0, no_arg}});
-  add({SYS_rt_tgsigqueueinfo}, {.owner = signals, .guard = own, .process_ids = {0, 1}});
-  add({SYS_pause, SYS_rt_sigsuspend, SYS_rt_sigtimedwait, SYS_ppoll, SYS_pselect6, SYS_epoll_pwait},
-                            {.may_block = true, .uses_signals = true});
+  add({SYS_rt_sigpending},  {.owner = by<&Signals::sigpending>});
+  add({SYS_rt_sigtimedwait},{.owner = by<&Signals::sigtimedwait>, .may_block = true});
+  add({SYS_rt_sigsuspend},  {.owner = by<&Signals::sigsuspend>, .may_block = true});
+  add({SYS_pause},          {.owner = by<&Signals::pause>, .may_block = true});
   add({SYS_signalfd, SYS_signalfd4},
-                            {.irreversible = true, .unshareable = true});
+                            {.owner = by<&Signals::signalfd>, .irreversible = true, .unshareable = true});
+}
 
-  add({SYS_alarm, SYS_setitimer},
-                            {.owner = signals, .starts_timer = true});
-  add({SYS_timer_create, SYS_timerfd_create},
-                            {.starts_timer = true, .irreversible = true, .unshareable = true});
-  add({SYS_clock_gettime},  {.owner = by<&Clock::clock_gettime>});
-  add({SYS_gettimeofday},   {.owner = by<&Clock::gettimeofday>});
-  add({SYS_time},           {.owner = by<&Clock::time>});
-  add({SYS_nanosleep},      {.owner = by<&Clock::nanosleep>, .may_block = true});
-  add({SYS_clock_nanosleep},   {.owner = by<&Clock::clock_nanosleep>, .may_block = true});
-  add({SYS_futex},          {.owner = use_futex, .refine = refine_futex});
-  add({SYS_clock_getres, SYS_getrusage, SYS_times},
-                            {.owner = host});
+void Table::add_time() {
+  add({SYS_clock_gettime},    {.owner = by<&Clock::clock_gettime>});
+  add({SYS_clock_getres},     {.owner = by<&Clock::clock_getres>});
+  add({SYS_gettimeofday},     {.owner = by<&Clock::gettimeofday>});
+  add({SYS_time},             {.owner = by<&Clock::time>});
+  add({SYS_getrusage},        {.owner = by<&Clock::getrusage>});
+  add({SYS_times},            {.owner = by<&Clock::times>});
+  add({SYS_nanosleep},        {.owner = thread_calls::nanosleep, .may_block = true});
+  add({SYS_clock_nanosleep},  {.owner = thread_calls::clock_nanosleep, .may_block = true});
+  add({SYS_alarm},            {.owner = by<&Timers::alarm>});
+  add({SYS_setitimer},        {.owner = by<&Timers::setitimer>});
+  add({SYS_getitimer},        {.owner = by<&Timers::getitimer>});
+  add({SYS_timer_create},     {.owner = by<&Timers::timer_create>});
+  add({SYS_timer_settime},    {.owner = by<&Timers::timer_settime>});
+  add({SYS_timer_gettime},    {.owner = by<&Timers::timer_gettime>});
+  add({SYS_timer_getoverrun}, {.owner = by<&Timers::timer_getoverrun>});
+  add({SYS_timer_delete},     {.owner = by<&Timers::timer_delete>});
+  add({SYS_timerfd_create},   {.owner = by<&Timers::timerfd_create>});
+  add({SYS_timerfd_settime},  {.owner = by<&Timers::timerfd_settime>});
+  add({SYS_timerfd_gettime},  {.owner = by<&Timers::timerfd_gettime>});
+}
+
+// The clone that starts a thread is among the calls on processes.
+void Table::add_threads() {
+  add({SYS_exit},             {.owner = thread_calls::exit});
+  add({SYS_gettid},           {.owner = thread_calls::gettid});
+  add({SYS_set_tid_address},  {.owner = thread_calls::set_tid_address});
+  add({SYS_set_robust_list},  {.owner = thread_calls::set_robust_list});
+  add({SYS_sched_yield},      {.owner = thread_calls::sched_yield});
+  add({SYS_futex},            {.owner = by<&Futexes::futex>, .refine = refine_futex});
 }
 
 void Table::add_identity() {
   constexpr auto user = Identity::user;
   constexpr auto group = Identity::group;
-  add({SYS_getpid, SYS_gettid, SYS_set_tid_address},
-                                   {.owner = by<&Identity::getpid>});
+  add({SYS_getpid},                {.owner = by<&Identity::getpid>});
   add({SYS_getppid},               {.owner = by<&Identity::getppid>});
   add({SYS_getuid},                {.owner = by<&Identity::get_real<user>>});
   add({SYS_getgid},                {.owner = by<&Identity::get_real<group>>});
@@ -390,16 +441,17 @@ void Table::add_processes() {
   constexpr auto task = by<&Guard::new_task>;
   constexpr auto own = by<&Guard::own_process>;
   constexpr auto execve = by<&Processes::execve>;
-  add({SYS_clone},          {.owner = by<&Processes::clone>, .guard = task, .tracer = by<&Tracer::clone>,
-                             .irreversible = true, .unshareable = true});
-  add({SYS_fork},           {.owner = by<&Processes::fork>, .guard = task, .irreversible = true,
-                             .unshareable = true});
-  add({SYS_vfork},          {.owner = by<&Processes::vfork>, .guard = task, .irreversible = true,
-                             .unshareable = true});
+  const auto spawns = [&](auto owner, decltype(SyscallEntry::refine) refine = nullptr) {
+    return SyscallEntry{.owner = owner, .guard = task, .refine = refine, .meets_others = true,
+                        .irreversible = true, .unshareable = true};
+  };
+  add({SYS_clone},          spawns(by<&Processes::clone>, refine_clone));
+  add({SYS_fork},           spawns(by<&Processes::fork>));
+  add({SYS_vfork},          spawns(by<&Processes::vfork>));
   add({SYS_execve},         {.owner = execve, .paths = {reads(0)}, .irreversible = true});
   add({SYS_execveat},       {.owner = execve, .paths = {at(reads(1))}, .at_flags = 4, .irreversible = true});
   add({SYS_wait4},          {.owner = by<&Processes::wait4>, .irreversible = true});
-  add({SYS_exit},           {.owner = by<&Processes::exit>, .guard = by<&Guard::exit>});
+  add({SYS_waitid},         {.owner = by<&Processes::waitid>, .irreversible = true});
   add({SYS_exit_group},     {.owner = by<&Processes::exit_group>});
 
   add({SYS_getrlimit},      {.owner = by<&Processes::getrlimit>});
@@ -418,9 +470,9 @@ void Table::add_processes() {
        SYS_pidfd_open},     {.guard = own, .process_ids = {0, no_arg}, .irreversible = true});
   add({SYS_sched_getaffinity, SYS_sched_getparam, SYS_sched_getscheduler, SYS_getpgid, SYS_getsid},
                             {.owner = host, .process_ids = {0, no_arg}});
-  add({SYS_uname, SYS_sysinfo, SYS_getcpu, SYS_getpriority, SYS_getpgrp, SYS_sched_yield, SYS_sync,
+  add({SYS_uname, SYS_sysinfo, SYS_getcpu, SYS_getpriority, SYS_getpgrp, SYS_sync,
        SYS_sched_get_priority_max, SYS_sched_get_priority_min, SYS_arch_prctl, SYS_set_thread_area,
-       SYS_get_thread_area, SYS_set_robust_list, SYS_rseq, SYS_clone3},
+       SYS_get_thread_area, SYS_rseq, SYS_clone3},
                             {.owner = host});
 }
 

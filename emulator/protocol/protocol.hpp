@@ -213,6 +213,7 @@ struct Job {
   Text<32> irreversible;         // What made the run so, if anything.
   std::atomic<bool> over_quota;  // It was refused a task, a file or space on the disk.
   bool restored;
+  Stall stall;
 
   void end(Outcome outcome, int code, bool by_clock = false) {
     Ending none{};
@@ -229,6 +230,7 @@ struct Job {
     irreversible.set({});
     over_quota.store(false, std::memory_order_relaxed);
     restored = false;
+    stall = Stall::none;
   }
 };
 
@@ -250,6 +252,7 @@ struct Control {
   Text<512> failure;                        // Why the runtime gave up, if it has.
   Text<32> snapshot_call;
   Text<1024> library_folders;  // Where the loader has looked, one to a line.
+  bool idle_is_exit;  // Set by the executor: a run that goes idle has finished, and is no hang.
   bool input_touched;
   bool input_precedes_children;
   bool child_crashed_early;  // Before its run had used the input, so that it was ignored.

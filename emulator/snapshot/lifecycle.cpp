@@ -26,6 +26,10 @@ void Lifecycle::join_run() {
   for (Subsystem* each : subsystems_) each->join_run(jobs_.current());
 }
 
+void Lifecycle::switch_thread(pid_t from, pid_t to) {
+  for (Subsystem* each : subsystems_) each->switch_thread(from, to);
+}
+
 void Lifecycle::restore() {
   Restoration restoration;
   for (Subsystem* each : subsystems_ | std::views::reverse) each->restore(restoration);

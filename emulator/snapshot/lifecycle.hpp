@@ -37,7 +37,10 @@ class Subsystem {
   // In place of all the above, in an emulator that a run has started with execve.
   virtual void join_run(protocol::Job& /*job*/) {}
 
-  // The run has become irreversible. From now on, other threads and processes may exist.
+  // Another of the guest's threads is about to run. The arguments are their ids.
+  virtual void switch_thread(pid_t /*from*/, pid_t /*to*/) {}
+
+  // The run has become irreversible. From now on, other processes may exist.
   virtual void abandon() {}
 
   // In the worker, after a run that was reversible.
@@ -61,6 +64,7 @@ class Lifecycle {
   void start_worker(bool restorable);
   void start_run();
   void join_run();
+  void switch_thread(pid_t from, pid_t to);
   void restore();
   void clean_up();
 

@@ -13,7 +13,7 @@ Address stack_slot(unsigned argument) {
 
 }  // namespace
 
-thread_local Tracer::Thread Tracer::thread;
+Tracer::Thread Tracer::thread;
 
 Tracer::Tracer(protocol::Channel& channel, const Modules& modules, Files& files)
     : shared_(channel.trace), modules_(modules), files_(files), code_(channel.quiet_names) {}
@@ -32,6 +32,7 @@ void Tracer::start_run(Run& run) {
   block_hits_.assign(block_counters, 0);
   thread.modes = {};
   thread.interrupted.clear();
+  other_threads_.clear();
   *bridge_trace_cpu() = {};
   bridge_trace_with(trace_variant_concrete);
   if (!techniques_.modes) go_symbolic();
@@ -114,7 +115,6 @@ Address Tracer::vector_state() {
 bool Tracer::enter(TraceCpu& cpu, const Function& function) {
   using enum Function::Kind;
   if (!(function.kind == modelled ? techniques_.models : techniques_.modes)) return false;
-  const Turn turn(*this);
   const Frame frame{bridge_return_address(), bridge_stack_pointer()};
   if (frame.return_address == 0) return false;
   Modes& modes = thread.modes;
@@ -149,7 +149,6 @@ bool Tracer::enter(TraceCpu& cpu, const Function& function) {
 }
 
 void Tracer::returned(TraceCpu& cpu) {
-  const Turn turn(*this);
   Modes& modes = thread.modes;
   const Address stack_pointer = bridge_stack_pointer();
   // After a tail call, one return ends both frames. The return of a recursive call ends neither.

@@ -11,6 +11,7 @@
 
 #include <braid/emulator/instrument/modules.hpp>
 #include <braid/emulator/kernel/files/files.hpp>
+#include <braid/emulator/kernel/threads/per_thread.hpp>
 #include <braid/emulator/tracer/helpers/helper_call.hpp>
 #include <braid/emulator/tracer/helpers/vectors.hpp>
 #include <braid/emulator/tracer/modes/code_map.hpp>
@@ -43,7 +44,6 @@ class Tracer final : public Subsystem {
   Result mremap(const Syscall& call, const Make& make);
   Result madvise(const Syscall& call, const Make& make);
   Result brk(const Syscall& call, const Make& make);
-  Result clone(const Syscall& call, const Make& make);
   Result sigreturn(const Syscall& call, const Make& make);
 
   void before_emulator_writes(Address start, std::uint64_t size);
@@ -99,22 +99,6 @@ class Tracer final : public Subsystem {
     bool reading = false;  // In a call that fills only part of the buffer that it is given.
   };
 
-  // Threads take turns under QEMU's own lock, which the checks of guest memory may take as well.
-  class Turn {
-   public:
-    explicit Turn(const Tracer& tracer) : locked_(tracer.threaded_) {
-      if (locked_) bridge_lock_memory();
-    }
-    ~Turn() {
-      if (locked_) bridge_unlock_memory();
-    }
-    Turn(const Turn&) = delete;
-    Turn& operator=(const Turn&) = delete;
-
-   private:
-    bool locked_;
-  };
-
   void go_symbolic();
   void resume_mode(TraceCpu& cpu) const;
   [[nodiscard]] bool is_still_quiet(TraceCpu& cpu) const;
@@ -139,10 +123,16 @@ class Tracer final : public Subsystem {
   void fix_arguments(std::initializer_list<unsigned> positions);
   void received(Address address, std::uint64_t size, std::optional<std::uint64_t> file_offset);
   void return_from_signal();
+  void switch_thread(pid_t from, pid_t to) override;
 
-  static thread_local Thread thread;
+  // The first leaves the registers concrete.
+  [[nodiscard]] Interrupted set_aside();
+  void resume(const Interrupted& saved);
+
+  static Thread thread;
 
   trace::Pools& shared_;
+  PerThread<std::pair<Interrupted, Thread>> other_threads_;
   const Modules& modules_;
   Files& files_;
   CodeMap code_;
@@ -156,7 +146,6 @@ class Tracer final : public Subsystem {
   trace::Techniques techniques_{};
   bool following_ = false;
   bool symbolic_ = false;
-  bool threaded_ = false;
 };
 
 }  // namespace braid::runtime::tracer

@@ -25,7 +25,6 @@ void Tracer::store_indirectly(TraceCpu& cpu, TraceOp op, TraceOperand to, CodeLo
 }
 
 void Tracer::before_helper(TraceCpu& cpu, const Helper& helper, CodeLocation location) {
-  const Turn turn(*this);
   if (helper.model.lanes) {
     const VectorOperands& operands = vectors_.operands_of(cpu, helper);
     if (operands.any_symbolic()) {
@@ -48,7 +47,6 @@ void Tracer::before_helper(TraceCpu& cpu, const Helper& helper, CodeLocation loc
 }
 
 void Tracer::after_helper(TraceCpu& cpu) {
-  const Turn turn(*this);
   if (std::exchange(cpu.helper_pending, 0) == trace_pending_vector) return vectors_.finish(cpu);
   thread.effects.commit(recorder_, cpu);
 }

@@ -15,7 +15,7 @@ inline constexpr std::uint32_t hits_before_backing_off = 1024;
 inline constexpr std::uint32_t burst = 8;
 
 // The cells of carried words (see TraceOp), between their load and their store, by temporary.
-inline constinit thread_local std::array<std::array<Cell, 8>, UINT8_MAX + 1> carried_cells{};
+inline constinit std::array<std::array<Cell, 8>, UINT8_MAX + 1> carried_cells{};
 
 inline Address start_of(TraceOp access, TraceOperand base) {
   return base.value + static_cast<Address>(access.offset);
@@ -39,7 +39,6 @@ inline bool Tracer::follows(TraceCpu& cpu) {
 
 inline NodeId Tracer::compute(TraceCpu& cpu, TraceOp op, TraceOperand a, TraceOperand b,
                               std::uint64_t result) {
-  const Turn turn(*this);
   if (!follows(cpu)) return 0;
   const Term whole = tracer::compute(recorder_, cpu, op, a, b, result);
   return observed(op.narrowed ? extract(whole, 0, 32, 64) : whole, result).id();
@@ -48,7 +47,6 @@ inline NodeId Tracer::compute(TraceCpu& cpu, TraceOp op, TraceOperand a, TraceOp
 // Loads and stores are followed even in a block that has backed off, as they enlarge no query.
 inline NodeId Tracer::load(TraceCpu& cpu, TraceOp op, TraceOperand from, std::uint64_t result,
                            CodeLocation location) {
-  const Turn turn(*this);
   const Address address = start_of(op, from);
   const std::uint64_t bytes =
       in_memory_order(recorder_.terms().constant(result, op.width), op, op.length).value;
@@ -72,7 +70,6 @@ inline NodeId Tracer::load(TraceCpu& cpu, TraceOp op, TraceOperand from, std::ui
 
 inline void Tracer::store(TraceCpu& cpu, TraceOp op, TraceOperand to, TraceOperand data,
                           CodeLocation location) {
-  const Turn turn(*this);
   if (to.node != 0) store_indirectly(cpu, op, to, location);
   const Address address = start_of(op, to);
   if (data.node == 0) {
@@ -88,7 +85,6 @@ inline void Tracer::store(TraceCpu& cpu, TraceOp op, TraceOperand to, TraceOpera
 
 inline void Tracer::copy(TraceCpu& cpu, TraceOp op, TraceOperand guest, Address state,
                          CodeLocation location) {
-  const Turn turn(*this);
   const bool loads = op.kind == trace_copy_in;
   const Address to = loads ? state : start_of(op, guest);
   std::array<Cell, 16> cells;
@@ -110,7 +106,6 @@ inline void Tracer::copy(TraceCpu& cpu, TraceOp op, TraceOperand guest, Address 
 
 inline void Tracer::branch(TraceCpu& cpu, TraceOp op, TraceOperand a, TraceOperand b,
                            CodeLocation location) {
-  const Turn turn(*this);
   const Site here = site(cpu, location);
   if (here.location != 0 && follows(cpu)) {
     recorder_.query(QueryKind::branch, relation(recorder_, op, a, b), here);
@@ -118,7 +113,6 @@ inline void Tracer::branch(TraceCpu& cpu, TraceOp op, TraceOperand a, TraceOpera
 }
 
 inline void Tracer::fix(TraceCpu& cpu, TraceOp op, TraceOperand target, CodeLocation location) {
-  const Turn turn(*this);
   if (!follows(cpu)) return;
   recorder_.query(op.feeds_jump ? QueryKind::jump : QueryKind::address,
                   recorder_.term(target, op.operand_width), site(cpu, location));

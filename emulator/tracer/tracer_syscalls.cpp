@@ -1,7 +1,5 @@
 // What system calls and signals do to the symbolic state. Input arrives here, and whatever else the
 // emulator writes to the guest's memory is concrete.
-#include <sched.h>
-
 #include <braid/emulator/tracer/tracer.hpp>
 
 namespace braid::runtime::tracer {
@@ -27,15 +25,6 @@ Result Tracer::sigreturn(const Syscall& /*call*/, const Make& make) {
   return result;
 }
 
-// The new thread's mode cannot be switched when input arrives later, so it starts symbolic.
-Result Tracer::clone(const Syscall& call, const Make& make) {
-  if ((call.args[0] & CLONE_THREAD) != 0) {
-    threaded_ = true;
-    go_symbolic();
-  }
-  return this->call(make);
-}
-
 // A 32-bit CPU's _llseek has the offset's lower half second.
 Result Tracer::lseek(const Syscall& call, const Make& make) {
   fix_arguments({bridge_word_size == 4 && !call.narrow ? 2U : 1U});
@@ -44,7 +33,6 @@ Result Tracer::lseek(const Syscall& call, const Make& make) {
 
 // Fixes symbolic arguments, since another offset or size would read other bytes of the input.
 void Tracer::fix_arguments(std::initializer_list<unsigned> positions) {
-  const Turn turn(*this);
   TraceCpu& cpu = *bridge_trace_cpu();
   for (const unsigned position : positions) {
     const Term argument = term(cpu, convention_->syscall_arguments[position]);
@@ -75,7 +63,6 @@ Result Tracer::read(const Syscall& call, const Make& make) {
 
 void Tracer::received(Address address, std::uint64_t size,
                       std::optional<std::uint64_t> file_offset) {
-  const Turn turn(*this);
   recorder_.memory().clear(address, size);
   if (!file_offset) return;
   const std::size_t argument_bytes = recorder_.input().size() - files_.input().contents().size();
@@ -123,7 +110,6 @@ Result Tracer::brk(const Syscall& /*call*/, const Make& make) {
 }
 
 void Tracer::concretise(Address address, std::uint64_t size) {
-  const Turn turn(*this);
   recorder_.memory().clear(address, size);
 }
 
@@ -133,38 +119,28 @@ void Tracer::before_emulator_writes(Address start, std::uint64_t size) {
 
 void Tracer::emulator_copied(Address to, Address from, std::uint64_t size) {
   if (!following_) return;
-  const Turn turn(*this);
   recorder_.memory().copy(to, from, size);
 }
 
-// The registers are saved in the signal's frame until the handler returns. This saves their
-// shadows.
-void Tracer::signal_delivered() {
-  if (!following_) return;
-  const Turn turn(*this);
+Tracer::Interrupted Tracer::set_aside() {
   TraceCpu& cpu = *bridge_trace_cpu();
   const std::span registers(cpu.shadows, bridge_register_count());
-  if (thread.interrupted.size() == max_nested_signals) {
-    thread.interrupted.erase(thread.interrupted.begin());
-  }
-  thread.interrupted.push_back({std::exchange(thread.modes, {}),
-                                cpu.context,
-                                {registers.begin(), registers.end()},
-                                std::vector<Cell>(bridge_vector_state_size())});
+  Interrupted saved{std::exchange(thread.modes, {}),
+                    cpu.context,
+                    {registers.begin(), registers.end()},
+                    std::vector<Cell>(bridge_vector_state_size())};
   Address address = vector_state();
-  for (Cell& cell : thread.interrupted.back().vectors) cell = recorder_.memory().get(address++);
+  for (Cell& cell : saved.vectors) cell = recorder_.memory().get(address++);
 
   std::ranges::fill(registers, 0);
   recorder_.memory().clear(vector_state(), bridge_vector_state_size());
   cpu.helper_pending = 0;
   resume_mode(cpu);
+  return saved;
 }
 
-void Tracer::return_from_signal() {
-  if (thread.interrupted.empty()) return;
-  const Turn turn(*this);
+void Tracer::resume(const Interrupted& saved) {
   TraceCpu& cpu = *bridge_trace_cpu();
-  const Interrupted& saved = thread.interrupted.back();
   thread.modes = saved.modes;
   cpu.context = saved.context;
   std::ranges::copy(saved.registers, cpu.shadows);
@@ -174,8 +150,30 @@ void Tracer::return_from_signal() {
     if (cell.symbolic()) recorder_.memory().set(address, 1, cell);
     ++address;
   }
-  thread.interrupted.pop_back();
   resume_mode(cpu);
+}
+
+// The registers go to the signal's frame and come back from it. Their shadows wait here.
+void Tracer::signal_delivered() {
+  if (!following_) return;
+  if (thread.interrupted.size() == max_nested_signals) {
+    thread.interrupted.erase(thread.interrupted.begin());
+  }
+  thread.interrupted.push_back(set_aside());
+}
+
+void Tracer::return_from_signal() {
+  if (thread.interrupted.empty()) return;
+  resume(thread.interrupted.back());
+  thread.interrupted.pop_back();
+}
+
+void Tracer::switch_thread(pid_t from, pid_t to) {
+  if (!following_) return;
+  Interrupted registers = set_aside();
+  std::tie(registers, thread) =
+      other_threads_.exchange(from, {std::move(registers), std::move(thread)}, to);
+  resume(registers);
 }
 
 }  // namespace braid::runtime::tracer

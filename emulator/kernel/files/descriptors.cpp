@@ -25,16 +25,6 @@ Kind kind_of(int fd, const InputFile& input, bool discard_output) {
   return fd == STDERR_FILENO && discard_output ? Kind::errors : Kind::discarded;
 }
 
-std::vector<int> open_descriptors() {
-  std::vector<int> found;
-  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd")) {
-    found.push_back(std::stoi(entry.path().filename()));
-  }
-  std::erase_if(found, [](int fd) { return fcntl(fd, F_GETFD) < 0; });  // The listing's own.
-  std::ranges::sort(found);
-  return found;
-}
-
 void close_between(int first, int end) {
   if (first >= end) return;
   if (close_range(static_cast<unsigned>(first), static_cast<unsigned>(end - 1), 0) == 0) return;
@@ -44,6 +34,16 @@ void close_between(int first, int end) {
 }
 
 }  // namespace
+
+std::vector<int> open_descriptors() {
+  std::vector<int> found;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd")) {
+    found.push_back(std::stoi(entry.path().filename()));
+  }
+  std::erase_if(found, [](int fd) { return fcntl(fd, F_GETFD) < 0; });  // The listing's own.
+  std::ranges::sort(found);
+  return found;
+}
 
 void Descriptors::survey(const InputFile& input, bool discard_output) {
   table_ = {};

@@ -32,6 +32,9 @@ constexpr bool opens_log(int flags) {
   return (flags & (O_ACCMODE | O_APPEND | O_TRUNC | O_EXCL)) == (O_WRONLY | O_APPEND);
 }
 
+// Those of this process, in ascending order.
+[[nodiscard]] std::vector<int> open_descriptors();
+
 class Descriptors {
  public:
   // Higher numbers are left to the kernel.

@@ -4,6 +4,8 @@
 
 #include <braid/base/files.hpp>
 #include <braid/emulator/kernel/files/own_files.hpp>
+#include <braid/emulator/kernel/files/waiting.hpp>
+#include <braid/emulator/runtime.hpp>
 
 namespace braid::runtime {
 namespace {
@@ -29,16 +31,12 @@ bool changes_files(const Syscall& call) {
   return !S_ISCHR(file.st_mode) && !S_ISFIFO(file.st_mode);
 }
 
-Files::Files(protocol::Channel& channel, const protocol::Config& config, Lifecycle& lifecycle,
-             Paths& paths, Signals& signals, Modules& modules, Entropy& entropy)
-    : config_(config),
-      lifecycle_(lifecycle),
-      paths_(paths),
-      signals_(signals),
-      modules_(modules),
-      input_(config.input_path.get()),
-      served_(descriptors_, input_, cache_, entropy, channel.control),
-      guard_(channel, config, lifecycle) {}
+Files::Files(Runtime& runtime)
+    : runtime_(runtime),
+      config_(runtime.config),
+      input_(config_.input_path.get()),
+      served_(descriptors_, input_, cache_, runtime.process.entropy, runtime.channel.control),
+      guard_(runtime.channel, config_, runtime.lifecycle) {}
 
 void Files::start_program(bool first_emulator) {
   if (first_emulator && !config_.show_output) ::dup2(STDOUT_FILENO, STDERR_FILENO);
@@ -47,6 +45,7 @@ void Files::start_program(bool first_emulator) {
 }
 
 void Files::snapshot() {
+  private_.put_away(open_descriptors(), runtime_.process.origins);
   descriptors_.take_snapshot(input_, !config_.show_output);
   std::error_code unreachable;
   directory_at_snapshot_ = fs::current_path(unreachable);
@@ -108,16 +107,23 @@ void Files::make_real() {
   if (!descriptors_.is_virtual()) return;
   input_.write_to_disk();
   descriptors_.make_real();
+  if (private_.empty()) return;
+  private_.make_again();
+  runtime_.host_signals.make_real();  // A pipe can raise SIGPIPE.
 }
 
 Result Files::pass_on(const Syscall& call) {
-  if (call.entry.uses_signals) signals_.make_real();
-  if (call.entry.may_block) lifecycle_.expect_blocking();
+  if (call.entry.uses_signals) runtime_.host_signals.make_real();
   make_real();
+  if (call.entry.waits_for != 0) {
+    if (const Answer answer = waiting::for_descriptor(runtime_, call)) return *answer;
+  } else if (call.entry.may_block) {
+    runtime_.lifecycle.expect_blocking();
+  }
   const Result result = guard_.call(call);
   const bool changes_names = call.entry.changes_names || (call.open_flags() & O_CREAT) != 0;
-  if (changes_names && !failed(result)) paths_.forget();
-  return paths_.disguise(call, result);
+  if (changes_names && !failed(result)) runtime_.paths.forget();
+  return runtime_.paths.disguise(call, result);
 }
 
 Result Files::open(const Syscall& call) {
@@ -126,31 +132,41 @@ Result Files::open(const Syscall& call) {
   const Answer environment = open_environment(call);
   const Result result = environment ? *environment : pass_on(call);
   const char* const name = call.path().name;
-  if (name != nullptr && !lifecycle_.in_run()) modules_.note_sought(name);
+  if (name != nullptr && !runtime_.lifecycle.in_run()) runtime_.modules.note_sought(name);
   if (failed(result)) return result;
   descriptors_.note(static_cast<int>(result), kind_of_device(name));
-  modules_.note_opened(name);
+  runtime_.modules.note_opened(name);
   return result;
 }
 
 Result Files::close(const Syscall& call) {
   const Result result = serve<&ServedFiles::close>(call);
   descriptors_.close(call.int_arg(0));
+  runtime_.timers.closed(call.int_arg(0));
   return result;
 }
 
 Result Files::close_range(const Syscall& call) {
+  make_real();
+  const std::vector<int> before = open_descriptors();
   const Result result = pass_on(call);
-  if (!failed(result)) descriptors_.survey(input_, !config_.show_output);
+  if (failed(result)) return result;
+  descriptors_.survey(input_, !config_.show_output);
+  for (const int fd : before) {
+    if (fcntl(fd, F_GETFD) < 0) runtime_.timers.closed(fd);
+  }
   return result;
 }
 
 Result Files::dup2(const Syscall& call) {
   if (names_copy(call)) return -EBADF;
+  make_real_if_private(call.int_arg(0));
+  make_real_if_private(call.int_arg(1));
   if (const Answer answer = served_.dup2(call)) return *answer;
-  if (descriptors_.is_copy(call.int_arg(1))) lifecycle_.become_irreversible(call.name());
+  if (descriptors_.is_copy(call.int_arg(1))) runtime_.lifecycle.become_irreversible(call.name());
   const Result result = pass_on(call);
   if (failed(result)) return result;
+  if (call.int_arg(0) != call.int_arg(1)) runtime_.timers.closed(call.int_arg(1));
   const OpenFile* source = descriptors_.find(call.int_arg(0));
   descriptors_.note(call.int_arg(1), source != nullptr ? source->kind : Kind::kernel);
   return result;
@@ -170,7 +186,16 @@ Result Files::getdents(const Syscall& call) {
 // The C library tries a name-service daemon that is usually not there, and that changes nothing.
 Result Files::connect(const Syscall& call) {
   const Result result = pass_on(call);
-  if (!failed(result)) lifecycle_.become_irreversible(call.name());
+  if (failed(result) && result != -EINPROGRESS) return result;
+  runtime_.lifecycle.become_irreversible(call.name());
+  runtime_.process.clock.run_freely();
+  return result;
+}
+
+Result Files::socketpair(const Syscall& call) {
+  const Result result = pass_on(call);
+  if (result != 0 || runtime_.lifecycle.in_run()) return result;
+  runtime_.process.origins.note_socket_pair(*load_guest<std::array<int, 2>>(call.args[3]));
   return result;
 }
 

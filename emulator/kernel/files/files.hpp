@@ -3,10 +3,8 @@
 #pragma once
 
 #include <braid/emulator/containment/file_guard.hpp>
-#include <braid/emulator/instrument/modules.hpp>
-#include <braid/emulator/kernel/files/paths.hpp>
+#include <braid/emulator/kernel/files/private_files.hpp>
 #include <braid/emulator/kernel/files/served_files.hpp>
-#include <braid/emulator/kernel/signals.hpp>
 
 namespace braid::runtime {
 
@@ -15,8 +13,7 @@ namespace braid::runtime {
 
 class Files final : public Subsystem {
  public:
-  Files(protocol::Channel& channel, const protocol::Config& config, Lifecycle& lifecycle,
-        Paths& paths, Signals& signals, Modules& modules, Entropy& entropy);
+  explicit Files(Runtime& runtime);
 
   [[nodiscard]] InputFile& input() { return input_; }
 
@@ -31,6 +28,7 @@ class Files final : public Subsystem {
 
   // Before the host's kernel, or another process, gets to see the descriptors or the input.
   void make_real();
+  [[nodiscard]] bool are_real() const { return !descriptors_.is_virtual(); }
 
   // Has the host make any call.
   Result call(const Syscall& call) { return names_copy(call) ? -EBADF : pass_on(call); }
@@ -39,6 +37,7 @@ class Files final : public Subsystem {
   template <auto Serve>
   Result serve(const Syscall& call) {
     if (names_copy(call)) return -EBADF;
+    if (call.entry.descriptor == 0) make_real_if_private(call.int_arg(0));
     const Answer answer = (served_.*Serve)(call);
     return answer ? *answer : pass_on(call);
   }
@@ -51,6 +50,7 @@ class Files final : public Subsystem {
   Result write(const Syscall& call);
   Result getdents(const Syscall& call);
   Result connect(const Syscall& call);
+  Result socketpair(const Syscall& call);
   Result chdir(const Syscall& call);
   Result change_surroundings(const Syscall& call);
 
@@ -66,18 +66,20 @@ class Files final : public Subsystem {
     const bool takes_one = call.entry.descriptor == 0 || call.entry.files[0] == 0;
     return takes_one && descriptors_.is_copy(call.int_arg(0));
   }
+  // The virtual table has only a placeholder for such a descriptor.
+  void make_real_if_private(int fd) {
+    if (private_.has(fd)) make_real();
+  }
   Result pass_on(const Syscall& call);
   void undo_changes();
   void return_to_directory() const;
 
+  Runtime& runtime_;
   const protocol::Config& config_;
-  Lifecycle& lifecycle_;
-  Paths& paths_;
-  Signals& signals_;
-  Modules& modules_;
   InputFile input_;
   FileCache cache_{input_};
   Descriptors descriptors_;
+  PrivateFiles private_;
   ServedFiles served_;
   FileGuard guard_;
   std::string directory_at_snapshot_;

@@ -2,7 +2,7 @@
 
 #include <braid/base/files.hpp>
 #include <braid/base/folder_tree.hpp>
-#include <braid/emulator/kernel/clock.hpp>
+#include <braid/emulator/kernel/time/clock.hpp>
 
 namespace braid::runtime {
 namespace {

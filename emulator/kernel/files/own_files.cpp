@@ -96,7 +96,7 @@ bool is_foreign_terminal(int fd) {
 // A second set of rules can only narrow the first, so this one names all else.
 bool give_up_terminals() {
   namespace fs = std::filesystem;
-  static thread_local bool given_up = false;
+  static bool given_up = false;
   if (given_up) return true;
   Landlock rules(true);
   std::error_code unreachable;

@@ -22,7 +22,7 @@ std::optional<rlimit> load_limit(Address address, bool narrow) {
 
 }  // namespace
 
-Result StackLimit::get(Address to, bool narrow) const {
+Result ResourceLimit::get(Address to, bool narrow) const {
   const auto cut = [](rlim_t value) {
     return static_cast<std::uint32_t>(std::min<rlim_t>(value, UINT32_MAX));
   };
@@ -32,7 +32,7 @@ Result StackLimit::get(Address to, bool narrow) const {
   return stored ? 0 : -EFAULT;
 }
 
-Result StackLimit::set(Address from, bool narrow) {
+Result ResourceLimit::set(Address from, bool narrow) {
   const std::optional<rlimit> wanted = load_limit(from, narrow);
   if (!wanted) return -EFAULT;
   if (wanted->rlim_cur > wanted->rlim_max) return -EINVAL;

@@ -10,16 +10,17 @@
 
 namespace braid::runtime {
 
-// It is a value, so that it survives execve. The host's own stays as it is, for the emulator.
-class StackLimit {
+// A limit that the runtime applies itself. It is a value, so that it survives execve. The host's
+// own stays as it is, for the emulator.
+class ResourceLimit {
  public:
-  StackLimit() { getrlimit(RLIMIT_STACK, &limit_); }
+  explicit ResourceLimit(int resource) { getrlimit(resource, &limit_); }
 
   // The addresses are of a struct rlimit, whose fields have 32 bits if it is `narrow`.
   [[nodiscard]] Result get(Address to, bool narrow) const;
   Result set(Address from, bool narrow);
 
-  [[nodiscard]] std::uint64_t bytes() const { return limit_.rlim_cur; }
+  [[nodiscard]] rlimit value() const { return limit_; }
 
  private:
   rlimit limit_{};

@@ -25,7 +25,10 @@ Execution execution_of(const protocol::Job& job, const Emulator::Request& reques
   if (outcome == Outcome::out_of_memory) return {outcome, 0, work_per_exhaustion};
   constexpr Work most_work = Work{1} << 48;
   const Work overhead = job.irreversible.get().empty() ? work_per_run : work_per_fork;
-  return {outcome, ending.code, std::min(job.work.load(), most_work) + overhead};
+  return {.outcome = outcome,
+          .code = ending.code,
+          .work = std::min(job.work.load(), most_work) + overhead,
+          .stall = job.stall <= Stall::deadlock ? job.stall : Stall::none};
 }
 
 RunRecord ResultReader::read(const SharedChannel& channel, const protocol::Job& job,

@@ -67,7 +67,7 @@ TEST_CASE("a contained guest cannot signal another process, or open a network so
 }
 
 TEST_CASE("the limit on the stack is checked as Linux checks it, in both sizes") {
-  StackLimit limit;
+  ResourceLimit limit(RLIMIT_STACK);
   const rlimit backwards{2, 1};
   CHECK(limit.set(as_argument(&backwards), false) == -EINVAL);
   CHECK(limit.set(0, false) == -EFAULT);

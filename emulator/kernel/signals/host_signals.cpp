@@ -1,12 +1,10 @@
-#include <braid/emulator/kernel/signals.hpp>
-
-#include <sys/time.h>
+#include <braid/emulator/kernel/signals/host_signals.hpp>
 
 #include <utility>
 
 namespace braid::runtime {
 
-int Signals::set_action(int signal, const struct sigaction& action) {
+int HostSignals::set_action(int signal, const struct sigaction& action) {
   if (deferring_) {
     std::erase_if(deferred_actions_, [&](const Action& old) { return old.signal == signal; });
     deferred_actions_.push_back({signal, action});
@@ -18,7 +16,7 @@ int Signals::set_action(int signal, const struct sigaction& action) {
   return result;
 }
 
-void Signals::set_mask(const sigset_t& mask) {
+void HostSignals::set_mask(const sigset_t& mask) {
   if (deferring_) {
     deferred_mask_ = mask;
   } else {
@@ -26,23 +24,23 @@ void Signals::set_mask(const sigset_t& mask) {
   }
 }
 
-void Signals::snapshot() {
+void HostSignals::snapshot() {
   sigprocmask(SIG_SETMASK, nullptr, &mask_at_snapshot_);
   recording_ = true;
 }
 
-void Signals::make_real() {
+void HostSignals::make_real() {
   if (!std::exchange(deferring_, false)) return;
   for (const Action& deferred : deferred_actions_) set_action(deferred.signal, deferred.action);
   if (deferred_mask_) set_mask(*deferred_mask_);
 }
 
-void Signals::abandon() {
+void HostSignals::abandon() {
   make_real();
   recording_ = false;
 }
 
-void Signals::restore(Restoration& /*restoration*/) {
+void HostSignals::restore(Restoration& /*restoration*/) {
   deferred_actions_.clear();
   deferred_mask_.reset();
   if (deferring_) return;
@@ -50,10 +48,6 @@ void Signals::restore(Restoration& /*restoration*/) {
   sigset_t all;
   sigfillset(&all);
   sigprocmask(SIG_SETMASK, &all, nullptr);
-  const itimerval stopped{};
-  for (const auto timer : {ITIMER_REAL, ITIMER_VIRTUAL, ITIMER_PROF}) {
-    setitimer(timer, &stopped, nullptr);
-  }
   const timespec no_wait{};
   while (sigtimedwait(&all, nullptr, &no_wait) > 0) {
   }

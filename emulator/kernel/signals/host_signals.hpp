@@ -13,11 +13,13 @@
 
 namespace braid::runtime {
 
-class Signals final : public Subsystem {
+class HostSignals final : public Subsystem {
  public:
   // Stand-ins for the host's calls.
   int set_action(int signal, const struct sigaction& action);
   void set_mask(const sigset_t& mask);
+
+  [[nodiscard]] bool are_real() const { return !deferring_; }
 
   // Before a signal can arrive.
   void make_real();
@@ -31,7 +33,7 @@ class Signals final : public Subsystem {
  private:
   void snapshot() override;
   void start_run(Run& /*run*/) override { deferring_ = true; }
-  void abandon() override;  // Any thread may then use this class.
+  void abandon() override;
   void restore(Restoration& restoration) override;
 
   struct Action {

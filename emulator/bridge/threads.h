@@ -1,0 +1,65 @@
+/* The bridge's part in running the guest's threads on one CPU, and in giving them signals. A set of
+ * signals has bit N - 1 for the guest's signal N. */
+#ifndef BRAID_BRIDGE_THREADS_H
+#define BRAID_BRIDGE_THREADS_H
+
+#include <poll.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <time.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* threads.c. A context is a thread's registers, signal mask and alternate stack. */
+
+extern const size_t bridge_context_size;
+void bridge_save_context(void* context);
+void bridge_load_context(const void* context);
+
+/* Turns the CPU into the child of the clone that it is making. `tls` may be null. */
+void bridge_become_child(uint64_t stack, const uint64_t* tls);
+
+/* Whether clone's argument for thread-local storage comes before the one for the child's id. */
+extern const bool bridge_clone_has_tls_first;
+
+/* signals.c. `info` is a siginfo_t in the guest's form. */
+
+enum { bridge_siginfo_size = 128 };
+
+enum BridgeDisposition {
+  bridge_signal_default,
+  bridge_signal_ignored,
+  bridge_signal_handled,
+  bridge_signal_handled_with_restart,
+};
+enum BridgeDisposition bridge_disposition(int signal);
+
+uint64_t bridge_blocked_signals(void);
+int bridge_host_signal(int signal); /* 0 if QEMU has no host signal to spare for it. */
+
+/* Notes where a signal has found the thread, before it has any effect. */
+void bridge_interrupt(void);
+
+/* Sets up the handler's frame. `mask`, if it is not null, is that of the call that it ended. */
+void bridge_enter_handler(const void* info, const uint64_t* mask);
+
+/* Hands each signal that the host has sent to `runtime_host_signal`, before QEMU delivers it. */
+void bridge_take_host_signals(void);
+void runtime_host_signal(const void* info);
+
+/* The host's ppoll, which a signal that is not in `blocked` ends. */
+void bridge_wait_on_host(struct pollfd* descriptors, size_t count, const struct timespec* timeout,
+                         uint64_t blocked);
+
+/* Has QEMU deal with what is pending, and bring the host's mask up to date. This reaches the safe
+ * point's hook. */
+void bridge_check_signals(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

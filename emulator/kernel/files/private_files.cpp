@@ -1,0 +1,180 @@
+#include <braid/emulator/kernel/files/private_files.hpp>
+
+#include <sys/eventfd.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cinttypes>
+#include <fstream>
+#include <system_error>
+
+#include <braid/base/files.hpp>
+#include <braid/emulator/kernel/syscall.hpp>
+
+namespace braid::runtime {
+namespace {
+
+ino_t inode_of(int fd) {
+  struct stat file{};
+  return fstat(fd, &file) == 0 ? file.st_ino : 0;
+}
+
+// All eventfds and epoll sets have one inode, but only duplicates share their flags.
+bool are_duplicates(int one, int other) {
+  const int flags = fcntl(one, F_GETFL);
+  const int others = fcntl(other, F_GETFL);
+  fcntl(one, F_SETFL, flags ^ O_NONBLOCK);
+  const bool followed = fcntl(other, F_GETFL) != others;
+  fcntl(one, F_SETFL, flags);
+  return followed;
+}
+
+// Each read gives one message, or a part of a stream. It leaves the descriptor non-blocking.
+std::vector<Bytes> drain(int fd) {
+  std::vector<Bytes> messages;
+  Bytes buffer(1 << 18);
+  fcntl(fd, F_SETFL, O_NONBLOCK);
+  for (ssize_t size = 0; (size = read(fd, buffer.data(), buffer.size())) > 0;) {
+    messages.emplace_back(buffer.begin(), buffer.begin() + size);
+  }
+  return messages;
+}
+
+}  // namespace
+
+FileOrigins::FileOrigins() : inherited_{inode_of(0), inode_of(1), inode_of(2)} {}
+
+bool FileOrigins::is_inherited(ino_t pipe) const {
+  return std::ranges::count(inherited_, pipe) > 0;
+}
+
+void FileOrigins::note_socket_pair(std::array<int, 2> descriptors) {
+  if (!is_full()) pairs_[pair_count_++] = {inode_of(descriptors[0]), inode_of(descriptors[1])};
+}
+
+const std::array<ino_t, 2>* FileOrigins::pair_with(ino_t socket) const {
+  const auto* found = std::ranges::find_if(
+      pairs_, [&](auto pair) { return pair[0] == socket || pair[1] == socket; });
+  return found != pairs_.end() ? found : nullptr;
+}
+
+bool PrivateFiles::has(int fd) const { return std::ranges::count(handles_, fd, &Handle::fd) > 0; }
+
+void PrivateFiles::put_away(std::span<const int> descriptors, const FileOrigins& origins) {
+  for (const int fd : descriptors) describe(fd, origins);
+  std::vector<std::pair<std::size_t, std::size_t>> described;
+  for (const Handle& handle : handles_) {
+    if (std::ranges::count(described, std::pair(handle.object, handle.end)) > 0) continue;
+    described.emplace_back(handle.object, handle.end);
+    describe_contents(handle.fd, objects_[handle.object], handle.end);
+  }
+  const UniqueFd placeholder(open("/", O_PATH | O_CLOEXEC));
+  for (const Handle& handle : handles_) dup3(placeholder.get(), handle.fd, O_CLOEXEC);
+}
+
+void PrivateFiles::describe(int fd, const FileOrigins& origins) {
+  using enum Object::Kind;
+  const std::string name = PathAt{fd, ""}.absolute();
+  const ino_t inode = inode_of(fd);
+  const int flags = fcntl(fd, F_GETFL);
+  const auto add = [&](Object::Kind kind, ino_t identity, bool second_end) {
+    handles_.push_back({fd, object_for(fd, kind, identity), second_end ? 1U : 0U, flags,
+                        (fcntl(fd, F_GETFD) & FD_CLOEXEC) != 0});
+  };
+  const std::array<ino_t, 2>* pair =
+      name.starts_with("socket:") ? origins.pair_with(inode) : nullptr;
+  if (pair != nullptr) add(socket_pair, (*pair)[0], (*pair)[1] == inode);
+  if (name.starts_with("pipe:") && !origins.is_inherited(inode)) {
+    add(pipe, inode, (flags & O_ACCMODE) == O_WRONLY);
+  }
+  if (name == "anon_inode:[eventfd]") add(event, 0, false);
+  if (name == "anon_inode:[eventpoll]") add(epoll, 0, false);
+}
+
+std::size_t PrivateFiles::object_for(int fd, Object::Kind kind, ino_t inode) {
+  for (const Handle& handle : handles_) {
+    const Object& object = objects_[handle.object];
+    if (object.kind == kind &&
+        (inode != 0 ? object.inode == inode : are_duplicates(fd, handle.fd))) {
+      return handle.object;
+    }
+  }
+  objects_.push_back({kind, inode});
+  return objects_.size() - 1;
+}
+
+void PrivateFiles::describe_contents(int fd, Object& object, std::size_t end) {
+  using enum Object::Kind;
+  if (object.kind == pipe) object.setting = fcntl(fd, F_GETPIPE_SZ);
+  if (object.kind == socket_pair) {
+    socklen_t size = sizeof object.setting;
+    getsockopt(fd, SOL_SOCKET, SO_TYPE, &object.setting, &size);
+  }
+  if (object.kind == pipe || object.kind == socket_pair) object.unread[end] = drain(fd);
+  if (object.kind == event) {
+    // Only a read shows whether it is a semaphore, which gives 1 however much it holds.
+    eventfd_t held = 0;
+    fcntl(fd, F_SETFL, O_NONBLOCK);
+    eventfd_write(fd, 2);
+    eventfd_read(fd, &held);
+    object.setting = held == 1 ? EFD_SEMAPHORE : 0;
+    eventfd_write(fd, held);
+  }
+  std::ifstream information("/proc/self/fdinfo/" + std::to_string(fd));
+  for (std::string line; std::getline(information, line);) {
+    int watched = 0;
+    std::uint32_t events = 0;
+    std::uint64_t value = 0;
+    if (std::sscanf(line.c_str(), "tfd: %d events: %x data: %" SCNx64, &watched, &events, &value) ==
+        3) {
+      object.watched.emplace_back(watched, epoll_event{events, {.u64 = value}});
+    } else if (std::sscanf(line.c_str(), "eventfd-count: %" SCNx64, &value) == 1 && value > 2) {
+      value -= 2;
+      object.unread[0].emplace_back(bytes_in(value).begin(), bytes_in(value).end());
+    }
+  }
+}
+
+// An object that has one end has -1 for the other.
+std::array<int, 2> PrivateFiles::make(const Object& object) {
+  using enum Object::Kind;
+  constexpr int usual_capacity = 1 << 16;
+  std::array ends = {-1, -1};
+  if (object.kind == pipe && pipe2(ends.data(), O_NONBLOCK) == 0 &&
+      object.setting != usual_capacity) {
+    fcntl(ends[0], F_SETPIPE_SZ, object.setting);
+  }
+  if (object.kind == socket_pair)
+    socketpair(AF_UNIX, object.setting | SOCK_NONBLOCK, 0, ends.data());
+  if (object.kind == event) ends[0] = eventfd(0, object.setting);
+  if (object.kind == epoll) ends[0] = epoll_create1(0);
+  if (ends[0] < 0)
+    throw std::system_error(errno, std::generic_category(), "cannot make a pipe again");
+  for (const std::size_t end : {0U, 1U}) {
+    const int writer = object.kind == event ? ends[0] : ends[1 - end];
+    for (const Bytes& message : object.unread[end])
+      std::ignore = write(writer, message.data(), message.size());
+  }
+  return ends;
+}
+
+void PrivateFiles::make_again() const {
+  for (std::size_t index = 0; index < objects_.size(); ++index) {
+    const std::array<int, 2> ends = make(objects_[index]);
+    for (const Handle& handle : handles_) {
+      if (handle.object != index) continue;
+      dup3(ends[handle.end], handle.fd, handle.close_on_exec ? O_CLOEXEC : 0);
+      fcntl(handle.fd, F_SETFL, handle.flags);
+    }
+    for (const int end : ends) {
+      if (end >= 0) close(end);
+    }
+  }
+  for (const Handle& handle : handles_) {
+    for (auto [fd, event] : objects_[handle.object].watched)
+      epoll_ctl(handle.fd, EPOLL_CTL_ADD, fd, &event);
+  }
+}
+
+}  // namespace braid::runtime

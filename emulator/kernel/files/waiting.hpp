@@ -1,0 +1,18 @@
+// Calls that wait for descriptors. The descriptors are the host's, but the waiting is the
+// scheduler's: a call goes to the host only once it would not block there.
+#pragma once
+
+#include <braid/emulator/kernel/syscall.hpp>
+
+namespace braid::runtime::waiting {
+
+// These have their timeout in `entry.timeout`, and may have a signal mask in `entry.signal_mask`.
+Result poll(Runtime& runtime, const Syscall& call);
+Result select(Runtime& runtime, const Syscall& call);
+Result epoll_wait(Runtime& runtime, const Syscall& call);
+
+// For a call whose first argument has to be ready for `entry.waits_for`. With no answer, the host
+// can make the call.
+[[nodiscard]] Answer for_descriptor(Runtime& runtime, const Syscall& call);
+
+}  // namespace braid::runtime::waiting

@@ -1,0 +1,38 @@
+// A signal that is on its way to the guest.
+#pragma once
+
+#include <braid/emulator/bridge/threads.h>
+#include <braid/emulator/guest.hpp>
+
+namespace braid::runtime {
+
+using SignalSet = std::uint64_t;
+inline constexpr int last_signal = 64;
+
+constexpr SignalSet set_of(int signal) { return SignalSet{1} << (signal - 1); }
+
+// It has the form of the guest's siginfo_t.
+class GuestSignal {
+ public:
+  GuestSignal() = default;
+
+  // `first` and `second` are the sender's process and user, or a timer's id and its overrun.
+  GuestSignal(int number, int code, int first = 0, int second = 0, std::uint64_t value = 0)
+      : words_{number, 0, code} {
+    const std::size_t fields = bridge_word_size == 8 ? 4 : 3;
+    words_[fields] = first;
+    words_[fields + 1] = second;
+    std::memcpy(&words_[fields + 2], &value, bridge_word_size);
+  }
+
+  [[nodiscard]] int number() const { return words_[0]; }
+  [[nodiscard]] int code() const { return words_[2]; }
+  void set_number(int number) { words_[0] = number; }
+
+  friend bool operator==(const GuestSignal&, const GuestSignal&) = default;
+
+ private:
+  std::array<int, bridge_siginfo_size / sizeof(int)> words_{};
+};
+
+}  // namespace braid::runtime

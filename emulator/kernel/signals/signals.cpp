@@ -1,0 +1,229 @@
+#include <braid/emulator/kernel/signals/signals.hpp>
+
+#include <braid/emulator/runtime.hpp>
+
+namespace braid::runtime {
+namespace {
+
+constexpr int first_queued_signal = 32;
+constexpr std::size_t longest_queue = 4096;
+
+// Only the host can stop the process, or kill it outright.
+constexpr SignalSet stopping =
+    set_of(SIGSTOP) | set_of(SIGTSTP) | set_of(SIGTTIN) | set_of(SIGTTOU);
+constexpr SignalSet unblockable = set_of(SIGKILL) | set_of(SIGSTOP);
+constexpr SignalSet ignored_by_default =
+    set_of(SIGCHLD) | set_of(SIGURG) | set_of(SIGWINCH) | set_of(SIGCONT);
+
+bool is_ignored(int signal) {
+  const BridgeDisposition disposition = bridge_disposition(signal);
+  return disposition == bridge_signal_ignored ||
+         (disposition == bridge_signal_default && (set_of(signal) & ignored_by_default) != 0);
+}
+
+// A real-time signal is queued each time that it is sent, unless a timer sends it.
+void enqueue(std::vector<GuestSignal>& queue, const GuestSignal& signal) {
+  const bool repeats = std::ranges::any_of(queue, [&](const GuestSignal& old) {
+    return old.number() == signal.number() &&
+           (signal.number() < first_queued_signal || (signal.code() == SI_TIMER && old == signal));
+  });
+  if (!repeats && queue.size() < longest_queue) queue.push_back(signal);
+}
+
+}  // namespace
+
+Result Signals::kill(const Syscall& call) {
+  // Even without containment, a guest may not signal every process that the user owns.
+  if (call.int_arg(0) == -1) return -EPERM;
+  if (call.int_arg(0) != getpid()) return runtime_.host_signals.call(call);
+  return send_to_self(call, 1, SI_USER, nullptr);
+}
+
+Result Signals::sigqueue(const Syscall& call) {
+  if (call.int_arg(0) != getpid()) return runtime_.host_signals.call(call);
+  return send_to_self(call, 1, SI_QUEUE, nullptr);
+}
+
+Result Signals::send_to_thread(const Syscall& call, Arg first, bool with_info) {
+  const pid_t id = call.int_arg(first);
+  Thread* thread =
+      runtime_.scheduler.find(id == getpid() ? runtime_.process.identity.own_pid() : id);
+  if (thread == nullptr || (first == 1 && call.int_arg(0) != getpid())) {
+    return runtime_.host_signals.call(call);
+  }
+  return send_to_self(call, first + 1, with_info ? SI_QUEUE : SI_TKILL, thread);
+}
+
+Result Signals::send_to_self(const Syscall& call, Arg number, int code, Thread* thread) {
+  const int signal = call.int_arg(number);
+  if (signal <= 0 || signal > last_signal) return signal == 0 ? 0 : -EINVAL;
+  const Identity& identity = runtime_.process.identity;
+  std::optional info =
+      GuestSignal(signal, code, identity.own_pid(), static_cast<int>(identity.uid()));
+  if (code == SI_QUEUE) info = load_guest<GuestSignal>(call.args[number + 1U]);
+  if (!info) return -EFAULT;
+  info->set_number(signal);
+  Crashes::raising(signal);
+  send(*info, thread);
+  return 0;
+}
+
+// Linux prefers the first thread.
+Thread* Signals::choose_thread(int signal) {
+  for (Thread& thread : runtime_.scheduler.threads()) {
+    if (!thread.exited && (runtime_.scheduler.refused_by(thread) & set_of(signal)) == 0)
+      return &thread;
+  }
+  return nullptr;
+}
+
+void Signals::send(const GuestSignal& signal, Thread* thread) {
+  const SignalSet number = set_of(signal.number());
+  if (thread == nullptr) thread = choose_thread(signal.number());
+  const bool refused = thread == nullptr || (runtime_.scheduler.refused_by(*thread) & number) != 0;
+  if ((number & unblockable) != 0 || (refused && (number & state_.left_to_host) != 0)) {
+    runtime_.host_signals.make_real();
+    ::kill(getpid(), bridge_host_signal(signal.number()));
+    return;
+  }
+  enqueue(thread != nullptr ? thread->signals : state_.for_process, signal);
+  if (!refused) thread->parked = false;
+}
+
+// The host sends these two to the thread whose call has caused them.
+void Signals::arrived_from_host(const GuestSignal& signal) {
+  const bool from_own_call = signal.number() == SIGPIPE || signal.number() == SIGXFSZ;
+  send(signal, from_own_call ? &runtime_.scheduler.current() : nullptr);
+}
+
+void Signals::keep_sigpipe() {
+  if ((bridge_blocked_signals() & set_of(SIGPIPE) & ~state_.left_to_host) == 0) return;
+  sigset_t only;
+  sigemptyset(&only);
+  sigaddset(&only, SIGPIPE);
+  const timespec no_wait{};
+  if (::sigtimedwait(&only, nullptr, &no_wait) == SIGPIPE) arrived_from_host({SIGPIPE, SI_USER});
+}
+
+bool Signals::any_pending() const {
+  return !state_.for_process.empty() || !runtime_.scheduler.current().signals.empty();
+}
+
+// The lowest number comes first, and a thread's own signals before the process's.
+std::optional<GuestSignal> Signals::take(SignalSet among) {
+  for (std::vector<GuestSignal>* queue :
+       {&runtime_.scheduler.current().signals, &state_.for_process}) {
+    const auto rank = [&](const GuestSignal& signal) {
+      return (set_of(signal.number()) & among) != 0 ? signal.number() : INT_MAX;
+    };
+    const auto first = std::ranges::min_element(*queue, {}, rank);
+    if (first == queue->end() || rank(*first) == INT_MAX) continue;
+    const GuestSignal signal = *first;
+    queue->erase(first);
+    return signal;
+  }
+  return std::nullopt;
+}
+
+std::optional<GuestSignal> Signals::take_unblocked(SignalSet blocked) {
+  std::optional<GuestSignal> signal = take(~blocked);
+  while (signal && is_ignored(signal->number())) signal = take(~blocked);
+  return signal;
+}
+
+Answer Signals::interruption() {
+  if (!any_pending()) return std::nullopt;
+  Thread& thread = runtime_.scheduler.current();
+  const std::optional<GuestSignal> signal =
+      take_unblocked(thread.wait->mask.value_or(bridge_blocked_signals()));
+  if (!signal) return std::nullopt;
+  thread.signals.insert(thread.signals.begin(), *signal);
+  thread.mask_of_last_call = thread.wait->mask;
+  const BridgeDisposition disposition = bridge_disposition(signal->number());
+  const bool restarts =
+      disposition == bridge_signal_default ||
+      (disposition == bridge_signal_handled_with_restart && thread.wait->restarts);
+  return restarts ? bridge_restart : -EINTR;
+}
+
+void Signals::deliver() {
+  while (any_pending() && !runtime_.monitor.run_over()) {
+    const std::optional<SignalSet> mask =
+        std::exchange(runtime_.scheduler.current().mask_of_last_call, {});
+    const std::optional<GuestSignal> signal =
+        take_unblocked(mask.value_or(bridge_blocked_signals()));
+    if (!signal) return;
+    bridge_interrupt();
+    if (bridge_disposition(signal->number()) != bridge_signal_default) {
+      bridge_enter_handler(&*signal, mask ? &*mask : nullptr);
+    } else if ((set_of(signal->number()) & stopping) != 0) {
+      ::kill(getpid(), SIGSTOP);
+    } else {
+      runtime_.monitor.end_by_signal(signal->number());
+    }
+    if (!runtime_.monitor.run_over()) bridge_check_signals();
+  }
+}
+
+Result Signals::sigpending(const Syscall& call) {
+  const Result result = runtime_.host_signals.call(call);
+  if (failed(result)) return result;
+  SignalSet pending = 0;
+  for (const auto* queue : {&runtime_.scheduler.current().signals, &state_.for_process}) {
+    for (const GuestSignal& signal : *queue) pending |= set_of(signal.number());
+  }
+  // The oldest form of the call has room for only 32.
+  const std::size_t size =
+      call.name().starts_with("rt_") ? std::min(call.args[1], sizeof pending) : 4;
+  for (std::size_t byte = 0; byte < size; ++byte)
+    host_bytes(call.args[0])[byte] |= bytes_in(pending)[byte];
+  return result;
+}
+
+Result Signals::sigtimedwait(const Syscall& call) {
+  Scheduler& scheduler = runtime_.scheduler;
+  const std::optional<SignalSet> awaited = load_guest<SignalSet>(call.args[0]);
+  std::optional<Duration> timeout;
+  if (!awaited) return -EFAULT;
+  if (const Result failure = TimeFormat::timespec(call).load_if_given(call.args[2], timeout))
+    return failure;
+
+  if (const std::optional<GuestSignal> signal = take(*awaited)) {
+    return call.args[1] == 0 || store_guest(call.args[1], *signal) ? signal->number() : -EFAULT;
+  }
+  Wait& wait = scheduler.wait(timeout);
+  wait.awaited = *awaited;
+  if (runtime_.process.clock.runs_freely()) {  // The host keeps a signal that is blocked.
+    Syscall at_once = call;
+    at_once.substitute(2, bytes_in(timespec{}));
+    if (const Result result = runtime_.host_signals.call(at_once); result != -EAGAIN) return result;
+    wait.looks_again = true;
+  }
+  return scheduler.block().value_or(-EAGAIN);
+}
+
+Result Signals::sigsuspend(const Syscall& call) {
+  if (!call.name().starts_with("rt_")) return runtime_.host_signals.call(call);
+  const std::optional<SignalSet> mask = load_guest<SignalSet>(call.args[0]);
+  if (!mask) return -EFAULT;
+  runtime_.scheduler.wait().mask = mask;
+  return *runtime_.scheduler.block();
+}
+
+Result Signals::pause(const Syscall& /*call*/) {
+  runtime_.scheduler.wait();
+  return *runtime_.scheduler.block();
+}
+
+// The descriptor is the host's, so the host has to hold the signals that it reads.
+Result Signals::signalfd(const Syscall& call) {
+  const Result result = runtime_.files.call(call);
+  if (failed(result)) return result;
+  state_.left_to_host |= load_guest<SignalSet>(call.args[1]).value_or(0);
+  const SignalSet held = state_.left_to_host & bridge_blocked_signals();
+  while (const std::optional<GuestSignal> signal = take(held))
+    send(*signal, &runtime_.scheduler.current());
+  return result;
+}
+
+}  // namespace braid::runtime

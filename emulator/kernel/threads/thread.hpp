@@ -1,0 +1,57 @@
+// One of the guest's threads, and what it may be waiting for.
+#pragma once
+
+#include <poll.h>
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include <braid/emulator/kernel/signals/guest_signal.hpp>
+#include <braid/emulator/kernel/time/guest_time.hpp>
+
+namespace braid::runtime {
+
+// What a blocked system call keeps from one attempt to the next. Any of it may wake the thread.
+struct Wait {
+  std::optional<Duration> deadline;  // On the scale of Clock::elapsed.
+  std::vector<pollfd> descriptors;
+
+  Address futex = 0;
+  std::uint32_t futex_bits = 0;
+  std::uint64_t place_in_queue = 0;
+  bool woken = false;  // By another thread, through the futex.
+
+  std::optional<SignalSet> mask;  // The signals that are blocked while it waits.
+  SignalSet awaited = 0;          // The signals that the call itself takes.
+  bool restarts = false;          // After a handler with SA_RESTART.
+
+  // Another process may end the wait without this one hearing of it.
+  bool looks_again = false;
+  std::uint64_t bytes_done = 0;
+};
+
+struct Thread {
+  pid_t id = 0;
+  bool parked = false;
+  bool exited = false;
+  std::optional<Wait> wait{};
+  std::optional<Duration> wakes_at{};
+
+  // These two are out of date while it is the current thread. A context never changes, so the
+  // snapshot can share it.
+  std::shared_ptr<const std::uint8_t[]> context{};
+  SignalSet blocked = 0;
+
+  std::vector<GuestSignal> signals{};
+  std::optional<SignalSet> mask_of_last_call{};  // If a signal has just ended such a wait.
+  Address cleared_at_exit = 0;
+  Address robust_list = 0;
+};
+
+// Nothing stands for never.
+inline std::optional<Duration> earlier(std::optional<Duration> one, std::optional<Duration> other) {
+  return one && other ? std::min(one, other) : (one ? one : other);
+}
+
+}  // namespace braid::runtime

@@ -1,0 +1,20 @@
+// The calls that start, name, pause and end one of the guest's threads.
+#pragma once
+
+#include <braid/emulator/kernel/syscall.hpp>
+
+namespace braid::runtime::thread_calls {
+
+// For a clone whose flags ask for a thread.
+Result clone(Runtime& runtime, const Syscall& call);
+Result exit(Runtime& runtime, const Syscall& call);
+
+Result gettid(Runtime& runtime, const Syscall& call);
+Result set_tid_address(Runtime& runtime, const Syscall& call);
+Result set_robust_list(Runtime& runtime, const Syscall& call);
+
+Result sched_yield(Runtime& runtime, const Syscall& call);
+Result nanosleep(Runtime& runtime, const Syscall& call);
+Result clock_nanosleep(Runtime& runtime, const Syscall& call);
+
+}  // namespace braid::runtime::thread_calls

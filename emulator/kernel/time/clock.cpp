@@ -1,0 +1,75 @@
+#include <braid/emulator/kernel/time/clock.hpp>
+
+#include <sys/resource.h>
+
+#include <utility>
+
+namespace braid::runtime {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Enough that a loop which waits on the clock soon ends.
+constexpr Duration time_per_reading = 10us;
+constexpr Duration uptime_at_start = 1h;
+constexpr Duration tick = 10ms;  // The unit of `times`.
+
+bool store_words(Address to, std::initializer_list<std::int64_t> words) {
+  return std::ranges::all_of(words, [&](std::int64_t word) {
+    return write_guest(std::exchange(to, to + bridge_word_size),
+                       bytes_in(word).first(bridge_word_size));
+  });
+}
+
+}  // namespace
+
+Duration Clock::origin_of(clockid_t clock) {
+  if (counts_cpu_time(clock)) return {};
+  const bool is_date = clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE ||
+                       clock == CLOCK_REALTIME_ALARM || clock == CLOCK_TAI;
+  return is_date ? std::chrono::seconds(epoch_seconds) : uptime_at_start;
+}
+
+Duration Clock::read(clockid_t clock) {
+  compute(time_per_reading);
+  return counts_cpu_time(clock) ? cpu_time_ : origin_of(clock) + elapsed();
+}
+
+Result Clock::clock_gettime(const Syscall& call) {
+  if (!exists(call.int_arg(0))) return -EINVAL;
+  return TimeFormat::timespec(call).store(call.args[1], read(call.int_arg(0)));
+}
+
+Result Clock::clock_getres(const Syscall& call) {
+  return exists(call.int_arg(0)) ? TimeFormat::timespec(call).store_if_wanted(call.args[1], 1ns)
+                                 : -EINVAL;
+}
+
+Result Clock::gettimeofday(const Syscall& call) {
+  if (call.args[1] != 0 && !store_guest(call.args[1], std::array<int, 2>{})) return -EFAULT;
+  return TimeFormat::timeval().store_if_wanted(call.args[0], read(CLOCK_REALTIME));
+}
+
+Result Clock::time(const Syscall& call) {
+  const std::int64_t seconds = read(CLOCK_REALTIME) / 1s;
+  return call.args[0] == 0 || store_words(call.args[0], {seconds}) ? seconds : -EFAULT;
+}
+
+// The host's figures are the worker's, and add up over its runs. All the time counts as the user's.
+Result Clock::getrusage(const Syscall& call) {
+  if (call.int_arg(0) != RUSAGE_SELF && call.int_arg(0) != RUSAGE_THREAD) return call.pass_on();
+  constexpr std::int64_t resident_kilobytes = 16 << 10;
+  const Duration used = read(CLOCK_PROCESS_CPUTIME_ID);
+  const bool stored =
+      store_words(call.args[1], {used / 1s, used % 1s / 1us, 0, 0, resident_kilobytes, 0, 0, 0, 0,
+                                 0, 0, 0, 0, 0, 0, 0, 0, 0});
+  return stored ? 0 : -EFAULT;
+}
+
+Result Clock::times(const Syscall& call) {
+  const Duration now = read(CLOCK_MONOTONIC);
+  return call.args[0] == 0 || store_words(call.args[0], {cpu_time_ / tick, 0, 0, 0}) ? now / tick
+                                                                                     : -EFAULT;
+}
+
+}  // namespace braid::runtime

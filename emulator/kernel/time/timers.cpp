@@ -1,0 +1,213 @@
+#include <braid/emulator/kernel/time/timers.hpp>
+
+#include <sys/eventfd.h>
+#include <sys/time.h>
+#include <sys/timerfd.h>
+
+#include <braid/emulator/runtime.hpp>
+
+namespace braid::runtime {
+
+using namespace std::chrono_literals;
+
+Timers::Timer* Timers::find(Kind kind, int id) {
+  const auto found = std::ranges::find_if(
+      timers_, [&](const Timer& timer) { return timer.kind == kind && timer.id == id; });
+  return found != timers_.end() ? &*found : nullptr;
+}
+
+Timers::Timer& Timers::interval_timer(int which) {
+  if (Timer* timer = find(Kind::interval, which)) return *timer;
+  if (which == ITIMER_REAL)
+    return timers_.emplace_back(Kind::interval, which, CLOCK_MONOTONIC, SIGALRM);
+  return timers_.emplace_back(Kind::interval, which, CLOCK_PROCESS_CPUTIME_ID,
+                              which == ITIMER_PROF ? SIGPROF : SIGVTALRM);
+}
+
+Duration Timers::now_for(const Timer& timer) const {
+  const Clock& clock = runtime_.process.clock;
+  return Clock::counts_cpu_time(timer.clock) ? clock.cpu_time() : clock.elapsed();
+}
+
+// Zero would mean that it is stopped.
+Duration Timers::left_of(const Timer& timer) const {
+  return timer.expires ? std::max<Duration>(*timer.expires - now_for(timer), 1us) : Duration();
+}
+
+Result Timers::get(const Timer& timer, TimeFormat format, Address to) const {
+  return std::min(format.store(to, timer.interval),
+                  format.store(to + format.size(), left_of(timer)));
+}
+
+Result Timers::set(Timer& timer, TimeFormat format, Address from, Address old, bool absolute) {
+  Duration interval{};
+  Duration value{};
+  Result failure = format.load(from, interval);
+  if (failure == 0) failure = format.load(from + format.size(), value);
+  if (failure == 0 && old != 0) failure = get(timer, format, old);
+  if (failure != 0) return failure;
+  timer.interval = interval;
+  timer.expires = absolute ? value - Clock::origin_of(timer.clock) : now_for(timer) + value;
+  if (value == Duration()) timer.expires.reset();
+  return 0;
+}
+
+Result Timers::alarm(const Syscall& call) {
+  Timer& timer = interval_timer(ITIMER_REAL);
+  const Result left = timer.expires ? std::max<Result>((left_of(timer) + 500ms) / 1s, 1) : 0;
+  const std::chrono::seconds length(static_cast<std::uint32_t>(call.args[0]));
+  timer.interval = {};
+  timer.expires = length != 0s ? std::optional(now_for(timer) + length) : std::nullopt;
+  return left;
+}
+
+Result Timers::setitimer(const Syscall& call) {
+  if (call.args[0] > ITIMER_PROF) return -EINVAL;
+  return set(interval_timer(call.int_arg(0)), TimeFormat::timeval(), call.args[1], call.args[2],
+             false);
+}
+
+Result Timers::getitimer(const Syscall& call) {
+  if (call.args[0] > ITIMER_PROF) return -EINVAL;
+  return get(interval_timer(call.int_arg(0)), TimeFormat::timeval(), call.args[1]);
+}
+
+Result Timers::timer_create(const Syscall& call) {
+  constexpr int most_timers = 1024;
+  if (!Clock::exists(call.int_arg(0))) return -EINVAL;
+  int id = 0;
+  while (find(Kind::posix, id) != nullptr) ++id;
+  if (id == most_timers) return -EAGAIN;
+  Timer timer{Kind::posix, id, call.int_arg(0), SIGALRM, 0, static_cast<std::uint64_t>(id)};
+  if (const Address event = call.args[1]) {
+    const auto fields = load_guest<std::array<int, 3>>(event + bridge_word_size);
+    if (!fields) return -EFAULT;
+    const auto [signal, how, thread] = *fields;
+    timer.value = load_word(event).value_or(0);
+    timer.signal = how == SIGEV_NONE ? 0 : signal;
+    timer.thread = how == SIGEV_THREAD_ID ? thread : 0;
+    if ((how != SIGEV_NONE && (signal <= 0 || signal > last_signal)) ||
+        (how == SIGEV_THREAD_ID && runtime_.scheduler.find(thread) == nullptr)) {
+      return -EINVAL;
+    }
+  }
+  if (!store_guest(call.args[2], id)) return -EFAULT;
+  timers_.push_back(timer);
+  return 0;
+}
+
+Result Timers::timer_getoverrun(const Syscall& call) {
+  const Timer* timer = find(Kind::posix, call.int_arg(0));
+  return timer != nullptr ? timer->overrun : -EINVAL;
+}
+
+Result Timers::timer_delete(const Syscall& call) {
+  const Timer* timer = find(Kind::posix, call.int_arg(0));
+  if (timer == nullptr) return -EINVAL;
+  timers_.erase(timers_.begin() + (timer - timers_.data()));
+  return 0;
+}
+
+Result Timers::timerfd_create(const Syscall& call) {
+  const int flags = call.int_arg(1);
+  if (!Clock::exists(call.int_arg(0)) || Clock::counts_cpu_time(call.int_arg(0)) ||
+      (flags & ~(TFD_NONBLOCK | TFD_CLOEXEC)) != 0) {
+    return -EINVAL;
+  }
+  runtime_.files.make_real();
+  const int fd = eventfd(0, flags);
+  if (fd < 0) return -errno;
+  timers_.emplace_back(Kind::descriptor, fd, call.int_arg(0));
+  return fd;
+}
+
+Result Timers::settime(const Syscall& call, Kind kind) {
+  Timer* timer = find(kind, call.int_arg(0));
+  if (timer == nullptr) return -EINVAL;
+  const Result result = set(*timer, TimeFormat::timespec(call), call.args[2], call.args[3],
+                            (call.int_arg(1) & TIMER_ABSTIME) != 0);
+  if (result != 0) return result;
+  if (kind == Kind::descriptor) {  // It forgets the expiries that have not been read.
+    runtime_.files.make_real();
+    pollfd unread{timer->id, POLLIN, 0};
+    eventfd_t count = 0;
+    if (poll(&unread, 1, 0) > 0) eventfd_read(timer->id, &count);
+  }
+  fire_due();
+  return 0;
+}
+
+Result Timers::gettime(const Syscall& call, Kind kind) {
+  fire_due();
+  const Timer* timer = find(kind, call.int_arg(0));
+  return timer != nullptr ? get(*timer, TimeFormat::timespec(call), call.args[1]) : -EINVAL;
+}
+
+// Linux sends SIGXCPU each second from the soft limit on, and SIGKILL at the hard one.
+void Timers::limit_cpu_time(rlimit seconds) {
+  constexpr rlim_t longest = UINT32_MAX;
+  std::erase_if(timers_, [](const Timer& timer) { return timer.kind == Kind::cpu_limit; });
+  for (const auto& [limit, signal] :
+       {std::pair(seconds.rlim_max, SIGKILL), {seconds.rlim_cur, SIGXCPU}}) {
+    if (limit >= longest) continue;
+    const Duration expires = std::chrono::seconds(std::max<rlim_t>(limit, 1));
+    timers_.push_back(
+        {Kind::cpu_limit, signal, CLOCK_PROCESS_CPUTIME_ID, signal, 0, 0, expires, 1s});
+  }
+}
+
+void Timers::closed(int fd) {
+  std::erase_if(timers_, [&](const Timer& timer) {
+    return timer.kind == Kind::descriptor && timer.id == fd;
+  });
+}
+
+void Timers::stop_all() {
+  std::erase_if(timers_, [](const Timer& timer) { return timer.kind == Kind::posix; });
+  for (Timer& timer : timers_) {
+    if (timer.kind != Kind::cpu_limit) timer.expires.reset();
+  }
+}
+
+std::optional<Duration> Timers::next_deadline() const {
+  std::optional<Duration> next;
+  for (const Timer& timer : timers_) {
+    if (!Clock::counts_cpu_time(timer.clock)) next = earlier(next, timer.expires);
+  }
+  return next;
+}
+
+bool Timers::any_due() const {
+  return std::ranges::any_of(timers_, [&](const Timer& timer) {
+    return timer.expires && *timer.expires <= now_for(timer);
+  });
+}
+
+void Timers::fire_due() {
+  for (Timer& timer : timers_) {
+    const Duration late = timer.expires ? now_for(timer) - *timer.expires : -1ns;
+    if (late < Duration()) continue;
+    const bool repeats = timer.interval != Duration();
+    const std::int64_t expiries = repeats ? 1 + late / timer.interval : 1;
+    timer.expires =
+        repeats ? std::optional(*timer.expires + expiries * timer.interval) : std::nullopt;
+    fire(timer, expiries);
+  }
+}
+
+void Timers::fire(Timer& timer, std::int64_t expiries) {
+  if (timer.kind == Kind::descriptor) {
+    runtime_.files.make_real();
+    eventfd_write(timer.id, static_cast<eventfd_t>(expiries));
+    return;
+  }
+  if (timer.signal == 0) return;
+  timer.overrun = static_cast<int>(std::min<std::int64_t>(expiries - 1, INT_MAX));
+  const GuestSignal signal =
+      timer.kind == Kind::posix
+          ? GuestSignal(timer.signal, SI_TIMER, timer.id, timer.overrun, timer.value)
+          : GuestSignal(timer.signal, SI_KERNEL);
+  runtime_.signals.send(signal, runtime_.scheduler.find(timer.thread));
+}
+
+}  // namespace braid::runtime
