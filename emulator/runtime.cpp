@@ -90,6 +90,7 @@ Result Runtime::syscall(Syscall call) {
     monitor.before(call);
   } else if (is_snapshot_point(call)) {
     channel.control.snapshot_call.set(call.name());
+    channel.control.snapshot_is_early = !files.input().touched_by(call);
     snapshot_due_ = true;
     return bridge_restart;
   }

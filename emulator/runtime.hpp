@@ -50,7 +50,7 @@ class Runtime {
   const int channel_id;
   const protocol::Config config;  // A copy that the guest cannot reach by accident.
   ProcessState process;
-  Jobs jobs{channel, config};
+  Jobs jobs{channel};
   Lifecycle lifecycle{jobs};
   Ledger ledger{channel, config};
   Modules modules{channel};

@@ -1,6 +1,7 @@
 // How one run ended, and what it was allowed.
 #pragma once
 
+#include <csignal>
 #include <cstdint>
 #include <limits>
 #include <string_view>
@@ -74,10 +75,24 @@ struct Execution {
     return outcome != Outcome::exit && outcome != Outcome::stopped;
   }
 
+  // Whether it is a time-out in which the target only waited.
+  [[nodiscard]] bool is_stalled() const {
+    return outcome == Outcome::timeout && stall != Stall::none;
+  }
+  [[nodiscard]] bool is_idle_hang() const { return is_stalled() && stall == Stall::idle; }
+
+  // Whether it is a crash by one of the processor's faults, which is not how a watchdog ends a run.
+  [[nodiscard]] bool faulted() const {
+    return outcome == Outcome::crash && (kind == FindingKind::sanitizer || code == SIGSEGV ||
+                                         code == SIGBUS || code == SIGFPE || code == SIGILL);
+  }
+
   // The run as a finding. Call it only if the run has failed, or `Report` wants it.
   [[nodiscard]] Finding finding() const {
     if (outcome == Outcome::crash) return {kind, code, status, in_child, group};
-    if (outcome == Outcome::timeout) return {.kind = FindingKind::hang};
+    if (outcome == Outcome::timeout) {
+      return {.kind = FindingKind::hang, .is_deadlock = stall == Stall::deadlock};
+    }
     return {.kind = failed() ? FindingKind::out_of_memory : FindingKind::oracle};
   }
 };

@@ -17,6 +17,8 @@ std::string cause_of(const Finding& finding) {
       return "a sanitizer's report";
     case FindingKind::exit_status:
       return fmt::format("exit status {}", finding.status);
+    case FindingKind::hang:
+      return finding.is_deadlock ? "hang (deadlock)" : "hang";
     case FindingKind::out_of_memory:
       return "out of memory";
     case FindingKind::oracle:

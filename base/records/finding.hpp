@@ -30,8 +30,9 @@ struct Finding {
   bool in_child = false;
   // Equal for findings with one cause. 0 if the executor does not tell causes apart.
   std::uint64_t group = 0;
+  bool is_deadlock = false;  // A hang in which threads wait for one another in a cycle.
 
-  // "SIGSEGV", "SIGABRT in a child", "panic", "exit status 42".
+  // "SIGSEGV", "SIGABRT in a child", "panic", "exit status 42", "hang (deadlock)".
   [[nodiscard]] std::string text() const;
 
   friend auto operator<=>(const Finding&, const Finding&) = default;

@@ -123,8 +123,6 @@ struct Config {
   std::bitset<256> crash_exit_codes;
   ContainmentConfig containment;
   std::uint64_t memory_limit;  // Beyond it allocations fail. 0 for none.
-  Clock::duration timeout;
-  Clock::duration ample_time;                                      // For a fresh job.
   std::array<std::uint32_t, max_fuzzed_arguments> argument_sizes;  // Up to the first zero.
 };
 
@@ -198,7 +196,9 @@ struct Job {
   std::uint32_t input_offset;
   std::uint32_t input_size;
   Work work_limit;
-  Clock::duration patience;  // How long the run may go on once it might be blocked.
+  Clock::duration time_limit;
+  Clock::duration idle_limit;  // How much virtual time the run may skip while every thread waits.
+  Clock::duration patience;    // How long the run may go on once it might be blocked.
   Watch watch;
   std::atomic<bool> cancelled;  // The executor no longer wants it. It then gets no ending.
 
@@ -251,6 +251,7 @@ struct Control {
   std::atomic<Clock::time_point> deadline;  // Zero between jobs.
   Text<512> failure;                        // Why the runtime gave up, if it has.
   Text<32> snapshot_call;
+  bool snapshot_is_early;      // That call does not use the input.
   Text<1024> library_folders;  // Where the loader has looked, one to a line.
   bool idle_is_exit;  // Set by the executor: a run that goes idle has finished, and is no hang.
   bool input_touched;

@@ -8,8 +8,7 @@ namespace braid::runtime {
 
 class Jobs {
  public:
-  Jobs(protocol::Channel& channel, const protocol::Config& config)
-      : channel_(channel), control_(channel.control), config_(config) {}
+  explicit Jobs(protocol::Channel& channel) : channel_(channel), control_(channel.control) {}
 
   // The job that is running, or will be next.
   [[nodiscard]] std::uint32_t number() const { return control_.completed.load(); }
@@ -21,9 +20,7 @@ class Jobs {
   [[nodiscard]] bool fresh() const { return pending() && control_.fresh; }
   [[nodiscard]] bool cancelled() const { return pending() && current().cancelled; }
 
-  [[nodiscard]] protocol::Clock::duration time_limit() const {
-    return control_.fresh ? config_.ample_time : config_.timeout;
-  }
+  [[nodiscard]] protocol::Clock::duration time_limit() const { return current().time_limit; }
 
   [[nodiscard]] bool running() const { return deadline() != protocol::Clock::time_point{}; }
   [[nodiscard]] protocol::Clock::time_point started() const { return control_.started.load(); }
@@ -47,7 +44,6 @@ class Jobs {
  private:
   protocol::Channel& channel_;
   protocol::Control& control_;
-  const protocol::Config& config_;
 };
 
 }  // namespace braid::runtime

@@ -176,9 +176,9 @@ void Scheduler::idle() {
   if (clock.runs_freely() || (!in_run && !next)) return wait_on_host(next);
 
   // A deadline beyond the limit is one that a native run would not have lived to see, such as a
-  // watchdog's. A run that confirms a finding has ample time, unless going idle is its way to end.
+  // watchdog's.
   const bool idle_is_exit = runtime_.channel.control.idle_is_exit;
-  const Duration limit = idle_is_exit ? runtime_.config.timeout : runtime_.jobs.time_limit();
+  const Duration limit = runtime_.jobs.current().idle_limit;
   const Duration length = next ? std::max(*next - clock.elapsed(), {}) : limit;
   if (in_run && (state_.skipped + length >= limit ||
                  (idle_is_exit && ++state_.skips > most_skips_when_idle_is_exit))) {

@@ -61,6 +61,12 @@ struct Driver::Running {
            std::erase(setup.plan.launch.environment, early_binding) > 0;
   }
 
+  // The settings are read for each request, since a campaign's seeds may change them.
+  [[nodiscard]] Emulator::Request plain_request() const {
+    const std::chrono::milliseconds limit(target.time_limit_ms());
+    return {.time_limit = limit, .idle_limit = limit, .patience = limit};
+  }
+
   const Session& session;
   const Target& target;
   std::unique_ptr<CoreClaim> core;
@@ -110,7 +116,8 @@ void Driver::start(const Session& session) {
   running_->show_withheld_variables();
   if (failure) {
     running_->withheld.look_in_files(session, code_files());
-    throw UsageError(explain_start_failure(running_->target, *failure, emulator.start_limit()));
+    throw UsageError(
+        explain_start_failure(running_->target, *failure, running_->setup.start_limit));
   }
 }
 
@@ -150,15 +157,15 @@ void Driver::verify() const {
 std::size_t Driver::run(std::span<const ByteView> inputs, Work limit,
                         const ComparisonRequests& requests) {
   Running& running = *running_;
-  running.request = {
-      .work_limit = limit,
-      .patience = limit == unlimited_work ? running.setup.config.timeout : running.patience,
-      .watch = {std::min(requests.comparisons, protocol::max_comparisons),
-                std::min(requests.calls, protocol::max_calls),
-                requests.probe.site,
-                requests.probe.occurrence,
-                false,
-                {}}};
+  Emulator::Request& request = running.request = running.plain_request();
+  request.work_limit = limit;
+  if (limit != unlimited_work) request.patience = running.patience;
+  request.watch = {std::min(requests.comparisons, protocol::max_comparisons),
+                   std::min(requests.calls, protocol::max_calls),
+                   requests.probe.site,
+                   requests.probe.occurrence,
+                   false,
+                   {}};
   return submit(inputs);
 }
 
@@ -176,10 +183,12 @@ void Driver::trace(ByteView input, Work limit, const TraceSymbolically& request,
   }
   channel->quiet_names.claimed = static_cast<std::uint32_t>(names.size());
 
-  protocol::Watch watch{};
-  watch.trace = true;
-  watch.techniques = observer.techniques();
-  running.request = {limit, watch.stretch(running.setup.config.timeout), watch, request.meanwhile};
+  Emulator::Request& traced = running.request = running.plain_request();
+  traced.work_limit = limit;
+  traced.watch.trace = true;
+  traced.watch.techniques = observer.techniques();
+  traced.patience = traced.watch.stretch(traced.time_limit);
+  traced.meanwhile = request.meanwhile;
   submit({&input, 1});
   observer.record(channel->trace, execution_of(running.emulator.job(0), running.request));
 
@@ -198,7 +207,7 @@ std::size_t Driver::submit(std::span<const ByteView> inputs) {
   if (running.lazy_dlopen_failed() && running.stop_binding_early()) {
     if (const auto failure = running.emulator.start()) {
       throw std::runtime_error(
-          explain_start_failure(running.target, *failure, running.emulator.start_limit()));
+          explain_start_failure(running.target, *failure, running.setup.start_limit));
     }
     count = running.emulator.run(inputs, running.request);
   }
@@ -252,7 +261,12 @@ RunRecord Driver::read(std::size_t position) {
 }
 
 Execution Driver::run_fresh(ByteView input) {
-  const Emulator::Request request{.patience = running_->setup.config.ample_time, .fresh = true};
+  Emulator::Request request = running_->plain_request();
+  request.fresh = true;
+  request.patience = request.time_limit =
+      std::chrono::milliseconds(running_->target.ample_time_ms());
+  // A target that ends by going idle must not meet a watchdog that its other runs do not.
+  if (!request.idle_is_exit) request.idle_limit = request.time_limit;
   const protocol::Job& job = running_->emulator.run_fresh(input, request);
   give_notices();
   Execution execution = execution_of(job, request);

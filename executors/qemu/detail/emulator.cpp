@@ -50,7 +50,7 @@ std::optional<StartFailure> Emulator::start() {
   end_job_ = 0;
   process_.emplace(setup_.plan, channel_.id());
 
-  const auto deadline = Clock::now() + start_limit();
+  const auto deadline = Clock::now() + setup_.start_limit;
   while (channel_->control.ready == 0) {
     if (setup_.should_stop()) throw Stopped{};
     check_for_failure();
@@ -140,6 +140,7 @@ std::size_t Emulator::submit(std::span<const ByteView> inputs, const Request& re
   const std::uint32_t first = end_job_;
   if (!request.fresh) first_job_ = first;
   channel_->control.fresh = request.fresh;
+  channel_->control.idle_is_exit = request.idle_is_exit;
   std::size_t used = 0;
   for (const ByteView input :
        inputs.first(std::min<std::size_t>(inputs.size(), protocol::max_jobs))) {
@@ -148,6 +149,8 @@ std::size_t Emulator::submit(std::span<const ByteView> inputs, const Request& re
     job.input_offset = static_cast<std::uint32_t>(used);
     job.input_size = static_cast<std::uint32_t>(input.size());
     job.work_limit = request.work_limit;
+    job.time_limit = request.time_limit;
+    job.idle_limit = request.idle_limit;
     job.patience = request.patience;
     job.watch = request.watch;
     job.cancelled.store(false, std::memory_order_relaxed);
@@ -169,7 +172,7 @@ std::size_t Emulator::submit(std::span<const ByteView> inputs, const Request& re
 
 // Counts polls rather than time, so that suspending the fuzzer is not taken for a hang.
 Emulator::Answer Emulator::await_jobs(std::uint32_t first, const Request& request) {
-  const auto limit = request.fresh ? config_.ample_time : request.watch.stretch(config_.timeout);
+  const auto limit = request.watch.stretch(request.time_limit);
   const auto polls_allowed =
       (limit + supervisor_grace) / std::chrono::nanoseconds(run_poll.tv_nsec);
   Answer answer = Answer::all;

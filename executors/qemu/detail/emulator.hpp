@@ -18,12 +18,16 @@ class Emulator {
     protocol::Config config{};
     std::vector<protocol::ModuleFilter> module_filters;
     std::size_t largest_input = 0;
+    std::chrono::seconds start_limit{};  // How long the program may take to reach its snapshot.
     std::function<bool()> should_stop;
     const Scratch* scratch = nullptr;
   };
 
   struct Request {
     Work work_limit = unlimited_work;
+    protocol::Clock::duration time_limit{};
+    protocol::Clock::duration idle_limit{};
+    bool idle_is_exit = false;
     protocol::Clock::duration patience{};
     protocol::Watch watch{};
     std::function<void(const trace::Pools&)> meanwhile{};
@@ -55,11 +59,6 @@ class Emulator {
   [[nodiscard]] std::string error_output() const;
   [[nodiscard]] std::uint64_t restarts() const { return restarts_; }
   [[nodiscard]] bool was_overwritten() const { return was_overwritten_; }
-
-  // How long the program may take to reach its snapshot.
-  [[nodiscard]] std::chrono::seconds start_limit() const {
-    return start_limit_for(config_.timeout);
-  }
 
  private:
   enum class Answer : std::uint8_t { all, cancelled, none };

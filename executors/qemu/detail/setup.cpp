@@ -49,6 +49,7 @@ Emulator::Setup make_setup(const Session& session, const Scratch& scratch, bool 
   Emulator::Setup setup;
   setup.module_filters = module_filters(target);
   setup.largest_input = target.max_len;
+  setup.start_limit = start_limit_for(std::chrono::milliseconds(target.time_limit_ms()));
   setup.should_stop = session.should_stop;
   setup.scratch = &scratch;
 
@@ -77,8 +78,6 @@ Emulator::Setup make_setup(const Session& session, const Scratch& scratch, bool 
   if (plan.sandbox)
     config.containment.writable.set(fmt::to_string(fmt::join(plan.sandbox->writable(), "\n")));
   config.memory_limit = target.memory_mb.value_or(0) << 20;
-  config.timeout = std::chrono::milliseconds(target.time_limit_ms());
-  config.ample_time = std::chrono::milliseconds(target.ample_time_ms());
   std::ranges::transform(target.fuzzed_arguments, config.argument_sizes.begin(),
                          [](std::uint64_t size) { return static_cast<std::uint32_t>(size); });
   return setup;

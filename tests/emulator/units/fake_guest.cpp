@@ -22,7 +22,7 @@ FakeGuest::FakeGuest(std::string_view input, Containment containment)
   config.input_path.set(input_path);
   config.scratch.set(std::string(scratch_.path()));
   config.show_output = true;
-  config.timeout = std::chrono::hours(1);
+  for (protocol::Job& job : channel_->jobs) job.time_limit = job.idle_limit = std::chrono::hours(1);
   config.containment.on = containment == Containment::on;
   config.containment.overlay.set(std::string(scratch_ / "overlay"));
   config.containment.working_directory.set(std::string(working_directory.path()));
