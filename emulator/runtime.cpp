@@ -41,8 +41,7 @@ void Runtime::at_safe_point() {
   if (std::exchange(at_safe_point_, true)) return;
   if (snapshot_due_) take_snapshot();
   monitor.at_safe_point();
-  scheduler.at_safe_point();
-  if (monitor.run_over()) start_next_run();
+  for (scheduler.at_safe_point(); monitor.run_over(); scheduler.at_safe_point()) start_next_run();
   at_safe_point_ = false;
 }
 

@@ -31,6 +31,7 @@ void Scheduler::start_process(pid_t id) {
 }
 
 void Scheduler::snapshot() {
+  wake_by_descriptors();
   state_.skipped = {};
   state_.skips = 0;
   at_snapshot_ = state_;

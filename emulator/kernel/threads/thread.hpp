@@ -47,6 +47,7 @@ struct Thread {
   std::optional<SignalSet> mask_of_last_call{};  // If a signal has just ended such a wait.
   Address cleared_at_exit = 0;
   Address robust_list = 0;
+  std::optional<std::array<char, 16>> name{};  // If it has one other than the program's.
 };
 
 // Nothing stands for never.

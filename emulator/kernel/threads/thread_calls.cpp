@@ -34,8 +34,11 @@ Result clone(Runtime& runtime, const Syscall& call) {
   std::vector<std::uint64_t> parent(bridge_context_size / sizeof(std::uint64_t) + 1);
   bridge_save_context(parent.data());
   bridge_become_child(call.args[1], (flags & CLONE_SETTLS) != 0 ? &tls : nullptr);
+  const auto name = runtime.scheduler.current().name;
   Thread& child = runtime.scheduler.add_thread();
   bridge_load_context(parent.data());
+
+  child.name = name;
 
   // Linux too ignores an address that is bad.
   if ((flags & CLONE_PARENT_SETTID) != 0) std::ignore = store_guest(call.args[2], child.id);
@@ -62,6 +65,20 @@ Result set_robust_list(Runtime& runtime, const Syscall& call) {
   if (call.args[1] != 3 * bridge_word_size) return -EINVAL;
   runtime.scheduler.current().robust_list = call.args[0];
   return 0;
+}
+
+Result set_name(Runtime& runtime, const Syscall& call) {
+  const char* given = bridge_string(call.args[1]);
+  if (given == nullptr) return -EFAULT;
+  auto& name = runtime.scheduler.current().name.emplace();
+  std::string_view(given).copy(name.data(), name.size() - 1);
+  return 0;
+}
+
+Result get_name(Runtime& runtime, const Syscall& call) {
+  const auto& name = runtime.scheduler.current().name;
+  if (!name) return call.pass_on();
+  return store_guest(call.args[1], *name) ? 0 : -EFAULT;
 }
 
 // It takes some time, so that a loop of them soon reaches the deadline of a thread that sleeps.

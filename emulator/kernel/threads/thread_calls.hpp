@@ -13,6 +13,10 @@ Result gettid(Runtime& runtime, const Syscall& call);
 Result set_tid_address(Runtime& runtime, const Syscall& call);
 Result set_robust_list(Runtime& runtime, const Syscall& call);
 
+// The two forms of prctl.
+Result set_name(Runtime& runtime, const Syscall& call);
+Result get_name(Runtime& runtime, const Syscall& call);
+
 Result sched_yield(Runtime& runtime, const Syscall& call);
 Result nanosleep(Runtime& runtime, const Syscall& call);
 Result clock_nanosleep(Runtime& runtime, const Syscall& call);

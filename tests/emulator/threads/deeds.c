@@ -1,0 +1,456 @@
+/* Usage: deeds INPUT. The input names one thing to do with threads, signals or time. Each exits
+ * with 0 natively, unless its name says otherwise, and with the number of a line that was wrong.
+ *
+ * Before it reads its input, it starts a thread that serves requests, and makes the descriptors
+ * through which that thread is reached. */
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
+#include <sys/resource.h>
+#include <sys/select.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/time.h>
+#include <sys/timerfd.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#define EXPECT(claim) ((claim) ? (void)0 : _exit(__LINE__ % 250 + 1))
+
+static pthread_t start(void* (*function)(void*)) {
+  pthread_t thread;
+  EXPECT(pthread_create(&thread, NULL, function, NULL) == 0);
+  return thread;
+}
+
+static void* join(pthread_t thread) {
+  void* result;
+  EXPECT(pthread_join(thread, &result) == 0);
+  return result;
+}
+
+static long milliseconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return now.tv_sec % 100000 * 1000 + now.tv_nsec / 1000000;
+}
+
+static struct timespec soon(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_REALTIME, &time);
+  time.tv_nsec += 20000000;
+  time.tv_sec += time.tv_nsec / 1000000000;
+  time.tv_nsec %= 1000000000;
+  return time;
+}
+
+static volatile int signals_seen, last_value;
+static __thread int own_mark;
+static volatile int mark_in_handler;
+
+static void note(int number, siginfo_t* info, void* context) {
+  ++signals_seen;
+  last_value = last_value * 10 + info->si_value.sival_int;
+  mark_in_handler = own_mark;
+}
+
+static void handle(int number, int flags) {
+  sigaction(number, &(struct sigaction){.sa_sigaction = note, .sa_flags = SA_SIGINFO | flags},
+            NULL);
+}
+
+static sigset_t block(int number) {
+  sigset_t set;
+  sigemptyset(&set);
+  sigaddset(&set, number);
+  pthread_sigmask(SIG_BLOCK, &set, NULL);
+  return set;
+}
+
+/* What exists before the snapshot. */
+
+static int requests[2], replies[2], unread[2], wake_up, semaphore, watched;
+
+static void* serve(void* unused) {
+  struct epoll_event event;
+  char byte;
+  int served = 0;
+  own_mark = 7;
+  for (;;) {
+    if (epoll_wait(watched, &event, 1, -1) != 1) continue;
+    EXPECT(event.data.u64 == 0x1122334455667788 && own_mark == 7);
+    EXPECT(read(requests[0], &byte, 1) == 1);
+    byte = (char)(byte + ++served);
+    EXPECT(send(replies[1], &byte, 1, 0) == 1);
+  }
+}
+
+static void prepare(void) {
+  EXPECT(pipe(requests) == 0 && pipe2(unread, O_NONBLOCK) == 0);
+  EXPECT(socketpair(AF_UNIX, SOCK_DGRAM, 0, replies) == 0);
+  wake_up = eventfd(5, 0);
+  semaphore = eventfd(2, EFD_SEMAPHORE | EFD_NONBLOCK);
+  watched = epoll_create1(EPOLL_CLOEXEC);
+  struct epoll_event event = {EPOLLIN, {.u64 = 0x1122334455667788}};
+  EXPECT(epoll_ctl(watched, EPOLL_CTL_ADD, requests[0], &event) == 0);
+  EXPECT(write(unread[1], "old", 3) == 3);
+  start(serve);
+  usleep(1000);
+}
+
+static void early_thread(void) {
+  char byte;
+  for (int turn = 1; turn <= 3; ++turn) {
+    EXPECT(write(requests[1], "a", 1) == 1);
+    EXPECT(recv(replies[0], &byte, 1, 0) == 1 && byte == 'a' + turn);
+  }
+}
+
+static void early_descriptors(void) {
+  char text[8];
+  uint64_t count;
+  EXPECT(read(unread[0], text, sizeof text) == 3 && memcmp(text, "old", 3) == 0);
+  EXPECT(read(unread[0], text, 1) == -1 && errno == EAGAIN);
+  close(unread[1]);
+  EXPECT(read(unread[0], text, 1) == 0);
+  EXPECT(read(wake_up, &count, 8) == 8 && count == 5);
+  for (int turn = 0; turn < 2; ++turn) EXPECT(read(semaphore, &count, 8) == 8 && count == 1);
+  EXPECT(read(semaphore, &count, 8) == -1);
+  EXPECT(fcntl(watched, F_GETFD) == FD_CLOEXEC && fcntl(wake_up, F_GETFD) == 0);
+}
+
+/* Threads. */
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER, other = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
+static pthread_barrier_t barrier;
+static volatile long total;
+
+static void* add_up(void* unused) {
+  volatile double own = 0;
+  pthread_barrier_wait(&barrier);
+  for (own_mark = 0; own_mark < 20000; ++own_mark, own += 0.5) {
+    pthread_mutex_lock(&mutex);
+    const long before = total;
+    if (own_mark % 1000 == 0) sched_yield();
+    total = before + 1;
+    pthread_mutex_unlock(&mutex);
+  }
+  EXPECT(own == 10000 && gettid() != getpid());
+  return NULL;
+}
+
+static void counting(void) {
+  pthread_t threads[3];
+  pthread_barrier_init(&barrier, NULL, 3);
+  for (int index = 0; index < 3; ++index) threads[index] = start(add_up);
+  for (int index = 0; index < 3; ++index) join(threads[index]);
+  EXPECT(total == 60000 && own_mark == 0);
+}
+
+static void* announce(void* unused) {
+  usleep(2000);
+  pthread_mutex_lock(&mutex);
+  total = 1;
+  pthread_cond_broadcast(&changed);
+  pthread_mutex_unlock(&mutex);
+  return NULL;
+}
+
+static void condition(void) {
+  const struct timespec deadline = soon();
+  const long began = milliseconds();
+  pthread_mutex_lock(&mutex);
+  EXPECT(pthread_cond_timedwait(&changed, &mutex, &deadline) == ETIMEDOUT);
+  EXPECT(milliseconds() - began >= 19);
+  start(announce);
+  while (total == 0) pthread_cond_wait(&changed, &mutex);
+}
+
+static void spinning(void) {
+  start(announce);
+  while (total == 0) {
+  }
+}
+
+static void* lock_and_leave(void* unused) {
+  EXPECT(pthread_mutex_lock(&mutex) == 0);
+  total = 1;
+  usleep(2000);
+  return NULL;
+}
+
+static void owner_dies(int protocol) {
+  pthread_mutexattr_t kind;
+  pthread_mutexattr_init(&kind);
+  pthread_mutexattr_setrobust(&kind, PTHREAD_MUTEX_ROBUST);
+  pthread_mutexattr_setprotocol(&kind, protocol);
+  EXPECT(pthread_mutex_init(&mutex, &kind) == 0);
+  start(lock_and_leave);
+  while (total == 0) sched_yield();
+  EXPECT(pthread_mutex_lock(&mutex) == EOWNERDEAD);
+}
+
+static void robust(void) { owner_dies(PTHREAD_PRIO_NONE); }
+static void robust_inheriting(void) { owner_dies(PTHREAD_PRIO_INHERIT); }
+
+static void* wait_for_ever(void* unused) {
+  own_mark = 3;
+  for (;;) pause();
+}
+
+static void cancelling(void) {
+  const pthread_t thread = start(wait_for_ever);
+  usleep(1000);
+  pthread_cancel(thread);
+  EXPECT(join(thread) == PTHREAD_CANCELED);
+}
+
+static pthread_t first_thread;
+
+static void* outlive(void* unused) {
+  join(first_thread);
+  exit(0);
+}
+
+static void first_exits(void) {
+  first_thread = pthread_self();
+  start(outlive);
+  pthread_exit(NULL);
+}
+
+static int ends[2];
+static char plenty[300000];
+
+static void* write_plenty(void* unused) {
+  EXPECT(write(ends[1], plenty, sizeof plenty) == sizeof plenty);
+  close(ends[1]);
+  return NULL;
+}
+
+static void long_write(void) {
+  char part[5000];
+  EXPECT(pipe(ends) == 0);
+  start(write_plenty);
+  for (ssize_t size; (size = read(ends[0], part, sizeof part)) > 0;) total += size;
+  EXPECT(total == sizeof plenty);
+}
+
+static void* fork_and_wait(void* unused) {
+  int status;
+  const pid_t child = fork();
+  if (child == 0) {
+    char byte;
+    _exit(gettid() == getpid() && read(ends[0], &byte, 1) == 1 ? 9 : 1);
+  }
+  EXPECT(waitpid(child, &status, 0) == child && WEXITSTATUS(status) == 9);
+  return NULL;
+}
+
+static void child_of_thread(void) {
+  EXPECT(pipe(ends) == 0);
+  const pthread_t thread = start(fork_and_wait);
+  usleep(5000);
+  EXPECT(write(ends[1], "x", 1) == 1);
+  join(thread);
+}
+
+/* Signals. */
+
+static void to_thread(void) {
+  handle(SIGUSR1, 0);
+  const pthread_t thread = start(wait_for_ever);
+  usleep(20000);
+  pthread_kill(thread, SIGUSR1);
+  while (signals_seen == 0) sched_yield();
+  EXPECT(mark_in_handler == 3);
+}
+
+static void* feed_later(void* unused) {
+  while (signals_seen < 2) usleep(1000);
+  EXPECT(write(ends[1], "x", 1) == 1);
+  return NULL;
+}
+
+static void interrupted(void) {
+  char byte;
+  const struct itimerval once = {.it_value = {0, 20000}};
+  EXPECT(pipe(ends) == 0);
+  handle(SIGALRM, 0);
+  setitimer(ITIMER_REAL, &once, NULL);
+  EXPECT(read(ends[0], &byte, 1) == -1 && errno == EINTR && signals_seen == 1);
+  handle(SIGALRM, SA_RESTART);
+  start(feed_later);
+  setitimer(ITIMER_REAL, &once, NULL);
+  EXPECT(read(ends[0], &byte, 1) == 1);
+
+  struct timespec left;
+  setitimer(ITIMER_REAL, &once, NULL);
+  EXPECT(nanosleep(&(struct timespec){50, 0}, &left) == -1 && left.tv_sec >= 40);
+}
+
+static void queued(void) {
+  sigset_t pending, none;
+  sigemptyset(&none);
+  handle(SIGRTMIN, 0);
+  const sigset_t set = block(SIGRTMIN);
+  for (int value = 1; value <= 3; ++value) {
+    pthread_sigqueue(pthread_self(), SIGRTMIN, (union sigval){value});
+  }
+  EXPECT(sigpending(&pending) == 0 && sigismember(&pending, SIGRTMIN) && signals_seen == 0);
+  siginfo_t info;
+  EXPECT(sigwaitinfo(&set, &info) == SIGRTMIN && info.si_value.sival_int == 1);
+  EXPECT(sigsuspend(&none) == -1 && last_value == 2);
+  pthread_sigmask(SIG_UNBLOCK, &set, NULL);
+  EXPECT(last_value == 23);
+  EXPECT(sigtimedwait(&set, NULL, &(struct timespec){0, 1000000}) == -1 && errno == EAGAIN);
+  handle(SIGRTMAX, 0);
+  raise(SIGRTMAX);
+  EXPECT(signals_seen == 3);
+}
+
+static void* write_to_nobody(void* unused) {
+  block(SIGPIPE);
+  EXPECT(write(ends[1], "x", 1) == -1 && errno == EPIPE);
+  return NULL;
+}
+
+static void blocked_sigpipe(void) {
+  EXPECT(pipe(ends) == 0 && close(ends[0]) == 0);
+  join(start(write_to_nobody));
+}
+
+static void signal_descriptor(void) {
+  struct signalfd_siginfo info;
+  const sigset_t set = block(SIGUSR2);
+  const int fd = signalfd(-1, &set, 0);
+  raise(SIGUSR2);
+  EXPECT(read(fd, &info, sizeof info) == sizeof info && info.ssi_signo == SIGUSR2);
+}
+
+/* Time. */
+
+static sem_t rung;
+static void ring(union sigval value) { sem_post(&rung); }
+
+static void timers(void) {
+  timer_t timer;
+  uint64_t count;
+  const long began = milliseconds();
+  const struct itimerspec every = {{0, 10000000}, {0, 10000000}};
+  sem_init(&rung, 0, 0);
+  struct sigevent event = {.sigev_notify = SIGEV_THREAD, .sigev_notify_function = ring};
+  EXPECT(timer_create(CLOCK_MONOTONIC, &event, &timer) == 0);
+  EXPECT(timer_settime(timer, 0, &every, NULL) == 0);
+  for (int turn = 0; turn < 2; ++turn) sem_wait(&rung);
+  EXPECT(timer_delete(timer) == 0 && milliseconds() - began >= 20);
+
+  const int fd = timerfd_create(CLOCK_MONOTONIC, 0);
+  EXPECT(timerfd_settime(fd, 0, &every, NULL) == 0);
+  usleep(35000);
+  EXPECT(read(fd, &count, 8) == 8 && count >= 3);
+  fd_set set;
+  FD_ZERO(&set);
+  FD_SET(fd, &set);
+  EXPECT(select(fd + 1, &set, NULL, NULL, NULL) == 1 && FD_ISSET(fd, &set));
+}
+
+static void cpu_timer(void) {
+  struct rusage usage;
+  handle(SIGVTALRM, 0);
+  setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value = {0, 5000}}, NULL);
+  while (signals_seen == 0) {
+  }
+  getrusage(RUSAGE_SELF, &usage);
+  EXPECT(usage.ru_utime.tv_sec == 0);
+}
+
+/* These do not exit. */
+
+static void* fault(void* unused) { return *(void* volatile*)unused; }
+static void crash_in_thread(void) { join(start(fault)); }
+
+static void* lock_both(void* unused) {
+  pthread_mutex_lock(&other);
+  pthread_barrier_wait(&barrier);
+  pthread_mutex_lock(&mutex);
+  return NULL;
+}
+
+static void* tick(void* unused) {
+  for (;;) usleep(10000);
+}
+
+static void deadlock(void) {
+  pthread_barrier_init(&barrier, NULL, 2);
+  pthread_mutex_lock(&mutex);
+  start(tick);
+  start(lock_both);
+  pthread_barrier_wait(&barrier);
+  pthread_mutex_lock(&other);
+}
+
+static void* bark(void* unused) {
+  sleep(300);
+  abort();
+}
+
+static void idle(void) {
+  start(tick);
+  start(bark);
+  alarm(200);
+  wait_for_ever(NULL);
+}
+
+static void cpu_limit(void) {
+  setrlimit(RLIMIT_CPU, &(struct rlimit){1, 5});
+  for (;;) milliseconds();
+}
+
+#define DEED(name) {#name, name}
+static const struct {
+  const char* name;
+  void (*run)(void);
+} deeds[] = {DEED(early_thread),
+             DEED(early_descriptors),
+             DEED(counting),
+             DEED(condition),
+             DEED(spinning),
+             DEED(robust),
+             DEED(robust_inheriting),
+             DEED(cancelling),
+             DEED(first_exits),
+             DEED(long_write),
+             DEED(child_of_thread),
+             DEED(to_thread),
+             DEED(interrupted),
+             DEED(queued),
+             DEED(blocked_sigpipe),
+             DEED(signal_descriptor),
+             DEED(timers),
+             DEED(cpu_timer),
+             DEED(crash_in_thread),
+             DEED(deadlock),
+             DEED(idle),
+             DEED(cpu_limit)};
+
+int main(int argc, char** argv) {
+  char name[32] = {0};
+  prepare();
+  EXPECT(read(open(argv[1], O_RDONLY), name, sizeof name - 1) > 0);
+  for (size_t index = 0; index < sizeof deeds / sizeof *deeds; ++index) {
+    if (strcmp(name, deeds[index].name) != 0) continue;
+    deeds[index].run();
+    return 0;
+  }
+  return 255;
+}
