@@ -74,7 +74,7 @@ void RunMonitor::before(const Syscall& call) {
   const bool irreversible = runtime_.lifecycle.irreversible();
   const Work work = entry.changes_mappings ? work_per_memory_call : work_per_syscall;
   jobs_.current().work.fetch_add(work, std::memory_order_relaxed);
-  runtime_.process.clock.count_work(work);
+  runtime_.scheduler.count_work(work);
   note_use_of_input(call);
   // The supervisor kills a run that stays blocked, and it then has no chance to say where.
   // Nor has one that exhausts its memory, which is put down to its last request for more.
@@ -134,13 +134,10 @@ void RunMonitor::at_safe_point() {
 
 // A thread that waits in a fault's handler has not finished its work.
 void RunMonitor::end_stalled(Stall stall) {
-  const auto is_handling = [](const auto& other) {
-    return other.second.fault_handler.signal() != 0;
-  };
-  const bool has_faulted =
-      fault_handler_.signal() != 0 || std::ranges::any_of(other_threads_.all(), is_handling);
+  adopt_waiting_handler();
   jobs_.current().stall = stall;
-  if (stall == Stall::idle && runtime_.channel.control.idle_is_exit && !has_faulted) {
+  if (stall == Stall::idle && runtime_.channel.control.idle_is_exit &&
+      fault_handler_.signal() == 0) {
     return end_run(Outcome::exit, 0);
   }
   if (runtime_.config.record_hangs) crashes_.record_hang(true);
@@ -195,7 +192,19 @@ void RunMonitor::record_exit(int status) {
   }
 }
 
+// A handler may hand its fault to another thread, which reports it and exits.
+void RunMonitor::adopt_waiting_handler() {
+  for (const auto& [id, state] : other_threads_.all()) {
+    const Thread* thread = runtime_.scheduler.find(id);
+    if (fault_handler_.signal() != 0 || thread == nullptr || !thread->wait) continue;
+    if (state.fault_handler.signal() == 0) continue;
+    fault_handler_ = state.fault_handler;
+    Crashes::last_handled() = state.handled;
+  }
+}
+
 bool RunMonitor::survives_exit(int status) {
+  adopt_waiting_handler();
   record_exit(status & 0xff);
   if (!in_main_process()) return false;
   const int fault = fault_handler_.signal();

@@ -58,6 +58,7 @@ class RunMonitor final : public Subsystem {
   [[nodiscard]] bool in_main_process() const;
   [[nodiscard]] protocol::Crasher crasher() const;
   void note_use_of_input(const Syscall& call);
+  void adopt_waiting_handler();
   void record_crash(int signal);
   void record_exit(int status);
   void time_out(bool by_clock);

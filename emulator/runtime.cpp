@@ -56,8 +56,9 @@ void Runtime::start_next_run() {
 // The snapshot comes before anything that a run must see afresh, or that a worker could not
 // inherit. A log is often opened before a slow start-up, so runs discard what they write to it.
 bool Runtime::is_snapshot_point(const Syscall& call) {
-  return call.entry.unshareable || process.origins.is_full() || files.input().touched_by(call) ||
-         (changes_files(call) && !opens_log(call.open_flags()));
+  return call.entry.unshareable || process.origins.is_full() ||
+         (call.entry.alters_socket && process.origins.pair_with(call.int_arg(0)) != nullptr) ||
+         files.input().touched_by(call) || (changes_files(call) && !opens_log(call.open_flags()));
 }
 
 // It returns only in a worker.
@@ -88,6 +89,7 @@ Result Runtime::syscall(Syscall call) {
   if (lifecycle.in_run()) {
     monitor.before(call);
   } else if (is_snapshot_point(call)) {
+    if (scheduler.let_others_settle()) return bridge_restart;
     channel.control.snapshot_call.set(call.name());
     channel.control.snapshot_is_early = !files.input().touched_by(call);
     snapshot_due_ = true;
@@ -104,7 +106,7 @@ Result Runtime::dispatch(const Syscall& call) {
     if (const Answer answer = entry.guard(*this, call)) return *answer;
   }
   if (entry.irreversible) lifecycle.become_irreversible(call.name());
-  if (entry.meets_others) process.clock.run_freely();
+  timers.fire_due();
   const Result result = entry.owner(*this, call);
   scheduler.after_call();
   if (result == -EPIPE) signals.keep_sigpipe();

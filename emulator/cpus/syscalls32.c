@@ -82,6 +82,9 @@ static bool unpack_socketcall(struct BridgeSyscall* call) {
     case SYS_RECVMSG:     return unpack(call, TARGET_NR_recvmsg, address, 3);
     case SYS_SOCKETPAIR:  return unpack(call, TARGET_NR_socketpair, address, 4);
     case SYS_SEND:        return unpack(call, TARGET_NR_sendto, address, 4);
+    case SYS_SETSOCKOPT:  return unpack(call, TARGET_NR_setsockopt, address, 5);
+    case SYS_GETSOCKOPT:  return unpack(call, TARGET_NR_getsockopt, address, 5);
+    case SYS_SHUTDOWN:    return unpack(call, TARGET_NR_shutdown, address, 2);
     case SYS_ACCEPT:      return unpack(call, TARGET_NR_accept4, address, 3);
     case SYS_ACCEPT4:     return unpack(call, TARGET_NR_accept4, address, 4);
     default:              return true;

@@ -35,6 +35,7 @@ void Processes::restore(Restoration& /*restoration*/) { runtime_.process = at_sn
 
 Result Processes::spawn(const Syscall& call, std::uint64_t clone_flags) {
   ProcessState& process = runtime_.process;
+  process.clock.run_freely();
   bridge_use_atomics(true);
   runtime_.memory.meter().share_run();
   runtime_.memory.check_usage();

@@ -29,6 +29,7 @@ struct ProcessState {
   ResourceLimit stack_limit{RLIMIT_STACK};
   ResourceLimit cpu_limit{RLIMIT_CPU};
   FileOrigins origins;
+  bool has_connections = false;   // Some socket of its own may hear from another process.
   std::optional<Duration> alarm;  // Only on the way through execve.
 };
 

@@ -97,12 +97,12 @@ struct SyscallEntry {
   // What the call does.
   bool opens = false;
   bool binds = false;
+  bool alters_socket = false;
   bool changes_names = false;  // It only adds, removes or moves a name.
   bool changes_mappings = false;
   bool allocates = false;
   bool may_block = false;
   bool uses_signals = false;  // It may raise a signal, or wait for one.
-  bool meets_others = false;  // From then on, other processes may act on this one.
   bool irreversible = false;  // No restore can undo it.
   bool unshareable = false;   // It makes something that workers must not inherit from the snapshot.
 };

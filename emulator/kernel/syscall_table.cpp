@@ -100,7 +100,7 @@ void refine_clone(SyscallEntry& entry, const Syscall& call) {
 // Without an address, it goes to one end of a pair, or the run is irreversible already.
 void refine_sendto(SyscallEntry& entry, const Syscall& call) {
   const bool has_address = call.args[4] != 0 && call.name() != "send";
-  entry.irreversible = entry.meets_others = has_address;
+  entry.irreversible = has_address;
 }
 
 // Only a Unix socket that is not abstract makes a file.
@@ -212,7 +212,7 @@ void Table::add_descriptors() {
   add({SYS_getdents},       {.files = first, .buffer = fills(1, Holds::directory_entries)});
   add({SYS_fstatfs, SYS_readahead, SYS_fsync, SYS_fdatasync, SYS_fgetxattr, SYS_flistxattr},
                             {.files = first});
-  add({SYS_flock},          {.files = first, .may_block = true});
+  add({SYS_flock},          {.owner = waiting::flock, .files = first, .may_block = true});
   add({SYS_fchdir, SYS_umask},
                             {.owner = by<&Files::change_surroundings>});
   add({SYS_epoll_ctl},      {});
@@ -256,9 +256,9 @@ void Table::add_transfers() {
   add({SYS_pwritev2},       {.buffer = drains(1, Holds::iovecs), .grown = 0, .irreversible = true});
   add({SYS_ftruncate},      {.files = first, .grown = 0});
   add({SYS_fallocate},      {.files = first, .grown = 0, .file_size = 3});
-  add({SYS_sendfile},       {.files = {0, 1}, .grown = 0, .count = 3, .may_block = true});
+  add({SYS_sendfile},       {.owner = waiting::copy, .files = {0, 1}, .grown = 0, .count = 3, .may_block = true});
   add({SYS_splice, SYS_copy_file_range},
-                            {.files = {0, 2}, .grown = 2, .count = 4, .may_block = true});
+                            {.owner = waiting::copy, .files = {0, 2}, .grown = 2, .count = 4, .may_block = true});
 }
 
 void Table::add_paths() {
@@ -327,13 +327,15 @@ void Table::add_changes_to_files() {
 
 void Table::add_sockets() {
   add({SYS_socket},         {.guard = by<&Guard::socket>});
-  add({SYS_getsockname, SYS_getpeername},
+  add({SYS_getsockname, SYS_getpeername, SYS_getsockopt},
                             {.files = {0, no_arg}});
+  add({SYS_setsockopt, SYS_shutdown},
+                            {.alters_socket = true, .irreversible = true});
   add({SYS_connect},        {.owner = by<&Files::connect>, .socket_address = 1});
   add({SYS_bind},           {.refine = refine_bind, .socket_address = 1, .binds = true,
-                             .meets_others = true, .irreversible = true});
+                             .irreversible = true});
   add({SYS_accept, SYS_accept4},
-                            {.waits_for = POLLIN, .may_block = true, .meets_others = true,
+                            {.waits_for = POLLIN, .may_block = true,
                              .irreversible = true});
   add({SYS_sendto},         {.refine = refine_sendto, .buffer = drains(1), .socket_address = 4,
                              .message_flags = 3, .waits_for = POLLOUT, .may_block = true});
@@ -373,8 +375,9 @@ void Table::add_signals() {
   add({SYS_tgkill},            sends(by<&Signals::tgkill>, {0, 1}));
   add({SYS_rt_sigqueueinfo},   sends(by<&Signals::sigqueue>, {0, no_arg}));
   add({SYS_rt_tgsigqueueinfo}, sends(by<&Signals::tgsigqueue>, {0, 1}));
-  add({SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_sigaltstack},
-                            {.owner = host});
+  add({SYS_rt_sigaction},   {.owner = by<&Signals::sigaction>});
+  add({SYS_rt_sigprocmask}, {.owner = by<&Signals::sigprocmask>});
+  add({SYS_sigaltstack},    {.owner = host});
   add({SYS_rt_sigreturn},   {.owner = host, .tracer = by<&Tracer::sigreturn>});
   add({SYS_rt_sigpending},  {.owner = by<&Signals::sigpending>});
   add({SYS_rt_sigtimedwait},{.owner = by<&Signals::sigtimedwait>, .may_block = true});
@@ -444,7 +447,7 @@ void Table::add_processes() {
   constexpr auto own = by<&Guard::own_process>;
   constexpr auto execve = by<&Processes::execve>;
   const auto spawns = [&](auto owner, decltype(SyscallEntry::refine) refine = nullptr) {
-    return SyscallEntry{.owner = owner, .guard = task, .refine = refine, .meets_others = true,
+    return SyscallEntry{.owner = owner, .guard = task, .refine = refine,
                         .irreversible = true, .unshareable = true};
   };
   add({SYS_clone},          spawns(by<&Processes::clone>, refine_clone));

@@ -4,6 +4,7 @@
 
 #include <braid/base/files.hpp>
 #include <braid/emulator/kernel/files/own_files.hpp>
+#include <braid/emulator/kernel/files/socket_path.hpp>
 #include <braid/emulator/kernel/files/waiting.hpp>
 #include <braid/emulator/runtime.hpp>
 
@@ -121,6 +122,10 @@ Result Files::pass_on(const Syscall& call) {
     runtime_.lifecycle.expect_blocking();
   }
   const Result result = guard_.call(call);
+  if (call.entry.socket_address != no_arg && (!failed(result) || result == -EINPROGRESS) &&
+      names_peer(call)) {
+    runtime_.process.has_connections = true;
+  }
   const bool changes_names = call.entry.changes_names || (call.open_flags() & O_CREAT) != 0;
   if (changes_names && !failed(result)) runtime_.paths.forget();
   return runtime_.paths.disguise(call, result);
@@ -188,7 +193,6 @@ Result Files::connect(const Syscall& call) {
   const Result result = pass_on(call);
   if (failed(result) && result != -EINPROGRESS) return result;
   runtime_.lifecycle.become_irreversible(call.name());
-  runtime_.process.clock.run_freely();
   return result;
 }
 

@@ -45,15 +45,16 @@ std::vector<Bytes> drain(int fd) {
 
 FileOrigins::FileOrigins() : inherited_{inode_of(0), inode_of(1), inode_of(2)} {}
 
-bool FileOrigins::is_inherited(ino_t pipe) const {
-  return std::ranges::count(inherited_, pipe) > 0;
+bool FileOrigins::is_inherited(int fd) const {
+  return std::ranges::count(inherited_, inode_of(fd)) > 0;
 }
 
 void FileOrigins::note_socket_pair(std::array<int, 2> descriptors) {
   if (!is_full()) pairs_[pair_count_++] = {inode_of(descriptors[0]), inode_of(descriptors[1])};
 }
 
-const std::array<ino_t, 2>* FileOrigins::pair_with(ino_t socket) const {
+const std::array<ino_t, 2>* FileOrigins::pair_with(int fd) const {
+  const ino_t socket = inode_of(fd);
   const auto* found = std::ranges::find_if(
       pairs_, [&](auto pair) { return pair[0] == socket || pair[1] == socket; });
   return found != pairs_.end() ? found : nullptr;
@@ -82,10 +83,9 @@ void PrivateFiles::describe(int fd, const FileOrigins& origins) {
     handles_.push_back({fd, object_for(fd, kind, identity), second_end ? 1U : 0U, flags,
                         (fcntl(fd, F_GETFD) & FD_CLOEXEC) != 0});
   };
-  const std::array<ino_t, 2>* pair =
-      name.starts_with("socket:") ? origins.pair_with(inode) : nullptr;
+  const std::array<ino_t, 2>* pair = name.starts_with("socket:") ? origins.pair_with(fd) : nullptr;
   if (pair != nullptr) add(socket_pair, (*pair)[0], (*pair)[1] == inode);
-  if (name.starts_with("pipe:") && !origins.is_inherited(inode)) {
+  if (name.starts_with("pipe:") && !origins.is_inherited(fd)) {
     add(pipe, inode, (flags & O_ACCMODE) == O_WRONLY);
   }
   if (name == "anon_inode:[eventfd]") add(event, 0, false);

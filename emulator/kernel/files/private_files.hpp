@@ -21,12 +21,12 @@ class FileOrigins {
   FileOrigins();
 
   // The first process's standard streams may be pipes to the fuzzer.
-  [[nodiscard]] bool is_inherited(ino_t pipe) const;
+  [[nodiscard]] bool is_inherited(int fd) const;
 
   // Only so many socket pairs can be recorded.
   [[nodiscard]] bool is_full() const { return pair_count_ == pairs_.size(); }
   void note_socket_pair(std::array<int, 2> descriptors);
-  [[nodiscard]] const std::array<ino_t, 2>* pair_with(ino_t socket) const;
+  [[nodiscard]] const std::array<ino_t, 2>* pair_with(int fd) const;
 
  private:
   std::array<ino_t, 3> inherited_{};

@@ -37,6 +37,12 @@ std::string name_in(const Syscall& call) {
 
 }  // namespace
 
+bool names_peer(const Syscall& call) {
+  const Buffer given = address_in(call);
+  return given.size > 0 &&
+         load_guest<sa_family_t>(given.address).value_or(AF_NETLINK) != AF_NETLINK;
+}
+
 std::string socket_path(const Syscall& call) {
   const std::string name = name_in(call);
   return name.substr(0, name.find('\0'));

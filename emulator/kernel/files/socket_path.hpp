@@ -5,6 +5,9 @@
 
 namespace braid::runtime {
 
+// Whether the call gives an address at which there may be a process, and not only the kernel.
+[[nodiscard]] bool names_peer(const Syscall& call);
+
 // Empty unless the address is a file's.
 [[nodiscard]] std::string socket_path(const Syscall& call);
 

@@ -1,6 +1,8 @@
 #include <braid/emulator/kernel/files/waiting.hpp>
 
 #include <linux/magic.h>
+#include <sys/file.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/vfs.h>
 
@@ -18,21 +20,30 @@ bool any_ready(Runtime& runtime, PollList& descriptors) {
   return ::poll(descriptors.data(), descriptors.size(), 0) > 0;
 }
 
-// A terminal, or a pipe that has a name, may get ready with no help from the guest. A socket that
-// is connected or bound has already set the clock free.
-bool depends_on_others(pollfd descriptor) {
+// Whether it may get ready with no help from the guest, as a terminal or a named pipe may. An epoll
+// set is one of the anonymous files, and may hold a socket.
+bool depends_on_others(const ProcessState& process, pollfd descriptor) {
   struct statfs system{};
-  return descriptor.events != 0 && fstatfs(descriptor.fd, &system) == 0 &&
-         system.f_type != PIPEFS_MAGIC && system.f_type != SOCKFS_MAGIC &&
-         system.f_type != ANON_INODE_FS_MAGIC;
+  if (descriptor.events == 0 || fstatfs(descriptor.fd, &system) != 0) return false;
+  const bool may_be_connected =
+      system.f_type == SOCKFS_MAGIC || system.f_type == ANON_INODE_FS_MAGIC;
+  return may_be_connected ? process.has_connections : system.f_type != PIPEFS_MAGIC;
 }
 
 Answer block_on(Runtime& runtime, Wait& wait, PollList descriptors) {
   wait.descriptors = std::move(descriptors);
   const Answer answer = runtime.scheduler.block();
-  if (answer && std::ranges::any_of(wait.descriptors, depends_on_others))
-    runtime.process.clock.run_freely();
+  for (const pollfd each : wait.descriptors) {
+    if (answer && depends_on_others(runtime.process, each)) runtime.process.clock.run_freely();
+  }
   return answer;
+}
+
+// For a wait that no descriptor ends.
+Result look_again(Runtime& runtime) {
+  Wait& wait = runtime.scheduler.wait();
+  wait.restarts = wait.looks_again = true;
+  return *runtime.scheduler.block();
 }
 
 TimeFormat format_of(const Syscall& call) {
@@ -109,45 +120,61 @@ Result block_for_descriptor(Runtime& runtime, const Syscall& call) {
   return block_on(runtime, wait, {descriptor}).value_or(-EAGAIN);
 }
 
-bool is_ready(const Syscall& call) {
-  pollfd descriptor{call.int_arg(0), call.entry.waits_for, 0};
+bool is_ready(int fd, short events) {
+  pollfd descriptor{fd, events, 0};
   return ::poll(&descriptor, 1, 0) != 0;
 }
 
-std::vector<Buffer> pieces_of(const Syscall& call) {
-  std::vector<Buffer> pieces;
-  call.each_buffer(INT_MAX, [&](Buffer part) { pieces.push_back(part); });
-  return pieces;
+// With MSG_WAITALL, it is not enough that some of the bytes are there.
+bool lacks_bytes(const Syscall& call) {
+  const Arg flags = call.entry.message_flags;
+  int there = 0;
+  return flags != no_arg && (call.int_arg(flags) & MSG_WAITALL) != 0 && call.entry.buffer.filled &&
+         call.entry.buffer.holds == BufferArg::Holds::data && is_stream(call.int_arg(0)) &&
+         !is_ready(call.int_arg(0), POLLRDHUP) && ioctl(call.int_arg(0), FIONREAD, &there) == 0 &&
+         static_cast<std::uint64_t>(there) < std::min<std::uint64_t>(call.buffer().size, 1 << 16);
 }
 
-// A stream that is ready is only sure to have room for PIPE_BUF bytes.
-Result write_in_pieces(Runtime& runtime, const Syscall& call, const std::vector<Buffer>& pieces) {
+// A stream may have room although poll denies it. A pipe's flags may be shared with another
+// process, and then all that is sure is that a pipe which is ready takes PIPE_BUF bytes.
+Result write_what_fits(Runtime& runtime, const Syscall& call, ByteView bytes) {
   const int fd = call.int_arg(0);
-  const Arg flags = call.entry.message_flags;
-  std::uint64_t& done = runtime.scheduler.wait(socket_timeout(fd, POLLOUT)).bytes_done;
-  const auto so_far_or = [&](Result failure) {
-    return done > 0 ? static_cast<Result>(done) : failure;
-  };
-  std::uint64_t start = 0;
-  for (const Buffer piece : pieces) {
-    for (; done < start + piece.size;) {
-      if (!is_ready(call)) {
-        const Result blocked = block_for_descriptor(runtime, call);
-        return runtime.scheduler.current().parked ? blocked : so_far_or(blocked);
-      }
-      const Buffer rest{piece.address + done - start,
-                        std::min<std::uint64_t>(start + piece.size - done, PIPE_BUF)};
+  const int flags = call.entry.message_flags != no_arg ? call.int_arg(call.entry.message_flags) : 0;
+  ssize_t written = send(fd, bytes.data(), bytes.size(), flags | MSG_DONTWAIT);
+  if (written >= 0 || errno != ENOTSOCK) return written >= 0 ? written : -errno;
+  const bool shared = runtime.process.clock.runs_freely();
+  if (shared && !is_ready(fd, POLLOUT)) return -EAGAIN;
+  const int status = fcntl(fd, F_GETFL);
+  if (!shared) fcntl(fd, F_SETFL, status | O_NONBLOCK);
+  written = write(fd, bytes.data(),
+                  shared ? std::min<std::size_t>(bytes.size(), PIPE_BUF) : bytes.size());
+  const Result result = written >= 0 ? written : -errno;
+  if (!shared) fcntl(fd, F_SETFL, status);
+  return result;
+}
+
+Result write_in_pieces(Runtime& runtime, const Syscall& call) {
+  std::uint64_t& done = runtime.scheduler.wait(socket_timeout(call.int_arg(0), POLLOUT)).bytes_done;
+  std::uint64_t end = 0;
+  Result failure = 0;
+  call.each_buffer(INT_MAX, [&](Buffer piece) {
+    for (end += piece.size; done < end && failure == 0;) {
+      const Buffer rest{piece.address + piece.size - (end - done), end - done};
       const std::uint64_t size = rest.accessible(PROT_READ);
-      if (size == 0) return so_far_or(-EFAULT);
-      const ssize_t written = flags == no_arg
-                                  ? write(fd, host_bytes(rest.address), size)
-                                  : send(fd, host_bytes(rest.address), size, call.int_arg(flags));
-      if (written < 0) return so_far_or(-errno);
-      done += static_cast<std::uint64_t>(written);
+      const Result written =
+          size > 0 ? write_what_fits(runtime, call, {host_bytes(rest.address), size}) : -EFAULT;
+      failure = std::min<Result>(written, 0);
+      done += static_cast<std::uint64_t>(written - failure);
     }
-    start += piece.size;
-  }
-  return so_far_or(0);
+  });
+  if (failure == -EAGAIN) failure = block_for_descriptor(runtime, call);
+  return done > 0 && !runtime.scheduler.current().parked ? static_cast<Result>(done) : failure;
+}
+
+bool is_long_write(const Syscall& call) {
+  std::uint64_t size = 0;
+  call.each_buffer(INT_MAX, [&](Buffer piece) { size += piece.size; });
+  return size > PIPE_BUF;
 }
 
 }  // namespace
@@ -188,25 +215,49 @@ Result epoll_wait(Runtime& runtime, const Syscall& call) {
   return wait_for_any(runtime, call, {{call.int_arg(0), POLLIN, 0}}, mask_of(call));
 }
 
+Result flock(Runtime& runtime, const Syscall& call) {
+  if ((call.int_arg(1) & LOCK_NB) != 0 || runtime.scheduler.live_threads() == 1)
+    return runtime.files.call(call);
+  Syscall at_once = call;
+  at_once.args[1] |= LOCK_NB;
+  const Result result = runtime.files.call(at_once);
+  return result == -EWOULDBLOCK ? look_again(runtime) : result;
+}
+
+Result copy(Runtime& runtime, const Syscall& call) {
+  if (runtime.scheduler.live_threads() == 1) return runtime.files.call(call);
+  runtime.files.make_real();
+  const auto [first, second] = call.entry.files;
+  const int to = call.int_arg(call.entry.grown);
+  const int from = call.int_arg(call.entry.grown == first ? second : first);
+  for (const pollfd end : {pollfd{from, POLLIN, 0}, pollfd{to, POLLOUT, 0}}) {
+    if (is_ready(end.fd, end.events) || (fcntl(end.fd, F_GETFL) & O_NONBLOCK) != 0) continue;
+    if (!runtime.process.origins.is_inherited(end.fd))
+      return *block_on(runtime, runtime.scheduler.wait(), {end});
+  }
+  Syscall shorter = call;
+  if (is_stream(to))
+    shorter.args[call.entry.count] = std::min<std::uint64_t>(call.args[call.entry.count], PIPE_BUF);
+  return runtime.files.call(shorter);
+}
+
+// The fuzzer's own pipes, for --show-output, are emptied whatever the guest's threads do.
 Answer for_descriptor(Runtime& runtime, const Syscall& call) {
   if (runtime.scheduler.host_may_block()) {
     runtime.lifecycle.expect_blocking();
     return std::nullopt;
   }
+  const int fd = call.int_arg(0);
   const BufferArg& buffer = call.entry.buffer;
-  if (buffer.address != no_arg && buffer.holds != BufferArg::Holds::msghdr) {
-    if (call.buffer().size == 0) return std::nullopt;
-    const bool may_be_long =
-        buffer.holds == BufferArg::Holds::iovecs || call.buffer().size > PIPE_BUF;
-    if (!buffer.filled && may_be_long && is_stream(call.int_arg(0)) && blocks(call)) {
-      const std::vector<Buffer> pieces = pieces_of(call);
-      std::uint64_t size = 0;
-      for (const Buffer piece : pieces) size += piece.size;
-      if (size > PIPE_BUF) return write_in_pieces(runtime, call, pieces);
-    }
-  }
-  if (is_ready(call) || !blocks(call)) return std::nullopt;
-  return block_for_descriptor(runtime, call);
+  const bool has_bytes = buffer.address != no_arg && buffer.holds != BufferArg::Holds::msghdr;
+  if (has_bytes && call.buffer().size == 0) return std::nullopt;
+  const bool writes = has_bytes && !buffer.filled;
+  const bool ready = is_ready(fd, call.entry.waits_for);
+  const bool may_stop_short = (writes && is_long_write(call) && is_stream(fd)) || lacks_bytes(call);
+  if ((ready && !may_stop_short) || !blocks(call) || runtime.process.origins.is_inherited(fd))
+    return std::nullopt;
+  if (writes && is_stream(fd)) return write_in_pieces(runtime, call);
+  return ready ? look_again(runtime) : block_for_descriptor(runtime, call);
 }
 
 }  // namespace braid::runtime::waiting

@@ -11,6 +11,11 @@ Result poll(Runtime& runtime, const Syscall& call);
 Result select(Runtime& runtime, const Syscall& call);
 Result epoll_wait(Runtime& runtime, const Syscall& call);
 
+// These would hold up the other threads if they blocked on the host. The second is sendfile, splice
+// or copy_file_range.
+Result flock(Runtime& runtime, const Syscall& call);
+Result copy(Runtime& runtime, const Syscall& call);
+
 // For a call whose first argument has to be ready for `entry.waits_for`. With no answer, the host
 // can make the call.
 [[nodiscard]] Answer for_descriptor(Runtime& runtime, const Syscall& call);

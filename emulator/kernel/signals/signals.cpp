@@ -64,8 +64,55 @@ Result Signals::send_to_self(const Syscall& call, Arg number, int code, Thread* 
   if (!info) return -EFAULT;
   info->set_number(signal);
   Crashes::raising(signal);
-  send(*info, thread);
+  // A signal that kills takes effect at once, before its sender can go on to exit.
+  if (thread == nullptr) thread = choose_thread(signal);
+  const bool for_other = thread != nullptr && thread != &runtime_.scheduler.current();
+  const SignalSet spared = stopping | ignored_by_default | unblockable |
+                           (for_other ? runtime_.scheduler.refused_by(*thread) |
+                                            (thread->wait ? thread->wait->awaited : 0)
+                                      : 0);
+  if (for_other && bridge_disposition(signal) == bridge_signal_default &&
+      (set_of(signal) & spared) == 0) {
+    bridge_interrupt();
+    runtime_.monitor.end_by_signal(signal);
+  } else {
+    send(*info, thread);
+  }
   return 0;
+}
+
+// Ignoring a signal discards it even where it is blocked.
+Result Signals::sigaction(const Syscall& call) {
+  const Result result = call.pass_on();
+  const int signal = call.int_arg(0);
+  if (result != 0 || call.args[1] == 0 || !is_ignored(signal)) return result;
+  const auto is_it = [&](const GuestSignal& each) { return each.number() == signal; };
+  std::erase_if(state_.for_process, is_it);
+  for (Thread& thread : runtime_.scheduler.threads()) std::erase_if(thread.signals, is_it);
+  return result;
+}
+
+SignalSet Signals::blocked() const {
+  return bridge_blocked_signals() | runtime_.scheduler.current().blocked_beyond_host;
+}
+
+// QEMU keeps the mask as one of the host's, which has no room for the last few real-time signals.
+Result Signals::sigprocmask(const Syscall& call) {
+  const std::optional<SignalSet> given =
+      call.args[1] != 0 ? load_guest<SignalSet>(call.args[1]) : std::nullopt;
+  const Result result = call.pass_on();
+  if (result != 0 || !call.name().starts_with("rt_")) return result;
+  SignalSet& beyond = runtime_.scheduler.current().blocked_beyond_host;
+  if (const auto old = call.args[2] != 0 ? load_guest<SignalSet>(call.args[2]) : std::nullopt) {
+    std::ignore = store_guest(call.args[2], *old | beyond);
+  }
+  if (!given) return result;
+  SignalSet asked = 0;
+  for (int signal = last_signal; bridge_host_signal(signal) == 0; --signal)
+    asked |= *given & set_of(signal);
+  const int how = call.int_arg(0);
+  beyond = how == SIG_SETMASK ? asked : (how == SIG_BLOCK ? beyond | asked : beyond & ~asked);
+  return result;
 }
 
 // Linux prefers the first thread.
@@ -97,7 +144,7 @@ void Signals::arrived_from_host(const GuestSignal& signal) {
 }
 
 void Signals::keep_sigpipe() {
-  if ((bridge_blocked_signals() & set_of(SIGPIPE) & ~state_.left_to_host) == 0) return;
+  if ((blocked() & set_of(SIGPIPE) & ~state_.left_to_host) == 0) return;
   sigset_t only;
   sigemptyset(&only);
   sigaddset(&only, SIGPIPE);
@@ -125,17 +172,16 @@ std::optional<GuestSignal> Signals::take(SignalSet among) {
   return std::nullopt;
 }
 
-std::optional<GuestSignal> Signals::take_unblocked(SignalSet blocked) {
-  std::optional<GuestSignal> signal = take(~blocked);
-  while (signal && is_ignored(signal->number())) signal = take(~blocked);
+std::optional<GuestSignal> Signals::take_unblocked(SignalSet mask) {
+  std::optional<GuestSignal> signal = take(~mask);
+  while (signal && is_ignored(signal->number())) signal = take(~mask);
   return signal;
 }
 
 Answer Signals::interruption() {
   if (!any_pending()) return std::nullopt;
   Thread& thread = runtime_.scheduler.current();
-  const std::optional<GuestSignal> signal =
-      take_unblocked(thread.wait->mask.value_or(bridge_blocked_signals()));
+  const std::optional<GuestSignal> signal = take_unblocked(thread.wait->mask.value_or(blocked()));
   if (!signal) return std::nullopt;
   thread.signals.insert(thread.signals.begin(), *signal);
   thread.mask_of_last_call = thread.wait->mask;
@@ -150,8 +196,7 @@ void Signals::deliver() {
   while (any_pending() && !runtime_.monitor.run_over()) {
     const std::optional<SignalSet> mask =
         std::exchange(runtime_.scheduler.current().mask_of_last_call, {});
-    const std::optional<GuestSignal> signal =
-        take_unblocked(mask.value_or(bridge_blocked_signals()));
+    const std::optional<GuestSignal> signal = take_unblocked(mask.value_or(blocked()));
     if (!signal) return;
     bridge_interrupt();
     if (bridge_disposition(signal->number()) != bridge_signal_default) {
@@ -220,7 +265,7 @@ Result Signals::signalfd(const Syscall& call) {
   const Result result = runtime_.files.call(call);
   if (failed(result)) return result;
   state_.left_to_host |= load_guest<SignalSet>(call.args[1]).value_or(0);
-  const SignalSet held = state_.left_to_host & bridge_blocked_signals();
+  const SignalSet held = state_.left_to_host & blocked();
   while (const std::optional<GuestSignal> signal = take(held))
     send(*signal, &runtime_.scheduler.current());
   return result;

@@ -17,11 +17,16 @@ class Signals final : public Subsystem {
   Result tgkill(const Syscall& call) { return send_to_thread(call, 1, false); }
   Result sigqueue(const Syscall& call);
   Result tgsigqueue(const Syscall& call) { return send_to_thread(call, 1, true); }
+  Result sigaction(const Syscall& call);
+  Result sigprocmask(const Syscall& call);
   Result sigpending(const Syscall& call);
   Result sigtimedwait(const Syscall& call);
   Result sigsuspend(const Syscall& call);
   Result pause(const Syscall& call);
   Result signalfd(const Syscall& call);
+
+  // Those that the current thread blocks.
+  [[nodiscard]] SignalSet blocked() const;
 
   // With a null thread, it is for the process.
   void send(const GuestSignal& signal, Thread* thread);
@@ -55,7 +60,7 @@ class Signals final : public Subsystem {
   Result send_to_self(const Syscall& call, Arg number, int code, Thread* thread);
   [[nodiscard]] Thread* choose_thread(int signal);
   [[nodiscard]] std::optional<GuestSignal> take(SignalSet among);
-  [[nodiscard]] std::optional<GuestSignal> take_unblocked(SignalSet blocked);
+  [[nodiscard]] std::optional<GuestSignal> take_unblocked(SignalSet mask);
 
   Runtime& runtime_;
   State state_;

@@ -76,8 +76,10 @@ Result Futexes::join_queue(const Syscall& call, Word bits, std::optional<clockid
 
 // A value that has changed since the first attempt is how a wake by another process shows.
 Result Futexes::wait(const Syscall& call, Word bits, bool absolute) {
+  const std::optional<Wait>& earlier_attempt = scheduler_.current().wait;
   if (load_guest<Word>(call.args[0]) != static_cast<Word>(call.args[2])) {
-    return scheduler_.current().wait ? 0 : -EAGAIN;
+    if (!earlier_attempt) return -EAGAIN;
+    if (earlier_attempt->looks_again) return 0;
   }
   return join_queue(call, bits, absolute ? std::optional(clock_of(call)) : std::nullopt);
 }
@@ -166,7 +168,10 @@ void Futexes::abandon_mutex(Address futex) {
   const Word word = load_guest<Word>(futex).value_or(0);
   if ((word & FUTEX_TID_MASK) != static_cast<Word>(scheduler_.current().id)) return;
   if (!store_guest(futex, (word & FUTEX_WAITERS) | FUTEX_OWNER_DIED)) return;
-  if (Thread* waiter = first_waiter(futex)) waiter->parked = false;
+  if (Thread* waiter = first_waiter(futex)) {
+    waiter->wait->looks_again = true;
+    waiter->parked = false;
+  }
 }
 
 // The list's head is three words: the first entry, the distance from an entry to its futex, and an

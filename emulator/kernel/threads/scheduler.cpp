@@ -14,8 +14,9 @@ constexpr Work work_per_turn = work_per_millisecond / 2;
 
 constexpr Duration period_of_looking = 200us;
 
-// A program that is known to end by going idle is not kept alive by its periodic timers.
-constexpr unsigned most_skips_when_idle_is_exit = 200;
+// A program that is known to end by going idle is not kept alive by its periodic timers. The
+// bound leaves room for a program that pauses between records, or beside a fast ticker.
+constexpr unsigned most_skips_when_idle_is_exit = 1500;
 
 std::shared_ptr<const std::uint8_t[]> save_context() {
   auto context = std::make_shared_for_overwrite<std::uint64_t[]>(bridge_context_size / 8 + 1);
@@ -26,7 +27,8 @@ std::shared_ptr<const std::uint8_t[]> save_context() {
 }  // namespace
 
 void Scheduler::start_process(pid_t id) {
-  Thread only{.id = id};
+  Thread only{
+      .id = id, .blocked_beyond_host = current().blocked_beyond_host, .name = current().name};
   state_ = {.threads = {only}, .last_id = std::max(state_.last_id, Identity::guest_pid)};
 }
 
@@ -47,13 +49,26 @@ std::size_t Scheduler::live_threads() const {
 }
 
 SignalSet Scheduler::refused_by(const Thread& thread) {
-  const SignalSet blocked = &thread == &current() ? bridge_blocked_signals() : thread.blocked;
+  const SignalSet blocked = &thread == &current() ? runtime_.signals.blocked() : thread.blocked;
   return thread.wait ? thread.wait->mask.value_or(blocked) & ~thread.wait->awaited : blocked;
 }
 
 Thread& Scheduler::add_thread() {
-  return state_.threads.emplace_back(Thread{
-      .id = ++state_.last_id, .context = save_context(), .blocked = bridge_blocked_signals()});
+  return state_.threads.emplace_back(Thread{.id = ++state_.last_id,
+                                            .context = save_context(),
+                                            .blocked = runtime_.signals.blocked(),
+                                            .blocked_beyond_host = current().blocked_beyond_host,
+                                            .name = current().name});
+}
+
+bool Scheduler::let_others_settle() {
+  constexpr unsigned most_turns = 8;
+  wake_by_descriptors();
+  const auto can_run = [](const Thread& thread) { return !thread.parked && !thread.exited; };
+  if (std::ranges::count_if(state_.threads, can_run) < 2 || ++state_.settling_turns > most_turns)
+    return false;
+  end_turn();
+  return true;
 }
 
 Wait& Scheduler::wait(std::optional<Duration> timeout) {
@@ -128,7 +143,7 @@ void Scheduler::switch_to(std::size_t index) {
     if (index > state_.current) --index;
   } else {
     current().context = save_context();
-    current().blocked = bridge_blocked_signals();
+    current().blocked = runtime_.signals.blocked();
   }
   state_.current = index;
   runtime_.lifecycle.switch_thread(from, current().id);

@@ -29,8 +29,14 @@ class Scheduler final : public Subsystem {
   // The signals that would not wake the thread.
   [[nodiscard]] SignalSet refused_by(const Thread& thread);
 
-  // Adds a thread with the CPU's present context. References to threads do not survive this.
+  // Adds a copy of the current thread, with the CPU's present context. References to threads do not
+  // survive this.
   Thread& add_thread();
+
+  // Before the snapshot, the other threads get a few turns, so that no run has to repeat their own
+  // start-up. Returns whether the current thread has to wait for that.
+  [[nodiscard]] bool let_others_settle();
+
   void end_turn() { state_.turn_over = true; }
 
   // For the owner of a call that may block. The first gives the call's wait, which on its first
@@ -58,6 +64,7 @@ class Scheduler final : public Subsystem {
     bool turn_over = false;
     Duration skipped{};  // In this run.
     unsigned skips = 0;
+    unsigned settling_turns = 0;
   };
 
   void snapshot() override;

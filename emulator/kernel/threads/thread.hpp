@@ -43,6 +43,7 @@ struct Thread {
   std::shared_ptr<const std::uint8_t[]> context{};
   SignalSet blocked = 0;
 
+  SignalSet blocked_beyond_host = 0;  // The part of the mask that QEMU cannot hold.
   std::vector<GuestSignal> signals{};
   std::optional<SignalSet> mask_of_last_call{};  // If a signal has just ended such a wait.
   Address cleared_at_exit = 0;

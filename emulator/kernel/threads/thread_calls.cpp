@@ -34,11 +34,8 @@ Result clone(Runtime& runtime, const Syscall& call) {
   std::vector<std::uint64_t> parent(bridge_context_size / sizeof(std::uint64_t) + 1);
   bridge_save_context(parent.data());
   bridge_become_child(call.args[1], (flags & CLONE_SETTLS) != 0 ? &tls : nullptr);
-  const auto name = runtime.scheduler.current().name;
   Thread& child = runtime.scheduler.add_thread();
   bridge_load_context(parent.data());
-
-  child.name = name;
 
   // Linux too ignores an address that is bad.
   if ((flags & CLONE_PARENT_SETTID) != 0) std::ignore = store_guest(call.args[2], child.id);

@@ -10,7 +10,7 @@ namespace {
 using namespace std::chrono_literals;
 
 // Enough that a loop which waits on the clock soon ends.
-constexpr Duration time_per_reading = 10us;
+constexpr Duration time_per_reading = 1us;
 constexpr Duration uptime_at_start = 1h;
 constexpr Duration tick = 10ms;  // The unit of `times`.
 
