@@ -134,7 +134,7 @@ void braid_hook_signal_delivered(int signal, bool is_fault) {
 }
 
 bool braid_hook_write_fault(uint64_t address) {
-  return the_runtime->memory.pages().make_writable(page_floor(address));
+  return the_runtime->memory.pages().make_writable(Pages::covering(address, 1));
 }
 
 void braid_hook_before_write(uint64_t start, uint64_t size) {
@@ -147,7 +147,7 @@ uint64_t braid_hook_place_mapping(uint64_t hint, uint64_t size) {
 }
 
 void* braid_hook_mmap(void* start, size_t size, int protection, int flags, int fd, off_t offset) {
-  return the_runtime->memory.pool().map(guest_pages(start, size), protection, flags, fd, offset);
+  return the_runtime->memory.map_on_host(guest_pages(start, size), protection, flags, fd, offset);
 }
 
 int braid_hook_munmap(void* start, size_t size) {

@@ -157,18 +157,19 @@ bool bridge_extend(uint64_t start, uint64_t size) {
 
 /* mremap fails on a range that spans several host mappings, so such a range is halved. The upper
  * half moves first, because only its growth can be refused. */
-static bool move_on_host(char* from, size_t size, char* to, size_t new_size, int flags) {
+bool bridge_move_on_host(void* from, size_t size, void* to, size_t new_size, int flags) {
   if (mremap(from, size, new_size, MREMAP_MAYMOVE | MREMAP_FIXED | flags, to) == to) return true;
   const size_t half = size / 2 / page_size * page_size;
   return errno == EFAULT && half > 0 &&
-         move_on_host(from + half, size - half, to + half, new_size - half, flags) &&
-         move_on_host(from, half, to, half, flags);
+         bridge_move_on_host((char*)from + half, size - half, (char*)to + half, new_size - half,
+                             flags) &&
+         bridge_move_on_host(from, half, to, half, flags);
 }
 
 bool bridge_move(uint64_t from, uint64_t size, uint64_t to, uint64_t new_size, bool unmaps) {
   const int flags = flags_without_code(from, size);
-  if (!move_on_host(bridge_host_address(from), size, bridge_host_address(to), new_size,
-                    unmaps ? 0 : MREMAP_DONTUNMAP)) {
+  if (!bridge_move_on_host(bridge_host_address(from), size, bridge_host_address(to), new_size,
+                           unmaps ? 0 : MREMAP_DONTUNMAP)) {
     return false;
   }
   set_flags(to, new_size, flags | PAGE_RESET);
@@ -178,8 +179,13 @@ bool bridge_move(uint64_t from, uint64_t size, uint64_t to, uint64_t new_size, b
   return true;
 }
 
-void bridge_protect(uint64_t start, uint64_t size, int protection) {
-  target_mprotect((abi_ulong)start, (abi_ulong)size, protection);
+int bridge_page_flags(uint64_t address) { return flags_at(address); }
+
+void bridge_reset_page_flags(uint64_t start, uint64_t size, int flags) {
+  mmap_lock();
+  if (flags & PAGE_EXEC) bridge_invalidate_code(start, size);
+  set_flags(start, size, flags | PAGE_RESET | (flags & PAGE_WRITE_ORG ? PAGE_WRITE : 0));
+  mmap_unlock();
 }
 
 void bridge_unmap(uint64_t start, uint64_t size) {

@@ -60,9 +60,8 @@ std::uint64_t remoteness(const Chunk& chunk, Address address) {
 
 }  // namespace
 
-Allocator::Allocator(MemorySnapshot& memory)
-    : memory_(memory),
-      poison_(arena()),
+Allocator::Allocator()
+    : poison_(arena()),
       small_({arena().start, start_of_large_chunks()}),
       large_({start_of_large_chunks(), arena().end}),
       usage_{arena().start, 0} {}
@@ -96,7 +95,6 @@ void Allocator::release(const Chunk& chunk, Origin origin) {
   paint(chunk);
   if (!is_large(chunk.start)) return;
   const Pages pages = pages_of(chunk);
-  memory_.disturb(pages);
   bridge_unmap(pages.start, pages.size());
 }
 

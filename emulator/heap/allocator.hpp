@@ -9,14 +9,13 @@
 
 #include <braid/emulator/heap/chunks.hpp>
 #include <braid/emulator/heap/poison.hpp>
-#include <braid/emulator/snapshot/memory_snapshot.hpp>
 
 namespace braid::runtime::heap {
 
 // Callers hold the MemoryLock. A pointer to a chunk lasts until the next allocation.
 class Allocator {
  public:
-  explicit Allocator(MemorySnapshot& memory);
+  Allocator();
 
   // Returns the block's address, or 0 if there is no room. `alignment` is a power of two.
   [[nodiscard]] Address allocate(std::uint64_t size, std::uint64_t alignment, Origin origin);
@@ -64,7 +63,6 @@ class Allocator {
   void paint(const Chunk& chunk);
   void set_poison(Address start, Address end, bool poisoned);
 
-  MemorySnapshot& memory_;
   Poison poison_;
   Chunks small_;
   Chunks large_;

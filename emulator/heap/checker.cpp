@@ -33,12 +33,11 @@ CrashKind kind_in(const Chunk& chunk, CrashKind kind) {
 }  // namespace
 
 Checker::Checker(protocol::Channel& channel, const protocol::Config& config, const Modules& modules,
-                 MemorySnapshot& memory, tracer::Tracer& tracer)
+                 MemorySnapshot& /*memory*/, tracer::Tracer& tracer)
     : channel_(channel),
       modules_(modules),
       memory_limit_(config.memory_limit),
       probes_(probes_for_functions()),
-      allocator_(memory),
       calls_(allocator_, origins_, tracer) {
   bridge_check_heap(poison().arena().start, poison().arena().size(), poison().bits());
 }

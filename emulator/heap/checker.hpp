@@ -6,6 +6,7 @@
 #include <braid/emulator/heap/allocation_calls.hpp>
 #include <braid/emulator/instrument/probe_sites.hpp>
 #include <braid/emulator/snapshot/lifecycle.hpp>
+#include <braid/emulator/snapshot/memory_snapshot.hpp>
 
 namespace braid::runtime::heap {
 

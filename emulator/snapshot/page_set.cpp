@@ -32,4 +32,13 @@ Pages PageSet::first_gap(Pages pages) const {
   return {pages.start, next != ranges_.end() ? std::min(pages.end, next->start) : pages.end};
 }
 
+std::vector<Pages> PageSet::within(Pages pages) const {
+  std::vector<Pages> parts;
+  for (auto each = std::ranges::upper_bound(ranges_, pages.start, {}, &Pages::end);
+       each != ranges_.end() && each->start < pages.end; ++each) {
+    parts.push_back(*each & pages);
+  }
+  return parts;
+}
+
 }  // namespace braid::runtime

@@ -120,6 +120,17 @@ TEST_CASE("10,000 runs of random mapping leave the guest's memory, and the emula
   CHECK(harness.executor.restored_share() == 1);
 }
 
+TEST_CASE("random changes to large mappings go as they do natively, and cost no fork") {
+  const Words command = {target("large_mappings"), "@@"};
+  Harness harness(Words{"--timeout", "10000", "--"} + command);
+  for (int seed = 0; seed < 300; ++seed) {
+    const std::string input = std::to_string(seed);
+    CAPTURE(seed);
+    REQUIRE(harness.ending(input) == native_ending(command, input));
+  }
+  CHECK(harness.executor.restored_share() == 1);
+}
+
 TEST_CASE("a library loaded late is covered, and survives the death of its worker") {
   const Words command = {"--env", "PLUGIN=" + target("libplugin.so"), "--", target("surroundings"),
                          "@@"};

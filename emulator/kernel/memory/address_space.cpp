@@ -97,23 +97,26 @@ Result AddressSpace::mprotect(const Syscall& call) {
   const bool becomes_writable =
       (call.int_arg(2) & ~bridge_protection(pages.start) & PROT_WRITE) != 0;
   if (becomes_writable && !may_grow(pages.size())) return -ENOMEM;
-  snapshot_.disturb(pages);
   modules_.note_protected(pages);
-  return call.pass_on();
+  const Result result = call.pass_on();
+  snapshot_.note_protected(pages, call.int_arg(2), result);
+  return result;
 }
 
-// QEMU ignores any other advice that would change what the guest sees.
+// QEMU ignores any other advice that would change what the guest sees, and a range with a hole.
 Result AddressSpace::madvise(const Syscall& call) {
   if (call.int_arg(2) == MADV_DONTNEED) {
     check_usage();
-    snapshot_.disturb(Pages::covering(call.args[0], call.args[1]));
+    const Pages pages = Pages::covering(call.args[0], call.args[1]);
+    if (pages.start == call.args[0] && bridge_can_access(pages.start, pages.size(), PROT_NONE)) {
+      snapshot_.set_aside_contents(pages);
+    }
   }
   return call.pass_on();
 }
 
 void AddressSpace::before_unmapping(Pages pages) {
   const MemoryLock lock;
-  snapshot_.disturb(pages);
   modules_.note_unmapped(pages);
   vacated_.insert(pages);
 }
@@ -124,10 +127,7 @@ Result AddressSpace::map(Syscall call) {
     call.args[0] = bridge_find_free_range(low.start, page_ceiling(call.args[1]));
     if (!low.contains(call.args[0]) || call.args[1] > low.end - call.args[0]) return -ENOMEM;
   }
-  if ((call.int_arg(3) & MAP_FIXED) != 0) {
-    check_usage();
-    snapshot_.disturb(Pages::covering(call.args[0], call.args[1]));
-  }
+  if ((call.int_arg(3) & MAP_FIXED) != 0) check_usage();
   // QEMU takes a shared mapping for a sign of another process, but the runtime knows when one
   // starts.
   const bool atomic = bridge_use_atomics(true);
@@ -140,8 +140,6 @@ Result AddressSpace::brk(const Syscall& call) {
   const Address current = bridge_program_break();
   const Address wanted = call.args[0];
   if (wanted > current && !may_grow(wanted - current)) return static_cast<Result>(current);
-  // Zero only asks where the break is.
-  if (wanted != 0) snapshot_.disturb({page_ceiling(wanted), page_ceiling(current)});
   return call.pass_on();
 }
 
@@ -154,13 +152,25 @@ void AddressSpace::note_mapped(Pages pages, int protection, int fd, std::uint64_
   modules_.note_mapped(pages, protection, fd, offset);
 }
 
+void* AddressSpace::map_on_host(Pages pages, int protection, int flags, int fd, off_t offset) {
+  const bool replaces = (flags & (MAP_FIXED | MAP_FIXED_NOREPLACE)) == MAP_FIXED;
+  const std::size_t set_aside = replaces ? snapshot_.set_aside(pages) : 0;
+  void* const start = pool_.map(pages, protection, flags, fd, offset);
+  if (start != MAP_FAILED) return start;
+  const int error = errno;
+  snapshot_.put_back(set_aside);
+  errno = error;
+  return start;
+}
+
 int AddressSpace::unmap_on_host(Pages pages) {
   if (!restoring_) {
     check_usage();
     snapshot_.note_unmapped(pages);
   }
   huge_pages_.note_unmapped(pages);
-  return pool_.unmap(pages);
+  snapshot_.set_aside(pages);
+  return pool_.unmap(pages, snapshot_.first_gap(pages));
 }
 
 void AddressSpace::snapshot() {

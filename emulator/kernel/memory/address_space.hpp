@@ -47,10 +47,10 @@ class AddressSpace final : public Subsystem {
   Result madvise(const Syscall& call);
 
   void note_mapped(Pages pages, int protection, int fd, std::uint64_t offset);
+  void* map_on_host(Pages pages, int protection, int flags, int fd, off_t offset);
   int unmap_on_host(Pages pages);
 
   [[nodiscard]] MemorySnapshot& pages() { return snapshot_; }
-  [[nodiscard]] PagePool& pool() { return pool_; }
   [[nodiscard]] MemoryMeter& meter() { return meter_; }
 
  private:

@@ -62,7 +62,7 @@ Result AddressSpace::mremap(const Syscall& call) {
 
 Result AddressSpace::grow_in_place(Pages pages, Pages added) {
   if (bridge_find_free_range(added.start, added.size()) != added.start) return -ENOMEM;
-  snapshot_.disturb({pages.end - page_size, pages.end});
+  snapshot_.detach({pages.end - page_size, pages.end});
   if (bridge_reserve(added.start, added.size()) != added.start) return -ENOMEM;
   if (!bridge_extend(added.start, added.size())) {
     bridge_unmap(added.start, added.size());
@@ -74,7 +74,6 @@ Result AddressSpace::grow_in_place(Pages pages, Pages added) {
 
 Result AddressSpace::move(Pages from, std::optional<Address> place, std::uint64_t size,
                           bool unmaps) {
-  snapshot_.disturb(from);
   if (place) {
     before_unmapping({*place, *place + size});
     if (!bridge_map_fixed(*place, size, PROT_NONE)) return -EINVAL;
@@ -82,6 +81,7 @@ Result AddressSpace::move(Pages from, std::optional<Address> place, std::uint64_
              bridge_is_plain_memory(from.start, from.size())) {
     return move_by_copying(from, size);
   }
+  snapshot_.detach(from);
   const Address to = place ? *place : bridge_reserve(0, size);
   if (to == ~Address{0}) return -ENOMEM;
   if (!bridge_move(from.start, from.size(), to, size, unmaps)) {

@@ -50,18 +50,21 @@ bool PagePool::reuse(Pages pages, int protection, int flags) {
   return true;
 }
 
-int PagePool::unmap(Pages pages) {
-  if (enabled_ && pages.size() < largest_kept && kept_.ranges().size() < max_kept_ranges &&
-      size() < max_kept_bytes && bridge_is_plain_memory(pages.start, pages.size())) {
-    const Pages keep = worth_keeping(pages);
-    std::memset(host_bytes(keep.start), 0, keep.size());
-    if (mprotect(host_bytes(keep.start), keep.size(), PROT_NONE) == 0) {
-      kept_.insert(keep);
-      pages.start = keep.end;
-    }
+int PagePool::unmap(Pages pages, Pages keepable) {
+  Pages keep{pages.end, pages.end};
+  if (enabled_ && !keepable.empty() && keepable.size() < largest_kept &&
+      kept_.ranges().size() < max_kept_ranges && size() < max_kept_bytes &&
+      bridge_is_plain_memory(keepable.start, keepable.size())) {
+    const Pages worth = worth_keeping(keepable);
+    std::memset(host_bytes(worth.start), 0, worth.size());
+    if (mprotect(host_bytes(worth.start), worth.size(), PROT_NONE) == 0) keep = worth;
   }
-  kept_.erase(pages);
-  return pages.empty() ? 0 : bridge_give_back(pages.start, pages.size());
+  kept_.insert(keep);
+  for (const Pages rest : {Pages{pages.start, keep.start}, Pages{keep.end, pages.end}}) {
+    kept_.erase(rest);
+    if (!rest.empty() && bridge_give_back(rest.start, rest.size()) != 0) return -1;
+  }
+  return 0;
 }
 
 std::uint64_t PagePool::size() const {

@@ -14,9 +14,10 @@ class PagePool {
   // Only smaller mappings are kept.
   static constexpr std::uint64_t largest_kept = 4 << 20;
 
-  // Stand-ins for the host's calls, on the guest's behalf.
+  // Stand-ins for the host's calls, on the guest's behalf. The second may keep only a part of the
+  // pages, because the restore needs the snapshot's addresses.
   void* map(Pages pages, int protection, int flags, int fd, off_t offset);
-  int unmap(Pages pages);
+  int unmap(Pages pages, Pages keepable);
 
   // While disabled it keeps nothing, and any thread may use it.
   void enable() { enabled_ = true; }
