@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include <braid/base/folder_tree.hpp>
 #include <braid/base/path_text.hpp>
 #include <braid/base/process/processes.hpp>
 #include <braid/emulator/kernel/files/descriptors.hpp>
@@ -125,6 +126,10 @@ FileGuard::Route FileGuard::route_for(const Place& place, FileUse use) {
 // A log that is made during start-up is real. A real folder cannot be moved into the overlay.
 FileGuard::Route FileGuard::route_uncontained(const Place& place, FileUse use) {
   if (belongs_to_kernel(place.name) || !lifecycle_.in_run()) return Route::direct;
+  // The kernel refuses a change of names in a folder that the user may not write.
+  const std::string parent = place.name.substr(0, place.name.rfind('/') + 1);
+  const bool changes_parent = place.layer == Layer::none || use.takes_name;
+  if (changes_parent && access(parent.c_str(), W_OK) != 0 && errno == EACCES) return Route::direct;
   if (place.layer == Layer::none) return Route::overlay;
   const bool is_folder = place.type == S_IFDIR;
   if (!use.in_place && !is_folder) return Route::overlay;
@@ -197,6 +202,8 @@ Answer FileGuard::look_up(const Syscall& call, std::vector<Named>& named) {
     if (place.layer == Layer::none && !use.creates && !use.takes_name) return -ENOENT;
     named.push_back({index, std::move(place), use});
   }
+  // The kernel would first find that only the other path is in the overlay.
+  if (named.size() == 2 && named[0].place.layer == Layer::none) return -ENOENT;
   return std::nullopt;
 }
 
@@ -224,6 +231,13 @@ Result FileGuard::change_by_path(Syscall& call) {
     if (route == Route::refused && copies_after_all(call, place)) route = Route::overlay;
     const Answer spared = route == Route::refused ? spare_folder(call, place) : std::nullopt;
     if (spared) return *spared;
+
+    // The kernel would not see what the run has put there.
+    if (route == Route::direct && use.takes_name && place.type == S_IFDIR &&
+        !names_in(overlay_.copy_of(place)).empty()) {
+      error = ENOTEMPTY;
+      break;
+    }
 
     const bool named_twice = !prepared.empty() && prepared.front()->name == place.name;
     error = named_twice ? 0 : admit(call, place, use, route);
