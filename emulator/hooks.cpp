@@ -122,6 +122,7 @@ void braid_hook_sigmask(const sigset_t* mask) {
 void runtime_host_signal(const void* info) {
   GuestSignal signal;
   std::memcpy(static_cast<void*>(&signal), info, sizeof signal);
+  if (int* sender = signal.sender()) *sender = the_runtime->process.identity.for_guest(*sender);
   the_runtime->signals.arrived_from_host(signal);
 }
 
@@ -131,6 +132,7 @@ bool braid_hook_fatal_signal(int signal) {
 
 void braid_hook_signal_delivered(int signal, bool is_fault) {
   the_runtime->monitor.signal_delivered(signal, is_fault);
+  bridge_start_handler();
 }
 
 bool braid_hook_write_fault(uint64_t address) {

@@ -13,7 +13,7 @@ Runtime::Runtime(protocol::Channel& shared, int shared_id, std::string_view heri
       first_emulator_(heritage.empty()) {
   if (!first_emulator_) process = from_hex<ProcessState>(heritage);
   if (config.check_heap) {
-    heap = std::make_unique<heap::Checker>(channel, config, modules, memory.pages(), tracer);
+    heap = std::make_unique<heap::Checker>(channel, config, modules, tracer);
   }
   // The tracer must have started before the arguments take their share of the input, and the files
   // get the rest. A restore goes the other way: memory has to know whether files have changed, and
@@ -82,7 +82,7 @@ Result Runtime::syscall(Syscall call) {
 
   // From here on, the call has the host's process ids and paths.
   Syscall::forget_substitutes();
-  process.identity.reveal(call);
+  process.identity.reveal(call, scheduler);
   if (const Answer failure = paths.rooted() ? paths.resolve(call) : Answer()) return *failure;
   if (const Answer failure = files.redirect(call)) return *failure;
 
@@ -103,14 +103,15 @@ Result Runtime::syscall(Syscall call) {
 Result Runtime::dispatch(const Syscall& call) {
   const SyscallEntry& entry = call.entry;
   if (entry.guard != nullptr && config.containment.on) {
-    if (const Answer answer = entry.guard(*this, call)) return *answer;
+    if (const Answer answer = entry.guard(*this, call))
+      return process.identity.disguise(call, *answer);
   }
   if (entry.irreversible) lifecycle.become_irreversible(call.name());
   timers.fire_due();
   const Result result = entry.owner(*this, call);
   scheduler.after_call();
   if (result == -EPIPE) signals.keep_sigpipe();
-  return result;
+  return process.identity.disguise(call, result);
 }
 
 bool Runtime::may_cache_jump_to(Address target) {

@@ -18,6 +18,8 @@ extern const int64_t bridge_restart;
 
 void bridge_before_load(void);
 void bridge_after_load(void);
+/* What Linux does after it has built a signal's frame, and QEMU does not. */
+void bridge_start_handler(void);
 /* Selects the translation that is safe beside other threads and processes, and returns the last
  * choice. If QEMU had to do that itself, it would discard all translated code. */
 bool bridge_use_atomics(bool atomic);
@@ -62,6 +64,8 @@ void bridge_each_region(void* context,
                         void (*visit)(void* context, uint64_t start, uint64_t end, int protection));
 bool bridge_map_anonymous(uint64_t start, uint64_t size);
 bool bridge_map_fixed(uint64_t start, uint64_t size, int protection);
+/* Replaces a shared mapping of a file by one of this file, with the same protection. */
+void bridge_share_file(uint64_t start, uint64_t size, int fd, uint64_t offset);
 /* Maps inaccessible pages, at `hint` if they are free. Returns where, or UINT64_MAX. */
 uint64_t bridge_reserve(uint64_t hint, uint64_t size);
 /* Both take over reserved pages. The first grows the mapping that ends at `start`. The second moves

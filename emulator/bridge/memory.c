@@ -125,6 +125,13 @@ bool bridge_map_fixed(uint64_t start, uint64_t size, int protection) {
                                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != -1;
 }
 
+void bridge_share_file(uint64_t start, uint64_t size, int fd, uint64_t offset) {
+  const bool atomic = bridge_use_atomics(true); /* Or else QEMU would discard all its code. */
+  target_mmap((abi_ulong)start, (abi_ulong)size, bridge_protection(start), MAP_SHARED | MAP_FIXED,
+              fd, (off_t)offset);
+  bridge_use_atomics(atomic);
+}
+
 uint64_t bridge_reserve(uint64_t hint, uint64_t size) {
   if (!fits(hint | size)) return UINT64_MAX;
   const int flags = MAP_PRIVATE | MAP_ANONYMOUS | (hint != 0 ? MAP_FIXED_NOREPLACE : 0);

@@ -29,9 +29,16 @@ void bridge_after_load(void) {
 #ifdef TARGET_I386
   bridge_use_host_vectors();
   bridge_watch_floats();
+  bridge_watch_float_masks();
 #endif
   /* Blocks need no check for interrupts, because the fuel check on loops does that. */
   thread_cpu->tcg_cflags |= CF_NOIRQ;
+}
+
+void bridge_start_handler(void) {
+#ifdef TARGET_I386
+  bridge_reset_floats();
+#endif
 }
 
 bool bridge_use_atomics(bool atomic) {

@@ -35,7 +35,9 @@
 /* Two more spare bits, which mark the tracer's two translations. */
 #define CF_BRAID_CONCRETE 0x00100000
 #define CF_BRAID_SYMBOLIC 0x00200000
-#define CF_BRAID_VARIANTS (CF_BRAID_WATCH | CF_BRAID_CONCRETE | CF_BRAID_SYMBOLIC)
+/* This translation checks for floating-point traps. */
+#define CF_BRAID_TRAPS 0x00400000
+#define CF_BRAID_VARIANTS (CF_BRAID_WATCH | CF_BRAID_CONCRETE | CF_BRAID_SYMBOLIC | CF_BRAID_TRAPS)
 
 /* translation.c. The block and the instruction that are being translated. */
 struct BridgePosition {
@@ -53,6 +55,12 @@ void bridge_gen_traced_jump(TCGv target, bool is_return);
 /* x86_vectors.c and x86_floats.c */
 void bridge_use_host_vectors(void);
 void bridge_watch_floats(void);
+
+/* x86_traps.c. The second is a pass over a block's ops, and returns true if it has changed them.
+ * The third gives the floating-point units the state in which a program starts. */
+void bridge_watch_float_masks(void);
+bool bridge_gen_float_traps(void);
+void bridge_reset_floats(void);
 
 /* process.c. Both are laid out as CPUArchState. */
 void bridge_copy_registers(void* to, const void* from);

@@ -2,10 +2,9 @@
 
 #include <filesystem>
 
-#include <braid/base/folder_tree.hpp>
 #include <braid/base/path_text.hpp>
 #include <braid/base/process/processes.hpp>
-#include <braid/emulator/kernel/files/descriptors.hpp>
+#include <braid/emulator/containment/follow_copy.hpp>
 #include <braid/emulator/kernel/files/own_files.hpp>
 #include <braid/emulator/kernel/files/socket_path.hpp>
 
@@ -41,16 +40,36 @@ std::uint64_t bytes_wanted(const Syscall& call) {
 }  // namespace
 
 FileGuard::FileGuard(protocol::Channel& channel, const protocol::Config& config,
-                     const Lifecycle& lifecycle)
+                     const Lifecycle& lifecycle, const Descriptors& descriptors)
     : config_(config),
       control_(channel.control),
       lifecycle_(lifecycle),
+      descriptors_(descriptors),
       contained_(config.containment.on),
       ledger_(channel, config),
       overlay_(channel, config),
       writable_(lines_of(config.containment.writable.get())),
       copied_{std::string(config.containment.working_directory.get())} {
   if (!config.sysroot.get().empty()) copied_.emplace_back(config.sysroot.get());
+}
+
+// With containment they are there already, unless the user wants them real.
+void FileGuard::copy_logs() {
+  for (const int fd : contained_ ? std::vector<int>() : open_descriptors()) {
+    if (!opens_log(fcntl(fd, F_GETFL))) continue;
+    const std::string name = PathAt{fd, ""}.absolute();
+    const Place place = overlay_.find({AT_FDCWD, name.c_str()}, true, Links::all);
+    if (place.layer != Layer::real || place.type != S_IFREG || is_own_output(place) ||
+        belongs_to_kernel(name) || is_under(name, config_.scratch.get()) ||
+        is_under_any(name, writable_)) {
+      continue;
+    }
+    std::error_code no_size;
+    const bool is_short = std::filesystem::file_size(name, no_size) <= longest_copied_log;
+    if (overlay_.prepare(place, is_short) == 0) {
+      follow_copy(place.name, overlay_.copy_of(place), descriptors_);
+    }
+  }
 }
 
 void FileGuard::take_snapshot() {
@@ -119,11 +138,14 @@ FileGuard::Route FileGuard::route_for(const Place& place, FileUse use) {
   if (!contained_) return route_uncontained(place, use);
   if (belongs_to_kernel(place.name)) return Route::refused;
   if (place.layer == Layer::none) return Route::overlay;
-  const bool copyable = place.type == S_IFREG || place.type == S_IFLNK;
+  const bool is_inner_folder =
+      place.type == S_IFDIR && std::ranges::count(copied_, place.name) == 0;
+  const bool copyable =
+      place.type == S_IFREG || place.type == S_IFLNK || (is_inner_folder && use.takes_name);
   return copyable && is_under_any(place.name, copied_) ? Route::overlay : Route::refused;
 }
 
-// A log that is made during start-up is real. A real folder cannot be moved into the overlay.
+// A log that is made during start-up is real.
 FileGuard::Route FileGuard::route_uncontained(const Place& place, FileUse use) {
   if (belongs_to_kernel(place.name) || !lifecycle_.in_run()) return Route::direct;
   // The kernel refuses a change of names in a folder that the user may not write.
@@ -131,9 +153,7 @@ FileGuard::Route FileGuard::route_uncontained(const Place& place, FileUse use) {
   const bool changes_parent = place.layer == Layer::none || use.takes_name;
   if (changes_parent && access(parent.c_str(), W_OK) != 0 && errno == EACCES) return Route::direct;
   if (place.layer == Layer::none) return Route::overlay;
-  const bool is_folder = place.type == S_IFDIR;
-  if (!use.in_place && !is_folder) return Route::overlay;
-  if (!use.in_place && use.needs_contents) return Route::refused;
+  if (use.takes_name || (!use.in_place && place.type != S_IFDIR)) return Route::overlay;
   left_changes_ = true;
   return Route::direct;
 }
@@ -174,6 +194,9 @@ int FileGuard::admit(const Syscall& call, const Place& place, FileUse use, Route
   if (new_file && !ledger_.take_file()) return ENOSPC;
   if (call.entry.file_size != no_arg && !ledger_.take_disk(call.file_size())) return ENOSPC;
   if (route == Route::direct) return 0;
+  if (place.layer == Layer::real && place.type == S_IFDIR && use.takes_name) {
+    return admit_folder(place, use);
+  }
 
   std::error_code no_size;
   const bool copies = place.layer == Layer::real && place.type == S_IFREG;
@@ -186,6 +209,32 @@ int FileGuard::admit(const Syscall& call, const Place& place, FileUse use, Route
     ledger_.note(Refusal::diverted_write, place.name);
   }
   return overlay_.prepare(place, with_contents);
+}
+
+// For one that is too large to copy, programs get what overlayfs gives, and copy it themselves.
+int FileGuard::admit_folder(const Place& folder, FileUse use) {
+  if (use.needs_contents) {
+    const std::optional<std::uint64_t> size = overlay_.size_of_contents(folder);
+    if (!size || *size > ledger_.disk_left() || !ledger_.take_disk(*size)) return EXDEV;
+  }
+  return overlay_.prepare_folder(folder, use.needs_contents);
+}
+
+void FileGuard::settle(const Syscall& call, std::span<const Named* const> prepared,
+                       bool succeeded) {
+  for (const Named* each : prepared) {
+    if (call.entry.changes_names) overlay_.settle_folder(each->place, succeeded);
+  }
+  for (const Named* each : prepared) {
+    const auto& [index, place, use] = *each;
+    overlay_.settle(place, succeeded);
+    if (!succeeded || place.layer != Layer::real) continue;
+    if (use.takes_name && index == 1) {
+      follow_copy(place.name, call.path(0).absolute(), descriptors_);
+    } else if (!use.takes_name && place.type == S_IFREG) {
+      follow_copy(place.name, overlay_.copy_of(place), descriptors_);
+    }
+  }
 }
 
 // The source comes first, as it does for the kernel's errors. An answer ends the call.
@@ -210,7 +259,6 @@ Answer FileGuard::look_up(const Syscall& call, std::vector<Named>& named) {
 // The changes to a real folder that are answered without a refusal.
 Answer FileGuard::spare_folder(const Syscall& call, const Place& place) const {
   if (place.type == S_IFDIR && call.entry.opens) return -EISDIR;
-  if (!contained_) return -EXDEV;  // As under overlayfs. Programs then copy the folder instead.
   if (!is_copied_folder(place) || call.entry.changes_names) return std::nullopt;
   return call.entry.file_size != no_arg ? -EISDIR : 0;
 }
@@ -224,25 +272,19 @@ Result FileGuard::change_by_path(Syscall& call) {
       is_own_setting(named[0].place.name)) {
     return open_setting(call, named[0].place);
   }
-  std::vector<const Place*> prepared;
+  std::vector<const Named*> prepared;
   int error = 0;
-  for (const auto& [index, place, use] : named) {
+  for (const Named& each : named) {
+    const auto& [index, place, use] = each;
     Route route = route_for(place, use);
     if (route == Route::refused && copies_after_all(call, place)) route = Route::overlay;
     const Answer spared = route == Route::refused ? spare_folder(call, place) : std::nullopt;
     if (spared) return *spared;
 
-    // The kernel would not see what the run has put there.
-    if (route == Route::direct && use.takes_name && place.type == S_IFDIR &&
-        !names_in(overlay_.copy_of(place)).empty()) {
-      error = ENOTEMPTY;
-      break;
-    }
-
-    const bool named_twice = !prepared.empty() && prepared.front()->name == place.name;
+    const bool named_twice = !prepared.empty() && prepared.front()->place.name == place.name;
     error = named_twice ? 0 : admit(call, place, use, route);
     if (error != 0) break;
-    if (route == Route::overlay && !named_twice) prepared.push_back(&place);
+    if (route == Route::overlay && !named_twice) prepared.push_back(&each);
     if (route == Route::overlay) {
       move_path(call, index, overlay_.copy_of(place));
     } else if (place.via_overlay) {
@@ -250,7 +292,7 @@ Result FileGuard::change_by_path(Syscall& call) {
     }
   }
   const Result result = error != 0 ? -error : call.pass_on();
-  for (const Place* place : prepared) overlay_.settle(*place, !failed(result));
+  settle(call, prepared, !failed(result));
   return result;
 }
 

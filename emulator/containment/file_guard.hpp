@@ -8,15 +8,20 @@
 #include <braid/base/folder_snapshot.hpp>
 #include <braid/emulator/containment/ledger.hpp>
 #include <braid/emulator/containment/listings.hpp>
+#include <braid/emulator/kernel/files/descriptors.hpp>
 #include <braid/emulator/snapshot/lifecycle.hpp>
 
 namespace braid::runtime {
 
 class FileGuard {
  public:
-  FileGuard(protocol::Channel& channel, const protocol::Config& config, const Lifecycle& lifecycle);
+  FileGuard(protocol::Channel& channel, const protocol::Config& config, const Lifecycle& lifecycle,
+            const Descriptors& descriptors);
 
   void start_program() { overlay_.look_again(); }
+
+  // Both are for the snapshot. The first moves the real logs that are open into the overlay.
+  void copy_logs();
   void take_snapshot();
 
   // Points a call that only reads at what the target has changed. An answer is its failure.
@@ -54,6 +59,8 @@ class FileGuard {
   [[nodiscard]] bool copies_after_all(const Syscall& call, const Place& place) const;
   [[nodiscard]] bool is_own_output(const Place& place) const;
   [[nodiscard]] int admit(const Syscall& call, const Place& place, FileUse use, Route route);
+  [[nodiscard]] int admit_folder(const Place& folder, FileUse use);
+  void settle(const Syscall& call, std::span<const Named* const> prepared, bool succeeded);
 
   Result open_to_read(const Syscall& call);
   Result change_by_path(Syscall& call);
@@ -65,6 +72,7 @@ class FileGuard {
   const protocol::Config& config_;
   const protocol::Control& control_;
   const Lifecycle& lifecycle_;
+  const Descriptors& descriptors_;
   bool contained_;
   Ledger ledger_;
   Overlay overlay_;

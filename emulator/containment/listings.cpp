@@ -26,6 +26,21 @@ Result drop_removed(std::uint8_t* entries, Result size, const std::string& copy)
 
 }  // namespace
 
+bool DirectoryEntries::add(std::string_view name, ino_t inode, off_t next, std::uint8_t type) {
+  const auto length =
+      static_cast<std::uint16_t>((offsetof(dirent64, d_name) + name.size() + 8) & ~7UL);
+  dirent64 entry{inode, next, length, type, {}};
+  name.copy(entry.d_name, NAME_MAX);
+  if (size_ + length > buffer_.size) {
+    error_ = EINVAL;
+  } else if (!write_guest(buffer_.address + size_, bytes_in(entry).first(length))) {
+    error_ = EFAULT;
+  } else {
+    size_ += length;
+  }
+  return error_ == 0;
+}
+
 Result Listings::getdents(const Syscall& call) {
   const int fd = call.int_arg(0);
   if (lseek(fd, 0, SEEK_CUR) == 0) {
@@ -50,24 +65,18 @@ Result Listings::list_new_files(const Syscall& call, const std::string& folder,
   std::ranges::sort(names);
   const MemoryLock lock;
   std::string& last = last_listed_[call.int_arg(0)];
-  std::uint64_t size = 0;
+  DirectoryEntries entries(call.buffer());
   for (const std::string& name : names) {
     struct stat file{};
     if (name <= last || lstat((folder + name).c_str(), &file) == 0 ||
         lstat((copy + name).c_str(), &file) != 0) {
       continue;
     }
-    const auto length =
-        static_cast<std::uint16_t>((offsetof(dirent64, d_name) + name.size() + 8) & ~7UL);
-    if (size + length > call.args[2]) return size > 0 ? static_cast<Result>(size) : -EINVAL;
-    dirent64 entry{
-        file.st_ino, INT32_MAX, length, static_cast<std::uint8_t>(IFTODT(file.st_mode)), {}};
-    name.copy(entry.d_name, NAME_MAX);
-    if (!write_guest(call.args[1] + size, bytes_in(entry).first(length))) return -EFAULT;
-    size += length;
+    const auto type = static_cast<std::uint8_t>(IFTODT(file.st_mode));
+    if (!entries.add(name, file.st_ino, INT32_MAX, type)) break;
     last = name;
   }
-  return static_cast<Result>(size);
+  return entries.result();
 }
 
 }  // namespace braid::runtime

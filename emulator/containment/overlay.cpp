@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include <braid/base/files.hpp>
+#include <braid/base/folder_tree.hpp>
 #include <braid/base/path_text.hpp>
 
 namespace braid::runtime {
@@ -12,6 +13,11 @@ namespace fs = std::filesystem;
 using Layer = Place::Layer;
 
 constexpr int max_links = 40;  // The kernel's limit.
+constexpr std::size_t max_copied_names = 4096;
+
+// Stands in a folder's copy for all that has not been copied, so that the kernel finds it not
+// empty.
+constexpr std::string_view uncopied_contents = "/(not copied under Braid)";
 
 // 0 if there is nothing there.
 mode_t type_of(const std::string& path) {
@@ -29,6 +35,11 @@ bool is_nameless(std::string_view link) {
   return link.ends_with(" (deleted)") || (!link.starts_with('/') && link.ends_with(']'));
 }
 
+void mark_removal(const std::string& copy) {
+  std::error_code still_there;
+  fs::create_symlink(removed_mark, copy, still_there);
+}
+
 int copy_real_file(const Place& place, const std::string& copy, bool with_contents) {
   if (place.type == S_IFLNK) {
     return symlink(link_at(place.name).c_str(), copy.c_str()) == 0 ? 0 : errno;
@@ -43,6 +54,14 @@ int copy_real_file(const Place& place, const std::string& copy, bool with_conten
   const auto mode = static_cast<mode_t>(fs::status(place.name, error).permissions());
   const UniqueFd file(open(copy.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0));
   return file && fchmod(file.get(), mode & ACCESSPERMS) == 0 ? 0 : errno;
+}
+
+// The overlay has to be able to write into the copy.
+int copy_attributes(const std::string& folder, const std::string& copy) {
+  std::error_code error;
+  fs::permissions(copy, fs::status(folder, error).permissions() | fs::perms::owner_all, error);
+  fs::last_write_time(copy, fs::last_write_time(folder, error), error);
+  return error.value();
 }
 
 // If the rest of a path cannot be walked from here, this is where it leads.
@@ -124,7 +143,7 @@ Place Overlay::step(const Place& folder, const std::string& part) const {
   Place next{.name = folder.name + "/" + part};
   const mode_t real = folder.layer == Layer::real ? type_of(next.name) : 0;
   const mode_t own = in_use() ? type_of(copy_of(next)) : 0;
-  if (own == 0 || real == S_IFDIR) {
+  if (own == 0 || (own == S_IFDIR && real == S_IFDIR)) {
     next.layer = real == 0 ? Layer::none : Layer::real;
     next.type = real;
     return next;
@@ -140,10 +159,90 @@ int Overlay::prepare(const Place& place, bool with_contents) {
   in_use_ = true;
   if (place.layer == Layer::own) return 0;
   const std::string copy = copy_of(place);
-  if (place.hides_real) return unlink(copy.c_str()) == 0 ? 0 : errno;
+  if (place.hides_real) return unlink(copy.c_str()) == 0 || errno == ENOENT ? 0 : errno;
   if (!make_folders(place.type == S_IFDIR ? copy : copy.substr(0, copy.rfind('/')))) return errno;
   if (place.layer == Layer::none || place.type == S_IFDIR) return 0;
-  return copy_real_file(place, copy, with_contents);
+  // The call's other path may be a folder that it has been copied with.
+  return type_of(copy) != 0 ? 0 : copy_real_file(place, copy, with_contents);
+}
+
+std::vector<Place> Overlay::real_contents(const Place& folder) const {
+  std::vector<Place> contents;
+  for (const std::string& name : names_in(folder.name)) {
+    Place inner = step(folder, name);
+    if (inner.layer == Layer::real) contents.push_back(std::move(inner));
+  }
+  return contents;
+}
+
+std::optional<std::uint64_t> Overlay::size_of_contents(const Place& folder) const {
+  std::uint64_t size = 0;
+  std::size_t names = 0;
+  for (std::vector<Place> unseen = {folder}; !unseen.empty();) {
+    const Place place = std::move(unseen.back());
+    unseen.pop_back();
+    if (++names > max_copied_names || is_under(folder_, place.name)) return std::nullopt;
+    std::error_code unreadable;
+    if (place.type == S_IFREG) size += fs::file_size(place.name, unreadable);
+    if (place.type == S_IFDIR) std::ranges::move(real_contents(place), std::back_inserter(unseen));
+    const bool copyable =
+        place.type == S_IFLNK ||
+        ((place.type == S_IFREG || place.type == S_IFDIR) && access(place.name.c_str(), R_OK) == 0);
+    if (unreadable || !copyable) return std::nullopt;
+  }
+  return size;
+}
+
+int Overlay::prepare_folder(const Place& folder, bool with_contents) {
+  if (const int error = prepare(folder, false); error != 0) return error;
+  const std::string copy = copy_of(folder);
+  const std::vector<std::string> own = names_in(copy);
+  const auto is_mark = [&](const std::string& name) { return marks_removal(copy + '/' + name); };
+  if (std::ranges::all_of(own, is_mark) && real_contents(folder).empty()) {
+    for (const std::string& name : own) unlink((copy + '/').append(name).c_str());
+  } else if (!with_contents) {
+    mark_removal(copy + std::string(uncopied_contents));
+  } else {
+    return copy_folder(folder);
+  }
+  return with_contents ? copy_attributes(folder.name, copy) : 0;
+}
+
+int Overlay::copy_folder(const Place& folder) const {
+  const std::string copy = copy_of(folder);
+  if (!make_folders(copy)) return errno;
+  for (const Place& inner : real_contents(folder)) {
+    const int error =
+        inner.type == S_IFDIR ? copy_folder(inner) : copy_real_file(inner, copy_of(inner), true);
+    if (error != 0) return error;
+  }
+  return copy_attributes(folder.name, copy);
+}
+
+// After a success, the copy holds all that the folder is to show. So it does if it is empty.
+void Overlay::settle_folder(const Place& place, bool succeeded) const {
+  const std::string copy = copy_of(place);
+  const bool was_real_folder = place.layer == Layer::real && place.type == S_IFDIR;
+  if (type_of(copy) != S_IFDIR) {
+    if (was_real_folder) mark_removal(copy);
+    return;
+  }
+  if (was_real_folder && unlink((copy + std::string(uncopied_contents)).c_str()) == 0) return;
+  if (succeeded || (was_real_folder && names_in(copy).empty())) {
+    hide_real_names(place.name, place.layer == Layer::real || place.hides_real);
+  }
+}
+
+// The marks that a folder has brought from its old place are for other files.
+void Overlay::hide_real_names(const std::string& name, bool has_real) const {
+  const std::string copy = folder_ + name + '/';
+  has_real = has_real && type_of(name) == S_IFDIR;
+  for (const std::string& inner : names_in(copy)) {
+    if (marks_removal(copy + inner)) unlink((copy + inner).c_str());
+    if (type_of(copy + inner) == S_IFDIR) hide_real_names((name + '/').append(inner), has_real);
+  }
+  if (!has_real) return;
+  for (const std::string& inner : names_in(name)) mark_removal(copy + inner);
 }
 
 // They stand for real folders, so the target's umask does not apply.
@@ -160,8 +259,7 @@ void Overlay::settle(const Place& place, bool succeeded) const {
   if (copied && !succeeded) {
     unlink(copy.c_str());
   } else if (copied || place.hides_real) {
-    std::error_code still_there;
-    fs::create_symlink(removed_mark, copy, still_there);
+    mark_removal(copy);
   }
 }
 

@@ -1,6 +1,7 @@
 // The file system as the target sees it: the real one, under a folder in its scratch
 // directory that holds its changes. The file /a/b that it makes or alters is FOLDER/a/b, and a real
-// one that it removes is hidden there by a link with a special text.
+// one that it removes is hidden there by a link with a special text. A folder that is in both
+// shows the names of both.
 //
 // The kernel's overlayfs would need a user namespace, which containers and several distributions
 // forbid.
@@ -59,12 +60,24 @@ class Overlay {
   // After that call.
   void settle(const Place& place, bool succeeded) const;
 
+  // The same two, for a call that may remove, move or replace a folder. The first is for a real
+  // one, and the second comes before `settle` for any place.
+  [[nodiscard]] int prepare_folder(const Place& folder, bool with_contents);
+  void settle_folder(const Place& place, bool succeeded) const;
+
+  // Of the files that would have to be copied with a real folder. Nothing if there are too many, or
+  // one of them cannot be copied.
+  [[nodiscard]] std::optional<std::uint64_t> size_of_contents(const Place& folder) const;
+
  private:
   // Adds one part to a folder's path.
   [[nodiscard]] Place step(const Place& folder, const std::string& part) const;
   [[nodiscard]] std::string link_target(const Place& folder, Place& place) const;
   [[nodiscard]] std::string start_of(PathAt path, bool& via_overlay) const;
   [[nodiscard]] bool make_folders(const std::string& folder) const;
+  [[nodiscard]] std::vector<Place> real_contents(const Place& folder) const;
+  [[nodiscard]] int copy_folder(const Place& folder) const;
+  void hide_real_names(const std::string& name, bool has_real) const;
 
   std::atomic<bool>& in_use_;
   std::string folder_;

@@ -26,7 +26,6 @@ bool is_own_group(pid_t group) {
 
 Answer ProcessGuard::kill(const Syscall& call) {
   const pid_t whom = call.int_arg(0);
-  if (call.int_arg(1) == 0) return std::nullopt;  // It only asks whether the process is there.
   return allow_if(whom > 0 ? is_own(whom) : whom != -1 && whom != INT_MIN && is_own_group(-whom),
                   call);
 }

@@ -33,7 +33,7 @@ CrashKind kind_in(const Chunk& chunk, CrashKind kind) {
 }  // namespace
 
 Checker::Checker(protocol::Channel& channel, const protocol::Config& config, const Modules& modules,
-                 MemorySnapshot& /*memory*/, tracer::Tracer& tracer)
+                 tracer::Tracer& tracer)
     : channel_(channel),
       modules_(modules),
       memory_limit_(config.memory_limit),

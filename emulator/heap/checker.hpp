@@ -6,14 +6,13 @@
 #include <braid/emulator/heap/allocation_calls.hpp>
 #include <braid/emulator/instrument/probe_sites.hpp>
 #include <braid/emulator/snapshot/lifecycle.hpp>
-#include <braid/emulator/snapshot/memory_snapshot.hpp>
 
 namespace braid::runtime::heap {
 
 class Checker final : public Subsystem {
  public:
   Checker(protocol::Channel& channel, const protocol::Config& config, const Modules& modules,
-          MemorySnapshot& memory, tracer::Tracer& tracer);
+          tracer::Tracer& tracer);
 
   // For translation, under the MemoryLock.
   void note_mapped(Pages pages, int fd, std::uint64_t offset);

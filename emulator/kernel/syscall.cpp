@@ -1,5 +1,7 @@
 #include <braid/emulator/kernel/syscall.hpp>
 
+#include <sys/stat.h>
+
 #include <filesystem>
 
 namespace braid::runtime {
@@ -34,6 +36,21 @@ bool ran_into_hole(const Syscall& shortened, std::uint64_t size, Result result) 
   return (holds == Holds::c_path && result == -ERANGE) ||
          (holds == Holds::directory_entries && result == -EINVAL) ||
          (holds == Holds::link_text && result == static_cast<Result>(size));
+}
+
+// QEMU makes all of a buffer writable, which has the snapshot save it and restore it. So a large
+// one is cut to a little more than its file or its pipe holds.
+std::uint64_t size_worth_filling(const Syscall& call) {
+  constexpr std::uint64_t large = 64 << 10;
+  const BufferArg& arg = call.entry.buffer;
+  const std::uint64_t size = call.buffer().size;
+  struct stat file{};
+  if (size <= 2 * large || !arg.filled || arg.holds != Holds::data ||
+      fstat(call.int_arg(0), &file) != 0) {
+    return size;
+  }
+  const off_t held = S_ISFIFO(file.st_mode) ? fcntl(call.int_arg(0), F_GETPIPE_SZ) : file.st_size;
+  return held > 0 ? std::min(size, page_ceiling(static_cast<std::uint64_t>(held)) + large) : size;
 }
 
 Result make(const Syscall& call) {
@@ -158,7 +175,10 @@ Result Syscall::pass_on() const {
     return make(shortened);
   }
   const Buffer given = buffer();
-  const std::uint64_t size = given.in_user_space() ? given.accessible(protection) : 0;
+  const std::uint64_t size =
+      given.in_user_space()
+          ? Buffer{given.address, size_worth_filling(*this)}.accessible(protection)
+          : 0;
   if (size == 0 || size == given.size) return make(*this);
   shortened.args[arg.address + 1U] = size;
   const Result result = make(shortened);

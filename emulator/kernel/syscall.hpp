@@ -63,6 +63,15 @@ struct TimeoutArg {
   Unit unit = Unit::milliseconds;
 };
 
+// Where a call gives the id of a process, a group or a session.
+struct GivenId {
+  enum class Place : std::uint8_t { nowhere, in_result, session, new_session, in_memory };
+
+  Place place = Place::nowhere;
+  Arg address = no_arg;
+  std::uint8_t offset = 0;
+};
+
 // One row of the table.
 struct SyscallEntry {
   using Make = std::function<Result()>;
@@ -92,6 +101,8 @@ struct SyscallEntry {
   TimeoutArg timeout{};
   Arg signal_mask = no_arg;
   std::array<Arg, 2> process_ids{no_arg, no_arg};
+  Arg id_pair = no_arg;  // Points to two integers, of which the second is a process's id.
+  GivenId gives_id{};
   short waits_for = 0;  // The events of poll for which its first argument has to be ready.
 
   // What the call does.
@@ -123,6 +134,7 @@ struct Syscall {
   int guest_number;
   bool narrow;
   SyscallEntry entry{};
+  pid_t named_thread = 0;  // The guest's thread that its path under /proc has named.
 
   [[nodiscard]] std::string_view name() const;
   [[nodiscard]] int int_arg(std::size_t index) const { return static_cast<int>(args[index]); }

@@ -2,6 +2,7 @@
 
 #include <linux/futex.h>
 #include <linux/ioprio.h>
+#include <linux/sockios.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -9,6 +10,7 @@
 #include <sys/syscall.h>
 #include <sys/un.h>
 
+#include <braid/emulator/kernel/files/process_files.hpp>
 #include <braid/emulator/kernel/files/waiting.hpp>
 #include <braid/emulator/kernel/threads/thread_calls.hpp>
 #include <braid/emulator/runtime.hpp>
@@ -17,6 +19,7 @@ namespace braid::runtime {
 namespace {
 
 using Holds = BufferArg::Holds;
+using IdPlace = GivenId::Place;
 using Unit = TimeoutArg::Unit;
 using Link = PathArg::Link;
 using tracer::Tracer;
@@ -85,6 +88,39 @@ void refine_prctl(SyscallEntry& entry, const Syscall& call) {
 // isatty() learns nothing of a file's contents.
 void refine_ioctl(SyscallEntry& entry, const Syscall& call) {
   if (call.int_arg(1) == TCGETS) entry.files[0] = no_arg;
+  if (is_any_of(call.int_arg(1), FIOGETOWN, SIOCGPGRP, TIOCGPGRP))
+    entry.gives_id = {IdPlace::in_memory, 2};
+}
+
+// A lock's holder comes after two offsets, which i386 does not align.
+void refine_fcntl(SyscallEntry& entry, const Syscall& call) {
+  constexpr int get_wide_lock = 12;  // F_GETLK64, of 32-bit guests.
+  const int command = call.int_arg(1);
+  if (command == F_SETOWN && call.int_arg(2) != Identity::guest_parent_pid)
+    entry.process_ids[0] = 2;
+  if (command == F_SETOWN_EX) entry.id_pair = 2;
+  if (command == F_GETOWN) entry.gives_id = {IdPlace::in_result};
+  if (command == F_GETOWN_EX) entry.gives_id = {IdPlace::in_memory, 2, offsetof(f_owner_ex, pid)};
+  if (!is_any_of(command, F_GETLK, get_wide_lock, F_OFD_GETLK)) return;
+  entry.gives_id = {IdPlace::in_memory, 2, 24};
+  if (std::string_view(bridge_cpu_name) == "i386") entry.gives_id.offset = 20;
+  if (bridge_word_size == 4 && command == F_GETLK) entry.gives_id.offset = 12;
+}
+
+void refine_getsockopt(SyscallEntry& entry, const Syscall& call) {
+  if (call.int_arg(1) == SOL_SOCKET && call.int_arg(2) == SO_PEERCRED) {
+    entry.gives_id = {IdPlace::in_memory, 3};
+  }
+}
+
+void refine_sigtimedwait(SyscallEntry& entry, const Syscall& call) {
+  const std::uint8_t sender = bridge_word_size == 8 ? 16 : 12;
+  if (call.args[1] != 0) entry.gives_id = {IdPlace::in_memory, 1, sender};
+}
+
+// Without a signal, it only asks whether the process is there.
+void refine_kill(SyscallEntry& entry, const Syscall& call) {
+  if (call.int_arg(1) == 0) entry.guard = nullptr;
 }
 
 void refine_futex(SyscallEntry& entry, const Syscall& call) {
@@ -200,14 +236,15 @@ void Table::add_descriptors() {
   add({SYS_dup},            {.owner = served<&ServedFiles::dup>, .descriptor = 0});
   add({SYS_dup2},           {.owner = by<&Files::dup2>, .descriptor = 0});
   add({SYS_dup3},           {.owner = by<&Files::dup2>, .descriptor = 0, .open_flags = 2});
-  add({SYS_fcntl},          {.owner = served<&ServedFiles::fcntl>, .descriptor = 0});
+  add({SYS_fcntl},          {.owner = served<&ServedFiles::fcntl>, .refine = refine_fcntl,
+                             .descriptor = 0});
   add({SYS_ioctl},          {.owner = served<&ServedFiles::ioctl>, .guard = by<&Guard::ioctl>,
                              .refine = refine_ioctl, .files = first});
   add({SYS_lseek},          {.owner = served<&ServedFiles::lseek>, .tracer = by<&Tracer::lseek>,
                              .files = first});
   add({SYS_fstat},          {.owner = served<&ServedFiles::fstat>, .files = first});
   add({SYS_fadvise64},      {.owner = served<&ServedFiles::fadvise>, .files = first});
-  add({SYS_getdents64},     {.owner = by<&Files::getdents>, .files = first,
+  add({SYS_getdents64},     {.owner = process_files::getdents, .files = first,
                              .buffer = fills(1, Holds::directory_entries)});
   add({SYS_getdents},       {.files = first, .buffer = fills(1, Holds::directory_entries)});
   add({SYS_fstatfs, SYS_readahead, SYS_fsync, SYS_fdatasync, SYS_fgetxattr, SYS_flistxattr},
@@ -237,7 +274,7 @@ void Table::add_descriptors() {
 void Table::add_transfers() {
   constexpr std::array<Arg, 2> first = {0, no_arg};
   constexpr auto read = served<&ServedFiles::read>;
-  constexpr auto write = by<&Files::write>;
+  constexpr auto write = process_files::write;
   constexpr auto traced = by<&Tracer::read>;
   add({SYS_read},           {.owner = read, .tracer = traced, .files = first, .buffer = fills(1),
                              .waits_for = POLLIN, .may_block = true});
@@ -262,10 +299,10 @@ void Table::add_transfers() {
 }
 
 void Table::add_paths() {
-  constexpr auto open = by<&Files::open>;
+  constexpr auto open = process_files::open;
   constexpr auto stat = served<&ServedFiles::stat>;
   constexpr auto access = served<&ServedFiles::access>;
-  constexpr auto readlink = served<&ServedFiles::readlink>;
+  constexpr auto readlink = process_files::readlink;
   constexpr auto other = served<&ServedFiles::look_up>;
   add({SYS_open},           {.owner = open, .paths = {reads(0)}, .open_flags = 1, .opens = true});
   add({SYS_openat},         {.owner = open, .paths = {at(reads(1))}, .open_flags = 2, .opens = true});
@@ -327,10 +364,11 @@ void Table::add_changes_to_files() {
 
 void Table::add_sockets() {
   add({SYS_socket},         {.guard = by<&Guard::socket>});
-  add({SYS_getsockname, SYS_getpeername, SYS_getsockopt},
+  add({SYS_getsockname, SYS_getpeername},
                             {.files = {0, no_arg}});
   add({SYS_setsockopt, SYS_shutdown},
                             {.alters_socket = true, .irreversible = true});
+  add({SYS_getsockopt},     {.refine = refine_getsockopt, .files = {0, no_arg}});
   add({SYS_connect},        {.owner = by<&Files::connect>, .socket_address = 1});
   add({SYS_bind},           {.refine = refine_bind, .socket_address = 1, .binds = true,
                              .irreversible = true});
@@ -370,7 +408,7 @@ void Table::add_signals() {
                         .uses_signals = true};
   };
   add({SYS_kill},           {.owner = by<&Signals::kill>, .guard = by<&Guard::kill>,
-                             .process_ids = {0, no_arg}});
+                             .refine = refine_kill, .process_ids = {0, no_arg}});
   add({SYS_tkill},             sends(by<&Signals::tkill>, {0, no_arg}));
   add({SYS_tgkill},            sends(by<&Signals::tgkill>, {0, 1}));
   add({SYS_rt_sigqueueinfo},   sends(by<&Signals::sigqueue>, {0, no_arg}));
@@ -380,7 +418,8 @@ void Table::add_signals() {
   add({SYS_sigaltstack},    {.owner = host});
   add({SYS_rt_sigreturn},   {.owner = host, .tracer = by<&Tracer::sigreturn>});
   add({SYS_rt_sigpending},  {.owner = by<&Signals::sigpending>});
-  add({SYS_rt_sigtimedwait},{.owner = by<&Signals::sigtimedwait>, .may_block = true});
+  add({SYS_rt_sigtimedwait},{.owner = by<&Signals::sigtimedwait>, .refine = refine_sigtimedwait,
+                             .may_block = true});
   add({SYS_rt_sigsuspend},  {.owner = by<&Signals::sigsuspend>, .may_block = true});
   add({SYS_pause},          {.owner = by<&Signals::pause>, .may_block = true});
   add({SYS_signalfd, SYS_signalfd4},
@@ -438,7 +477,8 @@ void Table::add_identity() {
   add({SYS_setresgid},             {.owner = by<&Identity::set<group, 3>>});
   add({SYS_setgroups},             {.owner = by<&Identity::setgroups>});
   add({SYS_capset},                {.owner = by<&Identity::capset>});
-  add({SYS_getgroups, SYS_capget}, {.owner = host});
+  add({SYS_getgroups},             {.owner = host});
+  add({SYS_capget},                {.owner = host, .id_pair = 0});
   add({SYS_getrandom},             {.owner = by<&Entropy::getrandom>});
 }
 
@@ -455,8 +495,8 @@ void Table::add_processes() {
   add({SYS_vfork},          spawns(by<&Processes::vfork>));
   add({SYS_execve},         {.owner = execve, .paths = {reads(0)}, .irreversible = true});
   add({SYS_execveat},       {.owner = execve, .paths = {at(reads(1))}, .at_flags = 4, .irreversible = true});
-  add({SYS_wait4},          {.owner = by<&Processes::wait4>, .irreversible = true});
-  add({SYS_waitid},         {.owner = by<&Processes::waitid>, .irreversible = true});
+  add({SYS_wait4},          {.owner = by<&Processes::wait4>, .process_ids = {0, no_arg}, .irreversible = true});
+  add({SYS_waitid},         {.owner = by<&Processes::waitid>, .process_ids = {1, no_arg}, .irreversible = true});
   add({SYS_exit_group},     {.owner = by<&Processes::exit_group>});
 
   add({SYS_getrlimit},      {.owner = by<&Processes::getrlimit>});
@@ -465,7 +505,7 @@ void Table::add_processes() {
   add({SYS_prlimit64},      {.owner = by<&Processes::prlimit>, .refine = refine_prlimit,
                              .process_ids = {0, no_arg}});
   add({SYS_prctl},          {.owner = host, .refine = refine_prctl});
-  add({SYS_setsid},         {.guard = by<&Guard::setsid>, .irreversible = true});
+  add({SYS_setsid},         {.guard = by<&Guard::setsid>, .gives_id = {IdPlace::new_session}, .irreversible = true});
   add({SYS_setpgid},        {.guard = by<&Guard::setpgid>, .process_ids = {0, 1}, .irreversible = true});
   add({SYS_setpriority},    {.guard = by<&Guard::priority<PRIO_PROCESS>>, .process_ids = {1, no_arg},
                              .irreversible = true});
@@ -473,9 +513,15 @@ void Table::add_processes() {
                              .process_ids = {1, no_arg}, .irreversible = true});
   add({SYS_sched_setaffinity, SYS_sched_setparam, SYS_sched_setscheduler, SYS_sched_setattr,
        SYS_pidfd_open},     {.guard = own, .process_ids = {0, no_arg}, .irreversible = true});
-  add({SYS_sched_getaffinity, SYS_sched_getparam, SYS_sched_getscheduler, SYS_getpgid, SYS_getsid},
+  add({SYS_sched_getaffinity, SYS_sched_getparam, SYS_sched_getscheduler, SYS_sched_getattr,
+       SYS_sched_rr_get_interval},
                             {.owner = host, .process_ids = {0, no_arg}});
-  add({SYS_uname, SYS_sysinfo, SYS_getcpu, SYS_getpriority, SYS_getpgrp, SYS_sync,
+  add({SYS_getpriority, SYS_ioprio_get},
+                            {.owner = host, .process_ids = {1, no_arg}});
+  add({SYS_getpgid},        {.owner = host, .process_ids = {0, no_arg}, .gives_id = {IdPlace::in_result}});
+  add({SYS_getpgrp},        {.owner = host, .gives_id = {IdPlace::in_result}});
+  add({SYS_getsid},         {.owner = host, .process_ids = {0, no_arg}, .gives_id = {IdPlace::session}});
+  add({SYS_uname, SYS_sysinfo, SYS_getcpu, SYS_sync,
        SYS_sched_get_priority_max, SYS_sched_get_priority_min, SYS_arch_prctl, SYS_set_thread_area,
        SYS_get_thread_area, SYS_rseq, SYS_clone3},
                             {.owner = host});

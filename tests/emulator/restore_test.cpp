@@ -121,7 +121,7 @@ TEST_CASE("10,000 runs of random mapping leave the guest's memory, and the emula
 }
 
 TEST_CASE("random changes to large mappings go as they do natively, and cost no fork") {
-  const Words command = {target("large_mappings"), "@@"};
+  const Words command = {target("large_mappings"), "@@", target("state")};
   Harness harness(Words{"--timeout", "10000", "--"} + command);
   for (int seed = 0; seed < 300; ++seed) {
     const std::string input = std::to_string(seed);

@@ -469,8 +469,7 @@ static void begin_block(struct Pass* pass) {
   tcg_gen_st_i64(tcg_constant_i64((int64_t)pc), tcg_env, TRACE_FIELD(new_block));
 }
 
-bool braid_gen_symbolic_pass(void) {
-  if (!(tcg_ctx->gen_tb->cflags & CF_BRAID_SYMBOLIC)) return bridge_gen_heap_checks();
+static bool gen_tracing(void) {
   struct Pass pass = {.op = QTAILQ_FIRST(&tcg_ctx->ops), .jump_load = find_jump_load()};
   begin_block(&pass);
 
@@ -493,4 +492,13 @@ bool braid_gen_symbolic_pass(void) {
   }
   tcg_ctx->emit_before_op = NULL;
   return true;
+}
+
+bool braid_gen_symbolic_pass(void) {
+  const bool changed =
+      tcg_ctx->gen_tb->cflags & CF_BRAID_SYMBOLIC ? gen_tracing() : bridge_gen_heap_checks();
+#ifdef TARGET_I386
+  if (bridge_gen_float_traps()) return true;
+#endif
+  return changed;
 }

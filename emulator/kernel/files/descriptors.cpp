@@ -7,6 +7,9 @@
 #include <filesystem>
 #include <utility>
 
+#include <braid/base/files.hpp>
+#include <braid/base/path_text.hpp>
+
 namespace braid::runtime {
 namespace {
 
@@ -53,7 +56,8 @@ void Descriptors::survey(const InputFile& input, bool discard_output) {
   for (const int fd : open_descriptors()) note(fd, kind_of(fd, input, discard_output));
 }
 
-void Descriptors::take_snapshot(const InputFile& input, bool discard_output) {
+void Descriptors::take_snapshot(const InputFile& input, bool discard_output,
+                                std::string_view scratch) {
   const std::vector<int> open = open_descriptors();
   // As high as a program that uses select() could go, or above its own.
   rlimit limit{};
@@ -66,13 +70,20 @@ void Descriptors::take_snapshot(const InputFile& input, bool discard_output) {
   survey(input, discard_output);
   std::uint8_t standard_input = closed;
   for (const int fd : open) {
-    const Original original{fd, (fcntl(fd, F_GETFD) & FD_CLOEXEC) != 0, fcntl(fd, F_GETFL),
-                            lseek(fd, 0, SEEK_CUR)};
+    Original original{fd, (fcntl(fd, F_GETFD) & FD_CLOEXEC) != 0, fcntl(fd, F_GETFL),
+                      lseek(fd, 0, SEEK_CUR)};
+    fcntl(fd, F_GETOWN_EX, &original.owner);
+    original.signal = fcntl(fd, F_GETSIG);
     originals_.push_back(original);
     if (dup3(fd, end_of_copies_++, O_CLOEXEC) < 0) {
       throw std::system_error(errno, std::generic_category(), "cannot copy a descriptor");
     }
     if (fd >= table_size) continue;
+    if (Log* log = log_for(original, scratch)) {
+      slot(fd) = {static_cast<std::uint8_t>(table_.files.size()), original.close_on_exec};
+      table_.files.push_back({Kind::log, original.flags, original.position, &log->file, fd, log});
+      continue;
+    }
     const bool is_log = opens_log(original.flags) && (discard_output || fd > STDERR_FILENO);
     const Kind kind = is_log ? Kind::discarded : kind_of(fd, input, discard_output);
     // Opening the input would have led to the snapshot, so all its descriptors are duplicates.
@@ -87,7 +98,28 @@ void Descriptors::take_snapshot(const InputFile& input, bool discard_output) {
   at_snapshot_ = table_;
 }
 
+Log* Descriptors::log_for(const Original& original, std::string_view scratch) {
+  struct stat file{};
+  const std::string path = opens_log(original.flags) ? PathAt{original.fd, ""}.absolute() : "";
+  if (!is_under(path, scratch) || stat(path.c_str(), &file) != 0 || !S_ISREG(file.st_mode)) {
+    return nullptr;
+  }
+  Log& log = logs_[path];
+  log.file.host_path = path;
+  return &log;
+}
+
+// It goes by names, because a log gets another inode if a run removes it.
+bool Descriptors::may_be_unwritten(const CachedFile& file) const {
+  return std::ranges::any_of(logs_, [&](const auto& each) {
+    const std::string_view path = each.first;
+    return !each.second.unwritten.empty() &&
+           (file.is_link || file.host_path.ends_with(path.substr(path.rfind('/') + 1)));
+  });
+}
+
 void Descriptors::restore() {
+  for (auto& [path, log] : logs_) log.unwritten.clear();
   if (!virtual_) {
     close_between(0, first_copy_);
     close_between(end_of_copies_, INT_MAX);
@@ -102,13 +134,13 @@ void Descriptors::restore() {
 
 void Descriptors::rewind_originals() const {
   for (const Original& original : originals_) {
-    const bool known = original.fd < table_size;
-    const std::size_t file =
-        known ? at_snapshot_.slots[static_cast<std::size_t>(original.fd)].file : 0;
-    const Kind kind = at_snapshot_.files[file].kind;
-    if (kind != Kind::kernel && kind != Kind::input) continue;
     fcntl(original.fd, F_SETFL, original.flags);
+    fcntl(original.fd, F_SETOWN_EX, &original.owner);
+    fcntl(original.fd, F_SETSIG, original.signal);
     flock(original.fd, LOCK_UN);
+    struct flock everything{};
+    everything.l_type = F_UNLCK;
+    fcntl(original.fd, F_OFD_SETLK, &everything);
     // The only files open for writing are the user's own, for --show-output.
     const bool reads = (original.flags & O_ACCMODE) == O_RDONLY;
     if (reads && original.position >= 0) lseek(original.fd, original.position, SEEK_SET);
@@ -117,6 +149,11 @@ void Descriptors::rewind_originals() const {
 
 void Descriptors::make_real() {
   if (!std::exchange(virtual_, false)) return;
+  for (const auto& [path, log] : logs_) {
+    if (log.unwritten.empty()) continue;
+    const UniqueFd file(::open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+    std::ignore = write(file.get(), log.unwritten.data(), log.unwritten.size());
+  }
   for (int fd = 0; fd < table_size; ++fd) make_slot_real(fd);
   for (int fd = 0; fd < table_size; ++fd) {
     const OpenFile* file = find(fd);
@@ -126,7 +163,9 @@ void Descriptors::make_real() {
 
 void Descriptors::make_slot_real(int fd) {
   const Slot now = slot(fd);
-  const bool changed = now != at_snapshot_.slots[static_cast<std::size_t>(fd)];
+  // A log is opened again, because an earlier run may have removed the one that was open.
+  const bool changed = now != at_snapshot_.slots[static_cast<std::size_t>(fd)] ||
+                       (now.file != closed && table_.files[now.file].kind == Kind::log);
   if (now.file == closed) {
     if (changed) ::close(fd);
     return;

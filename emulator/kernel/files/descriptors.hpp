@@ -5,9 +5,18 @@
 // snapshot's descriptors, which the guest cannot use, are what that restores from.
 #pragma once
 
+#include <map>
+
 #include <braid/emulator/kernel/files/file_cache.hpp>
 
 namespace braid::runtime {
+
+// A file in the scratch directory that was open only for appending at the snapshot. Few runs read a
+// log back, so what they append stays here until the table is made real.
+struct Log {
+  CachedFile file;
+  Bytes unwritten;
+};
 
 // What one or more descriptors share.
 struct OpenFile {
@@ -15,16 +24,18 @@ struct OpenFile {
     kernel,  // Only the kernel can use it.
     input,
     cached,
-    discarded,  // /dev/null, or a log that was open at the snapshot.
+    discarded,  // /dev/null, or a real log that was open at the snapshot.
     errors,     // Standard error: also discarded, but its start and end are kept.
     random,     // /dev/urandom.
+    log,
   };
 
   Kind kind = Kind::kernel;
   int flags = 0;
   std::int64_t position = 0;
-  const CachedFile* file = nullptr;  // Null for one that was open at the snapshot.
+  const CachedFile* file = nullptr;  // Null for one that was open at the snapshot, except a log.
   int original = -1;                 // In that case, a descriptor of it then.
+  Log* log = nullptr;
 };
 
 // Whether a file that is opened so can only be appended to.
@@ -43,15 +54,22 @@ class Descriptors {
   // Finds out what is open now.
   void survey(const InputFile& input, bool discard_output);
 
-  void take_snapshot(const InputFile& input, bool discard_output);
+  void take_snapshot(const InputFile& input, bool discard_output, std::string_view scratch);
   void start_run() { virtual_ = true; }
   void restore();
 
-  // Puts back what the snapshot's descriptors share with other processes: positions and flags.
+  // Puts back what the snapshot's descriptors share with other processes: positions, flags, locks
+  // and owners.
   void rewind_originals() const;
 
   [[nodiscard]] bool is_virtual() const { return virtual_; }
   void make_real();
+
+  // Whether the run may have changed a log on the disk.
+  [[nodiscard]] bool logs_are_real() const { return !virtual_ && !logs_.empty(); }
+
+  // Whether the file could be a log that lacks some of its contents.
+  [[nodiscard]] bool may_be_unwritten(const CachedFile& file) const;
 
   // For a run that will not be restored.
   void close_copies();
@@ -90,16 +108,20 @@ class Descriptors {
     bool close_on_exec;
     int flags;
     off_t position;  // Negative if it has none.
+    f_owner_ex owner{};
+    int signal = 0;
   };
 
   [[nodiscard]] Slot& slot(int fd) { return table_.slots[static_cast<std::size_t>(fd)]; }
   [[nodiscard]] int lowest_closed(int lowest);
   [[nodiscard]] int copy_of(int original) const;
+  [[nodiscard]] Log* log_for(const Original& original, std::string_view scratch);
   void make_slot_real(int fd);
 
   Table table_;
   Table at_snapshot_;
   std::vector<Original> originals_;
+  std::map<std::string, Log> logs_;  // By path.
   int first_copy_ = 0;
   int end_of_copies_ = 0;
   bool virtual_ = false;

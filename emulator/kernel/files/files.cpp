@@ -37,7 +37,7 @@ Files::Files(Runtime& runtime)
       config_(runtime.config),
       input_(config_.input_path.get()),
       served_(descriptors_, input_, cache_, runtime.process.entropy, runtime.channel.control),
-      guard_(runtime.channel, config_, runtime.lifecycle) {}
+      guard_(runtime.channel, config_, runtime.lifecycle, descriptors_) {}
 
 void Files::start_program(bool first_emulator) {
   if (first_emulator && !config_.show_output) ::dup2(STDOUT_FILENO, STDERR_FILENO);
@@ -47,7 +47,8 @@ void Files::start_program(bool first_emulator) {
 
 void Files::snapshot() {
   private_.put_away(open_descriptors(), runtime_.process.origins);
-  descriptors_.take_snapshot(input_, !config_.show_output);
+  guard_.copy_logs();
+  descriptors_.take_snapshot(input_, !config_.show_output, config_.scratch.get());
   std::error_code unreachable;
   directory_at_snapshot_ = fs::current_path(unreachable);
   umask_at_snapshot_ = umask(0);
@@ -67,12 +68,13 @@ void Files::abandon() {
 }
 
 void Files::restore(Restoration& restoration) {
+  const bool logs_changed = descriptors_.logs_are_real();
   descriptors_.restore();
   const bool moved = std::exchange(surroundings_changed_, false);
   if (moved) umask(umask_at_snapshot_);
   if (guard_.left_changes() || cache_.full()) cache_.clear();
   restoration.files_changed = guard_.used();
-  if (restoration.files_changed) undo_changes();
+  if (restoration.files_changed || logs_changed) undo_changes();
   if (moved || restoration.files_changed) return_to_directory();
 }
 

@@ -38,7 +38,11 @@ class Files final : public Subsystem {
   Result serve(const Syscall& call) {
     if (names_copy(call)) return -EBADF;
     if (call.entry.descriptor == 0) make_real_if_private(call.int_arg(0));
-    const Answer answer = (served_.*Serve)(call);
+    Answer answer = (served_.*Serve)(call);
+    if (!answer && !are_real()) {
+      make_real();
+      answer = (served_.*Serve)(call);
+    }
     return answer ? *answer : pass_on(call);
   }
 

@@ -40,6 +40,15 @@ struct stat InputFile::status() {
   return *status_;
 }
 
+bool InputFile::disguise(struct stat& file) const {
+  if (file.st_mtim.tv_sec != fixed_time.tv_sec || (file.st_mode & ALLPERMS) != input_mode ||
+      !is(file)) {
+    return false;
+  }
+  file.st_atim = file.st_ctim = fixed_time;
+  return true;
+}
+
 void InputFile::write_to_disk() const {
   // Without O_TRUNC, which would free the pages only for the write to allocate them again.
   const UniqueFd file(open(path_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, input_mode));

@@ -27,6 +27,10 @@ class InputFile {
   // As stat would describe it, but with times that repeat.
   [[nodiscard]] struct stat status();
 
+  // Gives the host's status of a file those times, if it is the input and the run has not changed
+  // that. Writing the input to the disk has set one of them, and reading it may set another.
+  [[nodiscard]] bool disguise(struct stat& file) const;
+
   void write_to_disk() const;
 
   // After a run that may have removed or replaced the file.

@@ -11,12 +11,13 @@ using Kind = OpenFile::Kind;
 // Longer vectors and larger writes are left to the kernel, which has limits of its own.
 constexpr std::uint64_t longest_vector = 64;
 constexpr std::uint64_t largest_transfer = 1 << 30;
+constexpr std::uint64_t most_unwritten = 1 << 20;
 
 // O_LARGEFILE, which the kernel sets on every file and glibc defines as 0.
 constexpr int large_file = 0100000;
 
 bool is_stream(const OpenFile& file) {
-  return file.kind != Kind::input && file.kind != Kind::cached;
+  return file.kind != Kind::input && file.kind != Kind::cached && file.kind != Kind::log;
 }
 
 // Calls transfer(Buffer) for each of the call's buffers, until one falls short.
@@ -110,7 +111,13 @@ Answer ServedFiles::read_part(OpenFile& file, Buffer buffer, std::int64_t& posit
 }
 
 Answer ServedFiles::write(const Syscall& call) {
-  const OpenFile* file = served_file(call);
+  OpenFile* file = served_file(call);
+  if (file != nullptr && file->kind == Kind::log) {
+    std::uint64_t size = file->log->unwritten.size();
+    call.each_buffer(most_unwritten, [&](Buffer part) { size += part.size; });
+    if (size >= most_unwritten) return std::nullopt;
+    return transfer_each(call, [&](Buffer part) { return append(*file, part); });
+  }
   if (file == nullptr || !is_stream(*file) || (file->flags & O_ACCMODE) == O_RDONLY) {
     return std::nullopt;
   }
@@ -119,6 +126,16 @@ Answer ServedFiles::write(const Syscall& call) {
   });
   if (written && file->kind == Kind::errors) keep_error_output(call);
   return written;
+}
+
+Answer ServedFiles::append(OpenFile& file, Buffer buffer) {
+  const CachedFile* on_disk = cache_.find(file.file->host_path);
+  if (on_disk == nullptr || !bridge_can_access(buffer.address, buffer.size, PROT_READ)) return {};
+  Bytes& unwritten = file.log->unwritten;
+  const std::uint8_t* const data = host_bytes(buffer.address);
+  unwritten.insert(unwritten.end(), data, data + buffer.size);
+  file.position = on_disk->status.st_size + std::ssize(unwritten);
+  return static_cast<Result>(buffer.size);
 }
 
 void ServedFiles::keep_error_output(const Syscall& call) {
@@ -134,9 +151,13 @@ Answer ServedFiles::lseek(const Syscall& call) {
   if (is_stream(*file)) return 0;
   const int whence = call.int_arg(2);
   if (whence != SEEK_SET && whence != SEEK_CUR && whence != SEEK_END) return std::nullopt;
-  const std::int64_t origin =
-      whence == SEEK_SET ? 0
-                         : (whence == SEEK_CUR ? file->position : std::ssize(contents_of(*file)));
+  std::int64_t end = std::ssize(contents_of(*file));
+  if (file->kind == Kind::log) {
+    const std::optional<struct stat> status = status_of(call.int_arg(0));
+    if (!status) return std::nullopt;
+    end = status->st_size;
+  }
+  const std::int64_t origin = whence == SEEK_SET ? 0 : (whence == SEEK_CUR ? file->position : end);
   const auto offset = static_cast<std::int64_t>(call.args[1]);
   std::int64_t position = 0;
   if (__builtin_add_overflow(origin, offset, &position) || position < 0) return -EINVAL;
@@ -203,7 +224,8 @@ Answer ServedFiles::on_path(const Syscall& call, auto&& answer) {
     return std::nullopt;
   }
   CachedFile* file = cache_.find(path.name);
-  if (file == nullptr || (file->is_link && (file->error != 0 || !call.follows_link()))) {
+  if (file == nullptr || (file->is_link && (file->error != 0 || !call.follows_link())) ||
+      descriptors_.may_be_unwritten(*file)) {
     return std::nullopt;
   }
   return file->error != 0 ? Answer(-file->error) : answer(*file);
@@ -211,6 +233,12 @@ Answer ServedFiles::on_path(const Syscall& call, auto&& answer) {
 
 Answer ServedFiles::on_status(const Syscall& call, auto&& put) {
   const PathAt path = call.path();
+  if (!descriptors_.is_virtual()) {
+    const int flags =
+        (call.follows_link() ? 0 : AT_SYMLINK_NOFOLLOW) | (call.at_flags() & AT_EMPTY_PATH);
+    const std::optional<struct stat> status = real_status(path, flags);
+    return status ? put(*status) : Answer();
+  }
   if (path.name == nullptr || *path.name != '\0' || !call.allows_empty_path()) {
     return on_path(call, [&](const CachedFile& file) { return put(status_of(file)); });
   }
@@ -257,12 +285,25 @@ Answer ServedFiles::readlink(const Syscall& call) {
 }
 
 std::optional<struct stat> ServedFiles::status_of(int fd) {
+  if (!descriptors_.is_virtual())
+    return fd >= 0 ? real_status({fd, ""}, AT_EMPTY_PATH) : std::nullopt;
   const OpenFile* open = virtual_file(fd);
   if (open == nullptr) return std::nullopt;
   const CachedFile* file = open->file;
   if (file == nullptr && open->kind == Kind::input) file = cache_.find(input_.path());
   if (open->kind == Kind::discarded || open->kind == Kind::errors) file = cache_.find("/dev/null");
-  return file != nullptr ? std::optional(status_of(*file)) : std::nullopt;
+  if (open->kind == Kind::log) file = cache_.find(open->file->host_path);
+  if (file == nullptr) return std::nullopt;
+  struct stat status = status_of(*file);
+  if (open->kind == Kind::log) status.st_size += std::ssize(open->log->unwritten);
+  return status;
+}
+
+// Only the input's is in need of an answer.
+std::optional<struct stat> ServedFiles::real_status(PathAt path, int flags) {
+  struct stat file{};
+  if (path.name == nullptr || fstatat(path.directory, path.name, &file, flags) != 0) return {};
+  return input_.disguise(file) ? std::optional(file) : std::nullopt;
 }
 
 struct stat ServedFiles::status_of(const CachedFile& file) {

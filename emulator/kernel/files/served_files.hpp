@@ -25,7 +25,8 @@ class ServedFiles {
     return served_file(call) != nullptr ? Answer(0) : Answer();
   }
 
-  // Calls on the table of descriptors, which are answered only while that is virtual.
+  // Calls on the table of descriptors, which are answered only while that is virtual. The
+  // exception, here and below, is the status of the input.
   Answer close(const Syscall& call);
   Answer dup(const Syscall& call);
   Answer dup2(const Syscall& call);
@@ -55,7 +56,9 @@ class ServedFiles {
   [[nodiscard]] Answer on_status(const Syscall& call, auto&& put);
 
   [[nodiscard]] Answer read_part(OpenFile& file, Buffer buffer, std::int64_t& position);
+  [[nodiscard]] Answer append(OpenFile& file, Buffer buffer);
   [[nodiscard]] std::optional<struct stat> status_of(int fd);
+  [[nodiscard]] std::optional<struct stat> real_status(PathAt path, int flags);
   [[nodiscard]] struct stat status_of(const CachedFile& file);
   [[nodiscard]] ByteView contents_of(const OpenFile& file) const;
 

@@ -19,7 +19,7 @@ class GuestSignal {
   // `first` and `second` are the sender's process and user, or a timer's id and its overrun.
   GuestSignal(int number, int code, int first = 0, int second = 0, std::uint64_t value = 0)
       : words_{number, 0, code} {
-    const std::size_t fields = bridge_word_size == 8 ? 4 : 3;
+    const std::size_t fields = first_field();
     words_[fields] = first;
     words_[fields + 1] = second;
     std::memcpy(&words_[fields + 2], &value, bridge_word_size);
@@ -27,11 +27,18 @@ class GuestSignal {
 
   [[nodiscard]] int number() const { return words_[0]; }
   [[nodiscard]] int code() const { return words_[2]; }
+  // Null unless a process has sent it.
+  [[nodiscard]] int* sender() {
+    const bool sent = code() == SI_USER || code() == SI_QUEUE || code() == SI_TKILL;
+    return sent ? &words_[first_field()] : nullptr;
+  }
   void set_number(int number) { words_[0] = number; }
 
   friend bool operator==(const GuestSignal&, const GuestSignal&) = default;
 
  private:
+  static std::size_t first_field() { return bridge_word_size == 8 ? 4 : 3; }
+
   std::array<int, bridge_siginfo_size / sizeof(int)> words_{};
 };
 

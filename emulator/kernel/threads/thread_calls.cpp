@@ -64,6 +64,14 @@ Result set_robust_list(Runtime& runtime, const Syscall& call) {
   return 0;
 }
 
+// The host's name is the emulator's.
+std::array<char, 16> name_of(const Thread& thread) {
+  const std::string_view path = bridge_program_name();
+  std::array<char, 16> program{};
+  path.substr(path.rfind('/') + 1).copy(program.data(), program.size() - 1);
+  return thread.name.value_or(program);
+}
+
 Result set_name(Runtime& runtime, const Syscall& call) {
   const char* given = bridge_string(call.args[1]);
   if (given == nullptr) return -EFAULT;
@@ -73,9 +81,7 @@ Result set_name(Runtime& runtime, const Syscall& call) {
 }
 
 Result get_name(Runtime& runtime, const Syscall& call) {
-  const auto& name = runtime.scheduler.current().name;
-  if (!name) return call.pass_on();
-  return store_guest(call.args[1], *name) ? 0 : -EFAULT;
+  return store_guest(call.args[1], name_of(runtime.scheduler.current())) ? 0 : -EFAULT;
 }
 
 // It takes some time, so that a loop of them soon reaches the deadline of a thread that sleeps.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <braid/emulator/kernel/syscall.hpp>
+#include <braid/emulator/kernel/threads/thread.hpp>
 
 namespace braid::runtime::thread_calls {
 
@@ -20,5 +21,7 @@ Result get_name(Runtime& runtime, const Syscall& call);
 Result sched_yield(Runtime& runtime, const Syscall& call);
 Result nanosleep(Runtime& runtime, const Syscall& call);
 Result clock_nanosleep(Runtime& runtime, const Syscall& call);
+
+[[nodiscard]] std::array<char, 16> name_of(const Thread& thread);
 
 }  // namespace braid::runtime::thread_calls

@@ -157,12 +157,11 @@ TEST_CASE_FIXTURE(Deeds, "folders nested beyond the longest path are removed") {
   CHECK(std::distance(fs::directory_iterator(own.path()), {}) == 1);
 }
 
-// Real folders can be entered and filled, but not themselves changed.
 std::string random_script(std::mt19937& random) {
   const auto pick = [&](const Words& words) { return words[random() % words.size()]; };
   const auto path = [&] {
     return pick({"", "", "", "./", "real/", "real/../", "a/", "b/", "a/../", "to-real/"}) +
-           pick({"a", "b", "old", "other", "to-old", "dangling"});
+           pick({"a", "b", "old", "other", "to-old", "dangling", "real", "inner"});
   };
   std::string script;
   for (int step = 0; step < 60; ++step) {
@@ -178,7 +177,8 @@ std::string random_script(std::mt19937& random) {
 TEST_CASE_FIXTURE(Deeds, "random changes to the launch directory go as they would natively") {
   const auto furnish = [&] {
     for (const auto& each : fs::directory_iterator(work.path())) fs::remove_all(each);
-    for (const std::string name : {"old", "other", "real/old"}) work.write(name, name);
+    for (const std::string name : {"old", "other", "real/old", "real/inner/a"})
+      work.write(name, name);
     fs::create_symlink("old", work / "to-old");
     fs::create_symlink("a", work / "dangling");
     fs::create_symlink(work / "real", work / "to-real");

@@ -140,7 +140,7 @@ TEST_CASE(
     const std::string folder = elsewhere / "folder";
     std::filesystem::create_directory(folder);
     FakeGuest guest("", containment);
-    CHECK(guest.call(SYS_rename, folder, folder + "2") == (containment == on ? -EACCES : -EXDEV));
+    CHECK(guest.call(SYS_rename, folder, folder + "2") == (containment == on ? -EACCES : 0));
     CHECK(write_as(guest, file, 0, "new") == (containment == on ? -EACCES : 3));
     CHECK(std::filesystem::is_directory(folder));
     CHECK((guest.runtime->channel.containment.refused != 0) == (containment == on));

@@ -1,6 +1,6 @@
-/* large_mappings IN: has large mappings of each kind before it reads its input, and then unmaps,
- * protects, replaces, discards, moves, writes and reads parts of them, in an order that the input
- * seeds. It prints nothing, and exits with a digest of all that it has seen. */
+/* large_mappings IN FILE: has large mappings of each kind before it reads its input, and then
+ * unmaps, protects, replaces, discards, moves, writes and reads parts of them, in an order that the
+ * input seeds. It prints nothing, and exits with a digest of all that it has seen. */
 #include "script.h"
 
 enum { page = 4096, kinds = 5, pages_of_kind = 20000, all_pages = kinds * pages_of_kind };
@@ -31,9 +31,9 @@ static long peek(const char* at) {
 static int is_writable(char* at) { return pread(file, at + 1, 1, 0) == 1; }
 
 /* Only the start of the file's mappings is within the file. */
-static void set_up(const char* program) {
+static void set_up(const char* path) {
   const size_t size = (size_t)pages_of_kind * page;
-  file = open(program, O_RDONLY);
+  file = open(path, O_RDONLY);
   base = map_pages(all_pages, PROT_NONE);
   mprotect(base, 2 * size, read_write);
   mmap(base + 3 * size, 4 * page, read_write, MAP_PRIVATE | MAP_FIXED, file, 0);
@@ -84,7 +84,7 @@ static void take_step(void) {
 }
 
 int main(int argc, char** argv) {
-  set_up(argv[0]);
+  set_up(argv[2]);
   read_wish(argv[1]);
   EXPECT(pipe(ends) == 0);
   state = (unsigned)atoi(wanted);
