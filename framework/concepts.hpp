@@ -23,12 +23,14 @@ concept Observer = Named<T> && std::movable<T>;
 //
 // `run` reports a time-out once the run has done `limit` work. It may take further arguments, which
 // switch costly observers on. `run_fresh` uses a process that has run no other input, gives it
-// Target::ample_time_ms, and leaves the observers alone. These are optional:
+// Target::ample_time_ms, and leaves the observers alone. The seeds may raise the time limit, so
+// read it for each run. These are optional:
 //
 //   void verify()                 after the seeds have run; throws UsageError if they were no use
 //   std::string target_said()     what the last run complained of, as the end of a sentence
 //   span<const Bytes> tokens()    what the target offers for Tokens, which `Shared` must list
 //   vector<string> code_files()   the paths of the program and of the libraries that it has loaded
+//   vector<string> advice()       if its runs are slow, a line for each thing that would help
 //   bool holds_target             a constant: the target is linked in, so the user names none
 //
 //   Fingerprints fingerprints_of(ByteView, const Finding&)   for --known; it may run the input

@@ -24,12 +24,12 @@ void read_argument_sizes(const std::string& list, Target& target) {
 }  // namespace
 
 void declare_target_options(Declarations& declarations, Target& target) {
-  constexpr std::uint64_t one_day_ms = 86'400'000;
   constexpr std::uint64_t largest_memory_mb = 1 << 24;
 
   declarations.begin_part("Target");
-  declarations.option({"--timeout", "MS", "Time limit for one run (1000)"}, target.timeout_ms,
-                      {1, one_day_ms});
+  declarations.option(
+      {"--timeout", "MS", "Time limit for one run (1000, or more if a seed is slow)"},
+      target.timeout_ms, {1, Target::longest_timeout_ms});
   declarations.option({"--memory", "MB", "Memory that one run may add; 0 for no limit (1024)"},
                       target.memory_mb, {0, largest_memory_mb});
   declarations.option({"--max-len", "BYTES", "Largest input"}, target.max_len,

@@ -19,6 +19,7 @@ class Declarations;
 // The program under test and its surroundings: all that it takes to run one input again.
 struct Target {
   static constexpr std::uint64_t default_timeout_ms = 1000;
+  static constexpr std::uint64_t longest_timeout_ms = 86'400'000;  // A day.
   static constexpr std::uint64_t default_memory_mb = 1024;
   static constexpr std::size_t max_fuzzed_arguments = 64;
   static constexpr std::uint64_t longest_fuzzed_argument = 4096;
@@ -53,8 +54,23 @@ struct Target {
   bool check_heap = false;
   std::vector<std::uint64_t> crash_exit_codes;
 
+  // A campaign learns these two from its seeds (loop/seed_survey.hpp), while its executor runs.
+  enum class Idle : std::uint8_t { undecided, is_hang, is_exit };
+  Idle idle = Idle::undecided;
+  std::uint64_t implicit_timeout_ms = default_timeout_ms;  // The limit without --timeout.
+
+  // How long a run may only wait, in the emulator's virtual time, if that is not its time limit.
+  std::optional<std::uint64_t> idle_limit_ms;
+
   [[nodiscard]] std::uint64_t time_limit_ms() const {
-    return timeout_ms.value_or(default_timeout_ms);
+    return timeout_ms.value_or(implicit_timeout_ms);
+  }
+
+  // For a replay. A target that ends by going idle waits no longer than it did, or it could meet a
+  // watchdog that the campaign never saw.
+  void extend_time_limit(std::uint64_t limit_ms) {
+    if (idle == Idle::is_exit && !idle_limit_ms) idle_limit_ms = time_limit_ms();
+    timeout_ms = limit_ms;
   }
 
   // For the run that confirms a finding, which must not fail for lack of time.

@@ -12,7 +12,7 @@
 
 #include <braid/base/error.hpp>
 #include <braid/base/text.hpp>
-#include <braid/executors/target/invocation.hpp>
+#include <braid/executors/target/script.hpp>
 
 namespace braid::detail {
 namespace {
@@ -117,7 +117,7 @@ void cover_modules(const Variable& variable) {
   std::vector<std::string> modules = modules_in(variable);
   Target& target = variable.target;
   if (std::getenv("AFL_INST_LIBS") != nullptr || target.command.empty()) return;
-  modules.push_back(std::filesystem::absolute(executor_support::find_program(target)));
+  modules.push_back(executor_support::find_binary(target));
   std::ranges::copy(modules, std::back_inserter(target.cover));
 }
 

@@ -2,14 +2,11 @@
 
 #include <filesystem>
 
+#include <braid/base/interpreter_line.hpp>
 #include <braid/binary/elf/elf_file.hpp>
 
 namespace braid::runtime {
 namespace {
-
-// The kernel's limits.
-constexpr int max_interpreters = 4;
-constexpr std::size_t longest_interpreter_line = 256;
 
 std::optional<std::vector<std::string>> load_strings(Address array) {
   std::vector<std::string> strings;
@@ -21,27 +18,6 @@ std::optional<std::vector<std::string>> load_strings(Address array) {
     strings.emplace_back(string);
   }
   return strings;
-}
-
-std::string_view trimmed(std::string_view text) {
-  const std::size_t first = text.find_first_not_of(" \t");
-  if (first == std::string_view::npos) return {};
-  return text.substr(first, text.find_last_not_of(" \t") + 1 - first);
-}
-
-// "#!INTERPRETER [ARGUMENT]" runs INTERPRETER [ARGUMENT] SCRIPT ARGUMENTS...
-void go_through_interpreter(protocol::Launch& launch, std::string_view start, const Paths& paths) {
-  const std::string_view line = trimmed(start.substr(2, start.find('\n') - 2));
-  const std::string_view interpreter = line.substr(0, line.find_first_of(" \t"));
-  const std::string_view argument = trimmed(line.substr(interpreter.size()));
-  std::vector<std::string> arguments = {std::string(interpreter)};
-  if (!argument.empty()) arguments.emplace_back(argument);
-  arguments.emplace_back(paths.for_guest(launch.program));
-  if (!launch.arguments.empty()) {
-    arguments.insert(arguments.end(), launch.arguments.begin() + 1, launch.arguments.end());
-  }
-  launch.program = interpreter;
-  launch.arguments = std::move(arguments);
 }
 
 // This emulator, or one beside it.
@@ -67,20 +43,21 @@ std::variant<protocol::Launch, Answer> launch_for(const Syscall& call, Paths& pa
       launch.program == "/proc/" + std::to_string(getpid()) + "/exe") {
     launch.program = bridge_program_path();
   }
-  for (int depth = 0; depth <= max_interpreters; ++depth) {
+  for (int depth = 0; depth <= InterpreterLine::max_scripts; ++depth) {
     const binary::ElfFile file(access(launch.program.c_str(), X_OK) == 0 ? launch.program : "");
-    const std::string_view start = text_of(file.bytes()).substr(0, longest_interpreter_line);
     launch.cpu = protocol::cpu_of(file);
     if (launch.cpu != nullptr && file.is_loadable() &&
         access(emulator_for(*launch.cpu).c_str(), X_OK) == 0) {
       return launch;
     }
-    if (!start.starts_with("#!")) {
+    const std::optional<InterpreterLine> line = InterpreterLine::of(text_of(file.bytes()));
+    if (!line) {
       // The kernel would take the host's interpreter.
-      return depth > 0 && paths.sealed() ? Answer(start.empty() ? -ENOENT : -ENOEXEC) : Answer();
+      return depth > 0 && paths.sealed() ? Answer(file.bytes().empty() ? -ENOENT : -ENOEXEC)
+                                         : Answer();
     }
-    go_through_interpreter(launch, start, paths);
-    launch.program = paths.on_host({AT_FDCWD, launch.program.c_str()}, true).value_or("");
+    line->apply(std::string(paths.for_guest(launch.program)), launch.arguments);
+    launch.program = paths.on_host({AT_FDCWD, line->interpreter.c_str()}, true).value_or("");
   }
   return Answer(-ELOOP);
 }

@@ -23,9 +23,11 @@ constexpr Stretch early_stretch{0.01, 0.02};
 constexpr Stretch late_stretch{0.4, 0.8};
 
 Settings for_examining(Settings settings) {
-  settings.target.timeout_ms = settings.target.ample_time_ms();
-  settings.target.cover.clear();
-  settings.target.no_cover.clear();
+  Target& target = settings.target;
+  target.idle_limit_ms = target.idle_limit_ms.value_or(target.time_limit_ms());
+  target.timeout_ms = target.ample_time_ms();
+  target.cover.clear();
+  target.no_cover.clear();
   return settings;
 }
 
@@ -46,7 +48,21 @@ struct Examiner::Running {
   Execution run(ByteView input, Work limit) {
     const Execution execution = executor.run(input, limit);
     if (session.should_stop()) throw Stopped{};
+    has_stalled = execution.is_stalled();
     return execution;
+  }
+
+  // As a campaign does, this takes an idle run for a hang unless a longer wait leads to a crash
+  // that is no watchdog's.
+  Execution run_in_full(ByteView input) {
+    const Execution first = run(input, unlimited_work);
+    if (!first.is_idle_hang()) return first;
+    const auto idle_limit = std::exchange(settings.target.idle_limit_ms, std::nullopt);
+    const Execution patient = run(input, unlimited_work);
+    settings.target.idle_limit_ms = idle_limit;
+    const bool is_tight = time_limit < std::chrono::milliseconds(Target::default_timeout_ms);
+    if (patient.faulted() || (is_tight && patient.outcome == Outcome::crash)) return patient;
+    return run(input, unlimited_work);
   }
 
   [[nodiscard]] const CrashObserver& observer() { return executor.parts.get<CrashObserver>(); }
@@ -100,6 +116,7 @@ struct Examiner::Running {
   detail::Fingerprinter fingerprinter{code};
   std::set<CodeLocation> endless;  // Where runs have stayed from early on until their time was up.
   Work work_of_hang = 0;
+  bool has_stalled = false;  // The last run.
 };
 
 Examiner::Examiner() = default;
@@ -120,7 +137,7 @@ Examination Examiner::examine(ByteView input) {
   for (int attempt = 0; attempt < crash_attempts && !result.execution.failed() && !is_slow;
        ++attempt) {
     const auto start = std::chrono::steady_clock::now();
-    result.execution = runner.run(input, unlimited_work);
+    result.execution = runner.run_in_full(input);
     is_slow = std::chrono::steady_clock::now() - start > runner.time_limit;
   }
   result.last_words = runner.executor.last_words();
@@ -134,9 +151,11 @@ Examination Examiner::examine(ByteView input) {
       const auto [from, to] = runner.executor.edge(hit.edge);
       result.edges.emplace_back(from, to);
     }
-  } else if (result.execution.outcome == Outcome::out_of_memory) {
-    result.crash = runner.locate(FindingKind::out_of_memory,
-                                 last ? std::vector<Stack>(1, *last) : std::vector<Stack>());
+  } else if (result.execution.outcome == Outcome::out_of_memory || result.execution.is_stalled()) {
+    const Finding finding = result.execution.finding();
+    result.crash =
+        runner.locate(finding.kind, last ? std::vector<Stack>(1, *last) : std::vector<Stack>());
+    result.crash->variant = finding.is_deadlock ? 1 : 0;
   } else if (result.execution.outcome == Outcome::timeout || is_slow) {
     result.crash = runner.locate_hang(input, result.execution.work, last);
   }
@@ -148,7 +167,7 @@ Examination Examiner::examine_hang(ByteView input) {
   if (runner.endless.empty()) return examine(input);
   Crash early =
       runner.locate(FindingKind::hang, runner.sample(input, runner.work_of_hang, early_stretch));
-  const bool still_runs = runner.observer().hang() != nullptr;
+  const bool still_runs = runner.observer().hang() != nullptr && !runner.has_stalled;
   if (!still_runs || !runner.endless.contains(early.location)) return examine(input);
   return {{Outcome::timeout}, std::move(early), runner.executor.last_words()};
 }

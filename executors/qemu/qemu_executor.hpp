@@ -94,6 +94,11 @@ class QemuExecutor {
   // The share of runs after which the worker was restored, not replaced.
   [[nodiscard]] double restored_share() const { return driver_.restored_share(); }
 
+  // What the runs have cost since the start, or since the last `forget_profile`.
+  [[nodiscard]] RunProfile profile() const { return driver_.profile(); }
+  void forget_profile() { driver_.forget_profile(); }
+  [[nodiscard]] std::vector<std::string> advice() const { return driver_.advice(); }
+
   Parts<Role::observer, Observers...> parts;
 
  private:

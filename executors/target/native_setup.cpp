@@ -19,8 +19,6 @@ NativeSetup::NativeSetup(const Session& current, const ExecutorOptions& options)
            .environment = environment_for(target, scratch.temporary_folder()),
            .cwd = target.cwd,
            .output_fd = options.output_fd},
-      limits{std::chrono::milliseconds(target.time_limit_ms()),
-             target.memory_mb.value_or(Target::default_memory_mb) << 20},
       always_fork(options.always_fork) {
   if (!target.fuzzed_arguments.empty()) {
     throw UsageError("--fuzz-args needs the emulator; use braid fuzz -Q");

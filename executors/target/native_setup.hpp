@@ -29,14 +29,19 @@ struct NativeSetup {
   // The plan for an extra process whose standard error is kept, to explain a failure.
   [[nodiscard]] NativePlan diagnostic_plan() const;
 
-  [[nodiscard]] std::chrono::seconds start_limit() const { return start_limit_for(limits.time); }
+  // As they are now, since a slow seed raises the time limit.
+  [[nodiscard]] RunLimits limits() const {
+    return {std::chrono::milliseconds(target.time_limit_ms()),
+            target.memory_mb.value_or(Target::default_memory_mb) << 20};
+  }
+
+  [[nodiscard]] std::chrono::seconds start_limit() const { return start_limit_for(limits().time); }
 
   const Session& session;
   const Target& target;
   std::unique_ptr<CoreClaim> core;
   Scratch scratch;
   NativePlan plan;
-  RunLimits limits;
   bool always_fork;
 };
 

@@ -65,6 +65,7 @@ std::vector<InputFile> Campaign::open(const std::string& program) {
   if (std::string& extension = config.settings.target.extension; extension.empty()) {
     extension = input_extension(seeds, store->output, instance->team().folder(Team::first));
   }
+  recall_seed_survey();
   instance->join(session, *store);
 
   if (instance->opens_the_campaign()) {
@@ -75,8 +76,23 @@ std::vector<InputFile> Campaign::open(const std::string& program) {
   return seeds;
 }
 
+// The first instance stores what the seeds have shown before the others start. A changed target may
+// end in another way, but it keeps the time that the entries have needed.
+void Campaign::recall_seed_survey() {
+  const bool is_first = instance->is_first();
+  Target known;
+  if (!is_first || !store->output.files(Folder::queue).empty()) {
+    auto stored = StoredTarget::in_folder(instance->team().folder(Team::first));
+    if (stored) known = std::move(stored->target);
+  }
+  if (is_first && store->resumption.target_changed) known.idle = Target::Idle::undecided;
+  config.settings.target.idle = known.idle;
+  config.settings.target.implicit_timeout_ms = known.implicit_timeout_ms;
+}
+
 void Campaign::begin(std::size_t resumed_entries, std::size_t seeds, std::size_t edges) {
   loading.reset();
+  began_at_ = meter.session_seconds();
   if (instance->opens_the_campaign()) {
     const Team& team = instance->team();
     const std::string inputs = resumed_entries > 0
@@ -114,6 +130,18 @@ void Campaign::warn_of_one_path(std::string_view target_said) const {
       "warning: all {} have taken the same path, so the target may be rejecting its command line "
       "or the seeds; check them with `braid run --show-output`{}",
       counted(meter.session_execs(), "run"), target_said));
+}
+
+// The first runs are slow anyway, since their code has yet to be translated.
+bool Campaign::wants_advice() const {
+  constexpr double seconds_of_warming_up = 3;
+  return !has_advised_ && instance->is_first() &&
+         meter.session_seconds() - began_at_ >= seconds_of_warming_up;
+}
+
+void Campaign::advise(const std::vector<std::string>& lines) {
+  has_advised_ = !lines.empty();
+  for (const std::string& line : lines) session.notice(line);
 }
 
 void Campaign::give_verdict() const {
@@ -180,6 +208,12 @@ void Campaign::publish(Status& status) {
   status.fuzzer = config.name;
   status.command = printable(fmt::to_string(fmt::join(settings().target.command, " ")));
   status.entries = store->output.files(Folder::queue).size();
+  const Target& target = settings().target;
+  if (target.idle == Target::Idle::is_exit) status.facts.emplace_back("runs end", "by going idle");
+  if (!target.timeout_ms && target.implicit_timeout_ms != Target::default_timeout_ms) {
+    status.facts.emplace_back("timeout",
+                              with_commas(target.time_limit_ms()) + " ms, for a slow seed");
+  }
   for (const auto& [role, slot] : config.declarations.switches()) {
     if (role == Role::stage && slot->enabled) status.stages.emplace_back(slot->name, slot->effort);
   }

@@ -44,6 +44,10 @@ class Campaign {
 
   void warn_of_one_path(std::string_view target_said) const;
 
+  // Tells the user, once, what would speed up a slow campaign. No lines mean that it is not slow.
+  [[nodiscard]] bool wants_advice() const;
+  void advise(const std::vector<std::string>& lines);
+
   // Throws FailedOnFindings if there are findings and --fail-on-findings was given.
   void give_verdict() const;
 
@@ -80,10 +84,13 @@ class Campaign {
   std::unique_ptr<Instance> instance;
 
  private:
+  void recall_seed_survey();
   void show(const Status& status);
 
   Status last_status_;
   double next_status_ = 0;
+  double began_at_ = 0;
+  bool has_advised_ = false;
 };
 
 }  // namespace braid::framework::loop

@@ -48,11 +48,12 @@ class Confirmer {
   // new file was saved.
   bool confirm(const Run& run, const Candidate& candidate) {
     const StopConditions::Grace grace(campaign_.stop);
-    // A hang has timed out twice by now, so it is repeated only if a tight --timeout may have
-    // hidden a crash.
+    // A hang has stalled, or timed out twice by now, so it is repeated only if a tight --timeout
+    // may have hidden a crash.
     const bool is_sure = run.outcome == Outcome::timeout && candidate.is_hang() &&
                          campaign_.settings().target.time_limit_ms() >= Target::default_timeout_ms;
-    const std::optional<Finding> confirmed = is_sure ? run.finding() : repeat(run, candidate.input);
+    const std::optional<Finding> confirmed =
+        is_sure ? wait_out(run, candidate.input) : repeat(run, candidate.input);
     check_code();
     if (!confirmed) {
       campaign_.store->code.stop_if_removed();
@@ -119,6 +120,13 @@ class Confirmer {
   };
 
   FindingStore& store() { return campaign_.store->findings; }
+
+  // An idle hang may only sleep before it crashes, and to wait for that takes no real time.
+  Finding wait_out(const Run& hang, ByteView input) {
+    if (!hang.is_idle_hang()) return hang.finding();
+    const Execution again = state_.fuzzer.executor.run_fresh(input);
+    return again.faulted() ? again.finding() : hang.finding();
+  }
 
   // Runs the input in a fresh process, and returns the finding that it shows, if any.
   std::optional<Finding> repeat(const Run& run, ByteView input) {

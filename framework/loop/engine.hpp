@@ -150,7 +150,7 @@ class Engine {
       for (const Bytes& token : fuzzer_.executor.tokens())
         std::get<Tokens>(state_.shared).learn(token);
     }
-    Loader(state_, confirmer_).load(saved, seeds);
+    Loader(state_, confirmer_, seeds).load(saved);
     walk(fuzzer_.stages, [context = Context(*this, Turn{})](auto& stage) {
       if constexpr (requires { stage.prepare(context); }) stage.prepare(context);
     });

@@ -127,6 +127,9 @@ class Evaluator {
     if (!campaign_.status_due()) return;
     state_.watch_code();
     if (campaign_.meter.session_seconds() >= seconds_before_warning) warn_of_one_path();
+    if constexpr (requires { state_.fuzzer.executor.advice(); }) {
+      if (campaign_.wants_advice()) campaign_.advise(state_.fuzzer.executor.advice());
+    }
     state_.publish(false);
     if (campaign_.store->state_due(campaign_.meter.session_seconds())) state_.save();
   }
@@ -207,7 +210,7 @@ class Evaluator {
 
   std::optional<EntryId> judge(const Run& run, ByteView stored, std::string_view provenance = {}) {
     if (one_path_) one_path_ = path_hash(run.coverage()) == state_.corpus.infos().front().path;
-    if (run.outcome == Outcome::timeout) {
+    if (run.outcome == Outcome::timeout && !run.is_stalled()) {
       consider_retry(run, stored, provenance);
     } else if (confirmer_.wants(run)) {
       confirmer_.confirm(run, stored, origin_of_find(provenance));

@@ -65,7 +65,9 @@ class FindingLoader {
   Run run_briefly(ByteView input) { return state_.run_now(input, state_.slow.limit()); }
 
   void settle(const Candidate& candidate) {
-    const bool known_to_hang = candidate.is_hang() && !campaign_.store->resumption.target_changed;
+    // A deadlock ends its run by itself, and a brief run might not get that far.
+    const bool known_to_hang = candidate.is_hang() && !candidate.is_deadlock() &&
+                               !campaign_.store->resumption.target_changed;
     const Run run = known_to_hang ? run_briefly(candidate.input) : state_.run_warm(candidate.input);
     // A candidate that is like a saved finding is dropped, unless it is a seed, or has only now
     // timed out.

@@ -5,6 +5,7 @@
 
 #include <braid/base/error.hpp>
 #include <braid/framework/loop/finding_loader.hpp>
+#include <braid/framework/loop/seed_survey.hpp>
 #include <braid/framework/loop/skipped_inputs.hpp>
 #include <braid/framework/loop/state.hpp>
 #include <braid/framework/store/entry_name.hpp>
@@ -15,24 +16,28 @@ namespace braid::framework::loop {
 template <class State>
 class Loader {
  public:
-  Loader(State& state, Confirmer<State>& confirmer)
+  Loader(State& state, Confirmer<State>& confirmer, const std::vector<InputFile>& seeds)
       : state_(state),
         confirmer_(confirmer),
         campaign_(state.campaign),
         findings_(state, confirmer),
-        skipped_(campaign_.session) {}
+        skipped_(campaign_.session),
+        seeds_(seeds),
+        survey_(survey_of(seeds)) {}
 
   // Throws UsageError if no input is usable.
-  void load(const SavedState& saved, const std::vector<InputFile>& seeds) {
+  void load(const SavedState& saved) {
     if (campaign_.settings().target.timeout_ms) state_.slow.never_cut_short();
     std::size_t resumed = 0;
     try {
+      if (campaign_.settings().target.idle == Target::Idle::undecided) survey_stored_seeds();
       for (const auto& [number, path] : campaign_.store->output.files(Folder::queue)) {
         resume_entry(number, {path, path.filename()}, saved);
         if (campaign_.loading) campaign_.loading->advance();
       }
       resumed = state_.corpus.size();
-      add_seeds(seeds);
+      add_seeds();
+      survey_.conclude();
       accept_target();
       findings_.recall_saved();
     } catch (const Stopped&) {
@@ -56,6 +61,28 @@ class Loader {
  private:
   using Input = typename State::Input;
   using Run = typename State::Run;
+
+  // Its runs are not counted, since their number may depend on the machine's speed.
+  SeedSurvey survey_of(std::vector<InputFile> seeds) {
+    return {campaign_.config.settings.target, campaign_.session, std::move(seeds),
+            [this](ByteView seed) {
+              if (campaign_.stop.should_stop()) throw Stopped{};
+              return state_.fuzzer.executor.run(seed, unlimited_work);
+            }};
+  }
+
+  // For a campaign whose target has changed, or that has no decision stored. If its seeds are gone,
+  // the oldest entry stands in for them.
+  void survey_stored_seeds() {
+    const auto& queue = campaign_.store->output.files(Folder::queue);
+    std::vector<InputFile> seeds;
+    for (const auto& [number, path] : queue) {
+      const std::string name = path.filename();
+      if (EntryName::parse(name).value_or(EntryName{}).is_seed) seeds.push_back({path, name});
+    }
+    if (seeds.empty() && !queue.empty()) seeds.push_back({queue.begin()->second, {}});
+    survey_of(std::move(seeds)).run_all();
+  }
 
   // Returns nothing for an input that is already in the corpus, or is not in the input type's
   // format.
@@ -97,9 +124,9 @@ class Loader {
     return name.peer.empty() ? depths_[*name.source] + 1 : 1;
   }
 
-  void add_seeds(const std::vector<InputFile>& seeds) {
+  void add_seeds() {
     const bool resumed = !state_.corpus.empty();
-    for (const InputFile& seed : seeds) {
+    for (const InputFile& seed : seeds_) {
       if (auto bytes = skipped_.read_or_skip(seed)) add_seed(seed, *bytes, resumed);
       if (campaign_.loading) campaign_.loading->advance();
     }
@@ -123,7 +150,7 @@ class Loader {
   void add_seed(const InputFile& file, ByteView bytes, bool only_if_new) {
     std::optional<Input> input = decode(file, bytes);
     if (!input) return;
-    const Run result = state_.run_warm(bytes);
+    const Run result = state_.observe(survey_.run(bytes));
     const std::string label =
         file.path.empty() ? file.name + "," + campaign_.meter.moment()
                           : campaign_.meter.moment() + ",orig:" + file.path.filename().native();
@@ -135,20 +162,32 @@ class Loader {
 
   // Every seed is a finding, so the campaign needs an input of its own to go on from.
   void add_substitute(const Bytes& failed_seed) {
+    std::optional<Bytes> idle;
     for (const Bytes& bytes : substitutes_for(failed_seed, campaign_.settings())) {
-      std::optional<Input> input = StoredForm<Input>::decode(bytes);
-      if (!input) continue;
+      if (!StoredForm<Input>::decode(bytes)) continue;
       const Run result = state_.run_now(bytes, unlimited_work);
-      const std::string label = campaign_.meter.moment() + ",orig:substitute";
-      if (campaign_.suits_corpus(result)) {
-        admit_seed(result, std::move(*input), bytes, label);
-        return campaign_.session.notice(
-            "every seed is a finding, so the campaign goes on from an input that is not");
-      }
-      if (result.outcome == Outcome::crash && confirmer_.wants(result)) {
-        confirmer_.confirm(result, campaign_.store->findings.spool(result.finding(), label, bytes));
-      }
+      if (try_substitute(result, bytes)) return;
+      if (!idle && result.is_idle_hang()) idle = bytes;
     }
+    // Nothing has exited, so going idle may be how the target finishes.
+    if (idle && try_substitute(state_.observe(survey_.run(*idle)), *idle)) {
+      campaign_.store->write_target();
+    }
+  }
+
+  bool try_substitute(const Run& run, const Bytes& bytes) {
+    const std::string label = campaign_.meter.moment() + ",orig:substitute";
+    std::optional<Input> input = StoredForm<Input>::decode(bytes);
+    if (input && campaign_.suits_corpus(run)) {
+      admit_seed(run, std::move(*input), bytes, label);
+      campaign_.session.notice(
+          "every seed is a finding, so the campaign goes on from an input that is not");
+      return true;
+    }
+    if (run.outcome == Outcome::crash && confirmer_.wants(run)) {
+      confirmer_.confirm(run, campaign_.store->findings.spool(run.finding(), label, bytes));
+    }
+    return false;
   }
 
   void admit_seed(const Run& run, Input input, ByteView bytes, const std::string& label) {
@@ -178,6 +217,8 @@ class Loader {
   Campaign& campaign_;
   FindingLoader<State> findings_;
   SkippedInputs skipped_;
+  const std::vector<InputFile>& seeds_;
+  SeedSurvey survey_;
   std::unordered_map<std::uint32_t, std::uint32_t> depths_;  // By number in queue/.
   std::optional<Bytes> failed_seed_;                         // The first one.
   bool accepted_ = false;

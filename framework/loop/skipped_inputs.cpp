@@ -44,6 +44,8 @@ void SkippedInputs::skip_for_outcome(const InputFile& file, const Execution& run
     skip(file, Cause::unusable, "does not crash the target");
   } else if (run.outcome == Outcome::crash) {
     skip(file, Cause::crash, fmt::format("crashes the target ({})", run.finding().text()));
+  } else if (run.finding().is_deadlock) {
+    skip(file, Cause::deadlock, "deadlocks the target");
   } else if (run.outcome == Outcome::timeout) {
     skip(file, Cause::timeout,
          fmt::format("times out (--timeout {})", session_.settings.target.time_limit_ms()));

@@ -30,7 +30,7 @@ class SkippedInputs {
   [[noreturn]] void fail(const std::filesystem::path& output, std::string_view target_said) const;
 
  private:
-  enum class Cause : std::uint8_t { unusable, too_large, crash, timeout, out_of_memory };
+  enum class Cause : std::uint8_t { unusable, too_large, crash, deadlock, timeout, out_of_memory };
   static bool is_finding(Cause cause) { return cause >= Cause::crash; }
 
   // `reason` completes the sentence "it ...".

@@ -17,10 +17,14 @@ namespace fs = std::filesystem;
 
 constexpr int flaky_files_per_group = 3;
 
+std::string cause_field(const Finding& finding) {
+  return finding.is_deadlock ? "cause:deadlock," : "";
+}
+
 std::string kind_fields(const Finding& finding) {
   std::string fields = fmt::format("sig:{:02},", finding.signal);
   if (finding.kind != FindingKind::signal) fields += fmt::format("kind:{},", name_of(finding.kind));
-  return fields + (finding.in_child ? "in:child," : "");
+  return fields + cause_field(finding) + (finding.in_child ? "in:child," : "");
 }
 
 // As afl-fuzz -I does, but the shell gets the file's name as an argument and not as code.
@@ -72,7 +76,7 @@ std::optional<Candidate> FindingStore::spooled(std::uint32_t number) const {
     const auto is = [&](const char* key) {
       return candidate.label.empty() && field.starts_with(key);
     };
-    if (is("sig:") || is("kind:") || is("in:")) {
+    if (is("sig:") || is("kind:") || is("cause:") || is("in:")) {
       candidate.kind += field + ',';
     } else if (!is("id:")) {
       candidate.label += (candidate.label.empty() ? "" : ",") + field;
@@ -106,7 +110,8 @@ std::optional<fs::path> FindingStore::save(const Candidate& candidate, const Fin
   std::optional<fs::path> file;
   if (saved_.emplace(folder, content_hash(candidate.input)).second) {
     // The other folders hold one kind each.
-    const std::string kind = folder == Folder::crashes ? kind_fields(confirmed) : "";
+    const std::string kind =
+        folder == Folder::crashes ? kind_fields(confirmed) : cause_field(confirmed);
     file = output_.files(folder).at(output_.add(folder, kind + candidate.label, candidate.input));
   }
   discard(candidate);

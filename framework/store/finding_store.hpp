@@ -22,6 +22,7 @@ struct Candidate {
   std::string kind;  // The fields of its name that say how it failed.
 
   [[nodiscard]] bool is_hang() const { return kind.find("kind:hang,") != std::string::npos; }
+  [[nodiscard]] bool is_deadlock() const { return kind.find("deadlock,") != std::string::npos; }
   [[nodiscard]] bool is_seed() const { return label.find("orig:") != std::string::npos; }
 };
 

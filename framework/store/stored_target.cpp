@@ -158,7 +158,7 @@ Target StoredTarget::resumed_with(const Target& given) const {
   Target here = seen_from_here(target, launch_directory);
   // The file holds the default limit too, but only one that the user has set stops runs from being
   // cut short.
-  if (here.timeout_ms == Target::default_timeout_ms) here.timeout_ms.reset();
+  if (here.timeout_ms == here.implicit_timeout_ms) here.timeout_ms.reset();
   return merge(std::move(here), given);
 }
 
@@ -171,6 +171,9 @@ std::string StoredTarget::encode() const {
   each_setting(*this, [&](const char* key, const auto& value) { json[key] = json_of(value); });
   json["base_env"] = json_of(target.base_environment.value_or(base_environment()));
   json["timeout_ms"] = target.time_limit_ms();
+  json["default_timeout_ms"] = target.implicit_timeout_ms;
+  json["idle_is_exit"] =
+      target.idle == Target::Idle::undecided ? Json() : Json(target.idle == Target::Idle::is_exit);
   json["memory_mb"] = target.memory_mb.value_or(Target::default_memory_mb);
   json["memory_given"] = target.memory_mb.has_value();
   json["program_hash"] = fmt::format("{:016x}", program_hash);
@@ -191,6 +194,12 @@ std::optional<StoredTarget> StoredTarget::decode(std::string_view text) try {
   });
   if (json.contains("base_env")) read(json["base_env"], stored.target.base_environment.emplace());
   stored.target.timeout_ms = json.at("timeout_ms").get<std::uint64_t>();
+  stored.target.implicit_timeout_ms =
+      std::clamp(json.value("default_timeout_ms", Target::default_timeout_ms),
+                 Target::default_timeout_ms, Target::longest_timeout_ms);
+  if (const Json idle = json.value("idle_is_exit", Json()); !idle.is_null()) {
+    stored.target.idle = idle.get<bool>() ? Target::Idle::is_exit : Target::Idle::is_hang;
+  }
   stored.target.memory_mb = json.at("memory_mb").get<std::uint64_t>();
   if (!json.value("memory_given", stored.target.memory_mb != Target::default_memory_mb)) {
     stored.target.memory_mb.reset();

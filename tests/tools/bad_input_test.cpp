@@ -49,7 +49,6 @@ TEST_CASE_FIXTURE(Attempt, "a target that is not there, or cannot be run") {
 }
 
 TEST_CASE_FIXTURE(Attempt, "a target that is no program for a known CPU") {
-  expect_refusal(fuzz({"--", executable("#!/bin/sh\ncat $1\n")}), {"is a script", "interpreter"});
   expect_refusal(fuzz({"--", executable("MZ")}), {"is not an ELF file"});
   for (const std::size_t size : {10U, 100U, 5000U}) {
     expect_refusal(fuzz({"--", executable(elf.substr(0, size))}), {"truncated"});

@@ -10,13 +10,13 @@ function(braid_tool name)
 endfunction()
 
 braid_tool(support SOURCES support/*.cpp LIBRARIES braid::executors)
-foreach(folder ablate minimise page replay report triage)
+foreach(folder ablate check minimise page replay report triage)
   add_subdirectory(${folder})
 endforeach()
 
 braid_program(
   braid
   SOURCES main.cpp run.cpp trace.cpp trace_inspection.cpp
-  LIBRARIES braid::concolic braid::fuzzers braid_tool_ablate braid_tool_minimise
-            braid_tool_replay braid_tool_report braid_tool_support braid_tool_triage
-            nlohmann_json::nlohmann_json)
+  LIBRARIES braid::concolic braid::fuzzers braid_tool_ablate braid_tool_check
+            braid_tool_minimise braid_tool_replay braid_tool_report braid_tool_support
+            braid_tool_triage nlohmann_json::nlohmann_json)

@@ -23,6 +23,8 @@ struct Command {
 
 constexpr std::array commands = {
     Command{"fuzz", "Fuzz a program", braid::braid_fuzz},
+    Command{"check", "Say whether a target is ready to fuzz, and what would help",
+            braid::braid_check},
     Command{"run", "Run inputs as the fuzzers do, and say how each ended", braid::braid_run},
     Command{"trace", "Follow an input through a program, concolically", braid::braid_trace},
     Command{"triage", "Group a campaign's findings by their cause", braid::braid_triage},

@@ -134,6 +134,10 @@ Summary run_inputs(RunOptions& options, Replayer& replayer) {
   return summary;
 }
 
+std::string_view name_of_stall(Stall stall) {
+  return stall == Stall::deadlock ? "deadlock" : "idle";
+}
+
 void print_json(const Summary& summary) {
   using Json = nlohmann::ordered_json;
   Json json{{"execs", summary.execs},
@@ -143,12 +147,14 @@ void print_json(const Summary& summary) {
   for (const Verdict& verdict : summary.verdicts) {
     const std::optional<Finding>& finding = verdict.finding;
     const bool has_status = finding && finding->kind == FindingKind::exit_status;
+    const Stall stall = verdict.execution.stall;
     json["inputs"].push_back({{"name", verdict.name},
                               {"outcome", name_of(verdict.execution.outcome)},
                               {"code", verdict.execution.code},
                               {"finding", finding ? Json(name_of(finding->kind)) : Json()},
                               {"status", has_status ? Json(finding->status) : Json()},
                               {"in_child", finding && finding->in_child},
+                              {"stall", stall != Stall::none ? Json(name_of_stall(stall)) : Json()},
                               {"known", verdict.is_known},
                               {"edges", verdict.edges},
                               {"new_edges", verdict.new_edges},
@@ -160,8 +166,10 @@ void print_json(const Summary& summary) {
 }
 
 std::string ending_of(const Execution& execution) {
-  if (execution.outcome == Outcome::exit) return fmt::format("exit {}", execution.code);
-  if (execution.outcome != Outcome::crash) return std::string(name_of(execution.outcome));
+  const std::string stall =
+      execution.stall != Stall::none ? fmt::format(" ({})", name_of_stall(execution.stall)) : "";
+  if (execution.outcome == Outcome::exit) return fmt::format("exit {}{}", execution.code, stall);
+  if (execution.outcome != Outcome::crash) return std::string(name_of(execution.outcome)) + stall;
   const bool is_report = execution.kind == FindingKind::sanitizer && !execution.in_child;
   return "crash " + (is_report ? "sanitizer" : execution.finding().text());
 }

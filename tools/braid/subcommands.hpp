@@ -5,6 +5,7 @@
 namespace braid {
 
 int braid_ablate(int argc, const char* const* argv);
+int braid_check(int argc, const char* const* argv);
 int braid_cmin(int argc, const char* const* argv);
 int braid_cov(int argc, const char* const* argv);
 int braid_report(int argc, const char* const* argv);

@@ -103,7 +103,7 @@ void AflTarget::start_server() {
            "has no instrumented code; build all of it with afl-clang-fast, or use -Q");
   offer_ = std::move(offer);
   if (setup_.target.memory_mb.value_or(0) > 0 && !marks_.shadow_memory) {
-    server_->limit_allocations(setup_.limits.memory);
+    server_->limit_allocations(setup_.limits().memory);
   }
   if (containment_) {
     containment_->take_snapshot();
@@ -193,7 +193,7 @@ std::string AflTarget::error_output_for(ByteView input) {
   try {
     static_cast<void>(aside.greet());
     deliver(input);
-    static_cast<void>(aside.run(setup_.limits));
+    static_cast<void>(aside.run(setup_.limits()));
   } catch (const ForkServer::Lost&) {
     aside.process().wait_for();  // Lets it finish what it has to say.
   }

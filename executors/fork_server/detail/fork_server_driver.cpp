@@ -78,7 +78,7 @@ void ForkServerDriver::verify() {
 
 RunRecord ForkServerDriver::run(ByteView input, Work limit) {
   if (!first_input_) first_input_.emplace(input.begin(), input.end());
-  const RunLimits limits = target_->setup().limits.within(limit);
+  const RunLimits limits = target_->setup().limits().within(limit);
   const auto start = std::chrono::steady_clock::now();
   const ForkServer::Ending ending = target_->run(input, limits);
   const auto elapsed = std::chrono::steady_clock::now() - start;
@@ -96,7 +96,7 @@ RunRecord ForkServerDriver::run(ByteView input, Work limit) {
 
 Execution ForkServerDriver::run_fresh(ByteView input) {
   const RunLimits limits{std::chrono::milliseconds(target_->setup().target.ample_time_ms()),
-                         target_->setup().limits.memory};
+                         target_->setup().limits().memory};
   const ForkServer::Ending ending = target_->run_fresh(input, limits);
   target_->clear_counters();
   return ending.excess == Excess::time ? limits.timeout(unlimited_work)

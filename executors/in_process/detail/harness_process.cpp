@@ -82,7 +82,7 @@ std::size_t HarnessProcess::run(std::span<const ByteView> inputs, Work limit,
   }
   if (count == 0) throw std::length_error("an input is larger than --max-len");
 
-  shared.limits = setup_.limits.within(limit);
+  shared.limits = setup_.limits().within(limit);
   shared.work_limit = limit_ = limit;
   shared.requests = requests;
   finished_ = submit(0, count) ? std::min(shared.done.load(), count) : 0;
@@ -96,7 +96,7 @@ std::optional<Execution> HarnessProcess::run_fresh(ByteView input) {
   std::ranges::copy(input, shared.inputs());
   Job& job = shared.jobs[finished_];
   job = {.input_size = static_cast<std::uint32_t>(input.size()), .wants_fresh_worker = true};
-  RunLimits limits = setup_.limits;
+  RunLimits limits = setup_.limits();
   limits.time = std::chrono::milliseconds(setup_.target.ample_time_ms());
   shared.limits = limits;
   shared.work_limit = unlimited_work;
@@ -119,7 +119,7 @@ bool HarnessProcess::submit(std::uint32_t first, std::uint32_t end) {
 }
 
 Execution HarnessProcess::execution(std::size_t position) const {
-  return checked(channel().jobs[position], setup_.limits.within(limit_), limit_);
+  return checked(channel().jobs[position], setup_.limits().within(limit_), limit_);
 }
 
 // Counts polls rather than time, so that suspending the fuzzer is not taken for a hang.

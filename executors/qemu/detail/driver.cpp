@@ -1,5 +1,7 @@
 #include <braid/executors/qemu/detail/driver.hpp>
 
+#include <filesystem>
+
 #include <fmt/format.h>
 
 #include <braid/base/error.hpp>
@@ -64,7 +66,36 @@ struct Driver::Running {
   // The settings are read for each request, since a campaign's seeds may change them.
   [[nodiscard]] Emulator::Request plain_request() const {
     const std::chrono::milliseconds limit(target.time_limit_ms());
-    return {.time_limit = limit, .idle_limit = limit, .patience = limit};
+    return {.time_limit = limit,
+            .idle_limit =
+                std::chrono::milliseconds(target.idle_limit_ms.value_or(target.time_limit_ms())),
+            .idle_is_exit = target.idle == Target::Idle::is_exit,
+            .patience = limit};
+  }
+
+  [[nodiscard]] bool request_is_plain() const {
+    return !request.watch.any() && !request.watch.trace;
+  }
+
+  // If a whole run has started no program but wrappers, the shell is what parses the input. It is
+  // then covered from the next start on, and this returns true.
+  bool stop_hiding_wrappers() {
+    if (!wrappers_in_doubt) return false;
+    const auto is_other_program = [&](const protocol::Module& module) {
+      const std::string_view path = module.path.get();
+      return path.starts_with('/') && module.name.get().find(".so") == std::string_view::npos &&
+             std::ranges::count(setup.wrappers, path) == 0;
+    };
+    auto& modules = emulator.channel()->modules;
+    wrappers_in_doubt = std::ranges::none_of(modules.filled(), is_other_program);
+    const Outcome outcome = emulator.job(0).ending.load().outcome;
+    if (!wrappers_in_doubt || (outcome != Outcome::exit && outcome != Outcome::crash)) return false;
+
+    wrappers_in_doubt = false;
+    setup.module_filters.resize(setup.module_filters.size() - setup.wrappers.size());
+    setup.wrappers.clear();
+    modules.claimed = 0;  // They are listed again, as covered.
+    return true;
   }
 
   const Session& session;
@@ -77,6 +108,10 @@ struct Driver::Running {
   RefusalNotices refusals{session};
   WithheldVariables withheld{target};
   std::size_t variables_seen = 0;
+  bool wrappers_in_doubt = std::ranges::any_of(setup.wrappers, [this](const std::string& wrapper) {
+    std::error_code absent;
+    return std::filesystem::equivalent(wrapper, setup.plan.launch.program, absent);
+  });
   bool binds_early = may_bind_early(target);
   CrashReader crashes{target.crash_exit_codes};
   CrashReader fresh_crashes{target.crash_exit_codes};  // It leaves the observer's crash as it is.
@@ -144,7 +179,7 @@ void Driver::verify() const {
     if (!module.name.starts_with('[')) loaded.push_back(printable(module.name));
   }
   const auto& filters = running_->setup.module_filters;
-  for (std::size_t index = 0; index < filters.size(); ++index) {
+  for (std::size_t index = 0; index < filters.size() - running_->setup.wrappers.size(); ++index) {
     if (channel->module_filters.items[index].matched) continue;
     running_->session.notice(
         fmt::format("warning: {} {} matches no module so far; the target has loaded {}",
@@ -203,8 +238,14 @@ void Driver::trace(ByteView input, Work limit, const TraceSymbolically& request,
 
 std::size_t Driver::submit(std::span<const ByteView> inputs) {
   Running& running = *running_;
+  const auto start = protocol::Clock::now();
   std::size_t count = running.emulator.run(inputs, running.request);
-  if (running.lazy_dlopen_failed() && running.stop_binding_early()) {
+  if (running.request_is_plain()) {
+    profile_.time += protocol::Clock::now() - start;
+    for (const ByteView input : inputs.first(count)) profile_.input_bytes += input.size();
+  }
+  while ((running.lazy_dlopen_failed() && running.stop_binding_early()) ||
+         running.stop_hiding_wrappers()) {
     if (const auto failure = running.emulator.start()) {
       throw std::runtime_error(
           explain_start_failure(running.target, *failure, running.setup.start_limit));
@@ -252,6 +293,12 @@ RunRecord Driver::read(std::size_t position) {
           ? running.crashes.read_hang(running.emulator.channel(), job)
           : nullptr;
   probes_.receive(running.emulator.channel(), job, running.session);
+  if (running.request_is_plain()) {
+    ++profile_.runs;
+    profile_.forked_runs += job.restored ? 0 : 1;
+    profile_.time_in_runs += run.elapsed;
+    if (run.execution.outcome == Outcome::timeout) profile_.time_in_timeouts += run.elapsed;
+  }
   running.all_timed_out = running.all_timed_out && run.execution.outcome == Outcome::timeout;
   if (running.request.work_limit == unlimited_work && !running.request.watch.trace &&
       run.execution.outcome == Outcome::exit) {
@@ -291,7 +338,7 @@ std::vector<Module> Driver::modules() const {
 // What a run has written itself, or has mapped without a name, is not the user's code.
 std::vector<std::string> Driver::code_files() const {
   const protocol::Config& config = running_->setup.config;
-  std::vector<std::string> paths;
+  std::vector<std::string> paths = running_->setup.scripts;
   for (const protocol::Module& module : running_->emulator.channel()->modules.filled()) {
     const std::string_view path = module.path.get();
     if (path.starts_with('/') && !path.ends_with(" (deleted)") &&
@@ -313,6 +360,26 @@ std::string Driver::last_words() const {
 double Driver::restored_share() const {
   const std::uint64_t runs = std::max<std::uint64_t>(restored_runs_ + forked_runs_, 1);
   return static_cast<double>(restored_runs_) / static_cast<double>(runs);
+}
+
+RunProfile Driver::profile() const {
+  const protocol::Control& control = running_->emulator.channel()->control;
+  RunProfile profile = profile_;
+  profile.snapshot_call = control.snapshot_call.get();
+  profile.snapshot_is_early = checked(control.snapshot_is_early);
+  profile.always_forks = options_.always_fork;
+  profile.fork_cause = fork_cause_;
+  return profile;
+}
+
+std::vector<std::string> Driver::advice() const {
+  const RunProfile costs = profile();
+  if (!costs.is_slow()) return {};
+  std::vector<std::string> lines = costs.advice(running_->target);
+  for (std::string& line : lines) line.insert(0, "advice: ");
+  lines.insert(lines.begin(), fmt::format("runs are slow, at {:.1f} ms each; braid check says more",
+                                          costs.milliseconds_per_run()));
+  return lines;
 }
 
 void Driver::report(Status& status) const {

@@ -10,6 +10,7 @@
 #include <braid/base/records/module.hpp>
 #include <braid/executors/detail/run_record.hpp>
 #include <braid/executors/qemu/detail/probe_exchange.hpp>
+#include <braid/executors/qemu/run_profile.hpp>
 #include <braid/executors/target/executor_options.hpp>
 #include <braid/framework/declarations.hpp>
 #include <braid/framework/session.hpp>
@@ -62,6 +63,9 @@ class Driver {
   [[nodiscard]] std::string target_said() const;
   [[nodiscard]] std::string last_words() const;
   [[nodiscard]] double restored_share() const;
+  [[nodiscard]] RunProfile profile() const;
+  void forget_profile() { profile_ = {}; }
+  [[nodiscard]] std::vector<std::string> advice() const;
   void report(Status& status) const;
 
  private:
@@ -81,6 +85,7 @@ class Driver {
   std::uint64_t forked_runs_ = 0;
   std::uint64_t restarts_ = 0;
   std::string fork_cause_;
+  RunProfile profile_;
 };
 
 }  // namespace detail

@@ -16,7 +16,10 @@ class Emulator {
   struct Setup {
     EmulatorPlan plan;
     protocol::Config config{};
-    std::vector<protocol::ModuleFilter> module_filters;
+    std::vector<protocol::ModuleFilter>
+        module_filters;  // The user's, and then one for each wrapper.
+    std::vector<std::string> wrappers;
+    std::vector<std::string> scripts;
     std::size_t largest_input = 0;
     std::chrono::seconds start_limit{};  // How long the program may take to reach its snapshot.
     std::function<bool()> should_stop;

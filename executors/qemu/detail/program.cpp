@@ -1,13 +1,10 @@
 #include <braid/executors/qemu/detail/program.hpp>
 
-#include <filesystem>
-
 #include <fmt/format.h>
 
 #include <braid/base/error.hpp>
 #include <braid/base/text.hpp>
 #include <braid/binary/elf/elf_file.hpp>
-#include <braid/executors/qemu/detail/surroundings.hpp>
 #include <braid/executors/target/invocation.hpp>
 
 namespace braid::detail {
@@ -15,8 +12,6 @@ namespace braid::detail {
 using namespace executor_support;
 
 namespace {
-
-namespace fs = std::filesystem;
 
 constexpr auto truncated = "is a truncated ELF file; copy or build it again";
 
@@ -55,10 +50,8 @@ const protocol::GuestCpu* check_program(const std::string& program, const Sysroo
   if (access(program.c_str(), R_OK) != 0) refuse(program, "cannot be read; chmod +r it");
   const binary::ElfFile file(program);
   const std::string_view text = text_of(file.bytes());
-  if (text.starts_with("#!")) {
-    refuse(program, "is a script; name the binary that it runs, or put its interpreter first");
-  }
-  if (!text.starts_with(ELFMAG)) refuse(program, "is not an ELF file; name a Linux binary");
+  if (!text.starts_with(ELFMAG))
+    refuse(program, "is not an ELF file; name a Linux binary, or a script that starts with #!");
   if (text.size() < sizeof file.header()) refuse(program, truncated);
   const Elf64_Ehdr& header = file.header();
   const protocol::GuestCpu* cpu = protocol::cpu_of(file);
@@ -86,13 +79,13 @@ const protocol::GuestCpu* check_program(const std::string& program, const Sysroo
 
 }  // namespace
 
-protocol::Launch plan_launch(const Target& target, const std::string& input_path,
-                             const std::string& temporary_folder) {
-  const std::string program = find_program(target);
-  const protocol::GuestCpu* cpu =
-      check_program(program, sysroot_for(target, fs::absolute(program)), target.check_heap);
+protocol::Launch plan_launch(const Target& target, const Executable& executable,
+                             const Sysroot& root, const std::string& temporary_folder) {
+  // Errors name a binary as the user did.
+  const std::string program = executable.scripts.empty() ? find_program(target) : executable.binary;
+  const protocol::GuestCpu* cpu = check_program(program, root, target.check_heap);
 
-  protocol::Launch launch{fs::absolute(program), arguments_for(target, program, input_path),
+  protocol::Launch launch{executable.binary, executable.arguments,
                           environment_for(target, temporary_folder).variables, cpu};
   if (may_bind_early(target)) launch.environment.emplace_back(early_binding);
   for (const std::uint64_t size : target.fuzzed_arguments) launch.arguments.emplace_back(size, '_');

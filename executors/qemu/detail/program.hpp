@@ -4,12 +4,15 @@
 #include <string>
 
 #include <braid/emulator/protocol/launch.hpp>
+#include <braid/executors/target/script.hpp>
 #include <braid/framework/settings.hpp>
 
 namespace braid::detail {
 
-// Throws UsageError. "@@" becomes `input_path`, and each fuzzed argument gets a placeholder.
-[[nodiscard]] protocol::Launch plan_launch(const Target& target, const std::string& input_path,
+// Throws UsageError. Each fuzzed argument gets a placeholder.
+[[nodiscard]] protocol::Launch plan_launch(const Target& target,
+                                           const executor_support::Executable& executable,
+                                           const Sysroot& root,
                                            const std::string& temporary_folder);
 
 }  // namespace braid::detail

@@ -7,6 +7,7 @@
 #include <braid/executors/qemu/detail/emulator_search.hpp>
 #include <braid/executors/qemu/detail/program.hpp>
 #include <braid/executors/qemu/detail/surroundings.hpp>
+#include <braid/executors/qemu/detail/wrappers.hpp>
 #include <braid/executors/target/invocation.hpp>
 
 namespace braid::detail {
@@ -28,6 +29,13 @@ std::vector<protocol::ModuleFilter> module_filters(const Target& target) {
     }
   }
   return filters;
+}
+
+void leave_uncovered(Emulator::Setup& setup, std::vector<std::string> wrappers) {
+  const std::size_t room = protocol::max_module_filters - setup.module_filters.size();
+  wrappers.resize(std::min(wrappers.size(), room));
+  for (const std::string& path : wrappers) setup.module_filters.emplace_back().name.set(path);
+  setup.wrappers = std::move(wrappers);
 }
 
 // Without containment, the overlay still undoes changes to files, and memory is still limited.
@@ -54,7 +62,14 @@ Emulator::Setup make_setup(const Session& session, const Scratch& scratch, bool 
   setup.scratch = &scratch;
 
   EmulatorPlan& plan = setup.plan;
-  plan.launch = plan_launch(target, scratch.input(), scratch.temporary_folder());
+  const std::string program = find_program(target);
+  const Sysroot root = sysroot_for(target, fs::absolute(program));
+  const Executable executable = executable_for(target, program, root, scratch.input());
+  setup.scripts = executable.scripts;
+  if (target.cover.empty()) {
+    leave_uncovered(setup, wrappers_of(target, executable, root, scratch.input().native()));
+  }
+  plan.launch = plan_launch(target, executable, root, scratch.temporary_folder());
   plan.emulator = find_emulator(plan.launch.cpu->name);
   plan.cwd = target.cwd;
   plan.stdin_path = takes_input_on_stdin(target) ? scratch.input() : "/dev/null";
@@ -64,7 +79,6 @@ Emulator::Setup make_setup(const Session& session, const Scratch& scratch, bool 
   protocol::Config& config = setup.config;
   config.input_path.set(scratch.input().native());
   config.scratch.set(scratch.root().native());
-  const Sysroot root = sysroot_for(target, plan.launch.program);
   config.sysroot.set(root.folder);
   config.shared_paths.set(fmt::to_string(fmt::join(root.shared, "\n")));
   config.always_fork = always_fork;

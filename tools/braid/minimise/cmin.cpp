@@ -40,6 +40,8 @@ struct Survey {
   EdgeSet all_edges;  // With those of the inputs that were left out.
   std::uint64_t inputs = 0;
   std::uint64_t bytes = 0;
+  std::vector<EntryId> idle;  // Those that were taken for hangs, because they went idle.
+  std::uint64_t exits_with_0 = 0;
 };
 
 // Returns false if it printed the help.
@@ -69,7 +71,7 @@ bool read_options(int argc, const char* const* argv, Options& options, Replayer&
         "braid cmin -i corpus -o small -- readelf -a @@");
   }
   if (from_campaign && options.only_crashes && !timeout_given) {
-    options.target.timeout_ms = options.target.ample_time_ms();
+    options.target.extend_time_limit(options.target.ample_time_ms());
   }
   if (options.all && options.only_crashes) throw UsageError("give --all or --crashes, not both");
   if (lies_in(options.output, options.input)) {
@@ -88,6 +90,8 @@ Survey run_each(const Options& options, std::span<const InputFile> files, Replay
     const Bytes input = read_input(files[index], options.target.max_len);
     const Replayer::Run run = replayer.run(input);
     survey.all_edges.insert(run.coverage);
+    if (run.is_idle_hang()) survey.idle.push_back(index);
+    if (run.outcome == Outcome::exit && run.code == 0) ++survey.exits_with_0;
     if (options.wants(run.outcome)) {
       selection.add(index, input.size(), run);
       survey.edges.insert(run.coverage);
@@ -143,7 +147,14 @@ void minimise_corpus(Options& options, Replayer& replayer) {
   NewCorpus output(options.output);
   replayer.start(options.target);
   Selection selection(options.hit_counts);
-  const Survey survey = run_each(options, files, replayer, selection);
+  Survey survey = run_each(options, files, replayer, selection);
+  // Without a campaign's decision, the majority decides whether going idle is a hang. Unlike seeds,
+  // a viewer's corpus may well hold a few inputs that make it exit.
+  if (options.target.idle == Target::Idle::undecided && survey.idle.size() > survey.exits_with_0 &&
+      !replayer.survey({}).run(read(survey.idle.front())).failed()) {
+    selection = Selection(options.hit_counts);
+    survey = run_each(options, files, replayer, selection);
+  }
   replayer.verify();
   tell_what_was_left_out(survey, corpus.results_left);
   if (survey.inputs == 0) {

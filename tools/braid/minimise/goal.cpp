@@ -22,7 +22,7 @@ constexpr std::size_t trial_runs = 8;
 
 bool same_ending(Execution one, Execution other) {
   return one.outcome == other.outcome && one.code == other.code && one.kind == other.kind &&
-         one.status == other.status && one.in_child == other.in_child;
+         one.status == other.status && one.in_child == other.in_child && one.stall == other.stall;
 }
 
 Goal same_edges(ByteView input, Execution ending, bool hit_counts, Replayer& replayer) {
@@ -57,11 +57,11 @@ Goal same_edges(ByteView input, Execution ending, bool hit_counts, Replayer& rep
     }
     return kept == steady && same_ending(run, ending);
   };
-  return {fmt::format("{} and {}",
-                      ending.outcome == Outcome::crash ? ending.finding().text()
-                                                       : fmt::format("exit status {}", ending.code),
-                      counted(steady, "edge")),
-          is_met};
+  const std::string text = ending.outcome == Outcome::crash ? ending.finding().text()
+                           : ending.stall == Stall::idle
+                               ? "the idle ending"
+                               : fmt::format("exit status {}", ending.code);
+  return {fmt::format("{} and {}", text, counted(steady, "edge")), is_met};
 }
 
 std::string place_of(const Crash& crash, std::vector<Module> modules) {
@@ -105,14 +105,16 @@ struct HangWatch {
 
 // The goal for a hang or exhausted memory. It includes the location if that is the same from run to
 // run.
-Goal same_excess(ByteView input, Outcome outcome, const Target& target, Replayer& replayer) {
+Goal same_excess(ByteView input, Execution ending, const Target& target, Replayer& replayer) {
+  const Outcome outcome = ending.outcome;
+  const bool is_deadlock = ending.finding().is_deadlock;
   const auto watch = std::make_shared<HangWatch>(target);
   const std::optional<Crash> first = watch->finding_on(input, outcome);
   const bool is_hang = outcome == Outcome::timeout;
   if (first && first->cause != FindingKind::hang && first->cause != FindingKind::out_of_memory) {
     // Only the time limit has kept it from crashing.
     Target patient = target;
-    patient.timeout_ms = target.ample_time_ms();
+    patient.extend_time_limit(target.ample_time_ms());
     if (std::optional<Goal> goal = same_group(input, patient)) return *goal;
   }
   const auto is_there = [=](ByteView candidate) {
@@ -120,13 +122,22 @@ Goal same_excess(ByteView input, Outcome outcome, const Target& target, Replayer
     return other && other->group() == first->group();
   };
   const bool has_place = first && first->location != 0 && is_there(input);
-  std::string text = is_hang ? fmt::format("the hang (over {} ms)", target.time_limit_ms())
-                             : "the exhaustion of memory";
+  std::string text = is_deadlock ? "the deadlock"
+                     : is_hang   ? fmt::format("the hang (over {} ms)", target.time_limit_ms())
+                                 : "the exhaustion of memory";
   if (has_place) text += " at " + place_of(*first, watch->examiner.modules());
   return {text, [=, &replayer](ByteView candidate) {
-            return replayer.run(candidate).outcome == outcome &&
+            const Execution other = replayer.run(candidate);
+            return other.outcome == outcome && other.finding().is_deadlock == is_deadlock &&
                    (!has_place || is_there(candidate));
           }};
+}
+
+// No campaign has said what going idle means here. If the target does so without any input too,
+// keeping only that would leave nothing, so the edges are kept as well.
+bool is_always_idle(const Execution& ending, const Target& target, Replayer& replayer) {
+  return ending.is_idle_hang() && target.idle == Target::Idle::undecided &&
+         replayer.run({}).is_idle_hang();
 }
 
 }  // namespace
@@ -138,8 +149,8 @@ Goal goal_for(ByteView input, const Target& target, bool hit_counts, Replayer& r
   if (ending.outcome == Outcome::crash) {
     if (std::optional<Goal> goal = same_group(input, target)) return *goal;
     fmt::print(stderr, "warning: the crash does not repeat in the emulator, so it has no group\n");
-  } else if (ending.failed()) {
-    return same_excess(input, ending.outcome, target, replayer);
+  } else if (ending.failed() && !is_always_idle(ending, target, replayer)) {
+    return same_excess(input, ending, target, replayer);
   }
   return same_edges(input, ending, hit_counts, replayer);
 }

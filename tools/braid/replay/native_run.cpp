@@ -9,11 +9,11 @@
 #include <braid/executors/containment/native_containment.hpp>
 #include <braid/executors/containment/sandbox.hpp>
 #include <braid/executors/target/native_setup.hpp>
+#include <braid/executors/target/script.hpp>
 
 namespace braid {
 namespace {
 
-using namespace executor_support;
 using namespace executor_support;
 
 // Unlike a run under the emulator, this one includes the program's start-up.
@@ -55,7 +55,7 @@ Execution await(const NativeProcess& process, const NativeSetup& setup, RunLimit
 std::optional<std::string> obstacle_to_native_run(const Target& target) {
   if (!target.sysroot.empty()) return "it needs --sysroot";
   if (!target.fuzzed_arguments.empty()) return "fuzzed arguments need the emulator";
-  const binary::ElfFile program(find_program(target));
+  const binary::ElfFile program(find_binary(target));
   if (program.instruction_set() > binary::InstructionSet::x86_32) {
     return "it is built for another CPU";
   }
@@ -109,7 +109,7 @@ NativeRun run_natively(const Session& session, ByteView input, FindingKind expec
       open(takes_input_on_stdin(setup.target) ? file.c_str() : "/dev/null", O_RDONLY | O_CLOEXEC));
   const std::array handovers = {Handover{standard_input.get(), STDIN_FILENO}};
   const NativeProcess process(setup.plan, handovers);
-  RunLimits limits = setup.limits;
+  RunLimits limits = setup.limits();
   limits.time = expected == FindingKind::hang
                     ? limits.time + start_up_time_of_hang
                     : std::chrono::milliseconds(setup.target.ample_time_ms()) + start_up_time;
@@ -124,7 +124,10 @@ NativeRun run_natively(const Session& session, ByteView input, FindingKind expec
     execution = {Outcome::out_of_memory};
   }
   const int child_signal = containment ? containment->take_child_crash() : 0;
-  if (execution.outcome == Outcome::exit && child_signal != 0) {
+  const bool has_finished =
+      execution.outcome == Outcome::exit ||
+      (execution.outcome == Outcome::timeout && setup.target.idle == Target::Idle::is_exit);
+  if (has_finished && child_signal != 0) {
     execution = {.outcome = Outcome::crash, .code = child_signal, .in_child = true};
   }
   const bool has_crash_status =

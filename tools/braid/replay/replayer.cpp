@@ -50,6 +50,12 @@ Replayer::Run Replayer::observe(Execution execution) {
           emulator_.parts.get<CrashObserver>().crash()};
 }
 
+framework::loop::SeedSurvey Replayer::survey(std::vector<InputFile> seeds) {
+  if (!own_session_) throw std::logic_error("a survey needs the replayer's own session");
+  return {own_session_->target(), *session_, std::move(seeds),
+          [this](ByteView seed) { return Execution(run(seed)); }};
+}
+
 Execution Replayer::run_fresh(ByteView input) {
   return fork_server_ ? fork_server_->run_fresh(input) : emulator_.run_fresh(input);
 }

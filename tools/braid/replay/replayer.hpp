@@ -8,6 +8,7 @@
 
 #include <braid/executors/fork_server/fork_server_executor.hpp>
 #include <braid/executors/qemu/qemu_executor.hpp>
+#include <braid/framework/loop/seed_survey.hpp>
 
 #include "replay/tool_session.hpp"
 
@@ -43,6 +44,10 @@ class Replayer {
   void run_all(std::span<const Bytes> inputs,
                const std::function<void(std::size_t, const Run&)>& each);
 
+  // For learning from seeds what a campaign would. It changes the target of the replayer's own
+  // session, so the replayer must have been started with a Target.
+  [[nodiscard]] framework::loop::SeedSurvey survey(std::vector<InputFile> seeds);
+
   // Runs in a new worker, with ample time and without coverage.
   Execution run_fresh(ByteView input);
 
@@ -59,6 +64,8 @@ class Replayer {
   [[nodiscard]] std::vector<Module> modules() const;
 
   [[nodiscard]] const Session& session() const { return *session_; }
+
+  [[nodiscard]] bool emulates() const { return !fork_server_; }
 
   // For traces and the ends of edges. It runs only if there is no fork server in use.
   [[nodiscard]] Emulator& emulator() { return emulator_; }

@@ -16,6 +16,7 @@ class ToolSession {
   explicit ToolSession(Target target);
 
   [[nodiscard]] const Session& session() const { return session_; }
+  [[nodiscard]] Target& target() { return settings_.target; }
 
   // Throws Stopped once the user has asked to stop.
   void check_interrupt() const;

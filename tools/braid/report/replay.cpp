@@ -101,7 +101,7 @@ Target target_to_replay(const StoredCampaign& campaign, const std::vector<Instan
                     quoted(target.file)));
   }
   campaign.return_to_launch_directory();
-  target.timeout_ms = timeout_headroom * target.time_limit_ms();
+  target.extend_time_limit(timeout_headroom * target.time_limit_ms());
   return target;
 }
 

@@ -44,6 +44,15 @@ std::optional<Bytes> read_unless_gone(const fs::path& file) try {
   return std::nullopt;
 }
 
+void adopt_seed_survey(Target& target, const fs::path& input) try {
+  const std::optional<StoredCampaign> campaign = StoredCampaign::around(input);
+  if (!campaign || !campaign->has_program_of(target)) return;
+  target.idle = campaign->target().idle;
+  target.implicit_timeout_ms = campaign->target().implicit_timeout_ms;
+} catch (const std::runtime_error&) {
+  return;  // A command that names its program can do without the campaign.
+}
+
 }  // namespace
 
 StoredCampaign::StoredCampaign(const fs::path& out)
@@ -122,6 +131,12 @@ std::vector<SpooledInput> StoredCampaign::spooled() const {
   return found;
 }
 
+bool StoredCampaign::has_program_of(const Target& other) const {
+  const fs::path program = executor_support::find_program(other);
+  return program.filename() == fs::path(target().command.front()).filename() ||
+         framework::hash_of_program(program) == stored_.program_hash;
+}
+
 void StoredCampaign::return_to_launch_directory() const {
   std::error_code gone;
   fs::current_path(stored_.launch_directory, gone);
@@ -151,6 +166,7 @@ void StoredCampaign::warn_of_changes(const Target& target) const {
 bool complete_target(Target& target, std::vector<std::string> command, const fs::path& input) {
   if (!command.empty()) {
     target.command = std::move(command);
+    adopt_seed_survey(target, input);
     return true;
   }
   const std::optional<StoredCampaign> campaign = StoredCampaign::around(input);
@@ -161,7 +177,7 @@ bool complete_target(Target& target, std::vector<std::string> command, const fs:
   const fs::path place = fs::canonical(input);
   if (!timeout_given &&
       (fs::is_directory(place) ? place : place.parent_path()).filename() == "crashes") {
-    target.timeout_ms = target.ample_time_ms();
+    target.extend_time_limit(target.ample_time_ms());
   }
   return true;
 }

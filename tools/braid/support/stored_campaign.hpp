@@ -42,6 +42,9 @@ class StoredCampaign {
 
   [[nodiscard]] const Target& target() const { return stored_.target; }
 
+  // Whether `other` has the campaign's program, or another build of the same name.
+  [[nodiscard]] bool has_program_of(const Target& other) const;
+
   // Goes to where the campaign was started, so that the target's relative paths hold, and warns if
   // the program has changed since. Make your own paths absolute first.
   void return_to_launch_directory() const;
@@ -59,7 +62,8 @@ class StoredCampaign {
 };
 
 // Sets the target's command or, if that is empty, takes the target from the campaign that `input`
-// is or lies in. Returns false if there is none.
+// is or lies in. Returns false if there is none. A command that names that campaign's program gets
+// what the campaign has learnt from its seeds.
 [[nodiscard]] bool complete_target(Target& target, std::vector<std::string> command,
                                    const std::filesystem::path& input);
 

@@ -123,6 +123,7 @@ CrashGroup describe(Members& members, FrameNames& names) {
   const Crash& first = *members.front().run.crash;
   CrashGroup group;
   group.finding = first.finding();
+  group.finding.is_deadlock = members.front().run.execution.finding().is_deadlock;
   group.location = names.name(Frame{first.location});
   group.input_size = members.front().input.size();
   group.kind = first.kind;

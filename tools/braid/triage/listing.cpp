@@ -132,6 +132,7 @@ Json json_of(const CrashGroup& group) {
       {"kind", group.kind != CrashKind::signal ? name_of(group.kind) : name_of(finding.kind)},
       {"status", has_status ? Json(finding.status) : Json()},
       {"in_child", finding.in_child},
+      {"deadlock", finding.is_deadlock},
       {"known", group.is_known}};
   json.update(json_of(group.location));
   json.update(

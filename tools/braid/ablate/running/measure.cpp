@@ -146,6 +146,7 @@ void measure(const Trial& trial, const fs::path& out, fs::file_time_type start, 
         std::clamp(fs::file_size(find.file.path), target.max_len, Target::largest_max_len);
   }
   replayer.start(target);
+  replayer.survey(seeds_of(*trial.subject)).run_all();
 
   EdgeSet edges;
   for (const Find& find : finds) {

@@ -76,8 +76,9 @@ SampleSeed check_subject(const Subject& subject, Provenance::OfSubject& found,
   replayer.start(target);
 
   std::optional<SampleSeed> sample;
+  framework::loop::SeedSurvey survey = replayer.survey(seeds);
   const auto try_seed = [&](SampleSeed seed) {
-    if (replayer.run(seed.contents).outcome == Outcome::exit) sample = std::move(seed);
+    if (survey.run(seed.contents).outcome == Outcome::exit) sample = std::move(seed);
   };
   if (seeds.empty())
     try_seed({"", Bytes(std::min(target.argument_bytes() + Subject::default_seed_size,

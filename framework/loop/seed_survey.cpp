@@ -1,0 +1,152 @@
+#include <braid/framework/loop/seed_survey.hpp>
+
+#include <algorithm>
+#include <chrono>
+#include <system_error>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include <braid/base/files.hpp>
+#include <braid/base/text.hpp>
+
+namespace braid::framework::loop {
+
+SeedSurvey::SeedSurvey(Target& target, const Session& session, std::vector<InputFile> seeds,
+                       Runner runner)
+    : target_(target), session_(session), seeds_(std::move(seeds)), runner_(std::move(runner)) {}
+
+Execution SeedSurvey::run(ByteView seed) {
+  tried_.insert(content_hash(seed));
+  for (;;) {
+    const Execution result = run_warm(seed);
+    note(result);
+    if (result.outcome != Outcome::timeout || result.stall == Stall::deadlock) return result;
+
+    const bool is_idle = result.is_idle_hang();
+    if (target_.timeout_ms && !is_idle) return result;
+    if (const std::optional<Step> step = step_that_helps(seed, is_idle)) {
+      if (target_.timeout_ms) return result;
+      raise_limit(*step);
+      continue;
+    }
+    if (!is_idle || target_.idle != Target::Idle::undecided ||
+        look_ahead_until(some_exit_with_0_)) {
+      return result;
+    }
+    target_.idle = Target::Idle::is_exit;
+    session_.notice(
+        "the target goes idle instead of exiting, so a run ends there, and counts as exit 0");
+  }
+}
+
+void SeedSurvey::run_all() {
+  for (const InputFile& file : seeds_) {
+    if (const std::optional<Bytes> seed = read(file)) run(*seed);
+  }
+  conclude();
+}
+
+void SeedSurvey::conclude() {
+  if (some_exit_ && target_.idle == Target::Idle::undecided) target_.idle = Target::Idle::is_hang;
+}
+
+std::optional<Bytes> SeedSurvey::read(const InputFile& file) const try {
+  Bytes seed = read_file(file.path, target_.max_len);
+  if (seed.empty()) return std::nullopt;
+  session_.settings.fit(seed);
+  return seed;
+} catch (const std::system_error&) {
+  return std::nullopt;
+}
+
+// The first run of new code is slow, so it proves nothing. A seed that still takes half the limit
+// leaves no room for its mutants, which would pass for hangs.
+Execution SeedSurvey::run_warm(ByteView seed) {
+  using Clock = std::chrono::steady_clock;
+  const std::uint64_t half_ms = target_.time_limit_ms() / 2;
+  bool is_slow = false;
+  const auto run_timed = [&] {
+    const Clock::time_point start = Clock::now();
+    const Execution result = runner_(seed);
+    is_slow = !target_.timeout_ms && result.outcome == Outcome::exit &&
+              Clock::now() - start >= std::chrono::milliseconds(half_ms);
+    return result;
+  };
+  Execution result = run_timed();
+  if (is_slow || (result.outcome == Outcome::timeout && !result.is_stalled())) result = run_timed();
+  if (target_.timeout_ms || result.outcome != Outcome::exit) return result;
+
+  // Work repeats on any machine, but is too rough a measure for more than the first step.
+  const bool is_first_step = target_.time_limit_ms() < near_step.limit_ms;
+  if (is_slow || (is_first_step && result.work >= half_ms * work_per_millisecond)) {
+    raise_limit(is_first_step ? near_step : far_step);
+  }
+  return result;
+}
+
+Execution SeedSurvey::run_within(ByteView seed, std::uint64_t limit_ms) {
+  const std::optional<std::uint64_t> given = std::exchange(target_.timeout_ms, limit_ms);
+  try {
+    const Execution result = runner_(seed);
+    target_.timeout_ms = given;
+    return result;
+  } catch (...) {
+    target_.timeout_ms = given;
+    throw;
+  }
+}
+
+// What ends a long wait with an error is more likely a watchdog than the end of the seed's work.
+std::optional<SeedSurvey::Step> SeedSurvey::step_that_helps(ByteView seed, bool is_idle) {
+  for (const Step step : {near_step, far_step}) {
+    const bool is_near = step.limit_ms == near_step.limit_ms;
+    if (step.patience_ms <= target_.time_limit_ms()) continue;
+    if (!is_near && !is_idle && !may_wait_long()) break;
+    const Execution patient = run_within(seed, step.patience_ms);
+    if (patient.faulted() || (!is_idle && patient.is_idle_hang())) return step;
+    if (patient.outcome == Outcome::exit && patient.stall == Stall::none) {
+      const bool is_watchdog =
+          is_idle && patient.code != 0 && (!is_near || look_ahead_until(some_exit_with_0_));
+      return is_watchdog ? std::nullopt : std::optional(step);
+    }
+    if (patient.outcome == Outcome::exit && !is_idle) return step;
+    if (patient.outcome != Outcome::timeout || patient.is_idle_hang() != is_idle) break;
+  }
+  return std::nullopt;
+}
+
+// Unlike sleeping, computing takes real time, and the seed may never end. So a long wait is for one
+// seed, when no other is usable, and the campaign has time to spare.
+bool SeedSurvey::may_wait_long() {
+  const std::optional<std::uint64_t> seconds = session_.settings.seconds;
+  if (seconds && *seconds < 2 * far_step.patience_ms / 1000) return false;
+  return !std::exchange(has_waited_long_, true) && !look_ahead_until(some_exit_);
+}
+
+void SeedSurvey::raise_limit(Step step) {
+  if (step.limit_ms <= target_.implicit_timeout_ms) return;
+  target_.implicit_timeout_ms = step.limit_ms;
+  session_.notice(fmt::format("a seed is slow, so the time limit is now {} ms; --timeout sets it",
+                              with_commas(step.limit_ms)));
+}
+
+void SeedSurvey::note(const Execution& run) {
+  if (run.outcome != Outcome::exit) return;
+  some_exit_ = true;
+  some_exit_with_0_ = some_exit_with_0_ || run.code == 0;
+}
+
+// Runs the seeds that have not had their turn, until `seen` is set. They too may be slow.
+bool SeedSurvey::look_ahead_until(const bool& seen) {
+  for (; !seen && next_ahead_ < seeds_.size(); ++next_ahead_) {
+    const std::optional<Bytes> seed = read(seeds_[next_ahead_]);
+    if (!seed || tried_.contains(content_hash(*seed))) continue;
+    const std::uint64_t limit = target_.time_limit_ms();
+    const Execution result = run_within(*seed, std::max(limit, near_step.patience_ms));
+    note(result.is_idle_hang() ? run_within(*seed, std::max(limit, far_step.patience_ms)) : result);
+  }
+  return seen;
+}
+
+}  // namespace braid::framework::loop
