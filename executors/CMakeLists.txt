@@ -1,6 +1,8 @@
 # What all executors share.
 braid_library(executor_support SOURCES detail/*.cpp target/*.cpp PUBLIC braid::observers
               PRIVATE fmt::fmt)
+# Whichever libraries a fuzzer names, it has an executor, and by default the cluster.
+target_link_libraries(braid_executor_support INTERFACE braid::cluster)
 
 # Apart from the above, so that a harness need not link libseccomp.
 braid_library(

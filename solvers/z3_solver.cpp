@@ -67,7 +67,7 @@ class Attempt {
   }
 
   void count_cells(Expr condition) {
-    detail::bottom_up(
+    bottom_up(
         condition, [&](Expr e) { return counted_.contains(e.id()); },
         [&](Expr e) {
           counted_.insert(e.id());

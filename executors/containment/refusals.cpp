@@ -55,7 +55,7 @@ std::string describe(protocol::Refusal refusal, std::string_view subject, protoc
     case protocol::Refusal::disk:
       return fmt::format(
           "a run reached its limit of {} MiB in {} files; --memory above {} raises the first, and "
-          "--no-containment lifts both",
+          "--no-containment with --memory 0 lifts it",
           with_commas(quota.disk >> 20), with_commas(protocol::Quota::files), 4 * quota.disk >> 20);
     case protocol::Refusal::tasks:
       return fmt::format(

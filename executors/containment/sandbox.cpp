@@ -18,26 +18,6 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t longest_list = 16'000;
 
-std::vector<std::string> writable_paths(const Target& target) {
-  std::vector<std::string> paths;
-  std::size_t length = 0;
-  for (const std::string& given : target.writable) {
-    std::error_code error;
-    const std::string& path = paths.emplace_back(fs::canonical(given, error));
-    if (error) {
-      throw UsageError(fmt::format("--allow-write {}: {}; create the folder, or check its path",
-                                   quoted(given), error.message()));
-    }
-    length += path.size() + 1;
-    if (length > longest_list || path.find('\n') != std::string::npos) {
-      throw UsageError(fmt::format(
-          "--allow-write takes {} bytes of paths, without line breaks; name a folder further up",
-          with_commas(longest_list)));
-    }
-  }
-  return paths;
-}
-
 // Root's target can still read any file and become another user, but no longer set the clock, mount
 // a disk or raise its limits.
 bool drop_capabilities() {
@@ -84,6 +64,26 @@ std::optional<std::string> obstacle_to_containment() {
     return "Braid runs under another seccomp supervisor, on a kernel before Linux 6.12";
   }
   return std::nullopt;
+}
+
+std::vector<std::string> writable_paths(const Target& target) {
+  std::vector<std::string> paths;
+  std::size_t length = 0;
+  for (const std::string& given : target.writable) {
+    std::error_code error;
+    const std::string& path = paths.emplace_back(fs::canonical(given, error));
+    if (error) {
+      throw UsageError(fmt::format("--allow-write {}: {}; create the folder, or check its path",
+                                   quoted(given), error.message()));
+    }
+    length += path.size() + 1;
+    if (length > longest_list || path.find('\n') != std::string::npos) {
+      throw UsageError(fmt::format(
+          "--allow-write takes {} bytes of paths, without line breaks; name a folder further up",
+          with_commas(longest_list)));
+    }
+  }
+  return paths;
 }
 
 Sandbox::Sandbox(Runs runs, const Session& session, const Scratch& scratch,

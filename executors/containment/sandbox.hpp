@@ -21,6 +21,9 @@ class CallBroker;
 // Why this machine cannot contain a program that runs natively, if it cannot.
 [[nodiscard]] std::optional<std::string> obstacle_to_containment();
 
+// The paths of --allow-write, without links.
+[[nodiscard]] std::vector<std::string> writable_paths(const Target& target);
+
 class Sandbox {
  public:
   // `output_fd` is where the target's output is shown, if it is. Throws UsageError.

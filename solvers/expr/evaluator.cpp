@@ -38,7 +38,7 @@ void Evaluator::set(std::uint32_t byte, std::uint8_t value) {
 Value Evaluator::value(Expr e) {
   const auto unchanged = [&](Expr x) { return (x.filter() & changed_) == 0; };
   const auto known = [&](Expr x) { return unchanged(x) ? seed_.value(x) : values_.at(x.id()); };
-  detail::bottom_up(
+  bottom_up(
       e, [&](Expr x) { return unchanged(x) || values_.contains(x.id()); },
       [&](Expr x) {
         ++steps_;

@@ -57,8 +57,8 @@ class Evaluator {
   Seed& seed_;
   ByteFilter changed_ = 0;
   std::uint64_t steps_ = 0;
-  detail::SparseMap<std::uint8_t> bytes_;
-  detail::SparseMap<Value> values_;
+  SparseMap<std::uint8_t> bytes_;
+  SparseMap<Value> values_;
 };
 
 }  // namespace braid::solvers

@@ -112,7 +112,7 @@ bool Path::replace(std::span<const Expr> conditions, Expr branch) {
 std::span<const std::uint32_t> Path::bytes_of(Expr e) {
   if (const auto known = bytes_of_.find(e.id()); known != bytes_of_.end()) return known->second;
   std::vector<std::uint32_t> bytes;
-  detail::top_down(e, seen_, [&](Expr x) {
+  top_down(e, seen_, [&](Expr x) {
     if (x.is(Op::input)) bytes.push_back(x.byte());
     return true;
   });

@@ -76,10 +76,10 @@ class Path {
   Seed seed_;
   Evaluator evaluator_{seed_};
   std::vector<Expr> constraints_;
-  detail::SparseMap<std::uint32_t> members_;  // From each constraint to one of its bytes.
-  detail::SparseMap<Byte> bytes_;
+  SparseMap<std::uint32_t> members_;  // From each constraint to one of its bytes.
+  SparseMap<Byte> bytes_;
   std::unordered_map<ExprId, std::vector<std::uint32_t>> bytes_of_;
-  detail::SparseSet seen_;
+  SparseSet seen_;
   std::uint64_t generation_ = 0;
 };
 

@@ -71,7 +71,7 @@ const char* smtlib_name(Op op) {
 
 void SmtLibWriter::define(Expr root) {
   require_condition(root);
-  detail::bottom_up(
+  bottom_up(
       root, [&](Expr e) { return e.is_constant() || defined_.contains(e.id()); },
       [&](Expr e) {
         defined_.insert(e.id());

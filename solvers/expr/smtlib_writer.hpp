@@ -23,7 +23,7 @@ class SmtLibWriter {
   void define(Expr root);
 
   std::ostream& out_;
-  detail::SparseSet defined_;
+  SparseSet defined_;
 };
 
 // The operator's name in SMT-LIB; empty for the leaves.

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-namespace braid::solvers::detail {
+namespace braid::solvers {
 
 template <class T>
 class SparseMap {
@@ -55,4 +55,4 @@ class SparseMap {
 struct Present {};
 using SparseSet = SparseMap<Present>;
 
-}  // namespace braid::solvers::detail
+}  // namespace braid::solvers

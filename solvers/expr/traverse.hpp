@@ -6,7 +6,7 @@
 #include <braid/solvers/expr/pool.hpp>
 #include <braid/solvers/expr/sparse_map.hpp>
 
-namespace braid::solvers::detail {
+namespace braid::solvers {
 
 // Deep enough for most expressions to be walked without allocating.
 using ExprStack = boost::container::small_vector<ExprId, 64>;
@@ -40,4 +40,4 @@ void top_down(Expr root, SparseSet& seen, auto enter) {
   }
 }
 
-}  // namespace braid::solvers::detail
+}  // namespace braid::solvers

@@ -43,8 +43,8 @@ void derive_constants(Expr side, Value compared, std::vector<Value>& constants) 
   }
 }
 
-void find_groups_and_constants(Expr goal, detail::SparseSet& seen, Analysis& analysis) {
-  detail::top_down(goal, seen, [&](Expr e) {
+void find_groups_and_constants(Expr goal, SparseSet& seen, Analysis& analysis) {
+  top_down(goal, seen, [&](Expr e) {
     if (e.is(Op::input) || e.is(Op::concat)) {
       auto group = as_input_group(e);
       if (group && group->is_plain()) {
@@ -65,7 +65,7 @@ void find_groups_and_constants(Expr goal, detail::SparseSet& seen, Analysis& ana
   constants.erase(std::unique(constants.begin(), constants.end()), constants.end());
 }
 
-void find_comparisons(Expr goal, detail::SparseSet& seen, Analysis& analysis) {
+void find_comparisons(Expr goal, SparseSet& seen, Analysis& analysis) {
   seen.clear();
   for (std::vector<Comparison> stack{{goal, true}}; !stack.empty();) {
     const auto [e, wanted] = stack.back();
@@ -102,7 +102,7 @@ std::optional<RangeConstraint> as_range_constraint(Expr condition) {
   return RangeConstraint{e[side][0], *allowed - single(e[side][1])};
 }
 
-Analysis analyse(Expr goal, detail::SparseSet& scratch) {
+Analysis analyse(Expr goal, SparseSet& scratch) {
   Analysis analysis;
   find_groups_and_constants(goal, scratch, analysis);
   find_comparisons(goal, scratch, analysis);

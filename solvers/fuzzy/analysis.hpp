@@ -43,6 +43,6 @@ struct Analysis {
 };
 
 // `scratch` saves an allocation; its contents do not matter.
-[[nodiscard]] Analysis analyse(Expr goal, detail::SparseSet& scratch);
+[[nodiscard]] Analysis analyse(Expr goal, SparseSet& scratch);
 
 }  // namespace braid::solvers

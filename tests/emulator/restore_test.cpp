@@ -97,6 +97,15 @@ TEST_CASE("no run sees the pipes, locks or files of another, and old files are g
   }
 }
 
+TEST_CASE("without containment, changes under --allow-write are real") {
+  const TempDir dir;
+  dir.write("old", "kept");
+  Harness harness({"--no-containment", "--allow-write", dir.path(), "--cwd", dir.path(), "--",
+                   target("leftovers"), "@@", "remove"});
+  CHECK(harness.ending("input") == "exit 0");
+  CHECK_FALSE(std::filesystem::exists(dir / "old"));
+}
+
 TEST_CASE("an existing output, and a file at the input's fixed path, are left as they were") {
   const TempDir dir;
   const std::string output = dir.write("out", "precious");

@@ -60,7 +60,7 @@ TEST_CASE("groups of crashes are shown in place of files, and count once over al
   far.send({.kind = framework::InstanceMessage::Kind::status, .status = other});
   Status whole;
   framework::combine(whole, one);
-  framework::combine(whole, near.receive().value_or(detail::InstanceMessage{}).status);
+  framework::combine(whole, near.receive().value_or(framework::InstanceMessage{}).status);
   whole.instances = {{.name = "default", .seconds = 100}, {.name = "default-2", .seconds = 100}};
   CHECK(status_line(whole) ==
         "[0:01:40] 2,469,134 executions (24,691/s), 200 edges, 1 entry, 2 crashes (in 4 files), "

@@ -20,7 +20,7 @@ struct Analysed : Trace {
     return metadata;
   }
 
-  detail::SparseSet scratch;
+  SparseSet scratch;
   detail::Metadata metadata{path, true};
 };
 

@@ -30,14 +30,16 @@ std::vector<protocol::ModuleFilter> module_filters(const Target& target) {
   return filters;
 }
 
-// Without containment, the overlay still undoes changes to files, and memory is still limited.
+// Without containment, the overlay still undoes changes to files. It is usually in memory, so it
+// is held to the limit on that.
 void configure(protocol::ContainmentConfig& config, const Target& target, const Scratch& scratch) {
   config.on = !target.no_containment;
   config.network = target.allow_network || !config.on;
   config.overlay.set(scratch.overlay().native());
   config.working_directory.set(fs::canonical(target.cwd.empty() ? "." : target.cwd).native());
   config.quota = quota_of(target);
-  if (!config.on) config.quota.disk = UINT64_MAX;
+  if (!config.on) config.quota.disk = config.quota.memory != 0 ? config.quota.memory : UINT64_MAX;
+  config.writable.set(fmt::to_string(fmt::join(executor_support::writable_paths(target), "\n")));
 }
 
 }  // namespace
@@ -74,8 +76,6 @@ Emulator::Setup make_setup(const Session& session, const Scratch& scratch, bool 
   }
   config.show_output = output_fd.has_value();
   configure(config.containment, target, scratch);
-  if (plan.sandbox)
-    config.containment.writable.set(fmt::to_string(fmt::join(plan.sandbox->writable(), "\n")));
   config.memory_limit = target.memory_mb.value_or(0) << 20;
   config.timeout = std::chrono::milliseconds(target.time_limit_ms());
   config.ample_time = std::chrono::milliseconds(target.ample_time_ms());

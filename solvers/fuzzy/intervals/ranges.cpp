@@ -28,7 +28,7 @@ void Ranges::clear() {
 
 WrappedInterval Ranges::of(Expr e) {
   if (e.is_constant()) return WrappedInterval::of(e.value(), e.width());
-  detail::bottom_up(
+  bottom_up(
       e, [&](Expr x) { return x.is_constant() || current_.terms.contains(x.id()); },
       [&](Expr x) { current_.terms.insert(x.id(), compute(x)); });
   return current_.terms.at(e.id());

@@ -34,8 +34,8 @@ class Ranges {
 
  private:
   struct Layer {
-    detail::SparseMap<WrappedInterval> terms;
-    detail::SparseMap<ByteSet> bytes;
+    SparseMap<WrappedInterval> terms;
+    SparseMap<ByteSet> bytes;
   };
 
   bool narrow(Expr root, const WrappedInterval& bound, bool proven);

@@ -18,8 +18,8 @@ constexpr std::size_t bytes_copied_per_work = 8;
 
 std::vector<std::size_t> bytes_in(solvers::Expr expression) {
   std::vector<std::size_t> bytes;
-  solvers::detail::SparseSet seen;
-  solvers::detail::top_down(expression, seen, [&](solvers::Expr part) {
+  solvers::SparseSet seen;
+  solvers::top_down(expression, seen, [&](solvers::Expr part) {
     if (part.op() == solvers::Op::input) bytes.push_back(part.byte());
     return true;
   });
