@@ -100,8 +100,10 @@ TEST_CASE_FIXTURE(Machines,
   CHECK(occurrences(alone, "cannot be reached") == 1);
   CHECK(contains(alone, "1 input not sent"));
   start("second", "b");
+  REQUIRE(eventually([&] { return contains(running.at("first").err_so_far(), "sent later"); }));
   server.start();
   REQUIRE(all_enter("abc"));
+  CHECK(eventually([&] { return contains(running.at("first").err_so_far(), "is back"); }));
 
   // The server comes back empty, and the node that had found two of the rooms is away.
   stop("second");
@@ -128,7 +130,6 @@ TEST_CASE_FIXTURE(Machines,
 
   const std::string said = stop("first");
   CHECK(contains(said, "joined the campaign 'c' at " + server.url()));
-  CHECK(contains(said, "is back"));
   stop("second");
   stop("late");
   CHECK(stats("late")["parts"]["cluster"]["kept"] >= 3);
