@@ -26,8 +26,6 @@ struct AsLibFuzzer : NativeCampaign {
 };
 
 TEST_CASE_FIXTURE(AsLibFuzzer, "libFuzzer: each finding has its exit status and its artifact") {
-  const Words flags = {"-timeout=1", "-rss_limit_mb=200", "-error_exitcode=9",
-                       "-timeout_exitcode=8"};
   for (const auto& [order, kind] : {std::pair<std::string, std::string>{"abrt", "crash"},
                                     {"segv", "crash"},
                                     {"exit", "crash"},
@@ -36,6 +34,8 @@ TEST_CASE_FIXTURE(AsLibFuzzer, "libFuzzer: each finding has its exit status and 
                                     {"huge", "oom"},
                                     {"spin", "timeout"}}) {
     CAPTURE(order);
+    const Words flags = {order == "spin" ? "-timeout=1" : "-timeout=200", "-rss_limit_mb=200",
+                         "-error_exitcode=9", "-timeout_exitcode=8"};
     const std::string corpus = seeds({"fine", order});
     const int original = run("behaviours_libfuzzer", flags + Words{corpus + "/b"}).status;
     CHECK(original > 0);
