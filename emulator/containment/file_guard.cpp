@@ -251,8 +251,13 @@ Answer FileGuard::look_up(const Syscall& call, std::vector<Named>& named) {
     if (place.layer == Layer::none && !use.creates && !use.takes_name) return -ENOENT;
     named.push_back({index, std::move(place), use});
   }
-  // The kernel would first find that only the other path is in the overlay.
-  if (named.size() == 2 && named[0].place.layer == Layer::none) return -ENOENT;
+  // The kernel would give other errors for these, if only a part of a path is in the overlay.
+  if (named.empty()) return std::nullopt;
+  const Named& first = named.front();
+  if (first.place.layer == Layer::none && !first.use.creates) return -ENOENT;
+  const bool links_folder =
+      named.size() == 2 && first.place.type == S_IFDIR && !first.use.takes_name;
+  if (links_folder) return named.back().place.layer == Layer::none ? -EPERM : -EEXIST;
   return std::nullopt;
 }
 

@@ -25,7 +25,7 @@ static char* some_page(unsigned kind) {
 /* Through the kernel, which gives an error where the program would fault. */
 static int ends[2];
 static long peek(const char* at) {
-  char byte = 0;
+  unsigned char byte = 0;
   return write(ends[1], at, 1) == 1 && read(ends[0], &byte, 1) == 1 ? byte : -1;
 }
 static int is_writable(char* at) { return pread(file, at + 1, 1, 0) == 1; }
