@@ -41,8 +41,12 @@ class FakeGuest {
   FakeGuest(const FakeGuest&) = delete;
   FakeGuest& operator=(const FakeGuest&) = delete;
 
+  // As the CPU does, it makes a call that has blocked again after the next safe point.
   runtime::Result call(int number, const auto&... arguments) {
-    return runtime->syscall(system_call(number, arguments...));
+    for (;; runtime->scheduler.at_safe_point()) {
+      const runtime::Result result = runtime->syscall(system_call(number, arguments...));
+      if (result != bridge_restart || runtime->monitor.run_over()) return result;
+    }
   }
 
   void next_run();
