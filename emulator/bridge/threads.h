@@ -22,6 +22,9 @@ void bridge_load_context(const void* context);
 /* Turns the CPU into the child of the clone that it is making. `tls` may be null. */
 void bridge_become_child(uint64_t stack, const uint64_t* tls);
 
+/* Whether the CPU has just executed the hint that it is in a spin loop. QEMU then stops it. */
+bool bridge_is_spinning(void);
+
 /* Whether clone's argument for thread-local storage comes before the one for the child's id. */
 extern const bool bridge_clone_has_tls_first;
 

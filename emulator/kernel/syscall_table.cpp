@@ -98,6 +98,7 @@ void refine_fcntl(SyscallEntry& entry, const Syscall& call) {
   const int command = call.int_arg(1);
   if (command == F_SETOWN && call.int_arg(2) != Identity::guest_parent_pid)
     entry.process_ids[0] = 2;
+  if (command == F_OFD_SETLKW) entry.owner = waiting::lock_description;
   if (command == F_SETOWN_EX) entry.id_pair = 2;
   if (command == F_GETOWN) entry.gives_id = {IdPlace::in_result};
   if (command == F_GETOWN_EX) entry.gives_id = {IdPlace::in_memory, 2, offsetof(f_owner_ex, pid)};

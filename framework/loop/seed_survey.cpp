@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <numeric>
 #include <system_error>
 #include <utility>
 
@@ -11,6 +12,14 @@
 #include <braid/base/text.hpp>
 
 namespace braid::framework::loop {
+namespace {
+
+int vote_for_exit(const Execution& run) {
+  if (run.is_idle_hang()) return -1;
+  return run.outcome == Outcome::exit ? 1 : 0;
+}
+
+}  // namespace
 
 SeedSurvey::SeedSurvey(Target& target, const Session& session, std::vector<InputFile> seeds,
                        Runner runner)
@@ -32,6 +41,15 @@ Execution SeedSurvey::run(ByteView seed) {
     }
     if (!is_idle || target_.idle != Target::Idle::undecided ||
         look_ahead_until(some_exit_with_0_)) {
+      return result;
+    }
+    // A linter or a search exits with 1 on good seeds too, so such exits can outvote idle ones.
+    const auto add_vote = [&](int lead, const InputFile& file) {
+      const std::optional<Bytes> other = read(file);
+      return other ? lead + vote_for_exit(runner_(*other)) : lead;
+    };
+    if (some_exit_ && std::accumulate(seeds_.begin(), seeds_.end(), 0, add_vote) > 0) {
+      target_.idle = Target::Idle::is_hang;
       return result;
     }
     target_.idle = Target::Idle::is_exit;

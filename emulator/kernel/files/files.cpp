@@ -136,8 +136,9 @@ Result Files::pass_on(const Syscall& call) {
 Result Files::open(const Syscall& call) {
   if (const Answer answer = served_.open(call)) return *answer;
   make_real();
-  const Answer environment = open_environment(call);
-  const Result result = environment ? *environment : pass_on(call);
+  Answer special = open_environment(call);
+  if (!special) special = waiting::open_named_pipe(runtime_, call);
+  const Result result = special ? *special : pass_on(call);
   const char* const name = call.path().name;
   if (name != nullptr && !runtime_.lifecycle.in_run()) runtime_.modules.note_sought(name);
   if (failed(result)) return result;

@@ -2,7 +2,6 @@
 
 #include <linux/magic.h>
 #include <sys/file.h>
-#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/vfs.h>
 
@@ -125,14 +124,25 @@ bool is_ready(int fd, short events) {
   return ::poll(&descriptor, 1, 0) != 0;
 }
 
-// With MSG_WAITALL, it is not enough that some of the bytes are there.
-bool lacks_bytes(const Syscall& call) {
+bool waits_for_all(const Syscall& call) {
   const Arg flags = call.entry.message_flags;
-  int there = 0;
-  return flags != no_arg && (call.int_arg(flags) & MSG_WAITALL) != 0 && call.entry.buffer.filled &&
-         call.entry.buffer.holds == BufferArg::Holds::data && is_stream(call.int_arg(0)) &&
-         !is_ready(call.int_arg(0), POLLRDHUP) && ioctl(call.int_arg(0), FIONREAD, &there) == 0 &&
-         static_cast<std::uint64_t>(there) < std::min<std::uint64_t>(call.buffer().size, 1 << 16);
+  return flags != no_arg && (call.int_arg(flags) & (MSG_WAITALL | MSG_PEEK)) == MSG_WAITALL &&
+         call.entry.buffer.filled && call.entry.buffer.holds == BufferArg::Holds::data;
+}
+
+Result receive_in_pieces(Runtime& runtime, const Syscall& call) {
+  std::uint64_t& done = runtime.scheduler.wait(socket_timeout(call.int_arg(0), POLLIN)).bytes_done;
+  Result result = 0;
+  do {
+    Syscall rest = call;
+    rest.args[1] += done;
+    rest.args[2] -= done;
+    rest.args[call.entry.message_flags] |= MSG_DONTWAIT;
+    result = rest.pass_on();
+    done += static_cast<std::uint64_t>(std::max<Result>(result, 0));
+  } while (result > 0 && done < call.args[2]);
+  if (result == -EAGAIN) result = block_for_descriptor(runtime, call);
+  return done > 0 && !runtime.scheduler.current().parked ? static_cast<Result>(done) : result;
 }
 
 // A stream may have room although poll denies it. A pipe's flags may be shared with another
@@ -169,6 +179,24 @@ Result write_in_pieces(Runtime& runtime, const Syscall& call) {
   });
   if (failure == -EAGAIN) failure = block_for_descriptor(runtime, call);
   return done > 0 && !runtime.scheduler.current().parked ? static_cast<Result>(done) : failure;
+}
+
+// The first attempt has the ancillary data, and later ones write what it has left of the bytes.
+Result send_in_pieces(Runtime& runtime, const Syscall& call) {
+  Wait& wait = runtime.scheduler.wait(socket_timeout(call.int_arg(0), POLLOUT));
+  if (wait.bytes_done == 0) {
+    Syscall at_once = call;
+    at_once.args[call.entry.message_flags] |= MSG_DONTWAIT;
+    const Result sent = at_once.pass_on();
+    if (sent <= 0) return sent == -EAGAIN ? block_for_descriptor(runtime, call) : sent;
+    wait.bytes_done = static_cast<std::uint64_t>(sent);
+  }
+  Syscall rest = call;
+  const Buffer vector = load_buffer(call.args[1], 1).value_or(Buffer{});  // Its place in a msghdr.
+  rest.args = {call.args[0], vector.address, vector.size, call.args[call.entry.message_flags]};
+  rest.entry.buffer.holds = BufferArg::Holds::iovecs;
+  rest.entry.message_flags = 3;
+  return write_in_pieces(runtime, rest);
 }
 
 bool is_long_write(const Syscall& call) {
@@ -224,6 +252,34 @@ Result flock(Runtime& runtime, const Syscall& call) {
   return result == -EWOULDBLOCK ? look_again(runtime) : result;
 }
 
+Result lock_description(Runtime& runtime, const Syscall& call) {
+  if (runtime.scheduler.live_threads() == 1) return runtime.files.call(call);
+  Syscall at_once = call;
+  at_once.args[1] = F_OFD_SETLK;
+  const Result result = runtime.files.call(at_once);
+  return result == -EAGAIN || result == -EACCES ? look_again(runtime) : result;
+}
+
+// A reader need not wait for a writer here, because its first read will.
+Answer open_named_pipe(Runtime& runtime, const Syscall& call) {
+  const Arg flags = call.entry.open_flags;
+  if (runtime.scheduler.live_threads() == 1 || flags == no_arg ||
+      (call.open_flags() & (O_NONBLOCK | O_PATH)) != 0) {
+    return std::nullopt;
+  }
+  const PathAt path = call.path();
+  struct stat file{};
+  if (path.name == nullptr || fstatat(path.directory, path.name, &file, 0) != 0 ||
+      !S_ISFIFO(file.st_mode)) {
+    return std::nullopt;
+  }
+  Syscall at_once = call;
+  at_once.args[flags] |= O_NONBLOCK;
+  const Result fd = runtime.files.call(at_once);
+  if (fd >= 0) fcntl(static_cast<int>(fd), F_SETFL, call.open_flags());
+  return fd == -ENXIO ? look_again(runtime) : fd;
+}
+
 Result copy(Runtime& runtime, const Syscall& call) {
   if (runtime.scheduler.live_threads() == 1) return runtime.files.call(call);
   runtime.files.make_real();
@@ -253,11 +309,18 @@ Answer for_descriptor(Runtime& runtime, const Syscall& call) {
   if (has_bytes && call.buffer().size == 0) return std::nullopt;
   const bool writes = has_bytes && !buffer.filled;
   const bool ready = is_ready(fd, call.entry.waits_for);
-  const bool may_stop_short = (writes && is_long_write(call) && is_stream(fd)) || lacks_bytes(call);
-  if ((ready && !may_stop_short) || !blocks(call) || runtime.process.origins.is_inherited(fd))
+  const bool sends_message = buffer.holds == BufferArg::Holds::msghdr && !buffer.filled;
+  const bool may_stop_short =
+      (writes && is_long_write(call)) || sends_message || waits_for_all(call);
+  if ((ready && !(may_stop_short && is_stream(fd))) || !blocks(call) ||
+      runtime.process.origins.is_inherited(fd)) {
     return std::nullopt;
-  if (writes && is_stream(fd)) return write_in_pieces(runtime, call);
-  return ready ? look_again(runtime) : block_for_descriptor(runtime, call);
+  }
+  if (!is_stream(fd)) return block_for_descriptor(runtime, call);
+  if (writes) return write_in_pieces(runtime, call);
+  if (sends_message) return send_in_pieces(runtime, call);
+  return waits_for_all(call) ? receive_in_pieces(runtime, call)
+                             : block_for_descriptor(runtime, call);
 }
 
 }  // namespace braid::runtime::waiting

@@ -11,10 +11,11 @@ Result poll(Runtime& runtime, const Syscall& call);
 Result select(Runtime& runtime, const Syscall& call);
 Result epoll_wait(Runtime& runtime, const Syscall& call);
 
-// These would hold up the other threads if they blocked on the host. The second is sendfile, splice
-// or copy_file_range.
+// These would hold up the other threads if they blocked on the host.
 Result flock(Runtime& runtime, const Syscall& call);
-Result copy(Runtime& runtime, const Syscall& call);
+Result lock_description(Runtime& runtime, const Syscall& call);  // F_OFD_SETLKW.
+Result copy(Runtime& runtime, const Syscall& call);  // sendfile, splice or copy_file_range.
+[[nodiscard]] Answer open_named_pipe(Runtime& runtime, const Syscall& call);  // Of any open.
 
 // For a call whose first argument has to be ready for `entry.waits_for`. With no answer, the host
 // can make the call.

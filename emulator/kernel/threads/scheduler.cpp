@@ -12,6 +12,9 @@ using namespace std::chrono_literals;
 // so the coverage, depend more on small changes to the input.
 constexpr Work work_per_turn = work_per_millisecond / 2;
 
+// A thread that says it is spinning is waiting for another, which cannot run until it stops.
+constexpr unsigned spins_per_turn = 32;
+
 constexpr Duration period_of_looking = 200us;
 
 // A program that is known to end by going idle is not kept alive by its periodic timers. The
@@ -112,6 +115,8 @@ void Scheduler::count_work(Work work) {
 
 // A thread that has been woken makes its call again before it gets any signal.
 void Scheduler::at_safe_point() {
+  if (state_.threads.size() > 1 && bridge_is_spinning() && ++state_.spins % spins_per_turn == 0)
+    end_turn();
   while (!runtime_.monitor.run_over()) {
     const bool runs = !current().parked && !current().exited;
     if (runs && !current().wait) runtime_.signals.deliver();

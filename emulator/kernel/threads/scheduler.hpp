@@ -61,6 +61,7 @@ class Scheduler final : public Subsystem {
     std::size_t current = 0;
     pid_t last_id = 0;
     Work work_of_turn = 0;
+    unsigned spins = 0;
     bool turn_over = false;
     Duration skipped{};  // In this run.
     unsigned skips = 0;

@@ -10,6 +10,7 @@
 #include <semaphore.h>
 #include <signal.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
@@ -18,6 +19,7 @@
 #include <sys/select.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/time.h>
 #include <sys/timerfd.h>
 #include <sys/wait.h>
@@ -245,6 +247,39 @@ static void long_write(void) {
   EXPECT(total == sizeof plenty);
 }
 
+static void* send_plenty(void* unused) {
+  struct iovec part = {plenty, sizeof plenty};
+  EXPECT(sendmsg(ends[1], &(struct msghdr){.msg_iov = &part, .msg_iovlen = 1}, 0) == sizeof plenty);
+  return NULL;
+}
+
+static void long_message(void) {
+  static char received[sizeof plenty];
+  plenty[sizeof plenty - 1] = 'z';
+  EXPECT(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0);
+  const pthread_t thread = start(send_plenty);
+  EXPECT(recv(ends[0], received, sizeof received, MSG_WAITALL) == sizeof received);
+  EXPECT(received[sizeof received - 1] == 'z');
+  join(thread);
+}
+
+static char pipe_name[64];
+
+static void* write_by_name(void* unused) {
+  ends[1] = open(pipe_name, O_WRONLY);
+  return write_plenty(NULL);
+}
+
+static void named_pipe(void) {
+  char part[5000];
+  sprintf(pipe_name, "/tmp/braid-deeds-%d", getpid());
+  EXPECT(mkfifo(pipe_name, 0600) == 0);
+  start(write_by_name);
+  const int fd = open(pipe_name, O_RDONLY);
+  for (ssize_t size; (size = read(fd, part, sizeof part)) > 0;) total += size;
+  EXPECT(unlink(pipe_name) == 0 && total == sizeof plenty);
+}
+
 static void* fork_and_wait(void* unused) {
   int status;
   const pid_t child = fork();
@@ -431,6 +466,8 @@ static const struct {
              DEED(first_exits),
              DEED(long_write),
              DEED(child_of_thread),
+             DEED(long_message),
+             DEED(named_pipe),
              DEED(to_thread),
              DEED(interrupted),
              DEED(queued),

@@ -12,7 +12,8 @@ const Words restorable_deeds = {
     "robust",       "robust_inheriting", "cancelling", "first_exits",     "long_write",
     "to_thread",    "interrupted",       "queued",     "blocked_sigpipe", "timers",
     "cpu_timer"};
-const Words deeds_that_fork = {"child_of_thread", "signal_descriptor"};
+const Words deeds_that_fork = {"child_of_thread", "long_message", "named_pipe",
+                               "signal_descriptor"};
 
 Words command(const std::string& build) { return {target("threads/" + build), "@@"}; }
 Words flags_for(const std::string& build) {

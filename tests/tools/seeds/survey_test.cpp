@@ -40,6 +40,14 @@ TEST_CASE_FIXTURE(Seeded, "going idle is a hang if any seed exits with 0, even a
   CHECK(attempt(Words{"run", "-i", "seeds/0", "--fail-on-findings"} + waiter).status == 3);
 }
 
+TEST_CASE_FIXTURE(Seeded, "going idle is a hang if most seeds exit, though none with 0") {
+  seed("iff");
+  dir.write("seeds/2", "f, and more");
+  fuzz(waiter);
+  CHECK(saved("hangs") == "i");
+  CHECK(stored()["idle_is_exit"] == false);
+}
+
 TEST_CASE_FIXTURE(Seeded, "a changed target is judged again") {
   seed(".");
   fuzz(viewer);
