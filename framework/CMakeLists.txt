@@ -1,6 +1,6 @@
 braid_library(
   framework
-  SOURCES *.cpp command_line/*.cpp loop/*.cpp schedulers/*.cpp store/*.cpp team/*.cpp
+  SOURCES *.cpp command_line/*.cpp loop/*.cpp schedulers/*.cpp seeds/*.cpp store/*.cpp team/*.cpp
   PUBLIC braid::base Boost::headers
   PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json PkgConfig::xxhash)
 

@@ -54,7 +54,7 @@ struct Target {
   bool check_heap = false;
   std::vector<std::uint64_t> crash_exit_codes;
 
-  // A campaign learns these two from its seeds (loop/seed_survey.hpp), while its executor runs.
+  // A campaign learns these two from its seeds (seeds/seed_survey.hpp), while its executor runs.
   enum class Idle : std::uint8_t { undecided, is_hang, is_exit };
   Idle idle = Idle::undecided;
   std::uint64_t implicit_timeout_ms = default_timeout_ms;  // The limit without --timeout.

@@ -5,9 +5,9 @@
 
 #include <braid/base/error.hpp>
 #include <braid/framework/loop/finding_loader.hpp>
-#include <braid/framework/loop/seed_survey.hpp>
-#include <braid/framework/loop/skipped_inputs.hpp>
 #include <braid/framework/loop/state.hpp>
+#include <braid/framework/seeds/seed_survey.hpp>
+#include <braid/framework/seeds/skipped_inputs.hpp>
 #include <braid/framework/store/entry_name.hpp>
 #include <braid/framework/store/seed_files.hpp>
 

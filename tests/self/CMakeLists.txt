@@ -3,6 +3,7 @@
 set(parsers
     executors/fork_server/detail/handshake.cpp
     executors/qemu/detail/program.cpp
+    executors/target/script.cpp
     binary/elf/eh_frame.cpp
     binary/elf/elf_file.cpp
     binary/elf/go_table.cpp

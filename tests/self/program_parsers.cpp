@@ -28,7 +28,9 @@ void elf(ByteView input) {
   insist(binary::GoTable(parsed).functions().size() <= input.size());
   std::ignore = parsed.address_of_code_mapping(input.size() / 2);
   try {
-    insist(detail::plan_launch(target, "input", "scratch").cpu != nullptr);
+    const auto executable =
+        executor_support::executable_for(target, target.command.front(), {}, "input");
+    insist(detail::plan_launch(target, executable, {}, "scratch").cpu != nullptr);
   } catch (const UsageError&) {
     return;
   }

@@ -8,7 +8,7 @@
 #include <braid/base/error.hpp>
 #include <braid/base/random.hpp>
 #include <braid/base/text.hpp>
-#include <braid/framework/loop/skipped_inputs.hpp>
+#include <braid/framework/seeds/skipped_inputs.hpp>
 #include <braid/framework/store/seed_files.hpp>
 
 namespace braid::check {
@@ -26,8 +26,8 @@ constexpr std::chrono::seconds time_for_samples{1};
 
 void run_seeds(const std::vector<InputFile>& files, Clock::time_point end, Replayer& replayer,
                Measurement& result) {
-  framework::loop::SeedSurvey survey = replayer.survey(files);
-  framework::loop::SkippedInputs skipped(replayer.session());
+  framework::SeedSurvey survey = replayer.survey(files);
+  framework::SkippedInputs skipped(replayer.session());
   const auto add = [&](const InputFile& file, Bytes seed) {
     const Execution execution = survey.run(seed);
     result.seeds.push_back({file.name, execution});

@@ -50,7 +50,7 @@ Replayer::Run Replayer::observe(Execution execution) {
           emulator_.parts.get<CrashObserver>().crash()};
 }
 
-framework::loop::SeedSurvey Replayer::survey(std::vector<InputFile> seeds) {
+framework::SeedSurvey Replayer::survey(std::vector<InputFile> seeds) {
   if (!own_session_) throw std::logic_error("a survey needs the replayer's own session");
   return {own_session_->target(), *session_, std::move(seeds),
           [this](ByteView seed) { return Execution(run(seed)); }};

@@ -8,7 +8,7 @@
 
 #include <braid/executors/fork_server/fork_server_executor.hpp>
 #include <braid/executors/qemu/qemu_executor.hpp>
-#include <braid/framework/loop/seed_survey.hpp>
+#include <braid/framework/seeds/seed_survey.hpp>
 
 #include "replay/tool_session.hpp"
 
@@ -46,7 +46,7 @@ class Replayer {
 
   // For learning from seeds what a campaign would. It changes the target of the replayer's own
   // session, so the replayer must have been started with a Target.
-  [[nodiscard]] framework::loop::SeedSurvey survey(std::vector<InputFile> seeds);
+  [[nodiscard]] framework::SeedSurvey survey(std::vector<InputFile> seeds);
 
   // Runs in a new worker, with ample time and without coverage.
   Execution run_fresh(ByteView input);

@@ -76,7 +76,7 @@ SampleSeed check_subject(const Subject& subject, Provenance::OfSubject& found,
   replayer.start(target);
 
   std::optional<SampleSeed> sample;
-  framework::loop::SeedSurvey survey = replayer.survey(seeds);
+  framework::SeedSurvey survey = replayer.survey(seeds);
   const auto try_seed = [&](SampleSeed seed) {
     if (survey.run(seed.contents).outcome == Outcome::exit) sample = std::move(seed);
   };

@@ -1,4 +1,4 @@
-#include <braid/framework/loop/seed_survey.hpp>
+#include <braid/framework/seeds/seed_survey.hpp>
 
 #include <algorithm>
 #include <chrono>
@@ -11,7 +11,7 @@
 #include <braid/base/files.hpp>
 #include <braid/base/text.hpp>
 
-namespace braid::framework::loop {
+namespace braid::framework {
 namespace {
 
 int vote_for_exit(const Execution& run) {
@@ -167,4 +167,4 @@ bool SeedSurvey::look_ahead_until(const bool& seen) {
   return seen;
 }
 
-}  // namespace braid::framework::loop
+}  // namespace braid::framework

@@ -5,8 +5,8 @@
 // out the same on most machines.
 //
 // A run goes idle when every thread waits and nothing more can come, as a viewer does once it has
-// drawn its file. That is how the target finishes if some seed goes idle and none exits with 0.
-// Otherwise it is a hang.
+// drawn its file. That is how the target finishes if no seed exits with 0, and at least as many go
+// idle as exit. Otherwise it is a hang.
 #pragma once
 
 #include <functional>
@@ -19,7 +19,7 @@
 #include <braid/framework/session.hpp>
 #include <braid/framework/store/input_files.hpp>
 
-namespace braid::framework::loop {
+namespace braid::framework {
 
 class SeedSurvey {
  public:
@@ -66,4 +66,4 @@ class SeedSurvey {
   bool has_waited_long_ = false;
 };
 
-}  // namespace braid::framework::loop
+}  // namespace braid::framework

@@ -11,7 +11,7 @@
 #include <braid/framework/session.hpp>
 #include <braid/framework/store/input_files.hpp>
 
-namespace braid::framework::loop {
+namespace braid::framework {
 
 class SkippedInputs {
  public:
@@ -42,4 +42,4 @@ class SkippedInputs {
   std::size_t count_ = 0;
 };
 
-}  // namespace braid::framework::loop
+}  // namespace braid::framework

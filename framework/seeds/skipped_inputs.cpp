@@ -1,4 +1,4 @@
-#include <braid/framework/loop/skipped_inputs.hpp>
+#include <braid/framework/seeds/skipped_inputs.hpp>
 
 #include <algorithm>
 #include <system_error>
@@ -9,7 +9,7 @@
 #include <braid/base/files.hpp>
 #include <braid/base/text.hpp>
 
-namespace braid::framework::loop {
+namespace braid::framework {
 namespace {
 
 constexpr std::size_t max_skips_shown = 20;
@@ -86,4 +86,4 @@ void SkippedInputs::fail(const std::filesystem::path& output, std::string_view t
                                has_findings ? target_said : ""));
 }
 
-}  // namespace braid::framework::loop
+}  // namespace braid::framework
