@@ -24,7 +24,31 @@ void bridge_before_load(void) {
   rcu_disable_atfork();
 }
 
+#if defined(TARGET_I386) && !defined(TARGET_X86_64)
+/* QEMU's prebuilt vDSO describes a signal's frame without allowing for the return address that the
+ * handler has popped. A program that unwinds through one, as pthread_cancel does, would crash. */
+static void mend_signal_frames(void) {
+  static const char* const rules[][2] = {
+      {"\x0c\x04\x44\x88\x01", "\x0c\x04\x40\x88\x01"},                 /* CFA is esp + 64. */
+      {"\x42\x0e\x40\x47\x0e\xe0\x01", "\x42\x0e\x3c\x47\x0e\xdc\x01"}, /* Then 60, and 220. */
+  };
+  const abi_ulong vdso = get_task_state(thread_cpu)->info->vdso;
+  if (vdso == 0) return;
+  const int protection = page_get_flags(vdso) & PAGE_RWX;
+  target_mprotect(vdso, TARGET_PAGE_SIZE, PROT_READ | PROT_WRITE);
+  for (size_t index = 0; index < ARRAY_SIZE(rules); ++index) {
+    const size_t size = strlen(rules[index][0]);
+    void* wrong = memmem(g2h_untagged(vdso), TARGET_PAGE_SIZE, rules[index][0], size);
+    if (wrong != NULL) memcpy(wrong, rules[index][1], size);
+  }
+  target_mprotect(vdso, TARGET_PAGE_SIZE, protection);
+}
+#else
+static void mend_signal_frames(void) {}
+#endif
+
 void bridge_after_load(void) {
+  mend_signal_frames();
   stack_top = bridge_stack_bottom() + guest_stack_size;
 #ifdef TARGET_I386
   bridge_use_host_vectors();

@@ -20,8 +20,7 @@ TEST_CASE("each input-and-output challenge ends as it should, time after time") 
       CHECK(harness.ending(std::string(64, '\0')) == "exit 0");
       CHECK(harness.ending(each.solution) == "crash 6");
     }
-    CHECK(harness.executor.restored_share() ==
-          (each.name == "fork_child" || each.name == "worker_thread" ? 0 : 1));
+    CHECK(harness.executor.restored_share() == (each.name == "fork_child" ? 0 : 1));
     CHECK(std::filesystem::is_empty(cwd.path()));
   }
 }

@@ -21,8 +21,7 @@ TEST_CASE("each challenge ends as it should on each CPU, time after time") {
         CHECK(harness.ending(std::string(64, '\0')) == "exit 0");
         CHECK(harness.ending(each.solution) == "crash 6");
       }
-      CHECK(harness.executor.restored_share() ==
-            (each.name == "fork_child" || each.name == "worker_thread" ? 0 : 1));
+      CHECK(harness.executor.restored_share() == (each.name == "fork_child" ? 0 : 1));
     }
   }
 }

@@ -15,7 +15,7 @@ static sem_t ready, done;
 static void* work(void* which) {
   sem_wait(&ready);
   const int index = __atomic_fetch_add(&next, 1, __ATOMIC_SEQ_CST);
-  for (volatile uint32_t round = 0; round < (words[index] & 0xff) * 500; ++round) {
+  for (volatile uint32_t round = 0; round < (words[0] >> 8 * index & 0xff) * 500; ++round) {
     if (last_worker != index) last_worker = index;
   }
   results[index] = words[index] * 3 + 0x01020304;

@@ -91,7 +91,7 @@ std::vector<std::string> contents_in(const std::string& folder) {
 
 TEST_CASE("a campaign on racing threads repeats, and each fuzzer solves across them") {
   const TempDir dir;
-  const std::string seed = dir.write("seed", "\xf0...\xe0...\xd0...");
+  std::string seed = dir.write("seed", "\xf0\xe0\xd0.........");
   const auto fuzz = [&](const Words& fuzzer, const std::string& output, const Words& flags) {
     const Finished campaign =
         run_command(fuzzer + Words{"-i", seed, "-o", output, "--no-affinity", "--seed", "1"} +
@@ -104,6 +104,7 @@ TEST_CASE("a campaign on racing threads repeats, and each fuzzer solves across t
   CHECK(contents_in(dir / "one/default/queue").size() > 3);
   CHECK(contents_in(dir / "one/default/queue") == contents_in(dir / "two/default/queue"));
 
+  seed = dir.write("brief", "\1\1\1.........");
   for (const std::string fuzzer : {"eclipser", "fuzzolic"}) {
     fuzz({program(fuzzer)}, fuzzer, {"--until-crash", "--execs", "20000"});
     CAPTURE(fuzzer);

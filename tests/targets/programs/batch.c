@@ -6,6 +6,9 @@ int main(int argc, char** argv) {
   fprintf(stderr, "asked for %s\n", asked("abort") ? "abort" : "something else");
   if (asked("abort")) abort();
   if (asked("nap")) sleep(1);
-  if (asked("mark-and-block") && open(argv[2], O_WRONLY | O_CREAT | O_EXCL, 0600) >= 0) pause();
+  if (asked("mark-and-block") && open(argv[2], O_WRONLY | O_CREAT | O_EXCL, 0600) >= 0) {
+    fork(); /* With a child, waiting takes real time. */
+    pause();
+  }
   return 42;
 }

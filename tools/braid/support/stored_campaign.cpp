@@ -169,6 +169,9 @@ bool complete_target(Target& target, std::vector<std::string> command, const fs:
     adopt_seed_survey(target, input);
     return true;
   }
+  if (std::error_code error; !input.empty() && !fs::exists(input, error) && !error) {
+    throw UsageError(fmt::format("-i {} does not exist; check its path", quoted(input.native())));
+  }
   const std::optional<StoredCampaign> campaign = StoredCampaign::around(input);
   if (!campaign) return false;
   const bool timeout_given = target.timeout_ms.has_value();
