@@ -120,7 +120,8 @@ def fork_server(harness: Harness) -> dict[str, tuple[Contender, Contender]]:
     pairs = {}
     for mode, macro, execs in (("plain", "-DPLAIN", 5_000), ("persistent", "-DSHARED", 100_000)):
         program = built(f"{harness.name}-{mode}", [
-            "afl-clang-fast", "-O2", "-w", macro, ROOT / "tests/executors/native/targets/afl_main.c", code,
+            "afl-clang-fast", "-O2", "-w", macro,
+            ROOT / "tests/executors/native/targets/afl_main.c", code,
             "-Wl,--as-needed", "-lstdc++"])
         target: list[Word] = ["--", program, *(["@@"] if mode == "plain" else [])]
         pairs[f"Fork server, {mode} | afl-fuzz"] = (
