@@ -3,6 +3,7 @@
 #include <charconv>
 #include <ranges>
 #include <string>
+#include <utility>
 
 #include <braid/emulator/kernel/threads/scheduler.hpp>
 

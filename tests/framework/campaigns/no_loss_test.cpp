@@ -1,6 +1,7 @@
 // Whatever ends a campaign, no crash that a run has hit is lost, and none is invented.
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <set>
 
