@@ -117,7 +117,8 @@ void Declarations::redact(std::vector<std::string>& words) const {
         if (is_value) {
           word = option.flag.redact(word);
         } else if (word != name && word.starts_with(joined)) {
-          word = joined + option.flag.redact(word.substr(joined.size()));
+          word.replace(joined.size(), std::string::npos,
+                       option.flag.redact(word.substr(joined.size())));
         }
         is_value = word == name;
       }

@@ -67,9 +67,9 @@ int run(int argc, const char* const* argv, Fuzzer<Ts...> fuzzer, Dialect dialect
 // For a fuzzer whose parts do not fit together: calling it is the error that says why.
 template <class Input = Bytes, class... Ts>
   requires(!std::is_void_v<framework::loop::WiringError<Input, Fuzzer<Ts...>>>)
-framework::loop::WiringError<Input, Fuzzer<Ts...>> run(int /*argc*/, const char* const* /*argv*/,
-                                                       Fuzzer<Ts...> /*fuzzer*/,
-                                                       Dialect /*dialect*/ = {}) {
+framework::loop::WiringError<Input, Fuzzer<Ts...>> run(
+    int /*argc*/, const char* const* /*argv*/, Fuzzer<Ts...> /*fuzzer*/,
+    Dialect /*dialect*/ = {}) {  // NOLINT(*-value-param)
   return {};
 }
 

@@ -171,9 +171,9 @@ void Tracer::return_from_signal() {
 void Tracer::switch_thread(pid_t from, pid_t to) {
   if (!following_) return;
   Interrupted registers = set_aside();
-  std::tie(registers, thread) =
-      other_threads_.exchange(from, {std::move(registers), std::move(thread)}, to);
-  resume(registers);
+  auto next = other_threads_.exchange(from, {std::move(registers), std::move(thread)}, to);
+  thread = std::move(next.second);
+  resume(next.first);
 }
 
 }  // namespace braid::runtime::tracer

@@ -38,7 +38,7 @@ class Compiler {
  private:
   static Finished run(const Words& flags) {
     return run_command(Words{"env", "LC_ALL=C", BRAID_COMPILER, "-std=c++20", "-Wall", "-Wextra",
-                             "-I" BRAID_SOURCE_DIR "/tests", "-I" BRAID_BINARY_DIR "/include"} +
+                             ("-I" BRAID_SOURCE_DIR "/tests"), ("-I" BRAID_BINARY_DIR "/include")} +
                        flags);
   }
 

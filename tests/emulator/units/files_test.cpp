@@ -56,6 +56,28 @@ std::multiset<std::string> list_as(FakeGuest& guest, const std::string& folder) 
   return names;
 }
 
+// One read or seek.
+struct Step {
+  std::uint64_t kind;
+  std::uint64_t size;
+  std::int64_t offset;
+
+  // Its result, and the bytes that it has read.
+  auto on(Result fd, auto&& make) const {
+    std::array<char, 128> bytes{};
+    const std::array<iovec, 2> parts = {{{&bytes[64], size / 2}, {bytes.data(), size}}};
+    const auto result = [&] {
+      if (kind == 40) return make(SYS_fsync, fd);  // This makes the descriptors real.
+      if (kind % 5 == 0) return make(SYS_read, fd, bytes.data(), size);
+      if (kind % 5 == 1) return make(SYS_pread64, fd, bytes.data(), size, offset);
+      if (kind % 5 == 2) return make(SYS_readv, fd, parts.data(), 2);
+      if (kind % 5 == 3) return make(SYS_preadv, fd, parts.data(), 2, offset, 0);
+      return make(SYS_lseek, fd, offset, size % 3);
+    }();
+    return std::pair(result, bytes);
+  }
+};
+
 TEST_CASE("random reads and seeks of the input give what the kernel gives for a copy") {
   Random random(1);
   std::string input(300, '\0');
@@ -68,25 +90,11 @@ TEST_CASE("random reads and seeks of the input give what the kernel gives for a 
     const Result served = guest.call(SYS_open, guest.input_path, O_RDONLY);
     const UniqueFd real(fcntl(UniqueFd(open(copy.c_str(), O_RDONLY)).get(), F_DUPFD, 500));
     for (int step = 0; step < 40; ++step) {
-      const std::uint64_t kind = random.next() % 41;
-      const std::uint64_t size = random.next() % 64;
-      const auto offset = static_cast<std::int64_t>(random.next() % 400) - 50;
-      const auto attempt = [&](auto&& make, Result fd) {
-        std::array<char, 128> bytes{};
-        const std::array<iovec, 2> parts = {{{&bytes[64], size / 2}, {bytes.data(), size}}};
-        const auto result = [&] {
-          if (kind == 40) return make(SYS_fsync, fd);  // This makes the descriptors real.
-          if (kind % 5 == 0) return make(SYS_read, fd, bytes.data(), size);
-          if (kind % 5 == 1) return make(SYS_pread64, fd, bytes.data(), size, offset);
-          if (kind % 5 == 2) return make(SYS_readv, fd, parts.data(), 2);
-          if (kind % 5 == 3) return make(SYS_preadv, fd, parts.data(), 2, offset, 0);
-          return make(SYS_lseek, fd, offset, size % 3);
-        }();
-        return std::pair(result, bytes);
-      };
-      CAPTURE(kind);
-      REQUIRE((attempt([&](auto... all) { return guest.call(all...); }, served) ==
-               attempt([](auto... all) { return native(all...); }, real.get())));
+      const Step made{random.next() % 41, random.next() % 64,
+                      static_cast<std::int64_t>(random.next() % 400) - 50};
+      CAPTURE(made.kind);
+      REQUIRE((made.on(served, [&](auto... all) { return guest.call(all...); }) ==
+               made.on(real.get(), [](auto... all) { return native(all...); })));
     }
     if (run % 2 == 0) CHECK(guest.call(SYS_close, served) == 0);
     guest.next_run();

@@ -167,6 +167,7 @@ void sample_work(Measurement& measurement) {
   replayer.start(quiet);
 
   std::vector<Work> ends;  // Of the seeds' runs, as if they were one.
+  ends.reserve(measurement.usable.size());
   for (const Bytes& seed : measurement.usable) {
     ends.push_back((ends.empty() ? 0 : ends.back()) + replayer.run(seed).work);
   }
