@@ -50,7 +50,12 @@ struct Marked : RecordsCampaign {
     const std::size_t enough = 1 + random.below(20);
     REQUIRE_MESSAGE(eventually([&] { return hit().size() >= enough; }), log());
     usleep(static_cast<useconds_t>(random.below(3000)));
-    if (random.one_in(3)) starve_of_time(fuzzer.pid());
+    if (random.one_in(3)) {
+      // A target that is stopped while it starts is refused.
+      const bool has_second = *(std::ranges::find(flags, "-j") + 1) == "2";
+      if (has_second) REQUIRE(eventually([&] { return fs::exists(out / "default-2/stats.json"); }));
+      starve_of_time(fuzzer.pid());
+    }
     kill(fuzzer.pid(), signal);
     REQUIRE_MESSAGE(fuzzer.wait().status == (signal == SIGKILL ? -SIGKILL : 0), log());
   }

@@ -35,11 +35,11 @@ int main(int argc, char** argv) {
   if (holds_in_order(size, "<[{(")) scattered();
   if (data[100] == '#' && data[2000] == '$' && data[3000] == '%') fixed();
   if (memchr(data, '<', size)) shallow();
-  if (memchr(data, '~', size)) pause();
-  if (argc > 2 && memchr(data, '+', size) && fopen(argv[2], "w")) {
+  if (argc > 2 && (memchr(data, '~', size) || (memchr(data, '+', size) && fopen(argv[2], "w")))) {
     fork(); /* With a child, waiting takes real time. */
     pause();
   }
+  if (memchr(data, '~', size)) pause();
   if (memchr(data, '^', size)) ((volatile char*)malloc(16 + sink))[16] = 1;
   for (size_t at = 0; at < size; ++at) {
     if (data[at] >= 'a' && data[at] <= 'h') letters[data[at] - 'a']();
