@@ -2,8 +2,10 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 
+#include <braid/base/records/socket_endpoint.hpp>
 #include <braid/framework/settings.hpp>
 
 namespace braid {
@@ -19,6 +21,10 @@ struct Session {
 
   // Tells one target from another: the content_hash of its file.
   std::uint64_t program_hash = 0;
+
+  // Where the target takes its input as messages, if it does. The executor finds that out as it
+  // starts, or in its first runs, so a part looks here when it needs to know and keeps no copy.
+  mutable std::optional<SocketEndpoint> socket = std::nullopt;
 };
 
 }  // namespace braid

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <braid/base/error.hpp>
+#include <braid/base/records/socket_endpoint.hpp>
 #include <braid/base/text.hpp>
 #include <braid/framework/declarations.hpp>
 
@@ -37,6 +38,11 @@ void declare_target_options(Declarations& declarations, Target& target) {
   declarations.option({"--file", "PATH", "Give the input this path"}, target.file);
   declarations.option({"--extension", "EXT", "The input file's extension (that of the seeds)"},
                       target.extension);
+  declarations.option(
+      {"--socket", "KIND:WHERE", "The socket that gets the input: tcp:PORT, udp:PORT or unix:PATH"},
+      [&target](const std::string& name) { target.socket = SocketEndpoint::parse(name).name(); });
+  declarations.option({"--call", "CALLS", "The target is a library: make these calls"},
+                      target.calls);
   declarations.option(
       {"--env", "NAME[=VALUE]", "Set a variable for the target, or pass it one of yours"},
       [&target](const std::string& variable) {

@@ -38,6 +38,8 @@ struct Target {
   std::string sysroot;
   std::string file;  // A fixed path for the input.
   std::string extension;
+  std::string socket;  // The socket that gets the input, as SocketEndpoint::parse reads it.
+  std::string calls;   // If the target is a library, the calls that make a run.
   std::optional<std::uint64_t> timeout_ms;
   std::optional<std::uint64_t> memory_mb;  // 0 is no limit.
   std::uint64_t max_len = 1 << 20;

@@ -19,6 +19,8 @@ std::uint16_t cpu_of(const std::string& program) {
 bool has_fork_server(const Target& target) {
   // A program in another root is not meant to run on this machine's libraries.
   if (target.command.empty() || !target.sysroot.empty()) return false;
+  // Only the emulator can play the other end of a socket, or call a library.
+  if (!target.socket.empty() || !target.calls.empty()) return false;
   const std::string program = executor_support::find_program(target);
   return cpu_of(program) == cpu_of("/proc/self/exe") && detail::afl_marks_in(program).fork_server &&
          (target.no_containment || !executor_support::needs_missing_supervisor());

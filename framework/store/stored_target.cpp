@@ -34,6 +34,8 @@ void each_setting(auto& stored, auto&& field) {
   field("sysroot", target.sysroot);
   field("file", target.file);
   field("extension", target.extension);
+  field("socket", target.socket);
+  field("call", target.calls);
   field("max_len", target.max_len);
   field("cover", target.cover);
   field("no_cover", target.no_cover);
@@ -109,7 +111,7 @@ Target merge(Target merged, const Target& given) {
           &Target::file, &Target::extension, &Target::timeout_ms, &Target::memory_mb,
           &Target::max_len, &Target::cover, &Target::no_cover, &Target::fuzzed_arguments,
           &Target::allow_network, &Target::no_containment, &Target::check_heap,
-          &Target::crash_exit_codes);
+          &Target::crash_exit_codes, &Target::socket, &Target::calls);
   for (const auto list : {&Target::environment, &Target::passed_variables, &Target::writable}) {
     for (const std::string& item : given.*list) {
       std::erase(merged.*list, item);

@@ -68,6 +68,8 @@ Words flags_of(const Target& target, const Finding& finding) {
   if (target.max_len > Target{}.max_len) add("--max-len", std::to_string(target.max_len));
   add("--file", target.file);
   add("--extension", target.extension);
+  add("--socket", target.socket);
+  add("--call", target.calls);
   for (const Words& list :
        {recorded_changes(target), target.passed_variables, target.environment}) {
     for (const std::string& each : list) add("--env", each);
