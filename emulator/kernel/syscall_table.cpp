@@ -11,6 +11,7 @@
 #include <sys/un.h>
 
 #include <braid/emulator/kernel/files/process_files.hpp>
+#include <braid/emulator/kernel/files/transfers.hpp>
 #include <braid/emulator/kernel/files/waiting.hpp>
 #include <braid/emulator/kernel/threads/thread_calls.hpp>
 #include <braid/emulator/runtime.hpp>
@@ -98,7 +99,7 @@ void refine_fcntl(SyscallEntry& entry, const Syscall& call) {
   const int command = call.int_arg(1);
   if (command == F_SETOWN && call.int_arg(2) != Identity::guest_parent_pid)
     entry.process_ids[0] = 2;
-  if (command == F_OFD_SETLKW) entry.owner = waiting::lock_description;
+  if (command == F_OFD_SETLKW) entry.owner = transfers::lock_description;
   if (command == F_SETOWN_EX) entry.id_pair = 2;
   if (command == F_GETOWN) entry.gives_id = {IdPlace::in_result};
   if (command == F_GETOWN_EX) entry.gives_id = {IdPlace::in_memory, 2, offsetof(f_owner_ex, pid)};
@@ -250,7 +251,7 @@ void Table::add_descriptors() {
   add({SYS_getdents},       {.files = first, .buffer = fills(1, Holds::directory_entries)});
   add({SYS_fstatfs, SYS_readahead, SYS_fsync, SYS_fdatasync, SYS_fgetxattr, SYS_flistxattr},
                             {.files = first});
-  add({SYS_flock},          {.owner = waiting::flock, .files = first, .may_block = true});
+  add({SYS_flock},          {.owner = transfers::flock, .files = first, .may_block = true});
   add({SYS_fchdir, SYS_umask},
                             {.owner = by<&Files::change_surroundings>});
   add({SYS_epoll_ctl},      {});
@@ -294,9 +295,9 @@ void Table::add_transfers() {
   add({SYS_pwritev2},       {.buffer = drains(1, Holds::iovecs), .grown = 0, .irreversible = true});
   add({SYS_ftruncate},      {.files = first, .grown = 0});
   add({SYS_fallocate},      {.files = first, .grown = 0, .file_size = 3});
-  add({SYS_sendfile},       {.owner = waiting::copy, .files = {0, 1}, .grown = 0, .count = 3, .may_block = true});
+  add({SYS_sendfile},       {.owner = transfers::copy, .files = {0, 1}, .grown = 0, .count = 3, .may_block = true});
   add({SYS_splice, SYS_copy_file_range},
-                            {.owner = waiting::copy, .files = {0, 2}, .grown = 2, .count = 4, .may_block = true});
+                            {.owner = transfers::copy, .files = {0, 2}, .grown = 2, .count = 4, .may_block = true});
 }
 
 void Table::add_paths() {

@@ -5,7 +5,7 @@
 #include <braid/base/files.hpp>
 #include <braid/emulator/kernel/files/own_files.hpp>
 #include <braid/emulator/kernel/files/socket_path.hpp>
-#include <braid/emulator/kernel/files/waiting.hpp>
+#include <braid/emulator/kernel/files/transfers.hpp>
 #include <braid/emulator/runtime.hpp>
 
 namespace braid::runtime {
@@ -46,6 +46,7 @@ void Files::start_program(bool first_emulator) {
 }
 
 void Files::snapshot() {
+  regular_.clear();
   private_.put_away(open_descriptors(), runtime_.process.origins);
   guard_.copy_logs();
   descriptors_.take_snapshot(input_, !config_.show_output, config_.scratch.get());
@@ -70,6 +71,7 @@ void Files::abandon() {
 void Files::restore(Restoration& restoration) {
   const bool logs_changed = descriptors_.logs_are_real();
   descriptors_.restore();
+  regular_.clear();
   const bool moved = std::exchange(surroundings_changed_, false);
   if (moved) umask(umask_at_snapshot_);
   if (guard_.left_changes() || cache_.full()) cache_.clear();
@@ -106,6 +108,17 @@ std::optional<std::uint64_t> Files::position_in_input(int fd) {
   return lseek(fd, 0, SEEK_CUR);
 }
 
+bool Files::is_regular(int fd) {
+  if (const auto known = regular_.find(fd); known != regular_.end()) return known->second;
+  struct stat file{};
+  return fstat(fd, &file) == 0 && (regular_[fd] = S_ISREG(file.st_mode));
+}
+
+void Files::closed(int fd) {
+  regular_.erase(fd);
+  runtime_.timers.closed(fd);
+}
+
 void Files::make_real() {
   if (!descriptors_.is_virtual()) return;
   input_.write_to_disk();
@@ -119,7 +132,7 @@ Result Files::pass_on(const Syscall& call) {
   if (call.entry.uses_signals) runtime_.host_signals.make_real();
   make_real();
   if (call.entry.waits_for != 0) {
-    if (const Answer answer = waiting::for_descriptor(runtime_, call)) return *answer;
+    if (const Answer answer = transfers::for_descriptor(runtime_, call)) return *answer;
   } else if (call.entry.may_block) {
     runtime_.lifecycle.expect_blocking();
   }
@@ -137,7 +150,7 @@ Result Files::open(const Syscall& call) {
   if (const Answer answer = served_.open(call)) return *answer;
   make_real();
   Answer special = open_environment(call);
-  if (!special) special = waiting::open_named_pipe(runtime_, call);
+  if (!special) special = transfers::open_named_pipe(runtime_, call);
   const Result result = special ? *special : pass_on(call);
   const char* const name = call.path().name;
   if (name != nullptr && !runtime_.lifecycle.in_run()) runtime_.modules.note_sought(name);
@@ -150,7 +163,7 @@ Result Files::open(const Syscall& call) {
 Result Files::close(const Syscall& call) {
   const Result result = serve<&ServedFiles::close>(call);
   descriptors_.close(call.int_arg(0));
-  runtime_.timers.closed(call.int_arg(0));
+  closed(call.int_arg(0));
   return result;
 }
 
@@ -161,7 +174,7 @@ Result Files::close_range(const Syscall& call) {
   if (failed(result)) return result;
   descriptors_.survey(input_, !config_.show_output);
   for (const int fd : before) {
-    if (fcntl(fd, F_GETFD) < 0) runtime_.timers.closed(fd);
+    if (fcntl(fd, F_GETFD) < 0) closed(fd);
   }
   return result;
 }
@@ -174,7 +187,7 @@ Result Files::dup2(const Syscall& call) {
   if (descriptors_.is_copy(call.int_arg(1))) runtime_.lifecycle.become_irreversible(call.name());
   const Result result = pass_on(call);
   if (failed(result)) return result;
-  if (call.int_arg(0) != call.int_arg(1)) runtime_.timers.closed(call.int_arg(1));
+  if (call.int_arg(0) != call.int_arg(1)) closed(call.int_arg(1));
   const OpenFile* source = descriptors_.find(call.int_arg(0));
   descriptors_.note(call.int_arg(1), source != nullptr ? source->kind : Kind::kernel);
   return result;

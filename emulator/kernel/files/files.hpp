@@ -2,6 +2,8 @@
 // otherwise has the host's kernel make it in such a way that the restore can undo it.
 #pragma once
 
+#include <map>
+
 #include <braid/emulator/containment/file_guard.hpp>
 #include <braid/emulator/kernel/files/private_files.hpp>
 #include <braid/emulator/kernel/files/served_files.hpp>
@@ -29,6 +31,9 @@ class Files final : public Subsystem {
   // Before the host's kernel, or another process, gets to see the descriptors or the input.
   void make_real();
   [[nodiscard]] bool are_real() const { return !descriptors_.is_virtual(); }
+
+  // For a real descriptor. A regular file never blocks, so its reads and writes need no poll.
+  [[nodiscard]] bool is_regular(int fd);
 
   // Has the host make any call.
   Result call(const Syscall& call) { return names_copy(call) ? -EBADF : pass_on(call); }
@@ -75,6 +80,7 @@ class Files final : public Subsystem {
     if (private_.has(fd)) make_real();
   }
   Result pass_on(const Syscall& call);
+  void closed(int fd);
   void undo_changes();
   void return_to_directory() const;
 
@@ -86,6 +92,7 @@ class Files final : public Subsystem {
   PrivateFiles private_;
   ServedFiles served_;
   FileGuard guard_;
+  std::map<int, bool> regular_;  // For the descriptors that have been asked about.
   std::string directory_at_snapshot_;
   mode_t umask_at_snapshot_ = 0;
   bool surroundings_changed_ = false;

@@ -1,8 +1,9 @@
-// Calls that wait for descriptors. The descriptors are the host's, but the waiting is the
-// scheduler's: a call goes to the host only once it would not block there.
+// Waiting for descriptors, as poll, select and epoll do. The descriptors are the host's, but the
+// waiting is the scheduler's: a call goes to the host only once it would not block there.
 #pragma once
 
 #include <braid/emulator/kernel/syscall.hpp>
+#include <braid/emulator/kernel/threads/thread.hpp>
 
 namespace braid::runtime::waiting {
 
@@ -11,14 +12,10 @@ Result poll(Runtime& runtime, const Syscall& call);
 Result select(Runtime& runtime, const Syscall& call);
 Result epoll_wait(Runtime& runtime, const Syscall& call);
 
-// These would hold up the other threads if they blocked on the host.
-Result flock(Runtime& runtime, const Syscall& call);
-Result lock_description(Runtime& runtime, const Syscall& call);  // F_OFD_SETLKW.
-Result copy(Runtime& runtime, const Syscall& call);  // sendfile, splice or copy_file_range.
-[[nodiscard]] Answer open_named_pipe(Runtime& runtime, const Syscall& call);  // Of any open.
+// Scheduler::block, for a wait that ends when one of the descriptors is ready.
+[[nodiscard]] Answer block_on(Runtime& runtime, Wait& wait, std::vector<pollfd> descriptors);
 
-// For a call whose first argument has to be ready for `entry.waits_for`. With no answer, the host
-// can make the call.
-[[nodiscard]] Answer for_descriptor(Runtime& runtime, const Syscall& call);
+// The same for a wait that no descriptor ends, so that the call has to be tried from time to time.
+[[nodiscard]] Result look_again(Runtime& runtime);
 
 }  // namespace braid::runtime::waiting
