@@ -21,6 +21,10 @@ void Lifecycle::start_run() {
   for (Subsystem* each : subsystems_) each->start_run(run);
 }
 
+void Lifecycle::leave_program() {
+  for (Subsystem* each : subsystems_ | std::views::reverse) each->leave_program();
+}
+
 void Lifecycle::join_run() {
   in_run_ = irreversible_ = true;
   for (Subsystem* each : subsystems_) each->join_run(jobs_.current());

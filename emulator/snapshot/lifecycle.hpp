@@ -34,7 +34,10 @@ class Subsystem {
 
   virtual void start_run(Run& /*run*/) {}
 
-  // In place of all the above, in an emulator that a run has started with execve.
+  // The run is about to load another program into this emulator. It is irreversible by then.
+  virtual void leave_program() {}
+
+  // Once a run has loaded a program with execve. In a new emulator, none of the above came before.
   virtual void join_run(protocol::Job& /*job*/) {}
 
   // Another of the guest's threads is about to run. The arguments are their ids.
@@ -63,6 +66,7 @@ class Lifecycle {
   void snapshot();
   void start_worker(bool restorable);
   void start_run();
+  void leave_program();
   void join_run();
   void switch_thread(pid_t from, pid_t to);
   void restore();

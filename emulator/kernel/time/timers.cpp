@@ -162,8 +162,12 @@ void Timers::closed(int fd) {
   });
 }
 
-void Timers::stop_all() {
+void Timers::forget_posix_timers() {
   std::erase_if(timers_, [](const Timer& timer) { return timer.kind == Kind::posix; });
+}
+
+void Timers::stop_all() {
+  forget_posix_timers();
   for (Timer& timer : timers_) {
     if (timer.kind != Kind::cpu_limit) timer.expires.reset();
   }

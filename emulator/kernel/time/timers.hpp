@@ -33,7 +33,8 @@ class Timers final : public Subsystem {
   void limit_cpu_time(rlimit seconds);
   void closed(int fd);
 
-  // A child of fork has no running timers. The alarm is the one timer that survives execve.
+  // A child of fork has no running timers. Of those that survive execve, a new emulator gets only
+  // the alarm.
   void stop_all();
   [[nodiscard]] std::optional<Duration>& alarm_deadline() { return interval_timer(0).expires; }
 
@@ -58,8 +59,10 @@ class Timers final : public Subsystem {
   };
 
   void snapshot() override { at_snapshot_ = timers_; }
+  void leave_program() override { forget_posix_timers(); }
   void restore(Restoration& /*restoration*/) override { timers_ = at_snapshot_; }
 
+  void forget_posix_timers();
   [[nodiscard]] Timer* find(Kind kind, int id);
   [[nodiscard]] Timer& interval_timer(int which);
   [[nodiscard]] Duration now_for(const Timer& timer) const;
