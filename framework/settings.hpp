@@ -56,16 +56,25 @@ struct Target {
   bool check_heap = false;
   std::vector<std::uint64_t> crash_exit_codes;
 
-  // A campaign learns these two from its seeds (seeds/seed_survey.hpp), while its executor runs.
+  // A campaign learns these four from its seeds (seeds/seed_survey.hpp), while its executor runs.
   enum class Idle : std::uint8_t { undecided, is_hang, is_exit };
   Idle idle = Idle::undecided;
   std::uint64_t implicit_timeout_ms = default_timeout_ms;  // The limit without --timeout.
+  std::uint64_t slow_crash_ms = 0;  // The time that a seed's crash needs to be confirmed.
+  std::uint64_t long_sleep_ms = 0;  // How long any run may wait in virtual time, at the least.
 
   // How long a run may only wait, in the emulator's virtual time, if that is not its time limit.
   std::optional<std::uint64_t> idle_limit_ms;
 
   [[nodiscard]] std::uint64_t time_limit_ms() const {
     return timeout_ms.value_or(implicit_timeout_ms);
+  }
+
+  void adopt_seed_survey(const Target& surveyed) {
+    idle = surveyed.idle;
+    implicit_timeout_ms = surveyed.implicit_timeout_ms;
+    slow_crash_ms = surveyed.slow_crash_ms;
+    long_sleep_ms = surveyed.long_sleep_ms;
   }
 
   // For a replay. A target that ends by going idle waits no longer than it did, or it could meet a
@@ -77,7 +86,7 @@ struct Target {
 
   // For the run that confirms a finding, which must not fail for lack of time.
   [[nodiscard]] std::uint64_t ample_time_ms() const {
-    return std::max(3 * time_limit_ms(), 2 * default_timeout_ms);
+    return std::max({3 * time_limit_ms(), 2 * default_timeout_ms, slow_crash_ms});
   }
 
   [[nodiscard]] std::uint64_t argument_bytes() const {

@@ -86,8 +86,7 @@ void Campaign::recall_seed_survey() {
     if (stored) known = std::move(stored->target);
   }
   if (is_first && store->resumption.target_changed) known.idle = Target::Idle::undecided;
-  config.settings.target.idle = known.idle;
-  config.settings.target.implicit_timeout_ms = known.implicit_timeout_ms;
+  config.settings.target.adopt_seed_survey(known);
 }
 
 void Campaign::begin(std::size_t resumed_entries, std::size_t seeds, std::size_t edges) {

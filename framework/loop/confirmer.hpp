@@ -6,6 +6,7 @@
 #include <optional>
 
 #include <braid/base/error.hpp>
+#include <braid/base/text.hpp>
 #include <braid/framework/known_findings.hpp>
 #include <braid/framework/loop/state.hpp>
 
@@ -90,9 +91,11 @@ class Confirmer {
         const StopConditions::Grace grace(campaign_.stop);
         const auto& [finding, file, is_new] = unexamined_.front();
         const std::optional<Bytes> input = store().read(file);
-        if (input && known_.contains(state_.fuzzer.executor.fingerprints_of(*input, finding)))
-          continue;
-        count_as_open(unexamined_.front());
+        if (!input || !known_.contains(state_.fuzzer.executor.fingerprints_of(*input, finding))) {
+          count_as_open(unexamined_.front());
+        } else if (is_new) {
+          campaign_.session.notice("known, so it does not count: " + printable(file.native()));
+        }
       }
     }
   }

@@ -162,15 +162,17 @@ class Loader {
 
   // Every seed is a finding, so the campaign needs an input of its own to go on from.
   void add_substitute(const Bytes& failed_seed) {
-    std::optional<Bytes> idle;
+    std::optional<Bytes> unfinished;
     for (const Bytes& bytes : substitutes_for(failed_seed, campaign_.settings())) {
       if (!StoredForm<Input>::decode(bytes)) continue;
       const Run result = state_.run_now(bytes, unlimited_work);
       if (try_substitute(result, bytes)) return;
-      if (!idle && result.is_idle_hang()) idle = bytes;
+      const bool may_be_slow =
+          result.outcome == Outcome::timeout && campaign_.settings().target.slow_crash_ms != 0;
+      if (!unfinished && (result.is_idle_hang() || may_be_slow)) unfinished = bytes;
     }
-    // Nothing has exited, so going idle may be how the target finishes.
-    if (idle && try_substitute(state_.observe(survey_.run(*idle)), *idle)) {
+    // Nothing has exited, so going idle may be how the target finishes, or it may always be slow.
+    if (unfinished && try_substitute(state_.observe(survey_.run(*unfinished)), *unfinished)) {
       campaign_.store->write_target();
     }
   }

@@ -19,6 +19,20 @@ int vote_for_exit(const Execution& run) {
   return run.outcome == Outcome::exit ? 1 : 0;
 }
 
+// Changes one setting for one run.
+Execution run_with(auto& setting, std::uint64_t value, const SeedSurvey::Runner& runner,
+                   ByteView seed) {
+  const auto given = std::exchange(setting, value);
+  try {
+    const Execution result = runner(seed);
+    setting = given;
+    return result;
+  } catch (...) {
+    setting = given;
+    throw;
+  }
+}
+
 }  // namespace
 
 SeedSurvey::SeedSurvey(Target& target, const Session& session, std::vector<InputFile> seeds,
@@ -34,15 +48,20 @@ Execution SeedSurvey::run(ByteView seed) {
 
     const bool is_idle = result.is_idle_hang();
     if (target_.timeout_ms && !is_idle) return result;
-    if (const std::optional<Step> step = step_that_helps(seed, is_idle)) {
+    if (const std::optional<Help> help = step_that_helps(seed, is_idle)) {
       if (target_.timeout_ms) return result;
-      raise_limit(*step);
+      if (help->run.outcome == Outcome::crash) {
+        target_.slow_crash_ms = std::max(target_.slow_crash_ms, help->step.limit_ms);
+        return help->run;
+      }
+      raise_limit(help->step);
       continue;
     }
     if (!is_idle || target_.idle != Target::Idle::undecided ||
         look_ahead_until(some_exit_with_0_)) {
       return result;
     }
+    if (allow_long_sleep(seed)) continue;
     // A linter or a search exits with 1 on good seeds too, so such exits can outvote idle ones.
     const auto add_vote = [&](int lead, const InputFile& file) {
       const std::optional<Bytes> other = read(file);
@@ -104,32 +123,58 @@ Execution SeedSurvey::run_warm(ByteView seed) {
 }
 
 Execution SeedSurvey::run_within(ByteView seed, std::uint64_t limit_ms) {
-  const std::optional<std::uint64_t> given = std::exchange(target_.timeout_ms, limit_ms);
-  try {
-    const Execution result = runner_(seed);
-    target_.timeout_ms = given;
-    return result;
-  } catch (...) {
-    target_.timeout_ms = given;
-    throw;
-  }
+  return run_with(target_.timeout_ms, limit_ms, runner_, seed);
 }
 
 // What ends a long wait with an error is more likely a watchdog than the end of the seed's work.
-std::optional<SeedSurvey::Step> SeedSurvey::step_that_helps(ByteView seed, bool is_idle) {
+std::optional<SeedSurvey::Help> SeedSurvey::step_that_helps(ByteView seed, bool is_idle) {
   for (const Step step : {near_step, far_step}) {
     const bool is_near = step.limit_ms == near_step.limit_ms;
     if (step.patience_ms <= target_.time_limit_ms()) continue;
     if (!is_near && !is_idle && !may_wait_long()) break;
     const Execution patient = run_within(seed, step.patience_ms);
-    if (patient.faulted() || (!is_idle && patient.is_idle_hang())) return step;
+    const Help help{step, patient};
+    if (patient.faulted()) return help;
+    if (!is_idle && (patient.is_idle_hang() || patient.outcome == Outcome::crash)) return help;
     if (patient.outcome == Outcome::exit && patient.stall == Stall::none) {
       const bool is_watchdog =
           is_idle && patient.code != 0 && (!is_near || look_ahead_until(some_exit_with_0_));
-      return is_watchdog ? std::nullopt : std::optional(step);
+      return is_watchdog ? std::nullopt : std::optional(help);
     }
-    if (patient.outcome == Outcome::exit && !is_idle) return step;
+    if (patient.outcome == Outcome::exit && !is_idle) return help;
     if (patient.outcome != Outcome::timeout || patient.is_idle_hang() != is_idle) break;
+  }
+  return std::nullopt;
+}
+
+// Before going idle is taken for the end of a run, this seed and the first few get to sleep on.
+bool SeedSurvey::allow_long_sleep(ByteView seed) {
+  constexpr std::size_t most_seeds = 4;
+  if (std::exchange(has_slept_long_, true)) return false;
+  std::optional<std::uint64_t> sleep_ms = sleep_that_ends(seed);
+  for (std::size_t index = 0; !sleep_ms && index < std::min(seeds_.size(), most_seeds); ++index) {
+    const std::optional<Bytes> other = read(seeds_[index]);
+    if (other && !std::ranges::equal(*other, seed)) sleep_ms = sleep_that_ends(*other);
+  }
+  if (!sleep_ms) return false;
+  target_.long_sleep_ms = 2 * *sleep_ms;
+  session_.notice(fmt::format("a seed sleeps long, so a run may skip {} s of sleep",
+                              with_commas(target_.long_sleep_ms / 1000)));
+  return true;
+}
+
+// Nothing if the seed does not exit by sleeping longer. A crash is then a watchdog's, and so is an
+// error if other seeds need no such sleep. Nor is it worth it if a ticker makes the sleep costly.
+std::optional<std::uint64_t> SeedSurvey::sleep_that_ends(ByteView seed) {
+  const Execution brief = runner_(seed);
+  if (!brief.is_idle_hang()) return std::nullopt;
+  for (const std::uint64_t seconds : {30U, 300U, 3'600U, 36'000U}) {
+    const Execution patient = run_with(target_.long_sleep_ms, 1000 * seconds, runner_, seed);
+    if (patient.outcome == Outcome::exit && (patient.code == 0 || !some_exit_)) {
+      note(patient);
+      return 1000 * seconds;
+    }
+    if (!patient.is_idle_hang() || patient.work > brief.work + work_per_millisecond) break;
   }
   return std::nullopt;
 }

@@ -2,7 +2,9 @@
 //
 // A slow seed is one that needs more than the default time limit, or nearly all of it, whether it
 // computes or sleeps. It raises that limit. The limit moves in a few wide steps, so that it comes
-// out the same on most machines.
+// out the same on most machines. A slow seed that crashes gets only the time to confirm that, or
+// inputs that are as slow would no longer count as hangs. If seeds finish only after a very long
+// sleep, runs may sleep as long, which takes no real time, and their time limit stays.
 //
 // A run goes idle when every thread waits and nothing more can come, as a viewer does once it has
 // drawn its file. That is how the target finishes if no seed exits with 0, and at least as many go
@@ -46,10 +48,17 @@ class SeedSurvey {
   static constexpr Step near_step{3'000, 5'000};
   static constexpr Step far_step{10'000, 20'000};
 
+  struct Help {
+    Step step;
+    Execution run;  // With the step's patience.
+  };
+
   [[nodiscard]] std::optional<Bytes> read(const InputFile& file) const;
   Execution run_warm(ByteView seed);
   Execution run_within(ByteView seed, std::uint64_t limit_ms);
-  [[nodiscard]] std::optional<Step> step_that_helps(ByteView seed, bool is_idle);
+  [[nodiscard]] std::optional<Help> step_that_helps(ByteView seed, bool is_idle);
+  [[nodiscard]] bool allow_long_sleep(ByteView seed);
+  [[nodiscard]] std::optional<std::uint64_t> sleep_that_ends(ByteView seed);
   [[nodiscard]] bool may_wait_long();
   void raise_limit(Step step);
   void note(const Execution& run);
@@ -64,6 +73,7 @@ class SeedSurvey {
   bool some_exit_ = false;
   bool some_exit_with_0_ = false;
   bool has_waited_long_ = false;
+  bool has_slept_long_ = false;
 };
 
 }  // namespace braid::framework

@@ -45,6 +45,8 @@ void each_setting(auto& stored, auto&& field) {
   field("no_containment", target.no_containment);
   field("check_heap", target.check_heap);
   field("crash_exit_codes", target.crash_exit_codes);
+  field("slow_crash_ms", target.slow_crash_ms);
+  field("long_sleep_ms", target.long_sleep_ms);
   field("harness", stored.is_harness);
 }
 
@@ -199,6 +201,9 @@ std::optional<StoredTarget> StoredTarget::decode(std::string_view text) try {
   stored.target.implicit_timeout_ms =
       std::clamp(json.value("default_timeout_ms", Target::default_timeout_ms),
                  Target::default_timeout_ms, Target::longest_timeout_ms);
+  for (std::uint64_t* time : {&stored.target.slow_crash_ms, &stored.target.long_sleep_ms}) {
+    *time = std::min(*time, Target::longest_timeout_ms);
+  }
   if (const Json idle = json.value("idle_is_exit", Json()); !idle.is_null()) {
     stored.target.idle = idle.get<bool>() ? Target::Idle::is_exit : Target::Idle::is_hang;
   }

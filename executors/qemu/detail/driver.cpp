@@ -67,8 +67,8 @@ struct Driver::Running {
   [[nodiscard]] Emulator::Request plain_request() const {
     const std::chrono::milliseconds limit(target.time_limit_ms());
     return {.time_limit = limit,
-            .idle_limit =
-                std::chrono::milliseconds(target.idle_limit_ms.value_or(target.time_limit_ms())),
+            .idle_limit = std::chrono::milliseconds(std::max(
+                target.idle_limit_ms.value_or(target.time_limit_ms()), target.long_sleep_ms)),
             .idle_is_exit = target.idle == Target::Idle::is_exit,
             .patience = limit};
   }
@@ -313,7 +313,7 @@ Execution Driver::run_fresh(ByteView input) {
   request.patience = request.time_limit =
       std::chrono::milliseconds(running_->target.ample_time_ms());
   // A target that ends by going idle must not meet a watchdog that its other runs do not.
-  if (!request.idle_is_exit) request.idle_limit = request.time_limit;
+  if (!request.idle_is_exit) request.idle_limit = std::max(request.idle_limit, request.time_limit);
   const protocol::Job& job = running_->emulator.run_fresh(input, request);
   give_notices();
   Execution execution = execution_of(job, request);

@@ -150,8 +150,10 @@ TEST_CASE_FIXTURE(Interrupted, "after SIGKILL, the unfinished trial starts afres
 }
 
 TEST_CASE_FIXTURE(Interrupted, "a command that ignores its time is ended, and its trial counts") {
+  // The copy keeps its old date, so it is within the budget however late it is made.
   run(std::string("trials = 1\ntime = 1\n") + maze +
-      "[[variant]]\nname = 'a'\ncommand = \"sh -c 'cp seeds/seed $0; sleep 600' {out}\"");
+      "[[variant]]\nname = 'a'\n"
+      "command = \"sh -c 'cp -p seeds/seed $0; sleep 600' {out}\"");
   CHECK(column(table("trials"), "status") == Words{"ok"});
   CHECK(processes_with(dir.path().native()).empty());
 }

@@ -71,6 +71,8 @@ TEST_CASE("a CI job fails on a new bug, and only then, after a rebuild too") {
     campaign.dir.write("old/harmless", ".");
     campaign.dir.write("old/bug", "f");
     CHECK(statuses("old") == std::vector{0, 0, 0});
+    const Words again = {"fuzz", "-i", "old", "-o", "again", "--execs", "1", "--no-affinity"};
+    CHECK(contains(campaign.braid(again + ci + Words{"--", "./t"}).err, "known, so it does not"));
     CHECK(contains(campaign.braid(Words{"triage", "out"} + ci).out, "1 group (1 known)"));
 
     campaign.add("crashes", "F");

@@ -127,6 +127,41 @@ TEST_CASE_FIXTURE(Seeded, "a slow seed raises the default time limit, which is s
   CHECK(braid({"run", "-i", "out", "--fail-on-findings"}).status == 0);
 }
 
+TEST_CASE_FIXTURE(Seeded, "a slow seed that crashes is a crash, and leaves the time limit alone") {
+  std::string letters = "Ce";
+  SUBCASE("beside other seeds") {}
+  SUBCASE("alone") { letters = "C"; }
+  seed(letters);
+  fuzz(waiter);
+  CHECK(saved("crashes") == "C");
+  CHECK(stored()["timeout_ms"] == 1000);
+  CHECK(contains(braid({"run", "-i", dir.write("out/default/queue/slow", "s")}).out, "timeout"));
+}
+
+TEST_CASE_FIXTURE(Seeded, "a seed's crash repeats even if it needs many times the time limit") {
+  seed("Ce");
+  fuzz(Words{"--env", "LATE=1"} + waiter);
+  CHECK(saved("crashes") == "C");
+  CHECK(stored()["timeout_ms"] == 1000);
+  CHECK(contains(braid({"run", "-i", "out/default/crashes"}).out, "crash SIGSEGV"));
+}
+
+TEST_CASE_FIXTURE(Seeded, "what a target does after a very long sleep is fuzzed") {
+  Words command = {"--env", "SLEEP=15"};
+  std::string letters = "ice";
+  SUBCASE("some seconds") {}
+  SUBCASE("an hour, with a time limit") { command = {"--env", "SLEEP=3500", "--timeout", "5000"}; }
+  SUBCASE("no seed exits with 0") { letters = "fic"; }
+  seed(letters);
+  if (letters == "fic") dir.write("seeds/3", "f, and more");
+  CHECK(contains(fuzz(command + waiter).err, "sleeps long"));
+  CHECK(saved("crashes") == "c");
+  CHECK(saved("hangs") == "i");
+  CHECK(stored()["default_timeout_ms"] == 1000);
+  CHECK(contains(braid({"fuzz", "-o", "out", "--execs", "1"}).err, "resuming from"));
+  CHECK(contains(braid({"run", "-i", "out/default/crashes"}).out, "crash SIGSEGV"));
+}
+
 TEST_CASE_FIXTURE(Seeded, "a slow seed does not raise --timeout, nor pass for idle") {
   seed("sf");
   CHECK(contains(fuzz(Words{"--timeout", "1000"} + waiter).err, "times out (--timeout 1000)"));

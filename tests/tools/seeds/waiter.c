@@ -28,13 +28,14 @@ int main(int argc, char** argv) {
   for (int index = 0; index < size; ++index) {
     if (data[index] == '+') sum += index;
   }
+  if (getenv("SLEEP")) sleep(atoi(getenv("SLEEP")));
   if (getenv("NO_LOOPS") && (data[0] | 32) == 'l') return 0;
   switch (data[0]) {
     case 'c':
       *(volatile int*)0 = 1;
       break;
     case 'C':
-      sleep(2);
+      sleep(getenv("LATE") ? 8 : 2);
       *(volatile int*)8 = 1;
       break;
     case 'd':

@@ -110,9 +110,13 @@ NativeRun run_natively(const Session& session, ByteView input, FindingKind expec
   const std::array handovers = {Handover{standard_input.get(), STDIN_FILENO}};
   const NativeProcess process(setup.plan, handovers);
   RunLimits limits = setup.limits();
-  limits.time = expected == FindingKind::hang
-                    ? limits.time + start_up_time_of_hang
-                    : std::chrono::milliseconds(setup.target.ample_time_ms()) + start_up_time;
+  // Natively, sleeping takes its time, and a user will not wait for hours.
+  const std::chrono::milliseconds sleep(
+      std::min<std::uint64_t>(setup.target.long_sleep_ms, 60'000));
+  limits.time =
+      expected == FindingKind::hang
+          ? limits.time + start_up_time_of_hang
+          : std::chrono::milliseconds(setup.target.ample_time_ms()) + sleep + start_up_time;
   Execution execution = await(process, setup, limits, containment);
   // A handler may have caught the abort, and a parent may have survived its child.
   if (execution.outcome == Outcome::exit && take_sanitizer_report(log, process.pid())) {

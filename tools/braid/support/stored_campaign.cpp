@@ -46,9 +46,7 @@ std::optional<Bytes> read_unless_gone(const fs::path& file) try {
 
 void adopt_seed_survey(Target& target, const fs::path& input) try {
   const std::optional<StoredCampaign> campaign = StoredCampaign::around(input);
-  if (!campaign || !campaign->has_program_of(target)) return;
-  target.idle = campaign->target().idle;
-  target.implicit_timeout_ms = campaign->target().implicit_timeout_ms;
+  if (campaign && campaign->has_program_of(target)) target.adopt_seed_survey(campaign->target());
 } catch (const std::runtime_error&) {
   return;  // A command that names its program can do without the campaign.
 }

@@ -62,8 +62,9 @@ Words flags_of(const Target& target, const Finding& finding) {
   // A fork server sees neither errors on the heap nor crashes of children.
   if ((target.check_heap || finding.in_child) && has_fork_server(target)) flags.emplace_back("-Q");
   if (target.check_heap) flags.emplace_back("--check-heap");
-  add("--timeout", std::to_string(finding.kind == FindingKind::hang ? target.time_limit_ms()
-                                                                    : target.ample_time_ms()));
+  const std::uint64_t limit_ms =
+      finding.kind == FindingKind::hang ? target.time_limit_ms() : target.ample_time_ms();
+  add("--timeout", std::to_string(std::max(limit_ms, target.long_sleep_ms)));
   if (target.memory_mb) add("--memory", std::to_string(*target.memory_mb));
   if (target.max_len > Target{}.max_len) add("--max-len", std::to_string(target.max_len));
   add("--file", target.file);
