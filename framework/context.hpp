@@ -48,6 +48,11 @@ class Context {
     return engine_.state().campaign.settings().target.max_len;
   }
 
+  // Whether the target reads its input as a sequence of messages (base/messages.hpp).
+  [[nodiscard]] bool takes_messages() const {
+    return engine_.state().campaign.session.socket.has_value();
+  }
+
   // The executions that this stage has left in this turn. A stage with a fixed amount to do may
   // overdraw it.
   [[nodiscard]] std::uint64_t budget() const {

@@ -11,6 +11,7 @@
 #include <braid/framework/tokens.hpp>
 #include <braid/stages/detail/frontier_queue.hpp>
 #include <braid/stages/detail/known_fields.hpp>
+#include <braid/stages/detail/messages/focus.hpp>
 #include <braid/stages/frontier.hpp>
 
 namespace braid {
@@ -51,9 +52,11 @@ class AtFrontier {
     if constexpr (std::is_same_v<decltype(corpus.input(parent)), const Bytes&>) {
       for (const EntryInfo& find : corpus.infos().subspan(first_find)) {
         if (!find.parent) continue;  // Another instance sent it during the visit.
-        const ByteView constant =
-            shared<KnownFields>(context).learn(corpus.input(parent), corpus.input(find.id));
-        shared<Tokens>(context).learn(constant);
+        std::pair<ByteView, ByteView> change(corpus.input(parent), corpus.input(find.id));
+        if (context.takes_messages())
+          change = messages::changed_message(change.second, change.first);
+        shared<Tokens>(context).learn(
+            shared<KnownFields>(context).learn(change.first, change.second));
       }
     }
   }

@@ -4,6 +4,7 @@
 // all entries have been, the current one is lengthened and the inputs in its TraceQueue are traced.
 #pragma once
 
+#include <cstdint>
 #include <unordered_set>
 #include <utility>
 
@@ -13,6 +14,8 @@
 #include <braid/stages/concolic/branch_filter.hpp>
 #include <braid/stages/concolic/trace_walk.hpp>
 #include <braid/stages/detail/concolic/trace_queue.hpp>
+#include <braid/stages/detail/messages/focus.hpp>
+#include <braid/stages/detail/messages/message_havoc.hpp>
 #include <braid/stages/frontier.hpp>
 
 namespace braid {
@@ -93,14 +96,20 @@ class ConcolicTracer {
   }
 
   // Runs longer copies of the entry, because a file's size is not symbolic and yields no query.
+  // Nor does the number of messages.
   void lengthen(auto& context, const Bytes& entry) {
-    Bytes longer = entry;
+    messages::Focus last;
+    if (context.takes_messages()) {
+      context.evaluate(messages::with_last_repeated(entry, context.max_size()));
+      last = {entry, SIZE_MAX, context.max_size()};
+    }
+    Bytes longer = last.part_of(entry);
     for (int step = 0; step < longer_inputs && longer.size() < context.max_size(); ++step) {
       longer.resize(std::min(2 * longer.size(), context.max_size()));
-      if (context.evaluate(longer).added) return;
+      if (context.evaluate(last.input_with(longer)).added) return;
       if (step == 0 && longer.size() <= longest_queued) {
-        entry_data<concolic::TraceQueue>(context).push(entry,
-                                                       {longer, concolic::Depth::new_conditions});
+        entry_data<concolic::TraceQueue>(context).push(
+            entry, {last.input_with(longer), concolic::Depth::new_conditions});
       }
     }
   }

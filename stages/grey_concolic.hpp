@@ -9,6 +9,7 @@
 #include <braid/framework/session.hpp>
 #include <braid/observers/comparisons.hpp>
 #include <braid/stages/detail/grey/grey_conc.hpp>
+#include <braid/stages/detail/grey/message_walk.hpp>
 
 namespace braid {
 
@@ -17,7 +18,7 @@ class GreyConcolicStage {
   static constexpr std::string_view name = "grey-concolic";
   using Input = Bytes;
   using Observers = Types<CmpObserver>;
-  using EntryData = Types<grey::Seed>;
+  using EntryData = Types<grey::Seed, grey::MessageCursor>;
   using Shared = Types<Frontier>;
 
   void declare(Declarations& declarations) { algorithm_.declare(declarations); }
@@ -25,12 +26,15 @@ class GreyConcolicStage {
 
   void run(auto& context) {
     if (!context.claim()) return;
+    grey::MessageCursor& cursor = entry_data<grey::MessageCursor>(context);
+    grey::MessageWalk walk{cursor, context.max_size()};
     const auto evaluate = [&](const Bytes& input, const auto&... requests) {
-      const auto run = context.evaluate(input, requests...);
+      const auto run = context.evaluate(walk.focus.input_with(input), requests...);
       const CmpObserver& log = observer<CmpObserver>(run);
       // A watched comparison is slow even if it is not logged, as in a probe or after an overflow.
       if (run.outcome == Outcome::stopped || log.overflowed()) context.charge(2 * run.work);
       grey::Seed* child = run.added ? &entry_data<grey::Seed>(context, *run.added) : nullptr;
+      if (run.added) entry_data<grey::MessageCursor>(context, *run.added).index = cursor.index;
       const bool cut_short = log.overflowed() || run.outcome == Outcome::timeout;
       return grey::Runner::Result{log.comparisons(), cut_short, child};
     };
@@ -45,10 +49,12 @@ class GreyConcolicStage {
             }};
     const std::optional<EntryId> parent = context.entry().parent;
     grey::Seed& seed = entry_data<grey::Seed>(context);
-    if (algorithm_.advance(context.input(), parent ? context.corpus().input(*parent) : ByteView{},
-                           seed, runner, context.random())) {
-      context.request_another_turn();
-    }
+    const ByteView inherited = parent ? context.corpus().input(*parent) : ByteView{};
+    const bool has_more =
+        context.takes_messages()
+            ? walk.advance(algorithm_, context.input(), inherited, seed, runner, context.random())
+            : algorithm_.advance(context.input(), inherited, seed, runner, context.random());
+    if (has_more) context.request_another_turn();
   }
 
  private:

@@ -6,14 +6,20 @@
 //   HavocStage{Mutators{Mine{}, Yours{}}}    only these
 //
 // A mutator is chosen in proportion to its `static constexpr std::size_t weight`, if it has one.
+//
+// If the target takes messages, a mutator is given one message, and the stage itself inserts,
+// drops, repeats and splices whole ones.
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
+#include <braid/base/messages.hpp>
 #include <braid/framework/concepts.hpp>
 #include <braid/framework/session.hpp>
+#include <braid/stages/detail/messages/message_havoc.hpp>
 #include <braid/stages/mutators.hpp>
 
 namespace braid {
@@ -37,6 +43,9 @@ class HavocStage {
   void run(auto& context) {
     if (weighted_.empty()) return;
     auto mutant = context.input();
+    if constexpr (std::same_as<decltype(mutant), Bytes>) {
+      if (context.takes_messages()) return run_on_messages(messages::split(mutant), context);
+    }
     // Counts attempts, not runs, so that the stage ends even if no mutator applies.
     for (std::uint64_t left = context.budget(); left > 0; --left) {
       if (!mutate(mutant, context)) continue;
@@ -57,6 +66,19 @@ class HavocStage {
   static constexpr std::size_t weight_of() {
     if constexpr (requires { Member::weight; }) return Member::weight;
     return default_weight;
+  }
+
+  void run_on_messages(const std::vector<Bytes>& entry, auto& context) {
+    Random& random = context.random();
+    const auto& corpus = context.corpus();
+    const messages::Havoc havoc{
+        .random = random,
+        .max_size = context.max_size(),
+        .donor = [&] { return ByteView(corpus.input(random.pick(corpus.infos()).id)); },
+        .mutate = [&](Bytes& message) { return mutate(message, context); }};
+    for (std::uint64_t left = context.budget(); left > 0; --left) {
+      if (std::optional<Bytes> mutant = havoc.mutant_of(entry)) context.submit(std::move(*mutant));
+    }
   }
 
   bool mutate(auto& input, auto& context) {

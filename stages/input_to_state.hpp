@@ -5,10 +5,12 @@
 //
 // Once for each entry of `queue/`, it colourises the input (randomises the bytes that do not affect
 // the path), logs the comparisons of both versions, and runs the stages inside it on those logs.
+// If the target takes messages, it does all that for one message after another.
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -40,10 +42,21 @@ class InputToState {
     if (!context.claim()) return;
     Bytes input = context.input();
     input.resize(std::max(input.size(), shortest_));
-    shared<operands::ColouredEntry>(context) = prepare(input, context);
-    progress = {.done = true, .under_way = true};  // A stage that finds a checksum clears `done`.
-    parts.for_each([&](auto& slot) { context.run_stage(slot, context.budget()); });
-    progress.under_way = false;
+    const std::optional<EntryId> parent = context.entry().parent;
+    const bool by_message = context.takes_messages();
+    const std::vector<std::size_t> indices =
+        by_message
+            ? messages::worth_a_visit(input, parent ? context.corpus().input(*parent) : ByteView{})
+            : std::vector<std::size_t>(1);
+    for (const std::size_t index : indices) {
+      messages::Focus focus;
+      if (by_message) focus = {input, index, context.max_size()};
+      shared<operands::ColouredEntry>(context) = prepare(focus.part_of(input), focus, context);
+      // A stage that finds a checksum clears `done`.
+      if (index == indices.front()) progress = {.done = true, .under_way = true};
+      parts.for_each([&](auto& slot) { context.run_stage(slot, context.budget()); });
+    }
+    progress = {.done = progress.done || indices.empty()};
   }
 
   Parts<Role::stage, Members...> parts;
@@ -51,18 +64,22 @@ class InputToState {
  private:
   static constexpr std::uint64_t usual_colouring_runs = 64;
 
-  static operands::ColouredEntry prepare(const Bytes& input, auto& context) {
+  static operands::ColouredEntry prepare(const Bytes& input, const messages::Focus& focus,
+                                         auto& context) {
     const auto path_of = [](const auto& run) {
       return std::pair(run.outcome, path_hash(run.coverage()));
     };
-    const auto plain_run = context.evaluate(input, LogComparisons{});
+    const auto plain_run = context.evaluate(focus.input_with(input), LogComparisons{});
     const auto path = path_of(plain_run);
     operands::Logged plain(input, operands::log_of(plain_run));
-    const Bytes coloured = operands::colourise(
-        input, operands::scaled_by_cost(usual_colouring_runs, context.entry()), context.random(),
-        [&](const Bytes& candidate) { return path_of(context.evaluate(candidate)) == path; });
-    const auto log = operands::log_of(context.evaluate(coloured, LogComparisons{}, LogCalls{}));
-    return {std::move(plain), {coloured, log}, {log.calls.begin(), log.calls.end()}};
+    const Bytes coloured =
+        operands::colourise(input, operands::scaled_by_cost(usual_colouring_runs, context.entry()),
+                            context.random(), [&](const Bytes& candidate) {
+                              return path_of(context.evaluate(focus.input_with(candidate))) == path;
+                            });
+    const auto log = operands::log_of(
+        context.evaluate(focus.input_with(coloured), LogComparisons{}, LogCalls{}));
+    return {std::move(plain), {coloured, log}, {log.calls.begin(), log.calls.end()}, {}, {}, focus};
   }
 
   std::size_t shortest_ = 0;
@@ -76,7 +93,7 @@ struct PatchIntegers {
     operands::ColouredEntry& entry = shared<operands::ColouredEntry>(context);
     for (operands::Patch& patch : operands::worth_trying(
              operands::integer_patches(entry.plain, entry.coloured), name, context)) {
-      context.submit(patch.applied_to(entry.plain.input));
+      context.submit(entry.focus.input_with(patch.applied_to(entry.plain.input)));
       entry.patches.push_back(std::move(patch));
     }
   }
@@ -93,7 +110,8 @@ class PatchCalls {
 
   void run(auto& context) {
     const operands::ColouredEntry& entry = shared<operands::ColouredEntry>(context);
-    patch(context.input(), operands::call_patches(entry.coloured.input, entry.calls), context);
+    patch(entry.focus.part_of(context.input()),
+          operands::call_patches(entry.coloured.input, entry.calls), context);
     if (context.entry().depth == 0) ask_for_long_options(context);
   }
 
@@ -114,13 +132,15 @@ class PatchCalls {
   }
 
   static void patch(const Bytes& plain, std::vector<operands::Proposal> proposals, auto& context) {
+    operands::ColouredEntry& entry = shared<operands::ColouredEntry>(context);
     for (operands::Patch& patch : operands::worth_trying(std::move(proposals), name, context)) {
+      const Bytes patched = patch.applied_to(plain);
       if (patch.is_token) {
-        context.evaluate(patch.applied_to(plain), LogCalls{});
+        context.evaluate(entry.focus.input_with(patched), LogCalls{});
       } else {
-        context.submit(patch.applied_to(plain));
+        context.submit(entry.focus.input_with(patched));
       }
-      shared<operands::ColouredEntry>(context).patches.push_back(std::move(patch));
+      entry.patches.push_back(std::move(patch));
     }
   }
 

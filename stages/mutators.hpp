@@ -12,6 +12,7 @@
 #include <braid/framework/session.hpp>
 #include <braid/framework/tokens.hpp>
 #include <braid/stages/detail/known_fields.hpp>
+#include <braid/stages/detail/messages/message_havoc.hpp>
 #include <braid/stages/detail/mutations.hpp>
 
 namespace braid {
@@ -59,8 +60,10 @@ template <StringLiteral Name, auto Mutation, std::size_t Weight>
 struct DonorMutator : NamedMutator<Name, Weight> {
   static bool mutate(Bytes& input, auto& context) {
     const EntryId donor = context.random().pick(context.corpus().infos()).id;
-    return donor != context.entry().id &&
-           Mutation({input, context.random(), context.max_size()}, context.corpus().input(donor));
+    if (donor == context.entry().id) return false;
+    ByteView given = context.corpus().input(donor);
+    if (context.takes_messages()) given = messages::any_message(given, context.random());
+    return !given.empty() && Mutation({input, context.random(), context.max_size()}, given);
   }
 };
 

@@ -23,12 +23,12 @@ struct PatchNumerals {
     const auto patch = [&](const operands::Logged& text, const operands::Logged& other) {
       for (const operands::Patch& each :
            operands::worth_trying(operands::number_patches(text, other), name, context)) {
-        context.submit(each.applied_to(text.input));
+        context.submit(entry.focus.input_with(each.applied_to(text.input)));
       }
     };
     patch(entry.plain, entry.coloured);
     const operands::Runner runner = operands::runner_for(name, context);
-    if (!runner.admit(operands::ending_of(entry.plain.comparisons))) return;
+    if (!runner.admit(runner.goal_of_run(entry.plain.comparisons))) return;
     entry.filled = operands::fill_with_digits(entry.plain.input, entry.coloured.input, runner,
                                               context.random());
     for (const operands::Logged& filled : entry.filled) patch(filled, entry.plain);

@@ -1,14 +1,15 @@
 #include <braid/stages/trim.hpp>
 
 #include <bit>
+#include <vector>
 
 namespace braid {
 namespace {
 
 constexpr std::size_t smallest_block = 4;
 
-Bytes without(const Bytes& input, std::size_t offset, std::size_t size) {
-  Bytes rest = input;
+template <class Element>
+std::vector<Element> without(std::vector<Element> rest, std::size_t offset, std::size_t size) {
   const auto first = rest.begin() + static_cast<std::ptrdiff_t>(offset);
   rest.erase(first, first + static_cast<std::ptrdiff_t>(size));
   return rest;
@@ -36,6 +37,32 @@ Bytes trimmed(Bytes input, TrimLimits limits, const std::function<bool(const Byt
     }
   }
   return input;
+}
+
+Bytes trimmed_messages(ByteView input, TrimLimits limits,
+                       const std::function<bool(const Bytes&)>& same) {
+  std::vector<Bytes> sequence = messages::split(input);
+  const auto adopt = [&](std::vector<Bytes> candidate) {
+    --limits.max_runs;
+    const Bytes stored = messages::join(candidate);
+    if (stored.empty() || !same(stored)) return false;
+    sequence = std::move(candidate);
+    return true;
+  };
+
+  for (std::size_t count = std::bit_floor(sequence.size()); count > 0; count /= 2) {
+    for (std::size_t end = sequence.size(); end >= count && count < sequence.size(); end -= count) {
+      if (limits.max_runs > 0) adopt(without(sequence, end - count, count));
+    }
+  }
+  for (std::size_t index = 0; index < sequence.size(); ++index) {
+    (void)trimmed(sequence[index], limits, [&](const Bytes& message) {
+      std::vector<Bytes> candidate = sequence;
+      candidate[index] = message;
+      return adopt(std::move(candidate));
+    });
+  }
+  return messages::join(sequence);
 }
 
 }  // namespace braid

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include <braid/base/bytes.hpp>
+#include <braid/base/messages.hpp>
 #include <braid/framework/context.hpp>
 #include <braid/framework/declarations.hpp>
 #include <braid/framework/session.hpp>
@@ -25,6 +26,11 @@ struct TrimLimits {
 [[nodiscard]] Bytes trimmed(Bytes input, TrimLimits limits,
                             const std::function<bool(const Bytes&)>& same);
 
+// The same for a sequence of messages: drops whole ones, and then trims each of the rest within the
+// limits.
+[[nodiscard]] Bytes trimmed_messages(ByteView input, TrimLimits limits,
+                                     const std::function<bool(const Bytes&)>& same);
+
 class Trim {
  public:
   static constexpr std::string_view name = "trim";
@@ -40,7 +46,9 @@ class Trim {
 
   void run(auto& context) {
     const EntryInfo entry = context.entry();
-    if (entry.turns > 0 || entry.transient() || entry.size <= fixed_ + shortest) return;
+    if (entry.turns > 0 || entry.transient()) return;
+    const bool has_several = context.takes_messages() && messages::is_framed(context.input());
+    if (entry.size <= fixed_ + shortest && !has_several) return;
     // The scheduler gives a slow entry a small budget, which bounds the cost here too.
     const std::uint64_t max_runs = context.budget() / budget_share;
 
@@ -48,12 +56,14 @@ class Trim {
     const auto whole = context.evaluate(context.input());
     if (whole.outcome != Outcome::exit) return;
     const std::uint64_t path = path_hash(whole.coverage());
-    Bytes input = trimmed(context.input(), {fixed_, fixed_ + shortest, max_runs},
-                          [&](const Bytes& candidate) {
-                            const auto run = context.evaluate(candidate);
-                            return run.outcome == Outcome::exit && run.code == whole.code &&
-                                   path_hash(run.coverage()) == path;
-                          });
+    const auto same = [&](const Bytes& candidate) {
+      const auto run = context.evaluate(candidate);
+      return run.outcome == Outcome::exit && run.code == whole.code &&
+             path_hash(run.coverage()) == path;
+    };
+    const TrimLimits limits{fixed_, fixed_ + shortest, max_runs};
+    Bytes input = has_several ? trimmed_messages(context.input(), limits, same)
+                              : trimmed(context.input(), limits, same);
     if (input.size() == entry.size) return;
     removed_ += entry.size - input.size();
     context.replace_input(std::move(input));

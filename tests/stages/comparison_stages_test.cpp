@@ -4,6 +4,7 @@
 
 #include <doctest/doctest.h>
 
+#include <braid/base/messages.hpp>
 #include <braid/feedbacks/new_edges.hpp>
 #include <braid/feedbacks/new_keyword.hpp>
 #include <braid/feedbacks/outcome.hpp>
@@ -184,6 +185,45 @@ TEST_CASE_FIXTURE(Campaign, "each long option of a table is kept once, spelt in 
   std::filesystem::remove(dir / "out/state");
   input_to_state(option_table, {"--fuzz-args", "12,16", "--seed", "2"});
   CHECK(saved("queue").size() == options.size());
+}
+
+// It takes three lines of the right words, each longer than the seed's, and then a number.
+struct Server : Campaign {
+  [[nodiscard]] Words flags() const {
+    const std::vector seed = {bytes_of("xy\n"), bytes_of("xy\n"), bytes_of("xy\n"),
+                              bytes_of("number")};
+    return {"--socket", "tcp:21", "-i", dir.write("seed", text_of(messages::join(seed)))};
+  }
+
+  ModelTarget target(bool needs_line_break) {
+    return [=, this](ByteView input, Model& model) {
+      const std::vector<Bytes> sequence = messages::split(input);
+      if (sequence.size() != 4 || !std::ranges::equal(messages::join(sequence), input)) {
+        return void(++misframed);
+      }
+      for (std::uint32_t step = 0; const std::string word : {"LOGIN", "TOKEN 81f3", "DELETE"}) {
+        const std::string line = string_at(sequence[step++], 0);
+        if (needs_line_break && !line.ends_with('\n')) return;
+        const int difference = model.compare_strings(step, line.substr(0, word.size()), word);
+        if (!model.equal(step, difference, 0)) return;
+      }
+      if (model.equal(4, load<std::uint32_t>(sequence[3], 2), 0xdeadbeef)) model.crash(SIGSEGV);
+    };
+  }
+
+  std::size_t misframed = 0;
+};
+
+TEST_CASE_FIXTURE(Server, "input-to-state lengthens a message, and keeps its line break") {
+  input_to_state(target(true), flags());
+  CHECK(status().crashes == 1);
+  CHECK(misframed == 0);
+}
+
+TEST_CASE_FIXTURE(Server, "the grey-box stage solves one message after another") {
+  grey(target(false), flags());
+  CHECK(status().crashes == 1);
+  CHECK(misframed == 0);
 }
 
 }  // namespace

@@ -104,6 +104,39 @@ TEST_CASE_FIXTURE(Havoc, "splicing joins what two seeds have") {
   CHECK(status().crashes == 1);
 }
 
+TEST_CASE_FIXTURE(Havoc, "havoc orders whole messages, and never breaks their framing") {
+  dir.write("in/1", "open the door\n");
+  dir.write("in/2", "close the door\n");
+  dir.write("in/3", "walk through it\n");
+  const Words steps = {"open the door\n", "open the door\n", "close the door\n",
+                       "walk through it\n"};
+  std::size_t misframed = 0;
+  const auto target = [&](ByteView input, Model& model) {
+    const std::vector<Bytes> sequence = messages::split(input);
+    if (!std::ranges::equal(messages::join(sequence), input) || input.size() > 150) ++misframed;
+    model.edge(0);
+    for (std::uint32_t done = 0; const Bytes& message : sequence) {
+      if (done == steps.size() || text_of(message) != steps[done]) break;
+      model.edge(++done);
+      if (done == steps.size()) model.crash(SIGSEGV);
+    }
+  };
+  const Words flags = {"-i", dir / "in", "--execs", "20000", "--max-len", "150"};
+  REQUIRE(fuzz(target, flags + Words{"--socket", "tcp:21"}) == 0);
+  CHECK(status().crashes == 1);
+  CHECK(misframed == 0);
+}
+
+TEST_CASE_FIXTURE(Havoc, "a target without a socket gets no messages") {
+  std::size_t framed = 0;
+  const auto target = [&](ByteView input, Model& model) {
+    model.edge(0);
+    if (messages::is_framed(input)) ++framed;
+  };
+  REQUIRE(fuzz(target, {"--execs", "2000"}) == 0);
+  CHECK(framed == 0);
+}
+
 TEST_CASE_FIXTURE(Havoc, "calibration masks the edges that vary by themselves") {
   Random noise(7);
   const auto target = [&](ByteView input, Model& model) {

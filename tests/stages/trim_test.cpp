@@ -30,5 +30,18 @@ TEST_CASE("trimming moves no fixed byte") {
   CHECK(text_of(rest) == "argument...!");
 }
 
+TEST_CASE("trimming drops messages and shortens the others") {
+  std::vector<Bytes> sequence(20, bytes_of("noise"));
+  sequence[3] = bytes_of("login" + std::string(500, ' '));
+  sequence[17] = bytes_of("quit");
+  const Bytes rest =
+      trimmed_messages(messages::join(sequence), {0, 5, 200}, [](const Bytes& input) {
+        REQUIRE(messages::join(messages::split(input)) == input);
+        const std::string_view text = text_of(input);
+        return text.find("quit", text.find("login")) != std::string_view::npos;
+      });
+  CHECK(messages::split(rest) == std::vector{bytes_of("login"), bytes_of("quit")});
+}
+
 }  // namespace
 }  // namespace braid::test

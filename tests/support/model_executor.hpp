@@ -80,6 +80,12 @@ class ModelExecutor {
  public:
   explicit ModelExecutor(ModelTarget target) : target_(std::move(target)) {}
 
+  // With --socket, the model takes messages.
+  static void start(const Session& session) {
+    const std::string& name = session.settings.target.socket;
+    if (!name.empty()) session.socket = SocketEndpoint::parse(name);
+  }
+
   Execution run(ByteView input, Work limit, const auto&... requests) {
     last_ = {};
     target_(input, last_);

@@ -152,7 +152,7 @@ void fit_lengths(ByteView plain, Traced coloured, std::span<const Patch> patches
                  const Runner& runner) {
   if (plain.empty()) return;
   std::vector<std::size_t> points = {plain.size()};
-  if (runner.admit(ending_of(coloured.comparisons))) {
+  if (runner.admit(runner.goal_of_run(coloured.comparisons))) {
     std::ranges::copy_if(ends_of_free_stretches(plain, coloured.input), std::back_inserter(points),
                          [&](std::size_t point) { return point >= limits.fixed; });
     for (const std::size_t size : blind_sizes) {

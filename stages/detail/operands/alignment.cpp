@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <unordered_set>
 
 namespace braid::operands {
 
@@ -33,6 +34,15 @@ Goal ending_of(Trace trace) {
   CodeLocation sites = 0;
   for (const Comparison& each : trace.last(std::min(trace.size(), telling))) {
     sites = mix(sites, each.site);
+  }
+  return {sites};
+}
+
+Goal reach_of(Trace trace) {
+  std::unordered_set<CodeLocation> seen;
+  CodeLocation sites = 0;
+  for (const Comparison& each : trace) {
+    if (seen.insert(each.site).second) sites += mix(0, each.site);
   }
   return {sites};
 }

@@ -39,4 +39,7 @@ struct Aligned {
 // Returns a goal that identifies where a run ended, for attempts that aim at no single comparison.
 [[nodiscard]] Goal ending_of(Trace trace);
 
+// The same for a server, whose runs all end in its main loop. It identifies the sites reached.
+[[nodiscard]] Goal reach_of(Trace trace);
+
 }  // namespace braid::operands

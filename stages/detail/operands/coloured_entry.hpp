@@ -1,5 +1,6 @@
 // What the stages inside InputToState share. The plain input is the entry as it is, and the
 // coloured input is a copy with as many bytes randomised as possible without a change of path.
+// If the target takes messages, both are one message of the entry, as is all that is made of them.
 #pragma once
 
 #include <algorithm>
@@ -9,6 +10,7 @@
 
 #include <braid/base/archive.hpp>
 #include <braid/framework/context.hpp>
+#include <braid/stages/detail/messages/focus.hpp>
 #include <braid/stages/detail/operands/patch.hpp>
 #include <braid/stages/detail/operands/runner.hpp>
 
@@ -21,6 +23,7 @@ struct ColouredEntry {
   std::vector<CallOperands> calls;  // The coloured run's calls.
   std::vector<Patch> patches{};     // Those tried on the plain input so far.
   std::vector<Logged> filled{};     // The runs that PatchNumerals filled with digits.
+  messages::Focus focus{};          // Turns any of these into an input that can be run.
 };
 
 struct PatchProgress {
@@ -44,6 +47,8 @@ struct PatchProgress {
   constexpr std::uint64_t usual_patches = 1024;
   // A right patch can fail in one entry and work in another, so a goal gets several free tries.
   constexpr std::uint32_t free_sightings = 8;
+  const ColouredEntry& entry = shared<ColouredEntry>(context);
+  if (entry.focus.is_on_message()) keep_line_ending(proposals, entry.plain.input);
   return choose(std::move(proposals), scaled_by_cost(usual_patches, context.entry()),
                 shared<Frontier>(context), {stage, free_sightings}, context.random());
 }
@@ -55,22 +60,24 @@ struct PatchProgress {
 // Returns a Runner that evaluates through `context`, and backs off under the name `stage`.
 [[nodiscard]] Runner runner_for(std::string_view stage, auto& context) {
   constexpr std::uint32_t free_sightings = 4;  // Fewer than for patches: an attempt is costly.
-  return {
-      .log = [&](const Bytes& input) { return log_of(context.evaluate(input, LogComparisons{})); },
-      .log_with_calls =
-          [&](const Bytes& input) {
-            return log_of(context.evaluate(input, LogComparisons{}, LogCalls{}));
+  const messages::Focus& focus = shared<ColouredEntry>(context).focus;
+  const auto evaluate = [&](const Bytes& input, const auto&... requests) {
+    return log_of(context.evaluate(focus.input_with(input), requests...));
+  };
+  return {.log = [=](const Bytes& input) { return evaluate(input, LogComparisons{}); },
+          .log_with_calls =
+              [=](const Bytes& input) { return evaluate(input, LogComparisons{}, LogCalls{}); },
+          .probe = [=](const Bytes& input, ProbeComparison probe) -> std::optional<Comparison> {
+            const auto seen = evaluate(input, probe).comparisons;
+            if (seen.empty()) return std::nullopt;
+            return seen.back();
           },
-      .probe = [&](const Bytes& input, ProbeComparison probe) -> std::optional<Comparison> {
-        const auto seen = log_of(context.evaluate(input, probe)).comparisons;
-        if (seen.empty()) return std::nullopt;
-        return seen.back();
-      },
-      .submit = [&](const Bytes& input) { context.submit(input); },
-      .admit =
-          [&context, backoff = Backoff(stage, free_sightings)](Goal goal) {
-            return shared<Frontier>(context).admit(goal, backoff, context.random());
-          }};
+          .submit = [&](const Bytes& input) { context.submit(focus.input_with(input)); },
+          .admit =
+              [&context, backoff = Backoff(stage, free_sightings)](Goal goal) {
+                return shared<Frontier>(context).admit(goal, backoff, context.random());
+              },
+          .goal_of_run = focus.is_on_message() ? reach_of : ending_of};
 }
 
 }  // namespace braid::operands

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include <braid/stages/detail/messages/focus.hpp>
+
 namespace braid::operands {
 
 Bytes Patch::applied_to(ByteView input) const {
@@ -12,6 +14,19 @@ Bytes Patch::applied_to(ByteView input) const {
   std::ranges::copy(head, patched.data());
   std::ranges::copy(tail, std::ranges::copy(bytes, patched.data() + offset).out);
   return patched;
+}
+
+void keep_line_ending(std::vector<Proposal>& proposals, ByteView message) {
+  const ByteView ending = messages::line_ending(message);
+  if (ending.empty()) return;
+  const std::size_t end_of_line = message.size() - ending.size();
+  for (Proposal& proposal : proposals) {
+    for (Patch patch : std::vector(proposal.patches)) {
+      if (patch.offset > end_of_line || patch.offset + patch.replaced <= end_of_line) continue;
+      patch.replaced = end_of_line - patch.offset;
+      proposal.patches.push_back(std::move(patch));
+    }
+  }
 }
 
 std::vector<Patch> choose(std::vector<Proposal> proposals, std::size_t count, Frontier& frontier,

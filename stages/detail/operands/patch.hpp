@@ -33,6 +33,9 @@ struct Proposal {
 [[nodiscard]] std::vector<Patch> choose(std::vector<Proposal> proposals, std::size_t count,
                                         Frontier& frontier, Backoff backoff, Random& random);
 
+// For each patch that would overwrite the message's line ending, adds one that puts it back.
+void keep_line_ending(std::vector<Proposal>& proposals, ByteView message);
+
 // A view of an input and of the comparisons that its run made.
 struct Traced {
   ByteView input;

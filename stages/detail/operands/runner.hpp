@@ -9,6 +9,7 @@
 
 #include <braid/base/bytes.hpp>
 #include <braid/observers/comparisons.hpp>
+#include <braid/stages/detail/operands/alignment.hpp>
 #include <braid/stages/detail/operands/patch.hpp>
 
 namespace braid::operands {
@@ -38,6 +39,7 @@ struct Runner {
   std::function<std::optional<Comparison>(const Bytes&, ProbeComparison)> probe;
   std::function<void(const Bytes&)> submit;
   std::function<bool(Goal)> admit;  // Whether the goal is still worth runs.
+  Goal (*goal_of_run)(Trace) = ending_of;
 };
 
 }  // namespace braid::operands
