@@ -1,22 +1,46 @@
 #include <braid/emulator/kernel/memory/page_pool.hpp>
 
+#include <algorithm>
+#include <span>
+
 namespace braid::runtime {
 namespace {
 
 constexpr std::size_t max_kept_ranges = 32;
 constexpr std::uint64_t max_kept_bytes = 64 << 20;
 
-// A larger mapping is often touched only at its start, and clearing all of it would be dearer.
-constexpr std::uint64_t largest_kept_whole = 256 << 10;
+// Up to this size, clearing every page is cheaper than asking which have been touched.
+constexpr std::uint64_t largest_cleared_whole = 32 << 10;
+constexpr int most_stretches = 8;
 
-Pages worth_keeping(Pages pages) {
-  if (pages.size() <= largest_kept_whole) return pages;
-  std::array<unsigned char, PagePool::largest_kept / page_size> resident{};
-  mincore(host_bytes(pages.start), pages.size(), resident.data());
-  const auto touched = std::ranges::count_if(resident, [](unsigned char page) { return page & 1; });
-  const auto touched_size = static_cast<std::uint64_t>(touched) * page_size;
-  // Clearing a page is several times cheaper than having it made again.
-  return 4 * touched_size >= pages.size() ? pages : Pages{pages.start, pages.start + touched_size};
+// Pages that were never touched stay that way, because a resident page makes each later change of
+// protection dearer. They are discarded all the same, since a page in swap is not resident either.
+void clear_pages(Pages pages) {
+  std::array<unsigned char, PagePool::largest_kept / page_size> flags;
+  const std::span resident = std::span(flags).first(pages.size() / page_size);
+  if (pages.size() <= largest_cleared_whole ||
+      mincore(host_bytes(pages.start), pages.size(), resident.data()) != 0) {
+    std::memset(host_bytes(pages.start), 0, pages.size());
+    return;
+  }
+  int stretches = 0;
+  for (auto first = resident.begin(); first != resident.end();) {
+    const bool touched = (*first & 1) != 0;
+    const bool takes_rest = ++stretches == most_stretches;
+    const auto end =
+        takes_rest ? resident.end() : std::find_if(first, resident.end(), [&](unsigned char page) {
+          return ((page & 1) != 0) != touched;
+        });
+    std::uint8_t* const start =
+        host_bytes(pages.start) + (first - resident.begin()) * std::int64_t{page_size};
+    const std::size_t size = static_cast<std::size_t>(end - first) * page_size;
+    // Clearing a page is several times cheaper than having it made again.
+    const auto used = static_cast<std::size_t>(
+        std::count_if(first, end, [](unsigned char page) { return page & 1; }));
+    if (4 * used * page_size >= size || madvise(start, size, MADV_DONTNEED) != 0)
+      std::memset(start, 0, size);
+    first = end;
+  }
 }
 
 }  // namespace
@@ -55,9 +79,8 @@ int PagePool::unmap(Pages pages, Pages keepable) {
   if (enabled_ && !keepable.empty() && keepable.size() < largest_kept &&
       kept_.ranges().size() < max_kept_ranges && size() < max_kept_bytes &&
       bridge_is_plain_memory(keepable.start, keepable.size())) {
-    const Pages worth = worth_keeping(keepable);
-    std::memset(host_bytes(worth.start), 0, worth.size());
-    if (mprotect(host_bytes(worth.start), worth.size(), PROT_NONE) == 0) keep = worth;
+    clear_pages(keepable);
+    if (mprotect(host_bytes(keepable.start), keepable.size(), PROT_NONE) == 0) keep = keepable;
   }
   kept_.insert(keep);
   for (const Pages rest : {Pages{pages.start, keep.start}, Pages{keep.end, pages.end}}) {
