@@ -95,6 +95,11 @@ struct BridgeBlock {
 
 /* Chooses the translations that log comparisons and calls, or the plain ones. */
 void bridge_watch_comparisons(bool watch);
+/* Goes back to the plain ones from within translated code. That takes a few more blocks. */
+void bridge_stop_watching(void);
+/* Spares the runtime the integer comparisons at other sites. 0 stands for all of them. */
+void bridge_watch_only(uint64_t site);
+static const uint64_t bridge_no_site = 1;
 void bridge_refuel(void);
 uint64_t bridge_fuel_used(void);
 void bridge_forget_indirect_jumps(void);

@@ -18,6 +18,8 @@ void bridge_check_heap(uint64_t start, uint64_t size, const uint8_t* poison) {
   arena.poison = poison;
 }
 
+bool bridge_checks_heap(void) { return arena.poison != NULL; }
+
 /* Traced runs are not checked. Each input that the solver finds is run again, and checked then. */
 static bool is_traced(void) {
   return tcg_ctx->gen_tb->cflags & (CF_BRAID_CONCRETE | CF_BRAID_SYMBOLIC);

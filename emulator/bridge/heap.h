@@ -22,6 +22,7 @@ extern const size_t bridge_program_counter_offset;
 
 /* Turns the checks on. Call it before any code is translated. `poison` is heap::Poison::bits. */
 void bridge_check_heap(uint64_t start, uint64_t size, const uint8_t* poison);
+bool bridge_checks_heap(void);
 
 /* Called for each instruction that is translated. Adds a call if a checked function starts
  * there. */

@@ -46,6 +46,12 @@ struct BridgePosition {
 };
 extern struct BridgePosition bridge_position;
 
+extern uint64_t bridge_only_site; /* As given to bridge_watch_only. */
+
+static inline bool bridge_is_watched(uint64_t site) {
+  return bridge_only_site == 0 || bridge_only_site == site;
+}
+
 /* The block's address as a jump would give it, with the lowest bit set for Thumb code. */
 uint64_t bridge_pointer_to(const TranslationBlock* block);
 
@@ -55,6 +61,12 @@ void bridge_gen_traced_jump(TCGv target, bool is_return);
 /* x86_vectors.c and x86_floats.c */
 void bridge_use_host_vectors(void);
 void bridge_watch_floats(void);
+
+/* x86_strings.c. Called for each instruction that is translated. */
+void bridge_gen_bulk_string(uint64_t pc);
+
+/* x86_wide_moves.c. A pass over a block's ops, which returns true if it has changed them. */
+bool bridge_gen_wide_moves(void);
 
 /* x86_traps.c. The second is a pass over a block's ops, and returns true if it has changed them.
  * The third gives the floating-point units the state in which a program starts. */

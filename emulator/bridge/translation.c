@@ -35,6 +35,7 @@ struct JumpCache {
   ((intptr_t)offsetof(ArchCPU, parent_obj.field) - (intptr_t)offsetof(ArchCPU, env))
 
 struct BridgePosition bridge_position;
+uint64_t bridge_only_site;
 
 #if defined(TARGET_ARM) && !defined(TARGET_AARCH64)
 uint64_t bridge_pointer_to(const TranslationBlock* block) {
@@ -88,6 +89,14 @@ void bridge_watch_comparisons(bool watch) {
   thread_cpu->tcg_cflags |= watch ? CF_BRAID_WATCH : 0;
 }
 
+/* The safe point keeps QEMU from linking a block of one kind to one of the other. */
+void bridge_stop_watching(void) {
+  bridge_watch_comparisons(false);
+  bridge_request_safe_point();
+}
+
+void bridge_watch_only(uint64_t site) { bridge_only_site = site; }
+
 void bridge_refuel(void) { thread_cpu->braid_fuel = full_tank; }
 
 uint64_t bridge_fuel_used(void) { return (uint64_t)(full_tank - thread_cpu->braid_fuel); }
@@ -134,10 +143,11 @@ static const void* resolve_jump(uint64_t site, uint32_t key, uint64_t from) {
   const TranslationBlock* block =
       braid_export_tb_lookup(thread_cpu, next.pc, next.base, next.flags, next.variant);
   if (site != 0) ++*runtime_edge_counter(site, next.pc);
-  if (block != NULL && may_cache) cache_jump(site, key, block);
+  /* On the way to a safe point, the target may be another kind of translation than the jump. */
+  const bool stays = block != NULL && !cpu_loop_exit_requested(thread_cpu);
+  if (stays && may_cache) cache_jump(site, key, block);
   mmap_unlock();
-  return block == NULL || cpu_loop_exit_requested(thread_cpu) ? tcg_code_gen_epilogue
-                                                              : block->tc.ptr;
+  return stays ? block->tc.ptr : tcg_code_gen_epilogue;
 }
 BRIDGE_HELPER(resolve_jump, TCG_CALL_NO_WG,
               dh_typemask(ptr, 0) | dh_typemask(i64, 1) | dh_typemask(i32, 2) |
@@ -169,6 +179,9 @@ void braid_gen_instruction(uint64_t pc) {
   bridge_position.pc = pc;
   bridge_gen_probe(pc);
   bridge_gen_heap_site(pc);
+#ifdef TARGET_I386
+  bridge_gen_bulk_string(pc);
+#endif
 }
 
 void braid_gen_edge(uint64_t pc, uint64_t destination) {

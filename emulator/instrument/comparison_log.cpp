@@ -5,15 +5,21 @@
 namespace braid::runtime {
 namespace {
 
-bool readable(Address address) { return (bridge_protection(address) & PROT_READ) != 0; }
+// As Log::claim, but without its locked instruction, which costs more than the rest of a record.
+// If two processes do run at once, they lose a record, and their order never repeated anyway.
+template <class T, std::uint32_t Capacity>
+T* append(protocol::Log<T, Capacity>& log, std::uint32_t limit) {
+  const std::uint32_t index = log.claimed.load(std::memory_order_relaxed);
+  log.claimed.store(index + 1, std::memory_order_relaxed);
+  return index < std::min(limit, Capacity) ? &log.items[index] : nullptr;
+}
 
 // `address` is readable.
-CallOperands::Operand operand_at(Address address) {
-  CallOperands::Operand operand{};
-  operand.constant = (bridge_protection(address) & PROT_WRITE) == 0;
+void read_operand(CallOperands::Operand& operand, Address address, int protection) {
+  operand.bytes = {};
+  operand.constant = (protection & PROT_WRITE) == 0;
   operand.size = static_cast<std::uint8_t>(
       bridge_try_read(operand.bytes.data(), address, operand.bytes.size()));
-  return operand;
 }
 
 }  // namespace
@@ -21,40 +27,62 @@ CallOperands::Operand operand_at(Address address) {
 void ComparisonLog::join_run(protocol::Job& job) {
   job_ = &job;
   watch_ = job.watch;
+  wants_comparisons_ = watch_.comparisons > 0;
+  wants_calls_ = watch_.calls > 0;
   last_call_ = {};
   bridge_watch_comparisons(watch_.any());
+  bridge_watch_only(wants_comparisons_ ? watch_.probe_site : bridge_no_site);
 }
 
-bool ComparisonLog::add(Comparison comparison) {
+// A long run spends most of its time beyond the limits, and the plain translations are far faster.
+void ComparisonLog::stop_if_full() {
+  if (!wants_comparisons_) bridge_watch_only(bridge_no_site);
+  if (!wants_comparisons_ && !wants_calls_) bridge_stop_watching();
+}
+
+bool ComparisonLog::add(const Comparison& comparison) {
   const bool probing = watch_.probe_site != 0;
-  if (watch_.comparisons == 0 ||
+  if (!wants_comparisons_ ||
       (probing && (comparison.site != watch_.probe_site ||
                    job_->probe_hits.fetch_add(1) != watch_.probe_occurrence))) {
     return false;
   }
-  const std::uint64_t mask = ~std::uint64_t{0} >> (64 - 8 * comparison.width);
-  comparison.left &= mask;
-  comparison.right &= mask;
-  if (Comparison* record = channel_.comparisons.claim(watch_.comparisons)) *record = comparison;
+  if (Comparison* record = append(channel_.comparisons, watch_.comparisons)) {
+    // Field by field, because a wider read of what the caller has just written would stall.
+    const std::uint64_t mask = ~std::uint64_t{0} >> (64 - 8 * comparison.width);
+    const volatile Comparison& fields = comparison;
+    *record = {fields.site,  fields.left & mask, fields.right & mask,
+               fields.width, fields.relation,    fields.holds};
+  } else if (!probing) {
+    wants_comparisons_ = false;
+    stop_if_full();
+  }
   return probing;
 }
 
 void ComparisonLog::add_call(Address return_address, Address first, Address second,
                              std::uint64_t third) {
-  if (watch_.calls == 0 || channel_.calls.claimed > watch_.calls) return;
-  if (first < page_size || second < page_size || first == second) return;
+  if (!wants_calls_ || first < page_size || second < page_size || first == second) return;
   // A call through the PLT comes here twice, with nothing in between.
   const std::array call = {return_address, first, second};
   if (std::exchange(last_call_, call) == call) {
     last_call_ = {};
     return;
   }
-  if (!readable(first) || !readable(second)) return;
+  const int of_second = bridge_protection(second);
+  if ((of_second & PROT_READ) == 0) return;
+  const int of_first = bridge_protection(first);
+  if ((of_first & PROT_READ) == 0) return;
   if ((bridge_protection(return_address) & PROT_EXEC) == 0) return;  // A jump, within a function.
-  if (CallOperands* record = channel_.calls.claim(watch_.calls)) {
-    const MemoryLock lock;
-    *record = {modules_.location(return_address), operand_at(first), operand_at(second), third};
+  CallOperands* const record = append(channel_.calls, watch_.calls);
+  if (record == nullptr) {
+    wants_calls_ = false;
+    return stop_if_full();
   }
+  record->site = modules_.location(return_address);
+  read_operand(record->left, first, of_first);
+  read_operand(record->right, second, of_second);
+  record->third_argument = third;
 }
 
 }  // namespace braid::runtime

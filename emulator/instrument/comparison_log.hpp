@@ -12,18 +12,21 @@ class ComparisonLog final : public Subsystem {
       : channel_(channel), modules_(modules) {}
 
   // Returns true if this was the comparison that the run was to stop at.
-  bool add(Comparison comparison);
+  bool add(const Comparison& comparison);
 
   void add_call(Address return_address, Address first, Address second, std::uint64_t third);
 
  private:
   void start_run(Run& run) override { join_run(run.job); }
   void join_run(protocol::Job& job) override;
+  void stop_if_full();
 
   protocol::Channel& channel_;
   const Modules& modules_;
   protocol::Job* job_ = nullptr;
   protocol::Watch watch_{};
+  bool wants_comparisons_ = false;
+  bool wants_calls_ = false;
   std::array<Address, 3> last_call_{};
 };
 

@@ -120,6 +120,25 @@ TEST_CASE_FIXTURE(Comparing, "the log stops at its limit") {
   CHECK(log.overflowed());
 }
 
+TEST_CASE("a run that has filled its logs goes on as a plain one, and spoils no later log") {
+  Harness harness({"--", "djpeg", "@@"});
+  const CmpObserver& log = harness.executor.parts.get<CmpObserver>();
+  const auto input = contents_of(BRAID_SOURCE_DIR "/bench/seeds/djpeg/seed.jpg");
+  const Work work = harness.run(input).work;
+  const auto edges = harness.edges();
+  for (std::uint32_t limit = 1; limit < 200; limit += 7) {
+    CHECK(harness.run(input, LogComparisons{limit}, LogCalls{limit / 4}).work == work);
+    CHECK(log.comparisons().size() == limit);
+    CHECK(harness.edges() == edges);
+  }
+  harness.run(input, LogComparisons{}, LogCalls{});
+  Harness other({"--", "djpeg", "@@"});
+  other.run(input, LogComparisons{}, LogCalls{});
+  const CmpObserver& unspoilt = other.executor.parts.get<CmpObserver>();
+  CHECK(log.comparisons().size() == unspoilt.comparisons().size());
+  CHECK(log.calls().size() == unspoilt.calls().size());
+}
+
 TEST_CASE_FIXTURE(Comparing, "a probe ends the run at one execution of one comparison") {
   harness.run(input, LogComparisons{});
   const CodeLocation site = with(0x7a7d).at(0).site;

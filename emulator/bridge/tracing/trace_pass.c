@@ -495,10 +495,11 @@ static bool gen_tracing(void) {
 }
 
 bool braid_gen_symbolic_pass(void) {
-  const bool changed =
+  bool changed =
       tcg_ctx->gen_tb->cflags & CF_BRAID_SYMBOLIC ? gen_tracing() : bridge_gen_heap_checks();
 #ifdef TARGET_I386
-  if (bridge_gen_float_traps()) return true;
+  changed |= bridge_gen_float_traps();
+  changed |= bridge_gen_wide_moves();
 #endif
   return changed;
 }

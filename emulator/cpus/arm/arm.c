@@ -55,6 +55,7 @@ static bool explains_flags(struct Operands last, const CPUARMState* env) {
 }
 
 static void log_condition(CPUARMState* env, uint64_t site, uint32_t code) {
+  if (!bridge_is_watched(site)) return;
   const enum Condition condition = code >> 1;
   const bool holds = arm_condition_holds(code, flags_of(env));
   const struct Operands last = last_operands(env);

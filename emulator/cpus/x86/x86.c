@@ -27,7 +27,19 @@ static bool condition_holds(enum Condition condition, uint32_t flags) {
   }
 }
 
+/* The same after `left - right`, without the cost of computing every flag. */
+static bool holds_between(enum Condition condition, uint64_t left, uint64_t right, unsigned width) {
+  left <<= 64 - 8 * width;
+  right <<= 64 - 8 * width;
+  const unsigned true_ones =
+      (left < right) << below | (left == right) << zero | (left <= right) << below_or_equal |
+      ((int64_t)(left - right) < 0) << sign | ((int64_t)left < (int64_t)right) << less |
+      ((int64_t)left <= (int64_t)right) << less_or_equal;
+  return true_ones >> condition & 1;
+}
+
 static void log_condition(CPUX86State* env, uint64_t site, uint32_t opcode) {
+  if (!bridge_is_watched(site)) return;
   const CCOp operation = (CCOp)env->cc_op;
   if (operation < CC_OP_FIRST_BWLQ || operation > CC_OP_LAST_BWLQ) return;
   const enum Condition condition = opcode >> 1;
@@ -37,11 +49,15 @@ static void log_condition(CPUX86State* env, uint64_t site, uint32_t opcode) {
 
   /* The sign of a difference says nothing of its operands' order. */
   const uint64_t right = subtraction && condition != sign ? env->cc_src : 0;
+  const uint64_t left = env->cc_dst + right;
+  const unsigned width = 1U << cc_op_size(operation);
+  const bool holds = subtraction || (operation >= CC_OP_LOGICB && operation <= CC_OP_LOGICQ)
+                         ? holds_between(condition, left, right, width)
+                         : condition_holds(condition, cpu_cc_compute_all(env));
   const enum BridgeRelation relation = condition == zero ? bridge_equality
                                        : on_carry        ? bridge_unsigned_order
                                                          : bridge_signed_order;
-  runtime_compared(site, env->cc_dst + right, right, 1U << cc_op_size(operation), relation,
-                   condition_holds(condition, cpu_cc_compute_all(env)) != (opcode & 1));
+  runtime_compared(site, left, right, width, relation, holds != (opcode & 1));
 }
 BRIDGE_HELPER(log_condition, TCG_CALL_NO_WG,
               dh_typemask(env, 1) | dh_typemask(i64, 2) | dh_typemask(i32, 3));

@@ -123,6 +123,37 @@ static void palignr_ymm(void* env G_GNUC_UNUSED, __m256i_u* to, const __m128i* h
   *to = _mm256_set_m128i(align_lane(&high[1], &low[1], count), align_lane(high, low, count));
 }
 
+/* The C library's strspn, strcspn and strpbrk are loops around this. Each mode is a constant. */
+#define SEARCH(mode)                                                                       \
+  case mode:                                                                               \
+    __asm__("vpcmpistri %[how], %[text], %[set]"                                           \
+            : "=c"(index), "=@ccc"(carry), "=@ccz"(zero), "=@ccs"(sign), "=@cco"(overflow) \
+            : [set] "x"(first), [text] "x"(second), [how] "i"(mode));                      \
+    break;
+#define SEARCH_4(mode) SEARCH(mode) SEARCH((mode) + 1) SEARCH((mode) + 2) SEARCH((mode) + 3)
+#define SEARCH_16(mode) \
+  SEARCH_4(mode) SEARCH_4((mode) + 4) SEARCH_4((mode) + 8) SEARCH_4((mode) + 12)
+#define SEARCH_64(mode) \
+  SEARCH_16(mode) SEARCH_16((mode) + 16) SEARCH_16((mode) + 32) SEARCH_16((mode) + 48)
+
+static void pcmpistri_xmm(CPUX86State* env, const __m128i* set, const __m128i* text,
+                          uint32_t mode) {
+  const __m128i first = load_lane(set);
+  const __m128i second = load_lane(text);
+  uint32_t index = 0;
+  bool carry = false;
+  bool zero = false;
+  bool sign = false;
+  bool overflow = false;
+  switch (mode % 128) {
+    SEARCH_64(0)
+    SEARCH_64(64)
+  }
+  env->regs[R_ECX] = index;
+  env->cc_src = (target_ulong)(carry * CC_C | zero * CC_Z | sign * CC_S | overflow * CC_O);
+  env->cc_op = CC_OP_EFLAGS;
+}
+
 #pragma GCC reset_options
 
 #define REPLACE(helper)                      \
@@ -138,4 +169,5 @@ void bridge_use_host_vectors(void) {
   REPLACE_BOTH(pshufd, )
   REPLACE_BOTH(palignr, )
   REPLACE(vpermdq_ymm)
+  REPLACE(pcmpistri_xmm)
 }
