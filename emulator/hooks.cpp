@@ -122,7 +122,7 @@ void braid_hook_sigmask(const sigset_t* mask) {
 void runtime_host_signal(const void* info) {
   GuestSignal signal;
   std::memcpy(static_cast<void*>(&signal), info, sizeof signal);
-  if (int* sender = signal.sender()) *sender = the_runtime->process.identity.for_guest(*sender);
+  if (int* sender = signal.sender()) *sender = the_runtime->host_ids.for_guest(*sender);
   the_runtime->signals.arrived_from_host(signal);
 }
 

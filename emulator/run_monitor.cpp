@@ -1,6 +1,6 @@
 #include <braid/emulator/run_monitor.hpp>
 
-#include <sys/prctl.h>
+#include <sys/wait.h>
 
 #include <utility>
 
@@ -15,6 +15,9 @@ using protocol::Milestone;
 // earlier runs. One that changes mappings has the kernel change its page tables twice.
 constexpr Work work_per_syscall = 32;
 constexpr Work work_per_memory_call = 800;
+
+// The other processes go on for so long after the main one, since natively they would outlive it.
+constexpr Work work_after_main = 50 * work_per_millisecond;
 
 // A sanitizer's report, or Rust's backtrace, can be hundreds of times the work of a whole run. Its
 // first words prove nothing, but they earn the run the chance to finish it.
@@ -41,10 +44,9 @@ void RunMonitor::start_run(Run& run) {
   }
 }
 
-void RunMonitor::restore(Restoration& /*restoration*/) {
-  forget_crashes();
-  run_over_ = false;
-}
+bool RunMonitor::run_over() const { return runtime_.turns.stopped(); }
+
+void RunMonitor::restore(Restoration& /*restoration*/) { forget_crashes(); }
 
 void RunMonitor::forget_crashes() {
   fault_handler_ = {};
@@ -104,20 +106,23 @@ void RunMonitor::count_work(Work work) {
   job.work += work;
   const auto now = protocol::Clock::now();
   runtime_.memory.tick(now);
-  if (job.work > job.work_limit) {
+  const Work last_work = runtime_.tree.common().last_work;
+  if (last_work != 0 && job.work > last_work) {
+    end_run(Outcome::exit, 0);
+  } else if (job.work > job.work_limit) {
     time_out(false);
   } else if (now > jobs_.started() + job.watch.stretch(jobs_.time_limit())) {
     time_out(true);
   } else if (runtime_.tracer.overflowed()) {
     end_run(Outcome::stopped, 0);
   }
-  if (run_over_) bridge_request_safe_point();
+  if (run_over()) bridge_request_safe_point();
 }
 
 // In translated code the registers are not all up to date, so a stack waits for the safe point.
 void RunMonitor::time_out(bool by_clock) {
   if (!by_clock && may_be_reporting(jobs_.current(), panics_)) return;
-  if (runtime_.config.record_hangs && !run_over_) {
+  if (runtime_.config.record_hangs && !run_over()) {
     hang_due_ = by_clock;
     bridge_request_safe_point();
   } else {
@@ -134,6 +139,7 @@ void RunMonitor::at_safe_point() {
 
 // A thread that waits in a fault's handler has not finished its work.
 void RunMonitor::end_stalled(Stall stall) {
+  if (jobs_.current().ending.load().known) return end_run(Outcome::exit, 0);
   adopt_waiting_handler();
   jobs_.current().stall = stall;
   if (stall == Stall::idle && runtime_.channel.control.idle_is_exit &&
@@ -156,8 +162,8 @@ void RunMonitor::reached_panic_site(Address pc) {
   // Within a block, only the program counter's bit for Thumb is up to date.
   BridgeRegisters registers = bridge_registers();
   registers.pc = pc + (registers.pc - bridge_code_address(registers.pc));
-  const std::optional<FatalPanic> panic = panics_.reached(
-      registers, runtime_.scheduler.current().id == runtime_.process.identity.own_pid());
+  const std::optional<FatalPanic> panic =
+      panics_.reached(registers, runtime_.scheduler.current().id == runtime_.tree.own().id);
   if (panic && fault_handler_.signal() == 0) crashes_.record_fatal_panic(crasher(), *panic);
 }
 
@@ -175,7 +181,6 @@ bool RunMonitor::still_handling_fault() {
 }
 
 void RunMonitor::record_crash(int signal) {
-  if (!runtime_.lifecycle.in_run()) return;
   crashes_.record_signal(crasher(), signal, fault_handler_.signal() != 0, runtime_.heap.get());
 }
 
@@ -203,29 +208,54 @@ void RunMonitor::adopt_waiting_handler() {
   }
 }
 
-bool RunMonitor::survives_exit(int status) {
+void RunMonitor::end_by_exit(int status) {
   adopt_waiting_handler();
-  record_exit(status & 0xff);
-  if (!in_main_process()) return false;
+  record_exit(status);
   const int fault = fault_handler_.signal();
-  end_run(fault != 0 ? Outcome::crash : Outcome::exit, fault != 0 ? fault : status);
-  return true;
+  if (in_main_process() && fault != 0) return end_run(Outcome::crash, fault);
+  end_process(W_EXITCODE(status, 0));
 }
 
 bool RunMonitor::survives_fatal_signal(int signal) {
-  if (!in_main_process()) {
-    record_crash(signal);
-    prctl(PR_SET_DUMPABLE, 0);  // A limit of zero does not stop a core from being piped away.
-    return false;
-  }
+  if (getpid() == runtime_.tree.table().first_emulator) return false;
   runtime_.host_signals.make_real();
-  end_run(Outcome::crash, signal);
+  if (in_main_process()) {
+    end_run(Outcome::crash, signal);
+  } else if (runtime_.tree.own().alive()) {
+    record_crash(signal);
+    end_process(signal);
+  }
   return true;
+}
+
+void RunMonitor::end_unobserved(int status) {
+  if (WIFSIGNALED(status) && getpid() == runtime_.tree.table().first_emulator) std::raise(SIGKILL);
+  if (!WIFSIGNALED(status) || !in_main_process()) return end_process(status);
+  jobs_.current().end(Outcome::crash, WTERMSIG(status));
+  runtime_.turns.end_workers();
+}
+
+// A main process that ends before the input is used has put the program into the background, so its
+// status is not the run's.
+void RunMonitor::end_process(int status) {
+  if (runtime_.lifecycle.in_run()) {
+    const int code = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+    if (!runtime_.tree.has_others()) return end_run(Outcome::exit, code);
+    protocol::Job& job = jobs_.current();
+    job.work += bridge_fuel_used();
+    if (in_main_process() && job.crash_claims.passed(Milestone::touched_input)) {
+      job.end(Outcome::exit, code);
+      runtime_.tree.common().last_work = job.work + work_after_main;
+      runtime_.tree.common().skips = 0;
+    }
+    bridge_refuel();
+  }
+  runtime_.processes.end(status);
 }
 
 void RunMonitor::end_by_signal(int signal) {
   if (survives_fatal_signal(signal)) return;
-  // QEMU keeps the host's SIGABRT for itself, but a parent has to see the guest's.
+  // QEMU keeps the host's SIGABRT for itself, but the executor has to see the guest's.
   const int on_host =
       signal == SIGABRT || bridge_host_signal(signal) == 0 ? signal : bridge_host_signal(signal);
   sigset_t none;
@@ -237,18 +267,23 @@ void RunMonitor::end_by_signal(int signal) {
 
 // It returns only if the worker can be restored.
 void RunMonitor::end_run(Outcome outcome, int code, bool by_clock) {
-  if (run_over_) return;
+  if (run_over()) return;
   runtime_.memory.check_usage();
   protocol::Job& job = jobs_.current();
   if (outcome == Outcome::crash) record_crash(code);
   job.end(outcome, code, by_clock);
   job.work += bridge_fuel_used();
-  if (!runtime_.lifecycle.restorable()) _exit(0);
-  if (!runtime_.memory.pages().watching()) {
+  expect_restore();
+  runtime_.turns.stop();
+}
+
+void RunMonitor::expect_restore() {
+  protocol::Job& job = jobs_.current();
+  if (runtime_.lifecycle.restorable() && job.irreversible.get().empty()) {
+    if (runtime_.memory.pages().watching()) return;
     job.irreversible.set("too many pages changed");
-    _exit(0);
   }
-  run_over_ = true;
+  runtime_.turns.end_workers();
 }
 
 }  // namespace braid::runtime

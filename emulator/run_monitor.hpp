@@ -16,7 +16,7 @@ class RunMonitor final : public Subsystem {
   explicit RunMonitor(Runtime& runtime);
 
   // The run has ended, and the next safe point will restore the snapshot.
-  [[nodiscard]] bool run_over() const { return run_over_; }
+  [[nodiscard]] bool run_over() const;
   [[nodiscard]] Panics& panics() { return panics_; }
 
   // What the run does.
@@ -33,8 +33,9 @@ class RunMonitor final : public Subsystem {
   // For a new child, which must not be blamed for its parent's faults.
   void forget_crashes();
 
-  // The ways for a process to end. The first two return whether it lives on, to be restored.
-  [[nodiscard]] bool survives_exit(int status);
+  // The ways for a process to end. They return only if it lives on, to be restored, except that the
+  // second may leave its end to QEMU.
+  void end_by_exit(int status);
   [[nodiscard]] bool survives_fatal_signal(int signal);
 
   // No handler of the guest's gets to see these.
@@ -43,6 +44,12 @@ class RunMonitor final : public Subsystem {
     end_by_signal(Crashes::found(error.kind, error.address));
   }
   void end_stalled(Stall stall);
+
+  // For an end that has no stack to show. `status` is as wait4 gives it.
+  void end_unobserved(int status);
+
+  // In each process of the snapshot, once the run is over. It returns only if that can be restored.
+  void expect_restore();
 
  private:
   struct ThreadState {
@@ -62,6 +69,7 @@ class RunMonitor final : public Subsystem {
   void record_crash(int signal);
   void record_exit(int status);
   void time_out(bool by_clock);
+  void end_process(int status);
   void end_run(Outcome outcome, int code, bool by_clock = false);
 
   Runtime& runtime_;
@@ -71,7 +79,6 @@ class RunMonitor final : public Subsystem {
   FaultHandler fault_handler_;
   PerThread<ThreadState> other_threads_;
   std::optional<bool> hang_due_;  // The value is Ending::by_clock.
-  bool run_over_ = false;
 };
 
 }  // namespace braid::runtime

@@ -2,6 +2,7 @@
 
 #include <braid/emulator/instrument/edges.hpp>
 #include <braid/emulator/kernel/execute.hpp>
+#include <braid/emulator/snapshot/keepers.hpp>
 #include <braid/emulator/snapshot/supervisor.hpp>
 
 namespace braid::runtime {
@@ -11,7 +12,11 @@ Runtime::Runtime(protocol::Channel& shared, int shared_id, std::string_view heri
       channel_id(shared_id),
       config(shared.config),
       first_emulator_(heritage.empty()) {
-  if (!first_emulator_) process = from_hex<ProcessState>(heritage);
+  if (first_emulator_) {
+    tree.plant();
+  } else {
+    process = from_hex<ProcessState>(heritage);
+  }
   if (config.check_heap) {
     heap = std::make_unique<heap::Checker>(channel, config, modules, tracer);
   }
@@ -19,7 +24,7 @@ Runtime::Runtime(protocol::Channel& shared, int shared_id, std::string_view heri
   // get the rest. A restore goes the other way: memory has to know whether files have changed, and
   // the heap's records are in memory.
   for (Subsystem* each : std::initializer_list<Subsystem*>{
-           &monitor, &processes, &scheduler, &signals, &timers, &cpu, &tracer, &arguments,
+           &tree, &monitor, &processes, &scheduler, &signals, &timers, &cpu, &tracer, &arguments,
            &comparisons, &probes, heap.get(), &memory, &paths, &files, &guard, &host_signals}) {
     if (each != nullptr) lifecycle.add(*each);
   }
@@ -32,68 +37,111 @@ void Runtime::start_program() {
     lifecycle.join_run();
   } else if (arguments.any()) {
     entry_point_ = bridge_entry_point();
-    if (bridge_program_counter() == entry_point_) take_snapshot();
+    if (bridge_program_counter() != entry_point_) return;
+    request_snapshot();
+    at_safe_point();
   }
 }
 
 // Having QEMU deal with signals leads here again.
 void Runtime::at_safe_point() {
   if (std::exchange(at_safe_point_, true)) return;
-  if (snapshot_due_) take_snapshot();
   monitor.at_safe_point();
-  for (scheduler.at_safe_point(); monitor.run_over(); scheduler.at_safe_point()) start_next_run();
+  for (scheduler.at_safe_point(); turns.stopped(); scheduler.at_safe_point()) {
+    lifecycle.in_run() ? start_next_run() : take_snapshot();
+  }
   at_safe_point_ = false;
 }
 
+// Every process has to close its pipes before any makes them again.
 void Runtime::start_next_run() {
-  lifecycle.restore();
-  jobs.finish();
-  jobs.await_next();
-  if (jobs.fresh()) _exit(0);  // It is for the next worker.
+  turns.round(Turns::Phase::restore, [this] {
+    monitor.expect_restore();
+    lifecycle.restore();
+  });
+  if (tree.leads()) {
+    jobs.finish();
+    jobs.await_next();
+    if (jobs.fresh()) _exit(0);  // It is for the next worker.
+  }
+  turns.round(Turns::Phase::start, [this] { start_run(); });
+  turns.resume();
+}
+
+// A trace has one author, which is the process that was the first to use the input.
+void Runtime::start_run() {
   lifecycle.start_run();
+  if (tree.common().reader != process.slot) tracer.stop();
 }
 
 // The snapshot comes before anything that a run must see afresh, or that a worker could not
-// inherit. A log is often opened before a slow start-up, so runs discard what they write to it.
+// inherit. A log is often opened before a slow start-up, so runs append to a copy of it.
 bool Runtime::is_snapshot_point(const Syscall& call) {
   return call.entry.unshareable || process.origins.is_full() ||
          (call.entry.alters_socket && process.origins.pair_with(call.int_arg(0)) != nullptr) ||
          files.input().touched_by(call) || (changes_files(call) && !opens_log(call.open_flags()));
 }
 
+Result Runtime::snapshot_before(const Syscall& call) {
+  if (scheduler.let_others_settle()) return bridge_restart;
+  channel.control.snapshot_call.set(call.name());
+  channel.control.snapshot_is_early = !files.input().touched_by(call);
+  request_snapshot();
+  return bridge_restart;
+}
+
+void Runtime::request_snapshot() {
+  entry_point_ = 0;
+  for (const ProcessRecord& each : tree.records()) {
+    if (each.alive() && tree.host_of(each).presence != HostProcess::Presence::here)
+      give_up_sharing();
+  }
+  tree.choose_for_snapshot();
+  turns.stop();
+}
+
+void Runtime::give_up_sharing() {
+  channel.control.shares_too_much = true;
+  channel.control.ready.wake();
+  _exit(0);
+}
+
 // It returns only in a worker.
 void Runtime::take_snapshot() {
-  snapshot_due_ = false;
-  entry_point_ = 0;
-  lifecycle.snapshot();
+  turns.round(Turns::Phase::snapshot, [this] {
+    lifecycle.snapshot();
+    leave_children_behind(tree);
+  });
   collect_hits(channel.edge_table, {});  // Start-up is the same for every input.
 
-  const bool restorable = Supervisor(channel, config, jobs, lifecycle).serve();
+  const bool restorable = Supervisor(*this).serve();
 
-  forked_from_snapshot_ = true;
-  jobs.await_next();
-  lifecycle.start_worker(restorable && !jobs.fresh());
-  lifecycle.start_run();
+  forked_from_snapshot_ = tree.leads();
+  if (tree.leads()) {
+    jobs.await_next();
+    tree.table().restorable = restorable && !jobs.fresh();
+  }
+  turns.round(Turns::Phase::start, [this] {
+    lifecycle.start_worker(tree.table().restorable);
+    start_run();
+  });
+  turns.resume();
 }
 
 Result Runtime::syscall(Syscall call) {
-  if (monitor.run_over() || snapshot_due_) return bridge_restart;
+  if (turns.stopped()) return bridge_restart;
   if (!scheduler.current().wait) probes.before(call);
 
   // From here on, the call has the host's process ids and paths.
   Syscall::forget_substitutes();
-  process.identity.reveal(call, scheduler);
+  host_ids.reveal(call);
   if (const Answer failure = paths.rooted() ? paths.resolve(call) : Answer()) return *failure;
   if (const Answer failure = files.redirect(call)) return *failure;
 
   if (lifecycle.in_run()) {
     monitor.before(call);
   } else if (is_snapshot_point(call)) {
-    if (scheduler.let_others_settle()) return bridge_restart;
-    channel.control.snapshot_call.set(call.name());
-    channel.control.snapshot_is_early = !files.input().touched_by(call);
-    snapshot_due_ = true;
-    return bridge_restart;
+    return snapshot_before(call);
   }
   if (!tracer.following()) return dispatch(call);
   const SyscallEntry::Make make = [&] { return dispatch(call); };
@@ -103,20 +151,19 @@ Result Runtime::syscall(Syscall call) {
 Result Runtime::dispatch(const Syscall& call) {
   const SyscallEntry& entry = call.entry;
   if (entry.guard != nullptr && config.containment.on) {
-    if (const Answer answer = entry.guard(*this, call))
-      return process.identity.disguise(call, *answer);
+    if (const Answer answer = entry.guard(*this, call)) return host_ids.disguise(call, *answer);
   }
   if (entry.irreversible) lifecycle.become_irreversible(call.name());
   timers.fire_due();
   const Result result = entry.owner(*this, call);
   scheduler.after_call();
   if (result == -EPIPE) signals.keep_sigpipe();
-  return process.identity.disguise(call, result);
+  return host_ids.disguise(call, result);
 }
 
 bool Runtime::may_cache_jump_to(Address target) {
   if (entry_point_ != 0 && target == entry_point_) {
-    snapshot_due_ = true;
+    request_snapshot();
     bridge_request_safe_point();
   }
   return !monitor.still_handling_fault();

@@ -2,7 +2,8 @@
 // lead to it.
 //
 // After the snapshot, each system call is answered here, undone at the restore, or irreversible
-// (snapshot/lifecycle.hpp). The guest's threads take turns, so nothing here needs a lock.
+// (snapshot/lifecycle.hpp). The guest's threads and processes take turns, so nothing here needs a
+// lock.
 #pragma once
 
 #include <memory>
@@ -16,7 +17,10 @@
 #include <braid/emulator/kernel/files/files.hpp>
 #include <braid/emulator/kernel/files/paths.hpp>
 #include <braid/emulator/kernel/memory/address_space.hpp>
-#include <braid/emulator/kernel/processes.hpp>
+#include <braid/emulator/kernel/processes/host_ids.hpp>
+#include <braid/emulator/kernel/processes/pidfds.hpp>
+#include <braid/emulator/kernel/processes/processes.hpp>
+#include <braid/emulator/kernel/processes/turns.hpp>
 #include <braid/emulator/kernel/signals/signals.hpp>
 #include <braid/emulator/kernel/threads/futexes.hpp>
 #include <braid/emulator/kernel/time/timers.hpp>
@@ -35,6 +39,12 @@ class Runtime {
   void at_safe_point();
   Result syscall(Syscall call);
 
+  // During start-up. The call is made again in each run.
+  Result snapshot_before(const Syscall& call);
+
+  // The processes share something that a snapshot cannot hold. The executor starts again.
+  [[noreturn]] void give_up_sharing();
+
   [[nodiscard]] bool may_cache_jump_to(Address target);
   void report(const protocol::Translation& translation);
 
@@ -43,7 +53,7 @@ class Runtime {
   [[nodiscard]] Owner& get() {
     return std::get<Owner&>(std::tie(process.identity, process.clock, process.entropy, memory,
                                      paths, signals, files, guard, tracer, processes, host_signals,
-                                     futexes, timers));
+                                     futexes, timers, tree, pidfds));
   }
 
   protocol::Channel& channel;
@@ -56,12 +66,14 @@ class Runtime {
   Modules modules{channel};
 
   // The subsystems.
+  ProcessTree tree{channel.processes, process.slot};
+  Turns turns{tree, process.clock, lifecycle};
   CpuState cpu;
   AddressSpace memory{channel, config, modules};
   Paths paths{config};
   HostSignals host_signals;
   Files files{*this};
-  ProcessGuard guard{ledger, config, lifecycle};
+  ProcessGuard guard{ledger, config, tree};
   ComparisonLog comparisons{channel, modules};
   Probes probes{channel, modules};
   tracer::Tracer tracer{channel, modules, files};
@@ -69,6 +81,8 @@ class Runtime {
   std::unique_ptr<heap::Checker> heap;  // Null without --check-heap.
   Processes processes{*this};
   Scheduler scheduler{*this};
+  HostIds host_ids{tree, scheduler};
+  Pidfds pidfds{*this};
   Futexes futexes{scheduler, process.clock};
   Signals signals{*this};
   Timers timers{*this};
@@ -76,13 +90,14 @@ class Runtime {
 
  private:
   [[nodiscard]] bool is_snapshot_point(const Syscall& call);
+  void request_snapshot();
   void take_snapshot();
   void start_next_run();
+  void start_run();
   Result dispatch(const Syscall& call);
 
   bool first_emulator_;
   Address entry_point_ = 0;  // Set if the snapshot is to be taken there.
-  bool snapshot_due_ = false;
   bool at_safe_point_ = false;
   bool forked_from_snapshot_ = false;
 };

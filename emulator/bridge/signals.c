@@ -24,6 +24,11 @@ enum BridgeDisposition bridge_disposition(int signal) {
                                               : bridge_signal_handled;
 }
 
+bool bridge_ignores_children(void) {
+  const struct target_sigaction* action = action_of(TARGET_SIGCHLD);
+  return action->_sa_handler == TARGET_SIG_IGN || (action->sa_flags & TARGET_SA_NOCLDWAIT) != 0;
+}
+
 uint64_t bridge_blocked_signals(void) {
   target_sigset_t guest;
   uint64_t signals;

@@ -40,6 +40,8 @@ enum BridgeDisposition {
 };
 enum BridgeDisposition bridge_disposition(int signal);
 
+bool bridge_ignores_children(void); /* They then leave no zombies. */
+
 uint64_t bridge_blocked_signals(void);
 int bridge_host_signal(int signal); /* 0 if QEMU has no host signal to spare for it. */
 

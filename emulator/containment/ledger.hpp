@@ -1,4 +1,4 @@
-// Counts the tasks, files and disk space that all the processes of a run have taken, and notes what
+// Counts the files and disk space that all the processes of a run have taken, and notes what
 // they have been refused.
 #pragma once
 
@@ -20,12 +20,10 @@ class Ledger {
   void start_run();
 
   // Each of these notes the refusal if it fails.
-  [[nodiscard]] bool take_task();
   [[nodiscard]] bool take_file();
   [[nodiscard]] bool take_disk(std::uint64_t bytes);
   [[nodiscard]] bool has_disk(std::uint64_t bytes);
 
-  void return_task() { --shared_.tasks; }
   [[nodiscard]] std::uint64_t disk_left() const;
 
   // The user hears of the first of each kind, unless containment is off.

@@ -1,25 +1,22 @@
 // Keeps a contained run to its own processes, to a limited number of them, and off the network.
 //
-// The supervisor leads a session that no process can leave, and that is how the target's processes
-// are known. Each function checks a system call; if it gives an answer, the call is not made.
+// The first emulator leads a session that no process can leave, and that is how the target's
+// processes are known. Each function checks a system call; if it gives an answer, the call is not
+// made.
 #pragma once
 
 #include <braid/emulator/containment/ledger.hpp>
-#include <braid/emulator/kernel/syscall.hpp>
-#include <braid/emulator/snapshot/lifecycle.hpp>
+#include <braid/emulator/kernel/processes/process_tree.hpp>
 
 namespace braid::runtime {
 
 class ProcessGuard final : public Subsystem {
  public:
-  ProcessGuard(Ledger& ledger, const protocol::Config& config, Lifecycle& lifecycle)
-      : ledger_(ledger), lifecycle_(lifecycle), network_(config.containment.network) {}
+  ProcessGuard(Ledger& ledger, const protocol::Config& config, const ProcessTree& tree)
+      : ledger_(ledger), tree_(tree), network_(config.containment.network) {}
 
-  Answer new_task(const Syscall& /*call*/) { return ledger_.take_task() ? Answer() : -EAGAIN; }
+  Answer new_task(const Syscall& call);
   Answer kill(const Syscall& call);
-  Answer setpgid(const Syscall& call);
-  Answer setsid(const Syscall& call);
-  Answer ioctl(const Syscall& call);
   Answer socket(const Syscall& call);
   Answer lasting_object(const Syscall& call) { return refuse(Refusal::lasting_object, call); }
 
@@ -38,13 +35,14 @@ class ProcessGuard final : public Subsystem {
  private:
   void start_run(Run& /*run*/) override { ledger_.start_run(); }
 
+  [[nodiscard]] bool is_own(pid_t process) const;
   Answer allow_if(bool own, const Syscall& call) {
     return own ? Answer() : refuse(Refusal::other_process, call);
   }
   Answer refuse(Refusal refusal, const Syscall& call);
 
   Ledger& ledger_;
-  Lifecycle& lifecycle_;
+  const ProcessTree& tree_;
   bool network_;
 };
 

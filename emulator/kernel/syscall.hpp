@@ -63,9 +63,9 @@ struct TimeoutArg {
   Unit unit = Unit::milliseconds;
 };
 
-// Where a call gives the id of a process, a group or a session.
+// Where a call gives the id of a process or a group.
 struct GivenId {
-  enum class Place : std::uint8_t { nowhere, in_result, session, new_session, in_memory };
+  enum class Place : std::uint8_t { nowhere, in_result, in_memory };
 
   Place place = Place::nowhere;
   Arg address = no_arg;
@@ -113,9 +113,10 @@ struct SyscallEntry {
   bool changes_mappings = false;
   bool allocates = false;
   bool may_block = false;
-  bool uses_signals = false;  // It may raise a signal, or wait for one.
-  bool irreversible = false;  // No restore can undo it.
-  bool unshareable = false;   // It makes something that workers must not inherit from the snapshot.
+  bool uses_signals = false;     // It may raise a signal, or wait for one.
+  bool takes_guest_ids = false;  // Its owner wants `process_ids` as the guest gave them.
+  bool irreversible = false;     // No restore can undo it.
+  bool unshareable = false;  // It makes something that workers must not inherit from the snapshot.
 };
 
 // A path as a call gives it. `name` is null if the call has no such path, or it is unreadable.

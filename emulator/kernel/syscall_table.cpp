@@ -13,6 +13,7 @@
 #include <braid/emulator/kernel/files/process_files.hpp>
 #include <braid/emulator/kernel/files/transfers.hpp>
 #include <braid/emulator/kernel/files/waiting.hpp>
+#include <braid/emulator/kernel/processes/wait_calls.hpp>
 #include <braid/emulator/kernel/threads/thread_calls.hpp>
 #include <braid/emulator/runtime.hpp>
 
@@ -48,6 +49,12 @@ Result host(Runtime& /*runtime*/, const Syscall& call) { return call.pass_on(); 
 
 Result unsupported(Runtime& /*runtime*/, const Syscall& /*call*/) { return -ENOSYS; }
 
+// Only the leader of a real session could take a terminal, as forkpty does.
+Result take_terminal(Runtime& runtime, const Syscall& call) {
+  runtime.files.make_real();
+  return isatty(call.int_arg(0)) != 0 ? 0 : runtime.files.call(call);
+}
+
 Result use_mmap(Runtime& runtime, const Syscall& call) {
   if (call.entry.files[0] != no_arg) runtime.files.make_real();
   return runtime.memory.mmap(call);
@@ -79,6 +86,11 @@ void refine_prlimit(SyscallEntry& entry, const Syscall& call) {
 }
 
 void refine_prctl(SyscallEntry& entry, const Syscall& call) {
+  if (is_any_of(call.int_arg(0), PR_SET_PDEATHSIG, PR_GET_PDEATHSIG, PR_SET_CHILD_SUBREAPER,
+                PR_GET_CHILD_SUBREAPER)) {
+    entry.owner = by<&Processes::prctl>;
+    return;
+  }
   if (call.int_arg(0) == PR_SET_NAME) entry.owner = thread_calls::set_name;
   if (call.int_arg(0) == PR_GET_NAME) entry.owner = thread_calls::get_name;
   entry.irreversible =
@@ -88,6 +100,7 @@ void refine_prctl(SyscallEntry& entry, const Syscall& call) {
 
 // isatty() learns nothing of a file's contents.
 void refine_ioctl(SyscallEntry& entry, const Syscall& call) {
+  if (call.int_arg(1) == TIOCSCTTY) entry.owner = take_terminal;
   if (call.int_arg(1) == TCGETS) entry.files[0] = no_arg;
   if (is_any_of(call.int_arg(1), FIOGETOWN, SIOCGPGRP, TIOCGPGRP))
     entry.gives_id = {IdPlace::in_memory, 2};
@@ -133,6 +146,7 @@ void refine_futex(SyscallEntry& entry, const Syscall& call) {
 // A thread is the runtime's own, so it needs no fork.
 void refine_clone(SyscallEntry& entry, const Syscall& call) {
   if ((call.args[0] & (CLONE_VM | CLONE_VFORK)) == CLONE_VM) entry = {.owner = thread_calls::clone};
+  if ((call.args[0] & CLONE_PIDFD) != 0) entry.unshareable = true;
 }
 
 // Without an address, it goes to one end of a pair, or the run is irreversible already.
@@ -240,7 +254,7 @@ void Table::add_descriptors() {
   add({SYS_dup3},           {.owner = by<&Files::dup2>, .descriptor = 0, .open_flags = 2});
   add({SYS_fcntl},          {.owner = served<&ServedFiles::fcntl>, .refine = refine_fcntl,
                              .descriptor = 0});
-  add({SYS_ioctl},          {.owner = served<&ServedFiles::ioctl>, .guard = by<&Guard::ioctl>,
+  add({SYS_ioctl},          {.owner = served<&ServedFiles::ioctl>,
                              .refine = refine_ioctl, .files = first});
   add({SYS_lseek},          {.owner = served<&ServedFiles::lseek>, .tracer = by<&Tracer::lseek>,
                              .files = first});
@@ -407,10 +421,10 @@ void Table::add_memory() {
 void Table::add_signals() {
   const auto sends = [](auto owner, std::array<Arg, 2> ids) {
     return SyscallEntry{.owner = owner, .guard = by<&Guard::own_process>, .process_ids = ids,
-                        .uses_signals = true};
+                        .uses_signals = true, .takes_guest_ids = true};
   };
   add({SYS_kill},           {.owner = by<&Signals::kill>, .guard = by<&Guard::kill>,
-                             .refine = refine_kill, .process_ids = {0, no_arg}});
+                             .refine = refine_kill});
   add({SYS_tkill},             sends(by<&Signals::tkill>, {0, no_arg}));
   add({SYS_tgkill},            sends(by<&Signals::tgkill>, {0, 1}));
   add({SYS_rt_sigqueueinfo},   sends(by<&Signals::sigqueue>, {0, no_arg}));
@@ -463,8 +477,13 @@ void Table::add_threads() {
 void Table::add_identity() {
   constexpr auto user = Identity::user;
   constexpr auto group = Identity::group;
-  add({SYS_getpid},                {.owner = by<&Identity::getpid>});
-  add({SYS_getppid},               {.owner = by<&Identity::getppid>});
+  add({SYS_getpid},                {.owner = by<&ProcessTree::getpid>});
+  add({SYS_getppid},               {.owner = by<&ProcessTree::getppid>});
+  add({SYS_getpgid},               {.owner = by<&ProcessTree::getpgid>});
+  add({SYS_getpgrp},               {.owner = by<&ProcessTree::getpgrp>});
+  add({SYS_getsid},                {.owner = by<&ProcessTree::getsid>});
+  add({SYS_setpgid},               {.owner = by<&ProcessTree::setpgid>});
+  add({SYS_setsid},                {.owner = by<&ProcessTree::setsid>});
   add({SYS_getuid},                {.owner = by<&Identity::get_real<user>>});
   add({SYS_getgid},                {.owner = by<&Identity::get_real<group>>});
   add({SYS_geteuid, SYS_setfsuid}, {.owner = by<&Identity::get_effective<user>>});
@@ -489,16 +508,19 @@ void Table::add_processes() {
   constexpr auto own = by<&Guard::own_process>;
   constexpr auto execve = by<&Processes::execve>;
   const auto spawns = [&](auto owner, decltype(SyscallEntry::refine) refine = nullptr) {
-    return SyscallEntry{.owner = owner, .guard = task, .refine = refine,
-                        .irreversible = true, .unshareable = true};
+    return SyscallEntry{.owner = owner, .guard = task, .refine = refine, .irreversible = true};
   };
   add({SYS_clone},          spawns(by<&Processes::clone>, refine_clone));
   add({SYS_fork},           spawns(by<&Processes::fork>));
   add({SYS_vfork},          spawns(by<&Processes::vfork>));
   add({SYS_execve},         {.owner = execve, .paths = {reads(0)}, .irreversible = true});
   add({SYS_execveat},       {.owner = execve, .paths = {at(reads(1))}, .at_flags = 4, .irreversible = true});
-  add({SYS_wait4},          {.owner = by<&Processes::wait4>, .process_ids = {0, no_arg}, .irreversible = true});
-  add({SYS_waitid},         {.owner = by<&Processes::waitid>, .process_ids = {1, no_arg}, .irreversible = true});
+  add({SYS_wait4},          {.owner = wait_calls::wait4, .may_block = true});
+  add({SYS_waitid},         {.owner = wait_calls::waitid, .may_block = true});
+  add({SYS_pidfd_open},     {.owner = by<&Pidfds::pidfd_open>, .guard = own, .process_ids = {0, no_arg},
+                             .takes_guest_ids = true, .irreversible = true, .unshareable = true});
+  add({SYS_pidfd_send_signal},
+                            {.owner = by<&Pidfds::pidfd_send_signal>, .irreversible = true});
   add({SYS_exit_group},     {.owner = by<&Processes::exit_group>});
 
   add({SYS_getrlimit},      {.owner = by<&Processes::getrlimit>});
@@ -507,22 +529,17 @@ void Table::add_processes() {
   add({SYS_prlimit64},      {.owner = by<&Processes::prlimit>, .refine = refine_prlimit,
                              .process_ids = {0, no_arg}});
   add({SYS_prctl},          {.owner = host, .refine = refine_prctl});
-  add({SYS_setsid},         {.guard = by<&Guard::setsid>, .gives_id = {IdPlace::new_session}, .irreversible = true});
-  add({SYS_setpgid},        {.guard = by<&Guard::setpgid>, .process_ids = {0, 1}, .irreversible = true});
   add({SYS_setpriority},    {.guard = by<&Guard::priority<PRIO_PROCESS>>, .process_ids = {1, no_arg},
                              .irreversible = true});
   add({SYS_ioprio_set},     {.guard = by<&Guard::priority<IOPRIO_WHO_PROCESS>>,
                              .process_ids = {1, no_arg}, .irreversible = true});
-  add({SYS_sched_setaffinity, SYS_sched_setparam, SYS_sched_setscheduler, SYS_sched_setattr,
-       SYS_pidfd_open},     {.guard = own, .process_ids = {0, no_arg}, .irreversible = true});
+  add({SYS_sched_setaffinity, SYS_sched_setparam, SYS_sched_setscheduler, SYS_sched_setattr},
+                            {.guard = own, .process_ids = {0, no_arg}, .irreversible = true});
   add({SYS_sched_getaffinity, SYS_sched_getparam, SYS_sched_getscheduler, SYS_sched_getattr,
        SYS_sched_rr_get_interval},
                             {.owner = host, .process_ids = {0, no_arg}});
   add({SYS_getpriority, SYS_ioprio_get},
                             {.owner = host, .process_ids = {1, no_arg}});
-  add({SYS_getpgid},        {.owner = host, .process_ids = {0, no_arg}, .gives_id = {IdPlace::in_result}});
-  add({SYS_getpgrp},        {.owner = host, .gives_id = {IdPlace::in_result}});
-  add({SYS_getsid},         {.owner = host, .process_ids = {0, no_arg}, .gives_id = {IdPlace::session}});
   add({SYS_uname, SYS_sysinfo, SYS_getcpu, SYS_sync,
        SYS_sched_get_priority_max, SYS_sched_get_priority_min, SYS_arch_prctl, SYS_set_thread_area,
        SYS_get_thread_area, SYS_rseq, SYS_clone3},

@@ -6,8 +6,6 @@
 // are never touched cost nothing. The target can overwrite any of it: readers check what they read.
 #pragma once
 
-#include <linux/futex.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -25,8 +23,10 @@
 #include <braid/base/records/execution.hpp>
 #include <braid/base/records/probe.hpp>
 #include <braid/emulator/protocol/crash_record.hpp>
+#include <braid/emulator/protocol/process_table.hpp>
 #include <braid/emulator/protocol/quota.hpp>
 #include <braid/emulator/protocol/refusal.hpp>
+#include <braid/emulator/protocol/signal.hpp>
 #include <braid/observers/trace_format.hpp>
 
 namespace braid::protocol {
@@ -79,16 +79,6 @@ struct Log {
   }
 };
 
-// A number that one process raises and another sleeps on.
-struct Signal : std::atomic<std::uint32_t> {
-  void wake() { syscall(SYS_futex, this, FUTEX_WAKE, INT_MAX, nullptr, nullptr, 0); }
-
-  // Returns at once if the value is no longer `seen`, and may return early.
-  void wait(std::uint32_t seen, const timespec* timeout = nullptr) {
-    syscall(SYS_futex, this, FUTEX_WAIT, seen, timeout, nullptr, 0);
-  }
-};
-
 using Clock = std::chrono::steady_clock;
 
 struct ContainmentConfig {
@@ -102,7 +92,6 @@ struct ContainmentConfig {
 
 // What the processes of a contained run have taken, together, and the first refusal of each kind.
 struct Containment {
-  std::atomic<std::uint32_t> tasks;
   std::atomic<std::uint32_t> files;
   std::atomic<std::uint64_t> disk;
   std::atomic<bool> overlay_in_use;
@@ -117,6 +106,7 @@ struct Config {
   Path sysroot;
   Text<4 * PATH_MAX> shared_paths;  // As in Sysroot, one to a line.
   bool always_fork;
+  bool snapshot_before_children;  // For a program whose processes share too much.
   bool show_output;
   bool check_heap;
   bool record_hangs;
@@ -251,6 +241,7 @@ struct Control {
   std::atomic<Clock::time_point> deadline;  // Zero between jobs.
   Text<512> failure;                        // Why the runtime gave up, if it has.
   Text<32> snapshot_call;
+  bool shares_too_much;        // The snapshot has failed, and has to come before any child.
   bool snapshot_is_early;      // That call does not use the input.
   Text<1024> library_folders;  // Where the loader has looked, one to a line.
   bool idle_is_exit;  // Set by the executor: a run that goes idle has finished, and is no hang.
@@ -318,6 +309,7 @@ struct Channel {
   Control control;
   std::array<Job, job_slots> jobs;
   Containment containment;
+  ProcessTable processes;
   Log<MemoryShare, 1024> memory_shares;
   EdgeTable edge_table;
   Log<Module, max_modules> modules;

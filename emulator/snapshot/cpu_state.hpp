@@ -8,7 +8,6 @@ namespace braid::runtime {
 class CpuState final : public Subsystem {
   void snapshot() override { bridge_save_state(); }
   void start_run(Run& /*run*/) override { bridge_refuel(); }
-  void join_run(protocol::Job& /*job*/) override { bridge_use_atomics(true); }
   void restore(Restoration& /*restoration*/) override { bridge_restore_state(); }
 };
 

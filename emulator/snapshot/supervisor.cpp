@@ -12,12 +12,14 @@
 #include <braid/base/files.hpp>
 #include <braid/base/folder_tree.hpp>
 #include <braid/base/process/processes.hpp>
-#include <braid/emulator/containment/ledger.hpp>
+#include <braid/emulator/runtime.hpp>
+#include <braid/emulator/snapshot/keepers.hpp>
 
 namespace braid::runtime {
 namespace {
 
 using namespace std::chrono_literals;
+using Order = HostProcess::Order;
 
 // A worker that is computing notices its own deadline, and is restored. This is for blocked ones.
 constexpr timespec watch_period{0, 20'000'000};
@@ -28,18 +30,6 @@ constexpr unsigned irreversible_runs_before_giving_up = 2;
 
 BridgeBlock bridged(protocol::Translation::Block block) {
   return {block.pc, block.base, block.flags, block.variant};
-}
-
-// Orphans become this process's children, even those that have left the worker's group.
-void end_descendants(pid_t worker) {
-  kill(-worker, SIGKILL);
-  while (waitpid(-worker, nullptr, 0) > 0) {
-  }
-  while (waitpid(-1, nullptr, WNOHANG) >= 0) {
-    for (const pid_t process : descendants_of(getpid())) kill(process, SIGKILL);
-    while (waitpid(-1, nullptr, WNOHANG) > 0) {
-    }
-  }
 }
 
 std::uint64_t count_oom_kills() {
@@ -56,41 +46,63 @@ std::uint64_t count_oom_kills() {
 
 }  // namespace
 
+Supervisor::Supervisor(Runtime& runtime)
+    : channel_(runtime.channel),
+      config_(runtime.config),
+      jobs_(runtime.jobs),
+      lifecycle_(runtime.lifecycle),
+      tree_(runtime.tree) {}
+
 bool Supervisor::serve() {
-  // The guest's handlers must not run here, and it may have been ignoring its children.
+  // The guest's handlers must not run here.
   sigset_t all;
   sigset_t guest_mask;
   sigfillset(&all);
   sigprocmask(SIG_SETMASK, &all, &guest_mask);
-  struct sigaction guest_on_child{};
-  const struct sigaction by_default{};
-  sigaction(SIGCHLD, &by_default, &guest_on_child);
+  HostSignals::hear_of_children(true);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
-  prctl(PR_SET_PDEATHSIG, SIGTERM);
+  if (tree_.leads()) {
+    lead();
+  } else {
+    serve_as_keeper(tree_, [this](bool after_worker) {
+      if (after_worker) lifecycle_.clean_up();
+    });
+  }
+  HostSignals::hear_of_children(false);
+  sigprocmask(SIG_SETMASK, &guest_mask, nullptr);
+  return !config_.always_fork && !jobs_.fresh() &&
+         irreversible_in_a_row_ < irreversible_runs_before_giving_up;
+}
+
+void Supervisor::lead() {
+  protocol::ProcessTable& table = tree_.table();
+  const pid_t first_emulator = table.first_emulator;
+  if (getpid() == first_emulator) prctl(PR_SET_PDEATHSIG, SIGTERM);
   oom_kills_ = count_oom_kills();
   channel_.control.ready.store(1);
   channel_.control.ready.wake();
 
   for (;;) {
+    // The keepers' workers wait for this process's turn to end.
+    tree_.host_of(tree_.own()).id = getpid();
+    table.turn = tree_.slot_of(tree_.own());
+    table.phase = protocol::ProcessTable::Phase::restore;
+    order_keepers(tree_, Order::fork_worker);
     warm_up();
-    const pid_t worker = bridge_fork();
-    if (worker < 0) throw std::system_error(errno, std::generic_category(), "cannot fork a worker");
-    if (worker == 0) break;
-    setpgid(worker, worker);
-    worker_ = worker;
-    const Death death = watch(worker);
-    end_descendants(worker);
-    lifecycle_.clean_up();
+    worker_ = fork_worker(tree_);
+    if (worker_ == 0) return;
+    const Death death = watch(worker_);
+    end_workers();
     settle(death);
     jobs_.skip_cancelled();
   }
+}
 
-  setpgid(0, 0);
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  sigaction(SIGCHLD, &guest_on_child, nullptr);
-  sigprocmask(SIG_SETMASK, &guest_mask, nullptr);
-  return !config_.always_fork && !jobs_.fresh() &&
-         irreversible_in_a_row_ < irreversible_runs_before_giving_up;
+void Supervisor::end_workers() {
+  end_descendants(worker_);
+  order_keepers(tree_, Order::end_worker);
+  tree_.put_back();
+  lifecycle_.clean_up();
 }
 
 void Supervisor::warm_up() {
@@ -116,8 +128,11 @@ Supervisor::Death Supervisor::watch(pid_t worker) {
   const std::uint32_t first_job = jobs_.number();
 
   Death death;
-  while (waitpid(worker, &death.status, WNOHANG) == 0) {
-    if (sigtimedwait(&awaited, nullptr, &watch_period) == SIGTERM) shut_down(worker);
+  for (pid_t ended = 0; (ended = waitpid(-1, &death.status, WNOHANG)) != worker;) {
+    if (ended > 0) continue;  // An orphan.
+    const int signal = sigtimedwait(&awaited, nullptr, &watch_period);
+    if (signal == SIGTERM || (signal < 0 && is_gone(tree_.table().first_emulator)))
+      shut_down(worker);
     if (death.verdict) continue;
     death.verdict = look_at_job();
     if (!death.verdict) continue;
@@ -147,13 +162,22 @@ std::optional<Supervisor::Verdict> Supervisor::look_at_job() {
 bool Supervisor::over_quota() const {
   const bool contained = config_.containment.on;
   const Quota& quota = config_.containment.quota;
-  std::vector<pid_t> processes = {worker_};
-  if (!jobs_.current().irreversible.get().empty()) {
-    processes = contained ? processes_in_session(getpid()) : descendants_of(getpid());
-    std::erase(processes, getpid());
+  const pid_t first_emulator = tree_.table().first_emulator;
+  const bool has_children = !jobs_.current().irreversible.get().empty();
+  std::vector<pid_t> processes;
+  if (has_children) {
+    processes = contained ? processes_in_session(first_emulator) : descendants_of(first_emulator);
+    std::erase(processes, first_emulator);
+  }
+  std::uint64_t not_the_runs = quota.memory / 4;
+  for (const ProcessRecord& process : tree_.records()) {
+    if (!process.in_snapshot) continue;
+    const HostProcess& host = tree_.host_of(process);
+    std::erase(processes, host.keeper);
+    if (!has_children) processes.push_back(host.id);
+    not_the_runs += usage_of(host.keeper).resident;
   }
   const bool tasks = contained && Quota::exceeds_tasks(processes);
-  const std::uint64_t not_the_runs = usage_of(getpid()).resident + quota.memory / 4;
   if (!tasks && !quota.exceeds_memory(processes, not_the_runs)) return false;
   Ledger(channel_, config_).note(tasks ? Refusal::tasks : Refusal::memory);
   return true;
@@ -197,8 +221,7 @@ void Supervisor::settle(const Death& death) {
 
 void Supervisor::shut_down(pid_t worker) {
   kill(worker, SIGKILL);
-  end_descendants(worker);
-  lifecycle_.clean_up();
+  end_workers();
   // The fuzzer holds this lock for as long as it lives, and so does any that has taken its place.
   const std::string scratch(config_.scratch.get());
   const UniqueFd lock(open(scratch.c_str(), O_RDONLY | O_DIRECTORY));

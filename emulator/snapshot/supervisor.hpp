@@ -1,16 +1,15 @@
 // The emulator that reached the snapshot. It never runs the guest again: it forks one worker after
-// another, ends those that overstay, clears up after them and learns what they translated.
+// another, ends those that overstay, clears up after them and learns what they translated. If the
+// snapshot has several processes, the others assist it (keepers.hpp).
 #pragma once
 
-#include <braid/emulator/snapshot/lifecycle.hpp>
+#include <braid/emulator/kernel/processes/process_tree.hpp>
 
 namespace braid::runtime {
 
 class Supervisor {
  public:
-  Supervisor(protocol::Channel& channel, const protocol::Config& config, Jobs& jobs,
-             Lifecycle& lifecycle)
-      : channel_(channel), config_(config), jobs_(jobs), lifecycle_(lifecycle) {}
+  explicit Supervisor(Runtime& runtime);
 
   // Returns only in a worker. The result says whether it should try to restore its runs: if the
   // last run could not be, the next probably cannot either, and watching memory would be wasted.
@@ -28,6 +27,8 @@ class Supervisor {
     std::optional<Verdict> verdict;  // If the supervisor killed it.
   };
 
+  void lead();
+  void end_workers();
   void warm_up();
   Death watch(pid_t worker);
   [[nodiscard]] std::optional<Verdict> look_at_job();
@@ -40,6 +41,7 @@ class Supervisor {
   const protocol::Config& config_;
   Jobs& jobs_;
   Lifecycle& lifecycle_;
+  const ProcessTree& tree_;
   pid_t worker_ = 0;
   std::optional<std::uint32_t> job_last_seen_;
   std::uint64_t oom_kills_ = 0;  // By the kernel, on the whole machine.

@@ -121,8 +121,7 @@ bool Descriptors::may_be_unwritten(const CachedFile& file) const {
 void Descriptors::restore() {
   for (auto& [path, log] : logs_) log.unwritten.clear();
   if (!virtual_) {
-    close_between(0, first_copy_);
-    close_between(end_of_copies_, INT_MAX);
+    close_all();
     bridge_forget_descriptor_types();
     for (const Original& original : originals_) {
       dup3(copy_of(original.fd), original.fd, original.close_on_exec ? O_CLOEXEC : 0);
@@ -186,6 +185,11 @@ void Descriptors::make_slot_real(int fd) {
     }
   }
   if (first == fd && file.position != 0) lseek(fd, file.position, SEEK_SET);
+}
+
+void Descriptors::close_all() {
+  close_between(0, first_copy_);
+  close_between(end_of_copies_, INT_MAX);
 }
 
 void Descriptors::close_copies() {

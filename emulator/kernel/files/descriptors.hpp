@@ -71,6 +71,9 @@ class Descriptors {
   // Whether the file could be a log that lacks some of its contents.
   [[nodiscard]] bool may_be_unwritten(const CachedFile& file) const;
 
+  // Closes all that the guest has, in a real table.
+  void close_all();
+
   // For a run that will not be restored.
   void close_copies();
   [[nodiscard]] bool is_copy(int fd) const { return fd >= first_copy_ && fd < end_of_copies_; }

@@ -47,7 +47,13 @@ void Files::start_program(bool first_emulator) {
 
 void Files::snapshot() {
   regular_.clear();
-  private_.put_away(open_descriptors(), runtime_.process.origins);
+  const std::vector<int> open = open_descriptors();
+  private_.describe(open, runtime_.process.origins);
+  if (runtime_.tree.has_others() &&
+      !private_.share(open, runtime_.process.origins, runtime_.tree)) {
+    runtime_.give_up_sharing();
+  }
+  private_.put_away();
   guard_.copy_logs();
   descriptors_.take_snapshot(input_, !config_.show_output, config_.scratch.get());
   std::error_code unreachable;
@@ -61,6 +67,8 @@ void Files::snapshot() {
 void Files::start_run(Run& run) {
   input_.set_contents(run.file);
   descriptors_.start_run();
+  // Several processes share positions and pipes, which only the host can keep for them all.
+  if (runtime_.tree.snapshot_has_others()) make_real();
 }
 
 void Files::abandon() {
@@ -121,11 +129,16 @@ void Files::closed(int fd) {
 
 void Files::make_real() {
   if (!descriptors_.is_virtual()) return;
-  input_.write_to_disk();
+  if (runtime_.tree.leads()) input_.write_to_disk();
   descriptors_.make_real();
   if (private_.empty()) return;
   private_.make_again();
   runtime_.host_signals.make_real();  // A pipe can raise SIGPIPE.
+}
+
+void Files::close_all() {
+  make_real();
+  descriptors_.close_all();
 }
 
 Result Files::pass_on(const Syscall& call) {
@@ -136,7 +149,7 @@ Result Files::pass_on(const Syscall& call) {
   } else if (call.entry.may_block) {
     runtime_.lifecycle.expect_blocking();
   }
-  const Result result = guard_.call(call);
+  const Result result = runtime_.turns.call_host([&] { return guard_.call(call); });
   if (call.entry.socket_address != no_arg && (!failed(result) || result == -EINPROGRESS) &&
       names_peer(call)) {
     runtime_.process.has_connections = true;

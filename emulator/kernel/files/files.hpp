@@ -30,6 +30,7 @@ class Files final : public Subsystem {
 
   // Before the host's kernel, or another process, gets to see the descriptors or the input.
   void make_real();
+  void close_all();  // As a process ends.
   [[nodiscard]] bool are_real() const { return !descriptors_.is_virtual(); }
 
   // For a real descriptor. A regular file never blocks, so its reads and writes need no poll.

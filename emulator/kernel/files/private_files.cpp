@@ -10,10 +10,12 @@
 #include <system_error>
 
 #include <braid/base/files.hpp>
-#include <braid/emulator/kernel/syscall.hpp>
+#include <braid/emulator/kernel/processes/process_tree.hpp>
 
 namespace braid::runtime {
 namespace {
+
+constexpr int usual_capacity = 1 << 16;  // Of a pipe.
 
 ino_t inode_of(int fd) {
   struct stat file{};
@@ -30,18 +32,45 @@ bool are_duplicates(int one, int other) {
   return followed;
 }
 
-// Each read gives one message, or a part of a stream. It leaves the descriptor non-blocking.
+// Each read gives one message, or a part of a stream.
 std::vector<Bytes> drain(int fd) {
   std::vector<Bytes> messages;
   Bytes buffer(1 << 18);
+  const int flags = fcntl(fd, F_GETFL);
   fcntl(fd, F_SETFL, O_NONBLOCK);
   for (ssize_t size = 0; (size = read(fd, buffer.data(), buffer.size())) > 0;) {
     messages.emplace_back(buffer.begin(), buffer.begin() + size);
   }
+  fcntl(fd, F_SETFL, flags);
   return messages;
 }
 
+int open_again(int fd, int flags) {
+  return open(("/proc/self/fd/" + std::to_string(fd)).c_str(), flags);
+}
+
+// Returns false if another process has claimed the object.
+bool claim(std::uint64_t object, const ProcessTree& tree) {
+  protocol::ProcessTable& table = tree.table();
+  const Slot own = tree.slot_of(tree.own());
+  if (table.claim_count >= table.claims.size()) return false;
+  for (const auto& [claimed, owner] : std::span(table.claims).first(table.claim_count)) {
+    if (claimed == object) return owner == own;
+  }
+  table.claims[table.claim_count++] = {object, own};
+  return true;
+}
+
 }  // namespace
+
+std::optional<std::uint64_t> eventfd_id(int fd) {
+  constexpr std::string_view label = "eventfd-id:";
+  std::ifstream information("/proc/self/fdinfo/" + std::to_string(fd));
+  for (std::string line; std::getline(information, line);) {
+    if (line.starts_with(label)) return std::stoull(line.substr(label.size()));
+  }
+  return std::nullopt;
+}
 
 FileOrigins::FileOrigins() : inherited_{inode_of(0), inode_of(1), inode_of(2)} {}
 
@@ -62,16 +91,41 @@ const std::array<ino_t, 2>* FileOrigins::pair_with(int fd) const {
 
 bool PrivateFiles::has(int fd) const { return std::ranges::count(handles_, fd, &Handle::fd) > 0; }
 
-void PrivateFiles::put_away(std::span<const int> descriptors, const FileOrigins& origins) {
+void PrivateFiles::describe(std::span<const int> descriptors, const FileOrigins& origins) {
   for (const int fd : descriptors) describe(fd, origins);
+}
+
+// An epoll set cannot be told from another process's, so each process gets a copy of its own.
+bool PrivateFiles::share(std::span<const int> descriptors, const FileOrigins& origins,
+                         const ProcessTree& tree) {
+  constexpr std::uint64_t eventfd_mark = std::uint64_t{1} << 63;
+  shares_pipes_ = true;
+  const auto is_own = [&](const Handle& handle) {
+    const Object& object = objects_[handle.object];
+    if (object.kind == Object::Kind::socket_pair) return claim(object.inode, tree);
+    return object.kind != Object::Kind::event ||
+           claim(eventfd_id(handle.fd).value_or(0) | eventfd_mark, tree);
+  };
+  const auto keeps_state = [&](int fd) {
+    struct stat file{};
+    return !has(fd) && !origins.is_inherited(fd) && fstat(fd, &file) == 0 &&
+           (S_ISFIFO(file.st_mode) || S_ISSOCK(file.st_mode) || isatty(fd) != 0);
+  };
+  return std::ranges::all_of(handles_, is_own) && std::ranges::none_of(descriptors, keeps_state);
+}
+
+void PrivateFiles::put_away() {
   std::vector<std::pair<std::size_t, std::size_t>> described;
   for (const Handle& handle : handles_) {
     if (std::ranges::count(described, std::pair(handle.object, handle.end)) > 0) continue;
     described.emplace_back(handle.object, handle.end);
     describe_contents(handle.fd, objects_[handle.object], handle.end);
   }
-  const UniqueFd placeholder(open("/", O_PATH | O_CLOEXEC));
-  for (const Handle& handle : handles_) dup3(placeholder.get(), handle.fd, O_CLOEXEC);
+  for (const Handle& handle : handles_) {
+    const bool is_shared = shares_pipes_ && objects_[handle.object].kind == Object::Kind::pipe;
+    const UniqueFd placeholder(is_shared ? open_again(handle.fd, O_PATH) : open("/", O_PATH));
+    dup3(placeholder.get(), handle.fd, O_CLOEXEC);
+  }
 }
 
 void PrivateFiles::describe(int fd, const FileOrigins& origins) {
@@ -139,7 +193,6 @@ void PrivateFiles::describe_contents(int fd, Object& object, std::size_t end) {
 // An object that has one end has -1 for the other.
 std::array<int, 2> PrivateFiles::make(const Object& object) {
   using enum Object::Kind;
-  constexpr int usual_capacity = 1 << 16;
   std::array ends = {-1, -1};
   if (object.kind == pipe && pipe2(ends.data(), O_NONBLOCK) == 0 &&
       object.setting != usual_capacity) {
@@ -159,9 +212,31 @@ std::array<int, 2> PrivateFiles::make(const Object& object) {
   return ends;
 }
 
+// The first process that had the pipe open for reading has its contents.
+std::array<int, 2> PrivateFiles::reopen(std::size_t pipe) const {
+  const Object& object = objects_[pipe];
+  const int path = std::ranges::find(handles_, pipe, &Handle::object)->fd;
+  const auto has_end = [&](std::size_t end) {
+    return std::ranges::any_of(
+        handles_, [&](const Handle& handle) { return handle.object == pipe && handle.end == end; });
+  };
+  const bool writes = has_end(1) || !object.unread[0].empty();
+  const std::array ends = {has_end(0) ? open_again(path, O_RDONLY | O_NONBLOCK) : -1,
+                           writes ? open_again(path, O_WRONLY | O_NONBLOCK) : -1};
+  if (std::max(ends[0], ends[1]) < 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot open a pipe again");
+  }
+  if (object.setting != usual_capacity)
+    fcntl(std::max(ends[0], ends[1]), F_SETPIPE_SZ, object.setting);
+  for (const Bytes& part : object.unread[0]) std::ignore = write(ends[1], part.data(), part.size());
+  return ends;
+}
+
 void PrivateFiles::make_again() const {
   for (std::size_t index = 0; index < objects_.size(); ++index) {
-    const std::array<int, 2> ends = make(objects_[index]);
+    const std::array<int, 2> ends = shares_pipes_ && objects_[index].kind == Object::Kind::pipe
+                                        ? reopen(index)
+                                        : make(objects_[index]);
     for (const Handle& handle : handles_) {
       if (handle.object != index) continue;
       dup3(ends[handle.end], handle.fd, handle.close_on_exec ? O_CLOEXEC : 0);

@@ -2,18 +2,27 @@
 //
 // Runs cannot share the host's objects, because each would see what the last had left in them. So
 // the snapshot describes them and closes them, and a run that needs them makes them again.
+//
+// A pipe may be open in several processes of the snapshot. Its placeholders are then paths to it,
+// which keep none of its ends open, and through which each process opens its own ends again.
 #pragma once
 
 #include <sys/epoll.h>
 #include <sys/types.h>
 
 #include <array>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include <braid/base/bytes.hpp>
 
 namespace braid::runtime {
+
+class ProcessTree;
+
+// It tells one eventfd from another, although they all have one inode. Nothing for any other file.
+[[nodiscard]] std::optional<std::uint64_t> eventfd_id(int fd);
 
 // What cannot be learnt from a descriptor. It is plain data, so that it survives execve.
 class FileOrigins {
@@ -36,8 +45,15 @@ class FileOrigins {
 
 class PrivateFiles {
  public:
-  // Describes those among the descriptors, and leaves placeholders under their numbers.
-  void put_away(std::span<const int> descriptors, const FileOrigins& origins);
+  // Finds those among the descriptors.
+  void describe(std::span<const int> descriptors, const FileOrigins& origins);
+
+  // For a snapshot of several processes. False if they share more than pipes and ordinary files.
+  [[nodiscard]] bool share(std::span<const int> descriptors, const FileOrigins& origins,
+                           const ProcessTree& tree);
+
+  // Takes their contents, and leaves placeholders under their numbers.
+  void put_away();
 
   // Replaces the placeholders.
   void make_again() const;
@@ -69,6 +85,9 @@ class PrivateFiles {
   static void describe_contents(int fd, Object& object, std::size_t end);
   [[nodiscard]] static std::array<int, 2> make(const Object& object);
 
+  [[nodiscard]] std::array<int, 2> reopen(std::size_t pipe) const;
+
+  bool shares_pipes_ = false;
   std::vector<Object> objects_;
   std::vector<Handle> handles_;
 };

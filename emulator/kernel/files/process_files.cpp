@@ -34,14 +34,12 @@ std::string thread_name(Runtime& runtime, pid_t id) {
 }
 
 Ids ids_of(Runtime& runtime, const Syscall& call, pid_t on_host, pid_t parent) {
-  const Identity& identity = runtime.process.identity;
-  const pid_t process = identity.for_guest(on_host);
-  Ids ids{process,
-          process,
-          identity.for_guest(parent),
-          identity.for_guest(getpgid(on_host)),
-          identity.session_for_guest(on_host, getsid(on_host)),
-          std::nullopt};
+  const ProcessRecord* process = runtime.tree.find_by_host(on_host);
+  if (process == nullptr) {
+    const pid_t id = runtime.host_ids.for_guest(on_host);
+    return {id, id, runtime.host_ids.for_guest(parent), getpgid(on_host), getsid(on_host), {}};
+  }
+  Ids ids{process->id, process->id, process->parent, process->group, process->session, {}};
   if (on_host != getpid()) return ids;
   ids.threads = runtime.scheduler.live_threads();
   if (call.named_thread != 0) ids.thread = call.named_thread;
@@ -107,7 +105,7 @@ Answer open_name(Runtime& runtime, const Syscall& call) {
   const std::string path = std::filesystem::canonical(call.path().absolute(), missing);
   if (!path.starts_with("/proc/" + std::to_string(getpid()) + '/')) return std::nullopt;
   Identity& identity = runtime.process.identity;
-  const pid_t thread = call.named_thread != 0 ? call.named_thread : identity.own_pid();
+  const pid_t thread = call.named_thread != 0 ? call.named_thread : runtime.tree.own().id;
   runtime.files.make_real();
   const int fd = memfd_create(std::string(name_file).append(std::to_string(thread)).c_str(),
                               (call.open_flags() & O_CLOEXEC) != 0 ? MFD_CLOEXEC : 0);
@@ -125,7 +123,7 @@ std::vector<std::string> names_for(Runtime& runtime, const std::string& folder) 
     names = names_in(folder);
     for (std::string& name : names) {
       const pid_t process = std::atoi(name.c_str());
-      if (process > 0) name = std::to_string(runtime.process.identity.for_guest(process));
+      if (process > 0) name = std::to_string(runtime.host_ids.for_guest(process));
     }
   } else if (folder == "/proc/" + std::to_string(getpid()) + "/task") {
     for (const Thread& thread : runtime.scheduler.threads()) {
@@ -186,7 +184,7 @@ Result readlink(Runtime& runtime, const Syscall& call) {
   if ((link != "/proc/self" && link != "/proc/thread-self") || static_cast<int>(buffer.size) <= 0) {
     return runtime.files.serve<&ServedFiles::readlink>(call);
   }
-  std::string text = std::to_string(runtime.process.identity.own_pid());
+  std::string text = std::to_string(runtime.tree.own().id);
   if (link != "/proc/self") text += "/task/" + std::to_string(runtime.scheduler.current().id);
   text.resize(std::min(text.size(), buffer.size));
   return write_guest(buffer.address, view_of(text)) ? std::ssize(text) : -EFAULT;

@@ -134,7 +134,7 @@ bool is_long_write(const Syscall& call) {
 }  // namespace
 
 Result flock(Runtime& runtime, const Syscall& call) {
-  if ((call.int_arg(1) & LOCK_NB) != 0 || runtime.scheduler.live_threads() == 1)
+  if ((call.int_arg(1) & LOCK_NB) != 0 || runtime.scheduler.is_alone())
     return runtime.files.call(call);
   Syscall at_once = call;
   at_once.args[1] |= LOCK_NB;
@@ -143,7 +143,7 @@ Result flock(Runtime& runtime, const Syscall& call) {
 }
 
 Result lock_description(Runtime& runtime, const Syscall& call) {
-  if (runtime.scheduler.live_threads() == 1) return runtime.files.call(call);
+  if (runtime.scheduler.is_alone()) return runtime.files.call(call);
   Syscall at_once = call;
   at_once.args[1] = F_OFD_SETLK;
   const Result result = runtime.files.call(at_once);
@@ -171,7 +171,7 @@ Answer open_named_pipe(Runtime& runtime, const Syscall& call) {
 }
 
 Result copy(Runtime& runtime, const Syscall& call) {
-  if (runtime.scheduler.live_threads() == 1) return runtime.files.call(call);
+  if (runtime.scheduler.is_alone()) return runtime.files.call(call);
   runtime.files.make_real();
   const auto [first, second] = call.entry.files;
   const int to = call.int_arg(call.entry.grown);

@@ -25,6 +25,16 @@ class GuestSignal {
     std::memcpy(&words_[fields + 2], &value, bridge_word_size);
   }
 
+  explicit GuestSignal(const protocol::PostedSignal& posted)
+      : GuestSignal(posted.number, posted.code, posted.sender, posted.user, posted.value) {}
+
+  [[nodiscard]] protocol::PostedSignal posted() const {
+    const std::size_t fields = first_field();
+    protocol::PostedSignal signal{number(), code(), words_[fields], words_[fields + 1], 0};
+    std::memcpy(&signal.value, &words_[fields + 2], bridge_word_size);
+    return signal;
+  }
+
   [[nodiscard]] int number() const { return words_[0]; }
   [[nodiscard]] int code() const { return words_[2]; }
   // Null unless a process has sent it.

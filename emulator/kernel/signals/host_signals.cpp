@@ -5,6 +5,7 @@
 namespace braid::runtime {
 
 int HostSignals::set_action(int signal, const struct sigaction& action) {
+  if (signal == SIGCHLD) return 0;
   if (deferring_) {
     std::erase_if(deferred_actions_, [&](const Action& old) { return old.signal == signal; });
     deferred_actions_.push_back({signal, action});

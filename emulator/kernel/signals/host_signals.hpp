@@ -19,6 +19,10 @@ class HostSignals final : public Subsystem {
   int set_action(int signal, const struct sigaction& action);
   void set_mask(const sigset_t& mask);
 
+  // The guest hears of its children from the runtime, so the host is told to say nothing of them,
+  // except to a process that waits for one there.
+  static void hear_of_children(bool wanted) { std::signal(SIGCHLD, wanted ? SIG_DFL : SIG_IGN); }
+
   [[nodiscard]] bool are_real() const { return !deferring_; }
 
   // Before a signal can arrive.

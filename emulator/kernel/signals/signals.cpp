@@ -1,5 +1,7 @@
 #include <braid/emulator/kernel/signals/signals.hpp>
 
+#include <bit>
+
 #include <braid/emulator/runtime.hpp>
 
 namespace braid::runtime {
@@ -8,7 +10,6 @@ namespace {
 constexpr int first_queued_signal = 32;
 constexpr std::size_t longest_queue = 4096;
 
-// Only the host can stop the process, or kill it outright.
 constexpr SignalSet stopping =
     set_of(SIGSTOP) | set_of(SIGTSTP) | set_of(SIGTTIN) | set_of(SIGTTOU);
 constexpr SignalSet unblockable = set_of(SIGKILL) | set_of(SIGSTOP);
@@ -33,36 +34,54 @@ void enqueue(std::vector<GuestSignal>& queue, const GuestSignal& signal) {
 }  // namespace
 
 Result Signals::kill(const Syscall& call) {
+  const pid_t whom = call.int_arg(0);
   // Even without containment, a guest may not signal every process that the user owns.
-  if (call.int_arg(0) == -1) return -EPERM;
-  if (call.int_arg(0) != getpid()) return runtime_.host_signals.call(call);
-  return send_to_self(call, 1, SI_USER, nullptr);
-}
+  if (whom == -1) return -EPERM;
+  if (whom == Identity::guest_parent_pid && call.int_arg(1) == 0) return 0;
+  if (whom > 0) return send_to_process(call, 1, SI_USER);
+  if (whom != 0 && whom > -Identity::guest_pid) return runtime_.host_signals.call(call);
 
-Result Signals::sigqueue(const Syscall& call) {
-  if (call.int_arg(0) != getpid()) return runtime_.host_signals.call(call);
-  return send_to_self(call, 1, SI_QUEUE, nullptr);
-}
-
-Result Signals::send_to_thread(const Syscall& call, Arg first, bool with_info) {
-  const pid_t id = call.int_arg(first);
-  Thread* thread =
-      runtime_.scheduler.find(id == getpid() ? runtime_.process.identity.own_pid() : id);
-  if (thread == nullptr || (first == 1 && call.int_arg(0) != getpid())) {
-    return runtime_.host_signals.call(call);
+  const ProcessRecord& own = runtime_.tree.own();
+  const pid_t group = whom == 0 ? own.group : -std::max(whom, -INT_MAX);
+  Result result = -ESRCH;
+  for (ProcessRecord& process : runtime_.tree.records()) {
+    if (process.state != ProcessRecord::State::none && process.group == group && &process != &own) {
+      result = send_by(call, 1, SI_USER, process, nullptr);
+    }
   }
-  return send_to_self(call, first + 1, with_info ? SI_QUEUE : SI_TKILL, thread);
+  return own.group == group ? send_by(call, 1, SI_USER, runtime_.tree.own(), nullptr) : result;
 }
 
-Result Signals::send_to_self(const Syscall& call, Arg number, int code, Thread* thread) {
+Result Signals::send_to_process(const Syscall& call, Arg number, int code) {
+  const pid_t id = call.int_arg(0);
+  if (id < Identity::guest_pid) return runtime_.host_signals.call(call);
+  ProcessRecord* process =
+      runtime_.scheduler.find(id) != nullptr ? &runtime_.tree.own() : runtime_.tree.find(id);
+  return process != nullptr ? send_by(call, number, code, *process, nullptr) : -ESRCH;
+}
+
+// A signal for a thread of another process goes to that process as a whole.
+Result Signals::send_to_thread(const Syscall& call, Arg first, bool with_info) {
+  const int code = with_info ? SI_QUEUE : SI_TKILL;
+  const bool names_own = first == 0 || call.int_arg(0) == runtime_.tree.own().id;
+  Thread* thread = names_own ? runtime_.scheduler.find(call.int_arg(first)) : nullptr;
+  if (thread != nullptr) return send_by(call, first + 1, code, runtime_.tree.own(), thread);
+  return first == 1 && names_own ? -ESRCH : send_to_process(call, first + 1, code);
+}
+
+Result Signals::send_by(const Syscall& call, Arg number, int code, ProcessRecord& process,
+                        Thread* thread) {
   const int signal = call.int_arg(number);
   if (signal <= 0 || signal > last_signal) return signal == 0 ? 0 : -EINVAL;
-  const Identity& identity = runtime_.process.identity;
-  std::optional info =
-      GuestSignal(signal, code, identity.own_pid(), static_cast<int>(identity.uid()));
+  std::optional info = GuestSignal(signal, code, runtime_.tree.own().id,
+                                   static_cast<int>(runtime_.process.identity.uid()));
   if (code == SI_QUEUE) info = load_guest<GuestSignal>(call.args[number + 1U]);
   if (!info) return -EFAULT;
   info->set_number(signal);
+  if (&process != &runtime_.tree.own()) {
+    runtime_.scheduler.end_turn();
+    return runtime_.tree.post(process, info->posted()) ? 0 : -EAGAIN;
+  }
   Crashes::raising(signal);
   // A signal that kills takes effect at once, before its sender can go on to exit.
   if (thread == nullptr) thread = choose_thread(signal);
@@ -128,13 +147,31 @@ void Signals::send(const GuestSignal& signal, Thread* thread) {
   const SignalSet number = set_of(signal.number());
   if (thread == nullptr) thread = choose_thread(signal.number());
   const bool refused = thread == nullptr || (runtime_.scheduler.refused_by(*thread) & number) != 0;
-  if ((number & unblockable) != 0 || (refused && (number & state_.left_to_host) != 0)) {
-    runtime_.host_signals.make_real();
-    ::kill(getpid(), bridge_host_signal(signal.number()));
-    return;
-  }
+  if (signal.number() == SIGSTOP) return stop(SIGSTOP);
+  if (signal.number() == SIGKILL) return runtime_.monitor.end_unobserved(SIGKILL);
+  if (refused && (number & state_.left_to_host) != 0) return leave_to_host(signal.posted());
   enqueue(thread != nullptr ? thread->signals : state_.for_process, signal);
   if (!refused) thread->parked = false;
+}
+
+// Only something outside could continue a process that is alone.
+void Signals::stop(int signal) {
+  if (!runtime_.tree.has_others()) {
+    ::kill(getpid(), SIGSTOP);
+  } else {
+    runtime_.tree.stop(runtime_.tree.own(), signal);
+  }
+}
+
+void Signals::leave_to_host(const protocol::PostedSignal& signal) {
+  siginfo_t info{};
+  info.si_signo = bridge_host_signal(signal.number);
+  info.si_code = signal.code;
+  info.si_pid = signal.sender;
+  info.si_uid = static_cast<uid_t>(signal.user);
+  info.si_value = std::bit_cast<sigval>(signal.value);
+  runtime_.host_signals.make_real();
+  ::syscall(SYS_rt_sigqueueinfo, getpid(), info.si_signo, &info);
 }
 
 // The host sends these two to the thread whose call has caused them.
@@ -193,7 +230,7 @@ Answer Signals::interruption() {
 }
 
 void Signals::deliver() {
-  while (any_pending() && !runtime_.monitor.run_over()) {
+  while (any_pending() && runtime_.scheduler.may_run() && !runtime_.monitor.run_over()) {
     const std::optional<SignalSet> mask =
         std::exchange(runtime_.scheduler.current().mask_of_last_call, {});
     const std::optional<GuestSignal> signal = take_unblocked(mask.value_or(blocked()));
@@ -202,7 +239,7 @@ void Signals::deliver() {
     if (bridge_disposition(signal->number()) != bridge_signal_default) {
       bridge_enter_handler(&*signal, mask ? &*mask : nullptr);
     } else if ((set_of(signal->number()) & stopping) != 0) {
-      ::kill(getpid(), SIGSTOP);
+      stop(signal->number());
     } else {
       runtime_.monitor.end_by_signal(signal->number());
     }

@@ -1,5 +1,5 @@
-// Queues the guest's signals and delivers them to its threads. One that the guest sends to itself,
-// or that a timer sends, never reaches the host. One from the host joins the same queues. Only the
+// Queues the guest's signals and delivers them to its threads. One that a process of the guest's
+// or a timer sends never reaches the host. One from the host joins the same queues. Only the
 // signal of a fault is left to QEMU.
 #pragma once
 
@@ -15,7 +15,7 @@ class Signals final : public Subsystem {
   Result kill(const Syscall& call);
   Result tkill(const Syscall& call) { return send_to_thread(call, 0, false); }
   Result tgkill(const Syscall& call) { return send_to_thread(call, 1, false); }
-  Result sigqueue(const Syscall& call);
+  Result sigqueue(const Syscall& call) { return send_to_process(call, 1, SI_QUEUE); }
   Result tgsigqueue(const Syscall& call) { return send_to_thread(call, 1, true); }
   Result sigaction(const Syscall& call);
   Result sigprocmask(const Syscall& call);
@@ -57,7 +57,12 @@ class Signals final : public Subsystem {
 
   // The arguments from `first` on are a thread, a signal and, `with_info`, a siginfo_t.
   Result send_to_thread(const Syscall& call, Arg first, bool with_info);
-  Result send_to_self(const Syscall& call, Arg number, int code, Thread* thread);
+  // The call's first argument is the process, and `number` is the one that has the signal.
+  Result send_to_process(const Syscall& call, Arg number, int code);
+  Result send_by(const Syscall& call, Arg number, int code, protocol::ProcessRecord& process,
+                 Thread* thread);
+  void stop(int signal);
+  void leave_to_host(const protocol::PostedSignal& signal);
   [[nodiscard]] Thread* choose_thread(int signal);
   [[nodiscard]] std::optional<GuestSignal> take(SignalSet among);
   [[nodiscard]] std::optional<GuestSignal> take_unblocked(SignalSet mask);

@@ -24,9 +24,7 @@ Result Futexes::futex(const Syscall& call) {
   if (futex % sizeof(Word) != 0) return -EINVAL;
   if (command == FUTEX_WAKE || command == FUTEX_WAKE_BITSET) {
     if (command == FUTEX_WAKE_BITSET && bits == 0) return -EINVAL;
-    const Result woken =
-        wake(futex, std::max(call.int_arg(2), 1), command == FUTEX_WAKE ? ~0U : bits);
-    return woken + (may_be_shared(call) ? std::max<Result>(call.pass_on(), 0) : 0);
+    return wake(futex, std::max(call.int_arg(2), 1), command == FUTEX_WAKE ? ~0U : bits);
   }
   const std::optional<Wait>& earlier_attempt = scheduler_.current().wait;
   if (earlier_attempt && earlier_attempt->woken) return 0;
@@ -55,7 +53,7 @@ Result Futexes::futex(const Syscall& call) {
 }
 
 bool Futexes::may_be_shared(const Syscall& call) const {
-  return clock_.runs_freely() && (call.int_arg(1) & FUTEX_PRIVATE_FLAG) == 0;
+  return (call.int_arg(1) & FUTEX_PRIVATE_FLAG) == 0 && scheduler_.has_other_processes();
 }
 
 Result Futexes::join_queue(const Syscall& call, Word bits, std::optional<clockid_t> clock) {
@@ -69,7 +67,8 @@ Result Futexes::join_queue(const Syscall& call, Word bits, std::optional<clockid
     wait.futex_bits = bits;
     wait.place_in_queue = ++last_place_;
     wait.restarts = !timeout;
-    wait.looks_again = may_be_shared(call);
+    wait.awaits_process = may_be_shared(call);
+    wait.looks_again = wait.awaits_process && clock_.runs_freely();
   }
   return scheduler_.block().value_or(-ETIMEDOUT);
 }
@@ -79,7 +78,7 @@ Result Futexes::wait(const Syscall& call, Word bits, bool absolute) {
   const std::optional<Wait>& earlier_attempt = scheduler_.current().wait;
   if (load_guest<Word>(call.args[0]) != static_cast<Word>(call.args[2])) {
     if (!earlier_attempt) return -EAGAIN;
-    if (earlier_attempt->looks_again) return 0;
+    if (earlier_attempt->awaits_process || earlier_attempt->looks_again) return 0;
   }
   return join_queue(call, bits, absolute ? std::optional(clock_of(call)) : std::nullopt);
 }

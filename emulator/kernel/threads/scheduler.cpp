@@ -21,6 +21,15 @@ constexpr Duration period_of_looking = 200us;
 // bound leaves room for a program that pauses between records, or beside a fast ticker.
 constexpr unsigned most_skips_when_idle_is_exit = 1500;
 
+// What is left of a run once its main process has ended may still crash, but may also go on for
+// ever.
+constexpr unsigned most_skips_after_main = 16;
+
+// Enough for a helper to load its libraries and to wait for its input.
+constexpr Duration longest_settling = 200ms;
+
+bool can_run(const Thread& thread) { return !thread.parked && !thread.exited; }
+
 std::shared_ptr<const std::uint8_t[]> save_context() {
   auto context = std::make_shared_for_overwrite<std::uint64_t[]>(bridge_context_size / 8 + 1);
   bridge_save_context(context.get());
@@ -32,13 +41,22 @@ std::shared_ptr<const std::uint8_t[]> save_context() {
 void Scheduler::start_process(pid_t id) {
   Thread only{
       .id = id, .blocked_beyond_host = current().blocked_beyond_host, .name = current().name};
-  state_ = {.threads = {only}, .last_id = std::max(state_.last_id, Identity::guest_pid)};
+  state_ = {.threads = {only}};
 }
+
+void Scheduler::end_process() {
+  state_ = {.threads = {Thread{.id = current().id, .exited = true}}};
+}
+
+bool Scheduler::may_run() const {
+  const ProcessRecord& own = runtime_.tree.own();
+  return own.alive() && !own.stopped && own.vfork_child == 0;
+}
+
+bool Scheduler::has_other_processes() const { return runtime_.tree.has_others(); }
 
 void Scheduler::snapshot() {
   wake_by_descriptors();
-  state_.skipped = {};
-  state_.skips = 0;
   at_snapshot_ = state_;
 }
 
@@ -56,22 +74,32 @@ SignalSet Scheduler::refused_by(const Thread& thread) {
   return thread.wait ? thread.wait->mask.value_or(blocked) & ~thread.wait->awaited : blocked;
 }
 
-Thread& Scheduler::add_thread() {
-  return state_.threads.emplace_back(Thread{.id = ++state_.last_id,
-                                            .context = save_context(),
-                                            .blocked = runtime_.signals.blocked(),
-                                            .blocked_beyond_host = current().blocked_beyond_host,
-                                            .name = current().name});
+Thread& Scheduler::add_thread(Address stack, const std::uint64_t* tls) {
+  const auto parent = save_context();
+  bridge_become_child(stack, tls);
+  Thread child{.id = runtime_.tree.new_id(),
+               .context = save_context(),
+               .blocked = runtime_.signals.blocked(),
+               .blocked_beyond_host = current().blocked_beyond_host,
+               .name = current().name};
+  bridge_load_context(parent.get());
+  return state_.threads.emplace_back(std::move(child));
 }
 
+// Another process may take the snapshot meanwhile.
 bool Scheduler::let_others_settle() {
   constexpr unsigned most_turns = 8;
   wake_by_descriptors();
-  const auto can_run = [](const Thread& thread) { return !thread.parked && !thread.exited; };
-  if (std::ranges::count_if(state_.threads, can_run) < 2 || ++state_.settling_turns > most_turns)
-    return false;
-  end_turn();
-  return true;
+  if (std::ranges::count_if(state_.threads, can_run) > 1 && ++state_.settling_turns <= most_turns) {
+    end_turn();
+    return true;
+  }
+  Turns& turns = runtime_.turns;
+  const Duration end = runtime_.process.clock.elapsed() + longest_settling;
+  while (has_other_processes() && !turns.stopped() && runtime_.process.clock.elapsed() < end &&
+         turns.pass({.defers = true, .wakes_at = end})) {
+  }
+  return turns.stopped();
 }
 
 Wait& Scheduler::wait(std::optional<Duration> timeout) {
@@ -99,15 +127,13 @@ Answer Scheduler::block() {
 }
 
 bool Scheduler::host_may_block() const {
-  return runtime_.process.clock.runs_freely() && state_.threads.size() == 1 &&
-         !runtime_.timers.next_deadline();
+  return runtime_.process.clock.runs_freely() && !takes_turns() && !runtime_.timers.next_deadline();
 }
 
 void Scheduler::count_work(Work work) {
   runtime_.process.clock.count_work(work);
   state_.work_of_turn += work;
-  if ((state_.threads.size() > 1 && state_.work_of_turn >= work_per_turn) ||
-      runtime_.timers.any_due()) {
+  if ((state_.work_of_turn >= work_per_turn && takes_turns()) || runtime_.timers.any_due()) {
     end_turn();
     bridge_request_safe_point();
   }
@@ -115,29 +141,72 @@ void Scheduler::count_work(Work work) {
 
 // A thread that has been woken makes its call again before it gets any signal.
 void Scheduler::at_safe_point() {
-  if (state_.threads.size() > 1 && bridge_is_spinning() && ++state_.spins % spins_per_turn == 0)
-    end_turn();
-  while (!runtime_.monitor.run_over()) {
-    const bool runs = !current().parked && !current().exited;
-    if (runs && !current().wait) runtime_.signals.deliver();
-    if ((runs && !state_.turn_over) || runtime_.monitor.run_over()) return;
+  Turns& turns = runtime_.turns;
+  if (takes_turns() && bridge_is_spinning() && ++state_.spins % spins_per_turn == 0) end_turn();
+  while (!turns.stopped()) {
+    if (turns.take_absence()) catch_up();
+    if (can_run(current()) && !current().wait) runtime_.signals.deliver();
+    if (turns.stopped()) return;
+    if (can_run(current()) && may_run() && !state_.turn_over) {
+      if (!current().wait) turns.note_progress();
+      return;
+    }
     if (!choose_next()) idle();
   }
 }
 
+void Scheduler::catch_up() {
+  runtime_.paths.forget();
+  runtime_.processes.catch_up();
+  if (runtime_.turns.take_interruption()) bridge_check_signals();
+  for (Thread& thread : state_.threads) {
+    if (thread.wait && thread.wait->awaits_process) thread.parked = false;
+  }
+  if (runtime_.tree.common().stalled && find_deadlock(state_.threads) != nullptr) end_idle_run();
+}
+
+// Returns false if nothing in the whole run can go on.
 bool Scheduler::choose_next() {
+  if (choose_thread(state_.current + 1)) return true;
+  if (!has_other_processes() || !runtime_.turns.pass(needs())) return choose_thread(0);
+  if (runtime_.turns.stopped()) return true;
+  if (runtime_.turns.take_absence()) catch_up();
+  if (!runtime_.turns.stopped()) std::ignore = choose_thread(0);
+  return true;
+}
+
+bool Scheduler::choose_thread(std::size_t first) {
+  if (!may_run()) return false;
   wake_by_time();
   wake_by_descriptors();
-  const std::size_t count = state_.threads.size();
-  for (std::size_t step = 1; step <= count; ++step) {
-    const std::size_t index = (state_.current + step) % count;
-    if (state_.threads[index].parked || state_.threads[index].exited) continue;
+  for (std::size_t index = first; index < state_.threads.size() && may_run(); ++index) {
+    if (!can_run(state_.threads[index])) continue;
     switch_to(index);
     state_.work_of_turn = 0;
     state_.turn_over = false;
     return true;
   }
   return false;
+}
+
+protocol::Needs Scheduler::needs() const {
+  if (!may_run()) return {};
+  const auto watches = [](const Thread& thread) {
+    return thread.parked && (!thread.wait->descriptors.empty() ||
+                             (thread.wait->awaits_process && thread.wait->futex != 0));
+  };
+  return {.runnable = std::ranges::any_of(state_.threads, can_run),
+          .watches = std::ranges::any_of(state_.threads, watches),
+          .wakes_at = own_deadline().value_or(Duration::max())};
+}
+
+std::optional<Duration> Scheduler::own_deadline() const {
+  if (!may_run()) return std::nullopt;
+  std::optional<Duration> next = runtime_.timers.next_deadline();
+  for (const Thread& thread : state_.threads) {
+    if (thread.parked) next = earlier(next, thread.wakes_at);
+  }
+  return next;
 }
 
 void Scheduler::switch_to(std::size_t index) {
@@ -185,27 +254,36 @@ void Scheduler::wake_by_descriptors() {
     rest = rest.subspan(own.size());
     thread.parked = std::ranges::all_of(own, [](pollfd each) { return each.revents == 0; });
   }
+  // A long write may go on, and block again, with no call coming to an end.
+  runtime_.turns.note_progress();
 }
 
 void Scheduler::idle() {
-  std::optional<Duration> next = runtime_.timers.next_deadline();
-  for (const Thread& thread : state_.threads) {
-    if (thread.parked) next = earlier(next, thread.wakes_at);
-  }
+  const std::optional<Duration> next = earlier(own_deadline(), runtime_.turns.next_deadline());
   Clock& clock = runtime_.process.clock;
+  protocol::ProcessTable::Common& run = runtime_.tree.common();
   const bool in_run = runtime_.lifecycle.in_run();
-  if (clock.runs_freely() || (!in_run && !next)) return wait_on_host(next);
+  const bool main_has_ended = run.last_work != 0;
+  if (main_has_ended && (clock.runs_freely() || run.skips >= most_skips_after_main)) {
+    return end_idle_run();
+  }
+  if (clock.runs_freely() || (!in_run && !next)) {
+    // This process cannot wait for the others' descriptors, so they all look now and then.
+    wait_on_host(has_other_processes() ? earlier(next, clock.elapsed() + 5 * period_of_looking)
+                                       : next);
+    return runtime_.turns.note_progress();
+  }
 
   // A deadline beyond the limit is one that a native run would not have lived to see, such as a
   // watchdog's.
   const bool idle_is_exit = runtime_.channel.control.idle_is_exit;
   const Duration limit = runtime_.jobs.current().idle_limit;
   const Duration length = next ? std::max(*next - clock.elapsed(), {}) : limit;
-  if (in_run && (state_.skipped + length >= limit ||
-                 (idle_is_exit && ++state_.skips > most_skips_when_idle_is_exit))) {
+  if (in_run && (run.skipped + length >= limit ||
+                 (++run.skips > most_skips_when_idle_is_exit && idle_is_exit))) {
     return end_idle_run();
   }
-  state_.skipped += length;
+  run.skipped += length;
   clock.skip(length);
 }
 
@@ -219,15 +297,22 @@ void Scheduler::wait_on_host(std::optional<Duration> deadline) {
   const Duration left =
       std::max(deadline.value_or(Duration()) - runtime_.process.clock.elapsed(), {});
   const timespec timeout{left / 1s, (left % 1s).count()};
-  std::vector<pollfd> all = awaited_descriptors();
+  std::vector<pollfd> all = may_run() ? awaited_descriptors() : std::vector<pollfd>();
   bridge_wait_on_host(all.data(), all.size(), deadline ? &timeout : nullptr, blocked);
 }
 
-// The stack that describes the hang is that of a thread in the deadlock, or else of the first.
+// The stack that describes the hang is that of a thread in a deadlock, or else of the main
+// process's first. Each process gets one more turn to look for a deadlock of its own.
 void Scheduler::end_idle_run() {
   const Thread* stuck = find_deadlock(state_.threads);
   const Stall stall = stuck != nullptr ? Stall::deadlock : Stall::idle;
-  if (stuck == nullptr) stuck = &*std::ranges::find(state_.threads, false, &Thread::exited);
+  ProcessTree& tree = runtime_.tree;
+  if (stuck == nullptr && has_other_processes() && tree.common().last_work == 0) {
+    if (!std::exchange(tree.common().stalled, true)) return runtime_.turns.note_progress();
+    if (!tree.leads() && tree.leader().alive()) return runtime_.turns.pass_to(tree.leader());
+  }
+  const auto first = std::ranges::find(state_.threads, false, &Thread::exited);
+  if (stuck == nullptr) stuck = first != state_.threads.end() ? &*first : &current();
   switch_to(static_cast<std::size_t>(stuck - state_.threads.data()));
   runtime_.monitor.end_stalled(stall);
 }

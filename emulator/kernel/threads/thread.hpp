@@ -26,8 +26,8 @@ struct Wait {
   SignalSet awaited = 0;          // The signals that the call itself takes.
   bool restarts = false;          // After a handler with SA_RESTART.
 
-  // Another process may end the wait without this one hearing of it.
-  bool looks_again = false;
+  bool awaits_process = false;  // The call is tried again whenever another process has run.
+  bool looks_again = false;     // Nothing tells when it ends, so it is tried from time to time.
   std::uint64_t bytes_done = 0;
 };
 

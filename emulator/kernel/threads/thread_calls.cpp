@@ -31,11 +31,8 @@ Result clone(Runtime& runtime, const Syscall& call) {
   const std::uint64_t tls = call.args[bridge_clone_has_tls_first ? 3 : 4];
   const Address id_in_child = call.args[bridge_clone_has_tls_first ? 4 : 3];
 
-  std::vector<std::uint64_t> parent(bridge_context_size / sizeof(std::uint64_t) + 1);
-  bridge_save_context(parent.data());
-  bridge_become_child(call.args[1], (flags & CLONE_SETTLS) != 0 ? &tls : nullptr);
-  Thread& child = runtime.scheduler.add_thread();
-  bridge_load_context(parent.data());
+  Thread& child =
+      runtime.scheduler.add_thread(call.args[1], (flags & CLONE_SETTLS) != 0 ? &tls : nullptr);
 
   // Linux too ignores an address that is bad.
   if ((flags & CLONE_PARENT_SETTID) != 0) std::ignore = store_guest(call.args[2], child.id);

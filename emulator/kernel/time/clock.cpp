@@ -56,20 +56,25 @@ Result Clock::time(const Syscall& call) {
 }
 
 // The host's figures are the worker's, and add up over its runs. All the time counts as the user's.
-Result Clock::getrusage(const Syscall& call) {
-  if (call.int_arg(0) != RUSAGE_SELF && call.int_arg(0) != RUSAGE_THREAD) return call.pass_on();
+bool Clock::store_usage(Address to, Duration cpu_time) {
   constexpr std::int64_t resident_kilobytes = 16 << 10;
-  const Duration used = read(CLOCK_PROCESS_CPUTIME_ID);
-  const bool stored =
-      store_words(call.args[1], {used / 1s, used % 1s / 1us, 0, 0, resident_kilobytes, 0, 0, 0, 0,
-                                 0, 0, 0, 0, 0, 0, 0, 0, 0});
-  return stored ? 0 : -EFAULT;
+  return store_words(to, {cpu_time / 1s, cpu_time % 1s / 1us, 0, 0, resident_kilobytes, 0, 0, 0, 0,
+                          0, 0, 0, 0, 0, 0, 0, 0, 0});
+}
+
+Result Clock::getrusage(const Syscall& call) {
+  const int who = call.int_arg(0);
+  if (who != RUSAGE_SELF && who != RUSAGE_THREAD && who != RUSAGE_CHILDREN) return -EINVAL;
+  const Duration used = who == RUSAGE_CHILDREN ? time_of_children_ : read(CLOCK_PROCESS_CPUTIME_ID);
+  return store_usage(call.args[1], used) ? 0 : -EFAULT;
 }
 
 Result Clock::times(const Syscall& call) {
   const Duration now = read(CLOCK_MONOTONIC);
-  return call.args[0] == 0 || store_words(call.args[0], {cpu_time_ / tick, 0, 0, 0}) ? now / tick
-                                                                                     : -EFAULT;
+  return call.args[0] == 0 ||
+                 store_words(call.args[0], {cpu_time_ / tick, 0, time_of_children_ / tick, 0})
+             ? now / tick
+             : -EFAULT;
 }
 
 }  // namespace braid::runtime

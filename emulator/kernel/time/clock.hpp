@@ -1,8 +1,8 @@
 // The guest's time, which is virtual. It starts at a fixed date, and work moves it. When every
 // thread waits, it skips to the next deadline. It is a value, so each run starts from the same one.
 //
-// Once the guest deals with another process, whose pace is the host's, the clock runs freely: it
-// follows the host's clock, and nothing is skipped.
+// Once the guest waits for something whose pace is the host's, such as a terminal or a program that
+// runs natively, the clock runs freely: it follows the host's clock, and nothing is skipped.
 #pragma once
 
 #include <ctime>
@@ -52,16 +52,37 @@ class Clock {
   void run_freely() { free_since_ = free_since_.value_or(protocol::Clock::now()); }
 
   // A clock that runs freely must not count the time from the snapshot to the start of a run.
-  void pause() { elapsed_ = elapsed(); }
+  void pause() {
+    elapsed_ = elapsed();
+    resume();
+  }
   void resume() {
     if (free_since_) free_since_ = protocol::Clock::now();
   }
+
+  // Processes hand the time on with their turns. CPU time is each one's own.
+  void publish(protocol::ProcessTable::Common& to) const {
+    to.elapsed = elapsed_;
+    to.free_since = free_since_.value_or(protocol::Clock::time_point());
+  }
+  void follow(const protocol::ProcessTable::Common& from) {
+    elapsed_ = from.elapsed;
+    free_since_.reset();
+    if (from.free_since != protocol::Clock::time_point()) free_since_ = from.free_since;
+  }
+  void start_child() { cpu_time_ = time_of_children_ = {}; }
+  void add_child(Duration cpu_time) { time_of_children_ += cpu_time; }
+  [[nodiscard]] Duration cpu_time_with_children() const { return cpu_time_ + time_of_children_; }
+
+  // Fills in a struct rusage.
+  [[nodiscard]] static bool store_usage(Address to, Duration cpu_time);
 
  private:
   [[nodiscard]] Duration read(clockid_t clock);
 
   Duration elapsed_{};
   Duration cpu_time_{};
+  Duration time_of_children_{};
   std::optional<protocol::Clock::time_point> free_since_;
 };
 

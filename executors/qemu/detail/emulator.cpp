@@ -39,9 +39,10 @@ constexpr auto supervisor_grace = 3s;
 Emulator::Emulator(const Setup& setup)
     : setup_(setup), channel_(setup.largest_input + batch_bytes) {}
 
-std::optional<StartFailure> Emulator::start() {
+void Emulator::launch() {
   process_.reset();
   channel_->config = config_;
+  channel_->config.snapshot_before_children = snapshot_before_children_;
   std::ranges::copy(setup_.module_filters, channel_->module_filters.items.begin());
   channel_->module_filters.claimed = static_cast<std::uint32_t>(setup_.module_filters.size());
   channel_->translations.claimed = 0;
@@ -49,9 +50,19 @@ std::optional<StartFailure> Emulator::start() {
   channel_->control.seal = channel_->edge_table.seal = protocol::intact;
   end_job_ = 0;
   process_.emplace(setup_.plan, channel_.id());
+}
 
-  const auto deadline = Clock::now() + setup_.start_limit;
+std::optional<StartFailure> Emulator::start() {
+  launch();
+  auto deadline = Clock::now() + setup_.start_limit;
   while (channel_->control.ready == 0) {
+    if (checked(channel_->control.shares_too_much) &&
+        !std::exchange(snapshot_before_children_, true)) {
+      process_.reset();
+      setup_.scratch->clear();
+      launch();
+      deadline = Clock::now() + setup_.start_limit;
+    }
     if (setup_.should_stop()) throw Stopped{};
     check_for_failure();
     check_start_up_memory();
@@ -204,7 +215,14 @@ void Emulator::check_for_failure() const {
 
 void Emulator::check_start_up_memory() const {
   const std::uint64_t limit = config_.containment.quota.start_up_memory();
-  if (!config_.containment.on || usage_of(process_->pid()).resident <= limit) return;
+  if (!config_.containment.on) return;
+  const protocol::ProcessTable& table = channel_->processes;
+  std::uint64_t used = usage_of(process_->pid()).resident;
+  for (std::size_t slot = 1; slot < std::min(table.common.slots_used, protocol::max_processes);
+       ++slot) {
+    if (table.records[slot].alive()) used += memory_share_of(table.hosts[slot].id);
+  }
+  if (used <= limit) return;
   throw UsageError(
       fmt::format("the target took over {} MiB before it read its input; raise --memory above a "
                   "quarter of what it needs",

@@ -46,7 +46,7 @@ TEST_CASE("the guest has a fixed process id, and its user changes only for one r
   FakeGuest guest;
   CHECK(guest.call(SYS_getpid) == Identity::guest_pid);
   CHECK(guest.call(SYS_getppid) == Identity::guest_parent_pid);
-  CHECK(guest.call(SYS_getpgid, Identity::guest_pid) == getpgrp());
+  CHECK(guest.call(SYS_getpgid, Identity::guest_pid) == Identity::guest_pid);
 
   const uid_t own = geteuid();
   CHECK(guest.call(SYS_setuid, own + 1) == (own == 0 ? 0 : -EPERM));

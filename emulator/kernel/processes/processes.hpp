@@ -7,15 +7,16 @@
 #include <braid/emulator/kernel/files/private_files.hpp>
 #include <braid/emulator/kernel/identity.hpp>
 #include <braid/emulator/kernel/memory/main_stack.hpp>
+#include <braid/emulator/kernel/processes/vfork.hpp>
 #include <braid/emulator/kernel/time/clock.hpp>
-#include <braid/emulator/kernel/vfork.hpp>
 #include <braid/emulator/snapshot/lifecycle.hpp>
 
 namespace braid::runtime {
 
 enum class Role : std::uint8_t {
   start_up,    // The process has yet to reach the snapshot.
-  main,        // Its end is the end of the run.
+  main,        // The snapshot's leader. The run ends as it does.
+  companion,   // Another process of the snapshot.
   descendant,  // A run has started it.
 };
 
@@ -23,6 +24,7 @@ enum class Role : std::uint8_t {
 // by copying, and survives execve.
 struct ProcessState {
   Role role = Role::start_up;
+  Slot slot = 0;
   Identity identity;
   Clock clock;
   Entropy entropy;
@@ -44,9 +46,17 @@ class Processes final : public Subsystem {
   Result fork(const Syscall& call) { return spawn(call, 0); }
   Result vfork(const Syscall& call) { return spawn(call, CLONE_VM | CLONE_VFORK); }
   Result execve(const Syscall& call);
-  Result wait4(const Syscall& call);
-  Result waitid(const Syscall& call);
   Result exit_group(const Syscall& call);
+  Result prctl(const Syscall& call);  // The forms that concern orphans.
+
+  // Ends this process, while others go on. `status` is as wait4 gives it. It returns only in a
+  // process of the snapshot, which then waits to be restored.
+  void end(int status);
+
+  // Takes in what the other processes have done while they had the turn.
+  void catch_up();
+
+  void release_vfork_parent();
 
   Result getrlimit(const Syscall& call);
   Result setrlimit(const Syscall& call);
@@ -60,7 +70,7 @@ class Processes final : public Subsystem {
   void restore(Restoration& restoration) override;
 
   Result spawn(const Syscall& call, std::uint64_t clone_flags);
-  Result wait_for_child(const Syscall& call, Arg options, auto&& found);
+  void start_child(const ProcessRecord& child, Address vfork_stack);
   [[nodiscard]] ResourceLimit* limit_on(int resource);
   Result set(ResourceLimit& limit, Address wanted, bool narrow);
 
