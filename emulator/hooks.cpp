@@ -160,27 +160,24 @@ void braid_hook_mapped(uint64_t start, uint64_t size, int protection, int fd, ui
   the_runtime->memory.note_mapped(Pages::covering(start, size), protection, fd, offset);
   if ((protection & PROT_EXEC) != 0) {
     the_runtime->tracer.code().note_mapped(Pages::covering(start, size), fd, offset);
-    the_runtime->probes.note_mapped(Pages::covering(start, size), fd, offset);
-    the_runtime->monitor.panics().note_mapped(Pages::covering(start, size), fd, offset);
-    if (heap::Checker* checker = the_runtime->heap.get()) {
-      checker->note_mapped(Pages::covering(start, size), fd, offset);
-    }
+    the_runtime->find_sites(Pages::covering(start, size), fd, offset);
   }
 }
 
 bool braid_hook_keeps_code() { return the_runtime->modules.keeping_code(); }
 
 void runtime_translated(BridgeBlock block) {
-  the_runtime->report({protocol::Translation::Kind::block, 0, {}, stored(block)});
+  the_runtime->translations.report({protocol::Translation::Kind::block, 0, {}, stored(block)});
 }
 
 void runtime_linked(BridgeBlock from, int exit, BridgeBlock to) {
   using enum protocol::Translation::Kind;
-  the_runtime->report({exit == 0 ? first_exit : second_exit, 0, stored(from), stored(to)});
+  the_runtime->translations.report(
+      {exit == 0 ? first_exit : second_exit, 0, stored(from), stored(to)});
 }
 
 void runtime_cached_jump(uint64_t site, uint32_t key, BridgeBlock to) {
-  the_runtime->report(
+  the_runtime->translations.report(
       {protocol::Translation::Kind::indirect_jump, key, {site, 0, 0, 0}, stored(to)});
 }
 

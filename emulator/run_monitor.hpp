@@ -60,6 +60,7 @@ class RunMonitor final : public Subsystem {
 
   void switch_thread(pid_t from, pid_t to) override;
   void start_run(Run& run) override;
+  void leave_program() override { forget_crashes(); }
   void restore(Restoration& restoration) override;
 
   [[nodiscard]] bool in_main_process() const;

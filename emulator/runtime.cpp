@@ -1,5 +1,6 @@
 #include <braid/emulator/runtime.hpp>
 
+#include <braid/emulator/bridge/programs.h>
 #include <braid/emulator/instrument/edges.hpp>
 #include <braid/emulator/kernel/execute.hpp>
 #include <braid/emulator/snapshot/keepers.hpp>
@@ -25,13 +26,14 @@ Runtime::Runtime(protocol::Channel& shared, int shared_id, std::string_view heri
   // the heap's records are in memory.
   for (Subsystem* each : std::initializer_list<Subsystem*>{
            &tree, &monitor, &processes, &scheduler, &signals, &timers, &cpu, &tracer, &arguments,
-           &comparisons, &probes, heap.get(), &memory, &paths, &files, &guard, &host_signals}) {
+           &comparisons, &probes, heap.get(), &memory, &paths, &files, &guard, &host_signals,
+           &translations}) {
     if (each != nullptr) lifecycle.add(*each);
   }
 }
 
 void Runtime::start_program() {
-  files.start_program(first_emulator_);
+  files.start_program(std::exchange(first_emulator_, false));
   processes.start_program();
   if (process.role != Role::start_up) {
     lifecycle.join_run();
@@ -116,7 +118,6 @@ void Runtime::take_snapshot() {
 
   const bool restorable = Supervisor(*this).serve();
 
-  forked_from_snapshot_ = tree.leads();
   if (tree.leads()) {
     jobs.await_next();
     tree.table().restorable = restorable && !jobs.fresh();
@@ -169,9 +170,20 @@ bool Runtime::may_cache_jump_to(Address target) {
   return !monitor.still_handling_fault();
 }
 
-void Runtime::report(const protocol::Translation& translation) {
-  if (!forked_from_snapshot_) return;
-  if (protocol::Translation* record = channel.translations.claim()) *record = translation;
+bool Runtime::can_replace_program(const protocol::Launch& launch) const {
+  return lifecycle.in_run() && launch.cpu->name == bridge_cpu_name && bridge_can_replace_program();
+}
+
+Result Runtime::replace_program(const protocol::Launch& launch) {
+  load_in_place(*this, launch);
+  start_program();
+  return bridge_no_result;
+}
+
+void Runtime::find_sites(Pages pages, int fd, std::uint64_t offset) {
+  probes.note_mapped(pages, fd, offset);
+  monitor.panics().note_mapped(pages, fd, offset);
+  if (heap) heap->note_mapped(pages, fd, offset);
 }
 
 }  // namespace braid::runtime

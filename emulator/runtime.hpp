@@ -24,8 +24,10 @@
 #include <braid/emulator/kernel/signals/signals.hpp>
 #include <braid/emulator/kernel/threads/futexes.hpp>
 #include <braid/emulator/kernel/time/timers.hpp>
+#include <braid/emulator/protocol/launch.hpp>
 #include <braid/emulator/run_monitor.hpp>
 #include <braid/emulator/snapshot/cpu_state.hpp>
+#include <braid/emulator/snapshot/translation_log.hpp>
 #include <braid/emulator/tracer/tracer.hpp>
 
 namespace braid::runtime {
@@ -46,7 +48,13 @@ class Runtime {
   [[noreturn]] void give_up_sharing();
 
   [[nodiscard]] bool may_cache_jump_to(Address target);
-  void report(const protocol::Translation& translation);
+
+  // For execve, which can no longer fail. During start-up a new emulator is just as warm.
+  [[nodiscard]] bool can_replace_program(const protocol::Launch& launch) const;
+  Result replace_program(const protocol::Launch& launch);
+
+  // Of executable pages that `modules` has been told of. Sites are part of their translations.
+  void find_sites(Pages pages, int fd, std::uint64_t offset);
 
   // The owner of system calls that has this type.
   template <class Owner>
@@ -87,6 +95,7 @@ class Runtime {
   Signals signals{*this};
   Timers timers{*this};
   RunMonitor monitor{*this};
+  TranslationLog translations{*this};
 
  private:
   [[nodiscard]] bool is_snapshot_point(const Syscall& call);
@@ -99,7 +108,6 @@ class Runtime {
   bool first_emulator_;
   Address entry_point_ = 0;  // Set if the snapshot is to be taken there.
   bool at_safe_point_ = false;
-  bool forked_from_snapshot_ = false;
 };
 
 }  // namespace braid::runtime

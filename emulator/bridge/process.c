@@ -1,5 +1,6 @@
 /* The guest's state outside its memory. */
 
+#include "programs.h"
 #include "qemu_headers.h"
 
 const int64_t bridge_restart = -QEMU_ERESTARTSYS;
@@ -22,6 +23,8 @@ void bridge_before_load(void) {
   guest_stack_size = MIN(guest_stack_size, first_stack_size);
   /* Otherwise every fork would start a thread, to free memory that the runtime frees itself. */
   rcu_disable_atfork();
+  bridge_keep_reset_state();
+  bridge_set_code_space(0);
 }
 
 #if defined(TARGET_I386) && !defined(TARGET_X86_64)
@@ -47,9 +50,13 @@ static void mend_signal_frames(void) {
 static void mend_signal_frames(void) {}
 #endif
 
-void bridge_after_load(void) {
+void bridge_finish_loading(void) {
   mend_signal_frames();
   stack_top = bridge_stack_bottom() + guest_stack_size;
+}
+
+void bridge_after_load(void) {
+  bridge_finish_loading();
 #ifdef TARGET_I386
   bridge_use_host_vectors();
   bridge_watch_floats();

@@ -158,6 +158,13 @@ void Allocator::restore() {
   poison_.restore();
 }
 
+void Allocator::clear() {
+  poison_.clear();
+  small_ = Chunks(small_.range());
+  large_ = Chunks(large_.range());
+  usage_ = {arena().start, 0};
+}
+
 bool Allocator::may_add(std::uint64_t bytes) const {
   return !most_live_bytes_ || usage_.live_bytes + bytes <= *most_live_bytes_;
 }

@@ -48,6 +48,9 @@ class Allocator {
   void take_snapshot();
   void restore();
 
+  // Forgets every block, and the snapshot, for a new program.
+  void clear();
+
  private:
   struct Usage {
     Address small_pages_end;

@@ -49,6 +49,11 @@ void Checker::snapshot() {
   origins_.take_snapshot();
 }
 
+void Checker::leave_program() {
+  allocator_.clear();
+  sites_.start_run();
+}
+
 void Checker::restore(Restoration& /*restoration*/) {
   allocator_.restore();
   origins_.restore();

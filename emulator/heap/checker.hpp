@@ -32,6 +32,7 @@ class Checker final : public Subsystem {
   void snapshot() override;
   void join_run(protocol::Job& /*job*/) override { allocator_.arm(memory_limit_); }
 
+  void leave_program() override;
   void restore(Restoration& restoration) override;
 
   protocol::Channel& channel_;

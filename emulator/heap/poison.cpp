@@ -57,6 +57,11 @@ void Poison::save(std::size_t page) {
   std::memcpy(saved.bits.data(), &bits_[page * page_size], page_size);
 }
 
+void Poison::clear() {
+  madvise(bits_, mapped_size(), MADV_DONTNEED);
+  journaling_ = false;
+}
+
 void Poison::restore() {
   for (const SavedPage& page : saved_) {
     std::ranges::copy(page.bits, &bits_[page.number * page_size]);

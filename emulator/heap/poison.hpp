@@ -31,6 +31,9 @@ class Poison {
   void take_snapshot() { journaling_ = true; }
   void restore();
 
+  // Clears every bit. There is no restore after it.
+  void clear();
+
  private:
   struct SavedPage {
     std::size_t number;

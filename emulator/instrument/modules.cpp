@@ -5,27 +5,13 @@
 #include <utility>
 
 #include <braid/emulator/bridge/faults.h>
+#include <braid/emulator/bridge/programs.h>
+#include <braid/emulator/snapshot/page_set.hpp>
 
 namespace braid::runtime {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::array runtime_libraries = {"libc",      "libuClibc", "libm",       "libmvec",
-                                          "libdl",     "librt",     "libpthread", "libgcc_s",
-                                          "libstdc++", "libc++",    "libc++abi",  "libasan",
-                                          "libubsan",  "libtsan",   "liblsan"};
-
-bool is_library(std::string_view file_name) {
-  return file_name.find(".so") != std::string_view::npos;
-}
-
-bool is_runtime_library(std::string_view file_name) {
-  return is_loader(file_name) ||
-         (is_library(file_name) && std::ranges::any_of(runtime_libraries, [&](const char* name) {
-            return abbreviates(name, file_name);
-          }));
-}
 
 bool leads_to(const fs::path& path, const struct stat* file) {
   struct stat found{};
@@ -41,17 +27,12 @@ std::uint64_t version_of(const struct stat& file) {
   return content_hash(bytes_in(identity));
 }
 
+// A file system's clock may be coarse, so a file that has just changed can do so again unnoticed.
+bool has_settled(const struct stat& file) {
+  return std::abs(time(nullptr) - file.st_ctim.tv_sec) > 1;
+}
+
 }  // namespace
-
-bool abbreviates(std::string_view name, std::string_view file_name) {
-  if (!file_name.starts_with(name)) return false;
-  const std::string_view rest = file_name.substr(name.size());
-  return rest.empty() || rest[0] == '.' || (rest.size() > 1 && rest[0] == '-' && isdigit(rest[1]));
-}
-
-bool is_loader(std::string_view file_name) {
-  return is_library(file_name) && (file_name.starts_with("ld-") || file_name.starts_with("ld."));
-}
 
 Modules::Modules(protocol::Channel& channel) : channel_(channel) {
   const auto filters = channel.module_filters.filled();
@@ -59,21 +40,30 @@ Modules::Modules(protocol::Channel& channel) : channel_(channel) {
   anonymous_ = enrol("[anonymous]", nullptr);
 }
 
-const Modules::Mapping* Modules::find(Address address) const {
+const Modules::Mapping& Modules::mapping_at(Address address) const {
   const auto found = std::ranges::find_if(
       mappings_, [&](const Mapping& mapping) { return mapping.pages.contains(address); });
-  return found == mappings_.end() ? &anonymous_ : &*found;
+  return found == mappings_.end() ? anonymous_ : *found;
 }
 
 CodeLocation Modules::location(Address address) const {
-  const Mapping* mapping = find(address);
-  return CodeLocation{mapping->id} << 32 |
-         static_cast<std::uint32_t>(address - mapping->file_start);
+  const Mapping& mapping = mapping_at(address);
+  return CodeLocation{mapping.id} << 32 | static_cast<std::uint32_t>(address - mapping.file_start);
 }
 
-bool Modules::covers(Address address) const { return find(address)->covered; }
+CodeLocation Modules::place_in_file(Address address) const {
+  const Mapping& mapping = mapping_at(address);
+  return CodeLocation{mapping.path_id} << 32 |
+         static_cast<std::uint32_t>(address - mapping.file_start);
+}
 
-bool Modules::is_c_library(Address address) const { return find(address)->is_c_library; }
+bool Modules::has_file_of(CodeLocation place_in_file) const {
+  return std::ranges::count(mappings_, place_in_file >> 32, &Mapping::path_id) > 0;
+}
+
+bool Modules::covers(Address address) const { return mapping_at(address).covered; }
+
+bool Modules::is_c_library(Address address) const { return mapping_at(address).is_c_library; }
 
 void Modules::list_code(protocol::CrashRecord& record) const {
   const std::size_t count = std::min(mappings_.size(), record.mappings.size() - 1);
@@ -111,20 +101,28 @@ void Modules::note_mapped(Pages pages, int protection, int fd, std::uint64_t off
   if ((protection & PROT_EXEC) == 0) return;
   if (fd < 0) return wake_or_drop_dormant(pages, nullptr);
 
-  Mapping mapping = describe(fd);
+  struct stat file{};
+  fstat(fd, &file);
+  Mapping mapping = describe(fd, file);
+  mapping.space = space_;
   mapping.pages = pages;
   mapping.file_start = pages.start - offset;
-  mapping.can_lie_dormant = (protection & PROT_WRITE) == 0;
+  mapping.can_lie_dormant = (protection & PROT_WRITE) == 0 && has_settled(file);
   wake_or_drop_dormant(pages, &mapping);
   mappings_.push_back(mapping);
   changed_ = true;
 }
 
-void Modules::note_protected(Pages pages) {
+// A loader may map a whole library as code, and then take that back for the gaps in it.
+void Modules::note_protected(Pages pages, int protection) {
   const MemoryLock lock;
-  wake_or_drop_dormant(pages, nullptr);
-  for (Mapping& mapping : mappings_) {
-    if (!(mapping.pages & pages).empty()) mapping.can_lie_dormant = false;
+  if ((protection & PROT_EXEC) != 0) wake_or_drop_dormant(pages, nullptr);
+  for (std::size_t index = mappings_.size(); index-- > 0;) {
+    Mapping changed = mappings_[index];
+    changed.pages = changed.pages & pages;
+    if (changed.pages.empty() || !std::exchange(changed.can_lie_dormant, false)) continue;
+    forget(changed.pages);
+    mappings_.push_back(changed);
   }
 }
 
@@ -141,21 +139,94 @@ void Modules::take_snapshot() {
 
 void Modules::restore(bool keep_translations) {
   if (!std::exchange(changed_, false)) return;
-  keeping_code_ = true;
   for (const Mapping& mapping : mappings_) {
     const bool over_snapshot = std::ranges::any_of(
         at_snapshot_, [&](const Mapping& old) { return !(old.pages & mapping.pages).empty(); });
     if (!keep_translations || !mapping.can_lie_dormant || over_snapshot) continue;
-    bridge_unmap(mapping.pages.start, mapping.pages.size());
+    keep_code([&] { bridge_unmap(mapping.pages.start, mapping.pages.size()); });
     dormant_.push_back(mapping);
   }
-  keeping_code_ = false;
   mappings_ = at_snapshot_;
 }
 
-Modules::Mapping Modules::describe(int fd) {
+// Code that can never be woken lies dormant too, because dropping it is dear and seldom needed.
+void Modules::leave_program() {
+  PageSet known;
+  for (const Mapping& mapping : std::exchange(mappings_, {})) {
+    if (!mapping.can_lie_dormant) continue;
+    dormant_.push_back(mapping);
+    known.insert(mapping.pages);
+  }
+  for (const Region& region : guest_regions()) {
+    if ((region.protection & PROT_EXEC) == 0) continue;
+    known.each_gap(region, [&](Pages rest) {
+      dormant_.push_back({.pages = rest, .space = space_, .path = {}});
+    });
+  }
+}
+
+// Programs that have to share a space are only slower.
+std::uint8_t Modules::space_for(std::string_view program) {
+  const std::uint64_t hash = content_hash(view_of(program));
+  auto& programs = channel_.executed_programs;
+  const auto known = programs.filled();
+  const auto found = std::ranges::find(known, hash);
+  std::uint64_t* const place = found != known.end() ? &*found : programs.claim();
+  if (place == nullptr) return static_cast<std::uint8_t>(1 + hash % programs.items.size());
+  *place = hash;
+  return static_cast<std::uint8_t>(1 + place - programs.items.data());
+}
+
+void Modules::enter_space(std::uint8_t space) {
+  space_ = space;
+  bridge_set_code_space(space);
+}
+
+// What has been learnt is never dropped for a newcomer, and a file is learnt at only a few places.
+// Otherwise runs that differ in what they load could fill the buffer of translated code.
+Pages Modules::pages_to_learn(const protocol::CodeMapping& wanted, int fd) {
+  constexpr std::ptrdiff_t most_places = 4;
   struct stat file{};
-  fstat(fd, &file);
+  if (fstat(fd, &file) != 0 || version_of(file) != wanted.version || !has_settled(file) ||
+      (wanted.start | wanted.end | wanted.file_start) % page_size != 0 ||
+      wanted.end > bridge_layout.end || wanted.start - wanted.file_start >= INT32_MAX) {
+    return {};
+  }
+  const Address end_of_file = wanted.file_start + page_ceiling(static_cast<Address>(file.st_size));
+  const Pages pages{wanted.start, std::min(wanted.end, end_of_file)};
+
+  std::ptrdiff_t places = 0;
+  for (const Mapping& old : dormant_) {
+    if (old.space != space_) continue;
+    const bool same_file = old.version == wanted.version;
+    const Pages both = old.pages & pages;
+    if (same_file && old.file_start == wanted.file_start && both.size() == old.pages.size())
+      continue;
+    if (!both.empty() || (same_file && ++places == most_places)) return {};
+  }
+  const auto is_in_the_way = [&](const Mapping& live) {
+    return live.space == space_ && !(live.pages & pages).empty();
+  };
+  if (pages.empty() || std::ranges::any_of(mappings_, is_in_the_way) ||
+      (space_ == 0 && bridge_find_free_range(pages.start, pages.size()) != pages.start)) {
+    return {};
+  }
+
+  // The worker may have known the file by a link's name, which decides whether it is covered.
+  std::ignore = describe(fd, file);
+  const auto known = std::ranges::find(known_files_, wanted.version, &Mapping::version);
+  if (known == known_files_.end()) return {};
+  known->covered = wanted.covered;
+  return pages;
+}
+
+void Modules::end_borrowing() {
+  std::ranges::copy_if(mappings_, std::back_inserter(dormant_), &Mapping::can_lie_dormant);
+  mappings_ = at_snapshot_;
+  changed_ = false;
+}
+
+Modules::Mapping Modules::describe(int fd, const struct stat& file) {
   const std::uint64_t version = version_of(file);
   const auto known = std::ranges::find(known_files_, version, &Mapping::version);
   if (known != known_files_.end()) return *known;
@@ -164,8 +235,9 @@ Modules::Mapping Modules::describe(int fd) {
   const fs::path path = fs::read_symlink("/proc/self/fd/" + std::to_string(fd), no_proc);
   Mapping mapping = enrol(no_proc ? last_opened_ : path.native(), &file);
   mapping.version = version;
-  if (known_files_.size() < protocol::max_modules) known_files_.push_back(mapping);
-  return mapping;
+  if (known_files_.size() >= protocol::max_modules) return mapping;
+  mapping.path = *paths_.insert(path).first;
+  return known_files_.emplace_back(mapping);
 }
 
 Modules::Mapping Modules::enrol(const std::string& path, const struct stat* file) {
@@ -188,7 +260,8 @@ Modules::Mapping Modules::enrol(const std::string& path, const struct stat* file
 
   Mapping mapping;
   mapping.id = static_cast<std::uint32_t>(content_hash(view_of(name))) | 1;
-  mapping.is_runtime = is_runtime_library(name);
+  mapping.path_id = static_cast<std::uint32_t>(content_hash(view_of(path)));
+  mapping.is_runtime = belongs_to_runtime(name);
   mapping.is_c_library = mapping.is_runtime && (is_loader(name) || abbreviates("libc", name) ||
                                                 abbreviates("libuClibc", name));
   mapping.covered = !excluded && (only_chosen ? chosen : !mapping.is_runtime);
@@ -220,7 +293,7 @@ void Modules::forget(Pages pages) {
 void Modules::wake_or_drop_dormant(Pages pages, const Mapping* arrival) {
   std::erase_if(dormant_, [&](const Mapping& dormant) {
     const Pages both = dormant.pages & pages;
-    if (both.empty()) return false;
+    if (both.empty() || dormant.space != space_) return false;
     const bool same_code =
         arrival != nullptr && arrival->can_lie_dormant && arrival->version == dormant.version &&
         arrival->file_start == dormant.file_start && both.size() == dormant.pages.size();

@@ -74,13 +74,14 @@ std::uint64_t rust_source_in(const protocol::WholeStack& stack) {
 
 void Panics::note_mapped(Pages pages, int fd, std::uint64_t offset) {
   if (fd < 0 || modules_.is_c_library(pages.start)) return;
-  if (!scanned_.insert(modules_.location(pages.start)).second) return;
+  const CodeLocation first = modules_.place_in_file(pages.start);
+  if (!scanned_.insert(first).second) return;
   const binary::ElfFile file("/proc/self/fd/" + std::to_string(fd));
   const std::optional<Address> start = file.address_of_code_mapping(offset);
   if (!start) return;
   const auto place = [&](Address in_file, Function function) {
     const Address pc = pages.start + (in_file - *start);
-    if (pages.contains(pc)) sites_.push_back({modules_.location(pc), function});
+    if (pages.contains(pc)) sites_.push_back({modules_.place_in_file(pc), function});
   };
 
   const binary::GoTable go(file);
@@ -92,8 +93,8 @@ void Panics::note_mapped(Pages pages, int fd, std::uint64_t offset) {
     } else if (function.name == "runtime.morestack") {
       place(function.begin, Function::go_more_stack);
     } else if (function.name == "runtime.newstack") {
-      go_stack_growers_.emplace_back(pages.start + (function.begin - *start),
-                                     pages.start + (function.end - *start));
+      go_stack_growers_.emplace_back(first + (function.begin - *start),
+                                     first + (function.end - *start));
     }
   }
 
@@ -101,8 +102,8 @@ void Panics::note_mapped(Pages pages, int fd, std::uint64_t offset) {
   // Each runtime has a string of its own, which outlasts `strip`.
   const std::string_view constants =
       section(".rodata").empty() ? text_of(file.bytes()) : section(".rodata");
-  if (contains_any(constants, {"SanitizerTool"})) has_sanitizer_ = true;
-  if (contains_any(constants, {"RUST_BACKTRACE"})) has_rust_ = true;
+  if (contains_any(constants, {"SanitizerTool"})) sanitizers_.push_back(first);
+  if (contains_any(constants, {"RUST_BACKTRACE"})) rust_runtimes_.push_back(first);
 
   // Few files have the unwinder: its own library, and those that handle exceptions without that.
   constexpr std::string_view raise = "_Unwind_RaiseException";
@@ -123,20 +124,24 @@ void Panics::note_mapped(Pages pages, int fd, std::uint64_t offset) {
 const Panics::Site* Panics::find(Address pc) const {
   // This is asked of each instruction, and a place in a page is quicker to compare than a location.
   const auto found = std::ranges::find_if(sites_, [&](const Site& site) {
-    return (site.location - pc) % page_size == 0 && site.location == modules_.location(pc);
+    return (site.location - pc) % page_size == 0 && site.location == modules_.place_in_file(pc);
   });
   return found != sites_.end() ? &*found : nullptr;
+}
+
+bool Panics::has_any(std::span<const CodeLocation> files) const {
+  return std::ranges::any_of(files, [&](CodeLocation file) { return modules_.has_file_of(file); });
 }
 
 bool Panics::sees_headline() const {
   const std::string words = errors_.end();
   const std::string rule(65, '=');
-  return (has_sanitizer_ && contains_any(words, {"Sanitizer: ", rule, ": runtime error: "})) ||
-         (has_rust_ && contains_any(words, {" panicked at "}));
+  return (has_sanitizer() && contains_any(words, {"Sanitizer: ", rule, ": runtime error: "})) ||
+         (has_any(rust_runtimes_) && contains_any(words, {" panicked at "}));
 }
 
 bool Panics::is_growing_go_stack() const {
-  const Address caller = bridge_return_address();
+  const CodeLocation caller = modules_.place_in_file(bridge_return_address());
   return std::ranges::any_of(go_stack_growers_, [&](const auto& function) {
     return caller > function.first && caller <= function.second;
   });

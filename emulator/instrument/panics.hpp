@@ -48,7 +48,7 @@ class Panics {
                                                   bool in_first_thread);
 
   // These two need no lock. Whether a file of this process has a sanitizer's runtime.
-  [[nodiscard]] bool has_sanitizer() const { return has_sanitizer_; }
+  [[nodiscard]] bool has_sanitizer() const { return has_any(sanitizers_); }
 
   // Whether standard error has the start of a report that a runtime in this process could write.
   [[nodiscard]] bool sees_headline() const;
@@ -77,15 +77,18 @@ class Panics {
   };
 
   [[nodiscard]] const Site* find(Address pc) const;
+  [[nodiscard]] bool has_any(std::span<const CodeLocation> files) const;
   [[nodiscard]] bool is_growing_go_stack() const;
   void remember(const BridgeRegisters& registers, bool in_first_thread);
 
   const Modules& modules_;
   const protocol::ErrorOutput& errors_;
-  std::atomic<bool> has_sanitizer_ = false;
-  std::atomic<bool> has_rust_ = false;
-  std::vector<std::pair<Address, Address>> go_stack_growers_;  // Their starts and ends.
-  std::unordered_set<CodeLocation> scanned_;                   // The starts of mappings.
+  // Every location here is a Modules::place_in_file, so it holds for each program that has the
+  // file.
+  std::vector<CodeLocation> sanitizers_;
+  std::vector<CodeLocation> rust_runtimes_;
+  std::vector<std::pair<CodeLocation, CodeLocation>> go_stack_growers_;  // Their starts and ends.
+  std::unordered_set<CodeLocation> scanned_;                             // The starts of mappings.
   std::vector<Site> sites_;
   std::unique_ptr<UnwindingPanic> unwinding_;
 };

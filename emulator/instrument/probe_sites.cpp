@@ -20,11 +20,12 @@ bool is_in(const protocol::Probe& probe, const fs::path& module) {
 std::unordered_map<const ProbeSites*, ProbeSet> ProbeSites::resolving;
 
 void ProbeSites::note_mapped(Pages pages, int fd, std::uint64_t offset) {
-  const bool is_program = scanned_.empty();
-  if (!scanned_.insert(modules_.location(pages.start)).second) return;
+  const bool is_first = scanned_.empty();
+  if (!scanned_.insert(modules_.place_in_file(pages.start)).second) return;
   const std::string descriptor = "/proc/self/fd/" + std::to_string(fd);
   std::error_code no_proc;
   const fs::path path = fs::read_symlink(descriptor, no_proc);
+  const bool is_program = is_first || !is_library(path.filename().native());
   const bool may_hold_libc = is_program || modules_.is_c_library(pages.start) ||
                              abbreviates("libdl", path.filename().native());
   if (!may_hold_libc && probes_.empty()) return;
@@ -67,7 +68,7 @@ void ProbeSites::place_own_sites(std::span<const binary::Symbol> functions, Page
 
 const ProbeSite* ProbeSites::find(Address pc) const {
   if (sites_.empty()) return nullptr;
-  const auto found = sites_.find(modules_.location(pc));
+  const auto found = sites_.find(modules_.place_in_file(pc));
   return found != sites_.end() ? &found->second : nullptr;
 }
 
@@ -84,7 +85,7 @@ void ProbeSites::follow_resolvers(const ProbeSite& site) {
 
 // Code that was translated before it became a site has to be translated again.
 ProbeSite& ProbeSites::site_at(Address pc) {
-  const auto [site, is_new] = sites_.try_emplace(modules_.location(pc));
+  const auto [site, is_new] = sites_.try_emplace(modules_.place_in_file(pc));
   if (is_new && (bridge_protection(pc) & PROT_EXEC) != 0) bridge_invalidate_code(pc, 1);
   return site->second;
 }

@@ -1,4 +1,4 @@
-// Where in the guest's code the probes are. A site is known by its module and offset, so it holds
+// Where in the guest's code the probes are. A site is known by its file and offset, so it holds
 // however often, and wherever, runs load the module.
 //
 // The symbol of an IFUNC is a resolver, which returns the function to use. So the resolver is a

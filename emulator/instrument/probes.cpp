@@ -54,6 +54,11 @@ void Probes::join_run(protocol::Job& job) {
   log_ = job.watch.trace ? nullptr : &channel_.probe_log(job);
 }
 
+void Probes::leave_program() {
+  sites_.start_run();
+  constant_names_ = {};
+}
+
 void Probes::reached(const ProbeSite& site) {
   const MemoryLock lock;
   sites_.follow_resolvers(site);

@@ -29,6 +29,7 @@ class Probes final : public Subsystem {
  private:
   void start_run(Run& run) override;
   void join_run(protocol::Job& job) override;
+  void leave_program() override;
 
   using Arguments = std::array<std::uint64_t, max_probe_arguments>;
 

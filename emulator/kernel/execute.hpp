@@ -1,5 +1,6 @@
-// execve. A program that an emulator can run gets a new emulator on the same shared memory, so the
-// whole process tree is observed. Any other is left to the kernel.
+// execve. Within a run, a program for the same CPU is loaded into this emulator, which has its code
+// translated already. Otherwise one that an emulator can run gets a new emulator on the same shared
+// memory, so the whole process tree is observed. Any other is left to the kernel.
 #pragma once
 
 #include <bit>
@@ -13,8 +14,12 @@
 namespace braid::runtime {
 
 // What the call would run, after any "#!" lines, if an emulator can run that. Otherwise its error,
-// or no answer.
-[[nodiscard]] std::variant<protocol::Launch, Answer> launch_for(const Syscall& call, Paths& paths);
+// or no answer. The limit on the stack sets that on the arguments.
+[[nodiscard]] std::variant<protocol::Launch, Answer> launch_for(const Syscall& call, Paths& paths,
+                                                                std::uint64_t stack_limit);
+
+// Puts the program in the place of this emulator's own. The subsystems have yet to start it.
+void load_in_place(Runtime& runtime, const protocol::Launch& launch);
 
 // How a plain value crosses execve, in the environment.
 std::string to_hex(const auto& value) {

@@ -1,9 +1,5 @@
 #include <braid/emulator/protocol/launch.hpp>
 
-#include <algorithm>
-
-#include <braid/base/process/sanitizer_options.hpp>
-
 namespace braid::protocol {
 
 StringArray Launch::emulator_arguments() const {
@@ -29,12 +25,6 @@ StringArray Launch::emulator_environment(int channel_id, std::string_view herita
   for (const std::string& variable : environment) {
     variables.push_back(std::string(guest_variable_prefix) + variable);
   }
-  // A sanitizer reads its options from /proc/self/environ, which is the emulator's. So the guest's
-  // own environment stays as it is. A symbolizer would take longer than a run may.
-  std::ranges::move(sanitizer_options(environment, SanitizerReports::unread,
-                                      {"allocator_may_return_null=1", "print_stacktrace=1",
-                                       "malloc_context_size=2"}),
-                    std::back_inserter(variables));
   return StringArray(std::move(variables));
 }
 

@@ -288,6 +288,8 @@ struct Translation {
     std::uint64_t base;
     std::uint32_t flags;
     std::uint32_t variant;
+    std::uint32_t mapping =
+        0;  // Its place in `code_mappings` plus one, or 0 for the snapshot's code.
   };
   enum class Kind : std::uint8_t { block, first_exit, second_exit, indirect_jump };
 
@@ -295,6 +297,18 @@ struct Translation {
   std::uint32_t jump_key;
   Block from;
   Block to;
+  Slot family = 0;  // Both as in snapshot/translation_log.hpp.
+  std::uint8_t space = 0;
+};
+
+// Code that a run has mapped from a file.
+struct CodeMapping {
+  std::uint64_t start;
+  std::uint64_t end;
+  std::uint64_t file_start;  // Where offset 0 would be.
+  std::uint64_t version;
+  bool covered;
+  Text<1024> path;
 };
 
 // The memory that one process of a run was using when it last looked.
@@ -314,6 +328,11 @@ struct Channel {
   EdgeTable edge_table;
   Log<Module, max_modules> modules;
   Log<Translation, 1 << 16> translations;
+  Log<CodeMapping, max_modules> code_mappings;
+  std::uint32_t translation_round;            // How often those two have been emptied.
+  Log<std::uint64_t, 255> executed_programs;  // Hashes of their paths, by code space less one.
+  std::atomic<std::uint64_t>
+      blocks_translated;  // By workers. It stops rising once they start warm.
   Log<Comparison, max_comparisons> comparisons;
   Log<CallOperands, max_calls> calls;
   QuietNames quiet_names;

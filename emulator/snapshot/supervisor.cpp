@@ -28,10 +28,6 @@ constexpr auto grace = 5ms;
 constexpr unsigned max_idle_deaths = 8;
 constexpr unsigned irreversible_runs_before_giving_up = 2;
 
-BridgeBlock bridged(protocol::Translation::Block block) {
-  return {block.pc, block.base, block.flags, block.variant};
-}
-
 std::uint64_t count_oom_kills() {
   constexpr std::string_view label = "oom_kill ";
   const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen("/proc/vmstat", "re"), std::fclose);
@@ -51,7 +47,8 @@ Supervisor::Supervisor(Runtime& runtime)
       config_(runtime.config),
       jobs_(runtime.jobs),
       lifecycle_(runtime.lifecycle),
-      tree_(runtime.tree) {}
+      tree_(runtime.tree),
+      translations_(runtime.translations) {}
 
 bool Supervisor::serve() {
   // The guest's handlers must not run here.
@@ -66,6 +63,7 @@ bool Supervisor::serve() {
   } else {
     serve_as_keeper(tree_, [this](bool after_worker) {
       if (after_worker) lifecycle_.clean_up();
+      translations_.warm_up();
     });
   }
   HostSignals::hear_of_children(false);
@@ -88,7 +86,8 @@ void Supervisor::lead() {
     table.turn = tree_.slot_of(tree_.own());
     table.phase = protocol::ProcessTable::Phase::restore;
     order_keepers(tree_, Order::fork_worker);
-    warm_up();
+    translations_.warm_up();
+    translations_.clear();
     worker_ = fork_worker(tree_);
     if (worker_ == 0) return;
     const Death death = watch(worker_);
@@ -103,21 +102,6 @@ void Supervisor::end_workers() {
   order_keepers(tree_, Order::end_worker);
   tree_.put_back();
   lifecycle_.clean_up();
-}
-
-void Supervisor::warm_up() {
-  using Kind = protocol::Translation::Kind;
-  for (const protocol::Translation& done : channel_.translations.filled()) {
-    if (done.kind == Kind::block) {
-      bridge_warm_block(bridged(done.to));
-    } else if (done.kind == Kind::indirect_jump) {
-      bridge_warm_indirect_jump(done.from.pc, done.jump_key, bridged(done.to));
-    } else {
-      bridge_warm_exit(bridged(done.from), done.kind == Kind::second_exit ? 1 : 0,
-                       bridged(done.to));
-    }
-  }
-  channel_.translations.claimed = 0;
 }
 
 Supervisor::Death Supervisor::watch(pid_t worker) {

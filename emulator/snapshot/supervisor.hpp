@@ -4,6 +4,7 @@
 #pragma once
 
 #include <braid/emulator/kernel/processes/process_tree.hpp>
+#include <braid/emulator/snapshot/translation_log.hpp>
 
 namespace braid::runtime {
 
@@ -29,7 +30,6 @@ class Supervisor {
 
   void lead();
   void end_workers();
-  void warm_up();
   Death watch(pid_t worker);
   [[nodiscard]] std::optional<Verdict> look_at_job();
   [[nodiscard]] bool over_quota() const;
@@ -42,6 +42,7 @@ class Supervisor {
   Jobs& jobs_;
   Lifecycle& lifecycle_;
   const ProcessTree& tree_;
+  TranslationLog& translations_;
   pid_t worker_ = 0;
   std::optional<std::uint32_t> job_last_seen_;
   std::uint64_t oom_kills_ = 0;  // By the kernel, on the whole machine.

@@ -14,6 +14,7 @@ class Tables {
   Tables(trace::Pools& shared, Recorder& recorder) : shared_(shared), recorder_(recorder) {}
 
   void start_run();
+  void forget_addresses() { known_.clear(); }
 
   // The `length` bits at `address`, which hold `value`. Nothing unless the address's expression
   // alone confines it to a few places, all of them readable and concrete.

@@ -24,11 +24,24 @@ void Tracer::start_run(Run& run) {
   if (!job.watch.trace) return;
   if (!convention_) convention_ = calling_convention();
   following_ = true;
-  symbolic_ = false;
   techniques_ = job.watch.techniques;
   recorder_.start_run(run.input);
   tables_.start_run();
   vectors_.start_run(techniques_.checked);
+  start_concretely();
+}
+
+// The trace goes on, but the new program has none of the input until it reads that itself.
+void Tracer::leave_program() {
+  code_.forget_mappings();
+  if (!following_) return;
+  recorder_.memory().clear();
+  tables_.forget_addresses();
+  start_concretely();
+}
+
+void Tracer::start_concretely() {
+  symbolic_ = false;
   block_hits_.assign(block_counters, 0);
   thread.modes = {};
   thread.interrupted.clear();

@@ -4,7 +4,7 @@
 //
 // A traced run starts in mode A, in which blocks are not instrumented. Once input has arrived it is
 // in mode C, which tracks data and makes queries, except in the functions of modes/library.hpp. All
-// threads feed one trace. A process that the run starts is not followed.
+// threads feed one trace. A program that the process executes is followed, but a child is not.
 #pragma once
 
 #include <unordered_map>
@@ -99,6 +99,8 @@ class Tracer final : public Subsystem {
     bool reading = false;  // In a call that fills only part of the buffer that it is given.
   };
 
+  void leave_program() override;
+  void start_concretely();
   void go_symbolic();
   void resume_mode(TraceCpu& cpu) const;
   [[nodiscard]] bool is_still_quiet(TraceCpu& cpu) const;

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include <braid/base/files.hpp>
+#include <braid/emulator/bridge/programs.h>
 #include <braid/emulator/kernel/files/own_files.hpp>
 #include <braid/emulator/kernel/files/socket_path.hpp>
 #include <braid/emulator/kernel/files/transfers.hpp>
@@ -74,6 +75,15 @@ void Files::start_run(Run& run) {
 void Files::abandon() {
   make_real();
   descriptors_.close_copies();
+}
+
+void Files::leave_program() {
+  for (const int fd : open_descriptors()) {
+    if ((fcntl(fd, F_GETFD) & FD_CLOEXEC) == 0) continue;
+    ::close(fd);
+    bridge_forget_descriptor_type(fd);
+    runtime_.timers.closed(fd);
+  }
 }
 
 void Files::restore(Restoration& restoration) {

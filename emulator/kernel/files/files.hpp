@@ -68,6 +68,7 @@ class Files final : public Subsystem {
   void snapshot() override;
   void start_run(Run& run) override;
   void abandon() override;
+  void leave_program() override;
   void restore(Restoration& restoration) override;
   void clean_up() override;
 

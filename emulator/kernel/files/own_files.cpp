@@ -9,7 +9,7 @@
 #include <braid/base/path_text.hpp>
 #include <braid/base/process/landlock.hpp>
 #include <braid/base/process/processes.hpp>
-#include <braid/emulator/protocol/launch.hpp>
+#include <braid/base/process/sanitizer_options.hpp>
 
 namespace braid::runtime {
 namespace {
@@ -39,27 +39,25 @@ std::string_view name_of_variable(std::string_view variable) {
   return variable.substr(0, variable.find('='));
 }
 
-// Sanitizers read their options here and nowhere else, so Braid's stand in for the guest's own.
+// Sanitizers read their options here and nowhere else, so Braid's stand in for the guest's own, and
+// its real environment stays as it is. A symbolizer would take longer than a run may.
 std::string environment_text() {
-  std::vector<std::string_view> options;
-  for (char** each = environ; *each != nullptr; ++each) {
-    const std::string_view variable = *each;
-    if (name_of_variable(variable).ends_with("SAN_OPTIONS") &&
-        !variable.starts_with(protocol::guest_variable_prefix)) {
-      options.push_back(variable);
-    }
-  }
-  std::string text;
+  std::vector<std::string> variables;
   for (Address at = bridge_environment_start(); at < bridge_environment_end();) {
     const char* string = bridge_string(at);
     if (string == nullptr) break;
-    const std::string_view variable = string;
-    at += variable.size() + 1;
+    at += variables.emplace_back(string).size() + 1;
+  }
+  const std::vector<std::string> options = sanitizer_options(
+      variables, SanitizerReports::unread,
+      {"allocator_may_return_null=1", "print_stacktrace=1", "malloc_context_size=2"});
+  std::string text;
+  for (const std::string& variable : variables) {
     if (std::ranges::count(options, name_of_variable(variable), name_of_variable) == 0) {
       text.append(variable).push_back('\0');
     }
   }
-  for (const std::string_view variable : options) text.append(variable).push_back('\0');
+  for (const std::string& variable : options) text.append(variable).push_back('\0');
   return text;
 }
 

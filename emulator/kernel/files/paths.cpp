@@ -11,16 +11,24 @@ constexpr std::size_t max_remembered = 1024;
 }  // namespace
 
 Paths::Paths(const protocol::Config& config)
-    : root_{std::string(config.sysroot.get()),
-            {std::string(config.scratch.get()), std::string(config.input_path.get())},
-            lines_of(config.shared_paths.get()),
-            std::string(config.containment.overlay.get())},
+    : given_root_{std::string(config.sysroot.get()),
+                  {std::string(config.scratch.get()), std::string(config.input_path.get())},
+                  lines_of(config.shared_paths.get()),
+                  std::string(config.containment.overlay.get())},
       sealed_(root_.sealed()) {}
 
 const char* Paths::find_loader(const std::string& loader) {
   root_.adopt_cross_libraries(loader);
   loader_ = on_host({AT_FDCWD, loader.c_str()}, true).value_or("");
   return loader_.c_str();
+}
+
+std::string Paths::loader_of_next_program(const std::string& loader) const {
+  Sysroot root = given_root_;
+  root.adopt_cross_libraries(loader);
+  return root
+      .resolve(loader.starts_with('/') ? loader : PathAt{AT_FDCWD, loader.c_str()}.absolute(), true)
+      .value_or("");
 }
 
 Answer Paths::resolve(Syscall& call) {

@@ -17,6 +17,9 @@ class Paths final : public Subsystem {
   // The first path that a program needs. Without --sysroot, it decides where libraries are.
   [[nodiscard]] const char* find_loader(const std::string& loader);
 
+  // What that would give for a new program, without any change here.
+  [[nodiscard]] std::string loader_of_next_program(const std::string& loader) const;
+
   [[nodiscard]] bool rooted() const { return !root_.folder.empty(); }
   [[nodiscard]] bool sealed() const { return sealed_; }
 
@@ -39,6 +42,7 @@ class Paths final : public Subsystem {
  private:
   // Once there are other threads or processes, the file system can change unseen.
   void join_run(protocol::Job& /*job*/) override { remembering_ = false; }
+  void leave_program() override { root_ = given_root_; }
   void abandon() override { remembering_ = false; }
   void restore(Restoration& restoration) override {
     if (restoration.files_changed) forget();
@@ -46,7 +50,8 @@ class Paths final : public Subsystem {
 
   [[nodiscard]] Answer resolve_socket(Syscall& call);
 
-  Sysroot root_;
+  const Sysroot given_root_;
+  Sysroot root_ = given_root_;
   bool sealed_;
   bool remembering_ = true;
   std::string loader_;

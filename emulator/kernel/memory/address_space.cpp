@@ -97,7 +97,7 @@ Result AddressSpace::mprotect(const Syscall& call) {
   const bool becomes_writable =
       (call.int_arg(2) & ~bridge_protection(pages.start) & PROT_WRITE) != 0;
   if (becomes_writable && !may_grow(pages.size())) return -ENOMEM;
-  modules_.note_protected(pages);
+  modules_.note_protected(pages, call.int_arg(2));
   const Result result = call.pass_on();
   snapshot_.note_protected(pages, call.int_arg(2), result);
   return result;
@@ -189,6 +189,24 @@ void AddressSpace::start_worker(bool restorable) {
 void AddressSpace::abandon() {
   snapshot_.abandon();
   pool_.disable();
+}
+
+// The kernel's own page of x86-64, which lies beyond user space, stays.
+void AddressSpace::leave_program() {
+  const MemoryLock lock;
+  modules_.leave_program();
+  PageSet mapped;
+  for (const Region& region : guest_regions()) {
+    if (Buffer{region.start, region.size()}.in_user_space()) mapped.insert(region);
+  }
+  restoring_ = true;
+  modules_.keep_code([&] {
+    for (const Pages pages : mapped.ranges()) bridge_unmap(pages.start, pages.size());
+  });
+  restoring_ = false;
+  stack_ = {};
+  vacated_.clear();
+  meter_.forget_snapshot();
 }
 
 // A file that the run has changed may not be the same when it is next mapped.

@@ -56,6 +56,7 @@ class AddressSpace final : public Subsystem {
  private:
   void snapshot() override;
   void start_worker(bool restorable) override;
+  void leave_program() override;
   void join_run(protocol::Job& /*job*/) override { limit_growth(); }
   void abandon() override;
   void restore(Restoration& restoration) override;

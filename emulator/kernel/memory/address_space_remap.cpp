@@ -94,6 +94,7 @@ Result AddressSpace::move(Pages from, std::optional<Address> place, std::uint64_
     huge_pages_.note_unmapped(from);
     modules_.note_unmapped(from);
   }
+  modules_.note_protected({to, to + size}, bridge_protection(to));
   note_grown({to + from.size(), to + size});
   return static_cast<Result>(to);
 }

@@ -16,6 +16,7 @@ class MemoryMeter {
 
   // What the guest uses now belongs to no run.
   void take_snapshot();
+  void forget_snapshot() { at_snapshot_ = residue_ = 0; }
 
   // In a new worker, which has the run to itself.
   void start_worker();

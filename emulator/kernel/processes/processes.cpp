@@ -98,9 +98,10 @@ void Processes::release_vfork_parent() { vfork_.before_execute(runtime_.tree); }
 
 Result Processes::execve(const Syscall& call) {
   runtime_.memory.check_usage();
-  const auto plan = launch_for(call, runtime_.paths);
+  const auto plan = launch_for(call, runtime_.paths, runtime_.process.stack_limit.value().rlim_cur);
   if (const auto* launch = std::get_if<protocol::Launch>(&plan)) {
     release_vfork_parent();
+    if (runtime_.can_replace_program(*launch)) return runtime_.replace_program(*launch);
     ProcessState heritage = runtime_.process;
     heritage.alarm = runtime_.timers.alarm_deadline();
     // QEMU learns from the host which signals the guest ignores.

@@ -189,6 +189,13 @@ void Signals::keep_sigpipe() {
   if (::sigtimedwait(&only, nullptr, &no_wait) == SIGPIPE) arrived_from_host({SIGPIPE, SI_USER});
 }
 
+// Signals stay pending, but the thread that holds them is about to be made anew.
+void Signals::leave_program() {
+  for (const GuestSignal& signal : std::exchange(runtime_.scheduler.current().signals, {})) {
+    enqueue(state_.for_process, signal);
+  }
+}
+
 bool Signals::any_pending() const {
   return !state_.for_process.empty() || !runtime_.scheduler.current().signals.empty();
 }

@@ -53,6 +53,7 @@ class Signals final : public Subsystem {
   };
 
   void snapshot() override { at_snapshot_ = state_; }
+  void leave_program() override;
   void restore(Restoration& /*restoration*/) override { state_ = at_snapshot_; }
 
   // The arguments from `first` on are a thread, a signal and, `with_info`, a siginfo_t.

@@ -23,6 +23,12 @@ void CodeMap::note_mapped(Pages pages, int fd, std::uint64_t offset) {
   if (!path.empty()) modules_.push_back({pages, path, offset});
 }
 
+void CodeMap::forget_mappings() {
+  modules_.clear();
+  indirect_.clear();
+  by_address_.clear();
+}
+
 const Function* CodeMap::function_at(Address pc) {
   // A module is scanned only once its code runs. Before that, the loader may not have filled its
   // slots.

@@ -21,6 +21,7 @@ class CodeMap {
 
   // Records a mapping of executable pages. `fd` is negative if they are anonymous.
   void note_mapped(Pages pages, int fd, std::uint64_t offset);
+  void forget_mappings();
 
   // The mode-changing function that starts at `pc`, or null. It lasts as long as the process.
   [[nodiscard]] const Function* function_at(Address pc);
