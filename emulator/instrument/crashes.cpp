@@ -123,6 +123,7 @@ protocol::CrashRecord& Crashes::begin(Crasher who) const {
   protocol::CrashRecord& record = channel_.crash_record(jobs_.current(), who);
   record.fault = {};
   record.fault.over_quota = jobs_.current().over_quota;
+  record.work = jobs_.current().work;
   record.machine = machine();
   record.has_sanitizer = panics_.has_sanitizer();
   record.at_exit.registers = {};

@@ -46,6 +46,7 @@ struct BlockRecord {
 
 struct CrashRecord {
   Fault fault;
+  std::uint64_t work;  // That of the run by then.
   Machine machine;
   bool has_sanitizer;
   std::uint32_t anonymous_module;

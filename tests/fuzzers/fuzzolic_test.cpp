@@ -162,7 +162,7 @@ TEST_CASE_FIXTURE(Fuzzolic,
 TEST_CASE_FIXTURE(Fuzzolic,
                   "beside afl-fuzz, each imports what only the other can find" * two_cores()) {
   // Debian's AFL++ has no QEMU mode, so it gets a build of its own.
-  const std::string source = BRAID_SOURCE_DIR "/tests/targets/programs/two_halves.c";
+  const std::string source = BRAID_SOURCE_DIR "/tests/fuzzers/targets/two_halves.c";
   REQUIRE(run_command({"afl-cc", source, "-o", dir / "instrumented"}).status == 0);
   const Words environment = {"env",
                              "AFL_SKIP_CPUFREQ=1",

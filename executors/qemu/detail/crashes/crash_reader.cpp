@@ -78,6 +78,12 @@ const Crash* CrashReader::judge(const SharedChannel& channel, const protocol::Jo
 const Stack* CrashReader::read_hang(const SharedChannel& channel, const protocol::Job& job) {
   if (!job.crash_claims.finished(Crasher::hang)) return nullptr;
   const protocol::CrashRecord& record = channel->crash_record(job, Crasher::hang);
+  // On a busy machine, a run that computes may be killed before it can say where. Its record is
+  // then that of some earlier call, which might have blocked but has not.
+  const bool is_stale = job.ending.load().outcome == Outcome::timeout && job.work != record.work &&
+                        !job.crash_claims.claimed(Crasher::hang) &&
+                        !job.crash_claims.passed(protocol::Milestone::started_child);
+  if (is_stale) return nullptr;
   read_mappings(channel, record);
   hang_ = stack_of(unwinder_for(space_, record.stack).from_instruction(most_frames),
                    CrashKind::signal, space_.machine());
