@@ -5,6 +5,9 @@
 #include <sys/sysmacros.h>
 
 #include <filesystem>
+#include <fstream>
+#include <iterator>
+#include <sstream>
 #include <utility>
 
 #include <braid/base/files.hpp>
@@ -74,6 +77,7 @@ void Descriptors::take_snapshot(const InputFile& input, bool discard_output,
                       lseek(fd, 0, SEEK_CUR)};
     fcntl(fd, F_GETOWN_EX, &original.owner);
     original.signal = fcntl(fd, F_GETSIG);
+    original.note_locks();
     originals_.push_back(original);
     if (dup3(fd, end_of_copies_++, O_CLOEXEC) < 0) {
       throw std::system_error(errno, std::generic_category(), "cannot copy a descriptor");
@@ -96,6 +100,24 @@ void Descriptors::take_snapshot(const InputFile& input, bool discard_output,
     table_.files.push_back({.kind = kind, .flags = original.flags, .original = fd});
   }
   at_snapshot_ = table_;
+}
+
+// A line is like "lock: 1: OFDLCK ADVISORY READ -1 08:01:42 0 EOF". A classic POSIX lock belongs to
+// a process, and so stays with the supervisor.
+void Descriptors::Original::note_locks() {
+  std::ifstream information("/proc/self/fdinfo/" + std::to_string(fd));
+  for (std::string line; std::getline(information, line);) {
+    std::istringstream stream(line);
+    const std::vector<std::string> words(std::istream_iterator<std::string>(stream), {});
+    if (words.size() != 9 || words[0] != "lock:") continue;
+    const bool writes = words[4] == "WRITE";
+    if (words[2] == "FLOCK") whole_lock = writes ? LOCK_EX : LOCK_SH;
+    if (words[2] != "OFDLCK") continue;
+    struct flock& range = range_locks.emplace_back();
+    range.l_type = writes ? F_WRLCK : F_RDLCK;
+    range.l_start = std::stoll(words[7]);
+    range.l_len = words[8] == "EOF" ? 0 : std::stoll(words[8]) - range.l_start + 1;
+  }
 }
 
 Log* Descriptors::log_for(const Original& original, std::string_view scratch) {
@@ -136,10 +158,11 @@ void Descriptors::rewind_originals() const {
     fcntl(original.fd, F_SETFL, original.flags);
     fcntl(original.fd, F_SETOWN_EX, &original.owner);
     fcntl(original.fd, F_SETSIG, original.signal);
-    flock(original.fd, LOCK_UN);
+    flock(original.fd, original.whole_lock | LOCK_NB);
     struct flock everything{};
     everything.l_type = F_UNLCK;
     fcntl(original.fd, F_OFD_SETLK, &everything);
+    for (const struct flock& range : original.range_locks) fcntl(original.fd, F_OFD_SETLK, &range);
     // The only files open for writing are the user's own, for --show-output.
     const bool reads = (original.flags & O_ACCMODE) == O_RDONLY;
     if (reads && original.position >= 0) lseek(original.fd, original.position, SEEK_SET);

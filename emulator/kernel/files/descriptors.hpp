@@ -5,6 +5,8 @@
 // snapshot's descriptors, which the guest cannot use, are what that restores from.
 #pragma once
 
+#include <sys/file.h>
+
 #include <map>
 
 #include <braid/emulator/kernel/files/file_cache.hpp>
@@ -113,6 +115,10 @@ class Descriptors {
     off_t position;  // Negative if it has none.
     f_owner_ex owner{};
     int signal = 0;
+    int whole_lock = LOCK_UN;  // As flock takes it.
+    std::vector<struct flock> range_locks{};
+
+    void note_locks();
   };
 
   [[nodiscard]] Slot& slot(int fd) { return table_.slots[static_cast<std::size_t>(fd)]; }

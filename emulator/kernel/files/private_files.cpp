@@ -1,5 +1,6 @@
 #include <braid/emulator/kernel/files/private_files.hpp>
 
+#include <poll.h>
 #include <sys/eventfd.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -114,7 +115,13 @@ bool PrivateFiles::share(std::span<const int> descriptors, const FileOrigins& or
   return std::ranges::all_of(handles_, is_own) && std::ranges::none_of(descriptors, keeps_state);
 }
 
+// The epoll sets come first, because taking the others' contents changes what they would report.
 void PrivateFiles::put_away() {
+  for (const Handle& handle : handles_) {
+    Object& object = objects_[handle.object];
+    if (object.kind == Object::Kind::epoll && object.watched.empty())
+      describe_watches(handle.fd, object.watched);
+  }
   std::vector<std::pair<std::size_t, std::size_t>> described;
   for (const Handle& handle : handles_) {
     if (std::ranges::count(described, std::pair(handle.object, handle.end)) > 0) continue;
@@ -177,17 +184,52 @@ void PrivateFiles::describe_contents(int fd, Object& object, std::size_t end) {
   }
   std::ifstream information("/proc/self/fdinfo/" + std::to_string(fd));
   for (std::string line; std::getline(information, line);) {
-    int watched = 0;
-    std::uint32_t events = 0;
     std::uint64_t value = 0;
-    if (std::sscanf(line.c_str(), "tfd: %d events: %x data: %" SCNx64, &watched, &events, &value) ==
-        3) {
-      object.watched.emplace_back(watched, epoll_event{events, {.u64 = value}});
-    } else if (std::sscanf(line.c_str(), "eventfd-count: %" SCNx64, &value) == 1 && value > 2) {
+    if (std::sscanf(line.c_str(), "eventfd-count: %" SCNx64, &value) == 1 && value > 2) {
       value -= 2;
       object.unread[0].emplace_back(bytes_in(value).begin(), bytes_in(value).end());
     }
   }
+}
+
+// Linux gives every entry EPOLLERR, and takes it from a one-shot entry that has reported. Only a
+// wait shows which edges are still to be reported, and it would take them from other processes too.
+void PrivateFiles::describe_watches(int fd, std::vector<Watch>& watched) const {
+  std::ifstream information("/proc/self/fdinfo/" + std::to_string(fd));
+  for (std::string line; std::getline(information, line);) {
+    int target = 0;
+    std::uint32_t events = 0;
+    std::uint64_t data = 0;
+    if (std::sscanf(line.c_str(), "tfd: %d events: %x data: %" SCNx64, &target, &events, &data) ==
+        3)
+      watched.push_back({target, {events, {.u64 = data}}, (events & EPOLLERR) == 0});
+  }
+  if (shares_pipes_) return;
+  std::vector<epoll_event> pending(watched.size() + 1);
+  const int count = epoll_wait(fd, pending.data(), static_cast<int>(pending.size()), 0);
+  pending.resize(static_cast<std::size_t>(std::max(count, 0)));
+  for (Watch& watch : watched) {
+    const auto is_it = [&](const epoll_event& each) {
+      return each.data.u64 == watch.event.data.u64;
+    };
+    if ((watch.event.events & EPOLLET) != 0 && std::ranges::none_of(pending, is_it))
+      watch.is_spent = true;
+  }
+}
+
+// A new entry reports what is ready already, so this takes that report. That is also the only way
+// to disable a one-shot entry, which therefore asks for whatever event its file has.
+void PrivateFiles::add_spent_watches(int fd, std::span<const Watch> watched) {
+  if (std::ranges::none_of(watched, &Watch::is_spent)) return;
+  for (Watch watch : watched) {
+    if (!watch.is_spent) continue;
+    pollfd state{watch.fd, POLLIN | POLLOUT, 0};
+    const bool is_disabled = (watch.event.events & EPOLLERR) == 0;
+    if (is_disabled && poll(&state, 1, 0) > 0) watch.event.events |= EPOLLIN | EPOLLOUT;
+    epoll_ctl(fd, EPOLL_CTL_ADD, watch.fd, &watch.event);
+  }
+  std::vector<epoll_event> reports(watched.size());
+  epoll_wait(fd, reports.data(), static_cast<int>(reports.size()), 0);
 }
 
 // An object that has one end has -1 for the other.
@@ -246,9 +288,12 @@ void PrivateFiles::make_again() const {
       if (end >= 0) close(end);
     }
   }
+  for (const Handle& handle : handles_)
+    add_spent_watches(handle.fd, objects_[handle.object].watched);
   for (const Handle& handle : handles_) {
-    for (auto [fd, event] : objects_[handle.object].watched)
-      epoll_ctl(handle.fd, EPOLL_CTL_ADD, fd, &event);
+    for (Watch watch : objects_[handle.object].watched) {
+      if (!watch.is_spent) epoll_ctl(handle.fd, EPOLL_CTL_ADD, watch.fd, &watch.event);
+    }
   }
 }
 

@@ -62,6 +62,12 @@ class PrivateFiles {
   [[nodiscard]] bool has(int fd) const;
 
  private:
+  struct Watch {
+    int fd;
+    epoll_event event;
+    bool is_spent = false;  // It is edge-triggered or one-shot, and has nothing left to report.
+  };
+
   struct Object {
     enum class Kind : std::uint8_t { pipe, socket_pair, event, epoll };
 
@@ -69,7 +75,7 @@ class PrivateFiles {
     ino_t inode = 0;  // For a socket pair, that of its first end.
     int setting = 0;  // A pipe's capacity, a socket's type, or an eventfd's flags.
     std::array<std::vector<Bytes>, 2> unread{};  // At each end.
-    std::vector<std::pair<int, epoll_event>> watched{};
+    std::vector<Watch> watched{};
   };
 
   struct Handle {
@@ -83,6 +89,8 @@ class PrivateFiles {
   void describe(int fd, const FileOrigins& origins);
   [[nodiscard]] std::size_t object_for(int fd, Object::Kind kind, ino_t inode);
   static void describe_contents(int fd, Object& object, std::size_t end);
+  void describe_watches(int fd, std::vector<Watch>& watched) const;
+  static void add_spent_watches(int fd, std::span<const Watch> watched);
   [[nodiscard]] static std::array<int, 2> make(const Object& object);
 
   [[nodiscard]] std::array<int, 2> reopen(std::size_t pipe) const;

@@ -15,6 +15,7 @@
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
+#include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/select.h>
 #include <sys/signalfd.h>
@@ -96,6 +97,29 @@ static void* serve(void* unused) {
   }
 }
 
+static int triggered, spent_edge, spent_shot[2], locked;
+
+static void watch(int fd, uint32_t events) {
+  EXPECT(epoll_ctl(triggered, EPOLL_CTL_ADD, fd, &(struct epoll_event){events, {.fd = fd}}) == 0);
+}
+
+/* Two entries have reported, and a third has yet to. */
+static void prepare_triggers(void) {
+  struct epoll_event events[2];
+  triggered = epoll_create1(0);
+  watch(spent_edge = eventfd(1, 0), EPOLLIN | EPOLLET);
+  EXPECT(socketpair(AF_UNIX, SOCK_STREAM, 0, spent_shot) == 0);
+  watch(spent_shot[0], EPOLLOUT | EPOLLONESHOT);
+  EXPECT(epoll_wait(triggered, events, 2, 0) == 2);
+  watch(wake_up, EPOLLIN | EPOLLET);
+}
+
+static void prepare_locks(const char* path) {
+  locked = open(path, O_RDONLY);
+  EXPECT(flock(locked, LOCK_SH) == 0);
+  EXPECT(fcntl(locked, F_OFD_SETLK, &(struct flock64){F_RDLCK, SEEK_SET, 3, 4}) == 0);
+}
+
 static void prepare(void) {
   EXPECT(pipe(requests) == 0 && pipe2(unread, O_NONBLOCK) == 0);
   EXPECT(socketpair(AF_UNIX, SOCK_DGRAM, 0, replies) == 0);
@@ -107,6 +131,23 @@ static void prepare(void) {
   EXPECT(write(unread[1], "old", 3) == 3);
   start(serve);
   usleep(1000);
+}
+
+static void early_triggers(void) {
+  struct epoll_event events[3];
+  close(spent_shot[1]);
+  EXPECT(epoll_wait(triggered, events, 3, 0) == 1 && events[0].data.fd == wake_up);
+  EXPECT(eventfd_write(spent_edge, 1) == 0);
+  EXPECT(epoll_wait(triggered, events, 3, 0) == 1 && events[0].data.fd == spent_edge);
+}
+
+/* Other processes may have the same locks, so it asks for those of this descriptor. */
+static void early_locks(void) {
+  char path[32], text[1024] = "";
+  sprintf(path, "/proc/self/fdinfo/%d", locked);
+  EXPECT(read(open(path, O_RDONLY), text, sizeof text - 1) > 0);
+  EXPECT(strstr(text, "FLOCK") != NULL && strstr(text, " 3 6\n") != NULL);
+  EXPECT(flock(locked, LOCK_UN) == 0);
 }
 
 static void early_thread(void) {
@@ -457,6 +498,8 @@ static const struct {
   void (*run)(void);
 } deeds[] = {DEED(early_thread),
              DEED(early_descriptors),
+             DEED(early_triggers),
+             DEED(early_locks),
              DEED(counting),
              DEED(condition),
              DEED(spinning),
@@ -483,6 +526,8 @@ static const struct {
 int main(int argc, char** argv) {
   char name[32] = {0};
   prepare();
+  prepare_triggers();
+  prepare_locks(argv[0]);
   EXPECT(read(open(argv[1], O_RDONLY), name, sizeof name - 1) > 0);
   for (size_t index = 0; index < sizeof deeds / sizeof *deeds; ++index) {
     if (strcmp(name, deeds[index].name) != 0) continue;

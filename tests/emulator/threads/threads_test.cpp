@@ -7,11 +7,24 @@ namespace braid::test {
 namespace {
 
 const Words builds = {"x86_64", "i386", "arm", "aarch64", "static", "time64"};
-const Words restorable_deeds = {
-    "early_thread", "early_descriptors", "counting",   "condition",       "spinning",
-    "robust",       "robust_inheriting", "cancelling", "first_exits",     "long_write",
-    "to_thread",    "interrupted",       "queued",     "blocked_sigpipe", "timers",
-    "cpu_timer"};
+const Words restorable_deeds = {"early_thread",
+                                "early_descriptors",
+                                "early_triggers",
+                                "early_locks",
+                                "counting",
+                                "condition",
+                                "spinning",
+                                "robust",
+                                "robust_inheriting",
+                                "cancelling",
+                                "first_exits",
+                                "long_write",
+                                "to_thread",
+                                "interrupted",
+                                "queued",
+                                "blocked_sigpipe",
+                                "timers",
+                                "cpu_timer"};
 const Words deeds_that_fork = {"child_of_thread", "long_message", "named_pipe",
                                "signal_descriptor"};
 
