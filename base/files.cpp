@@ -1,9 +1,11 @@
 #include <braid/base/files.hpp>
 
 #include <fcntl.h>
+#include <sys/stat.h>
 
 #include <array>
 #include <system_error>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -35,6 +37,10 @@ Bytes read_file(const std::filesystem::path& file, std::size_t max_size) {
   const UniqueFd fd(open(file.c_str(), O_RDONLY | O_CLOEXEC));
   if (!fd) fail("read", file, errno);
   Bytes contents;
+  struct stat status{};
+  if (fstat(fd.get(), &status) == 0 && std::cmp_less_equal(status.st_size, max_size)) {
+    contents.reserve(static_cast<std::size_t>(status.st_size));
+  }
   std::array<std::uint8_t, 1 << 16> block;
   while (const ssize_t size = TEMP_FAILURE_RETRY(read(fd.get(), block.data(), block.size()))) {
     if (size < 0) fail("read", file, errno);
