@@ -172,6 +172,7 @@ void runtime_translated(BridgeBlock block) {
 
 void runtime_linked(BridgeBlock from, int exit, BridgeBlock to) {
   using enum protocol::Translation::Kind;
+  the_runtime->modules.note_link(from.pc, to.pc);
   the_runtime->translations.report(
       {exit == 0 ? first_exit : second_exit, 0, stored(from), stored(to)});
 }

@@ -103,6 +103,8 @@ static const uint64_t bridge_no_site = 1;
 void bridge_refuel(void);
 uint64_t bridge_fuel_used(void);
 void bridge_forget_indirect_jumps(void);
+/* Has the next indirect jump to these pages check that they are mapped. */
+void bridge_forget_jumps_into(uint64_t start, uint64_t size);
 
 /* Both leave translated code for QEMU's main loop (a safe point). The second does so at once. */
 void bridge_request_safe_point(void);

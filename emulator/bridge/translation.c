@@ -9,10 +9,13 @@
 #include "probes.h"
 #include "qemu_headers.h"
 
+/* clang-format off */
+#include <exec/tb-flush.h>
+/* clang-format on */
+
 enum {
   full_tank = 1024,
   jump_cache_size = 1 << 14,
-  max_listed_jumps = 1 << 12,
 };
 
 /* Translated code takes a cached jump if its target and key match. The key hashes the CPU flags
@@ -28,7 +31,7 @@ struct JumpCache {
   struct CachedJump jumps[jump_cache_size];
   /* The slots in use, so that emptying the cache does not touch all of it. */
   unsigned listed_count;
-  uint16_t listed[max_listed_jumps];
+  uint16_t listed[jump_cache_size];
 };
 
 #define FROM_ENV(field) \
@@ -65,11 +68,18 @@ void braid_hook_new_cpu(CPUState* cpu) {
 
 void braid_hook_code_invalidated(CPUState* cpu) {
   struct JumpCache* cache = cpu->braid_jump_cache;
-  const bool all = cache->listed_count > max_listed_jumps;
-  for (unsigned index = 0; index < (all ? jump_cache_size : cache->listed_count); ++index) {
-    qatomic_set(&cache->jumps[all ? index : cache->listed[index]].key, 0);
+  while (cache->listed_count > 0) cache->jumps[cache->listed[--cache->listed_count]].key = 0;
+}
+
+void bridge_forget_jumps_into(uint64_t start, uint64_t size) {
+  struct JumpCache* cache = thread_cpu->braid_jump_cache;
+  for (unsigned index = cache->listed_count; index-- > 0;) {
+    struct CachedJump* jump = &cache->jumps[cache->listed[index]];
+    if (jump->target - start >= size) continue;
+    jump->key = 0;
+    cache->listed[index] = cache->listed[--cache->listed_count];
   }
-  cache->listed_count = 0;
+  tcg_flush_jmp_cache(thread_cpu);
 }
 
 void braid_hook_translated(TranslationBlock* block) { runtime_translated(key_of(block)); }
@@ -122,8 +132,7 @@ static void cache_jump(uint64_t site, uint32_t key, const TranslationBlock* to) 
   struct JumpCache* cache = thread_cpu->braid_jump_cache;
   const uint16_t slot = (bridge_pointer_to(to) ^ key) % jump_cache_size;
   if (cache->jumps[slot].key == 0) {
-    if (cache->listed_count < max_listed_jumps) cache->listed[cache->listed_count] = slot;
-    ++cache->listed_count;
+    cache->listed[cache->listed_count++] = slot;
     runtime_cached_jump(site, key, key_of(to));
   }
   cache->jumps[slot] = (struct CachedJump){bridge_pointer_to(to), key, to->tc.ptr,

@@ -131,6 +131,22 @@ void Modules::note_unmapped(Pages pages) {
   forget(pages);
 }
 
+// A call through a pointer that is left dangling must still fault.
+void Modules::unload(Pages pages) {
+  if (has_links_between_) return;
+  for (const Mapping& mapping : mappings_) {
+    if ((mapping.pages & pages).size() == mapping.pages.size() && lay_dormant(mapping)) {
+      bridge_forget_jumps_into(mapping.pages.start, mapping.pages.size());
+    }
+  }
+}
+
+void Modules::note_link(Address from, Address to) {
+  if (page_floor(from) == page_floor(to)) return;
+  const Mapping& target = mapping_at(to);
+  if (target.can_lie_dormant && !target.pages.contains(from)) has_links_between_ = true;
+}
+
 void Modules::take_snapshot() {
   for (Mapping& mapping : mappings_) mapping.can_lie_dormant = false;
   at_snapshot_ = mappings_;
@@ -140,13 +156,19 @@ void Modules::take_snapshot() {
 void Modules::restore(bool keep_translations) {
   if (!std::exchange(changed_, false)) return;
   for (const Mapping& mapping : mappings_) {
-    const bool over_snapshot = std::ranges::any_of(
-        at_snapshot_, [&](const Mapping& old) { return !(old.pages & mapping.pages).empty(); });
-    if (!keep_translations || !mapping.can_lie_dormant || over_snapshot) continue;
-    keep_code([&] { bridge_unmap(mapping.pages.start, mapping.pages.size()); });
-    dormant_.push_back(mapping);
+    if (keep_translations) lay_dormant(mapping);
   }
   mappings_ = at_snapshot_;
+}
+
+// Unmaps it, if its translations can stay.
+bool Modules::lay_dormant(const Mapping& mapping) {
+  const bool over_snapshot = std::ranges::any_of(
+      at_snapshot_, [&](const Mapping& old) { return !(old.pages & mapping.pages).empty(); });
+  if (!mapping.can_lie_dormant || over_snapshot) return false;
+  keep_code([&] { bridge_unmap(mapping.pages.start, mapping.pages.size()); });
+  dormant_.push_back(mapping);
+  return true;
 }
 
 // Code that can never be woken lies dormant too, because dropping it is dear and seldom needed.

@@ -51,6 +51,10 @@ class Modules {
   void note_mapped(Pages pages, int protection, int fd, std::uint64_t offset);
   void note_protected(Pages pages, int protection);
   void note_unmapped(Pages pages);
+  void note_link(Address from, Address to);  // Of a direct jump that QEMU has chained.
+
+  // Before the guest's munmap. It unmaps the libraries among the pages, which then lie dormant.
+  void unload(Pages pages);
 
   void take_snapshot();
   void restore(bool keep_translations);
@@ -78,6 +82,7 @@ class Modules {
  private:
   [[nodiscard]] Mapping describe(int fd, const struct stat& file);
   [[nodiscard]] Mapping enrol(const std::string& path, const struct stat* file);
+  bool lay_dormant(const Mapping& mapping);
   void forget(Pages pages);
   void wake_or_drop_dormant(Pages pages, const Mapping* arrival);
 
@@ -92,6 +97,7 @@ class Modules {
   std::string last_opened_;
   std::uint8_t space_ = 0;
   bool changed_ = false;
+  bool has_links_between_ = false;  // A direct jump from outside would reach dormant code.
   bool keeping_code_ = false;
 };
 

@@ -109,7 +109,8 @@ struct SyscallEntry {
   bool opens = false;
   bool binds = false;
   bool alters_socket = false;
-  bool changes_names = false;  // It only adds, removes or moves a name.
+  bool changes_names = false;     // It only adds, removes or moves a name.
+  bool ignores_contents = false;  // It learns nothing of a file's contents, nor of its size.
   bool changes_mappings = false;
   bool allocates = false;
   bool may_block = false;

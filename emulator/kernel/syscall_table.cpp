@@ -330,13 +330,14 @@ void Table::add_paths() {
   add({SYS_newfstatat},     {.owner = stat, .paths = {at(reads(1))}, .at_flags = 3});
   add({SYS_statx},          {.owner = served<&ServedFiles::statx>, .paths = {at(reads(1))},
                              .at_flags = 2});
-  add({SYS_access},         {.owner = access, .paths = {reads(0)}});
-  add({SYS_faccessat},      {.owner = access, .paths = {at(reads(1))}});
-  add({SYS_faccessat2},     {.owner = access, .paths = {at(reads(1))}, .at_flags = 3});
+  add({SYS_access},         {.owner = access, .paths = {reads(0)}, .ignores_contents = true});
+  add({SYS_faccessat},      {.owner = access, .paths = {at(reads(1))}, .ignores_contents = true});
+  add({SYS_faccessat2},     {.owner = access, .paths = {at(reads(1))}, .at_flags = 3,
+                             .ignores_contents = true});
   add({SYS_readlink},       {.owner = readlink, .paths = {no_follow(reads(0))},
-                             .buffer = fills(1, Holds::link_text)});
+                             .buffer = fills(1, Holds::link_text), .ignores_contents = true});
   add({SYS_readlinkat},     {.owner = readlink, .paths = {at(no_follow(reads(1)))},
-                             .buffer = fills(2, Holds::link_text)});
+                             .buffer = fills(2, Holds::link_text), .ignores_contents = true});
   add({SYS_statfs, SYS_getxattr, SYS_listxattr},
                             {.owner = other, .paths = {reads(0)}});
   add({SYS_lgetxattr, SYS_llistxattr},

@@ -140,6 +140,24 @@ TEST_CASE("random changes to large mappings go as they do natively, and cost no 
   CHECK(harness.executor.restored_share() == 1);
 }
 
+TEST_CASE("the snapshot comes after a program has only resolved its input's name") {
+  Harness harness({"--", target("realpath_open"), "@@"});
+  harness.run("text");
+  CHECK(harness.executor.profile().snapshot_call == "newfstatat");
+}
+
+TEST_CASE("a library that a run unloads keeps its edges, and a call into it then crashes") {
+  Harness harness(
+      {"--env", "PLUGIN=" + target("libplugin.so"), "--", target("surroundings"), "@@"});
+  REQUIRE(harness.ending("plugin-unload") == "exit 4");
+  const auto edges = harness.edges();
+  for (int round = 0; round < 3; ++round) {
+    CHECK(harness.ending("plugin-dangle") == "crash 11");
+    CHECK(harness.ending("plugin-unload") == "exit 4");
+    CHECK(harness.edges() == edges);
+  }
+}
+
 TEST_CASE("a library loaded late is covered, and survives the death of its worker") {
   const Words command = {"--env", "PLUGIN=" + target("libplugin.so"), "--", target("surroundings"),
                          "@@"};

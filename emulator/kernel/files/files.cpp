@@ -68,6 +68,7 @@ void Files::snapshot() {
 void Files::start_run(Run& run) {
   input_.set_contents(run.file);
   descriptors_.start_run();
+  served_.start_run();
   // Several processes share positions and pipes, which only the host can keep for them all.
   if (runtime_.tree.snapshot_has_others()) make_real();
 }
@@ -140,6 +141,7 @@ void Files::closed(int fd) {
 void Files::make_real() {
   if (!descriptors_.is_virtual()) return;
   if (runtime_.tree.leads()) input_.write_to_disk();
+  served_.make_flags_real();
   descriptors_.make_real();
   if (private_.empty()) return;
   private_.make_again();

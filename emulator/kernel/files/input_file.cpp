@@ -19,6 +19,7 @@ bool InputFile::is(const struct stat& file) const {
 }
 
 bool InputFile::touched_by(const Syscall& call) const {
+  if (call.entry.ignores_contents) return false;
   struct stat file{};
   for (const Arg arg : call.entry.files) {
     if (arg != no_arg && fstat(call.int_arg(arg), &file) == 0 && is(file)) return true;

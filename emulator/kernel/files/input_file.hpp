@@ -21,7 +21,8 @@ class InputFile {
   // Whether `file` is the input, by whatever name it was reached.
   [[nodiscard]] bool is(const struct stat& file) const;
 
-  // Whether the call names the input, or reads through a descriptor that is open to it.
+  // Whether the call names the input, or reads through a descriptor that is open to it. Checking
+  // or resolving its name does not count, since programs often do that long before they need it.
   [[nodiscard]] bool touched_by(const Syscall& call) const;
 
   // As stat would describe it, but with times that repeat.

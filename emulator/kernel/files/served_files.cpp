@@ -194,7 +194,7 @@ Answer ServedFiles::dup2(const Syscall& call) {
 
 Answer ServedFiles::fcntl(const Syscall& call) {
   const int fd = call.int_arg(0);
-  const OpenFile* file = virtual_file(fd);
+  OpenFile* file = virtual_file(fd);
   if (file == nullptr) return if_closed(fd);
   switch (call.int_arg(1)) {
     case F_DUPFD:
@@ -206,10 +206,34 @@ Answer ServedFiles::fcntl(const Syscall& call) {
       descriptors_.close_on_exec(fd) = (call.int_arg(2) & FD_CLOEXEC) != 0;
       return 0;
     case F_GETFL:
+      if (may_share_new_flags(*file)) return std::nullopt;
       return (file->flags & ~(O_CLOEXEC | O_NOCTTY)) | large_file;
+    case F_SETFL:
+      return set_flags(*file, call.int_arg(2));
     default:
       return std::nullopt;
   }
+}
+
+// Programs with an event loop make their streams non-blocking, which means nothing to these files.
+Answer ServedFiles::set_flags(OpenFile& file, int flags) {
+  constexpr int ignored = O_ACCMODE | O_CLOEXEC | O_NOCTTY | large_file;
+  if (file.kind == Kind::kernel || file.kind == Kind::log || may_share_new_flags(file) ||
+      ((flags ^ file.flags) & ~(O_NONBLOCK | ignored)) != 0) {
+    return std::nullopt;
+  }
+  file.flags = (file.flags & ~O_NONBLOCK) | (flags & O_NONBLOCK);
+  if (file.original >= 0) new_flags_ = {file.original, file.flags};
+  return 0;
+}
+
+// Only the kernel knows which of the snapshot's descriptors are duplicates of one another.
+bool ServedFiles::may_share_new_flags(const OpenFile& file) const {
+  return new_flags_ && file.original >= 0 && file.original != new_flags_->original;
+}
+
+void ServedFiles::make_flags_real() const {
+  if (new_flags_) ::fcntl(new_flags_->original, F_SETFL, new_flags_->flags);
 }
 
 Answer ServedFiles::fstat(const Syscall& call) {

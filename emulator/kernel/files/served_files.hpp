@@ -44,7 +44,17 @@ class ServedFiles {
   // For a write to standard error, whoever makes it.
   void keep_error_output(const Syscall& call);
 
+  void start_run() { new_flags_.reset(); }
+  // Just before the table is made real.
+  void make_flags_real() const;
+
  private:
+  // What the run has given to one of the snapshot's descriptors.
+  struct NewFlags {
+    int original;
+    int flags;
+  };
+
   // Of the call's first argument. Null if the call cannot be answered.
   [[nodiscard]] OpenFile* served_file(const Syscall& call);
   [[nodiscard]] OpenFile* virtual_file(int fd);
@@ -55,6 +65,8 @@ class ServedFiles {
   // Gives what put(struct stat) does, for the call's path or its descriptor.
   [[nodiscard]] Answer on_status(const Syscall& call, auto&& put);
 
+  [[nodiscard]] Answer set_flags(OpenFile& file, int flags);
+  [[nodiscard]] bool may_share_new_flags(const OpenFile& file) const;
   [[nodiscard]] Answer read_part(OpenFile& file, Buffer buffer, std::int64_t& position);
   [[nodiscard]] Answer append(OpenFile& file, Buffer buffer);
   [[nodiscard]] std::optional<struct stat> status_of(int fd);
@@ -67,6 +79,7 @@ class ServedFiles {
   FileCache& cache_;
   Entropy& entropy_;
   protocol::Control& control_;
+  std::optional<NewFlags> new_flags_;
 };
 
 }  // namespace braid::runtime

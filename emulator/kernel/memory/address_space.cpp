@@ -88,7 +88,11 @@ Result AddressSpace::mmap(const Syscall& call) {
 }
 
 Result AddressSpace::munmap(const Syscall& call) {
-  before_unmapping(Pages::covering(call.args[0], call.args[1]));
+  const Pages pages = Pages::covering(call.args[0], call.args[1]);
+  if (pages.start == call.args[0] && Buffer{call.args[0], call.args[1]}.in_user_space()) {
+    modules_.unload(pages);
+  }
+  before_unmapping(pages);
   return call.pass_on();
 }
 

@@ -38,6 +38,7 @@ int main(int argc, char** argv) {
   expect_at(copy, 5);
   const int again = argc > 1 ? open(argv[1], O_RDONLY | O_CLOEXEC) : -1;
   if (again >= 0) expect_at(again, 0);
+  EXPECT(!(fcntl(fd, F_GETFL) & O_NONBLOCK) && fcntl(copy, F_SETFL, O_NONBLOCK) == 0);
 
   if (all[0] == 'k') {
     EXPECT(memcmp(mmap(NULL, size, PROT_READ, MAP_SHARED, fd, 0), all, size) == 0);
@@ -45,6 +46,7 @@ int main(int argc, char** argv) {
     sprintf(path, "/proc/self/fd/%d", copy);
     expect_input_at(path);
   }
+  EXPECT(fcntl(fd, F_GETFL) & O_NONBLOCK);
   expect_at(fd, 6);
   expect_at(copy, 7);
   EXPECT(lseek(fd, 50, SEEK_END) == size + 50 && read(copy, first, 1) == 0);

@@ -1,4 +1,4 @@
-/* Prints what it was started with. An input of "plugin" or "plugin-fork" first calls into the
+/* Prints what it was started with. An input that starts with "plugin" instead calls into the
  * library that PLUGIN names. It aborts if ODD is "a,b=c d". */
 #include <dlfcn.h>
 #include <sys/random.h>
@@ -9,7 +9,16 @@
 int main(int argc, char** argv) {
   read_wish(argv[1]);
   if (strncmp(wanted, "plugin", 6) == 0) {
-    int (*count_vowels)(const char*) = dlsym(dlopen(getenv("PLUGIN"), RTLD_NOW), "count_vowels");
+    void* const library = dlopen(getenv("PLUGIN"), RTLD_NOW);
+    int (*count_vowels)(const char*) = dlsym(library, "count_vowels");
+    if (asked("plugin-unload") || asked("plugin-dangle")) {
+      /* The same instruction calls before and after, so that its jump has been cached. */
+      for (volatile int round = 0;; ++round) {
+        const int count = count_vowels(wanted);
+        if (round == 2) dlclose(library);
+        if (round == (asked("plugin-dangle") ? 3 : 2)) return count;
+      }
+    }
     if (asked("plugin-fork") && fork() == 0) _exit(0);
     return count_vowels(wanted);
   }
