@@ -96,7 +96,7 @@ struct FixedFile : Deeds {
   // `meanwhile` is called during the run.
   void start_and_kill(const std::function<void()>& meanwhile = [] {}) const {
     fs::remove(outside / "running");
-    Words words = command("write " + outside / "running" + " x\nfork 1\nwait 600000");
+    Words words = command("write " + outside / "running" + " x\nwait-for-terminal");
     words.insert(words.begin() + 4, {"--allow-write", outside.path()});
     Command fuzzer(words, work.path());
     REQUIRE(eventually([&] { return fs::exists(outside / "running"); }));

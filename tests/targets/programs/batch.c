@@ -7,8 +7,7 @@ int main(int argc, char** argv) {
   if (asked("abort")) abort();
   if (asked("nap")) sleep(1);
   if (asked("mark-and-block") && open(argv[2], O_WRONLY | O_CREAT | O_EXCL, 0600) >= 0) {
-    fork(); /* With a child, waiting takes real time. */
-    pause();
+    fgetc(fopen("/dev/ptmx", "r")); /* Waiting for a terminal takes real time. */
   }
   return 42;
 }

@@ -115,8 +115,7 @@ static void then_spins(void) {
 static void then_blocks(void) {
   read_words();
   require_magic(words[0]);
-  fork(); /* With a child, waiting takes real time. */
-  pause();
+  fgetc(fopen("/dev/ptmx", "r")); /* Waiting for a terminal takes real time. */
 }
 
 static void forks(void) {

@@ -36,8 +36,7 @@ int main(int argc, char** argv) {
   if (data[100] == '#' && data[2000] == '$' && data[3000] == '%') fixed();
   if (memchr(data, '<', size)) shallow();
   if (argc > 2 && (memchr(data, '~', size) || (memchr(data, '+', size) && fopen(argv[2], "w")))) {
-    fork(); /* With a child, waiting takes real time. */
-    pause();
+    fgetc(fopen("/dev/ptmx", "r")); /* Waiting for a terminal takes real time. */
   }
   if (memchr(data, '~', size)) pause();
   if (memchr(data, '^', size)) ((volatile char*)malloc(16 + sink))[16] = 1;

@@ -211,6 +211,7 @@ static int on_machine(long a, long b) {
     return 0;
   }
   if (asked("wait")) return poll(NULL, 0, (int)a);
+  if (asked("wait-for-terminal")) return fgetc(fopen("/dev/ptmx", "r"));
   if (asked("abort")) abort();
   if (asked("allocate")) return take_memory(a);
   if (asked("fork")) return fork_many(a, b);
