@@ -17,6 +17,10 @@ constexpr std::uint64_t allocation_slack = 16 << 20;
 
 constexpr std::uint64_t least_growth_counted = 1 << 20;
 
+// A process tells the others of its memory only once it may hold this part of the limit. Counting
+// takes as long as a small helper's whole life, and the supervisor catches a crowd of small ones.
+constexpr std::uint64_t parts_of_limit = 64;
+
 struct GuestUsage {
   std::uint64_t anonymous = 0;
   std::uint64_t exclusive = 0;  // The part that no other process has mapped.
@@ -85,7 +89,7 @@ void MemoryMeter::check(std::uint64_t huge) {
   const std::uint64_t growth =
       std::max(signs.faulted - signs_.faulted + huge - huge_, signs.peak - signs_.peak);
   if (growth < least_growth_counted) return;
-  const bool worth_publishing = shared_run_ && growth > least_growth_counted + used_ / 8;
+  const bool worth_publishing = shared_run_ && growth > limit_ / parts_of_limit + used_ / 8;
   if (!worth_publishing && used_ + growth <= limit_) return;
 
   used_ = count_own();
