@@ -34,6 +34,7 @@ concept Observer = Named<T> && std::movable<T>;
 //   bool holds_target             a constant: the target is linked in, so the user names none
 //
 //   Fingerprints fingerprints_of(ByteView, const Finding&)   for --known; it may run the input
+//   vector<InputFile> unpack(vector<InputFile>, const Session&)   the seeds that these files hold
 template <class T>
 concept Executor = Composite<T> && requires(T& executor, ByteView input, Work limit) {
   { executor.run(input, limit) } -> std::same_as<Execution>;

@@ -4,6 +4,7 @@
 // (observers/probes.hpp).
 #pragma once
 
+#include <braid/executors/captures/capture_seeds.hpp>
 #include <braid/executors/qemu/detail/driver.hpp>
 #include <braid/executors/qemu/examiner.hpp>
 #include <braid/executors/target/invocation.hpp>
@@ -39,6 +40,11 @@ class QemuExecutor {
     each_probing([&](auto& observer) { driver_.probes().add(observer.probes()); });
     driver_.start(session);
     examiner_ = Examiner(session);
+  }
+
+  [[nodiscard]] static std::vector<InputFile> unpack(std::vector<InputFile> seeds,
+                                                     const Session& session) {
+    return captures::unpack(std::move(seeds), session);
   }
 
   Execution run(ByteView input, Work limit, const auto&... requests) {

@@ -137,7 +137,7 @@ class Engine {
   }
 
   void start_parts() {
-    const std::vector<InputFile> seeds = campaign_.open(program());
+    std::vector<InputFile> seeds = campaign_.open(program());
     const SavedState saved = std::move(campaign_.store->resumption.state);
     state_.random = Random(*campaign_.settings().random_seed);
     saved.get(SavedState::campaign, state_.shared);
@@ -149,6 +149,9 @@ class Engine {
     if constexpr (requires { fuzzer_.executor.tokens(); }) {
       for (const Bytes& token : fuzzer_.executor.tokens())
         std::get<Tokens>(state_.shared).learn(token);
+    }
+    if constexpr (requires { fuzzer_.executor.unpack(seeds, campaign_.session); }) {
+      seeds = fuzzer_.executor.unpack(std::move(seeds), campaign_.session);
     }
     Loader(state_, confirmer_, seeds).load(saved);
     walk(fuzzer_.stages, [context = Context(*this, Turn{})](auto& stage) {

@@ -8,7 +8,6 @@
 
 #include <fmt/core.h>
 
-#include <braid/base/files.hpp>
 #include <braid/base/text.hpp>
 
 namespace braid::framework {
@@ -89,7 +88,7 @@ void SeedSurvey::conclude() {
 }
 
 std::optional<Bytes> SeedSurvey::read(const InputFile& file) const try {
-  Bytes seed = read_file(file.path, target_.max_len);
+  Bytes seed = file.read(target_.max_len);
   if (seed.empty()) return std::nullopt;
   session_.settings.fit(seed);
   return seed;

@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 
 #include <braid/base/error.hpp>
-#include <braid/base/files.hpp>
 #include <braid/base/text.hpp>
 
 namespace braid::framework {
@@ -19,7 +18,7 @@ constexpr std::size_t max_skips_shown = 20;
 std::optional<Bytes> SkippedInputs::read_or_skip(const InputFile& file) {
   const std::uint64_t max_len = session_.settings.target.max_len;
   try {
-    Bytes input = read_file(file.path, max_len);
+    Bytes input = file.read(max_len);
     if (!input.empty()) {
       session_.settings.fit(input);
       return input;

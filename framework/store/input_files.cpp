@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <map>
+#include <system_error>
 
 #include <fmt/core.h>
 
 #include <braid/base/error.hpp>
+#include <braid/base/files.hpp>
 #include <braid/base/shell_text.hpp>
 #include <braid/base/text.hpp>
 #include <braid/framework/store/entry_name.hpp>
@@ -13,6 +15,12 @@
 namespace braid {
 
 namespace fs = std::filesystem;
+
+Bytes InputFile::read(std::size_t max_size) const {
+  if (!contents) return read_file(path, max_size);
+  if (contents->size() > max_size) throw std::system_error(EFBIG, std::generic_category(), name);
+  return *contents;
+}
 
 std::vector<InputFile> list_input_files(const fs::path& source) try {
   if (fs::is_regular_file(source)) return {{source, source.filename()}};

@@ -2,14 +2,22 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
+
+#include <braid/base/bytes.hpp>
 
 namespace braid {
 
 struct InputFile {
   std::filesystem::path path;
   std::string name;  // Relative to the folder that was named.
+  // Set for an input that is no file of its own, such as a conversation in a packet capture.
+  std::optional<Bytes> contents{};
+
+  // Throws as read_file does.
+  [[nodiscard]] Bytes read(std::size_t max_size) const;
 };
 
 // The file itself, or the files in the folder and its sub-folders, in name order. Names that start

@@ -6,6 +6,7 @@
 
 #include <braid/base/error.hpp>
 #include <braid/base/text.hpp>
+#include <braid/executors/captures/capture_seeds.hpp>
 #include <braid/executors/qemu/examiner.hpp>
 #include <braid/framework/command_line/command_line.hpp>
 
@@ -94,6 +95,14 @@ Summary run_inputs(RunOptions& options, Replayer& replayer) {
     throw UsageError(fmt::format("there are no inputs in {}", quoted(options.settings.seeds)));
   }
   if (target.extension.empty()) target.extension = usual_extension(files);
+
+  // Standard output is for the JSON alone.
+  if (options.show_output) {
+    replayer.options.output_fd = options.json ? STDERR_FILENO : STDOUT_FILENO;
+  }
+  replayer.start(target);
+
+  files = captures::unpack(std::move(files), replayer.session());
   std::vector<Bytes> inputs;
   inputs.reserve(files.size());
   for (const InputFile& file : files) inputs.push_back(read_input(file, target.max_len));
@@ -101,12 +110,6 @@ Summary run_inputs(RunOptions& options, Replayer& replayer) {
     files.push_back(std::move(each.file));
     inputs.push_back(std::move(each.bytes));
   }
-
-  // Standard output is for the JSON alone.
-  if (options.show_output) {
-    replayer.options.output_fd = options.json ? STDERR_FILENO : STDOUT_FILENO;
-  }
-  replayer.start(target);
 
   Summary summary;
   EdgeSet edges;

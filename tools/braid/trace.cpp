@@ -6,6 +6,7 @@
 
 #include <braid/base/error.hpp>
 #include <braid/base/text.hpp>
+#include <braid/executors/captures/capture_seeds.hpp>
 #include <braid/framework/command_line/command_line.hpp>
 #include <braid/framework/store/input_files.hpp>
 
@@ -66,15 +67,16 @@ bool read_options(int argc, const char* const* argv, Options& options, Replayer&
 
 TraceReport trace_inputs(Options& options, Replayer& replayer) try {
   Target& target = options.settings.target;
-  const std::vector<InputFile> files = list_input_files(options.settings.seeds);
+  std::vector<InputFile> files = list_input_files(options.settings.seeds);
   if (files.empty()) throw UsageError("there are no inputs in " + quoted(options.settings.seeds));
-  if (!options.smt2.empty() && files.size() > 1) {
-    throw UsageError("--smt2 writes the queries of one input; give -i a file");
-  }
   if (target.extension.empty()) target.extension = usual_extension(files);
 
   if (options.check) replayer.emulator().parts.get<TraceObserver>().prepare_for_checks();
   replayer.start(target);
+  files = captures::unpack(std::move(files), replayer.session());
+  if (!options.smt2.empty() && files.size() > 1) {
+    throw UsageError("--smt2 writes the queries of one input; give -i a file");
+  }
   TraceInspection inspection(replayer);
   for (const InputFile& file : files) {
     if (replayer.session().should_stop()) throw Stopped{};

@@ -8,6 +8,7 @@
 #include <braid/base/error.hpp>
 #include <braid/base/random.hpp>
 #include <braid/base/text.hpp>
+#include <braid/executors/captures/capture_seeds.hpp>
 #include <braid/framework/seeds/skipped_inputs.hpp>
 #include <braid/framework/store/seed_files.hpp>
 
@@ -82,13 +83,14 @@ double Measurement::stability() const {
 }
 
 Measurement measure(Settings settings, std::uint64_t seconds, Replayer& replayer) {
-  const std::vector<InputFile> files = framework::list_seeds(settings);
+  std::vector<InputFile> files = framework::list_seeds(settings);
   if (files.empty() && !settings.seeds.empty()) {
     throw UsageError("there are no seeds in " + quoted(settings.seeds) +
                      "; put a file there, or leave out -i");
   }
   if (settings.target.extension.empty()) settings.target.extension = usual_extension(files);
   replayer.start(settings.target);
+  files = captures::unpack(std::move(files), replayer.session());
 
   Measurement result;
   result.seeds_given = std::max<std::size_t>(files.size(), 1);

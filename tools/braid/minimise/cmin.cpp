@@ -7,6 +7,7 @@
 #include <braid/base/error.hpp>
 #include <braid/base/progress_bar.hpp>
 #include <braid/base/text.hpp>
+#include <braid/executors/captures/capture_seeds.hpp>
 #include <braid/framework/command_line/command_line.hpp>
 
 #include "minimise/corpus_files.hpp"
@@ -146,6 +147,7 @@ void minimise_corpus(Options& options, Replayer& replayer) {
 
   NewCorpus output(options.output);
   replayer.start(options.target);
+  files = captures::unpack(std::move(files), replayer.session());
   Selection selection(options.hit_counts);
   Survey survey = run_each(options, files, replayer, selection);
   // Without a campaign's decision, the majority decides whether going idle is a hang. Unlike seeds,

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <braid/base/error.hpp>
-#include <braid/base/files.hpp>
 #include <braid/base/text.hpp>
 
 namespace braid {
@@ -19,7 +18,7 @@ void ToolSession::check_interrupt() const {
 }
 
 Bytes read_input(const InputFile& file, std::uint64_t max_len) try {
-  return read_file(file.path, max_len);
+  return file.read(max_len);
 } catch (const std::system_error& error) {
   if (error.code() != std::errc::file_too_large) throw UsageError(error.what());
   throw UsageError(
