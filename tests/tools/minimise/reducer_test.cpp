@@ -4,6 +4,7 @@
 
 #include <doctest/doctest.h>
 
+#include <braid/base/messages.hpp>
 #include <braid/base/random.hpp>
 
 namespace braid::minimise {
@@ -99,6 +100,28 @@ TEST_CASE("whatever the test, no single byte of the result can go or become fill
       CHECK((result[position] == '0' || !test(std::string(result).replace(position, 1, "0"))));
     }
   }
+}
+
+TEST_CASE("messages are dropped, merged and reduced, with their framing intact") {
+  std::vector<Bytes> sequence;
+  for (const char* message : {"a\n", "xxUSERxx\n", "b\n", "c\n", "DEL", "ETE it\n", "d\n"}) {
+    sequence.push_back(bytes_of(message));
+  }
+  const auto test = [](ByteView input) {
+    const std::vector<Bytes> given = messages::split(input);
+    REQUIRE(std::ranges::equal(messages::join(given), input));
+    bool has_user = false;
+    std::string rest;
+    for (const Bytes& message : given) {
+      if (has_user) rest += text_of(message);
+      has_user = has_user || (holds(text_of(message), "USER") && message.back() == '\n');
+    }
+    return holds(rest, "DELETE");
+  };
+  Reducer reducer(messages::join(sequence), {}, test, [](std::string_view) {});
+  reducer.reduce_messages();
+  CHECK(messages::split(reducer.best()) == std::vector{bytes_of("USER\n"), bytes_of("DELETE")});
+  CHECK(reducer.essential_bytes() == 11);
 }
 
 }  // namespace

@@ -4,6 +4,8 @@
 #include <bit>
 #include <numeric>
 
+#include <braid/base/messages.hpp>
+
 namespace braid::minimise {
 namespace {
 
@@ -54,12 +56,69 @@ void Reducer::reduce() {
   }
 }
 
+void Reducer::reduce_messages() {
+  has_messages_ = true;
+  if (Bytes tidy = messages::join(messages::split(best_)); tidy != best_) {
+    adopt(std::move(tidy), "dropping");
+  }
+  for (std::uint64_t before = changes_ + 1; before != changes_;) {
+    before = changes_;
+    drop_messages();
+    for (std::size_t index = 0; index < messages::extents(best_).size(); ++index) {
+      reduce_message(index);
+    }
+    if (changes_ == before) merge_messages();
+  }
+}
+
 std::size_t Reducer::essential_bytes() const {
   std::size_t count = 0;
-  for (std::size_t position = 0; position < best_.size(); ++position) {
-    if (!is_filler(position)) ++count;
+  for (const messages::Extent part :
+       has_messages_ ? messages::extents(best_) : std::vector{messages::Extent{0, best_.size()}}) {
+    for (std::size_t position = part.offset; position < part.end(); ++position) {
+      if (!is_filler(position)) ++count;
+    }
   }
   return count;
+}
+
+// Each message may be needed only because of its neighbour, so pairs are tried at every place.
+void Reducer::drop_messages() {
+  std::vector<Bytes> sequence = messages::split(best_);
+  for (std::size_t count = std::bit_floor(sequence.size()); count > 0; count /= 2) {
+    for (std::size_t begin = 0; begin + count <= sequence.size() && count < sequence.size();) {
+      std::vector<Bytes> rest = sequence;
+      const auto first = rest.begin() + static_cast<std::ptrdiff_t>(begin);
+      rest.erase(first, first + static_cast<std::ptrdiff_t>(count));
+      if (adopt(messages::join(rest), "dropping")) {
+        sequence = std::move(rest);
+      } else {
+        begin += count > 2 ? count : 1;
+      }
+    }
+  }
+}
+
+// A request that was split by chance is whole again. Lines stay apart, which is easier to read.
+void Reducer::merge_messages() {
+  std::vector<Bytes> sequence = messages::split(best_);
+  for (std::size_t index = sequence.size(); index-- > 1;) {
+    if (text_of(sequence[index - 1]).ends_with('\n')) continue;
+    std::vector<Bytes> merged = sequence;
+    std::ranges::copy(merged[index], std::back_inserter(merged[index - 1]));
+    merged.erase(merged.begin() + static_cast<std::ptrdiff_t>(index));
+    if (adopt(messages::join(merged), "merging")) sequence = std::move(merged);
+  }
+}
+
+void Reducer::reduce_message(std::size_t index) {
+  std::vector<Bytes> sequence = messages::split(best_);
+  std::string_view pass;
+  const auto test = [&](ByteView message) {
+    sequence[index].assign(message.begin(), message.end());
+    return adopt(messages::join(sequence), pass);
+  };
+  Reducer(sequence[index], {}, test, [&](std::string_view name) { pass = name; }).reduce();
 }
 
 void Reducer::cut_tail() {

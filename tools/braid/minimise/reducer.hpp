@@ -26,12 +26,18 @@ class Reducer {
   // If the test throws, `best` is still the best result so far.
   void reduce();
 
+  // The same for a target that takes messages: drops and merges them, and reduces each of the rest.
+  void reduce_messages();
+
   [[nodiscard]] const Bytes& best() const { return best_; }
 
   // How many of its bytes are not filler.
   [[nodiscard]] std::size_t essential_bytes() const;
 
  private:
+  void drop_messages();
+  void merge_messages();
+  void reduce_message(std::size_t index);
   void cut_tail();
   void fill(std::size_t begin, std::size_t end);
   void remove_blocks(std::size_t size, std::size_t step);
@@ -53,6 +59,7 @@ class Reducer {
   Progress progress_;
   std::unordered_set<std::uint64_t> failed_;
   std::uint64_t changes_ = 0;
+  bool has_messages_ = false;
 };
 
 }  // namespace braid::minimise

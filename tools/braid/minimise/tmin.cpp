@@ -7,6 +7,7 @@
 #include <braid/base/files.hpp>
 #include <braid/base/progress_bar.hpp>
 #include <braid/base/text.hpp>
+#include <braid/executors/captures/capture_seeds.hpp>
 #include <braid/framework/command_line/command_line.hpp>
 
 #include "minimise/corpus_files.hpp"
@@ -107,8 +108,15 @@ void minimise_input(Request& request, Replayer& replayer) {
   bool stopped = false;
   try {
     goal = goal_for(input, target, request.hit_counts, replayer);
+    const bool takes_messages = replayer.session().socket.has_value();
+    if (takes_messages && captures::is_capture(file)) {
+      throw UsageError(
+          fmt::format("{} is a packet capture; make inputs of it with braid cmin --all, and give "
+                      "-i one of those",
+                      quoted(file.name)));
+    }
     fmt::print(stderr, "keeping {}\n", goal.text);
-    reducer.reduce();
+    takes_messages ? reducer.reduce_messages() : reducer.reduce();
     progress.erase();
     if (!goal.is_met(reducer.best())) {
       fmt::print(stderr, "warning: the result does not keep it on every run\n");
