@@ -7,7 +7,9 @@
 #include <cstring>
 #include <vector>
 
+#include <braid/base/process/descriptor_passing.hpp>
 #include <braid/base/process/quiet_thread.hpp>
+#include <braid/executors/containment/syscall_filter.hpp>
 
 namespace braid::executor_support {
 namespace {
@@ -16,25 +18,6 @@ struct Client {
   pid_t leader = 0;
   UniqueFd listener;
 };
-
-// A message with a process id and one descriptor.
-struct Registration {
-  pid_t leader = 0;
-  iovec data{&leader, sizeof leader};
-  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
-  msghdr header{nullptr, 0, &data, 1, control.data(), control.size(), 0};
-};
-
-// Returns nothing once the socket has been shut down.
-std::optional<Client> receive_client(const UniqueFd& socket) {
-  Registration message;
-  if (recvmsg(socket.get(), &message.header, MSG_CMSG_CLOEXEC) <= 0) return std::nullopt;
-  int listener = -1;
-  if (const cmsghdr* rights = CMSG_FIRSTHDR(&message.header)) {
-    std::memcpy(&listener, CMSG_DATA(rights), sizeof listener);
-  }
-  return Client{message.leader, UniqueFd(listener)};
-}
 
 }  // namespace
 
@@ -51,12 +34,7 @@ CallBroker::CallBroker(Judge judge) : judge_(std::move(judge)) {
 CallBroker::~CallBroker() { shutdown(child_end_.get(), SHUT_RDWR); }
 
 bool CallBroker::register_child(const UniqueFd& listener) const {
-  Registration message{.leader = getpid()};
-  cmsghdr* rights = CMSG_FIRSTHDR(&message.header);
-  *rights = {CMSG_LEN(sizeof(int)), SOL_SOCKET, SCM_RIGHTS};
-  const int descriptor = listener.get();
-  std::memcpy(CMSG_DATA(rights), &descriptor, sizeof descriptor);
-  return sendmsg(child_end_.get(), &message.header, MSG_NOSIGNAL) > 0;
+  return PassedDescriptor::send(child_end_, getpid(), listener, SyscallFilter::never_held);
 }
 
 void CallBroker::serve() const {
@@ -77,9 +55,9 @@ void CallBroker::serve() const {
     }
     std::erase_if(clients, [](const Client& client) { return !client.listener; });
     if (waits.back().revents == 0) continue;
-    std::optional<Client> client = receive_client(own_end_);
+    std::optional<PassedDescriptor> client = PassedDescriptor::receive(own_end_);
     if (!client) return;
-    clients.push_back(std::move(*client));
+    clients.push_back({client->number, std::move(client->descriptor)});
   }
 }
 

@@ -42,6 +42,14 @@ void HeldCall::answer(Verdict verdict) const {
   ioctl(listener_, SECCOMP_IOCTL_NOTIF_SEND, &response);
 }
 
+std::size_t HeldCall::pointer_size() const { return notice_.data.arch == SCMP_ARCH_X86 ? 4 : 8; }
+
+std::optional<std::uint64_t> HeldCall::pointer_at(std::uint64_t address) const {
+  std::uint64_t value = 0;
+  if (peek(thread(), address, &value, pointer_size()) != pointer_size()) return std::nullopt;
+  return value;
+}
+
 std::optional<int> HeldCall::int_at(std::uint64_t address) const {
   int value = 0;
   if (peek(thread(), address, &value, sizeof value) != sizeof value) return std::nullopt;

@@ -33,7 +33,10 @@ class HeldCall {
   [[nodiscard]] std::uint64_t arg(unsigned index) const { return notice_.data.args[index]; }
   [[nodiscard]] int int_arg(unsigned index) const { return static_cast<int>(arg(index)); }
 
+  [[nodiscard]] std::size_t pointer_size() const;
+
   // Nothing if the memory cannot be read.
+  [[nodiscard]] std::optional<std::uint64_t> pointer_at(std::uint64_t address) const;
   [[nodiscard]] std::optional<int> int_at(std::uint64_t address) const;
   [[nodiscard]] std::optional<std::string> text_at(std::uint64_t address) const;
 

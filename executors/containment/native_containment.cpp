@@ -7,6 +7,7 @@
 #include <braid/base/process/processes.hpp>
 #include <braid/base/text.hpp>
 #include <braid/executors/containment/signal_calls.hpp>
+#include <braid/executors/containment/socket_calls.hpp>
 
 namespace braid::executor_support {
 namespace {
@@ -42,10 +43,10 @@ bool detects_leaks(const Environment& environment) {
 }  // namespace
 
 NativeContainment::NativeContainment(const Session& session, const Scratch& scratch,
-                                     NativePlan& plan, Starts starts)
+                                     NativePlan& plan, Starts starts, Namespace space)
     : scratch_(scratch),
       quota_(quota_of(session.settings.target)),
-      sandbox_(Runs::natively, session, scratch, plan.output_fd),
+      sandbox_(Runs::natively, session, scratch, plan.output_fd, space),
       names_(scratch, sandbox_.writable()),
       directory_(plan.cwd.empty() ? "." : plan.cwd, scratch, own_paths(sandbox_, scratch)),
       at_start_(scratch.root(), scratch.input()),
@@ -91,6 +92,7 @@ Verdict NativeContainment::judge(const HeldCall& call, pid_t leader) {
     names_.install_scratch_fd(call);
     return {};
   }
+  if (directs_socket(call)) return keep_socket_within(call);
   if (!directs_signal(call)) return files_.answer(call);
   const Verdict verdict = keep_signal_within(leader, call);
   if (verdict == -EPERM) note(protocol::Refusal::other_process, std::string(call.name()));

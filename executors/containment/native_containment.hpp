@@ -25,7 +25,7 @@ class NativeContainment {
   // Adds containment to the plan, and has to outlive its processes. The input file must already
   // exist. Throws UsageError.
   NativeContainment(const Session& session, const Scratch& scratch, NativePlan& plan,
-                    Starts starts = Starts::program);
+                    Starts starts = Starts::program, Namespace space = Namespace::shared);
   NativeContainment(const NativeContainment&) = delete;
   NativeContainment& operator=(const NativeContainment&) = delete;
 

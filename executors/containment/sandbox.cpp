@@ -87,10 +87,10 @@ std::vector<std::string> writable_paths(const Target& target) {
 }
 
 Sandbox::Sandbox(Runs runs, const Session& session, const Scratch& scratch,
-                 std::optional<int> output_fd)
+                 std::optional<int> output_fd, Namespace space)
     : writable_(writable_paths(session.settings.target)),
       landlock_(session.settings.target.allow_network),
-      filter_(runs, session.settings.target.allow_network) {
+      filter_(runs, session.settings.target.allow_network, space) {
   landlock_.allow(scratch.root());
   landlock_.allow(scratch.input());
   for (const std::string_view device : harmless_devices) landlock_.allow(device);

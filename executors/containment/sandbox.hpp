@@ -27,7 +27,8 @@ class CallBroker;
 class Sandbox {
  public:
   // `output_fd` is where the target's output is shown, if it is. Throws UsageError.
-  Sandbox(Runs runs, const Session& session, const Scratch& scratch, std::optional<int> output_fd);
+  Sandbox(Runs runs, const Session& session, const Scratch& scratch, std::optional<int> output_fd,
+          Namespace space = Namespace::shared);
 
   // Call this in a child, between fork and exec. A native child needs a broker to answer its held
   // calls.

@@ -163,7 +163,7 @@ bool SyscallFilter::can_hold_calls() {
   return can;
 }
 
-SyscallFilter::SyscallFilter(Runs runs, bool network)
+SyscallFilter::SyscallFilter(Runs runs, bool network, Namespace space)
     : holds_calls_(runs == Runs::natively && can_hold_calls()) {
   if (!available()) return;
   Rules rules;
@@ -174,7 +174,12 @@ SyscallFilter::SyscallFilter(Runs runs, bool network)
     if (Landlock::version() < Landlock::guards_truncation) hold_truncation(rules);
     if (Landlock::version() < Landlock::guards_signals) hold_signals(rules);
   }
-  if (!network && runs == Runs::natively) rules.fail(EACCES, {"socket"});
+  if (!network && holds_calls_ && space == Namespace::own) {
+    rules.hold({"socket", "connect", "sendto", "sendmmsg", "socketcall"});
+    rules.hold({"sendmsg"}, {{2, SCMP_CMP_MASKED_EQ, SyscallFilter::never_held, 0}});
+  } else if (!network && runs == Runs::natively) {
+    rules.fail(EACCES, {"socket"});
+  }
   if (!network && runs == Runs::emulated) rules.fail(EACCES, {"socket"}, {is_not(0, AF_UNIX)});
   program_ = rules.program();
 }

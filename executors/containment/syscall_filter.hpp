@@ -3,6 +3,7 @@
 #pragma once
 
 #include <linux/filter.h>
+#include <sys/socket.h>
 
 #include <vector>
 
@@ -14,9 +15,17 @@ namespace braid::executor_support {
 // sockets and processes from others, which a filter cannot.
 enum class Runs : bool { emulated, natively };
 
+// A native target in a network namespace of its own may have sockets without --allow-network, if
+// the filter can hold calls.
+enum class Namespace : bool { shared, own };
+
 class SyscallFilter {
  public:
-  SyscallFilter(Runs runs, bool network);
+  // A flag of sendmsg that does nothing, and that programs do not use. It marks the message that
+  // hands over the listener, since nobody could answer for that one yet.
+  static constexpr int never_held = MSG_PROXY;
+
+  SyscallFilter(Runs runs, bool network, Namespace space = Namespace::shared);
 
   // False if the kernel has no seccomp, and then `enter` does nothing.
   [[nodiscard]] static bool available();

@@ -206,4 +206,8 @@ std::vector<Module> Examiner::modules() const {
   return running_ ? running_->executor.modules() : std::vector<Module>();
 }
 
+std::optional<SocketEndpoint> Examiner::socket() const {
+  return running_ ? running_->session.socket : std::nullopt;
+}
+
 }  // namespace braid

@@ -54,6 +54,9 @@ class Examiner {
   // What the target has loaded so far.
   [[nodiscard]] std::vector<Module> modules() const;
 
+  // Where the target takes messages, if it has been run and does.
+  [[nodiscard]] std::optional<SocketEndpoint> socket() const;
+
  private:
   struct Running;
 

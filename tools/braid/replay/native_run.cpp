@@ -3,13 +3,21 @@
 #include <fcntl.h>
 #include <sys/wait.h>
 
+#include <thread>
+#include <utility>
+
+#include <fmt/core.h>
+
 #include <braid/base/error.hpp>
 #include <braid/base/process/sanitizer_options.hpp>
+#include <braid/base/text.hpp>
 #include <braid/binary/elf/elf_file.hpp>
 #include <braid/executors/containment/native_containment.hpp>
 #include <braid/executors/containment/sandbox.hpp>
 #include <braid/executors/target/native_setup.hpp>
 #include <braid/executors/target/script.hpp>
+
+#include "replay/native_peer.hpp"
 
 namespace braid {
 namespace {
@@ -32,27 +40,83 @@ bool is_harness(const std::string& program) {
   return text_of(binary::ElfFile(program).bytes()).find("-rss_limit_mb") != std::string_view::npos;
 }
 
-Execution await(const NativeProcess& process, const NativeSetup& setup, RunLimits limits,
-                std::optional<NativeContainment>& containment) {
-  Watchdog watchdog(getpid(), limits);
-  for (;;) {
-    process.wait_for(Watchdog::period);
-    if (const std::optional<int> status = process.status()) {
-      return WIFSIGNALED(*status) ? Execution{Outcome::crash, WTERMSIG(*status)}
-                                  : Execution{Outcome::exit, WEXITSTATUS(*status)};
+std::optional<Execution> ending_of(const NativeProcess& process) {
+  const std::optional<int> status = process.status();
+  if (!status) return std::nullopt;
+  return WIFSIGNALED(*status) ? Execution{Outcome::crash, WTERMSIG(*status)}
+                              : Execution{Outcome::exit, WEXITSTATUS(*status)};
+}
+
+// A run that is under way.
+struct Watch {
+  [[nodiscard]] std::optional<Execution> excess(Watchdog& watchdog) const {
+    if (session.should_stop()) throw Stopped{};
+    const Excess found = watchdog.look_at(process.pid());
+    if (found == Excess::time) return Execution{Outcome::timeout};
+    if (found == Excess::memory || (containment && containment->over_quota(process))) {
+      return Execution{Outcome::out_of_memory};
     }
-    if (setup.session.should_stop()) throw Stopped{};
-    const Excess excess = watchdog.look_at(process.pid());
-    if (excess == Excess::time) return {Outcome::timeout};
-    if (excess == Excess::memory || (containment && containment->over_quota(process))) {
-      return {Outcome::out_of_memory};
-    }
+    return std::nullopt;
   }
+
+  const Session& session;
+  const NativeProcess& process;
+  std::optional<NativeContainment>& containment;
+  RunLimits limits;
+};
+
+Execution await(const Watch& watch) {
+  for (Watchdog watchdog(getpid(), watch.limits);;) {
+    watch.process.wait_for(Watchdog::period);
+    if (const std::optional<Execution> ending = ending_of(watch.process)) return *ending;
+    if (const std::optional<Execution> excess = watch.excess(watchdog)) return *excess;
+  }
+}
+
+std::string why_never_met(const SocketEndpoint& socket, const Execution& ending, bool contained) {
+  const std::string deed = fmt::format(
+      "{} {}", socket.target_is_client ? "connect to" : "listen on", printable(socket.name()));
+  if (ending.outcome == Outcome::timeout) return fmt::format("it did not {} in time", deed);
+  const bool may_be_refused = contained && socket.is_unix() && socket.address.starts_with('/');
+  return fmt::format(
+      "it ended ({}) before it could {}{}",
+      ending.failed() ? ending.finding().text() : fmt::format("exit {}", ending.code), deed,
+      may_be_refused ? "; natively, that path needs --allow-write" : "");
+}
+
+// The time limit is for each message, since the peer waits after each.
+NativeRun converse(NativePeer& peer, ByteView input, const Watch& watch) {
+  Watchdog watchdog(getpid(), {watch.limits.time + start_up_time, watch.limits.memory});
+  std::size_t timed = 0;
+  std::optional<Execution> ending;
+  const bool has_met = peer.converse(input, [&](std::size_t begun) {
+    if (std::exchange(timed, begun) != begun) watchdog = {getpid(), watch.limits};
+    std::this_thread::sleep_for(Watchdog::period);
+    ending = ending_of(watch.process);
+    // A daemon goes on without its first process.
+    if (ending && !ending->failed() && ending->code == 0 && !peer.network().members().empty()) {
+      ending.reset();
+    }
+    const int signal = watch.containment ? watch.containment->take_child_crash() : 0;
+    if (signal != 0 && !(ending && ending->failed())) {
+      ending = {.outcome = Outcome::crash, .code = signal, .in_child = true};
+    }
+    if (!ending) ending = watch.excess(watchdog);
+    return !ending;
+  });
+  NativeRun run{.execution = ending.value_or(Execution{Outcome::exit}), .still_serves = !ending};
+  // One that exits before its first message has failed to start.
+  if (!has_met || (timed == 0 && ending && !ending->failed())) {
+    run.obstacle =
+        why_never_met(*watch.session.socket, run.execution, watch.containment.has_value());
+  }
+  return run;
 }
 
 }  // namespace
 
-std::optional<std::string> obstacle_to_native_run(const Target& target) {
+std::optional<std::string> obstacle_to_native_run(const Session& session) {
+  const Target& target = session.settings.target;
   if (!target.sysroot.empty()) return "it needs --sysroot";
   if (!target.fuzzed_arguments.empty()) return "fuzzed arguments need the emulator";
   const binary::ElfFile program(find_binary(target));
@@ -61,6 +125,12 @@ std::optional<std::string> obstacle_to_native_run(const Target& target) {
   }
   const std::optional<std::string> loader = program.interpreter();
   if (loader && access(loader->c_str(), X_OK) != 0) return "this machine lacks its loader";
+  if (session.socket && !target.no_containment && !SyscallFilter::can_hold_calls()) {
+    return "its sockets cannot be contained under another seccomp supervisor";
+  }
+  if (auto obstacle = session.socket ? NativePeer::obstacle(*session.socket) : std::nullopt) {
+    return obstacle;
+  }
   return target.no_containment ? std::nullopt : obstacle_to_containment();
 }
 
@@ -101,9 +171,19 @@ NativeRun run_natively(const Session& session, ByteView input, FindingKind expec
                                    "malloc_context_size=30", "symbolize=1"});
   }
   setup.tune_sanitizers(std::move(options));
-  write_file(file, input);
+  write_file(file, session.socket ? ByteView{} : input);
   std::optional<NativeContainment> containment;
-  if (!setup.target.no_containment) containment.emplace(session, setup.scratch, setup.plan);
+  if (!setup.target.no_containment) {
+    containment.emplace(session, setup.scratch, setup.plan, Starts::program,
+                        session.socket ? Namespace::own : Namespace::shared);
+  }
+  std::optional<NativePeer> peer;
+  if (session.socket) {
+    setup.plan.contain = [&network = peer.emplace(*session.socket).network(),
+                          contain = setup.plan.contain] {
+      return network.enter() && (!contain || contain());
+    };
+  }
 
   const UniqueFd standard_input(
       open(takes_input_on_stdin(setup.target) ? file.c_str() : "/dev/null", O_RDONLY | O_CLOEXEC));
@@ -117,7 +197,9 @@ NativeRun run_natively(const Session& session, ByteView input, FindingKind expec
       expected == FindingKind::hang
           ? limits.time + start_up_time_of_hang
           : std::chrono::milliseconds(setup.target.ample_time_ms()) + sleep + start_up_time;
-  Execution execution = await(process, setup, limits, containment);
+  const Watch watch{session, process, containment, limits};
+  NativeRun run = peer ? converse(*peer, input, watch) : NativeRun{await(watch)};
+  Execution& execution = run.execution;
   // A handler may have caught the abort, and a parent may have survived its child.
   if (execution.outcome == Outcome::exit && take_sanitizer_report(log, process.pid())) {
     execution = {.outcome = Outcome::crash, .kind = FindingKind::sanitizer};
@@ -134,10 +216,12 @@ NativeRun run_natively(const Session& session, ByteView input, FindingKind expec
   if (has_finished && child_signal != 0) {
     execution = {.outcome = Outcome::crash, .code = child_signal, .in_child = true};
   }
-  const bool has_crash_status =
+  run.kept_input = peer || holds(file, input);
+  run.still_serves = run.still_serves && !execution.failed();
+  run.has_crash_status =
       execution.outcome == Outcome::exit &&
       std::ranges::count(setup.target.crash_exit_codes, static_cast<unsigned>(execution.code)) > 0;
-  return {execution, holds(file, input), has_crash_status};
+  return run;
 }
 
 }  // namespace braid

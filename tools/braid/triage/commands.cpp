@@ -12,6 +12,8 @@
 #include <braid/executors/target/invocation.hpp>
 #include <braid/framework/command_line/environment.hpp>
 
+#include "triage/peer_script.hpp"
+
 namespace braid {
 namespace {
 
@@ -142,7 +144,8 @@ std::string emulator_command(const Target& target, const fs::path& input, const 
 }
 
 std::optional<std::string> native_command(const Target& target, const fs::path& input,
-                                          FindingKind kind, bool on_copy) {
+                                          FindingKind kind, bool on_copy,
+                                          const std::optional<SocketEndpoint>& socket) {
   std::optional<Words> words = assignments_of(target, kind);
   if (!words) return std::nullopt;
   const Words removals = removals_for(target);
@@ -151,7 +154,11 @@ std::optional<std::string> native_command(const Target& target, const fs::path& 
   std::string file = shell_word(input.native());
   std::string preparation;
   const bool on_stdin = executor_support::takes_input_on_stdin(target);
-  if (!target.file.empty()) {
+  if (socket) {
+    const bool needs_env = removals.empty() && !words->empty();
+    preparation =
+        fmt::format("{} {} {}", peer_script(*socket, kind), file, needs_env ? "env " : "");
+  } else if (!target.file.empty()) {
     const std::string fixed = shell_word(fs::absolute(target.file).native());
     preparation = fmt::format("cp --backup=numbered {} {} && ", std::exchange(file, fixed), fixed);
   } else if (on_copy || (!on_stdin && !target.extension.empty())) {
@@ -168,7 +175,7 @@ std::optional<std::string> native_command(const Target& target, const fs::path& 
   for (const std::string& argument : std::span(target.command).subspan(1)) {
     words->push_back(with_input(argument, file));
   }
-  words->push_back("< " + (on_stdin ? file : "/dev/null"));
+  if (!socket) words->push_back("< " + (on_stdin ? file : "/dev/null"));
   return in_directory(target.cwd.empty() ? fs::current_path() : fs::absolute(target.cwd),
                       preparation + joined(*words));
 }

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 
+#include <braid/base/records/socket_endpoint.hpp>
 #include <braid/framework/settings.hpp>
 
 namespace braid {
@@ -18,9 +19,10 @@ namespace braid {
                                            const Finding& finding);
 
 // A command that runs the program alone, as for a debugger. Set `on_copy` if the program changes
-// its input. Returns nothing if a shell cannot set one of the variables.
-[[nodiscard]] std::optional<std::string> native_command(const Target& target,
-                                                        const std::filesystem::path& input,
-                                                        FindingKind kind, bool on_copy);
+// its input. Returns nothing if a shell cannot set one of the variables. With a `socket`, it
+// runs in a network namespace, and a script sends it the messages.
+[[nodiscard]] std::optional<std::string> native_command(
+    const Target& target, const std::filesystem::path& input, FindingKind kind, bool on_copy,
+    const std::optional<SocketEndpoint>& socket);
 
 }  // namespace braid

@@ -82,7 +82,9 @@ std::optional<Execution> native_failure(const Member& member, const Session& ses
   const Target& target = session.settings.target;
   const FindingKind expected =
       is_named(member.file, FindingKind::sanitizer) ? FindingKind::sanitizer : member.saved_as;
-  const Execution execution = run_natively(session, member.input, expected).execution;
+  const NativeRun run = run_natively(session, member.input, expected);
+  if (!run.obstacle.empty()) return std::nullopt;
+  const Execution& execution = run.execution;
   const bool by_status = execution.outcome == Outcome::exit &&
                          std::ranges::count(target.crash_exit_codes, execution.code) > 0;
   // A program may always have been slow natively, where its sleeps take time.
@@ -151,18 +153,26 @@ CrashGroup describe(Members& members, FrameNames& names) {
 void try_natively(CrashGroup& group, ByteView bytes, const Session& session) {
   const Target& target = session.settings.target;
   const InputFile& input = group.inputs.front();
+  if (session.socket && group.finding.is_deadlock) {
+    group.native_ending = "a deadlock cannot be told from waiting for a message";
+    return;
+  }
   const NativeRun run = run_natively(session, bytes, group.finding.kind);
+  group.native_ending = run.obstacle;
+  if (!run.obstacle.empty()) return;
   if (group.finding.in_child && !run.execution.failed() && target.no_containment) {
     group.native_ending = "a child's crash is seen only with containment";
     return;
   }
-  group.native_ending = ending_of(run.execution);
+  group.native_ending = run.still_serves ? "still running" : ending_of(run.execution);
   group.repeats_natively = run.repeats(group.finding);
   // Outside Braid, nothing would stop the program from taking all the machine's memory.
   if (!*group.repeats_natively || group.finding.kind == FindingKind::out_of_memory) return;
-  if (run.execution.in_child) return;  // The program alone would not show that.
-  group.command = native_command(target, input.path, group.finding.kind, !run.kept_input)
-                      .value_or(group.command);
+  // The program alone would not show that, but a server's maintainer needs the conversation anyway.
+  if (run.execution.in_child && !session.socket) return;
+  group.command =
+      native_command(target, input.path, group.finding.kind, !run.kept_input, session.socket)
+          .value_or(group.command);
 }
 
 std::vector<CrashGroup>& list_for(FindingKind kind, CrashGroups& found) {
@@ -199,9 +209,10 @@ CrashGroups group_crashes(const StoredCampaign& campaign, const ToolSession& too
     progress.advance();
   }
   FrameNames names(examiner->modules(), target.sysroot);
+  tool.session().socket = examiner->socket();
   examiner.reset();
 
-  const std::optional<std::string> obstacle = obstacle_to_native_run(target);
+  const std::optional<std::string> obstacle = obstacle_to_native_run(tool.session());
   std::map<std::uint64_t, Members> by_group;
   for (ProgressBar progress("sorting", replayed.size()); Member & member : replayed) {
     tool.check_interrupt();
