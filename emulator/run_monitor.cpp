@@ -46,7 +46,15 @@ void RunMonitor::start_run(Run& run) {
 
 bool RunMonitor::run_over() const { return runtime_.turns.stopped(); }
 
-void RunMonitor::restore(Restoration& /*restoration*/) { forget_crashes(); }
+void RunMonitor::leave_program() {
+  forget_crashes();
+  filter_of_program_.reset();
+}
+
+void RunMonitor::restore(Restoration& /*restoration*/) {
+  forget_crashes();
+  echoed_ = 0;
+}
 
 void RunMonitor::forget_crashes() {
   fault_handler_ = {};
@@ -98,6 +106,44 @@ void RunMonitor::note_use_of_input(const Syscall& call) {
   claims.pass(Milestone::touched_input);
   control.input_touched = true;
   control.input_precedes_children = !claims.passed(Milestone::started_child);
+}
+
+// A shell may read the input from its file, or through a pipe, as in `cat FILE | while read`.
+void RunMonitor::after(const Syscall& call, Result result) {
+  const BufferArg& buffer = call.entry.buffer;
+  const bool is_read =
+      buffer.filled && buffer.holds == BufferArg::Holds::data && call.entry.files[0] == 0;
+  if (!is_read || result <= 0 || !runtime_.lifecycle.in_run()) return;
+  protocol::ModuleFilter* filter = filter_of_program();
+  if (filter == nullptr || filter->read_input) return;
+  Files& files = runtime_.files;
+  const int fd = call.int_arg(0);
+  const ByteView bytes(host_bytes(call.buffer().address), static_cast<std::size_t>(result));
+  if (files.position_in_input(fd) ||
+      (files.are_real() && !files.is_regular(fd) && echoes_input(bytes)))
+    filter->read_input = true;
+}
+
+// Null unless this program is left uncovered by its path, as a shell is.
+protocol::ModuleFilter* RunMonitor::filter_of_program() {
+  if (filter_of_program_) return *filter_of_program_;
+  auto& filters = runtime_.channel.module_filters;
+  filter_of_program_ = nullptr;
+  for (protocol::ModuleFilter& each : std::span(filters.items).first(filters.filled().size())) {
+    if (!each.covers && each.name.get() == bridge_program_path()) filter_of_program_ = &each;
+  }
+  return *filter_of_program_;
+}
+
+// Fewer bytes could match by chance.
+bool RunMonitor::echoes_input(ByteView bytes) {
+  constexpr std::size_t enough = 4;
+  const ByteView input = runtime_.files.input().contents();
+  if (input.size() < enough) return false;
+  const std::size_t count = std::min(bytes.size(), enough - echoed_);
+  echoed_ =
+      std::ranges::equal(bytes.first(count), input.subspan(echoed_, count)) ? echoed_ + count : 0;
+  return echoed_ == enough;
 }
 
 void RunMonitor::count_work(Work work) {
@@ -169,6 +215,7 @@ void RunMonitor::reached_panic_site(Address pc) {
 
 void RunMonitor::signal_delivered(int signal, bool is_fault) {
   runtime_.host_signals.make_real();
+  runtime_.signals.entered_handler(signal);
   runtime_.tracer.signal_delivered();
   if (is_fault ? signal == SIGTRAP : signal != SIGABRT) return;
   if (fault_handler_.signal() == 0) crashes_.entering_handler(signal);

@@ -21,6 +21,7 @@ class RunMonitor final : public Subsystem {
 
   // What the run does.
   void before(const Syscall& call);
+  void after(const Syscall& call, Result result);
   void count_work(Work work);
   void compared(const Comparison& comparison);
   void reached_panic_site(Address pc);
@@ -60,12 +61,14 @@ class RunMonitor final : public Subsystem {
 
   void switch_thread(pid_t from, pid_t to) override;
   void start_run(Run& run) override;
-  void leave_program() override { forget_crashes(); }
+  void leave_program() override;
   void restore(Restoration& restoration) override;
 
   [[nodiscard]] bool in_main_process() const;
   [[nodiscard]] protocol::Crasher crasher() const;
   void note_use_of_input(const Syscall& call);
+  [[nodiscard]] protocol::ModuleFilter* filter_of_program();
+  [[nodiscard]] bool echoes_input(ByteView bytes);
   void adopt_waiting_handler();
   void record_crash(int signal);
   void record_exit(int status);
@@ -80,6 +83,8 @@ class RunMonitor final : public Subsystem {
   FaultHandler fault_handler_;
   PerThread<ThreadState> other_threads_;
   std::optional<bool> hang_due_;  // The value is Ending::by_clock.
+  std::optional<protocol::ModuleFilter*> filter_of_program_;
+  std::size_t echoed_ = 0;  // How many of the input's first bytes the program has just read.
 };
 
 }  // namespace braid::runtime

@@ -25,9 +25,9 @@ Runtime::Runtime(protocol::Channel& shared, int shared_id, std::string_view heri
   // get the rest. A restore goes the other way: memory has to know whether files have changed, and
   // the heap's records are in memory.
   for (Subsystem* each : std::initializer_list<Subsystem*>{
-           &tree, &monitor, &processes, &scheduler, &signals, &timers, &cpu, &tracer, &arguments,
-           &comparisons, &probes, heap.get(), &memory, &paths, &files, &guard, &host_signals,
-           &translations}) {
+           &tree, &monitor, &processes, &scheduler, &signals, &thread_clocks, &timers, &cpu,
+           &tracer, &arguments, &comparisons, &probes, heap.get(), &memory, &paths, &files, &guard,
+           &host_signals, &translations}) {
     if (each != nullptr) lifecycle.add(*each);
   }
 }
@@ -157,6 +157,8 @@ Result Runtime::dispatch(const Syscall& call) {
   if (entry.irreversible) lifecycle.become_irreversible(call.name());
   timers.fire_due();
   const Result result = entry.owner(*this, call);
+  monitor.after(call, result);
+  files.after_call();
   scheduler.after_call();
   if (result == -EPIPE) signals.keep_sigpipe();
   return host_ids.disguise(call, result);

@@ -23,6 +23,7 @@
 #include <braid/emulator/kernel/processes/turns.hpp>
 #include <braid/emulator/kernel/signals/signals.hpp>
 #include <braid/emulator/kernel/threads/futexes.hpp>
+#include <braid/emulator/kernel/time/thread_clocks.hpp>
 #include <braid/emulator/kernel/time/timers.hpp>
 #include <braid/emulator/protocol/launch.hpp>
 #include <braid/emulator/run_monitor.hpp>
@@ -61,7 +62,7 @@ class Runtime {
   [[nodiscard]] Owner& get() {
     return std::get<Owner&>(std::tie(process.identity, process.clock, process.entropy, memory,
                                      paths, signals, files, guard, tracer, processes, host_signals,
-                                     futexes, timers, tree, pidfds));
+                                     futexes, thread_clocks, timers, tree, pidfds));
   }
 
   protocol::Channel& channel;
@@ -93,6 +94,7 @@ class Runtime {
   Pidfds pidfds{*this};
   Futexes futexes{scheduler, process.clock};
   Signals signals{*this};
+  ThreadClocks thread_clocks{*this};
   Timers timers{*this};
   RunMonitor monitor{*this};
   TranslationLog translations{*this};

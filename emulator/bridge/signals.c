@@ -37,6 +37,13 @@ uint64_t bridge_blocked_signals(void) {
   return signals;
 }
 
+uint64_t bridge_blocked_by_handler(int signal) {
+  const struct target_sigaction* action = action_of(signal);
+  uint64_t blocked;
+  memcpy(&blocked, &action->sa_mask, sizeof blocked);
+  return action->sa_flags & TARGET_SA_NODEFER ? blocked : blocked | UINT64_C(1) << (signal - 1);
+}
+
 int bridge_host_signal(int signal) {
   const int host = target_to_host_signal(signal);
   return host < _NSIG ? host : 0;
@@ -56,11 +63,8 @@ void bridge_enter_handler(const void* info, const uint64_t* mask) {
 
   target_sigset_t before;
   host_to_target_sigset_internal(&before, &task->signal_mask);
-  uint64_t blocked;
-  memcpy(&blocked, &action->sa_mask, sizeof blocked);
-  blocked |= mask != NULL ? *mask : bridge_blocked_signals();
-  if ((action->sa_flags & TARGET_SA_NODEFER) == 0) blocked |= UINT64_C(1) << (signal - 1);
-  task->signal_mask = on_host(blocked);
+  const uint64_t blocked = mask != NULL ? *mask : bridge_blocked_signals();
+  task->signal_mask = on_host(blocked | bridge_blocked_by_handler(signal));
 
 #ifdef TARGET_ARCH_HAS_SETUP_FRAME
   if ((action->sa_flags & TARGET_SA_SIGINFO) == 0) {

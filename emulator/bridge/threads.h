@@ -43,6 +43,7 @@ enum BridgeDisposition bridge_disposition(int signal);
 bool bridge_ignores_children(void); /* They then leave no zombies. */
 
 uint64_t bridge_blocked_signals(void);
+uint64_t bridge_blocked_by_handler(int signal);
 int bridge_host_signal(int signal); /* 0 if QEMU has no host signal to spare for it. */
 
 /* Notes where a signal has found the thread, before it has any effect. */

@@ -1,5 +1,7 @@
 #include <braid/emulator/containment/file_guard.hpp>
 
+#include <sys/inotify.h>
+
 #include <filesystem>
 
 #include <braid/base/path_text.hpp>
@@ -108,6 +110,33 @@ Result FileGuard::call(Syscall call) {
     return change_by_descriptor(call, path.directory);
   }
   return change_by_path(call);
+}
+
+// A watch for changes has to be where the changes will go, so it is put on a copy made in advance.
+Result FileGuard::watch(Syscall call) {
+  constexpr int changes = IN_ALL_EVENTS & ~(IN_ACCESS | IN_OPEN | IN_CLOSE_NOWRITE);
+  constexpr std::uint64_t largest_copy = 1 << 20;
+  const PathAt path = call.path();
+  const int events = call.int_arg(2);
+  if (path.name == nullptr || *path.name == '\0' || (events & changes) == 0) return call.pass_on();
+  const Place place = overlay_.find(path, (events & IN_DONT_FOLLOW) == 0, Links::all);
+  if (place.error != 0 || place.layer != Layer::real) return call.pass_on();
+
+  std::error_code no_size;
+  const bool is_small_file =
+      place.type == S_IFREG && std::filesystem::file_size(place.name, no_size) <= largest_copy;
+  const Place new_file{.name = place.name + "/new", .layer = Layer::none};
+  const bool is_diverted =
+      place.type == S_IFDIR
+          ? route_for(new_file, {.creates = true}) == Route::overlay
+          : is_small_file &&
+                route_for(place, {.changes = true, .in_place = true}) == Route::overlay;
+  if (!is_diverted) return call.pass_on();
+  used_ = true;
+  if (overlay_.prepare(place, true) != 0) return call.pass_on();
+  if (is_small_file) follow_copy(place.name, overlay_.copy_of(place), descriptors_);
+  move_path(call, 0, overlay_.copy_of(place));
+  return call.pass_on();
 }
 
 // That is enough to change a terminal's settings, and to take what is typed there.

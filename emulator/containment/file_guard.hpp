@@ -29,8 +29,13 @@ class FileGuard {
     return overlay_.in_use() ? redirect_paths(call) : std::nullopt;
   }
 
+  [[nodiscard]] std::string on_host(PathAt path) {
+    return overlay_.on_host(overlay_.find(path, true, Overlay::Links::all));
+  }
+
   // Makes any call, once the descriptors are real.
   Result call(Syscall call);
+  Result watch(Syscall call);  // inotify_add_watch.
   Result getdents(const Syscall& call) { return listings_.getdents(call); }
 
   // Also after what other processes have done.

@@ -112,6 +112,8 @@ void refine_fcntl(SyscallEntry& entry, const Syscall& call) {
   const int command = call.int_arg(1);
   if (command == F_SETOWN && call.int_arg(2) != Identity::guest_parent_pid)
     entry.process_ids[0] = 2;
+  if (is_any_of(command, F_DUPFD, F_DUPFD_CLOEXEC))
+    entry.owner = by<&Files::duplicate<&ServedFiles::fcntl>>;
   if (command == F_OFD_SETLKW) entry.owner = transfers::lock_description;
   if (command == F_SETOWN_EX) entry.id_pair = 2;
   if (command == F_GETOWN) entry.gives_id = {IdPlace::in_result};
@@ -249,7 +251,7 @@ void Table::add_descriptors() {
   constexpr std::array<Arg, 2> first = {0, no_arg};
   add({SYS_close},          {.owner = by<&Files::close>, .descriptor = 0});
   add({SYS_close_range},    {.owner = by<&Files::close_range>, .irreversible = true});
-  add({SYS_dup},            {.owner = served<&ServedFiles::dup>, .descriptor = 0});
+  add({SYS_dup},            {.owner = by<&Files::duplicate<&ServedFiles::dup>>, .descriptor = 0});
   add({SYS_dup2},           {.owner = by<&Files::dup2>, .descriptor = 0});
   add({SYS_dup3},           {.owner = by<&Files::dup2>, .descriptor = 0, .open_flags = 2});
   add({SYS_fcntl},          {.owner = served<&ServedFiles::fcntl>, .refine = refine_fcntl,
@@ -343,7 +345,7 @@ void Table::add_paths() {
   add({SYS_lgetxattr, SYS_llistxattr},
                             {.owner = other, .paths = {no_follow(reads(0))}});
   add({SYS_inotify_add_watch},
-                            {.owner = other, .paths = {reads(1)}});
+                            {.owner = by<&Files::watch>, .paths = {reads(1)}});
   add({SYS_name_to_handle_at},
                             {.paths = {at(no_follow(reads(1), Link::followed_if_asked))},
                              .at_flags = 4, .irreversible = true});
@@ -433,7 +435,7 @@ void Table::add_signals() {
   add({SYS_rt_sigaction},   {.owner = by<&Signals::sigaction>});
   add({SYS_rt_sigprocmask}, {.owner = by<&Signals::sigprocmask>});
   add({SYS_sigaltstack},    {.owner = host});
-  add({SYS_rt_sigreturn},   {.owner = host, .tracer = by<&Tracer::sigreturn>});
+  add({SYS_rt_sigreturn},   {.owner = by<&Signals::sigreturn>, .tracer = by<&Tracer::sigreturn>});
   add({SYS_rt_sigpending},  {.owner = by<&Signals::sigpending>});
   add({SYS_rt_sigtimedwait},{.owner = by<&Signals::sigtimedwait>, .refine = refine_sigtimedwait,
                              .may_block = true});
@@ -444,11 +446,11 @@ void Table::add_signals() {
 }
 
 void Table::add_time() {
-  add({SYS_clock_gettime},    {.owner = by<&Clock::clock_gettime>});
+  add({SYS_clock_gettime},    {.owner = by<&ThreadClocks::clock_gettime>});
   add({SYS_clock_getres},     {.owner = by<&Clock::clock_getres>});
   add({SYS_gettimeofday},     {.owner = by<&Clock::gettimeofday>});
   add({SYS_time},             {.owner = by<&Clock::time>});
-  add({SYS_getrusage},        {.owner = by<&Clock::getrusage>});
+  add({SYS_getrusage},        {.owner = by<&ThreadClocks::getrusage>});
   add({SYS_times},            {.owner = by<&Clock::times>});
   add({SYS_nanosleep},        {.owner = thread_calls::nanosleep, .may_block = true});
   add({SYS_clock_nanosleep},  {.owner = thread_calls::clock_nanosleep, .may_block = true});

@@ -119,7 +119,8 @@ struct Config {
 struct ModuleFilter {
   Text<1024> name;
   bool covers;
-  bool matched;  // Set by the runtime.
+  bool matched;     // Set by the runtime.
+  bool read_input;  // Likewise, if it excludes a program by its path, and that has read the input.
 };
 
 // A function or a module in which the tracer makes no queries.

@@ -83,7 +83,7 @@ void Files::leave_program() {
     if ((fcntl(fd, F_GETFD) & FD_CLOEXEC) == 0) continue;
     ::close(fd);
     bridge_forget_descriptor_type(fd);
-    runtime_.timers.closed(fd);
+    closed(fd);
   }
 }
 
@@ -131,6 +131,41 @@ bool Files::is_regular(int fd) {
   if (const auto known = regular_.find(fd); known != regular_.end()) return known->second;
   struct stat file{};
   return fstat(fd, &file) == 0 && (regular_[fd] = S_ISREG(file.st_mode));
+}
+
+// A call that holds its file has no more need of the descriptor or the path that it was given.
+Answer Files::redirect(Syscall& call) {
+  const std::optional<Wait>& wait = runtime_.scheduler.current().wait;
+  if (!wait || wait->held < 0) return guard_.redirect(call);
+  make_real();
+  if (!call.entry.opens) call.args[0] = static_cast<std::uint64_t>(wait->held);
+  return std::nullopt;
+}
+
+void Files::after_call() {
+  Thread& thread = runtime_.scheduler.current();
+  if (thread.parked || !thread.wait || thread.wait->held < 0) return;
+  const int held = std::exchange(thread.wait->held, -1);
+  ::close(held);
+  closed(held);
+}
+
+// Before the descriptor is closed. The copy is out of the way of the numbers that programs expect.
+void Files::keep_for_waiting_threads(int fd) {
+  for (Thread& thread : runtime_.scheduler.threads()) {
+    if (fd < 0 || !thread.wait || thread.wait->subject != fd || thread.wait->held >= 0) continue;
+    make_real();
+    const int copy = fcntl(fd, F_DUPFD_CLOEXEC, FD_SETSIZE / 2);
+    if (copy < 0) continue;
+    duplicated(fd, copy);
+    thread.wait->held = copy;
+    for (pollfd& each : thread.wait->descriptors) each.fd = each.fd == fd ? copy : each.fd;
+  }
+}
+
+Result Files::duplicated(int fd, Result copy) {
+  if (!failed(copy)) runtime_.timers.duplicated(fd, static_cast<int>(copy));
+  return copy;
 }
 
 void Files::closed(int fd) {
@@ -186,6 +221,7 @@ Result Files::open(const Syscall& call) {
 }
 
 Result Files::close(const Syscall& call) {
+  keep_for_waiting_threads(call.int_arg(0));
   const Result result = serve<&ServedFiles::close>(call);
   descriptors_.close(call.int_arg(0));
   closed(call.int_arg(0));
@@ -208,11 +244,15 @@ Result Files::dup2(const Syscall& call) {
   if (names_copy(call)) return -EBADF;
   make_real_if_private(call.int_arg(0));
   make_real_if_private(call.int_arg(1));
+  keep_for_waiting_threads(call.int_arg(1));
   if (const Answer answer = served_.dup2(call)) return *answer;
   if (descriptors_.is_copy(call.int_arg(1))) runtime_.lifecycle.become_irreversible(call.name());
   const Result result = pass_on(call);
   if (failed(result)) return result;
-  if (call.int_arg(0) != call.int_arg(1)) closed(call.int_arg(1));
+  if (call.int_arg(0) != call.int_arg(1)) {
+    closed(call.int_arg(1));
+    duplicated(call.int_arg(0), result);
+  }
   const OpenFile* source = descriptors_.find(call.int_arg(0));
   descriptors_.note(call.int_arg(1), source != nullptr ? source->kind : Kind::kernel);
   return result;
@@ -221,6 +261,11 @@ Result Files::dup2(const Syscall& call) {
 Result Files::write(const Syscall& call) {
   if (config_.show_output && call.int_arg(0) == STDERR_FILENO) served_.keep_error_output(call);
   return serve<&ServedFiles::write>(call);
+}
+
+Result Files::watch(const Syscall& call) {
+  make_real();
+  return guard_.watch(call);
 }
 
 Result Files::getdents(const Syscall& call) {

@@ -26,7 +26,11 @@ class Files final : public Subsystem {
   void start_program(bool first_emulator);
 
   // Before anything else looks at the call's path. An answer is its failure.
-  [[nodiscard]] Answer redirect(Syscall& call) { return guard_.redirect(call); }
+  [[nodiscard]] Answer redirect(Syscall& call);
+  void after_call();
+
+  // Where the host has the file at a path that has not been redirected.
+  [[nodiscard]] std::string on_host(PathAt path) { return guard_.on_host(path); }
 
   // Before the host's kernel, or another process, gets to see the descriptors or the input.
   void make_real();
@@ -56,7 +60,12 @@ class Files final : public Subsystem {
   Result open(const Syscall& call);
   Result close(const Syscall& call);
   Result close_range(const Syscall& call);
+  template <auto Serve>
+  Result duplicate(const Syscall& call) {
+    return duplicated(call.int_arg(0), serve<Serve>(call));
+  }
   Result dup2(const Syscall& call);
+  Result watch(const Syscall& call);
   Result write(const Syscall& call);
   Result getdents(const Syscall& call);
   Result connect(const Syscall& call);
@@ -82,6 +91,8 @@ class Files final : public Subsystem {
     if (private_.has(fd)) make_real();
   }
   Result pass_on(const Syscall& call);
+  Result duplicated(int fd, Result copy);
+  void keep_for_waiting_threads(int fd);
   void closed(int fd);
   void undo_changes();
   void return_to_directory() const;

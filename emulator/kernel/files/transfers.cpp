@@ -3,6 +3,7 @@
 #include <sys/file.h>
 #include <sys/socket.h>
 
+#include <braid/base/files.hpp>
 #include <braid/emulator/kernel/files/waiting.hpp>
 #include <braid/emulator/runtime.hpp>
 
@@ -42,6 +43,7 @@ Result block_for_descriptor(Runtime& runtime, const Syscall& call) {
   const pollfd descriptor{call.int_arg(0), call.entry.waits_for, 0};
   Wait& wait = runtime.scheduler.wait(socket_timeout(descriptor.fd, descriptor.events));
   wait.restarts = !wait.deadline;
+  wait.subject = descriptor.fd;
   return block_on(runtime, wait, {descriptor}).value_or(-EAGAIN);
 }
 
@@ -131,6 +133,40 @@ bool is_long_write(const Syscall& call) {
   return size > PIPE_BUF;
 }
 
+// Unlike a read, tee takes nothing out of the pipe. It too gives EAGAIN only if there is a writer.
+bool has_met_writer(int fd) {
+  std::array<int, 2> ends{};
+  if (is_ready(fd, POLLIN) || pipe(ends.data()) != 0) return true;
+  const UniqueFd reader(ends[0]);
+  const UniqueFd writer(ends[1]);
+  return tee(fd, writer.get(), 1, SPLICE_F_NONBLOCK) != 0;
+}
+
+// Turns a descriptor that only stands for the pipe into a writer, if the pipe has a reader.
+bool has_met_reader(int fd, int flags) {
+  const std::string name = "/proc/self/fd/" + std::to_string(fd);
+  const UniqueFd writer(open(name.c_str(), O_WRONLY | O_NONBLOCK));
+  return writer && dup3(writer.get(), fd, flags & O_CLOEXEC) == fd;
+}
+
+// The wait holds the pipe, whose name may be gone by the time that its other end has been opened.
+Result await_other_end(Runtime& runtime, int flags) {
+  int& fd = runtime.scheduler.wait().held;
+  const bool writes = (flags & O_ACCMODE) == O_WRONLY;
+  if (!(writes ? has_met_reader(fd, flags) : has_met_writer(fd))) return look_again(runtime);
+  fcntl(fd, F_SETFL, flags);
+  return std::exchange(fd, -1);
+}
+
+// This open may be what they wait for, and its descriptor may soon be closed again.
+void let_waiting_openers_look(Scheduler& scheduler) {
+  for (Thread& thread : scheduler.threads()) {
+    if (!thread.wait || thread.wait->held < 0 || !thread.wait->looks_again) continue;
+    thread.parked = false;
+    scheduler.end_turn();
+  }
+}
+
 }  // namespace
 
 Result flock(Runtime& runtime, const Syscall& call) {
@@ -150,24 +186,32 @@ Result lock_description(Runtime& runtime, const Syscall& call) {
   return result == -EAGAIN || result == -EACCES ? look_again(runtime) : result;
 }
 
-// A reader need not wait for a writer here, because its first read will.
 Answer open_named_pipe(Runtime& runtime, const Syscall& call) {
-  const Arg flags = call.entry.open_flags;
-  if (runtime.scheduler.live_threads() == 1 || flags == no_arg ||
-      (call.open_flags() & (O_NONBLOCK | O_PATH)) != 0) {
+  const int flags = call.open_flags();
+  const std::optional<Wait>& wait = runtime.scheduler.current().wait;
+  if (wait && wait->held >= 0) return await_other_end(runtime, flags);
+  let_waiting_openers_look(runtime.scheduler);
+
+  PathAt path = call.path();
+  if (runtime.scheduler.is_alone() || call.entry.open_flags == no_arg || path.name == nullptr ||
+      (flags & (O_NONBLOCK | O_PATH | O_RDWR)) != 0) {
     return std::nullopt;
   }
-  const PathAt path = call.path();
+  const std::string moved = call.use().any() ? runtime.files.on_host(path) : "";
+  if (!moved.empty()) path = {AT_FDCWD, moved.c_str()};
   struct stat file{};
-  if (path.name == nullptr || fstatat(path.directory, path.name, &file, 0) != 0 ||
-      !S_ISFIFO(file.st_mode)) {
+  if (fstatat(path.directory, path.name, &file, 0) != 0 || !S_ISFIFO(file.st_mode))
     return std::nullopt;
-  }
+
   Syscall at_once = call;
-  at_once.args[flags] |= O_NONBLOCK;
-  const Result fd = runtime.files.call(at_once);
-  if (fd >= 0) fcntl(static_cast<int>(fd), F_SETFL, call.open_flags());
-  return fd == -ENXIO ? look_again(runtime) : fd;
+  at_once.args[call.entry.open_flags] |= O_NONBLOCK;
+  const Result opened = runtime.files.call(at_once);
+  if (failed(opened) && opened != -ENXIO) return opened;
+  const int fd = failed(opened) ? openat(path.directory, path.name, O_PATH | O_CLOEXEC)
+                                : static_cast<int>(opened);
+  if (fd < 0) return -errno;
+  runtime.scheduler.wait().held = fd;
+  return await_other_end(runtime, flags);
 }
 
 Result copy(Runtime& runtime, const Syscall& call) {

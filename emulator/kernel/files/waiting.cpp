@@ -118,7 +118,9 @@ Result select(Runtime& runtime, const Syscall& call) {
 Result epoll_wait(Runtime& runtime, const Syscall& call) {
   if (call.int_arg(0) < 0) return -EBADF;
   if (call.int_arg(2) <= 0) return -EINVAL;
-  return wait_for_any(runtime, call, {{call.int_arg(0), POLLIN, 0}}, mask_of(call));
+  const Result result = wait_for_any(runtime, call, {{call.int_arg(0), POLLIN, 0}}, mask_of(call));
+  if (std::optional<Wait>& wait = runtime.scheduler.current().wait) wait->subject = call.int_arg(0);
+  return result;
 }
 
 }  // namespace braid::runtime::waiting

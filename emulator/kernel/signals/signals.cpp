@@ -22,6 +22,14 @@ bool is_ignored(int signal) {
          (disposition == bridge_signal_default && (set_of(signal) & ignored_by_default) != 0);
 }
 
+// QEMU keeps the mask as one of the host's, which has no room for the last few real-time signals.
+SignalSet beyond_host(SignalSet signals) {
+  SignalSet beyond = 0;
+  for (int signal = last_signal; bridge_host_signal(signal) == 0; --signal)
+    beyond |= set_of(signal);
+  return signals & beyond;
+}
+
 // A real-time signal is queued each time that it is sent, unless a timer sends it.
 void enqueue(std::vector<GuestSignal>& queue, const GuestSignal& signal) {
   const bool repeats = std::ranges::any_of(queue, [&](const GuestSignal& old) {
@@ -115,7 +123,6 @@ SignalSet Signals::blocked() const {
   return bridge_blocked_signals() | runtime_.scheduler.current().blocked_beyond_host;
 }
 
-// QEMU keeps the mask as one of the host's, which has no room for the last few real-time signals.
 Result Signals::sigprocmask(const Syscall& call) {
   const std::optional<SignalSet> given =
       call.args[1] != 0 ? load_guest<SignalSet>(call.args[1]) : std::nullopt;
@@ -126,12 +133,32 @@ Result Signals::sigprocmask(const Syscall& call) {
     std::ignore = store_guest(call.args[2], *old | beyond);
   }
   if (!given) return result;
-  SignalSet asked = 0;
-  for (int signal = last_signal; bridge_host_signal(signal) == 0; --signal)
-    asked |= *given & set_of(signal);
+  const SignalSet asked = beyond_host(*given);
   const int how = call.int_arg(0);
   beyond = how == SIG_SETMASK ? asked : (how == SIG_BLOCK ? beyond | asked : beyond & ~asked);
   return result;
+}
+
+// A handler that has been left by a jump never returns, so the oldest frames are dropped.
+void Signals::entered_handler(int signal) {
+  constexpr std::size_t most_frames = 32;
+  Thread& thread = runtime_.scheduler.current();
+  if (thread.handlers.size() == most_frames) thread.handlers.erase(thread.handlers.begin());
+  thread.handlers.push_back({bridge_stack_pointer(), thread.blocked_beyond_host});
+  thread.blocked_beyond_host |= beyond_host(bridge_blocked_by_handler(signal));
+}
+
+// On x86, the return has taken up to two words off the handler's stack.
+Result Signals::sigreturn(const Syscall& call) {
+  Thread& thread = runtime_.scheduler.current();
+  for (std::size_t index = thread.handlers.size(); index-- > 0;) {
+    const HandlerFrame frame = thread.handlers[index];
+    if (bridge_stack_pointer() - frame.stack_pointer > 2 * bridge_word_size) continue;
+    thread.blocked_beyond_host = frame.blocked_beyond_host;
+    thread.handlers.resize(index);
+    break;
+  }
+  return call.pass_on();
 }
 
 // Linux prefers the first thread.
@@ -245,6 +272,10 @@ void Signals::deliver() {
     bridge_interrupt();
     if (bridge_disposition(signal->number()) != bridge_signal_default) {
       bridge_enter_handler(&*signal, mask ? &*mask : nullptr);
+      if (mask) {
+        runtime_.scheduler.current().blocked_beyond_host =
+            beyond_host(*mask | bridge_blocked_by_handler(signal->number()));
+      }
     } else if ((set_of(signal->number()) & stopping) != 0) {
       stop(signal->number());
     } else {

@@ -19,6 +19,7 @@ class Signals final : public Subsystem {
   Result tgsigqueue(const Syscall& call) { return send_to_thread(call, 1, true); }
   Result sigaction(const Syscall& call);
   Result sigprocmask(const Syscall& call);
+  Result sigreturn(const Syscall& call);
   Result sigpending(const Syscall& call);
   Result sigtimedwait(const Syscall& call);
   Result sigsuspend(const Syscall& call);
@@ -40,6 +41,9 @@ class Signals final : public Subsystem {
 
   // At a safe point, gives the current thread the signals that it does not block.
   void deliver();
+
+  // Once the frame of any handler has been set up, also of one for a fault.
+  void entered_handler(int signal);
 
   // Whether any signal may be waiting for the current thread.
   [[nodiscard]] bool any_pending() const;

@@ -29,6 +29,16 @@ struct Wait {
   bool awaits_process = false;  // The call is tried again whenever another process has run.
   bool looks_again = false;     // Nothing tells when it ends, so it is tried from time to time.
   std::uint64_t bytes_done = 0;
+
+  // A call keeps its file, even if that loses its descriptor or its name meanwhile.
+  int subject = -1;  // The call's first argument, if that is the descriptor that it waits for.
+  int held = -1;     // What keeps the file then. It is closed when the call ends.
+};
+
+// A signal's handler that has yet to return.
+struct HandlerFrame {
+  Address stack_pointer;
+  SignalSet blocked_beyond_host;  // Before it was entered.
 };
 
 struct Thread {
@@ -44,11 +54,15 @@ struct Thread {
   SignalSet blocked = 0;
 
   SignalSet blocked_beyond_host = 0;  // The part of the mask that QEMU cannot hold.
+  std::vector<HandlerFrame> handlers{};
   std::vector<GuestSignal> signals{};
   std::optional<SignalSet> mask_of_last_call{};  // If a signal has just ended such a wait.
   Address cleared_at_exit = 0;
   Address robust_list = 0;
   std::optional<std::array<char, 16>> name{};  // If it has one other than the program's.
+
+  Duration cpu_time{};    // Of its finished turns.
+  Duration turn_began{};  // The process's CPU time then.
 };
 
 // Nothing stands for never.

@@ -1,6 +1,7 @@
 #include <braid/emulator/kernel/time/timers.hpp>
 
 #include <sys/eventfd.h>
+#include <sys/mman.h>
 #include <sys/time.h>
 #include <sys/timerfd.h>
 
@@ -10,9 +11,20 @@ namespace braid::runtime {
 
 using namespace std::chrono_literals;
 
+void Timers::snapshot() {
+  for (Timer& timer : timers_) timer.own = timer.setting();
+  at_snapshot_ = timers_;
+}
+
+void Timers::start_run(Run& /*run*/) {
+  for (Timer& timer : timers_) timer.setting() = timer.own;
+}
+
 Timers::Timer* Timers::find(Kind kind, int id) {
-  const auto found = std::ranges::find_if(
-      timers_, [&](const Timer& timer) { return timer.kind == kind && timer.id == id; });
+  const auto found = std::ranges::find_if(timers_, [&](const Timer& timer) {
+    if (kind == Kind::descriptor) return std::ranges::count(timer.descriptors, id) > 0;
+    return timer.kind == kind && timer.id == id;
+  });
   return found != timers_.end() ? &*found : nullptr;
 }
 
@@ -25,17 +37,20 @@ Timers::Timer& Timers::interval_timer(int which) {
 }
 
 Duration Timers::now_for(const Timer& timer) const {
+  if (timer.counted_thread != 0)
+    return runtime_.thread_clocks.time_of(timer.counted_thread).value_or(Duration());
   const Clock& clock = runtime_.process.clock;
   return Clock::counts_cpu_time(timer.clock) ? clock.cpu_time() : clock.elapsed();
 }
 
 // Zero would mean that it is stopped.
 Duration Timers::left_of(const Timer& timer) const {
-  return timer.expires ? std::max<Duration>(*timer.expires - now_for(timer), 1us) : Duration();
+  const std::optional<Duration> expires = timer.setting().expires;
+  return expires ? std::max<Duration>(*expires - now_for(timer), 1us) : Duration();
 }
 
 Result Timers::get(const Timer& timer, TimeFormat format, Address to) const {
-  return std::min(format.store(to, timer.interval),
+  return std::min(format.store(to, timer.setting().interval),
                   format.store(to + format.size(), left_of(timer)));
 }
 
@@ -46,18 +61,17 @@ Result Timers::set(Timer& timer, TimeFormat format, Address from, Address old, b
   if (failure == 0) failure = format.load(from + format.size(), value);
   if (failure == 0 && old != 0) failure = get(timer, format, old);
   if (failure != 0) return failure;
-  timer.interval = interval;
-  timer.expires = absolute ? value - Clock::origin_of(timer.clock) : now_for(timer) + value;
-  if (value == Duration()) timer.expires.reset();
+  const Duration expires =
+      absolute ? value - Clock::origin_of(timer.clock) : now_for(timer) + value;
+  timer.setting() = {value != Duration() ? std::optional(expires) : std::nullopt, interval};
   return 0;
 }
 
 Result Timers::alarm(const Syscall& call) {
   Timer& timer = interval_timer(ITIMER_REAL);
-  const Result left = timer.expires ? std::max<Result>((left_of(timer) + 500ms) / 1s, 1) : 0;
+  const Result left = timer.own.expires ? std::max<Result>((left_of(timer) + 500ms) / 1s, 1) : 0;
   const std::chrono::seconds length(static_cast<std::uint32_t>(call.args[0]));
-  timer.interval = {};
-  timer.expires = length != 0s ? std::optional(now_for(timer) + length) : std::nullopt;
+  timer.own = {length != 0s ? std::optional(now_for(timer) + length) : std::nullopt};
   return left;
 }
 
@@ -79,6 +93,7 @@ Result Timers::timer_create(const Syscall& call) {
   while (find(Kind::posix, id) != nullptr) ++id;
   if (id == most_timers) return -EAGAIN;
   Timer timer{Kind::posix, id, call.int_arg(0), SIGALRM, 0, static_cast<std::uint64_t>(id)};
+  timer.counted_thread = runtime_.thread_clocks.owner_of(timer.clock);
   if (const Address event = call.args[1]) {
     const auto fields = load_guest<std::array<int, 3>>(event + bridge_word_size);
     if (!fields) return -EFAULT;
@@ -114,10 +129,19 @@ Result Timers::timerfd_create(const Syscall& call) {
       (flags & ~(TFD_NONBLOCK | TFD_CLOEXEC)) != 0) {
     return -EINVAL;
   }
+  void* const memory =
+      mmap(nullptr, sizeof(Setting), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (memory == MAP_FAILED) return -ENOMEM;
+  const std::shared_ptr<Setting> shared(new (memory) Setting,
+                                        [](Setting* setting) { munmap(setting, sizeof *setting); });
   runtime_.files.make_real();
   const int fd = eventfd(0, flags);
   if (fd < 0) return -errno;
-  timers_.emplace_back(Kind::descriptor, fd, call.int_arg(0));
+  timers_.push_back({.kind = Kind::descriptor,
+                     .id = 0,
+                     .clock = call.int_arg(0),
+                     .descriptors = {fd},
+                     .shared = shared});
   return fd;
 }
 
@@ -129,9 +153,9 @@ Result Timers::settime(const Syscall& call, Kind kind) {
   if (result != 0) return result;
   if (kind == Kind::descriptor) {  // It forgets the expiries that have not been read.
     runtime_.files.make_real();
-    pollfd unread{timer->id, POLLIN, 0};
+    pollfd unread{call.int_arg(0), POLLIN, 0};
     eventfd_t count = 0;
-    if (poll(&unread, 1, 0) > 0) eventfd_read(timer->id, &count);
+    if (poll(&unread, 1, 0) > 0) eventfd_read(unread.fd, &count);
   }
   fire_due();
   return 0;
@@ -152,14 +176,19 @@ void Timers::limit_cpu_time(rlimit seconds) {
     if (limit >= longest) continue;
     const Duration expires = std::chrono::seconds(std::max<rlim_t>(limit, 1));
     timers_.push_back(
-        {Kind::cpu_limit, signal, CLOCK_PROCESS_CPUTIME_ID, signal, 0, 0, expires, 1s});
+        {Kind::cpu_limit, signal, CLOCK_PROCESS_CPUTIME_ID, signal, 0, 0, {expires, 1s}});
   }
 }
 
+void Timers::duplicated(int fd, int copy) {
+  if (Timer* timer = find(Kind::descriptor, fd)) timer->descriptors.push_back(copy);
+}
+
 void Timers::closed(int fd) {
-  std::erase_if(timers_, [&](const Timer& timer) {
-    return timer.kind == Kind::descriptor && timer.id == fd;
-  });
+  Timer* timer = find(Kind::descriptor, fd);
+  if (timer == nullptr) return;
+  std::erase(timer->descriptors, fd);
+  if (timer->descriptors.empty()) timers_.erase(timers_.begin() + (timer - timers_.data()));
 }
 
 void Timers::forget_posix_timers() {
@@ -169,32 +198,35 @@ void Timers::forget_posix_timers() {
 void Timers::stop_all() {
   forget_posix_timers();
   for (Timer& timer : timers_) {
-    if (timer.kind != Kind::cpu_limit) timer.expires.reset();
+    if (timer.kind == Kind::interval) timer.own.expires.reset();
   }
 }
 
 std::optional<Duration> Timers::next_deadline() const {
   std::optional<Duration> next;
   for (const Timer& timer : timers_) {
-    if (!Clock::counts_cpu_time(timer.clock)) next = earlier(next, timer.expires);
+    if (!Clock::counts_cpu_time(timer.clock)) next = earlier(next, timer.setting().expires);
   }
   return next;
 }
 
 bool Timers::any_due() const {
   return std::ranges::any_of(timers_, [&](const Timer& timer) {
-    return timer.expires && *timer.expires <= now_for(timer);
+    const std::optional<Duration> expires = timer.setting().expires;
+    return expires && *expires <= now_for(timer);
   });
 }
 
 void Timers::fire_due() {
   for (Timer& timer : timers_) {
-    const Duration late = timer.expires ? now_for(timer) - *timer.expires : -1ns;
+    const auto [expires, interval] = timer.setting();
+    if (!expires) continue;
+    const Duration late = now_for(timer) - *expires;
     if (late < Duration()) continue;
-    const bool repeats = timer.interval != Duration();
-    const std::int64_t expiries = repeats ? 1 + late / timer.interval : 1;
-    timer.expires =
-        repeats ? std::optional(*timer.expires + expiries * timer.interval) : std::nullopt;
+    const bool repeats = interval != Duration();
+    const std::int64_t expiries = repeats ? 1 + late / interval : 1;
+    timer.setting().expires =
+        repeats ? std::optional(*expires + expiries * interval) : std::nullopt;
     fire(timer, expiries);
   }
 }
@@ -202,7 +234,7 @@ void Timers::fire_due() {
 void Timers::fire(Timer& timer, std::int64_t expiries) {
   if (timer.kind == Kind::descriptor) {
     runtime_.files.make_real();
-    eventfd_write(timer.id, static_cast<eventfd_t>(expiries));
+    eventfd_write(timer.descriptors.front(), static_cast<eventfd_t>(expiries));
     return;
   }
   if (timer.signal == 0) return;

@@ -77,24 +77,34 @@ struct Driver::Running {
     return !request.watch.any() && !request.watch.trace;
   }
 
-  // If a whole run has started no program but wrappers, the shell is what parses the input. It is
-  // then covered from the next start on, and this returns true.
-  bool stop_hiding_wrappers() {
+  bool ran_only_wrappers() {
     if (!wrappers_in_doubt) return false;
     const auto is_other_program = [&](const protocol::Module& module) {
       const std::string_view path = module.path.get();
       return path.starts_with('/') && module.name.get().find(".so") == std::string_view::npos &&
              std::ranges::count(setup.wrappers, path) == 0;
     };
-    auto& modules = emulator.channel()->modules;
-    wrappers_in_doubt = std::ranges::none_of(modules.filled(), is_other_program);
+    wrappers_in_doubt =
+        std::ranges::none_of(emulator.channel()->modules.filled(), is_other_program);
     const Outcome outcome = emulator.job(0).ending.load().outcome;
-    if (!wrappers_in_doubt || (outcome != Outcome::exit && outcome != Outcome::crash)) return false;
+    return wrappers_in_doubt && (outcome == Outcome::exit || outcome == Outcome::crash);
+  }
+
+  // A shell parses the input if it reads that, or if a whole run has started no other program. It
+  // is then covered from the next start on, and this returns true.
+  bool stop_hiding_wrappers() {
+    const auto filters = std::span(emulator.channel()->module_filters.items)
+                             .first(setup.module_filters.size())
+                             .last(setup.wrappers.size());
+    const auto has_read = [](const protocol::ModuleFilter& each) {
+      return checked(each.read_input);
+    };
+    if (std::ranges::none_of(filters, has_read) && !ran_only_wrappers()) return false;
 
     wrappers_in_doubt = false;
     setup.module_filters.resize(setup.module_filters.size() - setup.wrappers.size());
     setup.wrappers.clear();
-    modules.claimed = 0;  // They are listed again, as covered.
+    emulator.channel()->modules.claimed = 0;  // They are listed again, as covered.
     return true;
   }
 

@@ -16,6 +16,7 @@
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <sys/file.h>
+#include <sys/inotify.h>
 #include <sys/resource.h>
 #include <sys/select.h>
 #include <sys/signalfd.h>
@@ -225,6 +226,26 @@ static void spinning(void) {
   }
 }
 
+/* As OpenMP's barriers do. */
+static void* spin_in_turn(void* parity) {
+  for (int round = 0; round < 100; ++round, ++total) {
+    while (total % 2 != (parity == NULL)) {
+#if defined(__i386__) || defined(__x86_64__)
+      __asm__ volatile("pause");
+#else
+      __asm__ volatile("yield");
+#endif
+    }
+  }
+  return NULL;
+}
+
+static void hinted_spinning(void) {
+  const pthread_t thread = start(spin_in_turn);
+  spin_in_turn(&mutex);
+  join(thread);
+}
+
 static void* lock_and_leave(void* unused) {
   EXPECT(pthread_mutex_lock(&mutex) == 0);
   total = 1;
@@ -304,22 +325,107 @@ static void long_message(void) {
   join(thread);
 }
 
-static char pipe_name[64];
+static void* read_one(void* unused) {
+  char byte;
+  total = gettid();
+  EXPECT(read(ends[0], &byte, 1) == 1 && byte == 'x');
+  return NULL;
+}
+
+/* Nothing but its state says that the reader has begun. Under the emulator, a pause is enough. */
+static void await_sleep(void) {
+  char path[64], text[256] = "";
+  while (total == 0) usleep(1000);
+  sprintf(path, "/proc/self/task/%ld/stat", total);
+  while (getpid() <= 1 << 22 && strstr(text, ") S ") == NULL) {
+    const int fd = open(path, O_RDONLY);
+    EXPECT(read(fd, text, sizeof text - 1) > 0 && close(fd) == 0);
+  }
+  usleep(1000);
+}
+
+static void closed_while_read(void) {
+  int unrelated[2];
+  EXPECT(pipe(ends) == 0);
+  const pthread_t thread = start(read_one);
+  await_sleep();
+  EXPECT(close(ends[0]) == 0 && pipe(unrelated) == 0 && unrelated[0] == ends[0]);
+  EXPECT(write(unrelated[1], "y", 1) == 1 && write(ends[1], "x", 1) == 1);
+  join(thread);
+  struct pollfd writer = {ends[1], 0};
+  EXPECT(poll(&writer, 1, -1) == 1 && writer.revents == POLLERR);
+}
+
+static char file_name[64];
+
+static void name_file(void) { sprintf(file_name, "/tmp/braid-deeds-%d", getpid()); }
+
+static void* lock_description(void* unused) {
+  struct flock64 whole = {.l_type = F_WRLCK};
+  EXPECT(fcntl(ends[1], F_OFD_SETLKW, &whole) == 0 && total == 1);
+  return NULL;
+}
+
+static void description_lock(void) {
+  struct flock64 whole = {.l_type = F_WRLCK};
+  name_file();
+  for (int end = 0; end < 2; ++end) ends[end] = open(file_name, O_RDWR | O_CREAT, 0600);
+  EXPECT(unlink(file_name) == 0 && fcntl(ends[0], F_OFD_SETLKW, &whole) == 0);
+  const pthread_t thread = start(lock_description);
+  usleep(2000);
+  total = 1;
+  close(ends[0]);
+  join(thread);
+}
+
+static void* make_file(void* unused) {
+  usleep(1000);
+  close(creat(file_name, 0600));
+  return NULL;
+}
+
+static void watched_folder(void) {
+  static struct {
+    struct inotify_event event;
+    char name[256];
+  } seen[64];
+  name_file();
+  const int fd = inotify_init();
+  EXPECT(inotify_add_watch(fd, "/tmp", IN_CREATE) >= 0);
+  start(make_file);
+  const char* name = strrchr(file_name, '/') + 1;
+  for (ssize_t size = 0; memmem(seen, size, name, strlen(name) + 1) == NULL;) {
+    EXPECT((size = read(fd, seen, sizeof seen)) > 0);
+  }
+  EXPECT(unlink(file_name) == 0);
+}
 
 static void* write_by_name(void* unused) {
-  ends[1] = open(pipe_name, O_WRONLY);
+  ends[1] = open(file_name, O_WRONLY);
   return write_plenty(NULL);
 }
 
-static void named_pipe(void) {
-  char part[5000];
-  sprintf(pipe_name, "/tmp/braid-deeds-%d", getpid());
-  EXPECT(mkfifo(pipe_name, 0600) == 0);
-  start(write_by_name);
-  const int fd = open(pipe_name, O_RDONLY);
-  for (ssize_t size; (size = read(fd, part, sizeof part)) > 0;) total += size;
-  EXPECT(unlink(pipe_name) == 0 && total == sizeof plenty);
+static void* write_and_unlink(void* unused) {
+  ends[1] = open(file_name, O_WRONLY);
+  EXPECT(unlink(file_name) == 0);
+  return write_plenty(NULL);
 }
+
+static void read_by_name(void* (*writer)(void*), int delay) {
+  char part[5000];
+  name_file();
+  EXPECT(mkfifo(file_name, 0600) == 0);
+  start(writer);
+  if (delay > 0) usleep(delay);
+  const int fd = open(file_name, O_RDONLY);
+  if (writer == write_by_name) EXPECT(unlink(file_name) == 0);
+  for (ssize_t size; (size = read(fd, part, sizeof part)) > 0;) total += size;
+  EXPECT(total == sizeof plenty);
+}
+
+static void named_pipe(void) { read_by_name(write_by_name, 0); }
+static void writer_first(void) { read_by_name(write_by_name, 2000); }
+static void writer_unlinks(void) { read_by_name(write_and_unlink, 0); }
 
 static void* fork_and_wait(void* unused) {
   int status;
@@ -394,6 +500,22 @@ static void queued(void) {
   EXPECT(signals_seen == 3);
 }
 
+static void raise_last(int number) {
+  raise(SIGRTMAX);
+  EXPECT(signals_seen == 0);
+}
+
+static void masked_by_handler(void) {
+  struct sigaction action = {.sa_handler = raise_last};
+  sigfillset(&action.sa_mask);
+  sigaction(SIGUSR1, &action, NULL);
+  handle(SIGRTMAX, 0);
+  raise(SIGUSR1);
+  EXPECT(signals_seen == 1);
+  raise(SIGRTMAX);
+  EXPECT(signals_seen == 2);
+}
+
 static void* write_to_nobody(void* unused) {
   block(SIGPIPE);
   EXPECT(write(ends[1], "x", 1) == -1 && errno == EPIPE);
@@ -438,6 +560,67 @@ static void timers(void) {
   FD_ZERO(&set);
   FD_SET(fd, &set);
   EXPECT(select(fd + 1, &set, NULL, NULL, NULL) == 1 && FD_ISSET(fd, &set));
+}
+
+static const struct itimerspec shortly = {.it_value = {0, 2000000}};
+
+static void await_one_expiry(int fd) {
+  uint64_t count;
+  EXPECT(read(fd, &count, 8) == 8 && count == 1);
+}
+
+static void duplicated_timer(void) {
+  int fd = timerfd_create(CLOCK_MONOTONIC, 0);
+  for (int way = 0; way < 3; ++way) {
+    const int copy = way == 0 ? dup(fd) : way == 1 ? fcntl(fd, F_DUPFD, 40) : dup2(fd, 50);
+    EXPECT(timerfd_settime(copy, 0, &shortly, NULL) == 0 && close(fd) == 0);
+    await_one_expiry(fd = copy);
+  }
+}
+
+/* The parent keeps its copy at first, and the timer must still expire only once. */
+static void inherited_timer(void) {
+  const int fd = timerfd_create(CLOCK_MONOTONIC, 0);
+  for (int closes = 0; closes < 2; ++closes) {
+    int status;
+    EXPECT(timerfd_settime(fd, 0, &shortly, NULL) == 0);
+    if (fork() == 0) {
+      await_one_expiry(fd);
+      _exit(0);
+    }
+    if (closes) close(fd);
+    EXPECT(wait(&status) > 0 && status == 0);
+    if (!closes) EXPECT(poll(&(struct pollfd){fd, POLLIN}, 1, 5) == 0);
+  }
+}
+
+static long microseconds_on(clockid_t clock) {
+  struct timespec time;
+  EXPECT(clock_gettime(clock, &time) == 0);
+  return time.tv_sec * 1000000 + time.tv_nsec / 1000;
+}
+
+static void* compute_for_a_while(void* unused) {
+  while (microseconds_on(CLOCK_THREAD_CPUTIME_ID) < 20000) {
+    for (volatile int turn = 0; turn < 10000; ++turn) {
+    }
+  }
+  sem_post(&rung);
+  return wait_for_ever(NULL);
+}
+
+static void thread_clocks(void) {
+  clockid_t its_clock;
+  struct rusage before, after;
+  sem_init(&rung, 0, 0);
+  getrusage(RUSAGE_THREAD, &before);
+  const long began = microseconds_on(CLOCK_THREAD_CPUTIME_ID);
+  EXPECT(pthread_getcpuclockid(start(compute_for_a_while), &its_clock) == 0);
+  sem_wait(&rung);
+  getrusage(RUSAGE_THREAD, &after);
+  EXPECT(after.ru_utime.tv_usec - before.ru_utime.tv_usec < 15000);
+  EXPECT(microseconds_on(CLOCK_THREAD_CPUTIME_ID) - began < 15000);
+  EXPECT(microseconds_on(its_clock) >= 20000);
 }
 
 static void cpu_timer(void) {
@@ -518,6 +701,16 @@ static const struct {
              DEED(signal_descriptor),
              DEED(timers),
              DEED(cpu_timer),
+             DEED(hinted_spinning),
+             DEED(closed_while_read),
+             DEED(description_lock),
+             DEED(watched_folder),
+             DEED(writer_first),
+             DEED(writer_unlinks),
+             DEED(masked_by_handler),
+             DEED(duplicated_timer),
+             DEED(inherited_timer),
+             DEED(thread_clocks),
              DEED(crash_in_thread),
              DEED(deadlock),
              DEED(idle),

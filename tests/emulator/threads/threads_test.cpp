@@ -1,4 +1,6 @@
 // The guest's threads, signals and time, which are the runtime's own. See deeds.c.
+#include <sched.h>
+
 #include <doctest/doctest.h>
 
 #include "support/harness.hpp"
@@ -24,9 +26,16 @@ const Words restorable_deeds = {"early_thread",
                                 "queued",
                                 "blocked_sigpipe",
                                 "timers",
-                                "cpu_timer"};
-const Words deeds_that_fork = {"child_of_thread", "long_message", "named_pipe",
-                               "signal_descriptor"};
+                                "cpu_timer",
+                                "hinted_spinning",
+                                "closed_while_read",
+                                "description_lock",
+                                "masked_by_handler",
+                                "duplicated_timer",
+                                "thread_clocks"};
+const Words deeds_that_fork = {"child_of_thread",   "long_message",   "named_pipe",
+                               "signal_descriptor", "watched_folder", "writer_first",
+                               "writer_unlinks",    "inherited_timer"};
 
 Words command(const std::string& build) { return {target("threads/" + build), "@@"}; }
 Words flags_for(const std::string& build) {
@@ -71,6 +80,14 @@ TEST_CASE("a new worker has the snapshot's threads and descriptors too") {
   }
 }
 
+TEST_CASE("a thread that says it is spinning does not use up its turn") {
+  for (const std::string& build : builds) {
+    CAPTURE(build);
+    // Its 200 whole turns would be ten times this.
+    CHECK(Harness(flags_for(build)).run("hinted_spinning").work < 10 * work_per_millisecond);
+  }
+}
+
 TEST_CASE("a run that can only wait ends at once, as a hang, and no watchdog fires") {
   for (const std::string& build : builds) {
     CAPTURE(build);
@@ -112,8 +129,14 @@ TEST_CASE("a campaign on racing threads repeats, and each fuzzer solves across t
                     dir.path());
     REQUIRE(campaign.status == 0);
   };
-  for (const std::string output : {"one", "two"})
-    fuzz({program("braid"), "fuzz"}, output, {"--execs", "2000"});
+  fuzz({program("braid"), "fuzz"}, "one", {"--execs", "2000"});
+  {
+    // The second campaign has to share its core with a busy process.
+    const Words on_one_core = {"taskset", "-c", std::to_string(sched_getcpu())};
+    const Command load(on_one_core + Words{"sh", "-c", "while :; do :; done"});
+    fuzz(on_one_core + Words{program("braid"), "fuzz"}, "two", {"--execs", "2000"});
+    CHECK_FALSE(load.has_ended());
+  }
   CHECK(contents_in(dir / "one/default/queue").size() > 3);
   CHECK(contents_in(dir / "one/default/queue") == contents_in(dir / "two/default/queue"));
 

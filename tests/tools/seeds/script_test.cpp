@@ -94,6 +94,17 @@ TEST_CASE_FIXTURE(Scripts, "a shell is covered only if it is what parses the inp
   CHECK(covered({"--", script("own", "#!/bin/sh\nread line < \"$1\"\n"), "@@"}) == Names{shell});
   CHECK(covered({"--", script("interpreted", "#!" + parser + "\n"), "@@"}) == Names{"waiter"});
 
+  dir.write("seeds/0", "even so\n");
+  for (const std::string reading : {"read line < $1", "line=$(cat $1)", "cat $1 | read line"}) {
+    CAPTURE(reading);
+    const std::string both = script("both", "#!/bin/sh\n" + parser + " $1\n" + reading + "\n");
+    CHECK(covered({"--", both, "@@"}).contains(shell));
+  }
+  const std::string named = script("named", "#!/bin/sh\nname=$(echo $1)\n" + parser + " $name\n");
+  CHECK(covered({"--", named, "@@"}) == Names{"waiter"});
+  const std::string piped = script("piped", "#!/bin/sh\nread line\n" + parser + " /dev/null\n");
+  CHECK(covered({"--", piped}).contains(shell));
+
   dir.write("seeds/0", parser + " /dev/null; true\n");
   CHECK(covered({"--", "sh", "@@"}) == Names{shell, "waiter"});
 }
