@@ -1,5 +1,7 @@
 #include <braid/framework/loop/campaign.hpp>
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <limits>
 
@@ -221,6 +223,8 @@ void Campaign::publish(Status& status) {
   show(status);
   if (status.final || store->statistics_due(now)) {
     store->write_statistics(status, meter.slowest_run, now);
+    // One hard query can take hundreds of megabytes, which the C library would keep for good.
+    malloc_trim(0);
   }
   if (!status.final) store->output.check_room();
 }
