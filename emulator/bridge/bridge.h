@@ -74,8 +74,7 @@ bool bridge_extend(uint64_t start, uint64_t size);
 bool bridge_move(uint64_t from, uint64_t size, uint64_t to, uint64_t new_size, bool unmaps);
 /* The host's mremap to a fixed address, for any number of mappings. QEMU hears nothing of it. */
 bool bridge_move_on_host(void* from, size_t size, void* to, size_t new_size, int flags);
-/* QEMU's record of a page. The second also drops the pages' translations, but leaves the host's
- * mappings alone. */
+/* QEMU's record of a page. The second leaves the host's mappings alone. */
 int bridge_page_flags(uint64_t address);
 void bridge_reset_page_flags(uint64_t start, uint64_t size, int flags);
 void bridge_unmap(uint64_t start, uint64_t size);

@@ -190,7 +190,6 @@ int bridge_page_flags(uint64_t address) { return flags_at(address); }
 
 void bridge_reset_page_flags(uint64_t start, uint64_t size, int flags) {
   mmap_lock();
-  if (flags & PAGE_EXEC) bridge_invalidate_code(start, size);
   set_flags(start, size, flags | PAGE_RESET | (flags & PAGE_WRITE_ORG ? PAGE_WRITE : 0));
   mmap_unlock();
 }

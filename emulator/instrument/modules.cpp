@@ -6,7 +6,6 @@
 
 #include <braid/emulator/bridge/faults.h>
 #include <braid/emulator/bridge/programs.h>
-#include <braid/emulator/snapshot/page_set.hpp>
 
 namespace braid::runtime {
 namespace {
@@ -118,6 +117,7 @@ void Modules::note_protected(Pages pages, int protection) {
   const MemoryLock lock;
   if ((protection & PROT_EXEC) != 0) wake_or_drop_dormant(pages, nullptr);
   for (std::size_t index = mappings_.size(); index-- > 0;) {
+    if (!(mappings_[index].pages & pages).empty()) mappings_[index].is_original = false;
     Mapping changed = mappings_[index];
     changed.pages = changed.pages & pages;
     if (changed.pages.empty() || !std::exchange(changed.can_lie_dormant, false)) continue;
@@ -144,28 +144,37 @@ void Modules::unload(Pages pages) {
 void Modules::note_link(Address from, Address to) {
   if (page_floor(from) == page_floor(to)) return;
   const Mapping& target = mapping_at(to);
-  if (target.can_lie_dormant && !target.pages.contains(from)) has_links_between_ = true;
+  if ((target.can_lie_dormant || target.is_original) && !target.pages.contains(from))
+    has_links_between_ = true;
 }
 
 void Modules::take_snapshot() {
-  for (Mapping& mapping : mappings_) mapping.can_lie_dormant = false;
+  for (Mapping& mapping : mappings_) {
+    mapping.is_original = std::exchange(mapping.can_lie_dormant, false);
+  }
   at_snapshot_ = mappings_;
   changed_ = false;
 }
 
-void Modules::restore(bool keep_translations) {
-  if (!std::exchange(changed_, false)) return;
+PageSet Modules::restore(bool keep_translations) {
+  PageSet kept;
+  if (!std::exchange(changed_, false)) return kept;
+  std::erase_if(dormant_, [&](const Mapping& mapping) {
+    if (mapping.is_original && keep_translations) kept.insert(mapping.pages);
+    return mapping.is_original;
+  });
   for (const Mapping& mapping : mappings_) {
-    if (keep_translations) lay_dormant(mapping);
+    if (keep_translations && !mapping.is_original) lay_dormant(mapping);
   }
   mappings_ = at_snapshot_;
+  return kept;
 }
 
 // Unmaps it, if its translations can stay.
 bool Modules::lay_dormant(const Mapping& mapping) {
   const bool over_snapshot = std::ranges::any_of(
       at_snapshot_, [&](const Mapping& old) { return !(old.pages & mapping.pages).empty(); });
-  if (!mapping.can_lie_dormant || over_snapshot) return false;
+  if (!mapping.is_original && (!mapping.can_lie_dormant || over_snapshot)) return false;
   keep_code([&] { bridge_unmap(mapping.pages.start, mapping.pages.size()); });
   dormant_.push_back(mapping);
   return true;

@@ -13,6 +13,7 @@
 
 #include <braid/base/runtime_libraries.hpp>
 #include <braid/emulator/guest.hpp>
+#include <braid/emulator/snapshot/page_set.hpp>
 
 namespace braid::runtime {
 
@@ -27,6 +28,7 @@ class Modules {
     bool is_runtime = false;
     bool is_c_library = false;
     bool can_lie_dormant = false;
+    bool is_original = false;   // It is the snapshot's, and its code has never been writable.
     std::uint8_t space = 0;     // Of its translations.
     std::uint64_t version = 0;  // Of the file.
     std::string_view path;      // Empty once there are too many files to remember.
@@ -57,7 +59,8 @@ class Modules {
   void unload(Pages pages);
 
   void take_snapshot();
-  void restore(bool keep_translations);
+  // Returns the snapshot's code that the run has unloaded, and whose translations are still good.
+  [[nodiscard]] PageSet restore(bool keep_translations);
 
   // Before all the guest's pages are unmapped, within `keep_code`.
   void leave_program();

@@ -170,7 +170,7 @@ void MemorySnapshot::note_protected(Pages pages, int protection, Result result) 
   });
 }
 
-bool MemorySnapshot::restore() {
+bool MemorySnapshot::restore(const PageSet& kept_code) {
   for (const Pages range : added_.ranges()) bridge_unmap(range.start, range.size());
   if (!std::ranges::all_of(stashes_, &Stash::give_back)) {
     abandon();
@@ -182,7 +182,11 @@ bool MemorySnapshot::restore() {
     aside_.insert(range);
   }
   for (const Pages range : aside_.ranges()) {
-    each_original(range, [](const Original& piece) {
+    each_original(range, [&](const Original& piece) {
+      if (executable(piece.protection)) {
+        kept_code.each_gap(piece,
+                           [](Pages code) { bridge_invalidate_code(code.start, code.size()); });
+      }
       bridge_reset_page_flags(piece.start, piece.size(), piece.flags);
     });
   }

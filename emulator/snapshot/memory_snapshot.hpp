@@ -55,8 +55,9 @@ class MemorySnapshot {
   // After an mprotect that gave this result.
   void note_protected(Pages pages, int protection, Result result);
 
-  // Returns false, having abandoned the snapshot, if the kernel refuses a mapping.
-  bool restore();
+  // Returns false, having abandoned the snapshot, if the kernel refuses a mapping. Code that
+  // comes back loses its translations, unless it is in `kept_code`.
+  bool restore(const PageSet& kept_code);
 
  private:
   using Contents = std::array<std::uint8_t, page_size>;

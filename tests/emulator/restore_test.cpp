@@ -147,14 +147,17 @@ TEST_CASE("the snapshot comes after a program has only resolved its input's name
 }
 
 TEST_CASE("a library that a run unloads keeps its edges, and a call into it then crashes") {
-  Harness harness(
-      {"--env", "PLUGIN=" + target("libplugin.so"), "--", target("surroundings"), "@@"});
-  REQUIRE(harness.ending("plugin-unload") == "exit 4");
-  const auto edges = harness.edges();
-  for (int round = 0; round < 3; ++round) {
-    CHECK(harness.ending("plugin-dangle") == "crash 11");
-    CHECK(harness.ending("plugin-unload") == "exit 4");
-    CHECK(harness.edges() == edges);
+  for (const std::string when : {"EARLY=1", "LATE=1"}) {
+    CAPTURE(when);
+    Harness harness({"--env", "PLUGIN=" + target("libplugin.so"), "--env", when, "--",
+                     target("surroundings"), "@@"});
+    REQUIRE(harness.ending("plugin-unload") == "exit 4");
+    const auto edges = harness.edges();
+    for (int round = 0; round < 3; ++round) {
+      CHECK(harness.ending("plugin-dangle") == "crash 11");
+      CHECK(harness.ending("plugin-unload") == "exit 4");
+      CHECK(harness.edges() == edges);
+    }
   }
 }
 

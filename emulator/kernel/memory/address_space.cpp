@@ -216,8 +216,8 @@ void AddressSpace::leave_program() {
 // A file that the run has changed may not be the same when it is next mapped.
 void AddressSpace::restore(Restoration& restoration) {
   restoring_ = true;
-  modules_.restore(!restoration.files_changed);
-  if (!snapshot_.restore()) _exit(0);  // The supervisor forks another worker.
+  const PageSet kept_code = modules_.restore(!restoration.files_changed);
+  if (!snapshot_.restore(kept_code)) _exit(0);  // The supervisor forks another worker.
   restoring_ = false;
   requested_ = mapped_ = 0;
   vacated_ = vacated_at_start_;

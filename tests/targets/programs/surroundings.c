@@ -1,5 +1,6 @@
 /* Prints what it was started with. An input that starts with "plugin" instead calls into the
- * library that PLUGIN names. It aborts if ODD is "a,b=c d". */
+ * library that PLUGIN names, which it loads before the input if EARLY is set. It aborts if ODD is
+ * "a,b=c d". */
 #include <dlfcn.h>
 #include <sys/random.h>
 #include <time.h>
@@ -7,9 +8,10 @@
 #include "script.h"
 
 int main(int argc, char** argv) {
+  void* const early = getenv("EARLY") != NULL ? dlopen(getenv("PLUGIN"), RTLD_NOW) : NULL;
   read_wish(argv[1]);
   if (strncmp(wanted, "plugin", 6) == 0) {
-    void* const library = dlopen(getenv("PLUGIN"), RTLD_NOW);
+    void* const library = early != NULL ? early : dlopen(getenv("PLUGIN"), RTLD_NOW);
     int (*count_vowels)(const char*) = dlsym(library, "count_vowels");
     if (asked("plugin-unload") || asked("plugin-dangle")) {
       /* The same instruction calls before and after, so that its jump has been cached. */
