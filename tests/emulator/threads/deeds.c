@@ -118,7 +118,7 @@ static void prepare_triggers(void) {
 static void prepare_locks(const char* path) {
   locked = open(path, O_RDONLY);
   EXPECT(flock(locked, LOCK_SH) == 0);
-  EXPECT(fcntl(locked, F_OFD_SETLK, &(struct flock64){F_RDLCK, SEEK_SET, 3, 4}) == 0);
+  EXPECT(fcntl64(locked, F_OFD_SETLK, &(struct flock64){F_RDLCK, SEEK_SET, 3, 4}) == 0);
 }
 
 static void prepare(void) {
@@ -362,7 +362,7 @@ static void name_file(void) { sprintf(file_name, "/tmp/braid-deeds-%d", getpid()
 
 static void* lock_description(void* unused) {
   struct flock64 whole = {.l_type = F_WRLCK};
-  EXPECT(fcntl(ends[1], F_OFD_SETLKW, &whole) == 0 && total == 1);
+  EXPECT(fcntl64(ends[1], F_OFD_SETLKW, &whole) == 0 && total == 1);
   return NULL;
 }
 
@@ -370,7 +370,7 @@ static void description_lock(void) {
   struct flock64 whole = {.l_type = F_WRLCK};
   name_file();
   for (int end = 0; end < 2; ++end) ends[end] = open(file_name, O_RDWR | O_CREAT, 0600);
-  EXPECT(unlink(file_name) == 0 && fcntl(ends[0], F_OFD_SETLKW, &whole) == 0);
+  EXPECT(unlink(file_name) == 0 && fcntl64(ends[0], F_OFD_SETLKW, &whole) == 0);
   const pthread_t thread = start(lock_description);
   usleep(2000);
   total = 1;
