@@ -16,9 +16,6 @@ using protocol::Milestone;
 constexpr Work work_per_syscall = 32;
 constexpr Work work_per_memory_call = 800;
 
-// The other processes go on for so long after the main one, since natively they would outlive it.
-constexpr Work work_after_main = 50 * work_per_millisecond;
-
 // A sanitizer's report, or Rust's backtrace, can be hundreds of times the work of a whole run. Its
 // first words prove nothing, but they earn the run the chance to finish it.
 bool may_be_reporting(protocol::Job& job, const Panics& panics) {
@@ -101,6 +98,11 @@ void RunMonitor::before(const Syscall& call) {
 void RunMonitor::note_use_of_input(const Syscall& call) {
   protocol::Control& control = runtime_.channel.control;
   protocol::CrashClaims& claims = jobs_.current().crash_claims;
+  bool& main_has_ended = runtime_.tree.common().main_has_ended;
+  if (main_has_ended && runtime_.files.input().touched_by(call)) {
+    main_has_ended = false;  // It had only looked at the input before going into the background.
+    jobs_.current().ending.store({});
+  }
   const bool known = control.input_touched && claims.passed(Milestone::touched_input);
   if (known || !runtime_.files.input().touched_by(call)) return;
   claims.pass(Milestone::touched_input);
@@ -152,10 +154,7 @@ void RunMonitor::count_work(Work work) {
   job.work += work;
   const auto now = protocol::Clock::now();
   runtime_.memory.tick(now);
-  const Work last_work = runtime_.tree.common().last_work;
-  if (last_work != 0 && job.work > last_work) {
-    end_run(Outcome::exit, 0);
-  } else if (job.work > job.work_limit) {
+  if (job.work > job.work_limit) {
     time_out(false);
   } else if (now > jobs_.started() + job.watch.stretch(jobs_.time_limit())) {
     time_out(true);
@@ -282,8 +281,8 @@ void RunMonitor::end_unobserved(int status) {
   runtime_.turns.end_workers();
 }
 
-// A main process that ends before the input is used has put the program into the background, so its
-// status is not the run's.
+// The other processes go on after the main one, as they would natively. If it ends before the input
+// is used, it has put the program into the background, and its status is not the run's.
 void RunMonitor::end_process(int status) {
   if (runtime_.lifecycle.in_run()) {
     const int code = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
@@ -292,8 +291,7 @@ void RunMonitor::end_process(int status) {
     job.work += bridge_fuel_used();
     if (in_main_process() && job.crash_claims.passed(Milestone::touched_input)) {
       job.end(Outcome::exit, code);
-      runtime_.tree.common().last_work = job.work + work_after_main;
-      runtime_.tree.common().skips = 0;
+      runtime_.tree.common().main_has_ended = true;
     }
     bridge_refuel();
   }

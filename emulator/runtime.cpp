@@ -66,14 +66,8 @@ void Runtime::start_next_run() {
     jobs.await_next();
     if (jobs.fresh()) _exit(0);  // It is for the next worker.
   }
-  turns.round(Turns::Phase::start, [this] { start_run(); });
+  turns.round(Turns::Phase::start, [this] { lifecycle.start_run(); });
   turns.resume();
-}
-
-// A trace has one author, which is the process that was the first to use the input.
-void Runtime::start_run() {
-  lifecycle.start_run();
-  if (tree.common().reader != process.slot) tracer.stop();
 }
 
 // The snapshot comes before anything that a run must see afresh, or that a worker could not
@@ -124,7 +118,7 @@ void Runtime::take_snapshot() {
   }
   turns.round(Turns::Phase::start, [this] {
     lifecycle.start_worker(tree.table().restorable);
-    start_run();
+    lifecycle.start_run();
   });
   turns.resume();
 }
@@ -156,7 +150,8 @@ Result Runtime::dispatch(const Syscall& call) {
   }
   if (entry.irreversible) lifecycle.become_irreversible(call.name());
   timers.fire_due();
-  const Result result = entry.owner(*this, call);
+  Result result = entry.owner(*this, call);
+  if (result == -EINTR && turns.take_absence()) result = scheduler.resume_call();
   monitor.after(call, result);
   files.after_call();
   scheduler.after_call();

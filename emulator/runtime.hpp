@@ -104,7 +104,6 @@ class Runtime {
   void request_snapshot();
   void take_snapshot();
   void start_next_run();
-  void start_run();
   Result dispatch(const Syscall& call);
 
   bool first_emulator_;

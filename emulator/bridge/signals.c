@@ -24,6 +24,10 @@ enum BridgeDisposition bridge_disposition(int signal) {
                                               : bridge_signal_handled;
 }
 
+bool bridge_ignores_stops(void) {
+  return (action_of(TARGET_SIGCHLD)->sa_flags & TARGET_SA_NOCLDSTOP) != 0;
+}
+
 bool bridge_ignores_children(void) {
   const struct target_sigaction* action = action_of(TARGET_SIGCHLD);
   return action->_sa_handler == TARGET_SIG_IGN || (action->sa_flags & TARGET_SA_NOCLDWAIT) != 0;

@@ -41,6 +41,7 @@ enum BridgeDisposition {
 enum BridgeDisposition bridge_disposition(int signal);
 
 bool bridge_ignores_children(void); /* They then leave no zombies. */
+bool bridge_ignores_stops(void);    /* Of children. */
 
 uint64_t bridge_blocked_signals(void);
 uint64_t bridge_blocked_by_handler(int signal);

@@ -65,8 +65,10 @@ struct PostedSignal {
 
 // The host's side of a process, which is not part of the snapshot.
 struct HostProcess {
-  // A process is away once it has blocked in a call on the host and lost its turn.
-  enum class Presence : std::uint8_t { here, in_host_call, away, back };
+  // A process is `in_host_call` while it has the turn and might block. If it does block, another
+  // takes the turn and marks it `away`. When the call returns it is `back`, and waits for the turn.
+  // It is `native` while a program that no emulator can run does so in its place.
+  enum class Presence : std::uint8_t { here, in_host_call, away, back, native };
   enum class Order : std::uint8_t { none, fork_worker, end_worker };
 
   std::atomic<pid_t> id;
@@ -90,8 +92,9 @@ struct ProcessTable {
     Slot slots_at_snapshot = 0;  // These are never used again.
     std::uint32_t alive = 0;
     pid_t last_id = 0;  // Of a process or a thread.
-    Slot leader = 0;    // The oldest process of the snapshot, which takes the jobs.
+    Slot leader = 0;    // The main process. Its keeper is the supervisor.
     Slot reader = 0;    // The process whose call has led to the snapshot.
+    pid_t traced = 0;   // The process that has been the first to receive input in a traced run.
     std::uint32_t progress = 0;
 
     // The clock, as the last process left it.
@@ -101,7 +104,7 @@ struct ProcessTable {
     std::chrono::nanoseconds skipped{};  // Of idle time, in this run.
     std::uint32_t skips = 0;
     bool stalled = false;
-    std::uint64_t last_work = 0;  // If not zero, the main process has ended, and the run ends here.
+    bool main_has_ended = false;  // The run has its ending, but others may still crash.
   };
 
   // What the child of a vfork has done to its stack before it exited.

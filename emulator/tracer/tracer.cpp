@@ -16,7 +16,11 @@ Address stack_slot(unsigned argument) {
 Tracer::Thread Tracer::thread;
 
 Tracer::Tracer(protocol::Channel& channel, const Modules& modules, Files& files)
-    : shared_(channel.trace), modules_(modules), files_(files), code_(channel.quiet_names) {}
+    : shared_(channel.trace),
+      processes_(channel.processes),
+      modules_(modules),
+      files_(files),
+      code_(channel.quiet_names) {}
 
 void Tracer::start_run(Run& run) {
   const protocol::Job& job = run.job;
@@ -52,11 +56,24 @@ void Tracer::start_concretely() {
 }
 
 void Tracer::mark_argument(Address address, ByteView share_of_input) {
-  if (!following_) return;
+  if (!following_ || !claim_trace()) return;
   recorder_.mark_input(
       address, share_of_input.size(),
       static_cast<std::uint64_t>(share_of_input.data() - recorder_.input().data()));
   go_symbolic();
+}
+
+// Each process counts the trace's expressions for itself, so only one can write them.
+bool Tracer::claim_trace() {
+  const pid_t own = processes_.records[processes_.turn % protocol::max_processes].id;
+  pid_t& traced = processes_.common.traced;
+  if (traced == 0) traced = own;
+  if (traced != own) stop();
+  return traced == own;
+}
+
+void Tracer::start_child() {
+  if (processes_.common.traced != 0) stop();
 }
 
 void Tracer::stop() {

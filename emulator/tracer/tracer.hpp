@@ -4,7 +4,8 @@
 //
 // A traced run starts in mode A, in which blocks are not instrumented. Once input has arrived it is
 // in mode C, which tracks data and makes queries, except in the functions of modes/library.hpp. All
-// threads feed one trace. A program that the process executes is followed, but a child is not.
+// threads feed one trace. It follows the first process to receive input, also into a program that
+// it executes, but not into a child.
 #pragma once
 
 #include <unordered_map>
@@ -27,8 +28,7 @@ class Tracer final : public Subsystem {
 
   void start_run(Run& run) override;
   void mark_argument(Address address, ByteView share_of_input);
-  // Stops tracing. It is called in a child process of the run.
-  void stop();
+  void start_child();
   [[nodiscard]] bool following() const { return following_; }
   // Whether a pool is full, in which case the run should be stopped.
   [[nodiscard]] bool overflowed();
@@ -101,6 +101,8 @@ class Tracer final : public Subsystem {
 
   void leave_program() override;
   void start_concretely();
+  void stop();
+  [[nodiscard]] bool claim_trace();
   void go_symbolic();
   void resume_mode(TraceCpu& cpu) const;
   [[nodiscard]] bool is_still_quiet(TraceCpu& cpu) const;
@@ -134,6 +136,7 @@ class Tracer final : public Subsystem {
   static Thread thread;
 
   trace::Pools& shared_;
+  protocol::ProcessTable& processes_;
   PerThread<std::pair<Interrupted, Thread>> other_threads_;
   const Modules& modules_;
   Files& files_;

@@ -64,7 +64,7 @@ Result Tracer::read(const Syscall& call, const Make& make) {
 void Tracer::received(Address address, std::uint64_t size,
                       std::optional<std::uint64_t> file_offset) {
   recorder_.memory().clear(address, size);
-  if (!file_offset) return;
+  if (!file_offset || !claim_trace()) return;
   const std::size_t argument_bytes = recorder_.input().size() - files_.input().contents().size();
   recorder_.mark_input(address, size, argument_bytes + *file_offset);
   go_symbolic();

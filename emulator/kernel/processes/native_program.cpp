@@ -55,16 +55,7 @@ Result run_natively(Runtime& runtime, const Syscall& call) {
   runtime.processes.release_vfork_parent();
   runtime.files.close_all();
 
-  // The guest's signals go to the program meanwhile. It is not reaped, or it would seem killed.
-  std::atomic<pid_t>& on_host = runtime.tree.host_of(runtime.tree.own()).id;
-  on_host = static_cast<pid_t>(child);
-  siginfo_t end{};
-  runtime.turns.call_host(
-      [&] {
-        TEMP_FAILURE_RETRY(waitid(P_PID, static_cast<id_t>(child), &end, WEXITED | WNOWAIT));
-        return on_host = getpid();
-      },
-      true);
+  const siginfo_t end = runtime.turns.stand_in_for(static_cast<pid_t>(child));
   runtime.monitor.end_unobserved(end.si_code == CLD_EXITED ? W_EXITCODE(end.si_status, 0)
                                                            : end.si_status);
   return bridge_restart;

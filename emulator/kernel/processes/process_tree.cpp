@@ -4,6 +4,8 @@
 
 #include <csignal>
 
+#include <braid/emulator/kernel/signals/host_signals.hpp>
+
 namespace braid::runtime {
 namespace {
 
@@ -128,18 +130,22 @@ bool ProcessTree::post(ProcessRecord& process, const PostedSignal& signal) const
   if (signal.number == SIGCONT && std::exchange(process.stopped, false)) {
     report(process, continued, CLD_CONTINUED, SIGCONT);
   }
-  // Only a real signal can interrupt a call on the host.
   HostProcess& host = host_of(process);
-  if (host.presence == HostProcess::Presence::away && signal.number != SIGCHLD) {
-    signal_on_host(process, signal.number);
+  if (host.presence == HostProcess::Presence::native) {
+    if (signal.number != SIGCHLD) signal_on_host(process, signal.number);
     return true;
   }
+  if (host.presence == HostProcess::Presence::away) HostSignals::interrupt(host.id);
   process.needs.runnable = true;
   const std::span posted =
       std::span(host.posted).first(std::min<std::size_t>(host.posted_count, host.posted.size()));
-  // An ordinary signal waits only once, so there is always room for it.
+  // An ordinary signal waits only once, so there is always room for it. A child's end matters more
+  // than an earlier stop.
   if (signal.number < first_real_time_signal) {
-    if (std::ranges::count(posted, signal.number, &PostedSignal::number) > 0) return true;
+    const auto same = std::ranges::find(posted, signal.number, &PostedSignal::number);
+    if (same != posted.end() && signal.number == SIGCHLD && same->code >= CLD_STOPPED)
+      *same = signal;
+    if (same != posted.end()) return true;
   } else if (posted.size() >= host.posted.size() - first_real_time_signal) {
     return false;
   }
@@ -165,7 +171,10 @@ void ProcessTree::choose_for_snapshot() const {
   for (ProcessRecord& process : records()) {
     process.in_snapshot = process.alive();
     if (process.needs.defers) process.needs = {.runnable = true};
-    if (process.alive() && process.id < leader().id) common().leader = slot_of(process);
+  }
+  for (const ProcessRecord* each = &own(); each != nullptr && each->alive();
+       each = find(each->parent)) {
+    common().leader = slot_of(*each);
   }
 }
 

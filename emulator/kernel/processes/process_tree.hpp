@@ -75,7 +75,8 @@ class ProcessTree final : public Subsystem {
   // Has the host signal the process, provided that it is still one of the emulator's session.
   void signal_on_host(const ProcessRecord& process, int signal) const;
 
-  // Marks the processes that are alive as the snapshot's, and chooses their leader.
+  // Marks the processes that are alive as the snapshot's, Their leader is this one's oldest
+  // living ancestor, or this one itself.
   void choose_for_snapshot() const;
   [[nodiscard]] bool leads() const { return common().leader == own_; }
   [[nodiscard]] bool snapshot_has_others() const { return snapshot_has_others_; }

@@ -13,6 +13,7 @@ namespace braid::runtime {
 void Processes::start_program() {
   ProcessState& process = runtime_.process;
   HostSignals::hear_of_children(false);
+  HostSignals::allow_interruption();
   if (getpid() == runtime_.tree.table().first_emulator) ::prctl(PR_SET_CHILD_SUBREAPER, 1);
   runtime_.scheduler.start_process(runtime_.tree.own().id);
   runtime_.memory.resize_stack(process.stack_limit.value().rlim_cur);
@@ -91,7 +92,7 @@ void Processes::start_child(const ProcessRecord& child, Address vfork_stack) {
   if (!runtime_.lifecycle.in_run()) return;
   process.role = Role::descendant;
   runtime_.memory.meter().start_process(false);
-  runtime_.tracer.stop();
+  runtime_.tracer.start_child();
 }
 
 void Processes::release_vfork_parent() { vfork_.before_execute(runtime_.tree); }
@@ -145,6 +146,9 @@ void Processes::catch_up() {
   runtime_.pidfds.announce_ends();
   for (const PostedSignal& signal : tree.collect_signals()) {
     if (signal.number == SIGCHLD && bridge_ignores_children()) tree.forget_ended_children();
+    const bool is_stop =
+        signal.number == SIGCHLD && (signal.code == CLD_STOPPED || signal.code == CLD_CONTINUED);
+    if (is_stop && bridge_ignores_stops()) continue;
     if (tree.own().alive()) runtime_.signals.send(GuestSignal(signal), nullptr);
   }
 }

@@ -37,7 +37,7 @@ const ProcessRecord* Turns::next(bool defers) const {
   const auto first_here = [&](const auto& wanted) {
     return first_other([&](const ProcessRecord& process) {
       const Presence presence = tree_.host_of(process).presence;
-      return process.alive() && presence != Presence::away &&
+      return process.alive() && presence != Presence::away && presence != Presence::native &&
              (presence == Presence::back || wanted(process));
     });
   };
@@ -149,17 +149,12 @@ std::optional<Duration> Turns::next_deadline() const {
   return next != Duration::max() ? std::optional(next) : std::nullopt;
 }
 
-Result Turns::call_host(const std::function<Result()>& call, bool surely) {
+Result Turns::call_host(const std::function<Result()>& call) {
   if (!tree_.has_others()) return call();
   tree_.own().needs = {};
-  if (surely) clock_.run_freely();
   publish_clock();
   std::atomic<Presence>& presence = own_host().presence;
-  presence = surely ? Presence::away : Presence::in_host_call;
-  if (surely) {
-    note_progress();
-    leave();
-  }
+  presence = Presence::in_host_call;
   const Result result = call();
   if (Presence calling = Presence::in_host_call;
       !presence.compare_exchange_strong(calling, Presence::here)) {
@@ -169,6 +164,24 @@ Result Turns::call_host(const std::function<Result()>& call, bool surely) {
   return result;
 }
 
+siginfo_t Turns::stand_in_for(pid_t native) {
+  const bool has_others = tree_.has_others();
+  tree_.own().needs = {};
+  own_host().id = native;
+  own_host().presence = Presence::native;
+  clock_.run_freely();
+  note_progress();
+  if (has_others) leave();
+  siginfo_t end{};
+  // It is not reaped, so that its id cannot become another process's.
+  TEMP_FAILURE_RETRY(waitid(P_PID, static_cast<id_t>(native), &end, WEXITED | WNOWAIT));
+  own_host().id = getpid();
+  own_host().presence = Presence::back;
+  if (has_others) await();
+  return end;
+}
+
+// The turn goes round a ring. A process that has stopped the run first hands it to the leader.
 void Turns::round(Phase phase, const std::function<void()>& step) {
   const ProcessRecord* following =
       first_other([](const ProcessRecord& process) { return process.in_snapshot; });

@@ -6,6 +6,7 @@
 // takes the turn, and the clock runs freely from there on.
 #pragma once
 
+#include <csignal>
 #include <functional>
 
 #include <braid/emulator/kernel/processes/process_tree.hpp>
@@ -39,8 +40,11 @@ class Turns {
   // The earliest of the other processes'.
   [[nodiscard]] std::optional<Duration> next_deadline() const;
 
-  // Makes a call that might block. With `surely`, the others do not wait to see whether it does.
-  Result call_host(const std::function<Result()>& call, bool surely = false);
+  // Makes a call that might block. Another process's signal ends it with EINTR.
+  Result call_host(const std::function<Result()>& call);
+
+  // Lets the others run until that process of the host's has ended, and gives it their signals.
+  [[nodiscard]] siginfo_t stand_in_for(pid_t native);
 
   // Whether the run, or the start-up, has been stopped for a round.
   [[nodiscard]] bool stopped() const { return table_.phase != Phase::running; }

@@ -3,6 +3,30 @@
 #include <utility>
 
 namespace braid::runtime {
+namespace {
+
+// The C library keeps it for cancelling threads, so nothing maps, blocks or handles it.
+constexpr int interrupting_signal = 32;
+
+}  // namespace
+
+// The C library refuses that signal, so this starts from the kernel's form of another's action.
+void HostSignals::allow_interruption() {
+  struct {
+    void (*handler)(int);
+    std::uint64_t flags;
+    void (*restorer)();
+    std::uint64_t mask;
+  } action{};
+  syscall(SYS_rt_sigaction, SIGSEGV, nullptr, &action, sizeof action.mask);
+  action.handler = [](int /*signal*/) {};
+  action.flags &= ~std::uint64_t{SA_RESTART | SA_SIGINFO};
+  syscall(SYS_rt_sigaction, interrupting_signal, &action, nullptr, sizeof action.mask);
+}
+
+void HostSignals::interrupt(pid_t emulator) {
+  if (getsid(emulator) == getsid(0)) tgkill(emulator, emulator, interrupting_signal);
+}
 
 int HostSignals::set_action(int signal, const struct sigaction& action) {
   if (signal == SIGCHLD) return 0;

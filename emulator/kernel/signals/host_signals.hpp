@@ -23,6 +23,10 @@ class HostSignals final : public Subsystem {
   // except to a process that waits for one there.
   static void hear_of_children(bool wanted) { std::signal(SIGCHLD, wanted ? SIG_DFL : SIG_IGN); }
 
+  // One emulator can end another's call on the host with EINTR, unseen by QEMU and the guest.
+  static void allow_interruption();
+  static void interrupt(pid_t emulator);
+
   [[nodiscard]] bool are_real() const { return !deferring_; }
 
   // Before a signal can arrive.

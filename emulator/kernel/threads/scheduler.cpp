@@ -21,10 +21,6 @@ constexpr Duration period_of_looking = 200us;
 // bound leaves room for a program that pauses between records, or beside a fast ticker.
 constexpr unsigned most_skips_when_idle_is_exit = 1500;
 
-// What is left of a run once its main process has ended may still crash, but may also go on for
-// ever.
-constexpr unsigned most_skips_after_main = 16;
-
 // Enough for a helper to load its libraries and to wait for its input.
 constexpr Duration longest_settling = 200ms;
 
@@ -165,6 +161,14 @@ void Scheduler::catch_up() {
   if (runtime_.tree.common().stalled && find_deadlock(state_.threads) != nullptr) end_idle_run();
 }
 
+Result Scheduler::resume_call() {
+  catch_up();
+  bridge_check_signals();
+  if (!may_run() || runtime_.turns.stopped()) return bridge_restart;
+  wait().restarts = true;
+  return runtime_.signals.interruption().value_or(bridge_restart);
+}
+
 // Returns false if nothing in the whole run can go on.
 bool Scheduler::choose_next() {
   if (choose_thread(state_.current + 1)) return true;
@@ -263,10 +267,7 @@ void Scheduler::idle() {
   Clock& clock = runtime_.process.clock;
   protocol::ProcessTable::Common& run = runtime_.tree.common();
   const bool in_run = runtime_.lifecycle.in_run();
-  const bool main_has_ended = run.last_work != 0;
-  if (main_has_ended && (clock.runs_freely() || run.skips >= most_skips_after_main)) {
-    return end_idle_run();
-  }
+  if (run.main_has_ended && clock.runs_freely()) return end_idle_run();
   if (clock.runs_freely() || (!in_run && !next)) {
     // This process cannot wait for the others' descriptors, so they all look now and then.
     wait_on_host(has_other_processes() ? earlier(next, clock.elapsed() + 5 * period_of_looking)
@@ -276,7 +277,7 @@ void Scheduler::idle() {
 
   // A deadline beyond the limit is one that a native run would not have lived to see, such as a
   // watchdog's.
-  const bool idle_is_exit = runtime_.channel.control.idle_is_exit;
+  const bool idle_is_exit = runtime_.channel.control.idle_is_exit || run.main_has_ended;
   const Duration limit = runtime_.jobs.current().idle_limit;
   const Duration length = next ? std::max(*next - clock.elapsed(), {}) : limit;
   if (in_run && (run.skipped + length >= limit ||
@@ -307,7 +308,7 @@ void Scheduler::end_idle_run() {
   const Thread* stuck = find_deadlock(state_.threads);
   const Stall stall = stuck != nullptr ? Stall::deadlock : Stall::idle;
   ProcessTree& tree = runtime_.tree;
-  if (stuck == nullptr && has_other_processes() && tree.common().last_work == 0) {
+  if (stuck == nullptr && has_other_processes() && !tree.common().main_has_ended) {
     if (!std::exchange(tree.common().stalled, true)) return runtime_.turns.note_progress();
     if (!tree.leads() && tree.leader().alive()) return runtime_.turns.pass_to(tree.leader());
   }

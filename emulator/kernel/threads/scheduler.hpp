@@ -59,6 +59,9 @@ class Scheduler final : public Subsystem {
   // Whether a call can simply block on the host, because nothing else here could happen meanwhile.
   [[nodiscard]] bool host_may_block() const;
 
+  // What a call returns if the host has interrupted it while other processes ran.
+  [[nodiscard]] Result resume_call();
+
   void after_call() {
     if (!current().parked) current().wait.reset();
   }

@@ -177,9 +177,28 @@ static void record_lock(void) {
   EXPECT(lockf(file, F_ULOCK, 0) == 0 && status_of(child, 0) == 0);
 }
 
-static void late_crash(void) { CHILD(usleep(1000); crash()); }
+static void on_signal(int signal) {}
 
-static void left_spinning(void) { CHILD(for (;;)); }
+/* So does this one, and the runtime's signals have to reach the process there. */
+static void signal_in_lock(void) {
+  const int file = fileno(tmpfile());
+  EXPECT(lockf(file, F_LOCK, 0) == 0);
+  sigaction(SIGRTMIN + 1, &(struct sigaction){.sa_handler = on_signal}, NULL);
+  const pid_t child = CHILD(EXPECT(lockf(file, F_LOCK, 0) < 0 && errno == EINTR));
+  usleep(1000);
+  EXPECT(kill(child, SIGSTOP) == 0 && WIFSTOPPED(status_of(child, WUNTRACED)));
+  EXPECT(kill(child, SIGCONT) == 0);
+  int status = 1;
+  while (kill(child, SIGRTMIN + 1) == 0 && waitpid(child, &status, WNOHANG) == 0) usleep(1000);
+  EXPECT(status == 0);
+}
+
+static void late_crash(void) {
+  CHILD(for (volatile int step = 0; step < 8000000; ++step) if (step % 100000 == 0) usleep(100);
+        crash());
+}
+
+static void left_polling(void) { CHILD(for (;;) usleep(100)); }
 
 static void idle(void) { status_of(CHILD(pause()), 0); }
 
@@ -204,7 +223,8 @@ static const struct {
              DEED(process_descriptor),
              DEED(record_lock),
              DEED(late_crash),
-             DEED(left_spinning),
+             DEED(left_polling),
+             DEED(signal_in_lock),
              DEED(idle),
              DEED(deadlock)};
 
@@ -234,9 +254,16 @@ int main(int argc, char** argv) {
     return pipeline(argv[1], ends);
   }
   if (strcmp(shape, "daemon") == 0) {
+    CHILD(pause());
     EXPECT(daemon(1, 1) == 0);
     read_input(argv[1]);
     if (text[0] == 'w') crash();
+    return (int)strlen(text);
+  }
+  if (strcmp(shape, "late_daemon") == 0) {
+    EXPECT(access(argv[1], R_OK) == 0 && daemon(1, 1) == 0);
+    read_input(argv[1]);
+    while (text[0] == 'w') pause();
     return (int)strlen(text);
   }
   read_input(argv[1]);

@@ -17,7 +17,7 @@ Words family(const std::string& build, const std::string& shape) {
 Words fuzzing(const Words& command) { return Words{"--timeout", "20000", "--"} + command; }
 
 TEST_CASE("the deeds with children are right natively") {
-  for (const std::string& deed : repeatable_deeds + Words{"record_lock"}) {
+  for (const std::string& deed : repeatable_deeds + Words{"record_lock", "signal_in_lock"}) {
     CAPTURE(deed);
     CHECK(native_ending(family("x86_64", "alone"), deed) == "exit 0");
   }
@@ -37,6 +37,7 @@ TEST_CASE("children work on each CPU, and repeat exactly") {
     }
     CAPTURE(build);
     CHECK(harness.ending("record_lock") == "exit 0");
+    CHECK(harness.ending("signal_in_lock") == "exit 0");
   }
 }
 
@@ -44,7 +45,7 @@ TEST_CASE(
     "children outlive the main process for long enough to crash, but cannot hold up the run") {
   Harness harness(fuzzing(family("x86_64", "alone")));
   CHECK(harness.ending("late_crash") == "crash 11");
-  CHECK(harness.ending("left_spinning") == "exit 0");
+  CHECK(harness.ending("left_polling") == "exit 0");
 }
 
 TEST_CASE("a run whose processes can only wait ends at once, and a child's deadlock is named") {
@@ -96,6 +97,10 @@ TEST_CASE("a program that goes into the background is followed there") {
   CHECK(harness.ending("wrong") == "crash 11");
   CHECK(harness.ending("hi") == "exit 2");
   CHECK(harness.executor.restored_share() == 1);
+
+  Harness late(fuzzing(family("x86_64", "late_daemon")));
+  CHECK(late.ending("hello") == "exit 5");
+  CHECK(late.run("wait").outcome == Outcome::timeout);
 }
 
 }  // namespace
