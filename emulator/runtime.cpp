@@ -151,7 +151,7 @@ Result Runtime::dispatch(const Syscall& call) {
   if (entry.irreversible) lifecycle.become_irreversible(call.name());
   timers.fire_due();
   Result result = entry.owner(*this, call);
-  if (result == -EINTR && turns.take_absence()) result = scheduler.resume_call();
+  if (result == -EINTR && turns.was_absent()) result = scheduler.resume_call();
   monitor.after(call, result);
   files.after_call();
   scheduler.after_call();

@@ -53,8 +53,8 @@ void ConcolicTracer::count(const TraceObserver& traced) {
 void ConcolicTracer::fail() const {
   if (last_ending_.outcome == Outcome::exit) {
     throw std::runtime_error(
-        "the tracer never saw the target read its input; it does not follow a child process, or a "
-        "program that replaces the target later on, so name the program that reads the input");
+        "the tracer never saw the target read its input; it does not follow data through a pipe, "
+        "or into a program for another CPU, so name the program that reads the input");
   }
   if (last_ending_.outcome == Outcome::crash) {
     throw std::runtime_error("every trace died of " + signal_name(last_ending_.code) +

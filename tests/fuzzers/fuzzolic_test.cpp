@@ -80,9 +80,9 @@ TEST_CASE_FIXTURE(Fuzzolic, "it solves targets that read standard input") {
 }
 
 TEST_CASE_FIXTURE(Fuzzolic, "a tracer that always fails says why, and saves no crash") {
-  const Finished unseen = fuzz({}, way("in_child"));
+  const Finished unseen = fuzz({}, way("spliced"));
   CHECK(unseen.status == 1);
-  CHECK(contains(unseen.err, "does not follow a child process"));
+  CHECK(contains(unseen.err, "does not follow data through a pipe"));
 
   std::filesystem::remove_all(dir / "out");
   const Finished slow = fuzz({"--disable", "back-off"}, way("fills_the_pool"));

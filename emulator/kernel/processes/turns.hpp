@@ -34,6 +34,7 @@ class Turns {
   void leave();
 
   // Whether others have run since the last call, and whether the host has sent a signal meanwhile.
+  [[nodiscard]] bool was_absent() const { return was_absent_; }
   [[nodiscard]] bool take_absence() { return std::exchange(was_absent_, false); }
   [[nodiscard]] bool take_interruption() { return std::exchange(was_interrupted_, false); }
 

@@ -162,8 +162,8 @@ void Scheduler::catch_up() {
 }
 
 Result Scheduler::resume_call() {
-  catch_up();
-  bridge_check_signals();
+  runtime_.processes.catch_up();
+  bridge_take_host_signals();
   if (!may_run() || runtime_.turns.stopped()) return bridge_restart;
   wait().restarts = true;
   return runtime_.signals.interruption().value_or(bridge_restart);

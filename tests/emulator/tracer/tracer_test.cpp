@@ -12,7 +12,7 @@ Words way(const std::string& name) { return {"--", target("traced"), name, "@@"}
 
 TEST_CASE("input stays symbolic however it is read, moved or interrupted") {
   for (const std::string name : {"vectored", "past_the_end", "moved", "interrupted", "sized_stack",
-                                 "forks", "changing_table", "table_of_lanes"}) {
+                                 "forks", "in_child", "changing_table", "table_of_lanes"}) {
     for (const std::string mode : {"auto", "fork"}) {
       CAPTURE(name);
       CAPTURE(mode);

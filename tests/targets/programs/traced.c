@@ -126,8 +126,17 @@ static void forks(void) {
 }
 
 static void in_child(void) {
-  if (fork() == 0) _exit((read_words(), words[0] == magic));
+  lseek(fd, 0, SEEK_SET);
+  if (fork() == 0) read_words(), require_magic(words[0]), _exit(0);
   wait(NULL);
+}
+
+static void spliced(void) {
+  int ends[2];
+  if (pipe(ends) != 0 || splice(fd, NULL, ends[1], NULL, sizeof words, 0) <= 0) return;
+  fd = ends[0];
+  read_words();
+  require_magic(words[0]);
 }
 
 // Compares every byte of a large file, and wants the last word.
@@ -233,6 +242,7 @@ int main(int argc, char** argv) {
               WAY(then_blocks),
               WAY(forks),
               WAY(in_child),
+              WAY(spliced),
               WAY(long_scan),
               WAY(changing_table),
               WAY(after_an_index),
