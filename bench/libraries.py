@@ -53,9 +53,8 @@ def speed(work: Workspace, corpus: Path, target: list[Word], runs: int) -> float
     """Runs for each second of CPU time, without the start-up and the first, cold pass."""
     inputs = len(list(corpus.glob("id*")))
     passes = 1 + runs // inputs
-    cold, whole = (
-        cpu_seconds(work, [work.bin / "braid", "run", "-i", corpus, "--repeat", str(count), *target])
-        for count in (1, 1 + passes))
+    replay: list[Word] = [work.bin / "braid", "run", "-i", corpus, "--repeat"]
+    cold, whole = (cpu_seconds(work, [*replay, str(count), *target]) for count in (1, 1 + passes))
     return inputs * passes / (whole - cold)
 
 
@@ -82,7 +81,7 @@ def main() -> None:
                       "--execs", str(args.execs), *called])
             corpus = out / "default/queue"
             edges = work.replay(corpus, [library.file], "--call", library.calls)["edges"]
-            pairs = [(speed(work, corpus, called, args.runs), speed(work, corpus, driven, args.runs))
+            pairs = [[speed(work, corpus, each, args.runs) for each in (called, driven)]
                      for _ in range(args.trials)]
             ratios.append(statistics.median(one / other for one, other in pairs))
             speeds = (f"{statistics.median(column):,.0f}" for column in zip(*pairs))

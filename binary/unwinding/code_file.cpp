@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include <braid/base/runtime_libraries.hpp>
 #include <braid/binary/functions/standard_library.hpp>
 
 namespace braid::binary {
@@ -11,10 +12,11 @@ namespace braid::binary {
 CodeFile::CodeFile(const std::string& path, Machine machine, bool is_runtime)
     : ModuleFile(path),
       machine_(machine),
+      is_call_stub_(path.ends_with(std::string("/").append(call_stub_name))),
       eh_frame_(dwarf_getcfi_elf(elf().handle()), dwarf_cfi_end),
       sanitizer_code_(*this, path, is_runtime),
       go_(elf()) {
-  if (!is_runtime) runtime_code_.emplace(*this);
+  if (!is_runtime && !is_call_stub_) runtime_code_.emplace(*this);
 }
 
 CodePointer CodeFile::code_at(std::uint32_t offset, bool thumb) const {
@@ -43,7 +45,9 @@ const CodeFile::Site& CodeFile::site(std::uint32_t offset, bool thumb) {
   }
   site.sanitizer = sanitizer_code_.role_at(*address);
   site.in_runtime = site.in_runtime || site.sanitizer != SanitizerCode::Role::none;
-  if (const GoTable::Function* function = go_.function_at(*address)) {
+  if (is_call_stub_) {
+    site.rule = FrameRule{.outermost = true};
+  } else if (const GoTable::Function* function = go_.function_at(*address)) {
     site.go_function = function->name;
     site.in_runtime =
         is_among(function->name, {"os.Exit", "syscall.Exit"}) ||

@@ -49,6 +49,7 @@ class CodeFile : public ModuleFile {
 
  private:
   Machine machine_;
+  bool is_call_stub_;
   std::unique_ptr<Dwarf_CFI_s, int (*)(Dwarf_CFI_s*)> eh_frame_;
   std::optional<RuntimeCode> runtime_code_;  // Nothing if the whole file is the runtime's.
   SanitizerCode sanitizer_code_;

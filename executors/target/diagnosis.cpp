@@ -19,6 +19,9 @@ std::string_view how_to_give_input(const Target& target) {
     return "it was given on standard input; if the target takes a file, put @@ where its name "
            "goes; if its input is an argument, give --fuzz-args LEN in place of that";
   }
+  if (!target.calls.empty() && target.file.empty()) {
+    return "check the arguments in --call, and whether the library needs another call first";
+  }
   if (!target.file.empty()) return "check that --file is the path that it opens";
   return "check its arguments; leave out @@ if it reads standard input, and give --fuzz-args LEN "
          "in its place if the argument itself is the input";
@@ -75,8 +78,10 @@ std::string explain_start_failure(const Target& target, const StartFailure& fail
                        signal_name(WSTOPSIG(status)), said);
   }
   if (WIFSIGNALED(status)) {
-    return fmt::format("{} died of {} before it read its input; check that it runs by itself{}{}",
-                       name, signal_name(WTERMSIG(status)), variables, said);
+    return fmt::format(
+        "{} died of {} before it read its input; {}{}{}", name, signal_name(WTERMSIG(status)),
+        target.calls.empty() ? "check that it runs by itself" : how_to_give_input(target),
+        variables, said);
   }
   if (lacks_library(failure.error_output)) {
     const auto& folders = failure.library_folders;

@@ -8,8 +8,10 @@
 #include <fmt/format.h>
 
 #include <braid/base/error.hpp>
+#include <braid/base/runtime_libraries.hpp>
 #include <braid/base/sysroot.hpp>
 #include <braid/base/text.hpp>
+#include <braid/executors/library/library_search.hpp>
 #include <braid/framework/command_line/environment.hpp>
 
 namespace braid::executor_support {
@@ -42,7 +44,13 @@ std::optional<std::string> look_up_in(const Sysroot& root, const std::string& na
   return std::nullopt;
 }
 
-std::string look_up(const std::string& name, const Sysroot& root, const std::string& search_path) {
+std::string look_up(const Target& target, const std::string& search_path) {
+  const std::string& name = target.command.front();
+  if (!target.calls.empty() && name.find('/') == std::string::npos) {
+    if (const auto found = library::find_library(target, name)) return *found;
+    library::refuse_missing_library(target, name);
+  }
+  const Sysroot root = Sysroot::at(target.sysroot);
   if (const auto found = root.folder.empty() ? std::nullopt : look_up_in(root, name)) return *found;
   if (name.find('/') != std::string::npos) return name;
   std::error_code ignored;
@@ -50,6 +58,9 @@ std::string look_up(const std::string& name, const Sysroot& root, const std::str
     const fs::path candidate = fs::path(folder) / name;
     if (fs::is_regular_file(candidate, ignored) && access(candidate.c_str(), X_OK) == 0)
       return candidate;
+  }
+  if (const auto found = is_library(name) ? library::find_library(target, name) : std::nullopt) {
+    library::refuse_without_calls(name, *found);
   }
   refuse(name, fs::is_regular_file(name, ignored)
                    ? fmt::format("is not on PATH; for the file here, write ./{}", printable(name))
@@ -116,11 +127,14 @@ std::string find_program(const Target& target) {
   }
   // A stored campaign's program is the one that its own PATH led to.
   const Environment base{target.base_environment.value_or(base_environment())};
-  std::string program = look_up(target.command.front(), Sysroot::at(target.sysroot),
-                                base.get("PATH").value_or("/usr/bin:/bin"));
+  std::string program = look_up(target, base.get("PATH").value_or("/usr/bin:/bin"));
   std::error_code error;
   if (!fs::exists(program, error)) refuse(program, "does not exist; check its path");
   if (!fs::is_regular_file(program)) refuse(program, "is not a file; name the program itself");
+  if (!target.calls.empty()) return program;
+  if (library::is_only_library(program)) {
+    library::refuse_without_calls(target.command.front(), program);
+  }
   if (access(program.c_str(), X_OK) != 0) refuse(program, "is not executable; chmod +x it");
   return program;
 }
@@ -166,7 +180,8 @@ bool may_bind_early(const Target& target) {
 }
 
 bool takes_input_on_stdin(const Target& target) {
-  return target.file.empty() && std::ranges::none_of(target.command, [](const std::string& word) {
+  return target.file.empty() && target.calls.empty() &&
+         std::ranges::none_of(target.command, [](const std::string& word) {
            return word.find(input_marker) != std::string::npos;
          });
 }

@@ -10,6 +10,7 @@
 #include <braid/base/error.hpp>
 #include <braid/base/files.hpp>
 #include <braid/base/folder_tree.hpp>
+#include <braid/base/runtime_libraries.hpp>
 #include <braid/base/text.hpp>
 #include <braid/executors/target/invocation.hpp>
 
@@ -69,7 +70,7 @@ bool Scratch::is_abandoned(const fs::path& root) {
 
 void Scratch::clear() const {
   for (const std::string& name : names_in(root_)) {
-    if (root_ / name != input_) remove_tree(root_ / name);
+    if (root_ / name != input_ && name != call_stub_name) remove_tree(root_ / name);
   }
   fs::create_directory(temporary_folder());
 }

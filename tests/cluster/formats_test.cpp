@@ -116,6 +116,10 @@ TEST_CASE("manifests agree across paths, and on nothing else") {
   with_arguments.command = {"tool"};
   with_arguments.fuzzed_arguments = {8};
   CHECK(manifest_of({"tool"}).conflict_with(Manifest::of(with_arguments, 1)));
+  Target with_calls;
+  with_calls.command = {"tool"};
+  with_calls.calls = "parse(string)";
+  CHECK(manifest_of({"tool"}).conflict_with(Manifest::of(with_calls, 1)));
   CHECK(manifest_of({"t", "\"\\\x1b"}).summary == "t ???");
 }
 

@@ -5,6 +5,7 @@
 #include <braid/base/error.hpp>
 #include <braid/base/files.hpp>
 #include <braid/binary/elf/eh_frame.hpp>
+#include <braid/binary/elf/exports.hpp>
 #include <braid/binary/elf/go_table.hpp>
 #include <braid/executors/detail/counters.hpp>
 #include <braid/executors/fork_server/detail/handshake.hpp>
@@ -24,6 +25,7 @@ void elf(ByteView input) {
   const binary::ElfFile parsed(target.command.front());
   for (const auto& each : parsed.function_symbols()) insist(each.name.size() <= input.size());
   for (const auto& each : parsed.relocations()) insist(each.symbol.size() <= input.size());
+  for (const auto& each : binary::exports_of(parsed)) insist(each.name.size() <= input.size());
   insist(binary::personality_routines(parsed).size() <= input.size());
   insist(binary::GoTable(parsed).functions().size() <= input.size());
   std::ignore = parsed.address_of_code_mapping(input.size() / 2);

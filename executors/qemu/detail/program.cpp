@@ -45,10 +45,11 @@ void check_loader(const std::string& program, const std::string& loader, Sysroot
                            quoted(loader), libraries != nullptr ? libraries->package : "it"));
 }
 
-const protocol::GuestCpu* check_program(const std::string& program, const Sysroot& root,
-                                        bool check_heap) {
-  if (access(program.c_str(), R_OK) != 0) refuse(program, "cannot be read; chmod +r it");
-  const binary::ElfFile file(program);
+// Errors call the file at `path` by the name `program`.
+const protocol::GuestCpu* check_program(const std::string& program, const std::string& path,
+                                        const Sysroot& root, bool check_heap) {
+  if (access(path.c_str(), R_OK) != 0) refuse(program, "cannot be read; chmod +r it");
+  const binary::ElfFile file(path);
   const std::string_view text = text_of(file.bytes());
   if (!text.starts_with(ELFMAG))
     refuse(program, "is not an ELF file; name a Linux binary, or a script that starts with #!");
@@ -64,7 +65,7 @@ const protocol::GuestCpu* check_program(const std::string& program, const Sysroo
     refuse(program, "is built for ARM's old ABI; use an EABI build");
   }
   if (header.e_entry == 0 || !file.is_loadable()) {
-    refuse(program, "is a library or an object file; name a program that uses it");
+    refuse(program, "is not a program; name one that uses it");
   }
   if (file.is_truncated()) refuse(program, truncated);
   if (const std::optional<std::string> loader = file.interpreter()) {
@@ -83,7 +84,8 @@ protocol::Launch plan_launch(const Target& target, const Executable& executable,
                              const Sysroot& root, const std::string& temporary_folder) {
   // Errors name a binary as the user did.
   const std::string program = executable.scripts.empty() ? find_program(target) : executable.binary;
-  const protocol::GuestCpu* cpu = check_program(program, root, target.check_heap);
+  const protocol::GuestCpu* cpu =
+      check_program(program, executable.binary, root, target.check_heap);
 
   protocol::Launch launch{executable.binary, executable.arguments,
                           environment_for(target, temporary_folder).variables, cpu};

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <braid/base/error.hpp>
+#include <braid/base/runtime_libraries.hpp>
 #include <braid/executors/containment/refusals.hpp>
+#include <braid/executors/library/stub.hpp>
 #include <braid/executors/qemu/detail/emulator_search.hpp>
 #include <braid/executors/qemu/detail/program.hpp>
 #include <braid/executors/qemu/detail/surroundings.hpp>
@@ -14,6 +16,18 @@ namespace braid::detail {
 namespace {
 
 namespace fs = std::filesystem;
+
+// The stub of --call is never covered, and its library always is, even the C library.
+Target with_cover_for_calls(Target target, const std::string& program) {
+  if (target.calls.empty() || !target.cover.empty()) return target;
+  const std::string name = fs::canonical(program).filename();
+  if (belongs_to_runtime(name)) {
+    target.cover.push_back(name);
+  } else {
+    target.no_cover.emplace_back(call_stub_name);
+  }
+  return target;
+}
 
 std::vector<protocol::ModuleFilter> module_filters(const Target& target) {
   if (target.cover.size() + target.no_cover.size() > protocol::max_module_filters) {
@@ -57,7 +71,6 @@ Emulator::Setup make_setup(const Session& session, const Scratch& scratch, bool 
   static_assert(Target::max_fuzzed_arguments <= protocol::max_fuzzed_arguments);
   const Target& target = session.settings.target;
   Emulator::Setup setup;
-  setup.module_filters = module_filters(target);
   setup.largest_input = target.max_len;
   setup.start_limit = start_limit_for(std::chrono::milliseconds(target.time_limit_ms()));
   setup.should_stop = session.should_stop;
@@ -66,7 +79,10 @@ Emulator::Setup make_setup(const Session& session, const Scratch& scratch, bool 
   EmulatorPlan& plan = setup.plan;
   const std::string program = find_program(target);
   const Sysroot root = sysroot_for(target, fs::absolute(program));
-  const Executable executable = executable_for(target, program, root, scratch.input());
+  const Executable executable = target.calls.empty()
+                                    ? executable_for(target, program, root, scratch.input())
+                                    : library::write_stub(target, program, root, scratch);
+  setup.module_filters = module_filters(with_cover_for_calls(target, program));
   setup.scripts = executable.scripts;
   if (target.cover.empty()) {
     leave_uncovered(setup, wrappers_of(target, executable, root, scratch.input().native()));

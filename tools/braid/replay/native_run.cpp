@@ -14,6 +14,7 @@
 #include <braid/binary/elf/elf_file.hpp>
 #include <braid/executors/containment/native_containment.hpp>
 #include <braid/executors/containment/sandbox.hpp>
+#include <braid/executors/library/stub.hpp>
 #include <braid/executors/target/native_setup.hpp>
 #include <braid/executors/target/script.hpp>
 
@@ -123,7 +124,8 @@ std::optional<std::string> obstacle_to_native_run(const Session& session) {
   if (program.instruction_set() > binary::InstructionSet::x86_32) {
     return "it is built for another CPU";
   }
-  const std::optional<std::string> loader = program.interpreter();
+  const std::optional<std::string> loader =
+      target.calls.empty() ? program.interpreter() : library::loader_of_stub(target);
   if (loader && access(loader->c_str(), X_OK) != 0) return "this machine lacks its loader";
   if (session.socket && !target.no_containment && !SyscallFilter::can_hold_calls()) {
     return "its sockets cannot be contained under another seccomp supervisor";
@@ -163,6 +165,11 @@ NativeRun run_natively(const Session& session, ByteView input, FindingKind expec
   const std::string program = find_program(setup.target);
   setup.plan.program = std::filesystem::absolute(program);
   setup.plan.arguments = arguments_for(setup.target, program, file);
+  if (!setup.target.calls.empty()) {
+    Executable stub = library::write_stub(setup.target, program, {}, setup.scratch);
+    setup.plan.program = std::move(stub.binary);
+    setup.plan.arguments = std::move(stub.arguments);
+  }
   const std::string log = setup.scratch.root() / "sanitizer";
   std::vector<std::string> options = {"allocator_may_return_null=1", "log_path=\"" + log + '"'};
   if (expected == FindingKind::sanitizer && is_harness(program)) {

@@ -13,6 +13,7 @@
 #include <braid/executors/qemu/examiner.hpp>
 
 #include "replay/native_run.hpp"
+#include "triage/c_program.hpp"
 #include "triage/commands.hpp"
 #include "triage/frame_names.hpp"
 #include "triage/last_words.hpp"
@@ -170,6 +171,7 @@ void try_natively(CrashGroup& group, ByteView bytes, const Session& session) {
   if (!*group.repeats_natively || group.finding.kind == FindingKind::out_of_memory) return;
   // The program alone would not show that, but a server's maintainer needs the conversation anyway.
   if (run.execution.in_child && !session.socket) return;
+  if (!target.calls.empty()) return;  // There is no program to name.
   group.command =
       native_command(target, input.path, group.finding.kind, !run.kept_input, session.socket)
           .value_or(group.command);
@@ -238,6 +240,7 @@ CrashGroups group_crashes(const StoredCampaign& campaign, const ToolSession& too
         std::ranges::all_of(members, [&](const Member& each) { return is_known(each, known); });
     group.command = group.emulator_command =
         emulator_command(target, group.inputs.front().path, group.finding);
+    if (!target.calls.empty()) group.c_program = c_program_for(target, group);
     group.native_ending = obstacle.value_or("");
     if (!obstacle) try_natively(group, members.front().input, tool.session());
     list_for(group.finding.kind, found).push_back(std::move(group));

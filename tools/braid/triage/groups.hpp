@@ -75,6 +75,7 @@ struct CrashGroup {
   // Lines for a shell that repeat the crash. The first is without the emulator if that will do.
   std::string command;
   std::string emulator_command;
+  std::string c_program;  // That repeats it, if the target is a library.
 };
 
 // An input that is in no group, because it no longer fails in the same way under the emulator, or

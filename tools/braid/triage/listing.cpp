@@ -69,6 +69,8 @@ class Listing {
       add("allocated by", group.block->allocated);
       add("freed by", group.block->freed);
     }
+    if (!group.c_program.empty()) line("   C program");
+    for (const std::string& source : split(group.c_program, "\n")) line("     " + source);
     line("");
   }
 
@@ -148,6 +150,7 @@ Json json_of(const CrashGroup& group) {
        {"native_ending", group.native_ending},
        {"command", group.command},
        {"emulator_command", group.emulator_command},
+       {"c_program", or_null(group.c_program)},
        {"block", nullptr}});
   if (const std::optional<CrashGroup::Block>& block = group.block) {
     json["block"] = {{"address", hex(block->address)},

@@ -58,6 +58,11 @@ Html card(const CrashGroup& group, bool open) {
                   code(group.inputs.front().name) + muted(", " + size_text(group.input_size))});
   rows.push_back({"Natively", native_verdict(group)});
   rows.push_back({"To repeat it", code(group.command)});
+  if (!group.c_program.empty()) {
+    Html lines;
+    for (const std::string& line : split(group.c_program, "\n")) lines += element("div", line);
+    rows.push_back({"In C", element("pre", lines)});
+  }
 
   const Html badge = group.kind == CrashKind::signal
                          ? Html()
