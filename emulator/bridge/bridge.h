@@ -56,6 +56,8 @@ bool bridge_is_uniform(uint64_t start, uint64_t size); /* All mapped, and with o
 size_t bridge_try_read(void* buffer, uint64_t address, size_t size);
 const char* bridge_string(uint64_t address);
 int bridge_protection(uint64_t address);
+/* The same but faster, for the helpers of translated code. It is wrong within a system call. */
+int bridge_cached_protection(uint64_t address);
 bool bridge_holds_translated_code(uint64_t address);
 bool bridge_is_plain_memory(uint64_t start, uint64_t size); /* Anonymous, writable, no code. */
 uint64_t bridge_find_free_range(uint64_t lowest, uint64_t size);

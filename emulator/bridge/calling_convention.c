@@ -84,7 +84,15 @@ void bridge_leave_function(void) {
 
 /* This runs just before the jump, so the state is as at the callee's entry, even in a tail call. */
 static void log_call(void) {
-  runtime_called(bridge_return_address(), ARGUMENT(0), ARGUMENT(1), ARGUMENT(2));
+#ifdef TARGET_X86_64
+  /* This saves a search of all mappings for every call. */
+  const uint64_t top = STATE->regs[R_ESP];
+  const bool is_there = top % sizeof top == 0 && (bridge_cached_protection(top) & PROT_READ);
+  const uint64_t return_address = is_there ? *(uint64_t*)g2h_untagged(top) : RETURN_ADDRESS;
+#else
+  const uint64_t return_address = bridge_return_address();
+#endif
+  runtime_called(return_address, ARGUMENT(0), ARGUMENT(1), ARGUMENT(2));
 }
 BRIDGE_HELPER(log_call, TCG_CALL_NO_WG, dh_typemask(void, 0));
 

@@ -80,6 +80,25 @@ const char* bridge_string(uint64_t address) { return lock_user_string((abi_ulong
 
 int bridge_protection(uint64_t address) { return protection_of(flags_at(address)); }
 
+/* An entry is good only in the generation that made it. */
+static uint64_t generation = 1;
+
+void bridge_forget_protections(void) { ++generation; }
+
+int bridge_cached_protection(uint64_t address) {
+  static struct {
+    uint64_t page;
+    uint64_t generation;
+    int protection;
+  } known[256];
+  const uint64_t page = address / page_size;
+  __auto_type entry = &known[page % ARRAY_SIZE(known)];
+  if (entry->page != page || entry->generation != generation) {
+    *entry = (typeof(*entry)){page, generation, bridge_protection(address)};
+  }
+  return entry->protection;
+}
+
 bool bridge_holds_translated_code(uint64_t address) {
   return (flags_at(address) & (PAGE_WRITE | PAGE_WRITE_ORG)) == PAGE_WRITE_ORG;
 }
@@ -121,6 +140,7 @@ bool bridge_map_anonymous(uint64_t start, uint64_t size) {
 }
 
 bool bridge_map_fixed(uint64_t start, uint64_t size, int protection) {
+  bridge_forget_protections();
   return fits(start | size) && target_mmap((abi_ulong)start, (abi_ulong)size, protection,
                                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != -1;
 }
@@ -195,6 +215,7 @@ void bridge_reset_page_flags(uint64_t start, uint64_t size, int flags) {
 }
 
 void bridge_unmap(uint64_t start, uint64_t size) {
+  bridge_forget_protections();
   target_munmap((abi_ulong)start, (abi_ulong)size);
 }
 

@@ -74,6 +74,9 @@ void bridge_watch_float_masks(void);
 bool bridge_gen_float_traps(void);
 void bridge_reset_floats(void);
 
+/* memory.c. Whenever mappings may have changed since translated code last ran. */
+void bridge_forget_protections(void);
+
 /* process.c. Both are laid out as CPUArchState. */
 void bridge_copy_registers(void* to, const void* from);
 

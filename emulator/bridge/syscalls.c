@@ -58,6 +58,7 @@ int64_t braid_hook_syscall(int number, const uint64_t args[6]) {
   call.number = bridge_host_syscall(call.guest_number);
   convert_flags(call.number, call.args);
   const int64_t result = convert_result(&call, runtime_syscall(&call));
+  bridge_forget_protections();
 #if TARGET_ABI_BITS == 32
   return bridge_narrow_result(&call, result);
 #else

@@ -95,6 +95,7 @@ void bridge_forget_indirect_jumps(void) {
 }
 
 void bridge_watch_comparisons(bool watch) {
+  bridge_forget_protections();
   thread_cpu->tcg_cflags &= ~(uint32_t)CF_BRAID_WATCH;
   thread_cpu->tcg_cflags |= watch ? CF_BRAID_WATCH : 0;
 }

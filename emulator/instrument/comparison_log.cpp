@@ -69,11 +69,12 @@ void ComparisonLog::add_call(Address return_address, Address first, Address seco
     last_call_ = {};
     return;
   }
-  const int of_second = bridge_protection(second);
+  const int of_second = bridge_cached_protection(second);
   if ((of_second & PROT_READ) == 0) return;
-  const int of_first = bridge_protection(first);
+  const int of_first = bridge_cached_protection(first);
   if ((of_first & PROT_READ) == 0) return;
-  if ((bridge_protection(return_address) & PROT_EXEC) == 0) return;  // A jump, within a function.
+  if ((bridge_cached_protection(return_address) & PROT_EXEC) == 0)
+    return;  // A jump, within a function.
   CallOperands* const record = append(channel_.calls, watch_.calls);
   if (record == nullptr) {
     wants_calls_ = false;

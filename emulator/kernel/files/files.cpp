@@ -37,8 +37,15 @@ Files::Files(Runtime& runtime)
     : runtime_(runtime),
       config_(runtime.config),
       input_(config_.input_path.get()),
-      served_(descriptors_, input_, cache_, runtime.process.entropy, runtime.channel.control),
+      served_(descriptors_, input_, cache_, runtime.process.entropy, runtime.channel.control,
+              [this] { return are_unchanged(); }),
       guard_(runtime.channel, config_, runtime.lifecycle, descriptors_) {}
+
+// What other processes do to files is not seen here.
+bool Files::are_unchanged() const {
+  return runtime_.lifecycle.in_run() && !runtime_.lifecycle.irreversible() &&
+         !runtime_.tree.snapshot_has_others() && !guard_.used() && !surroundings_changed_;
+}
 
 void Files::start_program(bool first_emulator) {
   if (first_emulator && !config_.show_output) ::dup2(STDOUT_FILENO, STDERR_FILENO);

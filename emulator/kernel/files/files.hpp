@@ -90,6 +90,7 @@ class Files final : public Subsystem {
   void make_real_if_private(int fd) {
     if (private_.has(fd)) make_real();
   }
+  [[nodiscard]] bool are_unchanged() const;
   Result pass_on(const Syscall& call);
   Result duplicated(int fd, Result copy);
   void keep_for_waiting_threads(int fd);

@@ -241,9 +241,15 @@ Answer ServedFiles::fstat(const Syscall& call) {
   return status ? put_stat(call, call.args[1], *status) : Answer();
 }
 
+// Opening a terminal's master makes a name for its slave.
+bool ServedFiles::cache_holds_for(std::string_view path) const {
+  return descriptors_.is_virtual() ||
+         (files_unchanged_() && !descriptors_.logs_are_real() && path.find("/pts") == path.npos);
+}
+
 Answer ServedFiles::on_path(const Syscall& call, auto&& answer) {
   const PathAt path = call.path();
-  if (!descriptors_.is_virtual() || path.name == nullptr || *path.name == '\0' ||
+  if (path.name == nullptr || *path.name == '\0' || !cache_holds_for(path.name) ||
       (*path.name != '/' && path.directory != AT_FDCWD) || (call.open_flags() & O_CREAT) != 0) {
     return std::nullopt;
   }
@@ -257,14 +263,17 @@ Answer ServedFiles::on_path(const Syscall& call, auto&& answer) {
 
 Answer ServedFiles::on_status(const Syscall& call, auto&& put) {
   const PathAt path = call.path();
+  const bool is_by_name = path.name == nullptr || *path.name != '\0' || !call.allows_empty_path();
+  if (is_by_name) {
+    const Answer answer =
+        on_path(call, [&](const CachedFile& file) { return put(status_of(file)); });
+    if (answer || descriptors_.is_virtual()) return answer;
+  }
   if (!descriptors_.is_virtual()) {
     const int flags =
         (call.follows_link() ? 0 : AT_SYMLINK_NOFOLLOW) | (call.at_flags() & AT_EMPTY_PATH);
     const std::optional<struct stat> status = real_status(path, flags);
     return status ? put(*status) : Answer();
-  }
-  if (path.name == nullptr || *path.name != '\0' || !call.allows_empty_path()) {
-    return on_path(call, [&](const CachedFile& file) { return put(status_of(file)); });
   }
   const std::optional<struct stat> status = status_of(path.directory);
   return status ? put(*status) : Answer();
@@ -278,7 +287,10 @@ Answer ServedFiles::open(const Syscall& call) {
   constexpr int harmless = O_CLOEXEC | O_NOCTTY | O_NONBLOCK | O_NOFOLLOW | large_file;
   const int flags = call.open_flags();
   return on_path(call, [&](CachedFile& file) {
-    if ((flags & ~harmless) != O_RDONLY || (!file.is_input && !cache_.load(file))) return Answer();
+    if (!descriptors_.is_virtual() || (flags & ~harmless) != O_RDONLY ||
+        (!file.is_input && !cache_.load(file))) {
+      return Answer();
+    }
     return descriptors_.open(
         {.kind = file.is_input ? Kind::input : Kind::cached, .flags = flags, .file = &file});
   });

@@ -1,6 +1,8 @@
 // Answers calls on files without the host's kernel. Whatever is in any doubt gets no answer.
 #pragma once
 
+#include <functional>
+
 #include <braid/emulator/kernel/entropy.hpp>
 #include <braid/emulator/kernel/files/descriptors.hpp>
 
@@ -8,13 +10,15 @@ namespace braid::runtime {
 
 class ServedFiles {
  public:
+  // `files_unchanged` says whether every path still means what it did at the snapshot.
   ServedFiles(Descriptors& descriptors, InputFile& input, FileCache& cache, Entropy& entropy,
-              protocol::Control& control)
+              protocol::Control& control, std::function<bool()> files_unchanged)
       : descriptors_(descriptors),
         input_(input),
         cache_(cache),
         entropy_(entropy),
-        control_(control) {}
+        control_(control),
+        files_unchanged_(std::move(files_unchanged)) {}
 
   // Calls on a descriptor's file.
   Answer read(const Syscall& call);
@@ -33,7 +37,8 @@ class ServedFiles {
   Answer fcntl(const Syscall& call);
   Answer fstat(const Syscall& call);
 
-  // Calls on a path, likewise. `look_up` answers any of them if the path leads nowhere.
+  // Calls on a path, which are answered until the run changes a file. `look_up` answers any of them
+  // if the path leads nowhere.
   Answer look_up(const Syscall& call);
   Answer open(const Syscall& call);
   Answer stat(const Syscall& call);
@@ -60,6 +65,7 @@ class ServedFiles {
   [[nodiscard]] OpenFile* virtual_file(int fd);
   [[nodiscard]] Answer if_closed(int fd) const;
 
+  [[nodiscard]] bool cache_holds_for(std::string_view path) const;
   // Gives the path's error if it has one, and otherwise what answer(CachedFile&) does.
   [[nodiscard]] Answer on_path(const Syscall& call, auto&& answer);
   // Gives what put(struct stat) does, for the call's path or its descriptor.
@@ -79,6 +85,7 @@ class ServedFiles {
   FileCache& cache_;
   Entropy& entropy_;
   protocol::Control& control_;
+  std::function<bool()> files_unchanged_;
   std::optional<NewFlags> new_flags_;
 };
 
