@@ -38,6 +38,7 @@ class CodeFile : public ModuleFile {
   // `is_runtime` says that the whole file belongs to the runtime.
   CodeFile(const std::string& path, Machine machine, bool is_runtime);
 
+  [[nodiscard]] bool is_call_stub() const { return is_call_stub_; }
   [[nodiscard]] CodePointer code_at(std::uint32_t offset, bool thumb) const;
   [[nodiscard]] const Site& site(std::uint32_t offset, bool thumb);
   // Whether the code is from a language's standard library, with none of the program's inlined.

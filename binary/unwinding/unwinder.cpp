@@ -1,5 +1,7 @@
 #include <braid/binary/unwinding/unwinder.hpp>
 
+#include <braid/binary/unwinding/call_stub.hpp>
+
 namespace braid::binary {
 namespace {
 
@@ -58,13 +60,35 @@ std::vector<UnwoundFrame> Unwinder::walk(std::optional<Cursor> cursor, std::size
   std::vector<UnwoundFrame> frames;
   for (; cursor && frames.size() < limit; cursor = caller_of(*cursor)) {
     if (!frames.empty()) {
-      const auto between = function_that_jumped(frames.back(), cursor->frame, space_.machine());
+      const auto between =
+          cursor->frame.place.file->is_call_stub()
+              ? function_called_by_stub(frames.back(), cursor->registers.sp)
+              : function_that_jumped(frames.back(), cursor->frame, space_.machine());
       if (between) frames.push_back(*between);
     }
     frames.push_back(cursor->frame);
   }
   if (frames.size() > limit) frames.pop_back();
   return frames;
+}
+
+// The function that the stub of --call has called, if that has jumped into the runtime. On ARM the
+// frame of a routine in assembler can be misjudged by some words, so the neighbours are tried too.
+std::optional<UnwoundFrame> Unwinder::function_called_by_stub(const UnwoundFrame& callee,
+                                                              std::uint64_t sp) {
+  if (!callee.site->in_runtime) return std::nullopt;
+  const std::uint64_t word = space_.word_size();
+  const std::uint64_t expected = sp + callee_word_of_stub * word;
+  const std::uint64_t reach = space_.machine() == Machine::arm ? callee_word_of_stub * word : 0;
+  std::optional<CodePlace> place;
+  for (std::uint64_t distance = 0; distance <= reach && !place; distance += word) {
+    for (const std::uint64_t at : {expected - distance, expected + distance}) {
+      if (is_function(word_at(at))) place = space_.find(word_at(at));
+    }
+  }
+  if (!place) place = space_.find(word_at(expected));
+  if (!place || place->site().in_runtime) return std::nullopt;
+  return UnwoundFrame{*place, &place->site(), false};
 }
 
 Unwinder::Cursor Unwinder::at_instruction(FrameRegisters registers) {

@@ -43,6 +43,8 @@ class Unwinder {
   [[nodiscard]] std::optional<Cursor> caller_of_arm_leaf(const Cursor& cursor);
   [[nodiscard]] std::optional<Cursor> follow(const FrameRule& rule, FrameRegisters registers);
   [[nodiscard]] std::optional<Cursor> search(std::uint64_t from, std::uint64_t fp);
+  [[nodiscard]] std::optional<UnwoundFrame> function_called_by_stub(const UnwoundFrame& callee,
+                                                                    std::uint64_t sp);
   [[nodiscard]] bool is_function(std::uint64_t pointer);
   [[nodiscard]] FrameRegisters after_return(FrameRegisters registers) const;
   [[nodiscard]] std::uint64_t value_of(FrameRule::Value value, FrameRegisters registers,

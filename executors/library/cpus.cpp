@@ -2,20 +2,23 @@
 
 #include <array>
 
+#include <braid/binary/unwinding/call_stub.hpp>
 #include <braid/executors/library/calls.hpp>
 
 namespace braid::library {
 namespace {
 
-static_assert(Calls::max_arguments <= 16, "each `enter` makes room for sixteen words");
+constexpr unsigned callee_word = binary::callee_word_of_stub;
+static_assert(Calls::max_arguments <= callee_word && callee_word < 20,
+              "each `enter` makes room for twenty words");
 
 // Scratch is r11.
 constexpr Instructions x86_64_instructions = {
     .enter =
         [](Encoder& code) {
-          code.put(1, {0x48, 0x8d, 0x44, 0x24, 8});  // lea rax, [rsp + 8]
-          code.put(1, {0x48, 0x83, 0xe4, 0xf0});     // and rsp, -16
-          code.put(1, {0x48, 0x83, 0xc4, 0x80});     // add rsp, -128
+          code.put(1, {0x48, 0x8d, 0x44, 0x24, 8});       // lea rax, [rsp + 8]
+          code.put(1, {0x48, 0x83, 0xe4, 0xf0});          // and rsp, -16
+          code.put(1, {0x48, 0x81, 0xec, 160, 0, 0, 0});  // sub rsp, 160
         },
     .set =
         [](Encoder& code, std::uint64_t number) {
@@ -36,6 +39,8 @@ constexpr Instructions x86_64_instructions = {
         },
     .call =
         [](Encoder& code) {
+          code.put(1,
+                   {0x4c, 0x89, 0x9c, 0x24, 8 * callee_word, 0, 0, 0});  // mov [rsp + offset], r11
           code.put(1, {0x31, 0xc0});        // xor eax, eax, since no argument is in a vector
           code.put(1, {0x41, 0xff, 0xd3});  // call r11
         },
@@ -51,7 +56,7 @@ constexpr Instructions i386_instructions = {
         [](Encoder& code) {
           code.put(1, {0x8d, 0x44, 0x24, 4});  // lea eax, [esp + 4]
           code.put(1, {0x83, 0xe4, 0xf0});     // and esp, -16
-          code.put(1, {0x83, 0xec, 64});       // sub esp, 64
+          code.put(1, {0x83, 0xec, 80});       // sub esp, 80
         },
     .set =
         [](Encoder& code, std::uint64_t number) {
@@ -65,7 +70,11 @@ constexpr Instructions i386_instructions = {
         [](Encoder& code, unsigned index) {
           code.put(1, {0x89, 0x4c, 0x24, 4 * index});  // mov [esp + offset], ecx
         },
-    .call = [](Encoder& code) { code.put(1, {0xff, 0xd1}); },  // call ecx
+    .call =
+        [](Encoder& code) {
+          code.put(1, {0x89, 0x4c, 0x24, 4 * callee_word});  // mov [esp + offset], ecx
+          code.put(1, {0xff, 0xd1});                         // call ecx
+        },
     .skip =
         [](Encoder& code, bool if_zero, std::uint64_t size) {
           code.put(1, {0x85, 0xc9, 0x0f, if_zero ? 0x84U : 0x85U});  // test ecx, ecx; jz, jnz
@@ -76,8 +85,8 @@ constexpr Instructions i386_instructions = {
 constexpr Instructions arm_instructions = {
     .enter =
         [](Encoder& code) {
-          // add r0, sp, #4; bic sp, sp, #7; sub sp, sp, #64
-          code.put(4, {0xe28d0004, 0xe3cdd007, 0xe24dd040});
+          // add r0, sp, #4; bic sp, sp, #7; sub sp, sp, #80
+          code.put(4, {0xe28d0004, 0xe3cdd007, 0xe24dd050});
         },
     .set =
         [](Encoder& code, std::uint64_t number) {
@@ -93,7 +102,10 @@ constexpr Instructions arm_instructions = {
           // mov rN, ip; or str ip, [sp, #offset]
           code.put(4, {index < 4 ? 0xe1a0000c | index << 12 : 0xe58dc000 | 4 * (index - 4)});
         },
-    .call = [](Encoder& code) { code.put(4, {0xe12fff3c}); },  // blx ip
+    .call =
+        [](Encoder& code) {
+          code.put(4, {0xe58dc000 | 4 * callee_word, 0xe12fff3c});  // str ip, [sp, #offset]; blx ip
+        },
     .skip =
         [](Encoder& code, bool if_zero, std::uint64_t size) {
           // cmp ip, #0; beq, bne
@@ -104,7 +116,7 @@ constexpr Instructions arm_instructions = {
 constexpr Instructions aarch64_instructions = {
     .enter =
         [](Encoder& code) {
-          code.put(4, {0x910023e0, 0xd10203ff});  // add x0, sp, #8; sub sp, sp, #128
+          code.put(4, {0x910023e0, 0xd10283ff});  // add x0, sp, #8; sub sp, sp, #160
         },
     .set =
         [](Encoder& code, std::uint64_t number) {
@@ -121,7 +133,11 @@ constexpr Instructions aarch64_instructions = {
           // mov xN, x16; or str x16, [sp, #offset]
           code.put(4, {index < 8 ? 0xaa1003e0 | index : 0xf90003f0 | (index - 8) << 10});
         },
-    .call = [](Encoder& code) { code.put(4, {0xd63f0200}); },  // blr x16
+    .call =
+        [](Encoder& code) {
+          code.put(
+              4, {0xf90003f0 | callee_word << 10, 0xd63f0200});  // str x16, [sp, #offset]; blr x16
+        },
     .skip =
         [](Encoder& code, bool if_zero, std::uint64_t size) {
           code.put(4, {(if_zero ? 0xb4000010 : 0xb5000010) | (size / 4 + 1) << 5});  // cbz, cbnz

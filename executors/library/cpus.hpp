@@ -27,14 +27,15 @@ struct Encoder {
 
 struct Instructions {
   // Puts the address of the stack's second word in result, which at a program's entry is argv. Then
-  // aligns the stack, and makes room there for the arguments of any call.
+  // aligns the stack, and makes room there for the arguments of any call, and for the next word.
   void (*enter)(Encoder& code);
   void (*set)(Encoder& code, std::uint64_t number);  // scratch = number
   void (*load)(Encoder& code);                       // scratch = *scratch
   void (*keep)(Encoder& code);                       // result = scratch
   void (*store)(Encoder& code);                      // *scratch = result
   void (*pass)(Encoder& code, unsigned index);       // That argument of the next call = scratch
-  void (*call)(Encoder& code);                       // result = scratch(...)
+  // result = scratch(...), with a copy of scratch in the stack's word `callee_word_of_stub`.
+  void (*call)(Encoder& code);
   // Skips the next `size` bytes if scratch is zero, or else if it is not.
   void (*skip)(Encoder& code, bool if_zero, std::uint64_t size);
 };

@@ -168,6 +168,19 @@ TEST_CASE_FIXTURE(Libraries, "a crash's group does not depend on the calls") {
   CHECK(ids == ids_with("sample_age(); sample_copy(string); sample_parse(string, size)"));
 }
 
+TEST_CASE_FIXTURE(Libraries, "a function that jumps into the C library is blamed, on every CPU") {
+  seed("eC");
+  dir.write("seeds/long", "C, and then enough to take another way through strcpy");
+  for (const Words& library : variants()) {
+    fs::remove_all(dir / "out");
+    fuzz(Words{"--call", "sample_copy(string)"} + library);
+    const std::string listing = braid({"triage", "out"}).out;
+    INFO(library[1], ": ", listing);
+    CHECK(listing.starts_with("1. SIGSEGV, write: libsample.so.1"));
+    CHECK(contains(listing, "2 crashing inputs in 1 group"));
+  }
+}
+
 TEST_CASE_FIXTURE(Libraries, "the commands work on a library's campaign") {
   seed("e");
   dir.write("seeds/long", "longer");
