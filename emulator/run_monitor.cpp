@@ -104,7 +104,7 @@ void RunMonitor::note_use_of_input(const Syscall& call) {
     jobs_.current().ending.store({});
   }
   const bool known = control.input_touched && claims.passed(Milestone::touched_input);
-  if (known || !runtime_.files.input().touched_by(call)) return;
+  if (known || !runtime_.uses_input(call)) return;
   claims.pass(Milestone::touched_input);
   control.input_touched = true;
   control.input_precedes_children = !claims.passed(Milestone::started_child);
@@ -187,12 +187,20 @@ void RunMonitor::end_stalled(Stall stall) {
   if (jobs_.current().ending.load().known) return end_run(Outcome::exit, 0);
   adopt_waiting_handler();
   jobs_.current().stall = stall;
-  if (stall == Stall::idle && runtime_.channel.control.idle_is_exit &&
+  // A server that waits for its next client has done its work.
+  const bool is_serving = runtime_.sockets.take_input() && !runtime_.sockets.is_stuck();
+  if (stall == Stall::idle && is_serving) jobs_.current().stall = Stall::none;
+  if (stall == Stall::idle && (runtime_.channel.control.idle_is_exit || is_serving) &&
       fault_handler_.signal() == 0) {
     return end_run(Outcome::exit, 0);
   }
   if (runtime_.config.record_hangs) crashes_.record_hang(true);
   end_run(Outcome::timeout, 0);
+}
+
+Result RunMonitor::stop() {
+  end_run(Outcome::stopped, 0);
+  return bridge_restart;
 }
 
 void RunMonitor::compared(const Comparison& comparison) {

@@ -17,6 +17,7 @@ Runtime::Runtime(protocol::Channel& shared, int shared_id, std::string_view heri
     tree.plant();
   } else {
     process = from_hex<ProcessState>(heritage);
+    paths.follow_jail();
   }
   if (config.check_heap) {
     heap = std::make_unique<heap::Checker>(channel, config, modules, tracer);
@@ -25,14 +26,16 @@ Runtime::Runtime(protocol::Channel& shared, int shared_id, std::string_view heri
   // get the rest. A restore goes the other way: memory has to know whether files have changed, and
   // the heap's records are in memory.
   for (Subsystem* each : std::initializer_list<Subsystem*>{
-           &tree, &monitor, &processes, &scheduler, &signals, &thread_clocks, &timers, &cpu,
-           &tracer, &arguments, &comparisons, &probes, heap.get(), &memory, &paths, &files, &guard,
-           &host_signals, &translations}) {
+           &tree,      &monitor,      &processes,     &scheduler, &signals,     &thread_clocks,
+           &timers,    &cpu,          &tracer,        &arguments, &comparisons, &probes,
+           heap.get(), &memory,       &shared_memory, &paths,     &sockets,     &files,
+           &guard,     &host_signals, &translations}) {
     if (each != nullptr) lifecycle.add(*each);
   }
 }
 
 void Runtime::start_program() {
+  sockets.start_program(first_emulator_);
   files.start_program(std::exchange(first_emulator_, false));
   processes.start_program();
   if (process.role != Role::start_up) {
@@ -72,16 +75,24 @@ void Runtime::start_next_run() {
 
 // The snapshot comes before anything that a run must see afresh, or that a worker could not
 // inherit. A log is often opened before a slow start-up, so runs append to a copy of it.
+// A server does all of that long before its client comes.
 bool Runtime::is_snapshot_point(const Syscall& call) {
-  return call.entry.unshareable || process.origins.is_full() ||
-         (call.entry.alters_socket && process.origins.pair_with(call.int_arg(0)) != nullptr) ||
+  if (sockets.take_input()) return uses_input(call);
+  const SocketPairs pairs(tree.table());
+  return call.entry.unshareable || pairs.is_full() ||
+         (call.entry.alters_socket && pairs.with(call.int_arg(0)) != nullptr) ||
          files.input().touched_by(call) || (changes_files(call) && !opens_log(call.open_flags()));
+}
+
+bool Runtime::uses_input(const Syscall& call) {
+  return sockets.take_input() ? sockets.is_input_used_by(call) : files.input().touched_by(call);
 }
 
 Result Runtime::snapshot_before(const Syscall& call) {
   if (scheduler.let_others_settle()) return bridge_restart;
   channel.control.snapshot_call.set(call.name());
-  channel.control.snapshot_is_early = !files.input().touched_by(call);
+  channel.control.snapshot_is_early = !uses_input(call);
+  channel.control.sockets.needs_probe = sockets.is_undecided() && !files.input().read_by(call);
   request_snapshot();
   return bridge_restart;
 }
@@ -134,22 +145,34 @@ Result Runtime::syscall(Syscall call) {
   if (const Answer failure = files.redirect(call)) return *failure;
 
   if (lifecycle.in_run()) {
+    if (sockets.ends_probe(call)) return monitor.stop();
     monitor.before(call);
   } else if (is_snapshot_point(call)) {
     return snapshot_before(call);
   }
+  const Result result = make(call);
+  sockets.after_call();
+  return result;
+}
+
+Result Runtime::make(const Syscall& call) {
   if (!tracer.following()) return dispatch(call);
-  const SyscallEntry::Make make = [&] { return dispatch(call); };
-  return call.entry.tracer != nullptr ? call.entry.tracer(*this, call, make) : tracer.call(make);
+  const SyscallEntry::Make inner = [&] { return dispatch(call); };
+  return call.entry.tracer != nullptr ? call.entry.tracer(*this, call, inner) : tracer.call(inner);
 }
 
 Result Runtime::dispatch(const Syscall& call) {
   const SyscallEntry& entry = call.entry;
+  timers.fire_due();
+  if (const Answer answer = entry.model != nullptr ? entry.model(*this, call) : Answer()) {
+    files.after_call();
+    scheduler.after_call();
+    return *answer;
+  }
   if (entry.guard != nullptr && config.containment.on) {
     if (const Answer answer = entry.guard(*this, call)) return host_ids.disguise(call, *answer);
   }
   if (entry.irreversible) lifecycle.become_irreversible(call.name());
-  timers.fire_due();
   Result result = entry.owner(*this, call);
   if (result == -EINTR && turns.was_absent()) result = scheduler.resume_call();
   monitor.after(call, result);

@@ -22,12 +22,14 @@
 #include <braid/emulator/kernel/processes/processes.hpp>
 #include <braid/emulator/kernel/processes/turns.hpp>
 #include <braid/emulator/kernel/signals/signals.hpp>
+#include <braid/emulator/kernel/sockets/sockets.hpp>
 #include <braid/emulator/kernel/threads/futexes.hpp>
 #include <braid/emulator/kernel/time/thread_clocks.hpp>
 #include <braid/emulator/kernel/time/timers.hpp>
 #include <braid/emulator/protocol/launch.hpp>
 #include <braid/emulator/run_monitor.hpp>
 #include <braid/emulator/snapshot/cpu_state.hpp>
+#include <braid/emulator/snapshot/shared_memory.hpp>
 #include <braid/emulator/snapshot/translation_log.hpp>
 #include <braid/emulator/tracer/tracer.hpp>
 
@@ -41,6 +43,8 @@ class Runtime {
   void start_program();
   void at_safe_point();
   Result syscall(Syscall call);
+
+  [[nodiscard]] bool uses_input(const Syscall& call);
 
   // During start-up. The call is made again in each run.
   Result snapshot_before(const Syscall& call);
@@ -62,7 +66,7 @@ class Runtime {
   [[nodiscard]] Owner& get() {
     return std::get<Owner&>(std::tie(process.identity, process.clock, process.entropy, memory,
                                      paths, signals, files, guard, tracer, processes, host_signals,
-                                     futexes, thread_clocks, timers, tree, pidfds));
+                                     futexes, thread_clocks, timers, tree, pidfds, sockets));
   }
 
   protocol::Channel& channel;
@@ -79,8 +83,10 @@ class Runtime {
   Turns turns{tree, process.clock, lifecycle};
   CpuState cpu;
   AddressSpace memory{channel, config, modules};
-  Paths paths{config};
+  Paths paths{config, process.jail};
   HostSignals host_signals;
+  SharedMemory shared_memory{config};
+  Sockets sockets{*this};
   Files files{*this};
   ProcessGuard guard{ledger, config, tree};
   ComparisonLog comparisons{channel, modules};
@@ -105,6 +111,7 @@ class Runtime {
   void take_snapshot();
   void start_next_run();
   Result dispatch(const Syscall& call);
+  Result make(const Syscall& call);
 
   bool first_emulator_;
   Address entry_point_ = 0;  // Set if the snapshot is to be taken there.

@@ -20,7 +20,7 @@ braid_library(crashes SOURCES qemu/detail/crashes/*.cpp PUBLIC braid::executor_s
 
 braid_library(
   executors
-  SOURCES qemu/*.cpp qemu/detail/*.cpp
+  SOURCES qemu/*.cpp qemu/detail/*.cpp qemu/detail/sockets/*.cpp
   PUBLIC braid::executor_support
   PRIVATE braid::containment braid::crashes braid::fingerprints fmt::fmt)
 set_source_files_properties(qemu/detail/emulator_search.cpp

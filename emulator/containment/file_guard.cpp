@@ -198,8 +198,12 @@ bool FileGuard::copies_after_all(const Syscall& call, const Place& place) const 
   if (place.type == S_IFDIR) return opens_nameless_file(call);
   // A crash that only a refusal has caused must not repeat in the fresh run that confirms it. So
   // that run gets a copy of any file that it could write natively, if the quota has ample room.
+  // So does a server, which would not start without its logs.
   std::error_code no_size;
-  return control_.fresh && place.type == S_IFREG && !belongs_to_kernel(place.name) &&
+  const bool confirms = control_.fresh && !control_.sockets.is_probing;
+  const bool may_be_server = config_.sockets.may_be_server ||
+                             control_.sockets.verdict == protocol::SocketReport::Verdict::chosen;
+  return (confirms || may_be_server) && place.type == S_IFREG && !belongs_to_kernel(place.name) &&
          access(place.name.c_str(), W_OK) == 0 &&
          (opens_log(call.open_flags()) ||
           std::filesystem::file_size(place.name, no_size) <= ledger_.disk_left() / 2);
@@ -361,6 +365,8 @@ Result FileGuard::grow(Syscall& call) {
   struct stat before{};
   if (fstat(fd, &before) != 0 || !S_ISREG(before.st_mode)) return call.pass_on();
   if (!ledger_.has_disk(bytes_wanted(call))) return -ENOSPC;
+  // A server may have opened it before its snapshot. Descriptors sees to the logs.
+  used_ = used_ || !opens_log(fcntl(fd, F_GETFL));
   if (count != no_arg) {
     call.args[count] = std::min(call.args[count], ledger_.disk_left());
   }

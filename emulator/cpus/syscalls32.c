@@ -41,7 +41,7 @@ int bridge_counterpart_of(int guest_number) {
 
     SUFFIXED(clock_getres, _time64) SUFFIXED(clock_nanosleep, _time64) SUFFIXED(futex, _time64)
     SUFFIXED(utimensat, _time64) SUFFIXED(pselect6, _time64) SUFFIXED(ppoll, _time64)
-    SUFFIXED(rt_sigtimedwait, _time64)
+    SUFFIXED(rt_sigtimedwait, _time64) SUFFIXED(recvmmsg, _time64)
     SUFFIXED(timer_settime, 64) SUFFIXED(timer_gettime, 64) SUFFIXED(timerfd_settime, 64)
     SUFFIXED(timerfd_gettime, 64)
 #ifdef TARGET_ARM
@@ -65,7 +65,6 @@ static bool unpack(struct BridgeSyscall* call, int number, uint64_t address, uns
   return true;
 }
 
-/* The other socket calls cannot be undone in any form, so the runtime need not tell them apart. */
 static bool unpack_socketcall(struct BridgeSyscall* call) {
   const uint64_t address = call->args[1];
   /* clang-format off */
@@ -87,6 +86,9 @@ static bool unpack_socketcall(struct BridgeSyscall* call) {
     case SYS_SHUTDOWN:    return unpack(call, TARGET_NR_shutdown, address, 2);
     case SYS_ACCEPT:      return unpack(call, TARGET_NR_accept4, address, 3);
     case SYS_ACCEPT4:     return unpack(call, TARGET_NR_accept4, address, 4);
+    case SYS_LISTEN:      return unpack(call, TARGET_NR_listen, address, 2);
+    case SYS_RECVMMSG:    return unpack(call, TARGET_NR_recvmmsg, address, 5);
+    case SYS_SENDMMSG:    return unpack(call, TARGET_NR_sendmmsg, address, 4);
     default:              return true;
   }
   /* clang-format on */

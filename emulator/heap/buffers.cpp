@@ -180,8 +180,7 @@ std::span<const StringFunction> string_functions() { return functions; }
 
 Verdict check_system_call(const Poison& poison, const Syscall& call, Result result) {
   const BufferArg& arg = call.entry.buffer;
-  const bool moves_data =
-      arg.holds == BufferArg::Holds::data || arg.holds == BufferArg::Holds::iovecs;
+  const bool moves_data = arg.holds <= BufferArg::Holds::msghdr;
   if (result <= 0 || arg.address == no_arg || !moves_data) return std::nullopt;
   Verdict error;
   call.each_buffer(static_cast<std::uint64_t>(result), [&](Buffer part) {

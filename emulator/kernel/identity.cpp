@@ -1,5 +1,7 @@
 #include <braid/emulator/kernel/identity.hpp>
 
+#include <sys/stat.h>
+
 namespace braid::runtime {
 namespace {
 
@@ -10,6 +12,15 @@ constexpr std::uint32_t narrow_unchanged = 0xffff;
 
 Identity::Identity()
     : ids_{Ids{getuid(), geteuid(), geteuid()}, Ids{getgid(), getegid(), getegid()}} {}
+
+bool Identity::may_not_write(PathAt path) const {
+  struct stat file{};
+  if (uid() == 0 || uid() == getuid() || fstatat(path.directory, path.name, &file, 0) != 0) {
+    return false;
+  }
+  const mode_t bit = file.st_gid == ids_[group].real ? S_IWGRP : S_IWOTH;
+  return file.st_uid != uid() && (file.st_mode & bit) == 0;
+}
 
 // The rule of setresuid, which the other calls are cases of.
 Result Identity::change(Ids& ids, Ids wanted) const {

@@ -19,6 +19,11 @@ class Identity {
 
   // Its real user.
   [[nodiscard]] std::uint32_t uid() const { return ids_[user].real; }
+  [[nodiscard]] bool is_root() const { return ids_[user].effective == 0; }
+
+  // Whether the file's mode forbids its real user to write it, although the host may not know that
+  // user.
+  [[nodiscard]] bool may_not_write(PathAt path) const;
 
   // The calls on a user's ids, and the same calls on a group's.
   enum Whose : std::uint8_t { user, group };
@@ -55,7 +60,6 @@ class Identity {
     std::uint32_t saved;
   };
 
-  [[nodiscard]] bool is_root() const { return ids_[user].effective == 0; }
   [[nodiscard]] Ids wanted(const Syscall& call, const Ids& ids, unsigned given) const;
   Result change(Ids& ids, Ids wanted) const;
   static Result store(const Syscall& call, Ids ids);

@@ -78,6 +78,8 @@ struct SyscallEntry {
 
   // The subsystem that answers the call, or has the host's kernel make it.
   Result (*owner)(Runtime&, const Syscall&) = nullptr;
+  // Comes first, and answers if the call is on one of the runtime's own sockets.
+  Answer (*model)(Runtime&, const Syscall&) = nullptr;
   // Containment's check. If that gives an answer, the call is not made.
   Answer (*guard)(Runtime&, const Syscall&) = nullptr;
   // Stands around the call in a traced run, if the call moves symbolic data.
@@ -162,7 +164,8 @@ struct Syscall {
 
   // Calls visit(Buffer) for each piece of memory that holds the first `size` bytes of its data.
   void each_buffer(std::uint64_t size, auto&& visit) const {
-    const Buffer given = buffer();
+    const bool has_header = entry.buffer.holds == BufferArg::Holds::msghdr;
+    const Buffer given = has_header ? load_buffer(args[1], 1).value_or(Buffer{}) : buffer();
     if (entry.buffer.holds == BufferArg::Holds::data) {
       return visit(Buffer{given.address, std::min(given.size, size)});
     }

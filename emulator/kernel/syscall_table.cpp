@@ -60,6 +60,15 @@ Result use_mmap(Runtime& runtime, const Syscall& call) {
   return runtime.memory.mmap(call);
 }
 
+// A server that has dropped its privileges may make sure that it has.
+Result use_access(Runtime& runtime, const Syscall& call) {
+  const Result result = runtime.files.serve<&ServedFiles::access>(call);
+  const bool asks_to_write = (call.int_arg(call.entry.paths[0].name + 1U) & W_OK) != 0;
+  const bool is_denied = result == 0 && asks_to_write && runtime.sockets.take_input() &&
+                         runtime.process.identity.may_not_write(call.path());
+  return is_denied ? -EACCES : result;
+}
+
 // The functions of the column `refine`.
 
 bool is_any_of(int value, auto... choices) { return ((value == static_cast<int>(choices)) || ...); }
@@ -215,6 +224,10 @@ class Table {
     for (const std::size_t number : numbers) rows_[number] = entry;
   }
 
+  void add_model(std::initializer_list<std::size_t> numbers, decltype(SyscallEntry::model) model) {
+    for (const std::size_t number : numbers) rows_[number].model = model;
+  }
+
   void add_descriptors();
   void add_transfers();
   void add_paths();
@@ -226,6 +239,7 @@ class Table {
   void add_threads();
   void add_identity();
   void add_processes();
+  void add_network();
 
   std::array<SyscallEntry, bridge_max_syscalls> rows_;
 };
@@ -243,6 +257,7 @@ Table::Table() {
   add_threads();
   add_identity();
   add_processes();
+  add_network();
 }
 
 // clang-format off
@@ -319,7 +334,7 @@ void Table::add_transfers() {
 void Table::add_paths() {
   constexpr auto open = process_files::open;
   constexpr auto stat = served<&ServedFiles::stat>;
-  constexpr auto access = served<&ServedFiles::access>;
+  constexpr auto access = use_access;
   constexpr auto readlink = process_files::readlink;
   constexpr auto other = served<&ServedFiles::look_up>;
   add({SYS_open},           {.owner = open, .paths = {reads(0)}, .open_flags = 1, .opens = true});
@@ -350,6 +365,7 @@ void Table::add_paths() {
                             {.paths = {at(no_follow(reads(1), Link::followed_if_asked))},
                              .at_flags = 4, .irreversible = true});
   add({SYS_chdir},          {.owner = by<&Files::chdir>, .paths = {reads(0)}});
+  add({SYS_chroot},         {.owner = by<&Processes::chroot>, .paths = {reads(0)}});
   add({SYS_getcwd},         {.owner = by<&Paths::getcwd>, .buffer = fills(0, Holds::c_path)});
 }
 
@@ -547,6 +563,29 @@ void Table::add_processes() {
        SYS_sched_get_priority_max, SYS_sched_get_priority_min, SYS_arch_prctl, SYS_set_thread_area,
        SYS_get_thread_area, SYS_rseq, SYS_clone3},
                             {.owner = host});
+}
+
+// It adds a column to rows that are there.
+void Table::add_network() {
+  add_model({SYS_socket},      by<&Sockets::socket>);
+  add_model({SYS_bind},        by<&Sockets::bind>);
+  add_model({SYS_listen},      by<&Sockets::listen>);
+  add_model({SYS_accept},      by<&Sockets::accept>);
+  add_model({SYS_accept4},     by<&Sockets::accept4>);
+  add_model({SYS_connect},     by<&Sockets::connect>);
+  add_model({SYS_shutdown},    by<&Sockets::shutdown>);
+  add_model({SYS_getsockname}, by<&Sockets::getsockname>);
+  add_model({SYS_getpeername}, by<&Sockets::getpeername>);
+  add_model({SYS_setsockopt},  by<&Sockets::setsockopt>);
+  add_model({SYS_getsockopt},  by<&Sockets::getsockopt>);
+  add_model({SYS_ioctl},       by<&Sockets::ioctl>);
+  add_model({SYS_epoll_ctl},   by<&Sockets::epoll_ctl>);
+  add_model({SYS_recvmmsg},    by<&Sockets::recvmmsg>);
+  add_model({SYS_sendmmsg},    by<&Sockets::sendmmsg>);
+  add_model({SYS_read, SYS_readv, SYS_recvfrom, SYS_recvmsg}, by<&Sockets::receive>);
+  add_model({SYS_write, SYS_writev, SYS_sendto, SYS_sendmsg}, by<&Sockets::send>);
+  add_model({SYS_sendfile, SYS_splice},                       by<&Sockets::copy>);
+  add_model({SYS_setrlimit, SYS_prlimit64},                   by<&Sockets::set_limit>);
 }
 
 // clang-format on

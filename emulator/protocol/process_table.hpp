@@ -114,10 +114,11 @@ struct ProcessTable {
     std::array<std::uint8_t, 16 << 10> flipped_bits;
   };
 
-  // An object of the host's that only one process can make again (kernel/files/private_files.hpp).
+  // A process has an object of the host's that each run makes again. The first to claim it makes
+  // it, and the others say where to send it (kernel/files/private_files.hpp).
   struct Claim {
     std::uint64_t object;
-    Slot owner;
+    std::uint32_t mailbox;
   };
 
   std::atomic<Slot> turn;
@@ -129,7 +130,10 @@ struct ProcessTable {
   std::array<HostProcess, max_processes> hosts;
   StackChanges stack_changes;
   std::uint32_t claim_count;
-  std::array<Claim, 256> claims;
+  std::array<Claim, 4096> claims;
+  // The inodes of the socket pairs that have been made before the snapshot.
+  std::uint32_t pair_count;
+  std::array<std::array<ino_t, 2>, 256> socket_pairs;
 };
 
 }  // namespace braid::protocol

@@ -22,6 +22,7 @@
 #include <braid/base/records/coverage.hpp>
 #include <braid/base/records/execution.hpp>
 #include <braid/base/records/probe.hpp>
+#include <braid/base/records/socket_endpoint.hpp>
 #include <braid/emulator/protocol/crash_record.hpp>
 #include <braid/emulator/protocol/process_table.hpp>
 #include <braid/emulator/protocol/quota.hpp>
@@ -99,6 +100,56 @@ struct Containment {
   std::array<Text<1024>, refusal_kinds> subjects;
 };
 
+// As in SocketEndpoint.
+struct Endpoint {
+  SocketEndpoint::Transport transport;
+  std::uint16_t port;
+  bool target_is_client;
+  Text<1024> address;
+};
+
+using Endpoints = Log<Endpoint, 16>;
+
+// Whether the input goes to a socket. It may, if it has been given no place but standard input.
+enum class SocketInput : std::uint8_t { no, maybe, yes };
+
+struct SocketConfig {
+  SocketInput input;
+  bool may_be_server;  // It gets a copy of any file that it could write natively, such as its log.
+  bool are_real;       // Apart from the one that gets the input.
+  Endpoint endpoint;
+};
+
+// What the runtime has found out about the target's sockets (kernel/sockets/conversation.hpp).
+struct SocketReport {
+  enum class Verdict : std::uint8_t {
+    none,
+    chosen,
+    // After any of these, the emulator does nothing more.
+    chosen_too_late,  // It has to start again, and be told the endpoint.
+    ambiguous,
+    absent,
+    unread,
+  };
+
+  // If the snapshot comes before the target has shown where it takes its input, one run is a probe,
+  // which ends as soon as it does.
+  bool needs_probe;
+  bool is_probing;  // Set by the executor.
+  Verdict verdict;
+  Endpoint chosen;
+  Endpoints offered;     // At which it listens.
+  Endpoints sought;      // Which it has failed to reach.
+  Text<256> last_words;  // To its peer, during start-up.
+};
+
+// The conversation, for --show-output.
+struct Transcript {
+  Log<char, 16 << 20> text;
+  std::uint32_t greeting;  // The size of the first part, which is from before the snapshot.
+  char speaker;            // Whose line is unfinished, if any is.
+};
+
 // Written once by the executor, and copied by each emulator before its program starts.
 struct Config {
   Path input_path;
@@ -112,6 +163,7 @@ struct Config {
   bool record_hangs;
   std::bitset<256> crash_exit_codes;
   ContainmentConfig containment;
+  SocketConfig sockets;
   std::uint64_t memory_limit;  // Beyond it allocations fail. 0 for none.
   std::array<std::uint32_t, max_fuzzed_arguments> argument_sizes;  // Up to the first zero.
 };
@@ -252,6 +304,7 @@ struct Control {
   bool heap_used;            // Through the heap checker.
   bool lazy_dlopen_failed;
   Log<VariableName, 128> asked_variables;  // Of getenv, each once.
+  SocketReport sockets;
   std::uint32_t hits_used;
   ErrorOutput error_output;  // Of the last run.
 };
@@ -326,6 +379,8 @@ struct Channel {
   Containment containment;
   ProcessTable processes;
   Log<MemoryShare, 1024> memory_shares;
+  alignas(64) std::array<std::uint8_t, 2 << 20> network;  // Only the runtime knows its form.
+  Transcript transcript;
   EdgeTable edge_table;
   Log<Module, max_modules> modules;
   Log<Translation, 1 << 16> translations;

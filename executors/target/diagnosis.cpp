@@ -15,6 +15,7 @@ namespace braid::executor_support {
 namespace {
 
 std::string_view how_to_give_input(const Target& target) {
+  if (!target.socket.empty()) return "check that it listens on that socket, or connects to it";
   if (takes_input_on_stdin(target)) {
     return "it was given on standard input; if the target takes a file, put @@ where its name "
            "goes; if its input is an argument, give --fuzz-args LEN in place of that";

@@ -180,7 +180,7 @@ bool may_bind_early(const Target& target) {
 }
 
 bool takes_input_on_stdin(const Target& target) {
-  return target.file.empty() && target.calls.empty() &&
+  return target.file.empty() && target.calls.empty() && target.socket.empty() &&
          std::ranges::none_of(target.command, [](const std::string& word) {
            return word.find(input_marker) != std::string::npos;
          });

@@ -78,6 +78,7 @@ void Descriptors::take_snapshot(const InputFile& input, bool discard_output,
     fcntl(fd, F_GETOWN_EX, &original.owner);
     original.signal = fcntl(fd, F_GETSIG);
     original.note_locks();
+    original.is_scratch = is_under(PathAt{fd, ""}.absolute(), scratch);
     originals_.push_back(original);
     if (dup3(fd, end_of_copies_++, O_CLOEXEC) < 0) {
       throw std::system_error(errno, std::generic_category(), "cannot copy a descriptor");
@@ -155,6 +156,7 @@ void Descriptors::restore() {
 
 void Descriptors::rewind_originals() const {
   for (const Original& original : originals_) {
+    if ((original.flags & O_PATH) != 0) continue;  // Such as a placeholder. It has no state.
     fcntl(original.fd, F_SETFL, original.flags);
     fcntl(original.fd, F_SETOWN_EX, &original.owner);
     fcntl(original.fd, F_SETSIG, original.signal);
@@ -163,9 +165,9 @@ void Descriptors::rewind_originals() const {
     everything.l_type = F_UNLCK;
     fcntl(original.fd, F_OFD_SETLK, &everything);
     for (const struct flock& range : original.range_locks) fcntl(original.fd, F_OFD_SETLK, &range);
-    // The only files open for writing are the user's own, for --show-output.
-    const bool reads = (original.flags & O_ACCMODE) == O_RDONLY;
-    if (reads && original.position >= 0) lseek(original.fd, original.position, SEEK_SET);
+    // What has been written to one of the user's own files stays, as for --show-output.
+    const bool rewinds = (original.flags & O_ACCMODE) == O_RDONLY || original.is_scratch;
+    if (rewinds && original.position >= 0) lseek(original.fd, original.position, SEEK_SET);
   }
 }
 

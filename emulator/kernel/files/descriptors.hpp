@@ -115,6 +115,7 @@ class Descriptors {
     off_t position;  // Negative if it has none.
     f_owner_ex owner{};
     int signal = 0;
+    bool is_scratch = false;
     int whole_lock = LOCK_UN;  // As flock takes it.
     std::vector<struct flock> range_locks{};
 

@@ -56,9 +56,11 @@ void Files::start_program(bool first_emulator) {
 void Files::snapshot() {
   regular_.clear();
   const std::vector<int> open = open_descriptors();
-  private_.describe(open, runtime_.process.origins);
+  private_.describe(open, runtime_.process.origins, SocketPairs(runtime_.tree.table()));
+  // Nobody calls at a server's other sockets, so its runs can share them.
   if (runtime_.tree.has_others() &&
-      !private_.share(open, runtime_.process.origins, runtime_.tree)) {
+      (!private_.share(runtime_.tree.table()) ||
+       (!runtime_.sockets.take_input() && !private_.covers(open, runtime_.process.origins)))) {
     runtime_.give_up_sharing();
   }
   private_.put_away();
@@ -182,11 +184,11 @@ void Files::closed(int fd) {
 
 void Files::make_real() {
   if (!descriptors_.is_virtual()) return;
-  if (runtime_.tree.leads()) input_.write_to_disk();
+  if (runtime_.tree.leads() && !runtime_.sockets.take_input()) input_.write_to_disk();
   served_.make_flags_real();
   descriptors_.make_real();
   if (private_.empty()) return;
-  private_.make_again();
+  private_.make_again(runtime_.sockets);
   runtime_.host_signals.make_real();  // A pipe can raise SIGPIPE.
 }
 
@@ -205,7 +207,7 @@ Result Files::pass_on(const Syscall& call) {
   }
   const Result result = runtime_.turns.call_host([&] { return guard_.call(call); });
   if (call.entry.socket_address != no_arg && (!failed(result) || result == -EINPROGRESS) &&
-      names_peer(call)) {
+      names_peer(call) && (config_.sockets.are_real || !runtime_.sockets.take_input())) {
     runtime_.process.has_connections = true;
   }
   const bool changes_names = call.entry.changes_names || (call.open_flags() & O_CREAT) != 0;
@@ -291,9 +293,12 @@ Result Files::connect(const Syscall& call) {
 
 Result Files::socketpair(const Syscall& call) {
   const Result result = pass_on(call);
-  if (result != 0 || runtime_.lifecycle.in_run()) return result;
-  runtime_.process.origins.note_socket_pair(*load_guest<std::array<int, 2>>(call.args[3]));
+  if (result == 0) note_socket_pair(*load_guest<std::array<int, 2>>(call.args[3]));
   return result;
+}
+
+void Files::note_socket_pair(std::array<int, 2> ends) {
+  if (!runtime_.lifecycle.in_run()) SocketPairs(runtime_.tree.table()).add(ends);
 }
 
 Result Files::chdir(const Syscall& call) {

@@ -34,6 +34,10 @@ class Files final : public Subsystem {
 
   // Before the host's kernel, or another process, gets to see the descriptors or the input.
   void make_real();
+  // The virtual table has only a placeholder for such a descriptor.
+  void make_real_if_private(int fd) {
+    if (!are_real() && private_.has(fd)) make_real();
+  }
   void close_all();  // As a process ends.
   [[nodiscard]] bool are_real() const { return !descriptors_.is_virtual(); }
 
@@ -55,6 +59,8 @@ class Files final : public Subsystem {
     }
     return answer ? *answer : pass_on(call);
   }
+
+  void note_socket_pair(std::array<int, 2> ends);
 
   // The calls whose effects have to be followed.
   Result open(const Syscall& call);
@@ -85,10 +91,6 @@ class Files final : public Subsystem {
   [[nodiscard]] bool names_copy(const Syscall& call) const {
     const bool takes_one = call.entry.descriptor == 0 || call.entry.files[0] == 0;
     return takes_one && descriptors_.is_copy(call.int_arg(0));
-  }
-  // The virtual table has only a placeholder for such a descriptor.
-  void make_real_if_private(int fd) {
-    if (private_.has(fd)) make_real();
   }
   [[nodiscard]] bool are_unchanged() const;
   Result pass_on(const Syscall& call);

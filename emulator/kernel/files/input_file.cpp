@@ -30,6 +30,13 @@ bool InputFile::touched_by(const Syscall& call) const {
   });
 }
 
+bool InputFile::read_by(const Syscall& call) const {
+  const SyscallEntry& entry = call.entry;
+  const bool reads = entry.buffer.filled && entry.buffer.holds <= BufferArg::Holds::iovecs;
+  return (reads || entry.opens || entry.changes_mappings || entry.count != no_arg) &&
+         touched_by(call);
+}
+
 struct stat InputFile::status() {
   if (!status_) {
     stat(path_.c_str(), &status_.emplace());

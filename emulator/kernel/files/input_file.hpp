@@ -24,6 +24,8 @@ class InputFile {
   // Whether the call names the input, or reads through a descriptor that is open to it. Checking
   // or resolving its name does not count, since programs often do that long before they need it.
   [[nodiscard]] bool touched_by(const Syscall& call) const;
+  // The same, but not for a call that only asks about it.
+  [[nodiscard]] bool read_by(const Syscall& call) const;
 
   // As stat would describe it, but with times that repeat.
   [[nodiscard]] struct stat status();

@@ -1,5 +1,7 @@
 #include <braid/emulator/kernel/files/paths.hpp>
 
+#include <filesystem>
+
 #include <braid/base/path_text.hpp>
 #include <braid/emulator/kernel/files/socket_path.hpp>
 
@@ -10,12 +12,42 @@ constexpr std::size_t max_remembered = 1024;
 
 }  // namespace
 
-Paths::Paths(const protocol::Config& config)
+Paths::Paths(const protocol::Config& config, Jail& jail)
     : given_root_{std::string(config.sysroot.get()),
                   {std::string(config.scratch.get()), std::string(config.input_path.get())},
                   lines_of(config.shared_paths.get()),
                   std::string(config.containment.overlay.get())},
+      jail_(jail),
       sealed_(root_.sealed()) {}
+
+Sysroot Paths::first_root() const {
+  if (jail_.get().empty()) return given_root_;
+  return {std::string(jail_.get()), given_root_.reserved, {}, given_root_.overlay};
+}
+
+// A folder that the target has made is only in the overlay, but is known by the name that it gave.
+Result Paths::change_root(PathAt path) {
+  if (path.name == nullptr) return -EFAULT;
+  std::error_code error;
+  const std::string found = std::filesystem::canonical(path.absolute(), error);
+  if (error) return -error.value();
+  if (!std::filesystem::is_directory(found, error)) return -ENOTDIR;
+  std::string_view folder = found;
+  if (is_under(folder, root_.overlay)) folder.remove_prefix(root_.overlay.size());
+  if (folder.size() > Jail::max_size) return -ENAMETOOLONG;
+  if (folder.size() > 1 && folder != root_.folder) jail_.set(folder);
+  follow_jail();
+  return 0;
+}
+
+void Paths::follow_jail() {
+  if (jail_.get() == followed_jail_) return;
+  if (followed_jail_.empty()) root_outside_ = root_;
+  followed_jail_ = jail_.get();
+  root_ = followed_jail_.empty() ? root_outside_ : first_root();
+  sealed_ = root_.sealed();
+  known_ = {};
+}
 
 const char* Paths::find_loader(const std::string& loader) {
   root_.adopt_cross_libraries(loader);
@@ -24,7 +56,7 @@ const char* Paths::find_loader(const std::string& loader) {
 }
 
 std::string Paths::loader_of_next_program(const std::string& loader) const {
-  Sysroot root = given_root_;
+  Sysroot root = first_root();
   root.adopt_cross_libraries(loader);
   return root
       .resolve(loader.starts_with('/') ? loader : PathAt{AT_FDCWD, loader.c_str()}.absolute(), true)

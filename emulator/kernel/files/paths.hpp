@@ -1,5 +1,5 @@
 // Gives each call the host's paths in place of the guest's, so that nothing after it need know of
-// --sysroot or of Debian's cross libraries.
+// --sysroot, of chroot or of Debian's cross libraries.
 #pragma once
 
 #include <map>
@@ -12,7 +12,16 @@ namespace braid::runtime {
 
 class Paths final : public Subsystem {
  public:
-  explicit Paths(const protocol::Config& config);
+  // The host's path of the folder that the process has made its root, if it has.
+  using Jail = protocol::Text<512>;
+
+  Paths(const protocol::Config& config, Jail& jail);
+
+  // As chroot does. The path is the host's.
+  Result change_root(PathAt path);
+
+  // After the jail has been set by other means.
+  void follow_jail();
 
   // The first path that a program needs. Without --sysroot, it decides where libraries are.
   [[nodiscard]] const char* find_loader(const std::string& loader);
@@ -42,16 +51,21 @@ class Paths final : public Subsystem {
  private:
   // Once there are other threads or processes, the file system can change unseen.
   void join_run(protocol::Job& /*job*/) override { remembering_ = false; }
-  void leave_program() override { root_ = given_root_; }
+  void leave_program() override { root_ = first_root(); }
+  void start_run(Run& /*run*/) override { follow_jail(); }
   void abandon() override { remembering_ = false; }
   void restore(Restoration& restoration) override {
     if (restoration.files_changed) forget();
   }
 
+  [[nodiscard]] Sysroot first_root() const;  // Of a new program.
   [[nodiscard]] Answer resolve_socket(Syscall& call);
 
   const Sysroot given_root_;
   Sysroot root_ = given_root_;
+  Sysroot root_outside_;  // While it is in a jail.
+  Jail& jail_;
+  std::string followed_jail_;
   bool sealed_;
   bool remembering_ = true;
   std::string loader_;

@@ -11,7 +11,7 @@
 #include <system_error>
 
 #include <braid/base/files.hpp>
-#include <braid/emulator/kernel/processes/process_tree.hpp>
+#include <braid/emulator/kernel/sockets/sockets.hpp>
 
 namespace braid::runtime {
 namespace {
@@ -50,16 +50,17 @@ int open_again(int fd, int flags) {
   return open(("/proc/self/fd/" + std::to_string(fd)).c_str(), flags);
 }
 
-// Returns false if another process has claimed the object.
-bool claim(std::uint64_t object, const ProcessTree& tree) {
-  protocol::ProcessTable& table = tree.table();
-  const Slot own = tree.slot_of(tree.own());
-  if (table.claim_count >= table.claims.size()) return false;
-  for (const auto& [claimed, owner] : std::span(table.claims).first(table.claim_count)) {
-    if (claimed == object) return owner == own;
+// No socket of the model has this number.
+constexpr std::uint32_t mailbox_number = UINT32_MAX;
+
+// A run that was cut short may have left older ones there.
+std::array<int, 2> collect(int mailbox) {
+  std::array ends = {-1, -1};
+  while (const auto ring = doorbell::answer(mailbox, doorbell::Take::remove)) {
+    const int old = std::exchange(ends[ring->datagram.size() % 2], dup(ring->passed.get()));
+    if (old >= 0) close(old);
   }
-  table.claims[table.claim_count++] = {object, own};
-  return true;
+  return ends;
 }
 
 }  // namespace
@@ -79,40 +80,59 @@ bool FileOrigins::is_inherited(int fd) const {
   return std::ranges::count(inherited_, inode_of(fd)) > 0;
 }
 
-void FileOrigins::note_socket_pair(std::array<int, 2> descriptors) {
-  if (!is_full()) pairs_[pair_count_++] = {inode_of(descriptors[0]), inode_of(descriptors[1])};
+void SocketPairs::add(std::array<int, 2> descriptors) {
+  if (is_full()) return;
+  table_.socket_pairs[table_.pair_count++] = {inode_of(descriptors[0]), inode_of(descriptors[1])};
 }
 
-const std::array<ino_t, 2>* FileOrigins::pair_with(int fd) const {
+const std::array<ino_t, 2>* SocketPairs::with(int fd) const {
   const ino_t socket = inode_of(fd);
-  const auto* found = std::ranges::find_if(
-      pairs_, [&](auto pair) { return pair[0] == socket || pair[1] == socket; });
-  return found != pairs_.end() ? found : nullptr;
+  const std::span all = std::span(table_.socket_pairs)
+                            .first(is_full() ? table_.socket_pairs.size() : table_.pair_count);
+  const auto found =
+      std::ranges::find_if(all, [&](auto pair) { return pair[0] == socket || pair[1] == socket; });
+  return found != all.end() ? &*found : nullptr;
 }
 
 bool PrivateFiles::has(int fd) const { return std::ranges::count(handles_, fd, &Handle::fd) > 0; }
 
-void PrivateFiles::describe(std::span<const int> descriptors, const FileOrigins& origins) {
-  for (const int fd : descriptors) describe(fd, origins);
+void PrivateFiles::describe(std::span<const int> descriptors, const FileOrigins& origins,
+                            const SocketPairs& pairs) {
+  for (const int fd : descriptors) describe(fd, origins, pairs);
 }
 
 // An epoll set cannot be told from another process's, so each process gets a copy of its own.
-bool PrivateFiles::share(std::span<const int> descriptors, const FileOrigins& origins,
-                         const ProcessTree& tree) {
+bool PrivateFiles::share(protocol::ProcessTable& table) {
+  using enum Object::Kind;
   constexpr std::uint64_t eventfd_mark = std::uint64_t{1} << 63;
-  shares_pipes_ = true;
-  const auto is_own = [&](const Handle& handle) {
-    const Object& object = objects_[handle.object];
-    if (object.kind == Object::Kind::socket_pair) return claim(object.inode, tree);
-    return object.kind != Object::Kind::event ||
-           claim(eventfd_id(handle.fd).value_or(0) | eventfd_mark, tree);
-  };
-  const auto keeps_state = [&](int fd) {
+  shared_ = &table;
+  for (const Handle& handle : handles_) {
+    Object& object = objects_[handle.object];
+    if (object.kind == pipe || object.kind == epoll || object.claimed_as != 0) continue;
+    if (table.claim_count >= table.claims.size()) return false;
+    const std::optional<std::uint64_t> id =
+        object.kind == event ? eventfd_id(handle.fd) : object.inode;
+    if (!id) return false;
+    object.claimed_as = object.kind == event ? *id | eventfd_mark : *id;
+    object.is_sent =
+        std::ranges::count(std::span(table.claims).first(table.claim_count), object.claimed_as,
+                           &protocol::ProcessTable::Claim::object) > 0;
+    int mailbox = -1;
+    const doorbell::Name name =
+        object.is_sent ? doorbell::make(mailbox_number, 0, mailbox) : doorbell::Name{};
+    if (object.is_sent && name.inode == 0) return false;
+    object.mailbox = UniqueFd(mailbox);
+    table.claims[table.claim_count++] = {object.claimed_as, name.inode};
+  }
+  return true;
+}
+
+bool PrivateFiles::covers(std::span<const int> descriptors, const FileOrigins& origins) const {
+  return std::ranges::none_of(descriptors, [&](int fd) {
     struct stat file{};
     return !has(fd) && !origins.is_inherited(fd) && fstat(fd, &file) == 0 &&
            (S_ISFIFO(file.st_mode) || S_ISSOCK(file.st_mode) || isatty(fd) != 0);
-  };
-  return std::ranges::all_of(handles_, is_own) && std::ranges::none_of(descriptors, keeps_state);
+  });
 }
 
 // The epoll sets come first, because taking the others' contents changes what they would report.
@@ -129,23 +149,26 @@ void PrivateFiles::put_away() {
     describe_contents(handle.fd, objects_[handle.object], handle.end);
   }
   for (const Handle& handle : handles_) {
-    const bool is_shared = shares_pipes_ && objects_[handle.object].kind == Object::Kind::pipe;
+    const Object& object = objects_[handle.object];
+    const bool is_shared = shared_ != nullptr && object.kind == Object::Kind::pipe;
     const UniqueFd placeholder(is_shared ? open_again(handle.fd, O_PATH) : open("/", O_PATH));
-    dup3(placeholder.get(), handle.fd, O_CLOEXEC);
+    dup3(object.is_sent ? object.mailbox.get() : placeholder.get(), handle.fd, O_CLOEXEC);
   }
+  for (Object& object : objects_) object.mailbox = {};
 }
 
-void PrivateFiles::describe(int fd, const FileOrigins& origins) {
+void PrivateFiles::describe(int fd, const FileOrigins& origins, const SocketPairs& pairs) {
   using enum Object::Kind;
   const std::string name = PathAt{fd, ""}.absolute();
   const ino_t inode = inode_of(fd);
   const int flags = fcntl(fd, F_GETFL);
   const auto add = [&](Object::Kind kind, ino_t identity, bool second_end) {
     handles_.push_back({fd, object_for(fd, kind, identity), second_end ? 1U : 0U, flags,
-                        (fcntl(fd, F_GETFD) & FD_CLOEXEC) != 0});
+                        (fcntl(fd, F_GETFD) & FD_CLOEXEC) != 0, doorbell::name_of(fd)});
   };
-  const std::array<ino_t, 2>* pair = name.starts_with("socket:") ? origins.pair_with(fd) : nullptr;
+  const std::array<ino_t, 2>* pair = name.starts_with("socket:") ? pairs.with(fd) : nullptr;
   if (pair != nullptr) add(socket_pair, (*pair)[0], (*pair)[1] == inode);
+  if (pair == nullptr && doorbell::name_of(fd)) add(model_socket, inode, false);
   if (name.starts_with("pipe:") && !origins.is_inherited(fd)) {
     add(pipe, inode, (flags & O_ACCMODE) == O_WRONLY);
   }
@@ -167,6 +190,12 @@ std::size_t PrivateFiles::object_for(int fd, Object::Kind kind, ino_t inode) {
 
 void PrivateFiles::describe_contents(int fd, Object& object, std::size_t end) {
   using enum Object::Kind;
+  if (object.is_sent && object.kind != socket_pair) return;
+  if (object.kind == model_socket) {
+    while (auto ring = doorbell::answer(fd, doorbell::Take::remove)) {
+      object.unread[0].push_back(std::move(ring->datagram));
+    }
+  }
   if (object.kind == pipe) object.setting = fcntl(fd, F_GETPIPE_SZ);
   if (object.kind == socket_pair) {
     socklen_t size = sizeof object.setting;
@@ -204,7 +233,7 @@ void PrivateFiles::describe_watches(int fd, std::vector<Watch>& watched) const {
         3)
       watched.push_back({target, {events, {.u64 = data}}, (events & EPOLLERR) == 0});
   }
-  if (shares_pipes_) return;
+  if (shared_ != nullptr) return;
   std::vector<epoll_event> pending(watched.size() + 1);
   const int count = epoll_wait(fd, pending.data(), static_cast<int>(pending.size()), 0);
   pending.resize(static_cast<std::size_t>(std::max(count, 0)));
@@ -274,15 +303,45 @@ std::array<int, 2> PrivateFiles::reopen(std::size_t pipe) const {
   return ends;
 }
 
-void PrivateFiles::make_again() const {
+// The first process that had an end of a socket pair has that end's contents. A datagram's size
+// says which end comes with it.
+std::array<int, 2> PrivateFiles::ends_of(std::size_t index, Sockets& sockets) const {
+  const Object& object = objects_[index];
+  const Handle& handle = *std::ranges::find(handles_, index, &Handle::object);
+  if (shared_ != nullptr && object.kind == Object::Kind::pipe) return reopen(index);
+  if (object.is_sent) {
+    const std::array<int, 2> ends = collect(handle.fd);
+    for (const std::size_t end : {0U, 1U}) {
+      for (const Bytes& part : object.unread[end])
+        send(ends[1 - end], part.data(), part.size(), MSG_DONTWAIT);
+    }
+    return ends;
+  }
+  const std::array<int, 2> ends =
+      object.kind == Object::Kind::model_socket
+          ? std::array{sockets.make_again(*handle.name, object.unread[0]), -1}
+          : make(object);
+  if (shared_ == nullptr) return ends;
+  const std::size_t claims = std::min<std::size_t>(shared_->claim_count, shared_->claims.size());
+  for (const auto& [claimed, mailbox] : std::span(shared_->claims).first(claims)) {
+    for (const std::size_t end : {0U, 1U}) {
+      if (claimed != object.claimed_as || mailbox == 0 || ends[end] < 0) continue;
+      doorbell::ring({mailbox_number, mailbox}, Bytes(end), ends[end]);
+    }
+  }
+  return ends;
+}
+
+void PrivateFiles::make_again(Sockets& sockets) const {
   for (std::size_t index = 0; index < objects_.size(); ++index) {
-    const std::array<int, 2> ends = shares_pipes_ && objects_[index].kind == Object::Kind::pipe
-                                        ? reopen(index)
-                                        : make(objects_[index]);
+    const std::array<int, 2> ends = ends_of(index, sockets);
     for (const Handle& handle : handles_) {
       if (handle.object != index) continue;
       dup3(ends[handle.end], handle.fd, handle.close_on_exec ? O_CLOEXEC : 0);
       fcntl(handle.fd, F_SETFL, handle.flags);
+      if (handle.name && objects_[index].kind == Object::Kind::socket_pair) {
+        sockets.name_again(*handle.name, handle.fd);
+      }
     }
     for (const int end : ends) {
       if (end >= 0) close(end);

@@ -1,10 +1,12 @@
-// The pipes, socket pairs, eventfds and epoll sets that the guest has made before the snapshot.
+// The pipes, sockets, eventfds and epoll sets that the guest has made before the snapshot.
 //
 // Runs cannot share the host's objects, because each would see what the last had left in them. So
 // the snapshot describes them and closes them, and a run that needs them makes them again.
 //
 // A pipe may be open in several processes of the snapshot. Its placeholders are then paths to it,
-// which keep none of its ends open, and through which each process opens its own ends again.
+// which keep none of its ends open, and through which each process opens its own ends again. A
+// socket or an eventfd is made by the first process that has it. For the others its placeholder is
+// a *mailbox*, a socket through which that process sends them the new one.
 #pragma once
 
 #include <sys/epoll.h>
@@ -16,10 +18,12 @@
 #include <vector>
 
 #include <braid/base/bytes.hpp>
+#include <braid/emulator/kernel/sockets/doorbell.hpp>
+#include <braid/emulator/protocol/process_table.hpp>
 
 namespace braid::runtime {
 
-class ProcessTree;
+class Sockets;
 
 // It tells one eventfd from another, although they all have one inode. Nothing for any other file.
 [[nodiscard]] std::optional<std::uint64_t> eventfd_id(int fd);
@@ -32,31 +36,39 @@ class FileOrigins {
   // The first process's standard streams may be pipes to the fuzzer.
   [[nodiscard]] bool is_inherited(int fd) const;
 
-  // Only so many socket pairs can be recorded.
-  [[nodiscard]] bool is_full() const { return pair_count_ == pairs_.size(); }
-  void note_socket_pair(std::array<int, 2> descriptors);
-  [[nodiscard]] const std::array<ino_t, 2>* pair_with(int fd) const;
-
  private:
   std::array<ino_t, 3> inherited_{};
-  std::array<std::array<ino_t, 2>, 16> pairs_{};
-  std::size_t pair_count_ = 0;
+};
+
+// Nor does a descriptor tell which socket is its other end. Only so many pairs can be recorded.
+class SocketPairs {
+ public:
+  explicit SocketPairs(protocol::ProcessTable& table) : table_(table) {}
+
+  [[nodiscard]] bool is_full() const { return table_.pair_count >= table_.socket_pairs.size(); }
+  void add(std::array<int, 2> descriptors);
+  [[nodiscard]] const std::array<ino_t, 2>* with(int fd) const;
+
+ private:
+  protocol::ProcessTable& table_;
 };
 
 class PrivateFiles {
  public:
   // Finds those among the descriptors.
-  void describe(std::span<const int> descriptors, const FileOrigins& origins);
+  void describe(std::span<const int> descriptors, const FileOrigins& origins,
+                const SocketPairs& pairs);
 
-  // For a snapshot of several processes. False if they share more than pipes and ordinary files.
-  [[nodiscard]] bool share(std::span<const int> descriptors, const FileOrigins& origins,
-                           const ProcessTree& tree);
+  // Both are for a snapshot of several processes. The first is false if the table is full, and the
+  // second if some other descriptor keeps state, as a terminal does.
+  [[nodiscard]] bool share(protocol::ProcessTable& table);
+  [[nodiscard]] bool covers(std::span<const int> descriptors, const FileOrigins& origins) const;
 
   // Takes their contents, and leaves placeholders under their numbers.
   void put_away();
 
   // Replaces the placeholders.
-  void make_again() const;
+  void make_again(Sockets& sockets) const;
 
   [[nodiscard]] bool empty() const { return handles_.empty(); }
   [[nodiscard]] bool has(int fd) const;
@@ -69,13 +81,16 @@ class PrivateFiles {
   };
 
   struct Object {
-    enum class Kind : std::uint8_t { pipe, socket_pair, event, epoll };
+    enum class Kind : std::uint8_t { pipe, socket_pair, model_socket, event, epoll };
 
     Kind kind;
     ino_t inode = 0;  // For a socket pair, that of its first end.
     int setting = 0;  // A pipe's capacity, a socket's type, or an eventfd's flags.
     std::array<std::vector<Bytes>, 2> unread{};  // At each end.
     std::vector<Watch> watched{};
+    std::uint64_t claimed_as = 0;  // Its name among the processes.
+    UniqueFd mailbox{};            // Only until it has become the placeholder.
+    bool is_sent = false;          // By another process.
   };
 
   struct Handle {
@@ -84,9 +99,10 @@ class PrivateFiles {
     std::size_t end;
     int flags;
     bool close_on_exec;
+    std::optional<doorbell::Name> name;  // If it is one of the model's sockets.
   };
 
-  void describe(int fd, const FileOrigins& origins);
+  void describe(int fd, const FileOrigins& origins, const SocketPairs& pairs);
   [[nodiscard]] std::size_t object_for(int fd, Object::Kind kind, ino_t inode);
   static void describe_contents(int fd, Object& object, std::size_t end);
   void describe_watches(int fd, std::vector<Watch>& watched) const;
@@ -95,7 +111,9 @@ class PrivateFiles {
 
   [[nodiscard]] std::array<int, 2> reopen(std::size_t pipe) const;
 
-  bool shares_pipes_ = false;
+  [[nodiscard]] std::array<int, 2> ends_of(std::size_t index, Sockets& sockets) const;
+
+  const protocol::ProcessTable* shared_ = nullptr;  // Null if the snapshot has one process.
   std::vector<Object> objects_;
   std::vector<Handle> handles_;
 };

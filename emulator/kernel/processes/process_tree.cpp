@@ -28,7 +28,7 @@ void ProcessTree::plant() {
   table_.phase = protocol::ProcessTable::Phase::running;
   table_.first_emulator = ::getpid();
   table_.stack_changes.parent = 0;
-  table_.claim_count = 0;
+  table_.claim_count = table_.pair_count = 0;
   common() = {.slots_used = 1, .alive = 1, .last_id = Identity::guest_pid};
   own() = {State::alive, Identity::guest_pid, Identity::guest_parent_pid, Identity::guest_pid,
            Identity::guest_parent_pid};

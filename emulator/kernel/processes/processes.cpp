@@ -117,6 +117,10 @@ Result Processes::execve(const Syscall& call) {
                                      : runtime_.snapshot_before(call);
 }
 
+Result Processes::chroot(const Syscall& call) {
+  return runtime_.process.identity.is_root() ? runtime_.paths.change_root(call.path()) : -EPERM;
+}
+
 Result Processes::exit_group(const Syscall& call) {
   runtime_.memory.check_usage();
   vfork_.before_exit(runtime_.tree);

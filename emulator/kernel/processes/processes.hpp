@@ -4,6 +4,7 @@
 #include <sched.h>
 
 #include <braid/emulator/kernel/entropy.hpp>
+#include <braid/emulator/kernel/files/paths.hpp>
 #include <braid/emulator/kernel/files/private_files.hpp>
 #include <braid/emulator/kernel/identity.hpp>
 #include <braid/emulator/kernel/memory/main_stack.hpp>
@@ -31,6 +32,7 @@ struct ProcessState {
   ResourceLimit stack_limit{RLIMIT_STACK};
   ResourceLimit cpu_limit{RLIMIT_CPU};
   FileOrigins origins;
+  Paths::Jail jail{};
   bool has_connections = false;   // Some socket of its own may hear from another process.
   std::optional<Duration> alarm;  // Only on the way through execve.
 };
@@ -42,6 +44,7 @@ class Processes final : public Subsystem {
   // Once a program is loaded, whether it is the first or comes from an execve.
   void start_program();
 
+  Result chroot(const Syscall& call);
   Result clone(const Syscall& call) { return spawn(call, call.args[0]); }
   Result fork(const Syscall& call) { return spawn(call, 0); }
   Result vfork(const Syscall& call) { return spawn(call, CLONE_VM | CLONE_VFORK); }

@@ -268,6 +268,10 @@ void Scheduler::idle() {
   protocol::ProcessTable::Common& run = runtime_.tree.common();
   const bool in_run = runtime_.lifecycle.in_run();
   if (run.main_has_ended && clock.runs_freely()) return end_idle_run();
+  const PeerMove move = runtime_.sockets.at_idle(
+      next ? std::optional(std::max(*next - clock.elapsed(), {})) : std::nullopt);
+  if (move == PeerMove::made) return runtime_.turns.note_progress();
+  if (move == PeerMove::ended) return end_idle_run();
   if (clock.runs_freely() || (!in_run && !next)) {
     // This process cannot wait for the others' descriptors, so they all look now and then.
     wait_on_host(has_other_processes() ? earlier(next, clock.elapsed() + 5 * period_of_looking)

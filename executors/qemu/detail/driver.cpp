@@ -11,6 +11,7 @@
 #include <braid/executors/qemu/detail/crashes/crash_reader.hpp>
 #include <braid/executors/qemu/detail/result_reader.hpp>
 #include <braid/executors/qemu/detail/setup.hpp>
+#include <braid/executors/qemu/detail/sockets/socket_choice.hpp>
 #include <braid/executors/target/core_claim.hpp>
 #include <braid/executors/target/diagnosis.hpp>
 #include <braid/executors/target/invocation.hpp>
@@ -25,6 +26,10 @@ using namespace std::chrono_literals;
 // long as the slowest unlimited run, and at least this long.
 constexpr protocol::Clock::duration least_patience = 50ms;
 constexpr int patience_headroom = 5;
+
+// The rest of a server's start-up may take much longer than one of its runs.
+constexpr int time_limits_per_probe = 10;
+constexpr auto idle_limit_of_probe = 10s;
 
 }  // namespace
 
@@ -61,6 +66,71 @@ struct Driver::Running {
   bool stop_binding_early() {
     return std::exchange(binds_early, false) &&
            std::erase(setup.plan.launch.environment, early_binding) > 0;
+  }
+
+  [[nodiscard]] protocol::SocketReport& sockets() const {
+    return emulator.channel()->control.sockets;
+  }
+
+  // Returns whether the target reads its standard input.
+  bool probe() {
+    if (!checked(sockets().needs_probe)) return true;
+    const auto limit = time_limits_per_probe * plain_request().time_limit;
+    sockets().is_probing = true;
+    const protocol::Job& job = emulator.run_fresh(
+        {},
+        {.time_limit = limit, .idle_limit = idle_limit_of_probe, .patience = limit, .fresh = true});
+    sockets().is_probing = false;
+    return job.ending.load().outcome == Outcome::stopped;
+  }
+
+  [[nodiscard]] std::optional<StartFailure> start_anew() {
+    emulator.forget_start();
+    emulator.channel()->containment.refused = 0;
+    return emulator.start();
+  }
+
+  // A target that was refused a file may have given up before it came to its socket. A server whose
+  // snapshot has come too early, say at its pid file, is started again too.
+  [[nodiscard]] std::optional<StartFailure> find_socket(std::optional<StartFailure> failure) {
+    using enum protocol::SocketReport::Verdict;
+    protocol::SocketConfig& config = setup.config.sockets;
+    if (config.input != protocol::SocketInput::maybe) return failure;
+    const bool reads_file = !failure && probe();
+    const bool was_refused = (emulator.channel()->containment.refused >>
+                                  static_cast<unsigned>(protocol::Refusal::write) &
+                              1) != 0;
+    if (!reads_file && was_refused && sockets().verdict == none) {
+      config.may_be_server = true;
+      failure = start_anew();
+      if (!failure) probe();
+      config.may_be_server = sockets().verdict != none;
+      if (!config.may_be_server) return start_anew();
+    }
+    if (sockets().verdict != chosen && sockets().verdict != chosen_too_late) return failure;
+    if (const auto notice = notice_of_choice(sockets())) session.notice(*notice);
+    if (sockets().verdict == chosen) return failure;
+    config = {protocol::SocketInput::yes, true, false, sockets().chosen};
+    return start_anew();
+  }
+
+  void note_socket() const {
+    if (sockets().verdict == protocol::SocketReport::Verdict::chosen) {
+      session.socket = endpoint_of(sockets().chosen);
+    } else if (setup.config.sockets.input == protocol::SocketInput::yes) {
+      session.socket = endpoint_of(setup.config.sockets.endpoint);
+    }
+  }
+
+  // The target may have closed its own standard output.
+  void show_conversation() const {
+    protocol::Transcript& transcript = emulator.channel()->transcript;
+    const std::span text = transcript.text.filled();
+    std::string lines(
+        text.begin() + std::min<std::ptrdiff_t>(transcript.greeting, std::ssize(text)), text.end());
+    if (std::exchange(transcript.speaker, '\0') != '\0') lines += '\n';
+    transcript.text.claimed = transcript.greeting;
+    std::ignore = write(*setup.plan.output_fd, lines.data(), lines.size());
   }
 
   // The settings are read for each request, since a campaign's seeds may change them.
@@ -157,12 +227,18 @@ void Driver::start(const Session& session) {
   if ((lacks_symbol || running_->lazy_dlopen_failed()) && running_->stop_binding_early()) {
     failure = emulator.start();
   }
+  failure = running_->find_socket(std::move(failure));
   running_->show_refusals();
   running_->show_withheld_variables();
+  if (const auto reason = explain_socket_failure(running_->target, running_->sockets())) {
+    throw UsageError(*reason + target_said());
+  }
+  running_->note_socket();
   if (failure) {
     running_->withheld.look_in_files(session, code_files());
     throw UsageError(
-        explain_start_failure(running_->target, *failure, running_->setup.start_limit));
+        explain_start_failure(running_->target, *failure, running_->setup.start_limit) +
+        advice_on_sockets(running_->sockets()));
   }
 }
 
@@ -172,9 +248,10 @@ void Driver::verify() const {
   const bool has_run = restored_runs_ + forked_runs_ > 0;
   if (has_run && !running_->reader.input_touched() && running_->target.fuzzed_arguments.empty()) {
     throw UsageError(
-        running_->all_timed_out
-            ? explain_slow_start(running_->target, channel->control.snapshot_call.get())
-            : explain_unread_input(running_->target, running_->emulator.error_output()));
+        (running_->all_timed_out
+             ? explain_slow_start(running_->target, channel->control.snapshot_call.get())
+             : explain_unread_input(running_->target, running_->emulator.error_output())) +
+        advice_on_sockets(running_->sockets()));
   }
 
   if (running_->target.check_heap && !checked(channel->control.heap_used)) {
@@ -262,6 +339,7 @@ std::size_t Driver::submit(std::span<const ByteView> inputs) {
     }
     count = running.emulator.run(inputs, running.request);
   }
+  if (running.session.socket && options_.output_fd) running.show_conversation();
   give_notices();
   return count;
 }
@@ -401,6 +479,9 @@ void Driver::report(Status& status) const {
     restored += fmt::format(" (the others fork because of {})", printable(fork_cause_));
   }
   status.facts.emplace_back("restored", std::move(restored));
+  if (const auto& socket = running_->session.socket) {
+    status.facts.emplace_back("socket", printable(socket->name()));
+  }
   if (status.known_edges + 1 >= protocol::max_edges) {
     status.facts.emplace_back("warning", "the table of edges is full; narrow it with --cover");
   }

@@ -45,7 +45,7 @@ void Emulator::launch() {
   channel_->config.snapshot_before_children = snapshot_before_children_;
   std::ranges::copy(setup_.module_filters, channel_->module_filters.items.begin());
   channel_->module_filters.claimed = static_cast<std::uint32_t>(setup_.module_filters.size());
-  channel_->translations.claimed = 0;
+  channel_->translations.claimed = channel_->transcript.text.claimed = 0;
   std::memset(static_cast<void*>(&channel_->control), 0, sizeof channel_->control);
   channel_->control.seal = channel_->edge_table.seal = protocol::intact;
   end_job_ = 0;
@@ -67,7 +67,9 @@ std::optional<StartFailure> Emulator::start() {
     check_for_failure();
     check_start_up_memory();
     const std::optional<int> status = process_->status();
-    if (status || Clock::now() > deadline) {
+    const bool has_given_up =
+        channel_->control.sockets.verdict > protocol::SocketReport::Verdict::chosen;
+    if (status || has_given_up || Clock::now() > deadline) {
       return StartFailure{status, process_->error_output() + error_output(),
                           split(channel_->control.library_folders.get(), "\n")};
     }
@@ -75,6 +77,12 @@ std::optional<StartFailure> Emulator::start() {
   }
   backup_.update(channel_);
   return std::nullopt;
+}
+
+void Emulator::forget_start() {
+  process_.reset();
+  setup_.scratch->clear();
+  snapshot_before_children_ = false;
 }
 
 std::size_t Emulator::run(std::span<const ByteView> inputs, const Request& request) {

@@ -42,6 +42,9 @@ class Emulator {
   // Throws Stopped as soon as the campaign should stop.
   [[nodiscard]] std::optional<StartFailure> start();
 
+  // Before a start with other settings. The last one's files go too.
+  void forget_start();
+
   // Runs the first few inputs as a batch, at least one, and returns their number. If the campaign
   // should stop or the emulator dies, the batch ends with the runs that have finished. Stopped is
   // thrown when there is none, or else by the next call.

@@ -8,6 +8,7 @@
 #include <braid/executors/library/stub.hpp>
 #include <braid/executors/qemu/detail/emulator_search.hpp>
 #include <braid/executors/qemu/detail/program.hpp>
+#include <braid/executors/qemu/detail/sockets/socket_choice.hpp>
 #include <braid/executors/qemu/detail/surroundings.hpp>
 #include <braid/executors/qemu/detail/wrappers.hpp>
 #include <braid/executors/target/invocation.hpp>
@@ -99,6 +100,7 @@ Emulator::Setup make_setup(const Session& session, const Scratch& scratch, bool 
   config.scratch.set(scratch.root().native());
   config.sysroot.set(root.folder);
   config.shared_paths.set(fmt::to_string(fmt::join(root.shared, "\n")));
+  config.sockets = socket_config(target);
   config.always_fork = always_fork;
   config.record_hangs = record_hangs;
   config.check_heap = target.check_heap;
