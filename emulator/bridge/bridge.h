@@ -98,8 +98,9 @@ struct BridgeBlock {
 void bridge_watch_comparisons(bool watch);
 /* Goes back to the plain ones from within translated code. That takes a few more blocks. */
 void bridge_stop_watching(void);
-/* Spares the runtime the integer comparisons at other sites. 0 stands for all of them. */
-void bridge_watch_only(uint64_t site);
+/* Spares the runtime most comparisons at other sites, and unwanted calls. 0 stands for all sites.
+ */
+void bridge_watch_only(uint64_t site, bool calls);
 static const uint64_t bridge_no_site = 1;
 void bridge_refuel(void);
 uint64_t bridge_fuel_used(void);

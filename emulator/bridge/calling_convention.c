@@ -99,6 +99,8 @@ BRIDGE_HELPER(log_call, TCG_CALL_NO_WG, dh_typemask(void, 0));
 void braid_gen_call(uint64_t pc, bool indirect) {
   if ((tcg_ctx->gen_tb->cflags & CF_BRAID_WATCH) &&
       (indirect || runtime_covered_location(pc) != 0)) {
+    TCGLabel* skip = bridge_gen_unless_calls_watched();
     tcg_gen_call0(log_call, &log_call_info, NULL);
+    gen_set_label(skip);
   }
 }

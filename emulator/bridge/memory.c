@@ -94,7 +94,9 @@ int bridge_cached_protection(uint64_t address) {
   const uint64_t page = address / page_size;
   __auto_type entry = &known[page % ARRAY_SIZE(known)];
   if (entry->page != page || entry->generation != generation) {
-    *entry = (typeof(*entry)){page, generation, bridge_protection(address)};
+    entry->page = page;
+    entry->protection = bridge_protection(address);
+    entry->generation = generation;
   }
   return entry->protection;
 }

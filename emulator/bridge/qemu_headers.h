@@ -46,11 +46,10 @@ struct BridgePosition {
 };
 extern struct BridgePosition bridge_position;
 
-extern uint64_t bridge_only_site; /* As given to bridge_watch_only. */
-
-static inline bool bridge_is_watched(uint64_t site) {
-  return bridge_only_site == 0 || bridge_only_site == site;
-}
+/* Both generate a jump that is taken if bridge_watch_only has ruled the record out. The caller
+ * generates its helper's call, and then sets the label. */
+TCGLabel* bridge_gen_unless_site_watched(uint64_t site);
+TCGLabel* bridge_gen_unless_calls_watched(void);
 
 /* The block's address as a jump would give it, with the lowest bit set for Thumb code. */
 uint64_t bridge_pointer_to(const TranslationBlock* block);

@@ -38,7 +38,13 @@ struct JumpCache {
   ((intptr_t)offsetof(ArchCPU, parent_obj.field) - (intptr_t)offsetof(ArchCPU, env))
 
 struct BridgePosition bridge_position;
-uint64_t bridge_only_site;
+
+/* A site is watched if its low half has these bits under the mask. */
+static struct Watched {
+  uint32_t mask;
+  uint32_t bits;
+  uint32_t calls;
+} watched;
 
 #if defined(TARGET_ARM) && !defined(TARGET_AARCH64)
 uint64_t bridge_pointer_to(const TranslationBlock* block) {
@@ -106,7 +112,9 @@ void bridge_stop_watching(void) {
   bridge_request_safe_point();
 }
 
-void bridge_watch_only(uint64_t site) { bridge_only_site = site; }
+void bridge_watch_only(uint64_t site, bool calls) {
+  watched = (struct Watched){site != 0 ? UINT32_MAX : 0, (uint32_t)site, calls};
+}
 
 void bridge_refuel(void) { thread_cpu->braid_fuel = full_tank; }
 
@@ -182,6 +190,26 @@ static void gen_burn_fuel(TCGLabel* if_empty) {
 
 static void gen_goto_code(TCGv_ptr code) {
   tcg_gen_op1(INDEX_op_goto_ptr, TCG_TYPE_PTR, tcgv_ptr_arg(code));
+}
+
+static TCGv_i32 gen_load_watched(size_t offset) {
+  TCGv_i32 field = tcg_temp_new_i32();
+  tcg_gen_ld_i32(field, tcg_constant_ptr(&watched), (intptr_t)offset);
+  return field;
+}
+
+TCGLabel* bridge_gen_unless_site_watched(uint64_t site) {
+  TCGLabel* skip = gen_new_label();
+  TCGv_i32 masked = gen_load_watched(offsetof(struct Watched, mask));
+  tcg_gen_andi_i32(masked, masked, (int32_t)site);
+  tcg_gen_brcond_i32(TCG_COND_NE, masked, gen_load_watched(offsetof(struct Watched, bits)), skip);
+  return skip;
+}
+
+TCGLabel* bridge_gen_unless_calls_watched(void) {
+  TCGLabel* skip = gen_new_label();
+  tcg_gen_brcondi_i32(TCG_COND_EQ, gen_load_watched(offsetof(struct Watched, calls)), 0, skip);
+  return skip;
 }
 
 void braid_gen_instruction(uint64_t pc) {

@@ -31,12 +31,12 @@ void ComparisonLog::join_run(protocol::Job& job) {
   wants_calls_ = watch_.calls > 0;
   last_call_ = {};
   bridge_watch_comparisons(watch_.any());
-  bridge_watch_only(wants_comparisons_ ? watch_.probe_site : bridge_no_site);
+  bridge_watch_only(wants_comparisons_ ? watch_.probe_site : bridge_no_site, wants_calls_);
 }
 
 // A long run spends most of its time beyond the limits, and the plain translations are far faster.
 void ComparisonLog::stop_if_full() {
-  if (!wants_comparisons_) bridge_watch_only(bridge_no_site);
+  bridge_watch_only(wants_comparisons_ ? watch_.probe_site : bridge_no_site, wants_calls_);
   if (!wants_comparisons_ && !wants_calls_) bridge_stop_watching();
 }
 

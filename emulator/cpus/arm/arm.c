@@ -55,7 +55,6 @@ static bool explains_flags(struct Operands last, const CPUARMState* env) {
 }
 
 static void log_condition(CPUARMState* env, uint64_t site, uint32_t code) {
-  if (!bridge_is_watched(site)) return;
   const enum Condition condition = code >> 1;
   const bool holds = arm_condition_holds(code, flags_of(env));
   const struct Operands last = last_operands(env);
@@ -171,10 +170,12 @@ static void gen_log_condition(int code) {
   if (site == 0 || condition == overflow || condition == always) return;
   if (last_logged.block == bridge_position.block && last_logged.condition == condition) return;
   last_logged = (typeof(last_logged)){bridge_position.block, condition};
+  TCGLabel* skip = bridge_gen_unless_site_watched(site);
   /* In 32-bit code QEMU passes the condition for skipping the instruction, so it is negated. */
   tcg_gen_call3(log_condition, &log_condition_info, NULL, tcgv_ptr_temp(tcg_env),
                 tcgv_i64_temp(tcg_constant_i64((int64_t)site)),
                 tcgv_i32_temp(tcg_constant_i32(code ^ (TARGET_LONG_BITS == 32))));
+  gen_set_label(skip);
 }
 
 void* braid_gen_arm_condition(int condition) {

@@ -39,7 +39,6 @@ static bool holds_between(enum Condition condition, uint64_t left, uint64_t righ
 }
 
 static void log_condition(CPUX86State* env, uint64_t site, uint32_t opcode) {
-  if (!bridge_is_watched(site)) return;
   const CCOp operation = (CCOp)env->cc_op;
   if (operation < CC_OP_FIRST_BWLQ || operation > CC_OP_LAST_BWLQ) return;
   const enum Condition condition = opcode >> 1;
@@ -70,9 +69,12 @@ bool braid_gen_wants_condition(uint64_t pc) {
 
 void braid_gen_condition(uint64_t pc, int condition) {
   if (condition >> 1 == overflow || condition >> 1 == parity) return;
+  const uint64_t site = runtime_covered_location(pc);
+  TCGLabel* skip = bridge_gen_unless_site_watched(site);
   tcg_gen_call3(log_condition, &log_condition_info, NULL, tcgv_ptr_temp(tcg_env),
-                tcgv_i64_temp(tcg_constant_i64((int64_t)runtime_covered_location(pc))),
+                tcgv_i64_temp(tcg_constant_i64((int64_t)site)),
                 tcgv_i32_temp(tcg_constant_i32(condition)));
+  gen_set_label(skip);
 }
 
 size_t bridge_stack_pointer_offset(void) { return offsetof(CPUX86State, regs[R_ESP]); }

@@ -49,7 +49,7 @@ int64_t bridge_pass_on(BridgeSyscall call) {
 bool bridge_is_mapped(uint64_t /*address*/) { return false; }
 void bridge_each_region(void* /*context*/, void (* /*visit*/)(void*, uint64_t, uint64_t, int)) {}
 void bridge_watch_comparisons(bool /*watch*/) {}
-void bridge_watch_only(uint64_t /*site*/) {}
+void bridge_watch_only(uint64_t /*site*/, bool /*calls*/) {}
 void bridge_save_state() {}
 void bridge_restore_state() {}
 void bridge_refuel() {}
