@@ -74,14 +74,13 @@ void Runtime::start_next_run() {
 }
 
 // The snapshot comes before anything that a run must see afresh, or that a worker could not
-// inherit. A log is often opened before a slow start-up, so runs append to a copy of it.
-// A server does all of that long before its client comes.
+// inherit. A server makes such things long before its client comes.
 bool Runtime::is_snapshot_point(const Syscall& call) {
   if (sockets.take_input()) return uses_input(call);
   const SocketPairs pairs(tree.table());
   return call.entry.unshareable || pairs.is_full() ||
          (call.entry.alters_socket && pairs.with(call.int_arg(0)) != nullptr) ||
-         files.input().touched_by(call) || (changes_files(call) && !opens_log(call.open_flags()));
+         files.input().touched_by(call) || files.changes_for_good(call);
 }
 
 bool Runtime::uses_input(const Syscall& call) {
@@ -101,14 +100,14 @@ void Runtime::request_snapshot() {
   entry_point_ = 0;
   for (const ProcessRecord& each : tree.records()) {
     if (each.alive() && tree.host_of(each).presence != HostProcess::Presence::here)
-      give_up_sharing();
+      ask_for_early_snapshot();
   }
   tree.choose_for_snapshot();
   turns.stop();
 }
 
-void Runtime::give_up_sharing() {
-  channel.control.shares_too_much = true;
+void Runtime::ask_for_early_snapshot() {
+  channel.control.wants_early_snapshot = true;
   channel.control.ready.wake();
   _exit(0);
 }

@@ -49,8 +49,8 @@ class Runtime {
   // During start-up. The call is made again in each run.
   Result snapshot_before(const Syscall& call);
 
-  // The processes share something that a snapshot cannot hold. The executor starts again.
-  [[noreturn]] void give_up_sharing();
+  // The program holds something that no restore could put back. The executor starts it again.
+  [[noreturn]] void ask_for_early_snapshot();
 
   [[nodiscard]] bool may_cache_jump_to(Address target);
 

@@ -44,6 +44,7 @@ class FileGuard {
   // Whether this process has changed a file since the last `undo`, and one that stays changed.
   [[nodiscard]] bool used() const { return used_; }
   [[nodiscard]] bool left_changes() const { return left_changes_; }
+  void expect_change() { used_ = true; }
 
  private:
   enum class Route : std::uint8_t { direct, overlay, refused };

@@ -56,7 +56,7 @@ Result take_terminal(Runtime& runtime, const Syscall& call) {
 }
 
 Result use_mmap(Runtime& runtime, const Syscall& call) {
-  if (call.entry.files[0] != no_arg) runtime.files.make_real();
+  if (call.entry.files[0] != no_arg) runtime.files.before_mapping(call);
   return runtime.memory.mmap(call);
 }
 
@@ -75,7 +75,10 @@ bool is_any_of(int value, auto... choices) { return ((value == static_cast<int>(
 
 // Another process could see what is written to shared memory, so that could not be taken back.
 void refine_mmap(SyscallEntry& entry, const Syscall& call) {
-  if ((call.int_arg(3) & MAP_ANONYMOUS) == 0) return;
+  if ((call.int_arg(3) & MAP_ANONYMOUS) == 0) {
+    entry.unshareable = (call.int_arg(3) & MAP_SHARED) != 0 && (call.int_arg(2) & PROT_WRITE) != 0;
+    return;
+  }
   entry.files[0] = no_arg;
   entry.irreversible = entry.unshareable = (call.int_arg(3) & MAP_SHARED) != 0;
   entry.changes_mappings = !entry.irreversible;
@@ -123,6 +126,8 @@ void refine_fcntl(SyscallEntry& entry, const Syscall& call) {
     entry.process_ids[0] = 2;
   if (is_any_of(command, F_DUPFD, F_DUPFD_CLOEXEC))
     entry.owner = by<&Files::duplicate<&ServedFiles::fcntl>>;
+  // A worker would not inherit such a lock.
+  entry.unshareable = is_any_of(command, F_SETLK, F_SETLKW, get_wide_lock + 1, get_wide_lock + 2);
   if (command == F_OFD_SETLKW) entry.owner = transfers::lock_description;
   if (command == F_SETOWN_EX) entry.id_pair = 2;
   if (command == F_GETOWN) entry.gives_id = {IdPlace::in_result};
@@ -385,8 +390,14 @@ void Table::add_changes_to_files() {
   const auto names = [](PathArg first, PathArg second = {}, Arg at_flags = no_arg) {
     return SyscallEntry{.paths = {first, second}, .at_flags = at_flags, .changes_names = true};
   };
-  add({SYS_mkdir, SYS_mknod},        names(creates(0)));
-  add({SYS_mkdirat, SYS_mknodat},    names(at(creates(1))));
+  // A named pipe is not among what the snapshot keeps of the scratch directory.
+  const auto special = [](PathArg path) {
+    return SyscallEntry{.paths = {path}, .changes_names = true, .unshareable = true};
+  };
+  add({SYS_mknod},                   special(creates(0)));
+  add({SYS_mknodat},                 special(at(creates(1))));
+  add({SYS_mkdir},                   names(creates(0)));
+  add({SYS_mkdirat},                 names(at(creates(1))));
   add({SYS_unlink, SYS_rmdir},       names(removes(0)));
   add({SYS_unlinkat},                names(at(removes(1))));
   add({SYS_symlink},                 names(creates(1)));

@@ -157,7 +157,7 @@ struct Config {
   Path sysroot;
   Text<4 * PATH_MAX> shared_paths;  // As in Sysroot, one to a line.
   bool always_fork;
-  bool snapshot_before_children;  // For a program whose processes share too much.
+  bool snapshot_early;  // It comes before the first child, or the first change to a file.
   bool show_output;
   bool check_heap;
   bool record_hangs;
@@ -294,7 +294,7 @@ struct Control {
   std::atomic<Clock::time_point> deadline;  // Zero between jobs.
   Text<512> failure;                        // Why the runtime gave up, if it has.
   Text<32> snapshot_call;
-  bool shares_too_much;        // The snapshot has failed, and has to come before any child.
+  bool wants_early_snapshot;   // This one has something that no restore can put back.
   bool snapshot_is_early;      // That call does not use the input.
   Text<1024> library_folders;  // Where the loader has looked, one to a line.
   bool idle_is_exit;  // Set by the executor: a run that goes idle has finished, and is no hang.

@@ -78,7 +78,8 @@ void Descriptors::take_snapshot(const InputFile& input, bool discard_output,
     fcntl(fd, F_GETOWN_EX, &original.owner);
     original.signal = fcntl(fd, F_GETSIG);
     original.note_locks();
-    original.is_scratch = is_under(PathAt{fd, ""}.absolute(), scratch);
+    const std::string path = PathAt{fd, ""}.absolute();
+    if (is_under(path, scratch) && path != input.path()) original.scratch_path = path;
     originals_.push_back(original);
     if (dup3(fd, end_of_copies_++, O_CLOEXEC) < 0) {
       throw std::system_error(errno, std::generic_category(), "cannot copy a descriptor");
@@ -166,7 +167,7 @@ void Descriptors::rewind_originals() const {
     fcntl(original.fd, F_OFD_SETLK, &everything);
     for (const struct flock& range : original.range_locks) fcntl(original.fd, F_OFD_SETLK, &range);
     // What has been written to one of the user's own files stays, as for --show-output.
-    const bool rewinds = (original.flags & O_ACCMODE) == O_RDONLY || original.is_scratch;
+    const bool rewinds = (original.flags & O_ACCMODE) == O_RDONLY || !original.scratch_path.empty();
     if (rewinds && original.position >= 0) lseek(original.fd, original.position, SEEK_SET);
   }
 }
@@ -210,6 +211,16 @@ void Descriptors::make_slot_real(int fd) {
     }
   }
   if (first == fd && file.position != 0) lseek(fd, file.position, SEEK_SET);
+}
+
+bool Descriptors::has_lost_file() const {
+  return std::ranges::any_of(originals_, [&](const Original& original) {
+    if (original.scratch_path.empty() || logs_.contains(original.scratch_path)) return false;
+    struct stat open{};
+    struct stat named{};
+    return fstat(copy_of(original.fd), &open) != 0 ||
+           lstat(original.scratch_path.c_str(), &named) != 0 || open.st_ino != named.st_ino;
+  });
 }
 
 void Descriptors::close_all() {

@@ -73,6 +73,10 @@ class Descriptors {
   // Whether the file could be a log that lacks some of its contents.
   [[nodiscard]] bool may_be_unwritten(const CachedFile& file) const;
 
+  // Whether a file of the scratch directory that the snapshot has open is no longer at its path.
+  // Logs and the input do not count, since they are opened again.
+  [[nodiscard]] bool has_lost_file() const;
+
   // Closes all that the guest has, in a real table.
   void close_all();
 
@@ -115,8 +119,8 @@ class Descriptors {
     off_t position;  // Negative if it has none.
     f_owner_ex owner{};
     int signal = 0;
-    bool is_scratch = false;
-    int whole_lock = LOCK_UN;  // As flock takes it.
+    std::string scratch_path{};  // Empty for a file that is elsewhere.
+    int whole_lock = LOCK_UN;    // As flock takes it.
     std::vector<struct flock> range_locks{};
 
     void note_locks();

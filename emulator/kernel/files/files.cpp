@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include <braid/base/files.hpp>
+#include <braid/base/path_text.hpp>
 #include <braid/emulator/bridge/programs.h>
 #include <braid/emulator/kernel/files/own_files.hpp>
 #include <braid/emulator/kernel/files/socket_path.hpp>
@@ -20,8 +21,7 @@ Kind kind_of_device(std::string_view path) {
   return path == "/dev/null" ? Kind::discarded : Kind::kernel;
 }
 
-}  // namespace
-
+// Whether the call could change a file, or which files there are.
 bool changes_files(const Syscall& call) {
   if (!call.entry.opens) return call.use().any();
   const int flags = call.open_flags();
@@ -32,6 +32,8 @@ bool changes_files(const Syscall& call) {
   if (fstatat(path.directory, path.name, &file, 0) != 0) return (flags & O_CREAT) != 0;
   return !S_ISCHR(file.st_mode) && !S_ISFIFO(file.st_mode);
 }
+
+}  // namespace
 
 Files::Files(Runtime& runtime)
     : runtime_(runtime),
@@ -53,6 +55,25 @@ void Files::start_program(bool first_emulator) {
   if (first_emulator) guard_.start_program();
 }
 
+// What a contained program changes is in the scratch directory, whose files, folders and links are
+// part of the snapshot. A log is often opened before a slow start-up, so runs append to a copy of
+// it.
+bool Files::changes_for_good(const Syscall& call) const {
+  if (!changes_files(call) || opens_log(call.open_flags())) return false;
+  return config_.snapshot_early || !config_.containment.on ||
+         !config_.containment.writable.get().empty() || call.entry.binds ||
+         (call.open_flags() & O_TMPFILE) == O_TMPFILE;
+}
+
+void Files::before_mapping(const Syscall& call) {
+  make_real();
+  const int fd = call.int_arg(call.entry.files[0]);
+  if ((call.int_arg(3) & MAP_SHARED) == 0 || (fcntl(fd, F_GETFL) & O_ACCMODE) != O_RDWR) return;
+  if (!is_under(PathAt{fd, ""}.absolute(), config_.scratch.get())) return;
+  futimens(fd, nullptr);
+  guard_.expect_change();
+}
+
 void Files::snapshot() {
   regular_.clear();
   const std::vector<int> open = open_descriptors();
@@ -61,11 +82,12 @@ void Files::snapshot() {
   if (runtime_.tree.has_others() &&
       (!private_.share(runtime_.tree.table()) ||
        (!runtime_.sockets.take_input() && !private_.covers(open, runtime_.process.origins)))) {
-    runtime_.give_up_sharing();
+    runtime_.ask_for_early_snapshot();
   }
   private_.put_away();
   guard_.copy_logs();
   descriptors_.take_snapshot(input_, !config_.show_output, config_.scratch.get());
+  if (has_lost_file()) runtime_.ask_for_early_snapshot();
   std::error_code unreachable;
   directory_at_snapshot_ = fs::current_path(unreachable);
   umask_at_snapshot_ = umask(0);
@@ -74,7 +96,13 @@ void Files::snapshot() {
   guard_.take_snapshot();
 }
 
+// A file that has been removed is made again, but not the one that the snapshot has open.
+bool Files::has_lost_file() const {
+  return !config_.snapshot_early && !runtime_.sockets.take_input() && descriptors_.has_lost_file();
+}
+
 void Files::start_run(Run& run) {
+  if (has_lost_file()) runtime_.channel.control.wants_early_snapshot = true;
   input_.set_contents(run.file);
   descriptors_.start_run();
   served_.start_run();

@@ -10,9 +10,6 @@
 
 namespace braid::runtime {
 
-// Whether the call could change a file, or which files there are.
-[[nodiscard]] bool changes_files(const Syscall& call);
-
 class Files final : public Subsystem {
  public:
   explicit Files(Runtime& runtime);
@@ -24,6 +21,12 @@ class Files final : public Subsystem {
 
   // Once the program is loaded. Until then, standard error takes the emulator's own complaints.
   void start_program(bool first_emulator);
+
+  // During start-up: whether the call changes a file in a way that the snapshot could not hold.
+  [[nodiscard]] bool changes_for_good(const Syscall& call) const;
+
+  // Before a file is mapped. Writes through a shared mapping leave no other sign.
+  void before_mapping(const Syscall& call);
 
   // Before anything else looks at the call's path. An answer is its failure.
   [[nodiscard]] Answer redirect(Syscall& call);
@@ -97,6 +100,7 @@ class Files final : public Subsystem {
   Result duplicated(int fd, Result copy);
   void keep_for_waiting_threads(int fd);
   void closed(int fd);
+  [[nodiscard]] bool has_lost_file() const;
   void undo_changes();
   void return_to_directory() const;
 

@@ -12,8 +12,7 @@ namespace braid::runtime {
 
 void Processes::start_program() {
   ProcessState& process = runtime_.process;
-  HostSignals::hear_of_children(false);
-  HostSignals::allow_interruption();
+  runtime_.host_signals.start_program();
   if (getpid() == runtime_.tree.table().first_emulator) ::prctl(PR_SET_CHILD_SUBREAPER, 1);
   runtime_.scheduler.start_process(runtime_.tree.own().id);
   runtime_.memory.resize_stack(process.stack_limit.value().rlim_cur);
@@ -45,7 +44,7 @@ Result Processes::spawn(const Syscall& call, std::uint64_t clone_flags) {
     runtime_.memory.meter().share_run();
     runtime_.memory.check_usage();
     runtime_.jobs.current().crash_claims.pass(protocol::Milestone::started_child);
-  } else if (runtime_.config.snapshot_before_children) {
+  } else if (runtime_.config.snapshot_early) {
     return runtime_.snapshot_before(call);
   }
   ProcessTree& tree = runtime_.tree;

@@ -1,5 +1,7 @@
 #include <braid/emulator/kernel/signals/host_signals.hpp>
 
+#include <algorithm>
+#include <array>
 #include <utility>
 
 namespace braid::runtime {
@@ -8,7 +10,28 @@ namespace {
 // The C library keeps it for cancelling threads, so nothing maps, blocks or handles it.
 constexpr int interrupting_signal = 32;
 
+// The host raises these for what the guest does with pipes and terminals. QEMU would let them kill
+// the emulator, and nothing would be left to tell the process's parent.
+constexpr std::array always_caught = {SIGPIPE, SIGHUP, SIGINT, SIGIO};
+
+// QEMU has one handler for all signals.
+struct sigaction catching() {
+  struct sigaction action{};
+  sigaction(SIGSEGV, nullptr, &action);
+  return action;
+}
+
 }  // namespace
+
+void HostSignals::start_program() {
+  hear_of_children(false);
+  for (const int signal : always_caught) {
+    struct sigaction action{};
+    if (sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_DFL)
+      set_action(signal, action);
+  }
+  allow_interruption();
+}
 
 // The C library refuses that signal, so this starts from the kernel's form of another's action.
 void HostSignals::allow_interruption() {
@@ -36,7 +59,10 @@ int HostSignals::set_action(int signal, const struct sigaction& action) {
     return 0;
   }
   struct sigaction old{};
-  const int result = sigaction(signal, &action, &old);
+  const bool is_caught =
+      action.sa_handler == SIG_DFL && std::ranges::count(always_caught, signal) > 0;
+  const struct sigaction wanted = is_caught ? catching() : action;
+  const int result = sigaction(signal, &wanted, &old);
   if (result == 0 && recording_) actions_at_snapshot_.emplace(signal, old);
   return result;
 }

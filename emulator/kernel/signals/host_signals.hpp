@@ -15,6 +15,8 @@ namespace braid::runtime {
 
 class HostSignals final : public Subsystem {
  public:
+  void start_program();
+
   // Stand-ins for the host's calls.
   int set_action(int signal, const struct sigaction& action);
   void set_mask(const sigset_t& mask);
@@ -24,7 +26,6 @@ class HostSignals final : public Subsystem {
   static void hear_of_children(bool wanted) { std::signal(SIGCHLD, wanted ? SIG_DFL : SIG_IGN); }
 
   // One emulator can end another's call on the host with EINTR, unseen by QEMU and the guest.
-  static void allow_interruption();
   static void interrupt(pid_t emulator);
 
   [[nodiscard]] bool are_real() const { return !deferring_; }
@@ -39,6 +40,8 @@ class HostSignals final : public Subsystem {
   }
 
  private:
+  static void allow_interruption();
+
   void snapshot() override;
   void start_run(Run& /*run*/) override { deferring_ = true; }
   void abandon() override;

@@ -39,10 +39,12 @@ constexpr auto supervisor_grace = 3s;
 Emulator::Emulator(const Setup& setup)
     : setup_(setup), channel_(setup.largest_input + batch_bytes) {}
 
+// An earlier start-up may have left files.
 void Emulator::launch() {
   process_.reset();
+  setup_.scratch->clear();
   channel_->config = config_;
-  channel_->config.snapshot_before_children = snapshot_before_children_;
+  channel_->config.snapshot_early = snapshot_early_;
   std::ranges::copy(setup_.module_filters, channel_->module_filters.items.begin());
   channel_->module_filters.claimed = static_cast<std::uint32_t>(setup_.module_filters.size());
   channel_->translations.claimed = channel_->transcript.text.claimed = 0;
@@ -56,10 +58,7 @@ std::optional<StartFailure> Emulator::start() {
   launch();
   auto deadline = Clock::now() + setup_.start_limit;
   while (channel_->control.ready == 0) {
-    if (checked(channel_->control.shares_too_much) &&
-        !std::exchange(snapshot_before_children_, true)) {
-      process_.reset();
-      setup_.scratch->clear();
+    if (turns_to_early_snapshot()) {
       launch();
       deadline = Clock::now() + setup_.start_limit;
     }
@@ -81,8 +80,11 @@ std::optional<StartFailure> Emulator::start() {
 
 void Emulator::forget_start() {
   process_.reset();
-  setup_.scratch->clear();
-  snapshot_before_children_ = false;
+  snapshot_early_ = false;
+}
+
+bool Emulator::turns_to_early_snapshot() {
+  return checked(channel_->control.wants_early_snapshot) && !std::exchange(snapshot_early_, true);
 }
 
 std::size_t Emulator::run(std::span<const ByteView> inputs, const Request& request) {
@@ -118,6 +120,10 @@ std::size_t Emulator::run_jobs(std::span<const ByteView> inputs, const Request& 
       inputs = inputs.first(1);
       continue;
     }
+    if (turns_to_early_snapshot()) {
+      if (start()) give_up();
+      continue;
+    }
 
     // The results are handed over first, since a new start may fail.
     if (answer == Answer::none) process_.reset();
@@ -147,7 +153,6 @@ void Emulator::restart(bool overwritten) {
   ++restarts_;
   was_overwritten_ = overwritten;
   process_.reset();
-  setup_.scratch->clear();
   if (overwritten) {
     backup_.restore(channel_);
     holds_batch_ = false;

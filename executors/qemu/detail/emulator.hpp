@@ -70,6 +70,7 @@ class Emulator {
   enum class Answer : std::uint8_t { all, cancelled, none };
 
   void launch();
+  [[nodiscard]] bool turns_to_early_snapshot();
   std::size_t run_jobs(std::span<const ByteView> inputs, const Request& request);
   std::size_t submit(std::span<const ByteView> inputs, const Request& request);
   [[nodiscard]] Answer await_jobs(std::uint32_t first, const Request& request);
@@ -87,7 +88,7 @@ class Emulator {
   std::uint32_t end_job_ = 0;
   bool holds_batch_ = false;
   bool stop_due_ = false;
-  bool snapshot_before_children_ = false;
+  bool snapshot_early_ = false;
   std::optional<std::string> batch_error_output_;  // Set aside for a fresh run.
   std::uint64_t restarts_ = 0;
   bool was_overwritten_ = false;  // At the last restart.

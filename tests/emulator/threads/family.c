@@ -103,6 +103,15 @@ static void signal_descriptor(void) {
   EXPECT((pid_t)info.ssi_pid == child && info.ssi_status == 5);
 }
 
+static void broken_pipe(void) {
+  int ends[2];
+  EXPECT(pipe(ends) == 0);
+  const pid_t child = CHILD(close(ends[0]); signal(SIGPIPE, SIG_DFL);
+                            while (write(ends[1], text, sizeof text) > 0));
+  EXPECT(read(ends[0], text, 1) == 1 && close(ends[0]) == 0 && status_of(child, 0) == SIGPIPE);
+  EXPECT(status_of(CHILD(_exit(write(ends[1], text, 1))), 0) == SIGPIPE);
+}
+
 static void groups(void) {
   const pid_t first = CHILD(pause());
   const pid_t second = CHILD(pause());
@@ -211,21 +220,10 @@ static void deadlock(void) {
 static const struct {
   const char* name;
   void (*run)(void);
-} deeds[] = {DEED(ids),
-             DEED(signalling),
-             DEED(signal_descriptor),
-             DEED(groups),
-             DEED(orphans),
-             DEED(spawning),
-             DEED(one_clock),
-             DEED(spinning),
-             DEED(dead_owner),
-             DEED(process_descriptor),
-             DEED(record_lock),
-             DEED(late_crash),
-             DEED(left_polling),
-             DEED(signal_in_lock),
-             DEED(idle),
+} deeds[] = {DEED(ids),         DEED(signalling),   DEED(signal_descriptor),  DEED(groups),
+             DEED(broken_pipe), DEED(orphans),      DEED(spawning),           DEED(one_clock),
+             DEED(spinning),    DEED(dead_owner),   DEED(process_descriptor), DEED(record_lock),
+             DEED(late_crash),  DEED(left_polling), DEED(signal_in_lock),     DEED(idle),
              DEED(deadlock)};
 
 /* The writer passes the input on, and the reader checks that it follows what the parent had written
@@ -246,6 +244,21 @@ static int pipeline(const char* path, const int ends[2]) {
   return status;
 }
 
+/* It makes its output file before it reads its input, and gives the size that the file ends with.
+ * The first letter may have it remove the file, or write through a mapping. */
+static int with_output(const char* path) {
+  const int output = open("output", O_RDWR | O_CREAT | O_EXCL, 0600);
+  EXPECT(write(output, "<", 1) == 1);
+  read_input(path);
+  char* mapped =
+      text[0] == 'm' ? mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_SHARED, output, 0) : NULL;
+  if (mapped != NULL) return *mapped == '<' ? (*mapped = '>', 0) : 255;
+  EXPECT(write(output, text, strlen(text)) > 0);
+  const ssize_t size = read(open("output", O_RDONLY), text, sizeof text);
+  EXPECT(text[0] == '<' && (text[1] != 'r' || unlink("output") == 0));
+  return (int)size;
+}
+
 int main(int argc, char** argv) {
   const char* shape = argv[2];
   int ends[2];
@@ -253,6 +266,7 @@ int main(int argc, char** argv) {
   if (strcmp(shape, "sockets") == 0 && socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0) {
     return pipeline(argv[1], ends);
   }
+  if (strcmp(shape, "output") == 0) return with_output(argv[1]);
   if (strcmp(shape, "daemon") == 0) {
     CHILD(pause());
     EXPECT(daemon(1, 1) == 0);

@@ -7,9 +7,9 @@ namespace braid::test {
 namespace {
 
 const Words family_builds = {"x86_64", "i386", "arm", "aarch64"};
-const Words repeatable_deeds = {"ids",        "signalling",        "signal_descriptor", "groups",
-                                "orphans",    "spawning",          "one_clock",         "spinning",
-                                "dead_owner", "process_descriptor"};
+const Words repeatable_deeds = {"ids",         "signalling", "signal_descriptor", "groups",
+                                "broken_pipe", "orphans",    "spawning",          "one_clock",
+                                "spinning",    "dead_owner", "process_descriptor"};
 
 Words family(const std::string& build, const std::string& shape) {
   return {target("threads/family_" + build), "@@", shape};
@@ -89,6 +89,22 @@ TEST_CASE("processes that share a socket are started anew in each run") {
   Harness harness(fuzzing(family("x86_64", "sockets")));
   check_pipeline(harness);
   CHECK(harness.executor.profile().snapshot_is_early);
+}
+
+TEST_CASE(
+    "a file that is made before the input is used is in the snapshot, until a run removes it") {
+  for (const std::string mode : {"auto", "fork"}) {
+    CAPTURE(mode);
+    Harness harness(Words{"--executor-mode", mode} + fuzzing(family("x86_64", "output")));
+    for (const bool early : {false, true}) {
+      CHECK(harness.ending("hello") == "exit 6");
+      CHECK(harness.ending("map") == "exit 0");
+      CHECK(harness.ending("map") == "exit 0");
+      CHECK(harness.ending("hi") == "exit 3");
+      CHECK(harness.executor.profile().snapshot_is_early == early);
+      CHECK(harness.ending("remove") == "exit 7");
+    }
+  }
 }
 
 TEST_CASE("a program that goes into the background is followed there") {

@@ -64,12 +64,12 @@ std::vector<std::string> advice_for(const Measurement& found) {
   }
   if (found.stability() < good_stability) {
     lines.push_back(fmt::format(
-        "{} from run to run; keep the target to one process, or leave out a module with --no-cover",
+        "{} from run to run; leave out the module that has them with --no-cover",
         counted(found.unstable_edges, "edge") + (found.unstable_edges > 1 ? " vary" : " varies")));
   }
   if (!found.profile) return lines;
   if (found.profile->is_slow() && !found.profile->snapshot_is_early &&
-      found.fixed_share >= much_fixed_work) {
+      found.profile->forked_runs == 0 && found.fixed_share >= much_fixed_work) {
     lines.push_back(fmt::format(
         "an empty input costs {:.0f}% of a seed's work, so the target sets itself up after it "
         "opens the input; give it options that make it load less",
