@@ -365,8 +365,8 @@ Result FileGuard::grow(Syscall& call) {
   struct stat before{};
   if (fstat(fd, &before) != 0 || !S_ISREG(before.st_mode)) return call.pass_on();
   if (!ledger_.has_disk(bytes_wanted(call))) return -ENOSPC;
-  // A server may have opened it before its snapshot. Descriptors sees to the logs.
-  used_ = used_ || !opens_log(fcntl(fd, F_GETFL));
+  // It may have been opened before the snapshot. Once logs are real, there is an undo anyway.
+  used_ = used_ || !descriptors_.logs_are_real() || !opens_log(fcntl(fd, F_GETFL));
   if (count != no_arg) {
     call.args[count] = std::min(call.args[count], ledger_.disk_left());
   }

@@ -18,7 +18,13 @@ class FileGuard {
   FileGuard(protocol::Channel& channel, const protocol::Config& config, const Lifecycle& lifecycle,
             const Descriptors& descriptors);
 
-  void start_program() { overlay_.look_again(); }
+  void start_program() {
+    overlay_.look_again();
+    ledger_.start_run();
+  }
+
+  // Whether start-up has written more than is worth writing again after each run that changes it.
+  [[nodiscard]] bool holds_too_much() const { return ledger_.exceeds(2 << 20, 256); }
 
   // Both are for the snapshot. The first moves the real logs that are open into the overlay.
   void copy_logs();

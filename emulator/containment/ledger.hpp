@@ -25,6 +25,9 @@ class Ledger {
   [[nodiscard]] bool has_disk(std::uint64_t bytes);
 
   [[nodiscard]] std::uint64_t disk_left() const;
+  [[nodiscard]] bool exceeds(std::uint64_t bytes, std::uint32_t files) const {
+    return shared_.disk > bytes || shared_.files > files;
+  }
 
   // The user hears of the first of each kind, unless containment is off.
   void note(Refusal refusal, std::string_view subject = {});

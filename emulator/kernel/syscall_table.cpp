@@ -377,15 +377,18 @@ void Table::add_paths() {
 void Table::add_changes_to_files() {
   add({SYS_fchmod, SYS_fchown, SYS_fsetxattr, SYS_fremovexattr},
                             {.files = {0, no_arg}, .paths = {alters(no_arg)}});
-  add({SYS_chmod, SYS_chown, SYS_utime, SYS_utimes, SYS_setxattr, SYS_removexattr},
+  add({SYS_chmod, SYS_chown, SYS_setxattr, SYS_removexattr},
                             {.paths = {alters(0)}});
   add({SYS_lchown, SYS_lsetxattr, SYS_lremovexattr},
                             {.paths = {no_follow(alters(0))}});
   add({SYS_truncate},       {.paths = {alters(0)}, .file_size = 1});
-  add({SYS_fchmodat, SYS_futimesat},
-                            {.paths = {at(alters(1))}});
+  add({SYS_fchmodat},       {.paths = {at(alters(1))}});
   add({SYS_fchownat},       {.paths = {at(alters(1))}, .at_flags = 4});
-  add({SYS_utimensat},      {.paths = {at(alters(1))}, .at_flags = 3});
+  // The snapshot gives all the files that it keeps one time.
+  add({SYS_utime, SYS_utimes},
+                            {.paths = {alters(0)}, .unshareable = true});
+  add({SYS_futimesat},      {.paths = {at(alters(1))}, .unshareable = true});
+  add({SYS_utimensat},      {.paths = {at(alters(1))}, .at_flags = 3, .unshareable = true});
 
   const auto names = [](PathArg first, PathArg second = {}, Arg at_flags = no_arg) {
     return SyscallEntry{.paths = {first, second}, .at_flags = at_flags, .changes_names = true};

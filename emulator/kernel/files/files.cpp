@@ -87,7 +87,9 @@ void Files::snapshot() {
   private_.put_away();
   guard_.copy_logs();
   descriptors_.take_snapshot(input_, !config_.show_output, config_.scratch.get());
-  if (has_lost_file()) runtime_.ask_for_early_snapshot();
+  if (has_lost_file() || (may_come_earlier() && guard_.holds_too_much())) {
+    runtime_.ask_for_early_snapshot();
+  }
   std::error_code unreachable;
   directory_at_snapshot_ = fs::current_path(unreachable);
   umask_at_snapshot_ = umask(0);
@@ -96,10 +98,12 @@ void Files::snapshot() {
   guard_.take_snapshot();
 }
 
-// A file that has been removed is made again, but not the one that the snapshot has open.
-bool Files::has_lost_file() const {
-  return !config_.snapshot_early && !runtime_.sockets.take_input() && descriptors_.has_lost_file();
+bool Files::may_come_earlier() const {
+  return !config_.snapshot_early && !runtime_.sockets.take_input();
 }
+
+// A file that has been removed is made again, but not the one that the snapshot has open.
+bool Files::has_lost_file() const { return may_come_earlier() && descriptors_.has_lost_file(); }
 
 void Files::start_run(Run& run) {
   if (has_lost_file()) runtime_.channel.control.wants_early_snapshot = true;

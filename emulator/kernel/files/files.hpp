@@ -100,6 +100,7 @@ class Files final : public Subsystem {
   Result duplicated(int fd, Result copy);
   void keep_for_waiting_threads(int fd);
   void closed(int fd);
+  [[nodiscard]] bool may_come_earlier() const;  // Of the snapshot.
   [[nodiscard]] bool has_lost_file() const;
   void undo_changes();
   void return_to_directory() const;

@@ -17,6 +17,7 @@
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -245,14 +246,15 @@ static int pipeline(const char* path, const int ends[2]) {
 }
 
 /* It makes its output file before it reads its input, and gives the size that the file ends with.
- * The first letter may have it remove the file, or write through a mapping. */
-static int with_output(const char* path) {
-  const int output = open("output", O_RDWR | O_CREAT | O_EXCL, 0600);
+ * The first letter may have it remove the file, append to it, or write through a mapping. */
+static int with_output(const char* path, int access) {
+  const int output = open("output", access | O_CREAT | O_EXCL, 0600);
   EXPECT(write(output, "<", 1) == 1);
   read_input(path);
   char* mapped =
       text[0] == 'm' ? mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_SHARED, output, 0) : NULL;
   if (mapped != NULL) return *mapped == '<' ? (*mapped = '>', 0) : 255;
+  if (text[0] == 'a') fcntl(output, F_SETFL, O_APPEND);
   EXPECT(write(output, text, strlen(text)) > 0);
   const ssize_t size = read(open("output", O_RDONLY), text, sizeof text);
   EXPECT(text[0] == '<' && (text[1] != 'r' || unlink("output") == 0));
@@ -266,7 +268,18 @@ int main(int argc, char** argv) {
   if (strcmp(shape, "sockets") == 0 && socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0) {
     return pipeline(argv[1], ends);
   }
-  if (strcmp(shape, "output") == 0) return with_output(argv[1]);
+  if (strcmp(shape, "output") == 0) return with_output(argv[1], O_RDWR);
+  if (strcmp(shape, "written") == 0) return with_output(argv[1], O_WRONLY);
+  if (strcmp(shape, "large") == 0) {
+    EXPECT(ftruncate(creat("large", 0600), 10 << 20) == 0);
+    return with_output(argv[1], O_RDWR);
+  }
+  if (strcmp(shape, "dated") == 0) {
+    struct stat file;
+    EXPECT(futimens(creat("dated", 0600), (struct timespec[]){{5, 0}, {5, 0}}) == 0);
+    read_input(argv[1]);
+    return stat("dated", &file) == 0 ? (int)file.st_mtime : 255;
+  }
   if (strcmp(shape, "daemon") == 0) {
     CHILD(pause());
     EXPECT(daemon(1, 1) == 0);

@@ -107,6 +107,16 @@ TEST_CASE(
   }
 }
 
+TEST_CASE(
+    "such a file is put back after an append, keeps its date, and is left out if it is large") {
+  Harness written(fuzzing(family("x86_64", "written")));
+  for (int round = 0; round < 2; ++round) CHECK(written.ending("append") == "exit 7");
+  CHECK(Harness(fuzzing(family("x86_64", "dated"))).ending("hello") == "exit 5");
+  Harness large(fuzzing(family("x86_64", "large")));
+  CHECK(large.ending("hello") == "exit 6");
+  CHECK(large.executor.profile().snapshot_is_early);
+}
+
 TEST_CASE("a program that goes into the background is followed there") {
   Harness harness(fuzzing(family("x86_64", "daemon")));
   CHECK(harness.ending("hello") == "exit 5");
