@@ -11,6 +11,7 @@ braid_library(
   PUBLIC braid::executor_support braid::protocol
   PRIVATE fmt::fmt PkgConfig::seccomp)
 
+add_subdirectory(captures)
 add_subdirectory(fingerprints)
 add_subdirectory(fork_server)
 add_subdirectory(in_process)
@@ -21,7 +22,7 @@ braid_library(crashes SOURCES qemu/detail/crashes/*.cpp PUBLIC braid::executor_s
 braid_library(
   executors
   SOURCES qemu/*.cpp qemu/detail/*.cpp qemu/detail/sockets/*.cpp
-  PUBLIC braid::executor_support
+  PUBLIC braid::captures braid::executor_support
   PRIVATE braid::containment braid::crashes braid::fingerprints fmt::fmt)
 set_source_files_properties(qemu/detail/emulator_search.cpp
                             PROPERTIES COMPILE_DEFINITIONS ${braid_emulator_stamp})
