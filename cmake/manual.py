@@ -45,13 +45,20 @@ def paragraphs(text: str) -> list[tuple[str, list[tuple[str, str]]]]:
 def flags_page(texts: dict[str, str]) -> str:
     page = PREFACE
     described: list[tuple[str, str]] = []
+    sections: dict[str, set[tuple[str, str]]] = {}  # Those that a later command can refer to.
     for command, text in texts.items():
-        own, shared = "", []
+        has = {option for _, options in paragraphs(text) for option in options}
+        whole = [title for title, section in sections.items() if section <= has]
+        covered = {option for title in whole for option in sections[title]}
+        own, shared = "", [f"all of *{title}*" for title in whole]
         for title, options in paragraphs(text):
-            shared += [f"`{option[0].split()[0]}`" for option in options if option in described]
+            shared += [f"`{option[0].split()[0]}`" for option in options
+                       if option in described and option not in covered]
             if new := [option for option in options if option not in described]:
                 own += f"\n{title}:\n" + "".join(f"  {flag:<25} {help}\n" for flag, help in new)
                 described += new
+                if len(new) > 4 and title not in ("Options", "Compatibility"):
+                    sections[title] = set(new)
         if own or shared:
             summary, usage = text.splitlines()[:2]
             page += f"\n## {command}\n\n{summary}\n\n```\n{usage}\n{own}```\n"
