@@ -31,6 +31,7 @@ braid_target(x86_64/throws_static x86_64 throws.cpp -static)
 braid_target(x86_64/heap_static x86_64 heap.c -static)
 braid_target(afl/five_bugs afl five_bugs.c)
 braid_target(afl/records afl records.c -fsanitize=address)
+braid_target(x86_64/session x86_64 session.c)
 braid_target(x86_64/surroundings x86_64 surroundings.c)
 braid_target(x86_64/helpers_unoptimised x86_64 helpers.c fatal.c -O0 -no-pie)
 braid_target(x86_64/unsanitized x86_64 sanitized.c)
@@ -55,5 +56,5 @@ braid_test(
 braid_test(
   triage_command
   SOURCES command_test.cpp
-  LIBRARIES nlohmann_json::nlohmann_json
+  LIBRARIES braid::base nlohmann_json::nlohmann_json
   NEEDS braid braid-qemu-i386 braid-qemu-arm braid-qemu-aarch64 triage_targets)

@@ -5,6 +5,8 @@
 #include <doctest/doctest.h>
 #include <nlohmann/json.hpp>
 
+#include <braid/base/messages.hpp>
+
 #include "support/targets.hpp"
 
 namespace braid::test {
@@ -177,6 +179,42 @@ TEST_CASE("a campaign without crashes says so, and a folder without a campaign i
   CHECK(triage(dir)["groups"] == json::array());
   CHECK(run_command({program("braid"), "triage", dir / "out"}).out ==
         "The campaign has no crashes.\n");
+}
+
+std::string conversation(const Words& lines) {
+  std::vector<ByteView> views;
+  for (const std::string& line : lines) views.push_back(view_of(line));
+  return std::string(text_of(messages::join(views)));
+}
+
+TEST_CASE("a login, a token from the server's reply and a command are found from one message") {
+  const TempDir dir;
+  fuzz(dir, "hello\n", 50'000, {"--until-crash", "--", built("x86_64/session"), "tcp"});
+  const json groups = triage(dir)["groups"];
+  REQUIRE(groups.size() == 1);
+  CHECK(groups[0]["native_ending"] == "still running");  // Its token is another one there.
+
+  REQUIRE(run_command({program("braid"), "tmin", "-i", groups[0]["input"], "-o", dir / "small"})
+              .status == 0);
+  const std::string small = contents_of(dir / "small");
+  const std::string token = small.substr(small.find("AUTH "), 22);
+  CHECK(small == conversation({"LOGIN admin\n", token, "ERASE\n"}));
+}
+
+TEST_CASE(
+    "a conversation's crash repeats natively, in triage and from the command that it prints") {
+  for (const std::string mode : {"tcp", "udp", "unix", "client"}) {
+    CAPTURE(mode);
+    const TempDir dir;
+    const Words flags = mode == "client" ? Words{"--socket", "tcp:4217"} : Words{};
+    fuzz(dir, conversation({"LOGIN admin\n", "AUTH 42\n", "ERASE\n"}), 1,
+         flags + Words{"--", built("x86_64/session"), mode, "42"});
+    const json groups = triage(dir)["groups"];
+    REQUIRE(groups.size() == 1);
+    CHECK(groups[0]["native_ending"] == "SIGSEGV");
+    CHECK(!contains(groups[0]["command"].get<std::string>(), program("braid")));
+    CHECK(paste(groups[0]["command"]).status == 128 + SIGSEGV);
+  }
 }
 
 }  // namespace
