@@ -226,5 +226,17 @@ TEST_CASE_FIXTURE(Server, "the grey-box stage solves one message after another")
   CHECK(misframed == 0);
 }
 
+TEST_CASE_FIXTURE(Campaign, "a keyword that fills its message is given an argument to patch") {
+  const auto server = [](ByteView input, Model& model) {
+    const std::string line = string_at(input.first(input.size() - 1), 0);
+    if (model.equal(1, model.compare_strings(1, line.substr(0, 5), "AUTH "), 0) &&
+        model.equal(2, model.compare_strings(2, line.substr(5), "5e55102"), 0)) {
+      model.crash(SIGSEGV);
+    }
+  };
+  input_to_state(server, {"--socket", "tcp:21", "-i", dir.write("seed", "hello\n")});
+  CHECK(status().crashes == 1);
+}
+
 }  // namespace
 }  // namespace braid::test
