@@ -12,7 +12,7 @@ from pathlib import Path
 PREFACE = """# Flags
 
 `cmake/manual.py` generates this page and the man pages from `--help`. An option is described under
-the first command that has it, and defaults are in parentheses.
+the first command that has it, and defaults are in parentheses. Every command has `--help`.
 """
 
 
@@ -53,7 +53,8 @@ def flags_page(texts: dict[str, str]) -> str:
         own, shared = "", [f"all of *{title}*" for title in whole]
         for title, options in paragraphs(text):
             shared += [f"`{option[0].split()[0]}`" for option in options
-                       if option in described and option not in covered]
+                       if option in described and option not in covered
+                       and option[0] != "-h,--help"]
             if new := [option for option in options if option not in described]:
                 own += f"\n{title}:\n" + "".join(f"  {flag:<25} {help}\n" for flag, help in new)
                 described += new
