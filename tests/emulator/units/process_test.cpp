@@ -1,5 +1,6 @@
 // What the runtime keeps on the kernel's behalf: time, ids, randomness and the limit on the stack.
 #include <sys/resource.h>
+#include <sys/socket.h>
 
 #include <doctest/doctest.h>
 
@@ -60,7 +61,14 @@ TEST_CASE("the guest has a fixed process id, and its user changes only for one r
 TEST_CASE("a contained guest cannot signal another process, or open a network socket") {
   FakeGuest guest;
   CHECK(guest.call(SYS_kill, Identity::guest_parent_pid, SIGCONT) == -EPERM);
-  CHECK(guest.call(SYS_socket, 2, 1, 0) == -EACCES);
+  CHECK(guest.call(SYS_socket, AF_PACKET, SOCK_RAW, 0) == -EACCES);
+
+  // What the guest takes for a TCP socket is none on the host.
+  const auto modelled = static_cast<int>(guest.call(SYS_socket, AF_INET, SOCK_STREAM, 0));
+  int domain = 0;
+  socklen_t size = sizeof domain;
+  REQUIRE(getsockopt(modelled, SOL_SOCKET, SO_DOMAIN, &domain, &size) == 0);
+  CHECK(domain == AF_UNIX);
   CHECK(guest.runtime->channel.containment.refused ==
         (1U << static_cast<unsigned>(Refusal::other_process) |
          1U << static_cast<unsigned>(Refusal::network)));
