@@ -1,4 +1,4 @@
-"""Debian's servers, fuzzed with no options, against a native server that is restarted for each input.
+"""Debian's servers, fuzzed with no options, against native ones restarted for each input.
 
 The native server listens on loopback. It is asked as soon as its port is open, and killed as soon
 as it has answered, so no time goes to the fixed pauses that such fuzzers usually need.
@@ -28,7 +28,8 @@ SERVERS = (
     Server(Program("/usr/sbin/lighttpd", ("-D", "-f", "server.conf")),
            f'server.document-root = var.CWD\nserver.bind = "127.0.0.1"\nserver.port = {PORT}\n',
            socket.SOCK_STREAM,
-           b"GET /server.conf HTTP/1.1\r\nHost: a\r\nRange: bytes=0-3\r\nConnection: close\r\n\r\n"),
+           b"GET /server.conf HTTP/1.1\r\nHost: a\r\nRange: bytes=0-3\r\n"
+           b"Connection: close\r\n\r\n"),
     Server(Program("/usr/sbin/mosquitto", ("-c", "server.conf")),
            f"listener {PORT} 127.0.0.1\nallow_anonymous true\n",
            socket.SOCK_STREAM,

@@ -43,6 +43,7 @@ Result wait_for_any(Runtime& runtime, const Syscall& call, PollList descriptors,
   } else if (call.int_arg(arg) >= 0) {
     timeout = std::chrono::milliseconds(call.int_arg(arg));
   }
+  if (timeout == Duration() && !descriptors.empty()) timeout = runtime.sockets.pause_for_spinning();
   Wait& wait = runtime.scheduler.wait(timeout);
   if (mask != 0) wait.mask = load_guest<SignalSet>(mask);
   if (mask != 0 && !wait.mask) return -EFAULT;

@@ -30,6 +30,8 @@ class Sockets final : public Subsystem {
   [[nodiscard]] PeerMove at_idle(std::optional<Duration> next_deadline) {
     return conversation_.at_idle(next_deadline);
   }
+  // The timeout for a call that is not to wait. It is zero, unless the guest does nothing else.
+  [[nodiscard]] Duration pause_for_spinning();
   // Once the call has been made, and the tracer has seen it.
   void after_call();
 
@@ -103,7 +105,7 @@ class Sockets final : public Subsystem {
   SocketTable& table_;
   Conversation conversation_;
   std::vector<std::pair<Address, ByteView>> received_;  // By this call, for the tracer.
-  unsigned misses_ = 0;  // Reads that have found nothing, since any thread last waited.
+  unsigned misses_ = 0;  // Calls that were not to wait, since any thread last waited.
   std::optional<Duration> spinner_wakes_at_;  // A wait that ends then does not count for that.
 };
 

@@ -107,6 +107,11 @@ struct Driver::Running {
       config.may_be_server = sockets().verdict != none;
       if (!config.may_be_server) return start_anew();
     }
+    // A client may look at its standard input, which keeps `verify` from objecting.
+    if (const std::string advice = advice_on_sockets(target, sockets());
+        !failure && !reads_file && sockets().verdict == none && !advice.empty()) {
+      session.notice("the target does not read its standard input" + advice);
+    }
     if (sockets().verdict != chosen && sockets().verdict != chosen_too_late) return failure;
     if (const auto notice = notice_of_choice(sockets())) session.notice(*notice);
     if (sockets().verdict == chosen) return failure;
@@ -238,7 +243,7 @@ void Driver::start(const Session& session) {
     running_->withheld.look_in_files(session, code_files());
     throw UsageError(
         explain_start_failure(running_->target, *failure, running_->setup.start_limit) +
-        advice_on_sockets(running_->sockets()));
+        advice_on_sockets(running_->target, running_->sockets()));
   }
 }
 
@@ -251,7 +256,7 @@ void Driver::verify() const {
         (running_->all_timed_out
              ? explain_slow_start(running_->target, channel->control.snapshot_call.get())
              : explain_unread_input(running_->target, running_->emulator.error_output())) +
-        advice_on_sockets(running_->sockets()));
+        advice_on_sockets(running_->target, running_->sockets()));
   }
 
   if (running_->target.check_heap && !checked(channel->control.heap_used)) {

@@ -56,6 +56,7 @@ TEST_CASE("a server gets its messages one by one, on each CPU") {
 TEST_CASE("a server may have any kind of socket, and wait in any way") {
   for (const auto& [words, name] : {std::pair("ipv6", "tcp:7007"),
                                     {"spin", "tcp:7007"},
+                                    {"busy poll", "tcp:7007"},
                                     {"thread poll", "tcp:7007"},
                                     {"datagram ipv6 epoll", "udp:7007"},
                                     {"datagram twin", "udp:7007"},

@@ -76,7 +76,7 @@ static int open_port(int kind) {
 
 static void await(int fd) {
   if (asked("poll")) {
-    while (poll(&(struct pollfd){fd, POLLIN, 0}, 1, 100) == 0) {
+    while (poll(&(struct pollfd){fd, POLLIN, 0}, 1, asked("busy") ? 0 : 100) == 0) {
     }
   } else if (asked("epoll")) {
     const int set = epoll_create1(0);

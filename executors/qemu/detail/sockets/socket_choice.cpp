@@ -76,13 +76,17 @@ std::optional<std::string> explain_socket_failure(const Target& target,
         target.allow_network ? "" : ", and give --allow-network if it needs another service");
   }
   if (report.verdict != Verdict::absent) return std::nullopt;
-  const std::string advice = advice_on_sockets(report);
+  const std::string advice = advice_on_sockets(target, report);
   return fmt::format("{} waits, but neither listens on {} nor connects to it{}", name,
                      printable(target.socket),
                      advice.empty() ? "; check --socket against its configuration" : advice);
 }
 
-std::string advice_on_sockets(protocol::SocketReport& report) {
+std::string advice_on_sockets(const Target& target, protocol::SocketReport& report) {
+  if ((target.allow_network || target.no_containment) &&
+      executor_support::takes_input_on_stdin(target)) {
+    return "; if it is a server or a client, give --socket, since its sockets are otherwise real";
+  }
   if (report.verdict == Verdict::chosen) return {};
   if (const auto offered = names_in(report.offered); !offered.empty()) {
     return fmt::format("; it listens on {}, so give --socket {}", as_list(offered),

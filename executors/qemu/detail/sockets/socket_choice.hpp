@@ -20,7 +20,7 @@ namespace braid::detail {
                                                                 protocol::SocketReport& report);
 
 // What to add to another error of a target that has sockets, or a notice for one that has several.
-[[nodiscard]] std::string advice_on_sockets(protocol::SocketReport& report);
+[[nodiscard]] std::string advice_on_sockets(const Target& target, protocol::SocketReport& report);
 [[nodiscard]] std::optional<std::string> notice_of_choice(protocol::SocketReport& report);
 
 }  // namespace braid::detail
