@@ -78,6 +78,7 @@ void Descriptors::take_snapshot(const InputFile& input, bool discard_output,
     fcntl(fd, F_GETOWN_EX, &original.owner);
     original.signal = fcntl(fd, F_GETSIG);
     original.note_locks();
+    original.note_contents();
     const std::string path = PathAt{fd, ""}.absolute();
     if (is_under(path, scratch) && path != input.path()) original.scratch_path = path;
     originals_.push_back(original);
@@ -167,13 +168,49 @@ void Descriptors::rewind_originals() const {
     fcntl(original.fd, F_OFD_SETLK, &everything);
     for (const struct flock& range : original.range_locks) fcntl(original.fd, F_OFD_SETLK, &range);
     // What has been written to one of the user's own files stays, as for --show-output.
-    const bool rewinds = (original.flags & O_ACCMODE) == O_RDONLY || !original.scratch_path.empty();
+    const bool rewinds = (original.flags & O_ACCMODE) == O_RDONLY ||
+                         !original.scratch_path.empty() || original.contents;
     if (rewinds && original.position >= 0) lseek(original.fd, original.position, SEEK_SET);
+  }
+}
+
+void Descriptors::Original::note_contents() {
+  constexpr off_t largest = 64 << 20;
+  struct stat file{};
+  if (fd <= STDERR_FILENO || (flags & O_ACCMODE) == O_RDONLY || fstat(fd, &file) != 0 ||
+      !S_ISREG(file.st_mode) || file.st_nlink != 0 || file.st_size > largest) {
+    return;
+  }
+  const UniqueFd reader(::open(("/proc/self/fd/" + std::to_string(fd)).c_str(), O_RDONLY));
+  contents.emplace(static_cast<std::size_t>(file.st_size));
+  if (pread(reader.get(), contents->data(), contents->size(), 0) != file.st_size) contents.reset();
+}
+
+// A server's snapshot cannot come before it opens its files. One that an earlier run has removed or
+// renamed has been made again, and is opened again here. A time of zero marks unchanged contents.
+void Descriptors::mend(const Original& original) const {
+  const bool is_named = !original.scratch_path.empty() && !logs_.contains(original.scratch_path);
+  struct stat file{};
+  if ((!is_named && !original.contents) || fstat(original.fd, &file) != 0) return;
+  if (original.contents) {
+    if (file.st_mtim.tv_sec == 0) return;
+    fcntl(original.fd, F_SETFL, original.flags & ~O_APPEND);
+    std::ignore = ftruncate(original.fd, std::ssize(*original.contents));
+    std::ignore = pwrite(original.fd, original.contents->data(), original.contents->size(), 0);
+    fcntl(original.fd, F_SETFL, original.flags);
+    futimens(original.fd, std::array<timespec, 2>{}.data());
+  } else if (file.st_nlink == 0) {
+    const UniqueFd again(::open(original.scratch_path.c_str(), original.flags));
+    if (!again) return;
+    lseek(again.get(), original.position, SEEK_SET);
+    dup3(again.get(), original.fd, original.close_on_exec ? O_CLOEXEC : 0);
+    dup3(again.get(), copy_of(original.fd), O_CLOEXEC);
   }
 }
 
 void Descriptors::make_real() {
   if (!std::exchange(virtual_, false)) return;
+  for (const Original& original : originals_) mend(original);
   for (const auto& [path, log] : logs_) {
     if (log.unwritten.empty()) continue;
     const UniqueFd file(::open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));

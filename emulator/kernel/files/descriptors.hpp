@@ -123,6 +123,10 @@ class Descriptors {
     int whole_lock = LOCK_UN;    // As flock takes it.
     std::vector<struct flock> range_locks{};
 
+    // Of a file that has no name, so that the restore of the scratch directory misses it.
+    std::optional<Bytes> contents{};
+
+    void note_contents();
     void note_locks();
   };
 
@@ -130,6 +134,7 @@ class Descriptors {
   [[nodiscard]] int lowest_closed(int lowest);
   [[nodiscard]] int copy_of(int original) const;
   [[nodiscard]] Log* log_for(const Original& original, std::string_view scratch);
+  void mend(const Original& original) const;
   void make_slot_real(int fd);
 
   Table table_;

@@ -43,14 +43,16 @@ Result wait_for_any(Runtime& runtime, const Syscall& call, PollList descriptors,
   } else if (call.int_arg(arg) >= 0) {
     timeout = std::chrono::milliseconds(call.int_arg(arg));
   }
-  if (timeout == Duration() && !descriptors.empty()) timeout = runtime.sockets.pause_for_spinning();
+  const bool uses_host = !descriptors.empty();
+  const bool is_ready = any_ready(runtime, descriptors);
+  if (uses_host && !is_ready && timeout == Duration()) {
+    timeout = runtime.sockets.found_nothing(descriptors);
+  }
   Wait& wait = runtime.scheduler.wait(timeout);
   if (mask != 0) wait.mask = load_guest<SignalSet>(mask);
   if (mask != 0 && !wait.mask) return -EFAULT;
 
-  const bool uses_host = !descriptors.empty();
-  Answer answer =
-      any_ready(runtime, descriptors) ? Answer() : block_on(runtime, wait, std::move(descriptors));
+  Answer answer = is_ready ? Answer() : block_on(runtime, wait, std::move(descriptors));
   if (answer == bridge_restart) return bridge_restart;
   if (!answer) {
     Syscall at_once = call;

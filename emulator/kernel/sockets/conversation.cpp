@@ -1,5 +1,7 @@
 #include <braid/emulator/kernel/sockets/conversation.hpp>
 
+#include <functional>
+
 #include <braid/emulator/kernel/sockets/endpoints.hpp>
 #include <braid/emulator/runtime.hpp>
 
@@ -36,7 +38,6 @@ void Conversation::start_program() {
   state_ = {};
   state_.is_chosen = config.input == protocol::SocketInput::yes;
   state_.endpoint = config.endpoint;
-  state_.reader = state_.is_chosen ? 0 : Identity::guest_pid;
 }
 
 void Conversation::start_run() {
@@ -78,30 +79,30 @@ PeerMove Conversation::at_idle(std::optional<Duration> next_deadline) {
   return give_verdict(state_.has_been_accepted ? Verdict::unread : Verdict::absent);
 }
 
-// Gives nothing once it has chosen. A program that sleeps may yet open another port, or turn to its
-// standard input.
+// Gives nothing once it has chosen. While any timer is due, the program may yet open another port,
+// or turn to its standard input. If it exits first, the error names what it has offered.
 std::optional<PeerMove> Conversation::choose_endpoint(std::optional<Duration> next_deadline) {
-  const bool has_paused_enough =
-      !next_deadline || runtime_.process.clock.elapsed() > longest_pause_in_start_up;
-  if (!has_paused_enough && (state_.reader_is_away || !state_.guest_has_waited)) {
+  report_offers();
+  // A distant deadline is more likely a watchdog's, unless it ends the first thread's sleep.
+  const Thread& first = runtime_.scheduler.threads().front();
+  const bool sleeps = first.parked && first.wakes_at && first.wait->descriptors.empty();
+  const Duration now = runtime_.process.clock.elapsed();
+  if (next_deadline && (sleeps ? now : now + *next_deadline) < longest_pause_in_start_up) {
     return PeerMove::none;
   }
   const bool is_awaited = std::ranges::any_of(
       table_.all(), [](const Socket& socket) { return socket.is_offered() && socket.is_awaited; });
-  const bool may_be_unix = state_.guest_has_waited && !report_.offered.filled().empty();
-  if (!is_awaited && !may_be_unix) return PeerMove::none;
+  const bool has_unix = std::ranges::any_of(report_.offered.filled(), endpoints::is_unix);
+  if (!is_awaited && !(has_unix && state_.guest_has_waited)) return PeerMove::none;
 
-  const std::uint32_t on_host = report_.offered.claimed;
-  report_offers();
   const std::vector<protocol::Endpoint> best = endpoints::likeliest(report_.offered.filled());
   if (best.empty()) return PeerMove::none;
   if (best.size() > 1) return give_verdict(Verdict::ambiguous);
   report_.chosen = best.front();
   // A Unix socket has to be the model's from the moment that it is bound.
-  if (runtime_.lifecycle.in_run() || on_host > 0) return give_verdict(Verdict::chosen_too_late);
+  if (runtime_.lifecycle.in_run() || has_unix) return give_verdict(Verdict::chosen_too_late);
   state_.is_chosen = true;
   state_.endpoint = best.front();
-  forget_reader(state_.reader);
   report_.verdict = Verdict::chosen;
   return std::nullopt;
 }
@@ -113,8 +114,12 @@ PeerMove Conversation::give_verdict(Verdict verdict) {
   return PeerMove::ended;
 }
 
-// A datagram socket that has sent from a port of the kernel's choice is a client's.
+// Ports may have been closed since the last time. A datagram socket that has sent from a port of
+// the kernel's choice is a client's.
 void Conversation::report_offers() {
+  const std::span known = report_.offered.filled();
+  const auto ports = std::ranges::remove_if(known, std::not_fn(endpoints::is_unix));
+  report_.offered.claimed = static_cast<std::uint32_t>(known.size() - ports.size());
   for (const Socket& socket : table_.all()) {
     if (!socket.is_offered() || (socket.has_sent && socket.has_random_port)) continue;
     if (!doorbell::is_open(socket.name)) continue;
@@ -146,9 +151,12 @@ void Conversation::note_call(const Thread& thread) {
     state_.reader_is_away = thread.parked && !waits_for_descriptors &&
                             (thread.wait->futex == 0 || runtime_.scheduler.live_threads() == 1);
   }
-  if (!waits_for_descriptors) return;
+  if (waits_for_descriptors) note_waiting(thread.wait->descriptors);
+}
+
+void Conversation::note_waiting(std::span<const pollfd> descriptors) {
   state_.guest_has_waited = true;
-  for (const pollfd each : thread.wait->descriptors) {
+  for (const pollfd each : descriptors) {
     Socket* const socket = (each.events & POLLIN) != 0 ? table_.behind(each.fd) : nullptr;
     if (socket != nullptr) socket->is_awaited = true;
   }

@@ -35,7 +35,7 @@ class Conversation {
     bool has_been_accepted = false;
     unsigned calls_in_vain = 0;     // Connections since the target last read any input.
     bool guest_has_waited = false;  // For any descriptor.
-    // The thread that has taken input last, or while undecided the first thread. It is *away* while
+    // The thread that has taken input last. It is *away* while
     // it sleeps, or waits for anything else that no message could end.
     pid_t reader = 0;
     bool reader_is_away = false;
@@ -61,6 +61,7 @@ class Conversation {
   // What the guest does.
   void note_bound_on_host(const SocketAddress& address, int type);
   void note_call(const Thread& thread);
+  void note_waiting(std::span<const pollfd> descriptors);
   void note_reader(pid_t thread) {
     state_.reader = thread;
     state_.calls_in_vain = 0;

@@ -11,8 +11,6 @@ namespace fs = std::filesystem;
 using protocol::Endpoint;
 using Transport = SocketEndpoint::Transport;
 
-bool is_unix(const Endpoint& endpoint) { return endpoint.transport >= Transport::unix_stream; }
-
 Transport transport_of(const SocketAddress& address, int type) {
   if (address.is_ip()) return type == SOCK_STREAM ? Transport::tcp : Transport::udp;
   if (type == SOCK_STREAM) return Transport::unix_stream;
@@ -49,6 +47,8 @@ bool matches(const Endpoint& endpoint, const SocketAddress& address, int type,
   const fs::path start = runtime.config.containment.working_directory.get();
   return without_links(start / wanted) == without_links(at(address, type, runtime).address.get());
 }
+
+bool is_unix(const Endpoint& endpoint) { return endpoint.transport >= Transport::unix_stream; }
 
 bool has_connections(const Endpoint& endpoint) {
   return endpoint.transport != Transport::udp && endpoint.transport != Transport::unix_datagram;

@@ -16,6 +16,7 @@ namespace endpoints {
 [[nodiscard]] protocol::Endpoint at(const SocketAddress& address, int type, const Runtime& runtime);
 [[nodiscard]] bool matches(const protocol::Endpoint& endpoint, const SocketAddress& address,
                            int type, const Runtime& runtime);
+[[nodiscard]] bool is_unix(const protocol::Endpoint& endpoint);
 [[nodiscard]] bool has_connections(const protocol::Endpoint& endpoint);
 
 // Unless the list has it already.

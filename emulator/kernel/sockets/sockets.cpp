@@ -216,11 +216,12 @@ Answer Sockets::listen(const Syscall& call) {
   return 0;
 }
 
-// A call that is made again has been counted already.
-Duration Sockets::pause_for_spinning() {
-  const bool has_peer = !table_.all().empty() && (take_input() || is_undecided());
-  if (!has_peer || runtime_.scheduler.current().wait || ++misses_ < misses_before_waiting)
-    return {};
+// It counts as waiting for them. A call that is made again has been counted already.
+Duration Sockets::found_nothing(std::span<const pollfd> descriptors) {
+  if ((!take_input() && !is_undecided()) || runtime_.scheduler.current().wait) return {};
+  conversation_.note_waiting(descriptors);
+  conversation_.forget_reader(runtime_.scheduler.current().id);
+  if (table_.all().empty() || ++misses_ < misses_before_waiting) return {};
   spinner_wakes_at_ = runtime_.process.clock.elapsed() + pause_of_spinner;
   return pause_of_spinner;
 }
@@ -229,14 +230,14 @@ Result Sockets::wait_until_readable(int fd, Socket& socket, int flags) {
   Scheduler& scheduler = runtime_.scheduler;
   socket.is_awaited = true;
   const bool blocks = (flags & MSG_DONTWAIT) == 0 && !is_nonblocking(fd);
-  if (!blocks) conversation_.forget_reader(scheduler.current().id);
+  const std::array awaited = {pollfd{fd, POLLIN, 0}};
   const std::optional<Duration> timeout =
-      blocks ? socket.options.receive_timeout() : pause_for_spinning();
+      blocks ? socket.options.receive_timeout() : found_nothing(awaited);
   if (timeout == Duration() && !scheduler.current().wait) return -EAGAIN;
   Wait& wait = scheduler.wait(timeout);
   wait.restarts = !wait.deadline;
   wait.subject = fd;
-  wait.descriptors = {{fd, POLLIN, 0}};
+  wait.descriptors = {awaited[0]};
   const Result result = scheduler.block().value_or(-EAGAIN);
   return blocks || scheduler.current().parked ? result : -EAGAIN;
 }

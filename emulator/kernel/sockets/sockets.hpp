@@ -30,8 +30,9 @@ class Sockets final : public Subsystem {
   [[nodiscard]] PeerMove at_idle(std::optional<Duration> next_deadline) {
     return conversation_.at_idle(next_deadline);
   }
-  // The timeout for a call that is not to wait. It is zero, unless the guest does nothing else.
-  [[nodiscard]] Duration pause_for_spinning();
+  // For a call that is not to wait, and finds none of them ready. It gives the call's timeout,
+  // which is zero unless the guest does nothing else.
+  [[nodiscard]] Duration found_nothing(std::span<const pollfd> descriptors);
   // Once the call has been made, and the tracer has seen it.
   void after_call();
 

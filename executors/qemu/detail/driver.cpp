@@ -113,7 +113,7 @@ struct Driver::Running {
       session.notice("the target does not read its standard input" + advice);
     }
     if (sockets().verdict != chosen && sockets().verdict != chosen_too_late) return failure;
-    if (const auto notice = notice_of_choice(sockets())) session.notice(*notice);
+    session.notice(notice_of_choice(sockets()));
     if (sockets().verdict == chosen) return failure;
     config = {protocol::SocketInput::yes, true, false, sockets().chosen};
     return start_anew();

@@ -57,6 +57,7 @@ TEST_CASE("a server may have any kind of socket, and wait in any way") {
   for (const auto& [words, name] : {std::pair("ipv6", "tcp:7007"),
                                     {"spin", "tcp:7007"},
                                     {"busy poll", "tcp:7007"},
+                                    {"datagram busy drowsy poll", "udp:7007"},
                                     {"thread poll", "tcp:7007"},
                                     {"datagram ipv6 epoll", "udp:7007"},
                                     {"datagram twin", "udp:7007"},
@@ -67,6 +68,7 @@ TEST_CASE("a server may have any kind of socket, and wait in any way") {
     Harness harness(talker(words));
     REQUIRE(harness.session.socket);
     CHECK(harness.session.socket->name().ends_with(name));
+    CHECK(contains(harness.notices, "the input goes to " + harness.session.socket->name()));
     check_conversation(harness);
     CHECK(harness.ending(sequence({"facts", "count"})) == "exit 2");
   }

@@ -36,7 +36,7 @@ static union {
   struct sockaddr_un un;
 } place;
 static socklen_t place_size;
-static int state_file = -1, pair[2], counter;
+static int state_file, nameless_file, pair[2], counter;
 static int* shared;
 
 static int asked(const char* word) {
@@ -77,6 +77,7 @@ static int open_port(int kind) {
 static void await(int fd) {
   if (asked("poll")) {
     while (poll(&(struct pollfd){fd, POLLIN, 0}, 1, asked("busy") ? 0 : 100) == 0) {
+      if (asked("drowsy")) usleep(10000);
     }
   } else if (asked("epoll")) {
     const int set = epoll_create1(0);
@@ -147,7 +148,10 @@ static void use_state(void) {
       recv(pair[1], text, 8, MSG_DONTWAIT) != 1 || eventfd_read(counter, &count) || count != 5) {
     abort();
   }
+  if (lseek(nameless_file, 0, SEEK_END) != 0) abort();
   *shared = 2;
+  EXPECT(write(nameless_file, "x", 1) == 1);
+  rename("talker.pid", "talker.old");
   EXPECT(write(state_file, "more", 4) == 4 && write(pair[0], "xx", 2) == 2);
   EXPECT(eventfd_write(counter, 1) == 0);
 }
@@ -155,6 +159,7 @@ static void use_state(void) {
 static void make_state(void) {
   state_file = open("talker.pid", O_RDWR | O_CREAT | O_TRUNC, 0600);
   shared = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  nameless_file = fileno(tmpfile());
   counter = eventfd(5, EFD_NONBLOCK);
   EXPECT(write(state_file, "123", 3) == 3 && socketpair(AF_UNIX, SOCK_STREAM, 0, pair) == 0);
   EXPECT(write(pair[0], "x", 1) == 1);
@@ -247,7 +252,7 @@ int main(int argc, char** argv) {
   if (asked("reader")) { /* It listens, but its input is a file. */
     pthread_t thread;
     EXPECT(pthread_create(&thread, NULL, serve_in_thread, (void*)(intptr_t)fd) == 0);
-    usleep(200000);
+    poll(&(struct pollfd){eventfd(0, 0), POLLIN, 0}, 1, 200);
     check_own_connections();
     return argv[argc - 1][0] == '/' ? getc(fopen(argv[argc - 1], "r")) : getchar();
   }

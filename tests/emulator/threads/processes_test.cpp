@@ -85,10 +85,10 @@ TEST_CASE("a pipeline is in the snapshot, and a crash in any of its processes is
   check_pipeline(forked);
 }
 
-TEST_CASE("processes that share a socket are started anew in each run") {
+TEST_CASE("processes that share a socket pair are part of the snapshot too") {
   Harness harness(fuzzing(family("x86_64", "sockets")));
   check_pipeline(harness);
-  CHECK(harness.executor.profile().snapshot_is_early);
+  CHECK_FALSE(harness.executor.profile().snapshot_is_early);
 }
 
 TEST_CASE(

@@ -98,13 +98,13 @@ std::string advice_on_sockets(const Target& target, protocol::SocketReport& repo
                      as_list(sought), shell_word(sought.back()));
 }
 
-std::optional<std::string> notice_of_choice(protocol::SocketReport& report) {
+std::string notice_of_choice(protocol::SocketReport& report) {
   const std::string chosen = printable(endpoint_of(report.chosen).name());
   std::vector<std::string> others = names_in(report.offered);
   std::erase(others, chosen);
-  if (others.empty()) return std::nullopt;
-  return fmt::format("the input goes to {}; --socket can send it to {}", chosen,
-                     fmt::join(others, " or "));
+  if (others.empty()) return "the target is a server, so the input goes to " + chosen;
+  return fmt::format("the target is a server, so the input goes to {}; --socket can send it to {}",
+                     chosen, fmt::join(others, " or "));
 }
 
 }  // namespace braid::detail

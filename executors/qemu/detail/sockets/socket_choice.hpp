@@ -19,8 +19,8 @@ namespace braid::detail {
 [[nodiscard]] std::optional<std::string> explain_socket_failure(const Target& target,
                                                                 protocol::SocketReport& report);
 
-// What to add to another error of a target that has sockets, or a notice for one that has several.
+// What to add to another error of a target that has sockets, and what to say of a choice.
 [[nodiscard]] std::string advice_on_sockets(const Target& target, protocol::SocketReport& report);
-[[nodiscard]] std::optional<std::string> notice_of_choice(protocol::SocketReport& report);
+[[nodiscard]] std::string notice_of_choice(protocol::SocketReport& report);
 
 }  // namespace braid::detail
