@@ -72,9 +72,9 @@ TEST_CASE_FIXTURE(Attempt, "a target that never reads its input") {
   expect_refusal(fuzz({"--", "readelf", "-a"}),
                  {"never read its input", "put @@", "Usage: readelf"});
   expect_refusal(fuzz({"--", "readelf", "--bogus", "@@"}), {"never read", "unrecognized option"});
-  expect_refusal(fuzz({"--timeout", "100", "--", "sh", "-c", ": >lock; while :; do :; done"}),
-                 {"timed out and never read", "first openat", "raise --timeout"});
-  // Its snapshot is at the fork, so only its runs show it.
+  expect_refusal(fuzz({"--timeout", "100", "--", "sh", "-c", "mkfifo fifo; while :; do :; done"}),
+                 {"timed out and never read", "first mknodat", "raise --timeout"});
+  // Start-up goes on until its last process has ended.
   expect_refusal(fuzz({"--timeout", "10000", "--", "sh", "-c", "true & echo oops >&2"}),
                  {"never read", "oops"});
 }

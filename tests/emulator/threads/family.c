@@ -265,6 +265,9 @@ int main(int argc, char** argv) {
   const char* shape = argv[2];
   int ends[2];
   if (strcmp(shape, "pipe") == 0 && pipe(ends) == 0) return pipeline(argv[1], ends);
+  if (strcmp(shape, "terminal") == 0 && open("/dev/ptmx", O_RDWR) >= 0 && pipe(ends) == 0) {
+    return pipeline(argv[1], ends);
+  }
   if (strcmp(shape, "sockets") == 0 && socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0) {
     return pipeline(argv[1], ends);
   }

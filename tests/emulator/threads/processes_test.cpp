@@ -91,6 +91,12 @@ TEST_CASE("processes that share a socket pair are part of the snapshot too") {
   CHECK_FALSE(harness.executor.profile().snapshot_is_early);
 }
 
+TEST_CASE("processes that share a terminal are started anew in each run") {
+  Harness harness(fuzzing(family("x86_64", "terminal")));
+  check_pipeline(harness);
+  CHECK(harness.executor.profile().snapshot_is_early);
+}
+
 TEST_CASE(
     "a file that is made before the input is used is in the snapshot, until a run removes it") {
   for (const std::string mode : {"auto", "fork"}) {

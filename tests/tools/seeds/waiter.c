@@ -23,7 +23,7 @@ static void deadlock(void) {
 
 int main(int argc, char** argv) {
   char data[64] = {0};
-  if (getenv("LOCK_FILE")) creat("lock", 0600);
+  if (getenv("LOCK_FILE")) lockf(creat("lock", 0600), F_LOCK, 0);
   const int size = read(argc > 1 ? open(argv[argc - 1], O_RDONLY) : 0, data, sizeof data);
   for (int index = 0; index < size; ++index) {
     if (data[index] == '+') sum += index;
