@@ -2,6 +2,7 @@
 
 #include <linux/net.h>
 #include <sys/socket.h>
+#include <sys/uio.h>
 
 #include <algorithm>
 #include <array>

@@ -2,6 +2,8 @@
 
 #include <sys/eventfd.h>
 
+#include <utility>
+
 #include <braid/emulator/runtime.hpp>
 
 namespace braid::runtime {

@@ -3,6 +3,7 @@
 #include <sys/wait.h>
 
 #include <csignal>
+#include <utility>
 
 #include <braid/emulator/kernel/signals/host_signals.hpp>
 

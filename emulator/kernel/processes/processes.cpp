@@ -3,6 +3,8 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
+#include <utility>
+
 #include <braid/emulator/kernel/execute.hpp>
 #include <braid/emulator/kernel/processes/native_program.hpp>
 #include <braid/emulator/runtime.hpp>

@@ -8,6 +8,7 @@
 
 #include <csignal>
 #include <functional>
+#include <utility>
 
 #include <braid/emulator/kernel/processes/process_tree.hpp>
 #include <braid/emulator/kernel/time/clock.hpp>

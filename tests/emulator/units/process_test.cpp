@@ -61,10 +61,10 @@ TEST_CASE("the guest has a fixed process id, and its user changes only for one r
 TEST_CASE("a contained guest cannot signal another process, or open a network socket") {
   FakeGuest guest;
   CHECK(guest.call(SYS_kill, Identity::guest_parent_pid, SIGCONT) == -EPERM);
-  CHECK(guest.call(SYS_socket, AF_PACKET, SOCK_RAW, 0) == -EACCES);
+  CHECK(guest.call(SYS_socket, AF_PACKET, int{SOCK_RAW}, 0) == -EACCES);
 
   // What the guest takes for a TCP socket is none on the host.
-  const auto modelled = static_cast<int>(guest.call(SYS_socket, AF_INET, SOCK_STREAM, 0));
+  const auto modelled = static_cast<int>(guest.call(SYS_socket, AF_INET, int{SOCK_STREAM}, 0));
   int domain = 0;
   socklen_t size = sizeof domain;
   REQUIRE(getsockopt(modelled, SOL_SOCKET, SO_DOMAIN, &domain, &size) == 0);
