@@ -71,6 +71,20 @@ Answer error_in(const binary::ElfFile& program, const Paths& paths) {
   return fits ? Answer() : -ELIBBAD;
 }
 
+bool has_emulator(const protocol::GuestCpu* cpu) {
+  return cpu != nullptr &&
+         (cpu->name == bridge_cpu_name || access(emulator_for(*cpu).c_str(), X_OK) == 0);
+}
+
+// To the host, the process's own program is the emulator.
+std::string program_at(PathAt path) {
+  std::string program = path.directory == AT_FDCWD ? path.name : path.absolute();
+  if (program == "/proc/self/exe" || program == "/proc/" + std::to_string(getpid()) + "/exe") {
+    program = bridge_program_path();
+  }
+  return program;
+}
+
 }  // namespace
 
 std::variant<protocol::Launch, Answer> launch_for(const Syscall& call, Paths& paths,
@@ -80,19 +94,12 @@ std::variant<protocol::Launch, Answer> launch_for(const Syscall& call, Paths& pa
   auto environment = load_strings(call.args[call.entry.paths[0].name + 2U]);
   if (path.name == nullptr || !arguments || !environment) return Answer();
 
-  protocol::Launch launch{path.directory == AT_FDCWD ? path.name : path.absolute(),
-                          std::move(*arguments), std::move(*environment)};
+  protocol::Launch launch{program_at(path), std::move(*arguments), std::move(*environment)};
   if (launch.arguments.empty()) launch.arguments.emplace_back();  // As Linux does.
-  if (launch.program == "/proc/self/exe" ||
-      launch.program == "/proc/" + std::to_string(getpid()) + "/exe") {
-    launch.program = bridge_program_path();
-  }
   for (int depth = 0; depth <= InterpreterLine::max_scripts; ++depth) {
     const binary::ElfFile file(access(launch.program.c_str(), X_OK) == 0 ? launch.program : "");
     launch.cpu = protocol::cpu_of(file);
-    if (launch.cpu != nullptr && file.is_loadable() &&
-        (launch.cpu->name == bridge_cpu_name ||
-         access(emulator_for(*launch.cpu).c_str(), X_OK) == 0)) {
+    if (has_emulator(launch.cpu) && file.is_loadable()) {
       if (is_too_long(launch, stack_limit)) return Answer(-E2BIG);
       if (const Answer error = error_in(file, paths)) return error;
       return launch;

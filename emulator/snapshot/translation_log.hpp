@@ -39,7 +39,7 @@ class TranslationLog final : public Subsystem {
   void start_worker(bool /*restorable*/) override { reporting_ = true; }
 
   [[nodiscard]] bool name_mapping(protocol::Translation::Block& block);
-  void learn(const protocol::Translation& translation);
+  void learn(const protocol::Translation& done);
   [[nodiscard]] bool is_in_place(const protocol::Translation::Block& block);
   [[nodiscard]] Pages borrow(const protocol::CodeMapping& wanted);
   void set_aside(Pages pages);

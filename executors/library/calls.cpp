@@ -99,7 +99,7 @@ class Parser {
     }
     std::uint64_t magnitude = 0;
     const char* const end = digits.data() + digits.size();
-    const auto [stop, error] = std::from_chars(digits.data(), end, magnitude, base);
+    const auto [stop, error] = std::from_chars(end - digits.size(), end, magnitude, base);
     if (error == std::errc::invalid_argument || stop != end || peek() == '.') {
       fail(start, "expected a whole number, such as 12, -1 or 0x10");
     }

@@ -154,7 +154,7 @@ std::optional<std::string> find_library(const Target& target, const std::string&
   const auto environment = executor_support::environment_for(target, {});
   for (const std::string& folder :
        split(environment.get("LD_LIBRARY_PATH").value_or("") + ":.", ":;")) {
-    const fs::path path = (start / folder / name).lexically_normal();
+    fs::path path = (start / folder / name).lexically_normal();
     if (ElfFile(path).is_loadable()) return path;
   }
   return std::nullopt;

@@ -32,6 +32,14 @@ Execution run_with(auto& setting, std::uint64_t value, const SeedSurvey::Runner&
   }
 }
 
+bool may_need_time(const Execution& run) {
+  return run.outcome == Outcome::timeout && run.stall != Stall::deadlock;
+}
+
+bool has_ended(const Execution& run) {
+  return run.outcome == Outcome::exit || run.outcome == Outcome::crash || run.is_idle_hang();
+}
+
 }  // namespace
 
 SeedSurvey::SeedSurvey(Target& target, const Session& session, std::vector<InputFile> seeds,
@@ -43,10 +51,8 @@ Execution SeedSurvey::run(ByteView seed) {
   for (;;) {
     const Execution result = run_warm(seed);
     note(result);
-    if (result.outcome != Outcome::timeout || result.stall == Stall::deadlock) return result;
-
     const bool is_idle = result.is_idle_hang();
-    if (target_.timeout_ms && !is_idle) return result;
+    if (!may_need_time(result) || (target_.timeout_ms && !is_idle)) return result;
     if (const std::optional<Help> help = step_that_helps(seed, is_idle)) {
       if (target_.timeout_ms) return result;
       if (help->run.outcome == Outcome::crash) {
@@ -134,13 +140,12 @@ std::optional<SeedSurvey::Help> SeedSurvey::step_that_helps(ByteView seed, bool 
     const Execution patient = run_within(seed, step.patience_ms);
     const Help help{step, patient};
     if (patient.faulted()) return help;
-    if (!is_idle && (patient.is_idle_hang() || patient.outcome == Outcome::crash)) return help;
+    if (!is_idle && has_ended(patient)) return help;
     if (patient.outcome == Outcome::exit && patient.stall == Stall::none) {
       const bool is_watchdog =
           is_idle && patient.code != 0 && (!is_near || look_ahead_until(some_exit_with_0_));
       return is_watchdog ? std::nullopt : std::optional(help);
     }
-    if (patient.outcome == Outcome::exit && !is_idle) return help;
     if (patient.outcome != Outcome::timeout || patient.is_idle_hang() != is_idle) break;
   }
   return std::nullopt;

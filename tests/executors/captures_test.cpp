@@ -72,13 +72,15 @@ struct Recording {
       const std::size_t offset = count * fragment_size;
       const std::string piece = payload.substr(offset, fragment_size);
       const std::size_t more = offset + piece.size() < payload.size() ? 1 : 0;
-      const std::string zeros(12, '\0');
-      frame(is_ipv6 ? word(6 << 28) + big_endian(piece.size() + 16, 2) + big_endian(64, 2) + zeros +
-                          word(from) + zeros + word(to) + word(44 << 24) + word(0) + protocol +
-                          '\0' + big_endian(offset | more, 2) + word(id) + piece
-                    : word(0x45000000 | (piece.size() + 20)) +
-                          word(id << 16 | more << 13 | offset / 8) + '\x40' + protocol +
-                          big_endian(0, 2) + word(from) + word(to) + piece);
+      const auto address = [&](auto last) { return std::string(12, '\0') + word(last); };
+      std::string header =
+          is_ipv6
+              ? word(6 << 28) + big_endian(piece.size() + 16, 2) + big_endian(64, 2) +
+                    address(from) + address(to) + word(44 << 24) + word(0) + protocol + '\0' +
+                    big_endian(offset | more, 2) + word(id)
+              : word(0x45000000 | (piece.size() + 20)) + word(id << 16 | more << 13 | offset / 8) +
+                    '\x40' + protocol + big_endian(0, 2) + word(from) + word(to);
+      frame(header.append(piece));
     }
   }
 

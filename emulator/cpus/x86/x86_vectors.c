@@ -148,6 +148,8 @@ static void pcmpistri_xmm(CPUX86State* env, const __m128i* set, const __m128i* t
   switch (mode % 128) {
     SEARCH_64(0)
     SEARCH_64(64)
+    default:
+      g_assert_not_reached();
   }
   env->regs[R_ECX] = index;
   env->cc_src = (target_ulong)(carry * CC_C | zero * CC_Z | sign * CC_S | overflow * CC_O);

@@ -97,10 +97,11 @@ void describe_link(NetlinkReply& reply, const Interface& link) {
 
 void describe_address(NetlinkReply& reply, const Interface& link, std::uint8_t family) {
   const bool is_loopback = (link.flags & IFF_LOOPBACK) != 0;
-  reply.begin(RTM_NEWADDR,
-              bytes_in(ifaddrmsg{family, family == AF_INET ? link.prefix : link.prefix6,
-                                 IFA_F_PERMANENT, is_loopback ? RT_SCOPE_HOST : RT_SCOPE_UNIVERSE,
-                                 static_cast<std::uint32_t>(link.index)}));
+  reply.begin(
+      RTM_NEWADDR,
+      bytes_in(ifaddrmsg{family, family == AF_INET ? link.prefix : link.prefix6, IFA_F_PERMANENT,
+                         static_cast<std::uint8_t>(is_loopback ? RT_SCOPE_HOST : RT_SCOPE_UNIVERSE),
+                         static_cast<std::uint32_t>(link.index)}));
   if (family == AF_INET6) return reply.attribute(IFA_ADDRESS, link.host6);
   reply.attribute(IFA_ADDRESS, link.host);
   reply.attribute(IFA_LOCAL, link.host);

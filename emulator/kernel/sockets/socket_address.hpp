@@ -44,7 +44,7 @@ class SocketAddress {
   // Itself, or loopback in place of the wildcard.
   [[nodiscard]] SocketAddress concrete() const;
   // As a socket of that family sees it.
-  [[nodiscard]] SocketAddress in_family(int family) const;
+  [[nodiscard]] SocketAddress in_family(int wanted) const;
 
   // A numeric host, a path, or "@" and an abstract name.
   [[nodiscard]] std::string text() const;

@@ -127,10 +127,7 @@ std::size_t Emulator::run_jobs(std::span<const ByteView> inputs, const Request& 
 
     // The results are handed over first, since a new start may fail.
     if (answer == Answer::none) process_.reset();
-    std::size_t finished = answer == Answer::all ? count : count_finished(first);
-    // One is held back, so that there is a next call to report the failure.
-    if (!channel_->control.failure.get().empty()) finished = std::min(finished, count - 1);
-    if (finished > 0) {
+    if (const std::size_t finished = count_results(first, answer); finished > 0) {
       backup_.update(channel_);
       stop_due_ = stop_due_ || (answer == Answer::cancelled && finished < count);
       return finished;
@@ -142,11 +139,13 @@ std::size_t Emulator::run_jobs(std::span<const ByteView> inputs, const Request& 
   give_up();
 }
 
-std::size_t Emulator::count_finished(std::uint32_t first) const {
-  const std::uint32_t completed = std::min(channel_->control.completed - first, end_job_ - first);
-  std::uint32_t count = 0;
+std::size_t Emulator::count_results(std::uint32_t first, Answer answer) const {
+  const std::uint32_t submitted = end_job_ - first;
+  const std::uint32_t completed = std::min(channel_->control.completed - first, submitted);
+  std::uint32_t count = answer == Answer::all ? submitted : 0;
   while (count < completed && checked(channel_->job(first + count).ending.load().known)) ++count;
-  return count;
+  // One is held back, so that there is a next call to report a failure.
+  return channel_->control.failure.get().empty() ? count : std::min(count, submitted - 1);
 }
 
 void Emulator::restart(bool overwritten) {

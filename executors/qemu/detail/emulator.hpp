@@ -74,7 +74,7 @@ class Emulator {
   std::size_t run_jobs(std::span<const ByteView> inputs, const Request& request);
   std::size_t submit(std::span<const ByteView> inputs, const Request& request);
   [[nodiscard]] Answer await_jobs(std::uint32_t first, const Request& request);
-  [[nodiscard]] std::size_t count_finished(std::uint32_t first) const;
+  [[nodiscard]] std::size_t count_results(std::uint32_t first, Answer answer) const;
   void restart(bool overwritten);
   void check_for_failure() const;
   void check_start_up_memory() const;

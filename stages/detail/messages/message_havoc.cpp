@@ -154,7 +154,7 @@ ByteView any_message(ByteView stored, Random& random) {
 
 Bytes with_last_repeated(ByteView stored, std::size_t max_size) {
   Sequence sequence = split(stored);
-  if (!sequence.empty()) sequence.push_back(Bytes(sequence.back()));
+  if (!sequence.empty()) sequence.push_back(sequence.back());
   return stored_within(sequence, max_size);
 }
 

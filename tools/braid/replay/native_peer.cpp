@@ -183,7 +183,8 @@ UniqueFd NativePeer::connect_to_path() const {
       offsetof(sockaddr_un, sun_path) + name.copy(address.sun_path, sizeof address.sun_path);
   UniqueFd socket = network_.socket(AF_UNIX, type_of(endpoint_));
   // This gives it a name, to which a datagram can be answered.
-  (void)bind(socket.get(), reinterpret_cast<sockaddr*>(&address), sizeof address.sun_family);
+  std::ignore =
+      bind(socket.get(), reinterpret_cast<sockaddr*>(&address), sizeof address.sun_family);
   const int result =
       connect(socket.get(), reinterpret_cast<sockaddr*>(&address), static_cast<socklen_t>(size));
   return result == 0 ? std::move(socket) : UniqueFd();
