@@ -203,7 +203,9 @@ void Turns::resume() {
   if (table_.common.reader != table_.common.leader) pass_to(tree_.at(table_.common.reader));
 }
 
+// No other process may take the turn and go on, as if this one had been killed.
 void Turns::end_workers() const {
+  table_.phase = Phase::stopping;
   if (!tree_.leads()) tree_.signal_on_host(tree_.leader(), SIGKILL);
   _exit(0);
 }
