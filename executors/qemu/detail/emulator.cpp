@@ -58,14 +58,16 @@ std::optional<StartFailure> Emulator::start() {
   launch();
   auto deadline = Clock::now() + setup_.start_limit;
   while (channel_->control.ready == 0) {
+    // The status is read first, because an emulator exits once it has asked for another start.
+    const std::optional<int> status = process_->status();
     if (turns_to_early_snapshot()) {
       launch();
       deadline = Clock::now() + setup_.start_limit;
+      continue;
     }
     if (setup_.should_stop()) throw Stopped{};
     check_for_failure();
     check_start_up_memory();
-    const std::optional<int> status = process_->status();
     const bool has_given_up =
         channel_->control.sockets.verdict > protocol::SocketReport::Verdict::chosen;
     if (status || has_given_up || Clock::now() > deadline) {

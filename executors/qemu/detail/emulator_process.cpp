@@ -38,9 +38,9 @@ EmulatorProcess::~EmulatorProcess() {
   child_.signal(SIGTERM);
   child_.signal(SIGCONT);
   child_.wait_for(400ms);
-  if (const std::optional<int> status = child_.status(); status && WIFEXITED(*status)) return;
   child_.signal(SIGKILL);
-  // The second round catches processes that were forked during the first.
+  // A start-up that is given up leaves its other processes, which must not meet the next one's in
+  // the shared memory. The second round catches those that were forked during the first.
   for (int round = 0; round < 2; ++round) {
     for (const pid_t process : processes_in_session(pid())) kill(process, SIGKILL);
   }
