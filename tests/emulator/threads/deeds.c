@@ -142,12 +142,23 @@ static void early_triggers(void) {
   EXPECT(epoll_wait(triggered, events, 3, 0) == 1 && events[0].data.fd == spent_edge);
 }
 
+/* The host's text varies, so this takes the same path wherever the five bytes are in it. */
+static int count_in(const char text[1024], const char wanted[5]) {
+  int count = 0;
+  for (int at = 0; at < 1024 - 5; ++at) {
+    int difference = 0;
+    for (int index = 0; index < 5; ++index) difference |= text[at + index] ^ wanted[index];
+    count += difference == 0;
+  }
+  return count;
+}
+
 /* Other processes may have the same locks, so it asks for those of this descriptor. */
 static void early_locks(void) {
   char path[32], text[1024] = "";
   sprintf(path, "/proc/self/fdinfo/%d", locked);
   EXPECT(read(open(path, O_RDONLY), text, sizeof text - 1) > 0);
-  EXPECT(strstr(text, "FLOCK") != NULL && strstr(text, " 3 6\n") != NULL);
+  EXPECT(count_in(text, "FLOCK") == 1 && count_in(text, " 3 6\n") == 1);
   EXPECT(flock(locked, LOCK_UN) == 0);
 }
 
