@@ -54,6 +54,13 @@ void braid_hook_code_invalidated(struct CPUState* cpu);
 void braid_hook_translated(struct TranslationBlock* block);
 void braid_hook_linked(struct TranslationBlock* from, int exit, struct TranslationBlock* to);
 
+/* The fast translator of x86-64. The first returns true if it has run the guest in place of TCG's
+ * next block, the second if it has dealt with a fault of the host's. The third says that the code
+ * from `start` to `last` may change. */
+bool braid_hook_execute(struct CPUState* cpu);
+bool braid_hook_host_fault(int host_signal, siginfo_t* info, void* context);
+void braid_hook_code_changed(uint64_t start, uint64_t last);
+
 /* Code generation. `pc` is the address of the instruction, and `target` a TCGv. */
 void braid_gen_instruction(uint64_t pc);
 void braid_gen_edge(uint64_t pc, uint64_t destination);
