@@ -22,6 +22,8 @@ constexpr CrossLibraries all_cross_libraries[] = {
     {"/lib/ld-linux.so.3", "/usr/arm-linux-gnueabi", "libc6-armel-cross"},
     {"/lib/ld-linux-armhf.so.3", "/usr/arm-linux-gnueabihf", "libc6-armhf-cross"},
     {"/lib/ld-linux-aarch64.so.1", "/usr/aarch64-linux-gnu", "libc6-arm64-cross"},
+    {"/lib/ld.so.1", "/usr/mips-linux-gnu", "libc6-mips-cross", true},
+    {"/lib/ld.so.1", "/usr/mipsel-linux-gnu", "libc6-mipsel-cross"},
 };
 
 // An unpacked image has none of these, or ordinary files in their place. Its other devices stay
@@ -85,8 +87,10 @@ std::optional<std::string> walk(const Sysroot& root, std::string rest, bool foll
 
 }  // namespace
 
-const CrossLibraries* cross_libraries_for(std::string_view loader) {
-  const auto* found = std::ranges::find(all_cross_libraries, loader, &CrossLibraries::loader);
+const CrossLibraries* cross_libraries_for(std::string_view loader, bool is_big_endian) {
+  const auto* found = std::ranges::find_if(all_cross_libraries, [&](const CrossLibraries& each) {
+    return each.loader == loader && each.is_big_endian == is_big_endian;
+  });
   return found != std::end(all_cross_libraries) ? found : nullptr;
 }
 
@@ -95,8 +99,8 @@ Sysroot Sysroot::at(const std::string& folder) {
   return {canonical == "/" ? "" : canonical, {}, {}};
 }
 
-void Sysroot::adopt_cross_libraries(const std::string& loader) {
-  const CrossLibraries* libraries = cross_libraries_for(loader);
+void Sysroot::adopt_cross_libraries(const std::string& loader, bool is_big_endian) {
+  const CrossLibraries* libraries = cross_libraries_for(loader, is_big_endian);
   if (!folder.empty() || libraries == nullptr || access(loader.c_str(), F_OK) == 0) return;
   folder = libraries->folder;
   reserved.emplace_back("/bin");  // The cross compiler's tools.

@@ -14,10 +14,12 @@ struct CrossLibraries {
   std::string_view loader;
   std::string_view folder;
   std::string_view package;
+  bool is_big_endian = false;
 };
 
-// Null if there is none with this loader.
-[[nodiscard]] const CrossLibraries* cross_libraries_for(std::string_view loader);
+// Null if there is none with this loader. The loaders of MIPS have one name in both byte orders.
+[[nodiscard]] const CrossLibraries* cross_libraries_for(std::string_view loader,
+                                                        bool is_big_endian);
 
 struct Sysroot {
   // Canonical. Empty if the guest sees the host as it is.
@@ -34,7 +36,7 @@ struct Sysroot {
   [[nodiscard]] static Sysroot at(const std::string& folder);
 
   // If there is no folder yet and the host lacks this loader, takes Debian's folder for it.
-  void adopt_cross_libraries(const std::string& loader);
+  void adopt_cross_libraries(const std::string& loader, bool is_big_endian);
 
   [[nodiscard]] bool sealed() const;
 

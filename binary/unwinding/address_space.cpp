@@ -4,7 +4,7 @@ namespace braid::binary {
 
 void AddressSpace::assign(Machine machine, std::span<const CodeMapping> mappings,
                           std::uint32_t anonymous_module, PathOfModule path_of) {
-  machine_ = std::min(machine, Machine::aarch64);
+  machine_ = std::min(machine, Machine::mipsel);
   mappings_.assign(mappings.begin(), mappings.end());
   anonymous_module_ = anonymous_module;
   path_of_ = std::move(path_of);

@@ -19,8 +19,8 @@ struct Numbers {
   int fp;
   int lr;
 };
-constexpr std::array<Numbers, 4> numbers_by_machine = {
-    {{7, 6, -1}, {4, 5, -1}, {13, 11, 14}, {31, 29, 30}}};
+constexpr std::array<Numbers, 6> numbers_by_machine = {
+    {{7, 6, -1}, {4, 5, -1}, {13, 11, 14}, {31, 29, 30}, {29, 30, 31}, {29, 30, 31}}};
 
 Base base_of(Dwarf_Word number, Numbers numbers) {
   const int wanted = static_cast<int>(number);

@@ -6,6 +6,7 @@
 #include <braid/emulator/heap/checker.hpp>
 #include <braid/emulator/instrument/panics.hpp>
 #include <braid/emulator/instrument/x86_access.hpp>
+#include <braid/emulator/protocol/guest_cpu.hpp>
 
 namespace braid::runtime {
 namespace {
@@ -16,12 +17,7 @@ using protocol::Milestone;
 // How far past the end of its stack one frame can take a thread, and still be known for that.
 constexpr Address largest_frame = 16 << 20;
 
-Machine machine() {
-  const std::string_view name = bridge_cpu_name;
-  if (name == "x86_64") return Machine::x86_64;
-  if (name == "i386") return Machine::x86_32;
-  return name == "arm" ? Machine::arm : Machine::aarch64;
-}
+Machine machine() { return protocol::cpu_named(bridge_cpu_name).machine; }
 
 bool allows(Address address, int protection) {
   return (bridge_protection(address) & protection) != 0;

@@ -61,7 +61,8 @@ Answer error_in(const binary::ElfFile& program, const Paths& paths) {
   if (name->bytes.size() < 2 || name->bytes.size() > PATH_MAX || name->bytes.back() != 0) {
     return -ENOEXEC;
   }
-  const std::string path = paths.loader_of_next_program(program.interpreter().value_or(""));
+  const std::string path =
+      paths.loader_of_next_program(program.interpreter().value_or(""), program.is_big_endian());
   // Archives of firmware often lose the loader's permission to execute, which QEMU does not need.
   if (access(path.c_str(), R_OK) != 0) return -errno;
   const binary::ElfFile loader(path);

@@ -14,8 +14,8 @@ namespace {
 
 constexpr std::size_t most_libraries = 1000;
 
-bool has_loader(Sysroot root, const std::string& loader) {
-  root.adopt_cross_libraries(loader);
+bool has_loader(Sysroot root, const std::string& loader, const Cpu& cpu) {
+  root.adopt_cross_libraries(loader, cpu.is_big_endian);
   return access(root.resolve(loader, true).value_or("").c_str(), F_OK) == 0;
 }
 
@@ -35,7 +35,7 @@ Linker::Linker(const Target& target, const std::string& path, Sysroot root)
     image_.needed.insert(image_.needed.begin(), *sanitizer);
   }
 
-  root.adopt_cross_libraries(image_.loader);
+  root.adopt_cross_libraries(image_.loader, cpu_->is_big_endian);
   const LibrarySearch search(target, root);
   const auto load_needed = [&](const std::string& name, const std::string& user) {
     if (std::ranges::count(loaded_, name, &Loaded::name) > 0) return;
@@ -91,7 +91,8 @@ bool Linker::uses_musl(const binary::ElfFile& file, const Sysroot& root) const {
                                                         quoted(name)));
     }
   }
-  return has_loader(root, musl_loader()) && !has_loader(root, std::string(cpu_->glibc_loader));
+  return has_loader(root, musl_loader(), *cpu_) &&
+         !has_loader(root, std::string(cpu_->glibc_loader), *cpu_);
 }
 
 std::string Linker::musl_loader() const {

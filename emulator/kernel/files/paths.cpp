@@ -4,6 +4,7 @@
 
 #include <braid/base/path_text.hpp>
 #include <braid/emulator/kernel/files/socket_path.hpp>
+#include <braid/emulator/protocol/guest_cpu.hpp>
 
 namespace braid::runtime {
 namespace {
@@ -50,14 +51,14 @@ void Paths::follow_jail() {
 }
 
 const char* Paths::find_loader(const std::string& loader) {
-  root_.adopt_cross_libraries(loader);
+  root_.adopt_cross_libraries(loader, protocol::cpu_named(bridge_cpu_name).is_big_endian);
   loader_ = on_host({AT_FDCWD, loader.c_str()}, true).value_or("");
   return loader_.c_str();
 }
 
-std::string Paths::loader_of_next_program(const std::string& loader) const {
+std::string Paths::loader_of_next_program(const std::string& loader, bool is_big_endian) const {
   Sysroot root = first_root();
-  root.adopt_cross_libraries(loader);
+  root.adopt_cross_libraries(loader, is_big_endian);
   return root
       .resolve(loader.starts_with('/') ? loader : PathAt{AT_FDCWD, loader.c_str()}.absolute(), true)
       .value_or("");

@@ -27,7 +27,8 @@ class Paths final : public Subsystem {
   [[nodiscard]] const char* find_loader(const std::string& loader);
 
   // What that would give for a new program, without any change here.
-  [[nodiscard]] std::string loader_of_next_program(const std::string& loader) const;
+  [[nodiscard]] std::string loader_of_next_program(const std::string& loader,
+                                                   bool is_big_endian) const;
 
   [[nodiscard]] bool rooted() const { return !root_.folder.empty(); }
   [[nodiscard]] bool sealed() const { return sealed_; }

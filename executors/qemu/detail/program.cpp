@@ -15,26 +15,12 @@ namespace {
 
 constexpr auto truncated = "is a truncated ELF file; copy or build it again";
 
-// Of a CPU that there is no emulator for.
-std::string_view cpu_name(const binary::ElfFile& file) {
-  if (file.is_big_endian()) return "a big-endian CPU";
-  switch (file.header().e_machine) {
-    case EM_X86_64:
-      return "x32";
-    case EM_MIPS:
-      return "MIPS";
-    case EM_RISCV:
-      return "RISC-V";
-    default:
-      return "another CPU";
-  }
-}
-
-void check_loader(const std::string& program, const std::string& loader, Sysroot root) {
+void check_loader(const std::string& program, const std::string& loader, bool is_big_endian,
+                  Sysroot root) {
   const bool named_root = !root.folder.empty();
-  root.adopt_cross_libraries(loader);
+  root.adopt_cross_libraries(loader, is_big_endian);
   if (access(root.resolve(loader, true).value_or("").c_str(), F_OK) == 0) return;
-  const CrossLibraries* libraries = cross_libraries_for(loader);
+  const CrossLibraries* libraries = cross_libraries_for(loader, is_big_endian);
   refuse(program,
          named_root
              ? fmt::format("needs the loader {}, which is not in {}; give --sysroot the folder "
@@ -56,11 +42,7 @@ const protocol::GuestCpu* check_program(const std::string& program, const std::s
   if (text.size() < sizeof file.header()) refuse(program, truncated);
   const Elf64_Ehdr& header = file.header();
   const protocol::GuestCpu* cpu = protocol::cpu_of(file);
-  if (cpu == nullptr) {
-    refuse(program, fmt::format("is built for {}, which has no emulator; use a build for x86-64, "
-                                "i386, ARM or AArch64",
-                                cpu_name(file)));
-  }
+  if (cpu == nullptr) refuse(program, protocol::why_no_emulator(file));
   if (header.e_machine == EM_ARM && EF_ARM_EABI_VERSION(header.e_flags) == EF_ARM_EABI_UNKNOWN) {
     refuse(program, "is built for ARM's old ABI; use an EABI build");
   }
@@ -69,7 +51,7 @@ const protocol::GuestCpu* check_program(const std::string& program, const std::s
   }
   if (file.is_truncated()) refuse(program, truncated);
   if (const std::optional<std::string> loader = file.interpreter()) {
-    check_loader(program, *loader, root);
+    check_loader(program, *loader, cpu->is_big_endian, root);
   } else if (check_heap) {
     refuse(program,
            "is statically linked, so --check-heap cannot take the place of its malloc; use a "
