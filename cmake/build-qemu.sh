@@ -11,7 +11,7 @@ shopt -s inherit_errexit
 readonly dir=$1 cpu=$2 given_source=${3:-}
 here=$(dirname "$(realpath "$0")")
 readonly here emulator=$here/../emulator downloads=${dir%/*}/downloads
-readonly targets=x86_64-linux-user,i386-linux-user,arm-linux-user,aarch64-linux-user
+readonly targets=({x86_64,i386,arm,aarch64,mips,mipsel}-linux-user)
 # shellcheck source=cmake/fetch-qemu.sh
 source "$here/fetch-qemu.sh"
 
@@ -27,7 +27,7 @@ unpack() {
 }
 
 configure() {
-  ../source/configure --python=/usr/bin/python3 --target-list="$targets" \
+  ../source/configure --python=/usr/bin/python3 --target-list="${targets[*]}" \
     --without-default-features --enable-attr --disable-download --disable-docs --disable-tools \
     --disable-werror --disable-debug-info --disable-install-blobs --disable-qom-cast-debug
   touch "$dir/configured"

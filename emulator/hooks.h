@@ -89,6 +89,13 @@ void braid_gen_arm_jump(uint32_t instruction, bool thumb, void* target);
 void* braid_gen_arm_condition(int condition);
 bool braid_gen_arm_untag(void* address, void* pointer);
 
+/* MIPS only. The first precedes an instruction that may compare: `opcode` is that of its MIPS32
+ * form, and its second operand is `rt` or `immediate`, of which the other is 0. The last follows a
+ * branch's delay slot, and takes QEMU's flags for the branch. */
+void braid_gen_mips_operation(uint32_t opcode, int rd, int rs, int rt, uint32_t immediate);
+void braid_gen_mips_floats(void* left, void* right);
+void braid_gen_mips_branch(uint64_t pc, uint64_t next, uint32_t flags);
+
 /* The concolic tracer. The first returns true if it has changed the block's ops. */
 bool braid_gen_symbolic_pass(void);
 bool braid_gen_uses_vectors(void);
