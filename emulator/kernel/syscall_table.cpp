@@ -1,7 +1,6 @@
 #include <braid/emulator/kernel/syscall_table.hpp>
 
 #include <linux/futex.h>
-#include <linux/ioprio.h>
 #include <linux/sockios.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
@@ -26,6 +25,9 @@ using Unit = TimeoutArg::Unit;
 using Link = PathArg::Link;
 using tracer::Tracer;
 using Guard = ProcessGuard;
+
+// Some versions of <linux/ioprio.h> name a parameter `class`, so C++ cannot include it.
+constexpr int ioprio_who_process = 1;
 
 // by<&Class::function> calls that function of the runtime's subsystem of that class.
 template <auto Function>
@@ -564,7 +566,7 @@ void Table::add_processes() {
   add({SYS_prctl},          {.owner = host, .refine = refine_prctl});
   add({SYS_setpriority},    {.guard = by<&Guard::priority<PRIO_PROCESS>>, .process_ids = {1, no_arg},
                              .irreversible = true});
-  add({SYS_ioprio_set},     {.guard = by<&Guard::priority<IOPRIO_WHO_PROCESS>>,
+  add({SYS_ioprio_set},     {.guard = by<&Guard::priority<ioprio_who_process>>,
                              .process_ids = {1, no_arg}, .irreversible = true});
   add({SYS_sched_setaffinity, SYS_sched_setparam, SYS_sched_setscheduler, SYS_sched_setattr},
                             {.guard = own, .process_ids = {0, no_arg}, .irreversible = true});
