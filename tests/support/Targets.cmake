@@ -6,10 +6,14 @@ set(i386_prefix i686-linux-gnu-)
 set(armhf_prefix arm-linux-gnueabihf-)  # Thumb-2, with floating point in hardware.
 set(armel_prefix arm-linux-gnueabi-)  # ARM instructions, with floating point in software.
 set(aarch64_prefix aarch64-linux-gnu-)
+set(mips_prefix mips-linux-gnu-)
+set(mipsel_prefix mipsel-linux-gnu-)
 set(x86_64_goarch amd64)
 set(i386_goarch 386)
 set(armel_goarch arm)
 set(aarch64_goarch arm64)
+set(mips_goarch mips)
+set(mipsel_goarch mipsle)
 # These build C for the host.
 set(clang_compiler clang)
 set(clang19_compiler clang-19)
