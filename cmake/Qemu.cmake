@@ -43,7 +43,7 @@ function(braid_patched_qemu cpu family)
               ${source}/include ${source}/linux-headers
               ${source}/host/include/${host} ${source}/host/include/generic ${source}/tcg/${backend}
               ${source}/target/${family} ${source}/linux-user ${source}/linux-user/include
-              ${source}/linux-user/${cpu})
+              ${source}/linux-user/${cpu} ${source}/linux-user/${family})
   target_compile_definitions(
     qemu_${cpu}_headers INTERFACE _GNU_SOURCE _FILE_OFFSET_BITS=64 COMPILING_PER_TARGET
                                   CONFIG_TARGET="${cpu}-linux-user-config-target.h")

@@ -24,6 +24,7 @@ endif()
 
 emulator_objects(x86_models cpus/x86/*.cpp)
 emulator_objects(arm_models cpus/arm/*.cpp)
+emulator_objects(mips_models cpus/mips/*.cpp)
 
 # emulator(CPU FAMILY QEMU_TARGET) builds bin/braid-qemu-CPU. FAMILY is the folder under cpus/, and
 # QEMU_TARGET the one under QEMU's target/.
@@ -50,3 +51,5 @@ emulator(x86_64 x86 i386)
 emulator(i386 x86 i386 cpus/syscalls32.c)
 emulator(arm arm arm cpus/syscalls32.c)
 emulator(aarch64 arm arm)
+emulator(mips mips mips cpus/syscalls32.c)
+emulator(mipsel mips mips cpus/syscalls32.c)

@@ -15,9 +15,10 @@ extern "C" {
 
 extern const char bridge_cpu_name[]; /* QEMU's name for the guest CPU. */
 extern const unsigned bridge_word_size;
+extern const bool bridge_big_endian;
 
 /* The first two are valid at a function's entry, and the third just after a function that returns a
- * pointer to code. `bridge_code_address` clears a pointer's Thumb bit, as the others do. */
+ * pointer to code. `bridge_code_address` clears a pointer's mode bit, as the others do. */
 uint64_t bridge_function_argument(unsigned index);
 uint64_t bridge_return_address(void);
 uint64_t bridge_returned_function(void);
@@ -48,7 +49,8 @@ struct BridgeSyscall {
 };
 
 enum { bridge_max_syscalls = 512 };
-const char* bridge_syscall_name(int guest_number); /* Null if there is no such call. */
+enum { bridge_max_guest_number = 4000 + bridge_max_syscalls }; /* MIPS starts at 4000. */
+const char* bridge_syscall_name(int guest_number);             /* Null if there is no such call. */
 int bridge_host_syscall(int guest_number);
 int64_t bridge_pass_on(struct BridgeSyscall call);
 bool bridge_put_stat(uint64_t address, const struct stat* status, bool narrow);

@@ -5,6 +5,7 @@
 
 const char bridge_cpu_name[] = TARGET_NAME;
 const unsigned bridge_word_size = sizeof(abi_ulong);
+const bool bridge_big_endian = TARGET_BIG_ENDIAN;
 
 static inline uint64_t stack_word(unsigned index) {
   abi_ulong word = 0;
@@ -24,23 +25,27 @@ static const int argument_registers[] = {R_EDI, R_ESI, R_EDX, R_ECX, R_R8, R_R9}
 #elif defined(TARGET_AARCH64)
 #define ARGUMENT(index) STATE->xregs[index]
 #define RETURN_ADDRESS STATE->xregs[30]
-#else
+#elif defined(TARGET_ARM)
 #define ARGUMENT(index) ((index) < 4 ? STATE->regs[index] : stack_word((index) - 4))
 #define RETURN_ADDRESS STATE->regs[14]
+#elif defined(TARGET_MIPS)
+/* The caller leaves room on the stack for the first four too. */
+#define ARGUMENT(index) ((index) < 4 ? STATE->active_tc.gpr[4 + (index)] : stack_word(index))
+#define RETURN_ADDRESS STATE->active_tc.gpr[31]
 #endif
 
 uint64_t bridge_function_argument(unsigned index) { return ARGUMENT(index); }
 
 uint64_t bridge_return_address(void) { return bridge_code_address(RETURN_ADDRESS); }
 
-#ifdef TARGET_ARM
-uint64_t bridge_returned_function(void) { return bridge_code_address(ARGUMENT(0)); }
+uint64_t bridge_returned_function(void) {
+  return bridge_code_address(*(const target_ulong*)((char*)STATE + bridge_result_offset));
+}
 
-uint64_t bridge_code_address(uint64_t pointer) { return pointer & ~UINT64_C(1); }
-#else
-uint64_t bridge_returned_function(void) { return STATE->regs[R_EAX]; }
-
+#ifdef TARGET_I386
 uint64_t bridge_code_address(uint64_t pointer) { return pointer; }
+#else
+uint64_t bridge_code_address(uint64_t pointer) { return pointer & ~UINT64_C(1); }
 #endif
 
 #if defined(TARGET_I386)
@@ -49,9 +54,12 @@ const size_t bridge_program_counter_offset = offsetof(CPUArchState, eip);
 #elif defined(TARGET_AARCH64)
 const size_t bridge_result_offset = offsetof(CPUArchState, xregs[0]);
 const size_t bridge_program_counter_offset = offsetof(CPUArchState, pc);
-#else
+#elif defined(TARGET_ARM)
 const size_t bridge_result_offset = offsetof(CPUArchState, regs[0]);
 const size_t bridge_program_counter_offset = offsetof(CPUArchState, regs[15]);
+#elif defined(TARGET_MIPS)
+const size_t bridge_result_offset = offsetof(CPUArchState, active_tc.gpr[2]);
+const size_t bridge_program_counter_offset = offsetof(CPUArchState, active_tc.PC);
 #endif
 
 struct BridgeRegisters bridge_registers_after_return(void) {
@@ -70,8 +78,10 @@ void bridge_set_argument(unsigned index, uint64_t value) {
   const abi_ulong word = (abi_ulong)value;
   copy_to_user((abi_ulong)(bridge_stack_pointer() + (1 + index) * sizeof word), (void*)&word,
                sizeof word);
-#else
+#elif defined(TARGET_ARM)
   STATE->regs[index] = (uint32_t)value;
+#elif defined(TARGET_MIPS)
+  STATE->active_tc.gpr[4 + index] = (uint32_t)value;
 #endif
 }
 

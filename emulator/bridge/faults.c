@@ -15,20 +15,26 @@ struct BridgeRegisters bridge_registers(void) {
   return (struct BridgeRegisters){state->eip, state->regs[R_ESP], state->regs[R_EBP], 0};
 #elif defined(TARGET_AARCH64)
   return (struct BridgeRegisters){state->pc, state->xregs[31], state->xregs[29], state->xregs[30]};
-#else
+#elif defined(TARGET_ARM)
   return (struct BridgeRegisters){state->regs[15] | state->thumb, state->regs[13],
                                   state->regs[state->thumb ? 7 : 11], state->regs[14]};
+#elif defined(TARGET_MIPS)
+  const TCState* own = &state->active_tc;
+  return (struct BridgeRegisters){own->PC | extract32(state->hflags, MIPS_HFLAG_M16_SHIFT, 1),
+                                  own->gpr[29], own->gpr[30], own->gpr[31]};
 #endif
 }
 
 uint64_t bridge_vdso(void) { return get_task_state(thread_cpu)->info->vdso; }
 
 static bool fault_was_a_write(void) {
-#ifdef TARGET_I386
+#if defined(TARGET_I386)
   return cpu_env(thread_cpu)->error_code & PG_ERROR_W_MASK;
-#else
+#elif defined(TARGET_ARM)
   enum { write_not_read = 1 << 11 };
   return cpu_env(thread_cpu)->exception.fsr & write_not_read;
+#elif defined(TARGET_MIPS)
+  return cpu_env(thread_cpu)->error_code == MMU_DATA_STORE;
 #endif
 }
 

@@ -102,6 +102,10 @@ struct Pass {
 static unsigned checked_size(struct Pass* pass, const TCGOp* op) {
   const MemOp access = get_memop((MemOpIdx)op->args[results_of(op) + operands_of(op)]);
   const unsigned size = memop_size(access);
+#ifdef TARGET_MIPS
+  /* lwl and lwr load their own byte, and then the aligned word around it. */
+  pass->in_aligned_load |= size == 1;
+#endif
   if (results_of(op) == 0 || size == 1) return size;
   /* The C library's string functions overread on purpose. Their arguments are checked instead. */
   if (pass->in_c_library || pass->in_aligned_load) return 0;

@@ -17,6 +17,8 @@ static int protection_of(int flags) {
  * often linked below the lowest address that the host allows. */
 #if TARGET_ABI_BITS == 64
 const struct BridgeLayout bridge_layout = {0x300000000000, 0x400000000000, 0x500000000000, 0};
+#elif defined(TARGET_MIPS) /* The upper half is the kernel's. */
+const struct BridgeLayout bridge_layout = {0x400000, 0x20000000, 0x7fff0000, 0x400000000000};
 #else
 const struct BridgeLayout bridge_layout = {0x400000, 0x40000000, 0xffff0000, 0x400000000000};
 #endif

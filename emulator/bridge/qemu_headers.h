@@ -51,8 +51,14 @@ extern struct BridgePosition bridge_position;
 TCGLabel* bridge_gen_unless_site_watched(uint64_t site);
 TCGLabel* bridge_gen_unless_calls_watched(void);
 
-/* The block's address as a jump would give it, with the lowest bit set for Thumb code. */
+/* The block's address as a jump would give it, with the lowest bit set for Thumb and MIPS16. */
 uint64_t bridge_pointer_to(const TranslationBlock* block);
+
+/* comparisons.c. The first gives 0 unless this instruction's comparisons are logged. Each pointer
+ * is a TCGv_i32 or a TCGv_i64. */
+uint64_t bridge_watched_site(void);
+TCGv_i64 bridge_gen_widened(void* value);
+void bridge_gen_log_floats(void* left, void* right);
 
 /* trace_modes.c. Generates the tracer's code that precedes an indirect jump. */
 void bridge_gen_traced_jump(TCGv target, bool is_return);

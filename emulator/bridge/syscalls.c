@@ -55,6 +55,9 @@ int64_t braid_hook_syscall(int number, const uint64_t args[6]) {
   if (!bridge_widen_arguments(&call)) return -EFAULT;
   call.narrow = namesake_of(call.guest_number) >= 0;
 #endif
+#ifdef TARGET_MIPS
+  if (call.guest_number == TARGET_NR_cacheflush) return 0; /* QEMU sees code change by itself. */
+#endif
   call.number = bridge_host_syscall(call.guest_number);
   convert_flags(call.number, call.args);
   const int64_t result = convert_result(&call, runtime_syscall(&call));
@@ -101,6 +104,8 @@ bool bridge_put_stat(uint64_t address, const struct stat* status, bool narrow) {
   g_assert_not_reached();
 #elif defined(TARGET_ARM)
   return PUT_STAT(target_eabi_stat64, PUT(__st_ino, st_ino));
+#elif defined(TARGET_MIPS)
+  return PUT_STAT(target_stat64);
 #else
   return PUT_STAT(target_stat64, PUT(__st_ino, st_ino));
 #endif

@@ -71,6 +71,8 @@ bool bridge_is_spinning(void) {
   static const uint8_t hint[] = {0x3f, 0x20, 0x03, 0xd5}; /* yield */
 #elif defined(TARGET_ARM)
   static const uint8_t hint[] = {0x10, 0xbf}; /* Thumb's yield */
+#elif defined(TARGET_MIPS)
+  const uint32_t hint[] = {tswap32(0x140)}; /* pause */
 #endif
   const uint64_t before = bridge_program_counter() - sizeof hint;
   return bridge_can_access(before, sizeof hint, PROT_READ) &&

@@ -51,14 +51,25 @@ uint64_t bridge_pointer_to(const TranslationBlock* block) {
   return block->pc | FIELD_EX64(block->cs_base, TBFLAG_AM32, THUMB);
 }
 
-static void gen_add_thumb_bit(TCGv_i64 target, TCGv_i64 spare) {
+static void gen_add_mode_bit(TCGv_i64 target, TCGv_i64 spare) {
   tcg_gen_ld8u_i64(spare, tcg_env, offsetof(CPUARMState, thumb));
+  tcg_gen_or_i64(target, target, spare);
+}
+#elif defined(TARGET_MIPS)
+uint64_t bridge_pointer_to(const TranslationBlock* block) {
+  return block->pc | extract32(block->flags, MIPS_HFLAG_M16_SHIFT, 1);
+}
+
+/* `hflags` is a global of TCG's, but the branch of the check for fuel has stored it. */
+static void gen_add_mode_bit(TCGv_i64 target, TCGv_i64 spare) {
+  tcg_gen_ld32u_i64(spare, tcg_env, offsetof(CPUMIPSState, hflags));
+  tcg_gen_extract_i64(spare, spare, MIPS_HFLAG_M16_SHIFT, 1);
   tcg_gen_or_i64(target, target, spare);
 }
 #else
 uint64_t bridge_pointer_to(const TranslationBlock* block) { return block->pc; }
 
-static void gen_add_thumb_bit(TCGv_i64 target G_GNUC_UNUSED, TCGv_i64 spare G_GNUC_UNUSED) {}
+static void gen_add_mode_bit(TCGv_i64 target G_GNUC_UNUSED, TCGv_i64 spare G_GNUC_UNUSED) {}
 #endif
 
 static struct BridgeBlock key_of(const TranslationBlock* block) {
@@ -257,7 +268,7 @@ void braid_gen_indirect_jump(uint64_t pc, void* target, bool is_return) {
   bridge_gen_traced_jump((TCGv)target, is_return);
   gen_burn_fuel(miss);
   tcg_gen_extu_tl_i64(address, (TCGv)target);
-  gen_add_thumb_bit(address, field);
+  gen_add_mode_bit(address, field);
   tcg_gen_xori_i64(field, address, key % jump_cache_size);
   tcg_gen_andi_i64(field, field, jump_cache_size - 1);
   tcg_gen_muli_i64(field, field, sizeof(struct CachedJump));

@@ -8,10 +8,10 @@
 #include <braid/emulator/bridge/qemu_headers.h>
 
 /* The first of the two arguments that hold the offset of pread64 and pwrite64. */
-#ifdef TARGET_ARM
-enum { offset_pair = 4 };
-#else
+#ifdef TARGET_I386
 enum { offset_pair = 3 };
+#else
+enum { offset_pair = 4 };
 #endif
 
 enum { mmap2_unit = 4096 };
@@ -24,8 +24,7 @@ enum { mmap2_unit = 4096 };
 int bridge_counterpart_of(int guest_number) {
   /* clang-format off */
   switch (guest_number) {
-    SAME(_llseek, lseek) SAME(_newselect, select) SAME(ugetrlimit, getrlimit) SAME(mmap2, mmap)
-    SAME(fstatat64, newfstatat)
+    SAME(_llseek, lseek) SAME(_newselect, select) SAME(mmap2, mmap) SAME(fstatat64, newfstatat)
     SAME(sigaction, rt_sigaction) SAME(sigprocmask, rt_sigprocmask) SAME(sigreturn, rt_sigreturn)
     SAME(sigsuspend, rt_sigsuspend) SAME(sigpending, rt_sigpending)
 
@@ -33,21 +32,26 @@ int bridge_counterpart_of(int guest_number) {
     SUFFIXED(fstatfs, 64) SUFFIXED(truncate, 64) SUFFIXED(ftruncate, 64) SUFFIXED(fcntl, 64)
     SUFFIXED(sendfile, 64) SUFFIXED(clock_gettime, 64)
 
+#ifndef TARGET_MIPS /* Its ids and limits were never narrower. */
+    SAME(ugetrlimit, getrlimit)
     SUFFIXED(chown, 32) SUFFIXED(lchown, 32) SUFFIXED(fchown, 32) SUFFIXED(getuid, 32)
     SUFFIXED(getgid, 32) SUFFIXED(geteuid, 32) SUFFIXED(getegid, 32) SUFFIXED(getresuid, 32)
     SUFFIXED(getresgid, 32) SUFFIXED(getgroups, 32) SUFFIXED(setuid, 32) SUFFIXED(setgid, 32)
     SUFFIXED(setreuid, 32) SUFFIXED(setregid, 32) SUFFIXED(setresuid, 32) SUFFIXED(setresgid, 32)
     SUFFIXED(setfsuid, 32) SUFFIXED(setfsgid, 32) SUFFIXED(setgroups, 32)
+#endif
 
     SUFFIXED(clock_getres, _time64) SUFFIXED(clock_nanosleep, _time64) SUFFIXED(futex, _time64)
     SUFFIXED(utimensat, _time64) SUFFIXED(pselect6, _time64) SUFFIXED(ppoll, _time64)
     SUFFIXED(rt_sigtimedwait, _time64) SUFFIXED(recvmmsg, _time64)
     SUFFIXED(timer_settime, 64) SUFFIXED(timer_gettime, 64) SUFFIXED(timerfd_settime, 64)
     SUFFIXED(timerfd_gettime, 64)
-#ifdef TARGET_ARM
+#if defined(TARGET_ARM)
     SAME(arm_fadvise64_64, fadvise64) SAME(send, sendto) SAME(recv, recvfrom)
-#else
+#elif defined(TARGET_I386)
     SAME(fadvise64_64, fadvise64) SAME(waitpid, wait4)
+#elif defined(TARGET_MIPS)
+    SAME(send, sendto) SAME(recv, recvfrom) SAME(waitpid, wait4)
 #endif
     default: return -1;
   }
@@ -61,7 +65,8 @@ static bool unpack(struct BridgeSyscall* call, int number, uint64_t address, uns
     return false;
   }
   call->guest_number = number;
-  for (size_t index = 0; index < ARRAY_SIZE(words); ++index) call->args[index] = words[index];
+  for (size_t index = 0; index < ARRAY_SIZE(words); ++index)
+    call->args[index] = tswapal(words[index]);
   return true;
 }
 
@@ -99,8 +104,19 @@ bool bridge_widen_arguments(struct BridgeSyscall* call) {
   switch (call->guest_number) {
     case TARGET_NR_socketcall:
       return unpack_socketcall(call);
+#ifdef TARGET_MIPS
+    case TARGET_NR_syscall: /* Its first argument is the number of the call to make. */
+      call->guest_number = args[0] != TARGET_NR_syscall ? (int)args[0] : -1;
+      memmove(args, args + 1, sizeof call->args - sizeof *args);
+      args[5] = bridge_function_argument(6);
+      return bridge_widen_arguments(call);
+    case TARGET_NR_mmap:
+      call->guest_number = TARGET_NR_mmap2;
+      break;
+#else
     case TARGET_NR_mmap:
       return unpack(call, TARGET_NR_mmap2, args[0], 6);
+#endif
     case TARGET_NR_mmap2:
       args[5] *= mmap2_unit;
       break;
@@ -112,7 +128,7 @@ bool bridge_widen_arguments(struct BridgeSyscall* call) {
       args[2] = args[4];
       break;
     case TARGET_NR_pread64:
-      args[3] = args[offset_pair + 1] << 32 | args[offset_pair];
+      args[3] = target_offset64((uint32_t)args[offset_pair], (uint32_t)args[offset_pair + 1]);
       break;
     case TARGET_NR_preadv:
       args[3] |= args[4] << 32;

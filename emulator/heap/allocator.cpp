@@ -18,8 +18,9 @@ constexpr std::uint64_t growth_step = 256 << 10;
 
 // The arena is the address range of all blocks. It is clear of the program and its mappings.
 Pages arena() {
-  return bridge_word_size == 8 ? Pages{0x3800'0000'0000, 0x3830'0000'0000}
-                               : Pages{0x9000'0000, 0xf000'0000};
+  if (bridge_word_size == 8) return {0x3800'0000'0000, 0x3830'0000'0000};
+  constexpr Pages high = {0x9000'0000, 0xf000'0000};
+  return bridge_layout.end >= high.end ? high : Pages{0x4f00'0000, 0x7f00'0000};
 }
 
 Address start_of_large_chunks() { return arena().start + arena().size() / 3; }

@@ -32,7 +32,7 @@ Probes::Probes(protocol::Channel& channel, const Modules& modules)
     : channel_(channel), modules_(modules), probes_(copy_of(channel.probes.filled())) {
   for (std::size_t index = 0; index < probes_.size(); ++index) {
     if (probes_[index].kind != ProbeKind::system_call) continue;
-    for (int number = 0; number < bridge_max_syscalls; ++number) {
+    for (int number = 0; number < bridge_max_guest_number; ++number) {
       const char* name = bridge_syscall_name(number);
       if (name == nullptr || name != probes_[index].name.get()) continue;
       system_calls_.push_back({bridge_host_syscall(number), number, index});

@@ -68,6 +68,11 @@ Term divide(Op op, Term high, Term low, Term divisor) {
 }
 
 Term unary(Op op, Term a) {
+  // A big-endian CPU swaps a word when it loads it, and again when it stores it.
+  if (op == Op::swap_bytes && a.symbolic()) {
+    const trace::Node& node = a.pool().node(a.id());
+    if (node.op == Op::swap_bytes) return a.pool()[node.a];
+  }
   const auto value = [&]() -> std::uint64_t {
     if (op == Op::swap_bytes) return __builtin_bswap64(a.value) >> (64 - a.width());
     if (op == Op::count_ones) return static_cast<unsigned>(std::popcount(a.value));

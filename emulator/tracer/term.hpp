@@ -230,6 +230,9 @@ inline std::pair<NodeId, unsigned> origin_of(const trace::Node& node, unsigned l
                                              unsigned length) {
   const bool extends = node.op == Op::extract || node.op == Op::sign_extract;
   if (extends && low + length <= node.length) return {node.a, low + node.low};
+  if (node.op == Op::swap_bytes && low % 8 + length <= 8) {
+    return {node.a, node.width - 8U - low / 8 * 8 + low % 8};
+  }
   if (node.op != Op::deposit) return {};
   const unsigned end = unsigned{node.low} + node.length;
   if (low >= node.low && low + length <= end) return {node.b, low - node.low};

@@ -124,6 +124,7 @@ class Tracer final : public Subsystem {
   void store_indirectly(TraceCpu& cpu, TraceOp op, TraceOperand to, CodeLocation location);
 
   void concretise(Address address, std::uint64_t size);
+  [[nodiscard]] Term syscall_argument(const TraceCpu& cpu, unsigned position);
   void fix_arguments(std::initializer_list<unsigned> positions);
   void received(Address address, std::uint64_t size, std::optional<std::uint64_t> file_offset);
   void return_from_signal();

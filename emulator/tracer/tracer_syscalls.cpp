@@ -31,11 +31,20 @@ Result Tracer::lseek(const Syscall& call, const Make& make) {
   return this->call(make);
 }
 
+// Only MIPS has some on the stack, which also has a place for those that are in registers.
+Term Tracer::syscall_argument(const TraceCpu& cpu, unsigned position) {
+  const std::vector<Register>& in_registers = convention_->syscall_arguments;
+  if (position < in_registers.size()) return term(cpu, in_registers[position]);
+  const Term word =
+      recorder_.load(bridge_stack_pointer() + position * bridge_word_size, 8 * bridge_word_size);
+  return bridge_big_endian ? unary(Op::swap_bytes, word) : word;
+}
+
 // Fixes symbolic arguments, since another offset or size would read other bytes of the input.
 void Tracer::fix_arguments(std::initializer_list<unsigned> positions) {
   TraceCpu& cpu = *bridge_trace_cpu();
   for (const unsigned position : positions) {
-    const Term argument = term(cpu, convention_->syscall_arguments[position]);
+    const Term argument = syscall_argument(cpu, position);
     if (!argument.symbolic()) continue;
     recorder_.query(trace::QueryKind::address, argument,
                     site(cpu, location(bridge_program_counter())));

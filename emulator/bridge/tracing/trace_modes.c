@@ -87,7 +87,7 @@ void bridge_gen_traced_jump(TCGv target, bool is_return) {
   if (translating(CF_BRAID_SYMBOLIC)) {
     tcg_gen_call1(jump_marker, &jump_marker_info, NULL, tcgv_i64_temp(address));
   }
-#ifndef TARGET_ARM /* On ARM, any jump may be a return. */
+#ifdef TARGET_I386 /* With a link register, any jump may be a return. */
   if (!is_return) return;
 #endif
 

@@ -83,21 +83,9 @@ static void log_test(uint64_t site, uint64_t value, uint64_t mask, uint32_t if_s
                    of_sign ? bridge_signed_order : bridge_equality,
                    ((value & mask) != 0) == if_set);
 }
-
-static void log_floats(uint64_t site, uint64_t left, uint64_t right, uint32_t width) {
-  const union {
-    uint64_t bits;
-    float narrow;
-    double wide;
-  } a = {left}, b = {right};
-  runtime_compared(site, left, right, width, bridge_floating,
-                   width == sizeof a.wide ? a.wide < b.wide : a.narrow < b.narrow);
-}
-
-#define SITE_AND_OPERANDS \
-  (dh_typemask(i64, 1) | dh_typemask(i64, 2) | dh_typemask(i64, 3) | dh_typemask(i32, 4))
-BRIDGE_HELPER(log_test, TCG_CALL_NO_WG, SITE_AND_OPERANDS);
-BRIDGE_HELPER(log_floats, TCG_CALL_NO_WG, SITE_AND_OPERANDS);
+BRIDGE_HELPER(log_test, TCG_CALL_NO_WG,
+              dh_typemask(i64, 1) | dh_typemask(i64, 2) | dh_typemask(i64, 3) |
+                  dh_typemask(i32, 4));
 
 /* Code generation. */
 
@@ -107,44 +95,24 @@ static struct {
   enum Condition condition;
 } last_logged;
 
-/* 0 unless this instruction's comparisons are logged. */
-static uint64_t watched_site(void) {
-  const bool watching = tcg_ctx->gen_tb->cflags & CF_BRAID_WATCH;
-  return watching ? runtime_covered_location(bridge_position.pc) : 0;
-}
-
-static TCGv_i64 widened(void* value) {
-  if (tcgv_i32_temp(value)->type == TCG_TYPE_I64) return value;
-  TCGv_i64 wide = tcg_temp_new_i64();
-  tcg_gen_extu_i32_i64(wide, value);
-  return wide;
-}
-
-static void gen_log(TCGHelperInfo* helper, void* left, void* right, int last) {
-  tcg_gen_call4(helper->func, helper, NULL,
-                tcgv_i64_temp(tcg_constant_i64((int64_t)watched_site())),
-                tcgv_i64_temp(widened(left)), tcgv_i64_temp(widened(right)),
-                tcgv_i32_temp(tcg_constant_i32(last)));
-}
-
 static void gen_set_source(unsigned source) {
   tcg_gen_st8_i32(tcg_constant_i32((int32_t)source), tcg_env, OPERAND(source));
 }
 
 void braid_gen_arm_flags(enum BraidArmFlags source, bool wide, void* left, void* right) {
   arm_trace_flags(source, wide, left, right);
-  if (watched_site() == 0) return;
+  if (bridge_watched_site() == 0) return;
   last_logged.condition = always;
   gen_set_source(source);
-  if (source == braid_arm_float) return gen_log(&log_floats_info, left, right, wide ? 8 : 4);
+  if (source == braid_arm_float) return bridge_gen_log_floats(left, right);
   if (source == braid_arm_borrow) {
     tcg_gen_st_i32(left, tcg_env, OPERAND(high_left));
     tcg_gen_st_i32(right, tcg_env, OPERAND(high_right));
     return;
   }
   tcg_gen_st8_i32(tcg_constant_i32(wide), tcg_env, OPERAND(wide));
-  tcg_gen_st_i64(widened(left), tcg_env, OPERAND(left));
-  tcg_gen_st_i64(widened(right), tcg_env, OPERAND(right));
+  tcg_gen_st_i64(bridge_gen_widened(left), tcg_env, OPERAND(left));
+  tcg_gen_st_i64(bridge_gen_widened(right), tcg_env, OPERAND(right));
 }
 
 /* CCMP is the && of two comparisons without a branch. It gets the edge that a branch would have. */
@@ -155,7 +123,7 @@ void braid_gen_arm_chained(void* skipped, unsigned flags_if_skipped) {
   TCGLabel* if_skipped = gen_new_label();
   tcg_gen_brcondi_i32(TCG_COND_NE, skipped, 0, if_skipped);
   braid_gen_edge(pc, pc);
-  if (watched_site() == 0) return gen_set_label(if_skipped);
+  if (bridge_watched_site() == 0) return gen_set_label(if_skipped);
 
   TCGLabel* done = gen_new_label();
   tcg_gen_br(done);
@@ -165,7 +133,7 @@ void braid_gen_arm_chained(void* skipped, unsigned flags_if_skipped) {
 }
 
 static void gen_log_condition(int code) {
-  const uint64_t site = watched_site();
+  const uint64_t site = bridge_watched_site();
   const enum Condition condition = (enum Condition)(code >> 1);
   if (site == 0 || condition == overflow || condition == always) return;
   if (last_logged.block == bridge_position.block && last_logged.condition == condition) return;
@@ -184,7 +152,12 @@ void* braid_gen_arm_condition(int condition) {
 }
 
 void braid_gen_arm_test(void* value, uint64_t mask, bool if_set) {
-  if (watched_site() != 0) gen_log(&log_test_info, value, tcg_constant_i64((int64_t)mask), if_set);
+  const uint64_t site = bridge_watched_site();
+  if (site == 0) return;
+  tcg_gen_call4(log_test, &log_test_info, NULL, tcgv_i64_temp(tcg_constant_i64((int64_t)site)),
+                tcgv_i64_temp(bridge_gen_widened(value)),
+                tcgv_i64_temp(tcg_constant_i64((int64_t)mask)),
+                tcgv_i32_temp(tcg_constant_i32(if_set)));
 }
 
 /* 32-bit code has no return instruction, so a jump through lr or from the stack counts as one. */

@@ -57,18 +57,20 @@ bool concerns_symbolic_data(HelperCall& call, Address address, unsigned size) {
 }
 
 // The helper's operands are an address, the words to compare, and the words to store.
-HelperModel compare_exchange(unsigned length, unsigned words) {
+HelperModel compare_exchange(unsigned length, unsigned words, bool big_endian) {
+  const auto ordered = [=](Term word) { return big_endian ? unary(Op::swap_bytes, word) : word; };
   const auto apply = [=](HelperCall& call) {
     const Address address = call.address(0);
     if (!concerns_symbolic_data(call, address, words * length / 8)) return;
     Lanes old;
     Term equal = call.constant(1, 1);
     for (unsigned word = 0; word < words; ++word) {
-      old.push_back(call.load(address + 8 * word, length));
+      old.push_back(ordered(call.load(address + 8 * word, length)));
       equal = equal & eq(old[word], call.operand(1 + word, length));
     }
     for (unsigned word = 0; word < words; ++word) {
-      call.store(address + 8 * word, ite(equal, call.operand(1 + words + word, length), old[word]));
+      call.store(address + 8 * word,
+                 ordered(ite(equal, call.operand(1 + words + word, length), old[word])));
       call.give(zero_extend(old[word], std::max(length, 32U)), word);
     }
   };
@@ -81,8 +83,8 @@ HelperModel atomic_model(std::string_view name) {
   strip_suffix(name, "_le");
   const unsigned size = 1U << std::string_view("bwlqo").find(name.back());
   name.remove_suffix(1);
-  if (name == "cmpxchg" && !big_endian) {
-    return compare_exchange(std::min(8 * size, 64U), size > 8 ? 2 : 1);
+  if (name == "cmpxchg" && (!big_endian || size <= 8)) {
+    return compare_exchange(std::min(8 * size, 64U), size > 8 ? 2 : 1, big_endian);
   }
 
   const bool gives_new = strip_suffix(name, "_fetch");
