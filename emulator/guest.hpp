@@ -3,8 +3,11 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <cerrno>
+#include <concepts>
 #include <cstring>
 #include <optional>
 #include <span>
@@ -13,6 +16,7 @@
 #include <braid/base/bytes.hpp>
 #include <braid/emulator/bridge/abi.h>
 #include <braid/emulator/bridge/bridge.h>
+#include <braid/emulator/bridge/constants.h>
 #include <braid/emulator/hooks.h>
 #include <braid/emulator/protocol/protocol.hpp>
 
@@ -70,6 +74,46 @@ ByteView bytes_in(const auto& value) {
   return {reinterpret_cast<const std::uint8_t*>(&value), sizeof value};
 }
 
+// guest_order converts between the host's byte order and the guest's, in either direction.
+
+template <std::integral T>
+[[nodiscard]] T guest_order(T value) {
+  if (!bridge_big_endian) return value;
+  auto bytes = std::bit_cast<std::array<std::uint8_t, sizeof value>>(value);
+  std::ranges::reverse(bytes);
+  return std::bit_cast<T>(bytes);
+}
+
+template <std::integral T, std::size_t Size>
+[[nodiscard]] std::array<T, Size> guest_order(std::array<T, Size> values) {
+  for (T& value : values) value = guest_order(value);
+  return values;
+}
+
+// For a structure that has one layout on every CPU. Only the given fields are converted.
+template <class Structure, class First, class... Rest>
+[[nodiscard]] Structure guest_order(Structure value, First Structure::* first,
+                                    Rest Structure::*... rest) {
+  value.*first = guest_order(value.*first);
+  ((value.*rest = guest_order(value.*rest)), ...);
+  return value;
+}
+
+// An integer as the guest would hold it in so many bytes.
+class GuestWord {
+ public:
+  explicit GuestWord(std::uint64_t value, std::size_t size = bridge_word_size)
+      : value_(guest_order(value)), size_(size) {}
+
+  [[nodiscard]] ByteView bytes() const {
+    return bridge_big_endian ? bytes_in(value_).last(size_) : bytes_in(value_).first(size_);
+  }
+
+ private:
+  std::uint64_t value_;
+  std::size_t size_;
+};
+
 // These fail, as the kernel would, if the guest cannot itself read or write that memory.
 
 [[nodiscard]] inline bool write_guest(Address address, ByteView bytes) {
@@ -78,9 +122,10 @@ ByteView bytes_in(const auto& value) {
   return true;
 }
 
+// These two take an integer, or an array of integers.
 template <class T>
 [[nodiscard]] bool store_guest(Address address, const T& value) {
-  return write_guest(address, bytes_in(value));
+  return write_guest(address, bytes_in(guest_order(value)));
 }
 
 template <class T>
@@ -88,10 +133,14 @@ template <class T>
   if (!bridge_can_access(address, sizeof(T), PROT_READ)) return std::nullopt;
   T value;
   std::memcpy(&value, host_bytes(address), sizeof value);
-  return value;
+  return guest_order(value);
 }
 
 // A pointer or a size.
+[[nodiscard]] inline bool store_word(Address address, std::uint64_t value) {
+  return write_guest(address, GuestWord(value).bytes());
+}
+
 [[nodiscard]] inline std::optional<std::uint64_t> load_word(Address address) {
   if (bridge_word_size == sizeof(std::uint64_t)) return load_guest<std::uint64_t>(address);
   return load_guest<std::uint32_t>(address);

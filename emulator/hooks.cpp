@@ -127,11 +127,11 @@ void runtime_host_signal(const void* info) {
 }
 
 bool braid_hook_fatal_signal(int signal) {
-  return the_runtime->monitor.survives_fatal_signal(signal);
+  return the_runtime->monitor.survives_fatal_signal(bridge_for_host(bridge_signals, signal));
 }
 
 void braid_hook_signal_delivered(int signal, bool is_fault) {
-  the_runtime->monitor.signal_delivered(signal, is_fault);
+  the_runtime->monitor.signal_delivered(bridge_for_host(bridge_signals, signal), is_fault);
   bridge_start_handler();
 }
 

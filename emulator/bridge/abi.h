@@ -15,7 +15,6 @@ extern "C" {
 
 extern const char bridge_cpu_name[]; /* QEMU's name for the guest CPU. */
 extern const unsigned bridge_word_size;
-extern const bool bridge_big_endian;
 
 /* The first two are valid at a function's entry, and the third just after a function that returns a
  * pointer to code. `bridge_code_address` clears a pointer's mode bit, as the others do. */
@@ -23,6 +22,23 @@ uint64_t bridge_function_argument(unsigned index);
 uint64_t bridge_return_address(void);
 uint64_t bridge_returned_function(void);
 uint64_t bridge_code_address(uint64_t pointer);
+
+/* structures.c */
+
+extern const bool bridge_big_endian;
+
+struct BridgeStructures {
+  int last_signal;
+  uint8_t narrow_id_size; /* Of a user or a group, in the original form of a call. */
+  uint8_t lock_holder;    /* The offset of l_pid in struct flock, and in struct flock64. */
+  uint8_t wide_lock_holder;
+  uint32_t narrow_infinity; /* In a struct rlimit whose fields have 32 bits. */
+};
+extern const struct BridgeStructures bridge_structures;
+
+/* Whether a 64-bit argument in two registers has to start at an even one. */
+bool bridge_aligns_pairs(void);
+bool bridge_put_stat(uint64_t address, const struct stat* status, bool narrow);
 
 /* memory.c */
 
@@ -40,7 +56,7 @@ int bridge_give_back(uint64_t start, uint64_t size);
 /* syscalls.c */
 
 /* A system call in the host's terms: `stat64` is stat, `mmap2`'s offset is in bytes, split offsets
- * are joined, and `open`'s flags are the host's. Structures keep the guest's layout. */
+ * are joined, and constants are the host's (constants.h). Structures keep the guest's form. */
 struct BridgeSyscall {
   int number; /* -1 if the host has nothing like it. */
   uint64_t args[6];
@@ -53,7 +69,6 @@ enum { bridge_max_guest_number = 4000 + bridge_max_syscalls }; /* MIPS starts at
 const char* bridge_syscall_name(int guest_number);             /* Null if there is no such call. */
 int bridge_host_syscall(int guest_number);
 int64_t bridge_pass_on(struct BridgeSyscall call);
-bool bridge_put_stat(uint64_t address, const struct stat* status, bool narrow);
 
 int64_t runtime_syscall(const struct BridgeSyscall* call);
 

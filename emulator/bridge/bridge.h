@@ -36,13 +36,16 @@ uint64_t bridge_argument_from_end(unsigned position);
 const char* bridge_program_name(void); /* As on the command line. */
 const char* bridge_program_path(void); /* With links resolved. */
 
-/* These save and restore the registers, the signal handlers and the program break. */
+/* These save and restore the registers, the signal handlers, the program break and the types of
+ * descriptors. */
 void bridge_save_state(void);
 void bridge_restore_state(void);
 pid_t bridge_fork(void);
 
-/* Makes QEMU forget which descriptors need their data converted (eventfds and the like). */
-void bridge_forget_descriptor_types(void);
+/* QEMU converts the data of some types of descriptor, so it has to hear what is done without it. */
+void bridge_note_eventfd(int fd);
+void bridge_note_duplicate(int fd, int copy);
+void bridge_note_closed(int fd);
 
 /* memory.c. Protections are PROT_* bits. */
 

@@ -5,7 +5,6 @@
 
 const char bridge_cpu_name[] = TARGET_NAME;
 const unsigned bridge_word_size = sizeof(abi_ulong);
-const bool bridge_big_endian = TARGET_BIG_ENDIAN;
 
 static inline uint64_t stack_word(unsigned index) {
   abi_ulong word = 0;

@@ -13,6 +13,8 @@ static struct {
   TaskState task;
   struct target_sigaction signal_actions[TARGET_NSIG];
   abi_ulong program_break;
+  TargetFdTrans** descriptor_types;
+  unsigned descriptor_count;
 } saved;
 
 void bridge_before_load(void) {
@@ -83,7 +85,7 @@ uint64_t bridge_entry_point(void) {
   /* QEMU keeps only the loader's entry point, but has told the guest of the program's. */
   const struct image_info* image = get_task_state(thread_cpu)->info;
   for (const abi_ulong* pair = g2h_untagged(image->saved_auxv); pair[0] != AT_NULL; pair += 2) {
-    if (pair[0] == AT_ENTRY) return bridge_code_address(pair[1]);
+    if (tswapal(pair[0]) == AT_ENTRY) return bridge_code_address(tswapal(pair[1]));
   }
   return bridge_code_address(image->entry);
 }
@@ -112,7 +114,7 @@ uint64_t bridge_signal_stack_bottom(void) {
 uint64_t bridge_argument_from_end(unsigned position) {
   const struct image_info* image = get_task_state(thread_cpu)->info;
   const abi_ulong* arguments = g2h_untagged(image->argv);
-  return arguments[(unsigned)image->argc - 1 - position];
+  return tswapal(arguments[(unsigned)image->argc - 1 - position]);
 }
 
 const char* bridge_program_name(void) { return exec_path; }
@@ -136,6 +138,8 @@ void bridge_save_state(void) {
   saved.task = *get_task_state(thread_cpu);
   memcpy(saved.signal_actions, braid_export_signal_actions(), sizeof saved.signal_actions);
   saved.program_break = *(abi_ulong*)braid_export_brk();
+  saved.descriptor_types = g_memdup2(target_fd_trans, target_fd_max * sizeof *target_fd_trans);
+  saved.descriptor_count = target_fd_max;
 }
 
 void bridge_restore_state(void) {
@@ -146,11 +150,16 @@ void bridge_restore_state(void) {
   memcpy(braid_export_signal_actions(), saved.signal_actions, sizeof saved.signal_actions);
   *(abi_ulong*)braid_export_brk() = saved.program_break;
   thread_cpu->cflags_next_tb = UINT32_MAX;
+  for (unsigned fd = 0; fd < target_fd_max; ++fd) {
+    target_fd_trans[fd] = fd < saved.descriptor_count ? saved.descriptor_types[fd] : NULL;
+  }
 }
 
-void bridge_forget_descriptor_types(void) {
-  for (unsigned fd = 0; fd < target_fd_max; ++fd) target_fd_trans[fd] = NULL;
-}
+void bridge_note_eventfd(int fd) { fd_trans_register(fd, &target_eventfd_trans); }
+
+void bridge_note_duplicate(int fd, int copy) { fd_trans_dup(fd, copy); }
+
+void bridge_note_closed(int fd) { fd_trans_unregister(fd); }
 
 pid_t bridge_fork(void) {
   fork_start();

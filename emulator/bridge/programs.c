@@ -76,8 +76,6 @@ void bridge_load_program(int fd, const char* path, char* const* arguments,
   reset_signal_actions(task);
 }
 
-void bridge_forget_descriptor_type(int fd) { fd_trans_unregister(fd); }
-
 /* QEMU has these bits of a block's key for clusters of CPUs, which user mode lacks. */
 void bridge_set_code_space(uint8_t space) {
   thread_cpu->tcg_cflags &= ~(uint32_t)CF_CLUSTER_MASK;

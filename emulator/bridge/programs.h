@@ -20,9 +20,6 @@ bool bridge_can_replace_program(void);
 void bridge_load_program(int fd, const char* path, char* const* arguments,
                          char* const* environment);
 
-/* Of a descriptor that has been closed without QEMU. */
-void bridge_forget_descriptor_type(int fd);
-
 /* A code space is a set of translations. Blocks are made in the current one, and found only there,
  * so programs that have the same addresses can all stay translated. The first program's is 0. */
 void bridge_set_code_space(uint8_t space);

@@ -14,7 +14,7 @@ Result drop_removed(std::uint8_t* entries, Result size, const std::string& copy)
   Result kept = 0;
   for (Result at = 0; at < size;) {
     const auto* entry = reinterpret_cast<const dirent64*>(entries + at);
-    const std::uint16_t length = entry->d_reclen;
+    const std::uint16_t length = guest_order(entry->d_reclen);
     if (!Overlay::marks_removal(copy + entry->d_name)) {
       std::memmove(entries + kept, entry, length);
       kept += length;
@@ -29,7 +29,7 @@ Result drop_removed(std::uint8_t* entries, Result size, const std::string& copy)
 bool DirectoryEntries::add(std::string_view name, ino_t inode, off_t next, std::uint8_t type) {
   const auto length =
       static_cast<std::uint16_t>((offsetof(dirent64, d_name) + name.size() + 8) & ~7UL);
-  dirent64 entry{inode, next, length, type, {}};
+  dirent64 entry{guest_order(inode), guest_order(next), guest_order(length), type, {}};
   name.copy(entry.d_name, NAME_MAX);
   if (size_ + length > buffer_.size) {
     error_ = EINVAL;

@@ -28,6 +28,10 @@ int bridge_counterpart_of(int guest_number) {
     SAME(sigaction, rt_sigaction) SAME(sigprocmask, rt_sigprocmask) SAME(sigreturn, rt_sigreturn)
     SAME(sigsuspend, rt_sigsuspend) SAME(sigpending, rt_sigpending)
 
+#ifdef TARGET_NR_ipc
+    SAME(ipc, shmget) /* It stands for all of System V's calls, which containment refuses. */
+#endif
+
     SUFFIXED(stat, 64) SUFFIXED(lstat, 64) SUFFIXED(fstat, 64) SUFFIXED(statfs, 64)
     SUFFIXED(fstatfs, 64) SUFFIXED(truncate, 64) SUFFIXED(ftruncate, 64) SUFFIXED(fcntl, 64)
     SUFFIXED(sendfile, 64) SUFFIXED(clock_gettime, 64)
@@ -151,8 +155,9 @@ static void narrow_positions(uint64_t address, int64_t size) {
   char* const entries = g2h_untagged((abi_ulong)address);
   for (int64_t at = 0; at < size;) {
     struct target_dirent64* const entry = (struct target_dirent64*)(entries + at);
-    if (entry->d_off > INT32_MAX) entry->d_off >>= 32;
-    at += entry->d_reclen;
+    const uint64_t position = tswap64((uint64_t)entry->d_off);
+    if (position > INT32_MAX) entry->d_off = (abi_llong)tswap64(position >> 32);
+    at += tswap16(entry->d_reclen);
   }
 }
 
@@ -169,10 +174,10 @@ int64_t bridge_pass_on_narrowed(struct BridgeSyscall call) {
   if (call.number == __NR_lseek) {
     const int fd = (int)args[0];
     const off_t wanted = (off_t)args[1];
-    if (args[2] == SEEK_SET)
-      return lseek(fd, widen_position(fd, wanted), SEEK_SET) < 0 ? -errno : wanted;
-    const off_t position = lseek(fd, wanted, (int)args[2]);
-    return position < 0 ? -errno : position;
+    const bool absolute = args[2] == SEEK_SET;
+    const off_t position = lseek(fd, absolute ? widen_position(fd, wanted) : wanted, (int)args[2]);
+    if (position < 0) return get_errno(-1);
+    return absolute ? wanted : position;
   }
   if (call.number == __NR_mmap) {
     if (args[5] % mmap2_unit != 0) return -EINVAL;

@@ -98,9 +98,7 @@ CallResult AllocationCalls::posix_memalign() {
     return HeapError{CrashKind::write, place};
   const Address block = allocate(argument(2), alignment);
   if (block == null) return std::uint64_t{ENOMEM};
-  if (!write_guest(place, bytes_in(block).first(bridge_word_size))) {
-    return HeapError{CrashKind::write, place};
-  }
+  if (!store_word(place, block)) return HeapError{CrashKind::write, place};
   return null;
 }
 

@@ -6,7 +6,11 @@ namespace braid::runtime {
 namespace {
 
 constexpr std::uint32_t unchanged = ~0U;
-constexpr std::uint32_t narrow_unchanged = 0xffff;
+constexpr std::uint32_t short_unchanged = 0xffff;
+
+std::size_t id_size(const Syscall& call) {
+  return call.narrow ? bridge_structures.narrow_id_size : sizeof(std::uint32_t);
+}
 
 }  // namespace
 
@@ -37,7 +41,7 @@ Result Identity::change(Ids& ids, Ids wanted) const {
 Identity::Ids Identity::wanted(const Syscall& call, const Ids& ids, unsigned given) const {
   const auto id = [&](std::size_t index) {
     const auto value = static_cast<std::uint32_t>(call.args[index]);
-    return call.narrow && value == narrow_unchanged ? unchanged : value;
+    return id_size(call) == 2 && value == short_unchanged ? unchanged : value;
   };
   if (given == 3) return {id(0), id(1), id(2)};
   if (given == 1) return is_root() ? Ids{id(0), id(0), id(0)} : Ids{unchanged, id(0), unchanged};
@@ -48,7 +52,7 @@ Identity::Ids Identity::wanted(const Syscall& call, const Ids& ids, unsigned giv
 
 Result Identity::store(const Syscall& call, Ids ids) {
   const auto put = [&](std::size_t index, std::uint32_t id) {
-    return write_guest(call.args[index], bytes_in(id).first(call.narrow ? 2 : sizeof id));
+    return write_guest(call.args[index], GuestWord(id, id_size(call)).bytes());
   };
   return put(0, ids.real) && put(1, ids.effective) && put(2, ids.saved) ? 0 : -EFAULT;
 }

@@ -23,7 +23,7 @@ void shorten_vector(Syscall& call, int protection) {
     if (size == buffer->size) continue;
     if (size == 0) return;
     Bytes shorter(host_bytes(array), host_bytes(array) + (2 * index + 2) * bridge_word_size);
-    std::memcpy(&shorter[shorter.size() - bridge_word_size], &size, bridge_word_size);
+    std::ranges::copy(GuestWord(size).bytes(), shorter.end() - bridge_word_size);
     call.substitute(1, shorter);
     call.args[2] = index + 1;
     return;
@@ -65,8 +65,7 @@ Result receive_message(const Syscall& call) {
   const std::optional<Buffer> given = load_buffer(fields, 0);
   if (!given) return make(call);
   const auto store = [&](Address array, std::uint64_t count) {
-    return write_guest(fields, bytes_in(array).first(bridge_word_size)) &&
-           write_guest(fields + bridge_word_size, bytes_in(count).first(bridge_word_size));
+    return store_word(fields, array) && store_word(fields + bridge_word_size, count);
   };
   Syscall vector = call;
   vector.args = {0, given->address, given->size};
@@ -132,13 +131,14 @@ int Syscall::open_flags() const {
 }
 
 // A 32-bit guest gives it in two halves, except to the oldest truncate. fallocate's comes after an
-// offset in two halves, and ARM starts a pair at an even register.
+// offset in two halves, and some CPUs start a pair at an even register.
 std::uint64_t Syscall::file_size() const {
   if (bridge_word_size == sizeof(std::uint64_t) || name() == "truncate")
     return args[entry.file_size];
-  const bool shifted = entry.file_size > 1 || std::string_view(bridge_cpu_name) == "arm";
-  const std::size_t low = entry.file_size + (shifted ? 1U : 0U);
-  return args[low] | args[low + 1] << 32;
+  const bool shifted = entry.file_size > 1 || bridge_aligns_pairs();
+  const std::size_t first = entry.file_size + (shifted ? 1U : 0U);
+  return bridge_big_endian ? args[first] << 32 | args[first + 1]
+                           : args[first] | args[first + 1] << 32;
 }
 
 void Syscall::substitute(std::size_t index, ByteView bytes) {

@@ -120,7 +120,6 @@ void refine_ioctl(SyscallEntry& entry, const Syscall& call) {
     entry.gives_id = {IdPlace::in_memory, 2};
 }
 
-// A lock's holder comes after two offsets, which i386 does not align.
 void refine_fcntl(SyscallEntry& entry, const Syscall& call) {
   constexpr int get_wide_lock = 12;  // F_GETLK64, of 32-bit guests.
   const int command = call.int_arg(1);
@@ -135,9 +134,9 @@ void refine_fcntl(SyscallEntry& entry, const Syscall& call) {
   if (command == F_GETOWN) entry.gives_id = {IdPlace::in_result};
   if (command == F_GETOWN_EX) entry.gives_id = {IdPlace::in_memory, 2, offsetof(f_owner_ex, pid)};
   if (!is_any_of(command, F_GETLK, get_wide_lock, F_OFD_GETLK)) return;
-  entry.gives_id = {IdPlace::in_memory, 2, 24};
-  if (std::string_view(bridge_cpu_name) == "i386") entry.gives_id.offset = 20;
-  if (bridge_word_size == 4 && command == F_GETLK) entry.gives_id.offset = 12;
+  entry.gives_id = {
+      IdPlace::in_memory, 2,
+      command == F_GETLK ? bridge_structures.lock_holder : bridge_structures.wide_lock_holder};
 }
 
 void refine_getsockopt(SyscallEntry& entry, const Syscall& call) {
@@ -175,9 +174,12 @@ void refine_sendto(SyscallEntry& entry, const Syscall& call) {
 
 // Only a Unix socket that is not abstract makes a file.
 void refine_bind(SyscallEntry& entry, const Syscall& call) {
-  const auto start = load_guest<std::array<char, 3>>(call.args[1]);
-  if (!start || (*start)[0] != AF_UNIX || (*start)[1] != 0 || (*start)[2] == '\0') return;
-  entry.paths[0] = {.name = 1, .use = {.creates = true}, .offset = offsetof(sockaddr_un, sun_path)};
+  constexpr std::uint8_t path = offsetof(sockaddr_un, sun_path);
+  if (load_guest<sa_family_t>(call.args[1]) != AF_UNIX ||
+      load_guest<char>(call.args[1] + path).value_or('\0') == '\0') {
+    return;
+  }
+  entry.paths[0] = {.name = 1, .use = {.creates = true}, .offset = path};
 }
 
 // The ways in which a call uses a path. `at` makes it relative to the argument before it.

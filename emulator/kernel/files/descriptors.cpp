@@ -147,7 +147,6 @@ void Descriptors::restore() {
   for (auto& [path, log] : logs_) log.unwritten.clear();
   if (!virtual_) {
     close_all();
-    bridge_forget_descriptor_types();
     for (const Original& original : originals_) {
       dup3(copy_of(original.fd), original.fd, original.close_on_exec ? O_CLOEXEC : 0);
     }

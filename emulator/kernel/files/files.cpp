@@ -4,7 +4,6 @@
 
 #include <braid/base/files.hpp>
 #include <braid/base/path_text.hpp>
-#include <braid/emulator/bridge/programs.h>
 #include <braid/emulator/kernel/files/own_files.hpp>
 #include <braid/emulator/kernel/files/socket_path.hpp>
 #include <braid/emulator/kernel/files/transfers.hpp>
@@ -123,7 +122,6 @@ void Files::leave_program() {
   for (const int fd : open_descriptors()) {
     if ((fcntl(fd, F_GETFD) & FD_CLOEXEC) == 0) continue;
     ::close(fd);
-    bridge_forget_descriptor_type(fd);
     closed(fd);
   }
 }
@@ -205,12 +203,15 @@ void Files::keep_for_waiting_threads(int fd) {
 }
 
 Result Files::duplicated(int fd, Result copy) {
-  if (!failed(copy)) runtime_.timers.duplicated(fd, static_cast<int>(copy));
+  if (failed(copy)) return copy;
+  bridge_note_duplicate(fd, static_cast<int>(copy));
+  runtime_.timers.duplicated(fd, static_cast<int>(copy));
   return copy;
 }
 
 void Files::closed(int fd) {
   regular_.erase(fd);
+  bridge_note_closed(fd);
   runtime_.timers.closed(fd);
 }
 
@@ -286,7 +287,7 @@ Result Files::dup2(const Syscall& call) {
   make_real_if_private(call.int_arg(0));
   make_real_if_private(call.int_arg(1));
   keep_for_waiting_threads(call.int_arg(1));
-  if (const Answer answer = served_.dup2(call)) return *answer;
+  if (const Answer answer = served_.dup2(call)) return duplicated(call.int_arg(0), *answer);
   if (descriptors_.is_copy(call.int_arg(1))) runtime_.lifecycle.become_irreversible(call.name());
   const Result result = pass_on(call);
   if (failed(result)) return result;

@@ -39,27 +39,29 @@ Answer transfer_each(const Syscall& call, auto&& transfer) {
   return total;
 }
 
+// It is in the guest's byte order.
 struct statx as_statx(const struct stat& file) {
-  const auto moment = [](timespec time) {
-    return statx_timestamp{time.tv_sec, static_cast<std::uint32_t>(time.tv_nsec), 0};
+  const auto word = [](auto value) { return guest_order(static_cast<std::uint32_t>(value)); };
+  const auto moment = [&](timespec time) {
+    return statx_timestamp{guest_order(time.tv_sec), word(time.tv_nsec), 0};
   };
   struct statx extended{};
-  extended.stx_mask = STATX_BASIC_STATS;
-  extended.stx_blksize = static_cast<std::uint32_t>(file.st_blksize);
-  extended.stx_nlink = static_cast<std::uint32_t>(file.st_nlink);
-  extended.stx_uid = file.st_uid;
-  extended.stx_gid = file.st_gid;
-  extended.stx_mode = static_cast<std::uint16_t>(file.st_mode);
-  extended.stx_ino = file.st_ino;
-  extended.stx_size = static_cast<std::uint64_t>(file.st_size);
-  extended.stx_blocks = static_cast<std::uint64_t>(file.st_blocks);
+  extended.stx_mask = word(STATX_BASIC_STATS);
+  extended.stx_blksize = word(file.st_blksize);
+  extended.stx_nlink = word(file.st_nlink);
+  extended.stx_uid = word(file.st_uid);
+  extended.stx_gid = word(file.st_gid);
+  extended.stx_mode = guest_order(static_cast<std::uint16_t>(file.st_mode));
+  extended.stx_ino = guest_order(file.st_ino);
+  extended.stx_size = guest_order(static_cast<std::uint64_t>(file.st_size));
+  extended.stx_blocks = guest_order(static_cast<std::uint64_t>(file.st_blocks));
   extended.stx_atime = moment(file.st_atim);
   extended.stx_mtime = moment(file.st_mtim);
   extended.stx_ctime = moment(file.st_ctim);
-  extended.stx_rdev_major = major(file.st_rdev);
-  extended.stx_rdev_minor = minor(file.st_rdev);
-  extended.stx_dev_major = major(file.st_dev);
-  extended.stx_dev_minor = minor(file.st_dev);
+  extended.stx_rdev_major = word(major(file.st_rdev));
+  extended.stx_rdev_minor = word(minor(file.st_rdev));
+  extended.stx_dev_major = word(major(file.st_dev));
+  extended.stx_dev_minor = word(minor(file.st_dev));
   return extended;
 }
 
@@ -304,7 +306,7 @@ Answer ServedFiles::stat(const Syscall& call) {
 
 Answer ServedFiles::statx(const Syscall& call) {
   return on_status(call, [&](const struct stat& status) {
-    return store_guest(call.args[4], as_statx(status)) ? 0 : -EFAULT;
+    return write_guest(call.args[4], bytes_in(as_statx(status))) ? 0 : -EFAULT;
   });
 }
 

@@ -31,7 +31,7 @@ std::string name_in(const Syscall& call) {
     return {};
   }
   std::memcpy(&address, host_bytes(given.address), size);
-  if (address.sun_family != AF_UNIX) return {};
+  if (guest_order(address.sun_family) != AF_UNIX) return {};
   return {address.sun_path, size - start};
 }
 
@@ -57,7 +57,7 @@ std::string abstract_socket_name(const Syscall& call) {
 
 bool substitute_socket_path(Syscall& call, const std::string& path) {
   struct {
-    sockaddr_un address{AF_UNIX, {}};
+    sockaddr_un address{guest_order<sa_family_t>(AF_UNIX), {}};
     std::array<std::uint64_t, words_in_msghdr> header{};
   } copy;
   if (path.size() >= sizeof copy.address.sun_path) return false;
@@ -75,7 +75,7 @@ bool substitute_socket_path(Syscall& call, const std::string& path) {
   }
   const Address address = call.args[place];
   call.args[place] += offsetof(decltype(copy), header);
-  return write_guest(call.args[place], bytes_in(address).first(bridge_word_size)) &&
+  return store_word(call.args[place], address) &&
          store_guest(call.args[place] + bridge_word_size, static_cast<std::uint32_t>(size));
 }
 

@@ -49,7 +49,7 @@ Result wait_for_any(Runtime& runtime, const Syscall& call, PollList descriptors,
     timeout = runtime.sockets.found_nothing(descriptors);
   }
   Wait& wait = runtime.scheduler.wait(timeout);
-  if (mask != 0) wait.mask = load_guest<SignalSet>(mask);
+  if (mask != 0) wait.mask = load_signals(mask);
   if (mask != 0 && !wait.mask) return -EFAULT;
 
   Answer answer = is_ready ? Answer() : block_on(runtime, wait, std::move(descriptors));
@@ -96,6 +96,7 @@ Result poll(Runtime& runtime, const Syscall& call) {
     return -EFAULT;
   PollList descriptors(count);
   if (count > 0) std::memcpy(descriptors.data(), host_bytes(call.args[0]), count * sizeof(pollfd));
+  for (pollfd& each : descriptors) each = guest_order(each, &pollfd::fd, &pollfd::events);
   return wait_for_any(runtime, call, std::move(descriptors), mask_of(call));
 }
 
@@ -109,9 +110,9 @@ Result select(Runtime& runtime, const Syscall& call) {
   for (std::size_t set = 0; set < events.size(); ++set) {
     const Address bits = call.args[1 + set];
     for (int fd = 0; bits != 0 && fd < std::min(call.int_arg(0), FD_SETSIZE); ++fd) {
-      const auto byte = load_guest<std::uint8_t>(bits + static_cast<Address>(fd / 8));
-      if (!byte) return -EFAULT;
-      if ((*byte >> fd % 8 & 1) != 0) descriptors.push_back({fd, events[set], 0});
+      const auto word = load_guest<std::uint32_t>(bits + static_cast<Address>(fd / 32 * 4));
+      if (!word) return -EFAULT;
+      if ((*word >> fd % 32 & 1) != 0) descriptors.push_back({fd, events[set], 0});
     }
   }
   const Address mask = mask_of(call) != 0 ? load_word(mask_of(call)).value_or(0) : 0;

@@ -12,23 +12,29 @@ std::uint64_t largest_stack() {
 }
 
 using NarrowLimit = std::array<std::uint32_t, 2>;
-
-std::optional<rlimit> load_limit(Address address, bool narrow) {
-  if (!narrow) return load_guest<rlimit>(address);
-  const auto words = load_guest<NarrowLimit>(address);
-  const auto widen = [](std::uint32_t word) { return word == UINT32_MAX ? RLIM_INFINITY : word; };
-  return words ? std::optional(rlimit{widen((*words)[0]), widen((*words)[1])}) : std::nullopt;
-}
+using WideLimit = std::array<rlim_t, 2>;
 
 }  // namespace
 
+std::optional<rlimit> load_limit(Address address, bool narrow) {
+  if (!narrow) {
+    const auto fields = load_guest<WideLimit>(address);
+    return fields ? std::optional(std::bit_cast<rlimit>(*fields)) : std::nullopt;
+  }
+  const auto words = load_guest<NarrowLimit>(address);
+  const auto widen = [](std::uint32_t word) {
+    return word >= bridge_structures.narrow_infinity ? RLIM_INFINITY : word;
+  };
+  return words ? std::optional(rlimit{widen((*words)[0]), widen((*words)[1])}) : std::nullopt;
+}
+
 Result ResourceLimit::get(Address to, bool narrow) const {
   const auto cut = [](rlim_t value) {
-    return static_cast<std::uint32_t>(std::min<rlim_t>(value, UINT32_MAX));
+    return static_cast<std::uint32_t>(std::min<rlim_t>(value, bridge_structures.narrow_infinity));
   };
   const bool stored = narrow
                           ? store_guest(to, NarrowLimit{cut(limit_.rlim_cur), cut(limit_.rlim_max)})
-                          : store_guest(to, limit_);
+                          : store_guest(to, std::bit_cast<WideLimit>(limit_));
   return stored ? 0 : -EFAULT;
 }
 

@@ -10,13 +10,16 @@
 
 namespace braid::runtime {
 
+// Reads a struct rlimit, whose fields have 32 bits if it is `narrow`.
+[[nodiscard]] std::optional<rlimit> load_limit(Address address, bool narrow);
+
 // A limit that the runtime applies itself. It is a value, so that it survives execve. The host's
 // own stays as it is, for the emulator.
 class ResourceLimit {
  public:
   explicit ResourceLimit(int resource) { getrlimit(resource, &limit_); }
 
-  // The addresses are of a struct rlimit, whose fields have 32 bits if it is `narrow`.
+  // The addresses are of a struct rlimit.
   [[nodiscard]] Result get(Address to, bool narrow) const;
   Result set(Address from, bool narrow);
 

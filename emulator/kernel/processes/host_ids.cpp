@@ -58,7 +58,7 @@ void HostIds::reveal(Syscall& call) const {
     auto pair =
         load_guest<std::array<pid_t, 2>>(call.args[entry.id_pair]).value_or(std::array{0, 0});
     const pid_t given = std::exchange(pair[1], on_host(pair[1]));
-    if (given != pair[1]) call.substitute(entry.id_pair, bytes_in(pair));
+    if (given != pair[1]) call.substitute(entry.id_pair, bytes_in(guest_order(pair)));
   }
   if (entry.paths[0].name != no_arg && !entry.binds) reveal_in_path(call);
 }

@@ -26,6 +26,7 @@ Result Pidfds::pidfd_send_signal(const Syscall& call) {
 Result Pidfds::open(pid_t process, int flags) {
   const int fd = eventfd(0, flags | EFD_CLOEXEC);
   if (fd < 0) return -errno;
+  bridge_note_eventfd(fd);
   by_eventfd_[*eventfd_id(fd)] = {process};
   announce_ends();
   return fd;

@@ -167,11 +167,13 @@ Result Processes::prctl(const Syscall& call) {
     case PR_GET_CHILD_SUBREAPER:
       return store_guest(call.args[1], own.adopts_orphans ? 1 : 0) ? 0 : -EFAULT;
     case PR_SET_PDEATHSIG:
-      if (call.args[1] > last_signal) return -EINVAL;
+      if (call.args[1] != 0 && !is_signal(static_cast<std::int64_t>(call.args[1]))) return -EINVAL;
       own.signal_when_orphaned = call.int_arg(1);
       return 0;
-    default:
-      return store_guest(call.args[1], own.signal_when_orphaned) ? 0 : -EFAULT;
+    default: {
+      const int signal = bridge_for_guest(bridge_signals, own.signal_when_orphaned);
+      return store_guest(call.args[1], signal) ? 0 : -EFAULT;
+    }
   }
 }
 

@@ -61,9 +61,14 @@ GuestSignal signal_for(const ProcessRecord& child, int user) {
   return WIFCONTINUED(status) ? info(CLD_CONTINUED, SIGCONT) : info(CLD_KILLED, WTERMSIG(status));
 }
 
+int status_for_guest(int status) {
+  if (WIFSTOPPED(status)) return W_STOPCODE(bridge_for_guest(bridge_signals, WSTOPSIG(status)));
+  return WIFSIGNALED(status) ? bridge_for_guest(bridge_signals, WTERMSIG(status)) : status;
+}
+
 }  // namespace
 
-// i386's waitpid lacks the last argument.
+// A 32-bit CPU's waitpid lacks the last argument.
 Result wait4(Runtime& runtime, const Syscall& call) {
   const pid_t whom = call.int_arg(0);
   const auto options = static_cast<unsigned>(call.args[2]);
@@ -73,8 +78,9 @@ Result wait4(Runtime& runtime, const Syscall& call) {
   if (whom == 0) wanted.group = runtime.tree.own().group;
   const Address usage = call.name() == "waitpid" ? 0 : call.args[3];
   return wait_for(runtime, wanted, options | WEXITED, [&](const ProcessRecord& child) {
-    const bool stored = (call.args[1] == 0 || store_guest(call.args[1], child.status)) &&
-                        (usage == 0 || Clock::store_usage(usage, child.cpu_time));
+    const bool stored =
+        (call.args[1] == 0 || store_guest(call.args[1], status_for_guest(child.status))) &&
+        (usage == 0 || Clock::store_usage(usage, child.cpu_time));
     return stored ? child.id : -EFAULT;
   });
 }
@@ -99,7 +105,7 @@ Result waitid(Runtime& runtime, const Syscall& call) {
     found = signal_for(child, static_cast<int>(runtime.process.identity.uid()));
     return call.args[4] == 0 || Clock::store_usage(call.args[4], child.cpu_time) ? 0 : -EFAULT;
   });
-  return result != 0 || call.args[2] == 0 || store_guest(call.args[2], found) ? result : -EFAULT;
+  return result != 0 || call.args[2] == 0 || found.store(call.args[2]) ? result : -EFAULT;
 }
 
 }  // namespace braid::runtime::wait_calls

@@ -6,12 +6,20 @@
 
 namespace braid::runtime {
 
-using SignalSet = std::uint64_t;
-inline constexpr int last_signal = 64;
+using SignalSet = BridgeSignals;
 
 constexpr SignalSet set_of(int signal) { return SignalSet{1} << (signal - 1); }
 
-// It has the form of the guest's siginfo_t.
+inline bool is_signal(std::int64_t number) {
+  return number > 0 && number <= bridge_structures.last_signal;
+}
+
+[[nodiscard]] inline std::optional<SignalSet> load_signals(Address address) {
+  SignalSet signals = 0;
+  return bridge_load_signals(address, &signals) ? std::optional(signals) : std::nullopt;
+}
+
+// It is a siginfo_t, in the form that the bridge takes.
 class GuestSignal {
  public:
   GuestSignal() = default;
@@ -27,6 +35,12 @@ class GuestSignal {
 
   explicit GuestSignal(const protocol::PostedSignal& posted)
       : GuestSignal(posted.number, posted.code, posted.sender, posted.user, posted.value) {}
+
+  [[nodiscard]] static std::optional<GuestSignal> load(Address from) {
+    GuestSignal signal;
+    return bridge_load_siginfo(from, signal.words_.data()) ? std::optional(signal) : std::nullopt;
+  }
+  [[nodiscard]] bool store(Address to) const { return bridge_store_siginfo(to, words_.data()); }
 
   [[nodiscard]] protocol::PostedSignal posted() const {
     const std::size_t fields = first_field();

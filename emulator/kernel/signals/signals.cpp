@@ -25,9 +25,14 @@ bool is_ignored(int signal) {
 // QEMU keeps the mask as one of the host's, which has no room for the last few real-time signals.
 SignalSet beyond_host(SignalSet signals) {
   SignalSet beyond = 0;
-  for (int signal = last_signal; bridge_host_signal(signal) == 0; --signal)
+  for (int signal = bridge_structures.last_signal; bridge_host_signal(signal) == 0; --signal)
     beyond |= set_of(signal);
   return signals & beyond;
+}
+
+// To a set that QEMU has just stored.
+void add_signals(Address set, SignalSet signals) {
+  if (signals != 0) bridge_store_signals(set, load_signals(set).value_or(0) | signals);
 }
 
 // A real-time signal is queued each time that it is sent, unless a timer sends it.
@@ -80,10 +85,10 @@ Result Signals::send_to_thread(const Syscall& call, Arg first, bool with_info) {
 Result Signals::send_by(const Syscall& call, Arg number, int code, ProcessRecord& process,
                         Thread* thread) {
   const int signal = call.int_arg(number);
-  if (signal <= 0 || signal > last_signal) return signal == 0 ? 0 : -EINVAL;
+  if (!is_signal(signal)) return signal == 0 ? 0 : -EINVAL;
   std::optional info = GuestSignal(signal, code, runtime_.tree.own().id,
                                    static_cast<int>(runtime_.process.identity.uid()));
-  if (code == SI_QUEUE) info = load_guest<GuestSignal>(call.args[number + 1U]);
+  if (code == SI_QUEUE) info = GuestSignal::load(call.args[number + 1U]);
   if (!info) return -EFAULT;
   info->set_number(signal);
   if (&process != &runtime_.tree.own()) {
@@ -125,13 +130,11 @@ SignalSet Signals::blocked() const {
 
 Result Signals::sigprocmask(const Syscall& call) {
   const std::optional<SignalSet> given =
-      call.args[1] != 0 ? load_guest<SignalSet>(call.args[1]) : std::nullopt;
+      call.args[1] != 0 ? load_signals(call.args[1]) : std::nullopt;
   const Result result = call.pass_on();
   if (result != 0 || !call.name().starts_with("rt_")) return result;
   SignalSet& beyond = runtime_.scheduler.current().blocked_beyond_host;
-  if (const auto old = call.args[2] != 0 ? load_guest<SignalSet>(call.args[2]) : std::nullopt) {
-    std::ignore = store_guest(call.args[2], *old | beyond);
-  }
+  if (call.args[2] != 0) add_signals(call.args[2], beyond);
   if (!given) return result;
   const SignalSet asked = beyond_host(*given);
   const int how = call.int_arg(0);
@@ -193,7 +196,7 @@ void Signals::stop(int signal) {
 void Signals::leave_to_host(const protocol::PostedSignal& signal) {
   siginfo_t info{};
   info.si_signo = bridge_host_signal(signal.number);
-  info.si_code = signal.code;
+  info.si_code = bridge_for_guest(bridge_signal_codes, signal.code);  // QEMU leaves it as it is.
   info.si_pid = signal.sender;
   info.si_uid = static_cast<uid_t>(signal.user);
   info.si_value = std::bit_cast<sigval>(signal.value);
@@ -293,23 +296,20 @@ Result Signals::sigpending(const Syscall& call) {
     for (const GuestSignal& signal : *queue) pending |= set_of(signal.number());
   }
   // The oldest form of the call has room for only 32.
-  const std::size_t size =
-      call.name().starts_with("rt_") ? std::min(call.args[1], sizeof pending) : 4;
-  for (std::size_t byte = 0; byte < size; ++byte)
-    host_bytes(call.args[0])[byte] |= bytes_in(pending)[byte];
+  add_signals(call.args[0], call.name().starts_with("rt_") ? pending : pending & UINT32_MAX);
   return result;
 }
 
 Result Signals::sigtimedwait(const Syscall& call) {
   Scheduler& scheduler = runtime_.scheduler;
-  const std::optional<SignalSet> awaited = load_guest<SignalSet>(call.args[0]);
+  const std::optional<SignalSet> awaited = load_signals(call.args[0]);
   std::optional<Duration> timeout;
   if (!awaited) return -EFAULT;
   if (const Result failure = TimeFormat::timespec(call).load_if_given(call.args[2], timeout))
     return failure;
 
   if (const std::optional<GuestSignal> signal = take(*awaited)) {
-    return call.args[1] == 0 || store_guest(call.args[1], *signal) ? signal->number() : -EFAULT;
+    return call.args[1] == 0 || signal->store(call.args[1]) ? signal->number() : -EFAULT;
   }
   Wait& wait = scheduler.wait(timeout);
   wait.awaited = *awaited;
@@ -324,7 +324,7 @@ Result Signals::sigtimedwait(const Syscall& call) {
 
 Result Signals::sigsuspend(const Syscall& call) {
   if (!call.name().starts_with("rt_")) return runtime_.host_signals.call(call);
-  const std::optional<SignalSet> mask = load_guest<SignalSet>(call.args[0]);
+  const std::optional<SignalSet> mask = load_signals(call.args[0]);
   if (!mask) return -EFAULT;
   runtime_.scheduler.wait().mask = mask;
   return *runtime_.scheduler.block();
@@ -339,7 +339,7 @@ Result Signals::pause(const Syscall& /*call*/) {
 Result Signals::signalfd(const Syscall& call) {
   const Result result = runtime_.files.call(call);
   if (failed(result)) return result;
-  state_.left_to_host |= load_guest<SignalSet>(call.args[1]).value_or(0);
+  state_.left_to_host |= load_signals(call.args[1]).value_or(0);
   const SignalSet held = state_.left_to_host & blocked();
   while (const std::optional<GuestSignal> signal = take(held))
     send(*signal, &runtime_.scheduler.current());

@@ -18,7 +18,7 @@ Result GuestMessage::load(const Syscall& call) {
   if (holds == Holds::msghdr) return load_header(call.args[1]);
   if (holds == Holds::iovecs) return load_vector(call.buffer());
   buffers_ = {call.buffer()};
-  // ARM's send and recv have only four arguments.
+  // A 32-bit CPU's send and recv have only four arguments.
   if (call.entry.message_flags != no_arg && call.name() != "send" && call.name() != "recv") {
     name_ = call.args[4];
     name_size_ = call.args[5];
@@ -78,8 +78,10 @@ Result GuestMessage::load_destination(std::optional<SocketAddress>& destination)
 // A struct cmsghdr is a word for the length, the level and the type.
 void GuestMessage::add_control(int level, int type, ByteView value) {
   const std::uint64_t length = bridge_word_size + sizeof level + sizeof type + value.size();
-  for (const ByteView part :
-       {bytes_in(length).first(bridge_word_size), bytes_in(level), bytes_in(type), value}) {
+  const GuestWord first(length);
+  const std::array kind =
+      guest_order(std::array{bridge_for_guest(bridge_socket_levels, level), type});
+  for (const ByteView part : {first.bytes(), bytes_in(kind), value}) {
     control_.insert(control_.end(), part.begin(), part.end());
   }
   control_.resize((control_.size() + bridge_word_size - 1) / bridge_word_size * bridge_word_size);
@@ -90,19 +92,18 @@ Result GuestMessage::finish(const SocketAddress& source, int flags) {
   if (header_ == 0) return 0;
   const std::optional<Buffer> room = load_buffer(field_of(header_, Field::control), 0);
   if (!room) return -EFAULT;
-  // Only whole messages are kept.
+  // Only whole messages are kept. The length of each fits in its lowest byte.
   std::uint64_t used = 0;
   while (used < control_.size()) {
-    const std::uint64_t length = control_[used];
+    const std::uint64_t length = control_[used + (bridge_big_endian ? bridge_word_size - 1 : 0)];
     if (room->address == 0 || used + length > room->size) break;
     used = std::min(used + (length + bridge_word_size - 1) / bridge_word_size * bridge_word_size,
                     room->size);
   }
   if (used + bridge_word_size < control_.size()) flags |= MSG_CTRUNC;
-  const bool stored =
-      (used == 0 || write_guest(room->address, ByteView(control_).first(used))) &&
-      write_guest(field_of(header_, Field::control_size), bytes_in(used).first(bridge_word_size)) &&
-      store_guest(field_of(header_, Field::flags), flags);
+  const bool stored = (used == 0 || write_guest(room->address, ByteView(control_).first(used))) &&
+                      store_word(field_of(header_, Field::control_size), used) &&
+                      store_guest(field_of(header_, Field::flags), flags);
   return stored ? 0 : -EFAULT;
 }
 

@@ -38,6 +38,7 @@ class GuestMessage {
     }
     return true;
   }
+  // The value is in the guest's form.
   void add_control(int level, int type, ByteView value);
   // Stores the source, the flags and what has been added.
   [[nodiscard]] Result finish(const SocketAddress& source, int flags);

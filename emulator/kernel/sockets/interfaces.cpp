@@ -45,7 +45,12 @@ constexpr std::array<Interface, 2> all = {{
 // Firmware asks for its own names, such as br0, and gives up without them.
 const Interface& named(std::string_view name) { return name == all[0].name ? all[0] : all[1]; }
 
-// The kernel's messages in one datagram.
+nlmsghdr reordered(nlmsghdr header) {
+  return guest_order(header, &nlmsghdr::nlmsg_len, &nlmsghdr::nlmsg_type, &nlmsghdr::nlmsg_flags,
+                     &nlmsghdr::nlmsg_seq, &nlmsghdr::nlmsg_pid);
+}
+
+// The kernel's messages in one datagram. Bodies and values come in the guest's byte order.
 class NetlinkReply {
  public:
   NetlinkReply(const nlmsghdr& request, std::uint32_t port) : request_(request), port_(port) {}
@@ -53,12 +58,13 @@ class NetlinkReply {
   void begin(std::uint16_t type, ByteView body) {
     start_ = bytes_.size();
     const bool is_one_of_many = is_dump() && type != NLMSG_ERROR;
-    append(bytes_in(nlmsghdr{0, type, is_one_of_many ? std::uint16_t{NLM_F_MULTI} : std::uint16_t{},
-                             request_.nlmsg_seq, port_}));
+    const std::uint16_t flags = is_one_of_many ? NLM_F_MULTI : 0;
+    append(bytes_in(reordered({0, type, flags, request_.nlmsg_seq, port_})));
     append(body);
   }
   void attribute(std::uint16_t type, ByteView value) {
-    append(bytes_in(rtattr{static_cast<std::uint16_t>(sizeof(rtattr) + value.size()), type}));
+    const auto length = static_cast<std::uint16_t>(sizeof(rtattr) + value.size());
+    append(bytes_in(rtattr{guest_order(length), guest_order(type)}));
     append(value);
   }
   void name(std::uint16_t type, std::string_view text) {
@@ -75,7 +81,7 @@ class NetlinkReply {
     bytes_.insert(bytes_.end(), part.begin(), part.end());
     bytes_.resize(NLMSG_ALIGN(bytes_.size()));
     const auto length = static_cast<std::uint32_t>(bytes_.size() - start_);
-    std::ranges::copy(bytes_in(length), &bytes_[start_]);
+    std::ranges::copy(bytes_in(guest_order(length)), &bytes_[start_]);
   }
 
   nlmsghdr request_;
@@ -87,10 +93,11 @@ class NetlinkReply {
 void describe_link(NetlinkReply& reply, const Interface& link) {
   constexpr unsigned has_carrier = 1 << 16;  // IFF_LOWER_UP.
   constexpr std::uint8_t is_up = 6;          // IF_OPER_UP.
-  reply.begin(RTM_NEWLINK, bytes_in(ifinfomsg{AF_UNSPEC, 0, link.hardware_type, link.index,
-                                              link.flags | has_carrier, 0}));
+  reply.begin(RTM_NEWLINK, bytes_in(ifinfomsg{AF_UNSPEC, 0, guest_order(link.hardware_type),
+                                              guest_order(link.index),
+                                              guest_order(link.flags | has_carrier), 0}));
   reply.name(IFLA_IFNAME, link.name);
-  reply.attribute(IFLA_MTU, bytes_in(link.largest_packet));
+  reply.attribute(IFLA_MTU, bytes_in(guest_order(link.largest_packet)));
   reply.attribute(IFLA_OPERSTATE, bytes_in(is_up));
   reply.attribute(IFLA_ADDRESS, link.hardware);
 }
@@ -101,7 +108,7 @@ void describe_address(NetlinkReply& reply, const Interface& link, std::uint8_t f
       RTM_NEWADDR,
       bytes_in(ifaddrmsg{family, family == AF_INET ? link.prefix : link.prefix6, IFA_F_PERMANENT,
                          static_cast<std::uint8_t>(is_loopback ? RT_SCOPE_HOST : RT_SCOPE_UNIVERSE),
-                         static_cast<std::uint32_t>(link.index)}));
+                         guest_order(static_cast<std::uint32_t>(link.index))}));
   if (family == AF_INET6) return reply.attribute(IFA_ADDRESS, link.host6);
   reply.attribute(IFA_ADDRESS, link.host);
   reply.attribute(IFA_LOCAL, link.host);
@@ -133,16 +140,22 @@ void answer(const nlmsghdr& header, ByteView body, std::uint32_t port, std::vect
     return finish();
   }
   const bool asks_of_link = header.nlmsg_type == RTM_GETLINK && body.size() >= sizeof(ifinfomsg);
-  if (asks_of_link) describe_link(reply, all[body[offsetof(ifinfomsg, ifi_index)] == 1 ? 0 : 1]);
+  if (asks_of_link) {
+    const ByteView index = body.subspan(offsetof(ifinfomsg, ifi_index), sizeof(int));
+    describe_link(reply, all[std::ranges::equal(index, bytes_in(guest_order(1))) ? 0 : 1]);
+  }
   finish();
-  const int error = reply.asks() && !asks_of_link ? -ENETUNREACH : 0;
+  const int error =
+      reply.asks() && !asks_of_link ? bridge_for_guest(bridge_errors, ENETUNREACH) : 0;
   if (error != 0 || (header.nlmsg_flags & NLM_F_ACK) != 0) {
-    reply.begin(NLMSG_ERROR, bytes_in(nlmsgerr{error, header}));
+    reply.begin(NLMSG_ERROR, bytes_in(nlmsgerr{guest_order(-error), reordered(header)}));
   }
   finish();
 }
 
-sockaddr_in as_address(Host4 host) { return {AF_INET, 0, std::bit_cast<in_addr>(host), {}}; }
+SocketAddress as_address(Host4 host) {
+  return SocketAddress::from(bytes_in(sockaddr_in{AF_INET, 0, std::bit_cast<in_addr>(host), {}}));
+}
 
 // A struct ifconf is a size and a pointer. Each struct ifreq is a name and a union.
 Result list(Address configuration) {
@@ -154,7 +167,7 @@ Result list(Address configuration) {
   for (const Interface& link : all) {
     Bytes entry(entry_size);
     std::ranges::copy(link.name, entry.begin());
-    std::ranges::copy(bytes_in(as_address(link.host)), &entry[IFNAMSIZ]);
+    std::ranges::copy(as_address(link.host).for_guest().bytes(), &entry[IFNAMSIZ]);
     if (*array != 0 && used + std::ssize(entry) > *room) break;
     if (*array != 0 && !write_guest(*array + static_cast<Address>(used), entry)) return -EFAULT;
     used += static_cast<int>(entry_size);
@@ -184,13 +197,14 @@ SocketAddress source_for(const SocketAddress& destination) {
   const sockaddr_in6 wide{AF_INET6, 0, 0, std::bit_cast<in6_addr>(all[1].host6), 0};
   if (destination.host().size() == sizeof wide.sin6_addr)
     return SocketAddress::from(bytes_in(wide));
-  return SocketAddress::from(bytes_in(as_address(all[1].host))).in_family(destination.family());
+  return as_address(all[1].host).in_family(destination.family());
 }
 
 std::vector<Bytes> answer_netlink(ByteView requests, std::uint32_t port) {
   std::vector<Bytes> replies;
   for (nlmsghdr header{}; requests.size() >= sizeof header;) {
     std::memcpy(&header, requests.data(), sizeof header);
+    header = reordered(header);
     if (header.nlmsg_len < sizeof header || header.nlmsg_len > requests.size()) break;
     answer(header, requests.first(header.nlmsg_len).subspan(sizeof header), port, replies);
     requests =
@@ -208,8 +222,10 @@ Result ioctl(const Syscall& call) {
   const auto name = load_guest<std::array<char, IFNAMSIZ>>(call.args[2]);
   if (!name) return -EFAULT;
   const Interface& link = named({name->data(), strnlen(name->data(), name->size())});
-  const auto give = [&](const auto& value) {
-    return store_guest(call.args[2] + IFNAMSIZ, value) ? 0 : -EFAULT;
+  const Address place = call.args[2] + IFNAMSIZ;
+  const auto give = [&](auto value) { return store_guest(place, value) ? 0 : -EFAULT; };
+  const auto give_address = [&](Host4 host) {
+    return write_guest(place, as_address(host).for_guest().bytes()) ? 0 : -EFAULT;
   };
   switch (request) {
     case SIOCGIFINDEX:
@@ -218,20 +234,20 @@ Result ioctl(const Syscall& call) {
       return give(static_cast<std::uint16_t>(link.flags));
     case SIOCGIFADDR:
     case SIOCGIFDSTADDR:
-      return give(as_address(link.host));
+      return give_address(link.host);
     case SIOCGIFNETMASK:
-      return give(as_address(link.mask));
+      return give_address(link.mask);
     case SIOCGIFBRDADDR:
-      return give(as_address(link.broadcast));
+      return give_address(link.broadcast);
     case SIOCGIFMTU:
       return give(link.largest_packet);
     case SIOCGIFMETRIC:
     case SIOCGIFTXQLEN:
       return give(0);
     case SIOCGIFHWADDR: {
-      sockaddr hardware{link.hardware_type, {}};
+      sockaddr hardware{guest_order(link.hardware_type), {}};
       std::memcpy(hardware.sa_data, link.hardware.data(), link.hardware.size());
-      return give(hardware);
+      return write_guest(place, bytes_in(hardware)) ? 0 : -EFAULT;
     }
     case SIOCGARP:
       return -ENXIO;

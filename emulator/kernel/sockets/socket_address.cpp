@@ -34,11 +34,24 @@ SocketAddress SocketAddress::loopback(int family, std::uint16_t port) {
   return from(bytes_in(sockaddr_in{AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}, {}}));
 }
 
+// Ports and hosts are in the network's order anyway.
+SocketAddress SocketAddress::reordered(int family) const {
+  SocketAddress address = *this;
+  const auto reverse = [&](std::size_t offset, std::size_t size) {
+    if (bridge_big_endian) std::ranges::reverse(std::span(address.bytes_).subspan(offset, size));
+  };
+  reverse(0, sizeof(sa_family_t));
+  if (family == AF_INET6) reverse(offsetof(sockaddr_in6, sin6_scope_id), 4);
+  if (family == AF_NETLINK) reverse(offsetof(sockaddr_nl, nl_pid), 4);
+  if (family == AF_NETLINK) reverse(offsetof(sockaddr_nl, nl_groups), 4);
+  return address;
+}
+
 Result SocketAddress::load(Address from_guest, std::uint64_t size) {
   size = static_cast<std::uint32_t>(size);
   if (size < sizeof(sa_family_t) || size > sizeof(sockaddr_storage)) return -EINVAL;
   if (!bridge_can_access(from_guest, size, PROT_READ)) return -EFAULT;
-  *this = from({host_bytes(from_guest), size});
+  *this = from({host_bytes(from_guest), size}).reordered(*load_guest<sa_family_t>(from_guest));
   if (is_ip() && is_complete()) size_ = unbound(family()).size_;
   // A path ends at its first zero.
   if (family() == AF_UNIX && bytes_[sizeof(sa_family_t)] != 0) {
@@ -51,7 +64,9 @@ Result SocketAddress::store(Address to, Address size_at) const {
   const std::optional<int> room = load_guest<int>(size_at);
   if (!room) return -EFAULT;
   if (*room < 0) return -EINVAL;
-  const ByteView part = bytes().first(std::min(bytes().size(), static_cast<std::size_t>(*room)));
+  const SocketAddress guest = for_guest();
+  const ByteView part =
+      guest.bytes().first(std::min(bytes().size(), static_cast<std::size_t>(*room)));
   const bool stored = (part.empty() || write_guest(to, part)) &&
                       store_guest(size_at, static_cast<socklen_t>(bytes().size()));
   return stored ? 0 : -EFAULT;

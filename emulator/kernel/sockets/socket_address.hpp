@@ -1,4 +1,5 @@
-// The address of a socket of any family. Its layout is the same on every CPU.
+// The address of a socket of any family. Its layout is the same on every CPU, but it is
+// kept in the host's byte order.
 #pragma once
 
 #include <sys/socket.h>
@@ -30,6 +31,8 @@ class SocketAddress {
   [[nodiscard]] ByteView bytes() const {
     return ByteView(bytes_).first(std::min<std::size_t>(size_, bytes_.size()));
   }
+  // A copy whose bytes are as the guest has them.
+  [[nodiscard]] SocketAddress for_guest() const { return reordered(family()); }
   [[nodiscard]] int family() const { return bytes_[0] | bytes_[1] << 8; }
   [[nodiscard]] bool is_ip() const { return family() == AF_INET || family() == AF_INET6; }
   [[nodiscard]] bool is_complete() const;
@@ -52,6 +55,8 @@ class SocketAddress {
   [[nodiscard]] bool is_same(const SocketAddress& other) const;
 
  private:
+  [[nodiscard]] SocketAddress reordered(int family) const;
+
   std::array<std::uint8_t, sizeof(sockaddr_un)> bytes_{};
   std::uint8_t size_ = 0;
 };

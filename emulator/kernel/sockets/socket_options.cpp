@@ -12,7 +12,10 @@ namespace {
 
 constexpr int largest_packet = 65535;
 
-Bytes option_value(const auto& value) { return {bytes_in(value).begin(), bytes_in(value).end()}; }
+Bytes option_value(const auto& value, auto... fields) {
+  const auto ordered = guest_order(value, fields...);
+  return {bytes_in(ordered).begin(), bytes_in(ordered).end()};
+}
 
 bool has_level(const Socket& socket, int level) {
   if (level == SOL_SOCKET) return true;
@@ -22,7 +25,7 @@ bool has_level(const Socket& socket, int level) {
           level == (socket.type == SOCK_STREAM ? IPPROTO_TCP : IPPROTO_UDP));
 }
 
-tcp_info tcp_information(const Socket& socket) {
+Bytes tcp_information(const Socket& socket) {
   tcp_info information{};
   information.tcpi_state = socket.stage == Socket::Stage::listening ? TCP_LISTEN : TCP_CLOSE;
   if (socket.is_connected()) {
@@ -32,13 +35,14 @@ tcp_info tcp_information(const Socket& socket) {
   information.tcpi_pmtu = largest_packet;
   information.tcpi_snd_cwnd = 10;
   information.tcpi_rtt = 50;
-  return information;
+  return option_value(information, &tcp_info::tcpi_snd_mss, &tcp_info::tcpi_rcv_mss,
+                      &tcp_info::tcpi_pmtu, &tcp_info::tcpi_snd_cwnd, &tcp_info::tcpi_rtt);
 }
 
 std::optional<Bytes> socket_default(const Socket& socket, int name) {
   switch (name) {
     case SO_TYPE:
-      return option_value(socket.type);
+      return option_value(bridge_for_guest(bridge_socket_types, socket.type));
     case SO_DOMAIN:
       return option_value(socket.family);
     case SO_PROTOCOL:
@@ -53,15 +57,16 @@ std::optional<Bytes> socket_default(const Socket& socket, int name) {
     case SO_RCVLOWAT:
       return option_value(1);
     case SO_PEERCRED:
-      return option_value(ucred{Identity::guest_parent_pid, geteuid(), getegid()});
+      return option_value(ucred{Identity::guest_parent_pid, geteuid(), getegid()}, &ucred::pid,
+                          &ucred::uid, &ucred::gid);
     case SO_LINGER:
-      return option_value(linger{});
+      return Bytes(sizeof(linger));
     case SO_RCVTIMEO_OLD:
     case SO_SNDTIMEO_OLD:
       return Bytes(2 * std::size_t{bridge_word_size});
     case SO_RCVTIMEO_NEW:
     case SO_SNDTIMEO_NEW:
-      return option_value(timeval{});
+      return Bytes(sizeof(timeval));
     case SO_BINDTODEVICE:
     case SO_PEERGROUPS:
       return Bytes();
@@ -80,9 +85,9 @@ std::optional<Bytes> default_of(const Socket& socket, int level, int name) {
   };
   if (level == SOL_SOCKET) return socket_default(socket, name);
   if (level == IPPROTO_IP && name >= first_of_netfilter) return std::nullopt;
-  if (is(IPPROTO_TCP, TCP_INFO)) return option_value(tcp_information(socket));
+  if (is(IPPROTO_TCP, TCP_INFO)) return tcp_information(socket);
   if (is(IPPROTO_TCP, TCP_MAXSEG)) return option_value(largest_packet / 2);
-  if (is(IPPROTO_TCP, TCP_CONGESTION)) return option_value("cubic");
+  if (is(IPPROTO_TCP, TCP_CONGESTION)) return option_value(std::to_array("cubic"));
   if (is(IPPROTO_IP, IP_OPTIONS)) return Bytes();
   if (is(IPPROTO_IP, IP_TTL) || is(IPPROTO_IPV6, IPV6_UNICAST_HOPS)) return option_value(IPDEFTTL);
   if (is(IPPROTO_IP, IP_MTU) || is(IPPROTO_IPV6, IPV6_MTU)) return option_value(largest_packet);
@@ -122,8 +127,11 @@ std::optional<Duration> SocketOptions::receive_timeout() const {
   const ByteView value = *get(SOL_SOCKET, name);
   std::array<std::uint32_t, 4> words{};
   std::memcpy(words.data(), value.data(), value.size());
-  return std::chrono::seconds(words[0]) +
-         std::chrono::microseconds(words[value.size() == sizeof words ? 2 : 1]);
+  words = guest_order(words);
+  const bool is_wide = value.size() == sizeof words;
+  const std::size_t low = is_wide && bridge_big_endian ? 1 : 0;
+  return std::chrono::seconds(words[low]) +
+         std::chrono::microseconds(words[low + (is_wide ? 2 : 1)]);
 }
 
 Result set_option(Socket& socket, const Syscall& call) {

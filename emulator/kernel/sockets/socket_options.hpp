@@ -1,4 +1,5 @@
-// The options of a socket. Any can be set and read back, but few have an effect.
+// The options of a socket. Any can be set and read back, but few have an effect. Their values
+// are kept in the guest's form.
 #pragma once
 
 #include <array>

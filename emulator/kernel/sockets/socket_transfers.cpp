@@ -43,27 +43,27 @@ void add_requested_control(GuestMessage& message, const Socket& socket, const So
                                             {SO_TIMESTAMPNS_OLD, bridge_word_size, 1},
                                             {SO_TIMESTAMP_NEW, 8, 1000},
                                             {SO_TIMESTAMPNS_NEW, 8, 1}}) {
-    const std::int64_t seconds = now.count() / std::nano::den;
-    const std::int64_t fraction = now.count() % std::nano::den / unit;
+    const GuestWord seconds(static_cast<std::uint64_t>(now.count() / std::nano::den), width);
+    const GuestWord fraction(static_cast<std::uint64_t>(now.count() % std::nano::den / unit),
+                             width);
     std::array<std::uint8_t, 16> time{};
-    std::memcpy(time.data(), &seconds, width);
-    std::memcpy(&time[width], &fraction, width);
+    std::ranges::copy(fraction.bytes(), std::ranges::copy(seconds.bytes(), time.begin()).out);
     add(SOL_SOCKET, option, option, ByteView(time).first(2 * std::size_t{width}));
   }
+  const ucred sender{to.family() == AF_UNIX ? Identity::guest_parent_pid : 0, geteuid(), getegid()};
   add(SOL_SOCKET, SO_PASSCRED, SCM_CREDENTIALS,
-      bytes_in(
-          ucred{to.family() == AF_UNIX ? Identity::guest_parent_pid : 0, geteuid(), getegid()}));
+      bytes_in(guest_order(sender, &ucred::pid, &ucred::uid, &ucred::gid)));
   if (!to.is_ip()) return;
 
-  constexpr int hops = 64;
-  const int index = interfaces::index_of(to) == 1 ? 1 : 2;
+  const int hops = guest_order(64);
+  const int index = guest_order(interfaces::index_of(to) == 1 ? 1 : 2);
   if (to.host().size() == sizeof(in_addr)) {
     in_pktinfo information{index, {}, {}};
     std::memcpy(&information.ipi_addr, to.host().data(), sizeof(in_addr));
     information.ipi_spec_dst = information.ipi_addr;
     add(IPPROTO_IP, IP_PKTINFO, IP_PKTINFO, bytes_in(information));
     add(IPPROTO_IP, IP_RECVTTL, IP_TTL, bytes_in(hops));
-    add(IPPROTO_IP, IP_RECVORIGDSTADDR, IP_ORIGDSTADDR, to.in_family(AF_INET).bytes());
+    add(IPPROTO_IP, IP_RECVORIGDSTADDR, IP_ORIGDSTADDR, to.in_family(AF_INET).for_guest().bytes());
   }
   in6_pktinfo information{{}, static_cast<unsigned>(index)};
   const SocketAddress wide = to.in_family(AF_INET6);

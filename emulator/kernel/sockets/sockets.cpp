@@ -418,9 +418,10 @@ Answer Sockets::ioctl(const Syscall& call) {
 Answer Sockets::set_limit(const Syscall& call) {
   if (!take_input()) return std::nullopt;
   const std::size_t resource = call.entry.process_ids[0] == no_arg ? 0 : 1;
+  const std::optional<rlimit> limit =
+      load_limit(call.args[resource + 1], call.narrow && resource == 0);
   const bool leaves_few_descriptors =
-      call.int_arg(resource) == RLIMIT_NOFILE &&
-      load_guest<std::uint32_t>(call.args[resource + 1]).value_or(FD_SETSIZE) < FD_SETSIZE;
+      call.int_arg(resource) == RLIMIT_NOFILE && limit && limit->rlim_cur < FD_SETSIZE;
   return call.entry.unshareable || leaves_few_descriptors ? 0 : Answer();
 }
 

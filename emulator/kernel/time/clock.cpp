@@ -16,8 +16,7 @@ constexpr Duration tick = 10ms;  // The unit of `times`.
 
 bool store_words(Address to, std::initializer_list<std::int64_t> words) {
   return std::ranges::all_of(words, [&](std::int64_t word) {
-    return write_guest(std::exchange(to, to + bridge_word_size),
-                       bytes_in(word).first(bridge_word_size));
+    return store_word(std::exchange(to, to + bridge_word_size), static_cast<std::uint64_t>(word));
   });
 }
 

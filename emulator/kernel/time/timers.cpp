@@ -99,9 +99,9 @@ Result Timers::timer_create(const Syscall& call) {
     if (!fields) return -EFAULT;
     const auto [signal, how, thread] = *fields;
     timer.value = load_word(event).value_or(0);
-    timer.signal = how == SIGEV_NONE ? 0 : signal;
+    timer.signal = how == SIGEV_NONE ? 0 : bridge_for_host(bridge_signals, signal);
     timer.thread = how == SIGEV_THREAD_ID ? thread : 0;
-    if ((how != SIGEV_NONE && (signal <= 0 || signal > last_signal)) ||
+    if ((how != SIGEV_NONE && !is_signal(signal)) ||
         (how == SIGEV_THREAD_ID && runtime_.scheduler.find(thread) == nullptr)) {
       return -EINVAL;
     }
@@ -137,6 +137,7 @@ Result Timers::timerfd_create(const Syscall& call) {
   runtime_.files.make_real();
   const int fd = eventfd(0, flags);
   if (fd < 0) return -errno;
+  bridge_note_eventfd(fd);
   timers_.push_back({.kind = Kind::descriptor,
                      .id = 0,
                      .clock = call.int_arg(0),

@@ -17,7 +17,12 @@ extern "C" {
 const int64_t bridge_restart = -512;
 const char bridge_cpu_name[] = "x86_64";
 const unsigned bridge_word_size = 8;
+const bool bridge_big_endian = false;
 const BridgeLayout bridge_layout{};
+const BridgeStructures bridge_structures{64, 4, 24, 24, UINT32_MAX};
+
+int bridge_for_host(BridgeConstants /*kind*/, int value) { return value; }
+int bridge_for_guest(BridgeConstants /*kind*/, int value) { return value; }
 
 void* bridge_host_address(uint64_t address) { return reinterpret_cast<void*>(address); }
 bool bridge_can_access(uint64_t address, uint64_t /*size*/, int /*protection*/) {
@@ -30,7 +35,7 @@ const char* bridge_string(uint64_t address) {
   return is_mapped(address) ? reinterpret_cast<const char*>(address) : Syscall::string_at(address);
 }
 bool bridge_put_stat(uint64_t address, const struct stat* status, bool /*narrow*/) {
-  return braid::runtime::store_guest(address, *status);
+  return braid::runtime::write_guest(address, braid::runtime::bytes_in(*status));
 }
 
 const char* bridge_syscall_name(int /*guest_number*/) { return "the call"; }
@@ -54,7 +59,9 @@ void bridge_save_state() {}
 void bridge_restore_state() {}
 void bridge_refuel() {}
 void bridge_free_deferred() {}
-void bridge_forget_descriptor_types() {}
+void bridge_note_eventfd(int /*fd*/) {}
+void bridge_note_duplicate(int /*fd*/, int /*copy*/) {}
+void bridge_note_closed(int /*fd*/) {}
 void bridge_lock_memory() {}
 void bridge_unlock_memory() {}
 
