@@ -18,7 +18,7 @@ std::vector<Instruction> lead_up(const ModuleFile& file, std::uint32_t start,
   while (start < goal.offset) {
     std::optional<Instruction> next = file.instruction_at(start, goal.set);
     if (!next) break;
-    start = next->end();
+    start = next->end_without_slot();
     instructions.push_back(std::move(*next));
   }
   if (start != goal.offset) instructions.clear();
@@ -87,6 +87,9 @@ std::optional<Instruction> ModuleFile::instruction_at(std::uint32_t offset,
     if (set == InstructionSet::arm) {
       if (!arm_modes_) arm_modes_.emplace(elf_, symbols());
       set = arm_modes_->at(*address);
+    } else if (set == InstructionSet::mips &&
+               mips().is_mips16(static_cast<std::uint32_t>(*address))) {
+      set = InstructionSet::mips16;
     }
   }
   return set ? decoder_.decode(*address, *set) : std::nullopt;
@@ -94,7 +97,10 @@ std::optional<Instruction> ModuleFile::instruction_at(std::uint32_t offset,
 
 std::optional<Instruction> ModuleFile::decode(std::uint64_t address, bool thumb) const {
   const std::optional<InstructionSet> set = elf_.instruction_set();
-  return set ? decoder_.decode(address, thumb ? InstructionSet::thumb : *set) : std::nullopt;
+  if (!set) return std::nullopt;
+  const InstructionSet compressed =
+      set == InstructionSet::mips ? InstructionSet::mips16 : InstructionSet::thumb;
+  return decoder_.decode(address, thumb ? compressed : *set);
 }
 
 std::vector<Instruction> ModuleFile::listing(std::uint32_t offset, std::size_t before,
@@ -107,7 +113,9 @@ std::vector<Instruction> ModuleFile::listing(std::uint32_t offset, std::size_t b
   if (function != nullptr) start = std::max(start, function->begin);
 
   std::vector<Instruction> listing;
-  const std::uint32_t step = next->set <= InstructionSet::x86_32 ? 1 : 2;
+  const std::uint32_t step = next->set <= InstructionSet::x86_32 ? 1
+                             : next->set == InstructionSet::mips ? 4
+                                                                 : 2;
   for (std::uint32_t skipped = 0; skipped < longest_instruction && listing.empty();
        skipped += step) {
     listing = lead_up(*this, start + skipped, *next);
@@ -117,8 +125,8 @@ std::vector<Instruction> ModuleFile::listing(std::uint32_t offset, std::size_t b
 
   for (std::size_t count = 0; next && count <= after; ++count) {
     listing.push_back(*next);
-    if (function != nullptr && next->end() >= function->end) break;
-    next = instruction_at(next->end(), next->set);
+    if (function != nullptr && next->end_without_slot() >= function->end) break;
+    next = instruction_at(next->end_without_slot(), next->set);
   }
   return listing;
 }

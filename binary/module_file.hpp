@@ -19,6 +19,7 @@ class ModuleFile {
   [[nodiscard]] bool readable() const { return elf_.segment(PT_LOAD) != nullptr; }
   [[nodiscard]] std::vector<Symbol> symbols() const { return debug_info_.symbols(); }
   [[nodiscard]] const Imports& imports() const;
+  [[nodiscard]] const MipsCode& mips() const { return decoder_.mips(); }
 
   // Addresses are those that a disassembler shows.
   [[nodiscard]] auto address_of(std::uint32_t offset) const { return elf_.address_of(offset); }
@@ -38,14 +39,15 @@ class ModuleFile {
   // By source file. Empty without line information.
   [[nodiscard]] std::map<std::string, std::vector<Statement>> statements() const;
 
-  // Without `set`, ARM code is told from Thumb code as ArmModes does.
+  // Without `set`, ARM code is told from Thumb code as ArmModes does, and MIPS16 as MipsCode does.
   [[nodiscard]] std::optional<Instruction> instruction_at(
       std::uint32_t offset, std::optional<InstructionSet> set = {}) const;
 
-  // The instruction at an address, for a caller that knows whether it is Thumb code.
+  // The instruction at an address, for a caller that knows whether it is Thumb or MIPS16.
   [[nodiscard]] std::optional<Instruction> decode(std::uint64_t address, bool thumb) const;
 
-  // The instruction at the offset, with its neighbours in the same function.
+  // The instruction at the offset, with its neighbours in the same function. A delay slot has an
+  // entry of its own.
   [[nodiscard]] std::vector<Instruction> listing(std::uint32_t offset, std::size_t before,
                                                  std::size_t after) const;
 

@@ -8,12 +8,13 @@
 
 namespace braid::binary {
 
-// The little-endian number of `size` bytes at `position`, or 0 if they are not all there.
+// The number of `size` bytes at `position`, or 0 if they are not all there.
 [[nodiscard]] inline std::uint64_t number_in(ByteView bytes, std::uint64_t position,
-                                             std::size_t size) {
+                                             std::size_t size, bool is_big_endian = false) {
   std::uint64_t number = 0;
   if (position < bytes.size() && bytes.size() - position >= size) {
     std::memcpy(&number, &bytes[position], std::min(size, sizeof number));
+    if (is_big_endian && size > 1) number = __builtin_bswap64(number) >> (64 - 8 * size);
   }
   return number;
 }

@@ -1,6 +1,6 @@
 # What all executors share.
 braid_library(executor_support SOURCES detail/*.cpp library/*.cpp target/*.cpp
-              PUBLIC braid::observers PRIVATE braid::elf fmt::fmt)
+              PUBLIC braid::observers PRIVATE braid::protocol fmt::fmt)
 # Whichever libraries a fuzzer names, it has an executor, and by default the cluster.
 target_link_libraries(braid_executor_support INTERFACE braid::cluster)
 

@@ -8,6 +8,10 @@ namespace braid {
 
 enum class Machine : std::uint8_t { x86_64, x86_32, arm, aarch64, mips, mipsel };
 
+[[nodiscard]] constexpr bool is_mips(Machine machine) {
+  return machine == Machine::mips || machine == Machine::mipsel;
+}
+
 // The registers that lead to a frame's caller. An address of Thumb or MIPS16 code has its lowest
 // bit set. On MIPS, `fp` is $30 and `lr` is $31.
 struct FrameRegisters {

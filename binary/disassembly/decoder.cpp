@@ -3,6 +3,7 @@
 #include <capstone.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include <fmt/core.h>
 
@@ -71,6 +72,8 @@ void classify_arm(const cs_insn& decoded, Instruction& instruction) {
   if ((instruction.flow == Flow::call || instruction.flow == Flow::jump) &&
       operand.type == ARM_OP_IMM) {
     instruction.target = static_cast<std::uint32_t>(operand.imm);
+    instruction.target_is_compressed =
+        is_compressed(instruction.set) != (decoded.id == ARM_INS_BLX);
   }
 }
 
@@ -103,6 +106,26 @@ void classify_aarch64(const cs_insn& decoded, Instruction& instruction) {
   }
 }
 
+// Capstone 4 has no MIPS16, and misses some of the jumps of MIPS32.
+void classify_mips(const MipsCode& code, Instruction& instruction) {
+  const bool is_mips16 = instruction.set == InstructionSet::mips16;
+  const auto pointer = static_cast<std::uint32_t>(instruction.address | (is_mips16 ? 1 : 0));
+  const MipsInstruction decoded = code.at(pointer);
+  instruction.delay_slot = decoded.has_delay_slot ? code.at(decoded.next()).size : 0;
+  instruction.size = decoded.size + instruction.delay_slot;
+  instruction.flow = decoded.flow;
+  instruction.conditional = decoded.conditional;
+  const auto [target, slot] = code.destination_of(decoded);
+  instruction.slot = slot;
+  if (target) instruction.target = *target & ~1U;
+  instruction.target_is_compressed = target.value_or(0) % 2 == 1;
+  if (decoded.literal != 0) {
+    instruction.literal_begin = decoded.literal;
+    instruction.literal_end = decoded.literal + std::uint64_t{4};
+  }
+  if (is_mips16) std::tie(instruction.mnemonic, instruction.operands) = mips16_text(decoded);
+}
+
 bool starts_wide_thumb(std::uint64_t halfword) { return halfword >= 0xe800; }
 
 // An IT instruction gives conditions to up to four that follow it, so decoding has to start there.
@@ -118,14 +141,15 @@ std::uint64_t start_of_it_block(const ElfFile& elf, std::uint64_t address) {
   return address;
 }
 
-std::optional<Instruction> unknown(Instruction instruction, ByteView bytes) {
+std::optional<Instruction> unknown(Instruction instruction, const ElfFile& elf) {
+  const ByteView bytes = elf.bytes_at(instruction.address);
   if (instruction.set <= InstructionSet::x86_32) return std::nullopt;
   const bool narrow =
       instruction.set == InstructionSet::thumb && !starts_wide_thumb(number_in(bytes, 0, 2));
   instruction.size = narrow ? 2 : 4;
   if (bytes.size() < instruction.size) return std::nullopt;
   instruction.mnemonic = ".inst";
-  instruction.operands = fmt::format("{:#x}", number_in(bytes, 0, instruction.size));
+  instruction.operands = fmt::format("{:#x}", elf.number_at(instruction.address, instruction.size));
   return instruction;
 }
 
@@ -138,13 +162,12 @@ Decoder::~Decoder() {
 std::size_t Decoder::engine_for(InstructionSet set) {
   const auto [found, is_new] = engines_.try_emplace(set);
   if (is_new) {
-    constexpr std::pair<cs_arch, cs_mode> by_set[] = {{CS_ARCH_X86, CS_MODE_64},
-                                                      {CS_ARCH_X86, CS_MODE_32},
-                                                      {CS_ARCH_ARM, CS_MODE_ARM},
-                                                      {CS_ARCH_ARM, CS_MODE_THUMB},
-                                                      {CS_ARCH_ARM64, CS_MODE_ARM}};
+    constexpr std::pair<cs_arch, cs_mode> by_set[] = {
+        {CS_ARCH_X86, CS_MODE_64},    {CS_ARCH_X86, CS_MODE_32},    {CS_ARCH_ARM, CS_MODE_ARM},
+        {CS_ARCH_ARM, CS_MODE_THUMB}, {CS_ARCH_ARM64, CS_MODE_ARM}, {CS_ARCH_MIPS, CS_MODE_MIPS32}};
     const auto [architecture, mode] = by_set[static_cast<std::size_t>(set)];
-    cs_open(architecture, mode, &found->second);
+    const unsigned order = elf_.is_big_endian() ? CS_MODE_BIG_ENDIAN : CS_MODE_LITTLE_ENDIAN;
+    cs_open(architecture, static_cast<cs_mode>(mode | order), &found->second);
     cs_option(found->second, CS_OPT_DETAIL, CS_OPT_ON);
   }
   return found->second;
@@ -154,6 +177,10 @@ std::optional<Instruction> Decoder::decode(std::uint64_t address, InstructionSet
   const std::optional<std::uint32_t> offset = elf_.offset_at(address);
   if (!offset) return std::nullopt;
   Instruction instruction{.offset = *offset, .address = address, .set = set};
+  if (set == InstructionSet::mips16) {
+    classify_mips(mips_, instruction);
+    return instruction;
+  }
 
   const std::uint64_t start =
       set == InstructionSet::thumb ? start_of_it_block(elf_, address) : address;
@@ -165,7 +192,7 @@ std::optional<Instruction> Decoder::decode(std::uint64_t address, InstructionSet
   const std::unique_ptr<cs_insn, decltype(release)> owner(count > 0 ? first : nullptr, release);
   const std::span all(first, count);
   const auto decoded = std::ranges::find(all, address, &cs_insn::address);
-  if (decoded == all.end()) return unknown(instruction, elf_.bytes_at(address));
+  if (decoded == all.end()) return unknown(instruction, elf_);
 
   instruction.size = decoded->size;
   instruction.mnemonic = decoded->mnemonic;
@@ -174,6 +201,8 @@ std::optional<Instruction> Decoder::decode(std::uint64_t address, InstructionSet
     classify_x86(*decoded, instruction);
   } else if (set == InstructionSet::aarch64) {
     classify_aarch64(*decoded, instruction);
+  } else if (set == InstructionSet::mips) {
+    classify_mips(mips_, instruction);
   } else {
     classify_arm(*decoded, instruction);
     find_arm_literal(*decoded, instruction);

@@ -23,7 +23,7 @@ std::size_t PointerEncoding::size(const ElfFile& elf) const {
 
 std::uint64_t PointerEncoding::pointer_at(const ElfFile& elf, std::uint64_t address) const {
   const std::size_t width = size(elf);
-  std::uint64_t value = number_in(elf.bytes_at(address), 0, width);
+  std::uint64_t value = elf.number_at(address, width);
   if ((bits & DW_EH_PE_signed) != 0 && width > 0) {
     value = static_cast<std::uint64_t>(sign_extended(value, 8 * width));
   }
@@ -35,7 +35,10 @@ std::vector<std::uint64_t> personality_routines(const ElfFile& elf) {
   const ByteView table = elf.contents_of(".eh_frame");
   const std::uint64_t start = elf.section(".eh_frame").value_or(AddressRange{}).begin;
   std::vector<std::uint64_t> found;
-  for (std::uint64_t at = 0; number_in(table, at, 4) != 0; at += 4 + number_in(table, at, 4)) {
+  const auto length_at = [&](std::uint64_t at) {
+    return number_in(table, at, 4, elf.is_big_endian());
+  };
+  for (std::uint64_t at = 0; length_at(at) != 0; at += 4 + length_at(at)) {
     if (number_in(table, at + 4, 4) != 0) continue;
     const std::string_view augmentation = string_in(table, at + 9);
     if (!augmentation.starts_with("zP")) continue;

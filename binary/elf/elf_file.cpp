@@ -38,6 +38,19 @@ std::optional<GElf_Rela> relocation_in(Elf_Data* table, int index) {
   return GElf_Rela{plain.r_offset, plain.r_info, 0};
 }
 
+// On MIPS, the GOT ends with a word for each of the last symbols. These have no relocations.
+void add_global_got(const ElfFile& file, Elf_Data* symbols, std::vector<Relocation>& found) {
+  const ByteView names = file.bytes_at(file.dynamic_value(DT_STRTAB));
+  const std::uint64_t end = file.dynamic_value(DT_MIPS_SYMTABNO);
+  std::uint64_t slot = file.dynamic_value(DT_PLTGOT) + 4 * file.dynamic_value(DT_MIPS_LOCAL_GOTNO);
+  GElf_Sym symbol;
+  for (std::uint64_t index = file.dynamic_value(DT_MIPS_GOTSYM);
+       index < end && gelf_getsym(symbols, static_cast<int>(index), &symbol) != nullptr;
+       ++index, slot += 4) {
+    found.push_back({slot, string_in(names, symbol.st_name), 0});
+  }
+}
+
 }  // namespace
 
 UniqueFd open_regular_file(const std::filesystem::path& path) {
@@ -95,6 +108,7 @@ void ElfFile::read_sections() {
 }
 
 std::optional<InstructionSet> ElfFile::instruction_set() const {
+  if (header_.e_machine == EM_MIPS && word_size() == 4) return InstructionSet::mips;
   if (is_big_endian()) return std::nullopt;
   if (header_.e_machine == EM_X86_64) return InstructionSet::x86_64;
   if (header_.e_machine == EM_386) return InstructionSet::x86_32;
@@ -169,17 +183,14 @@ ByteView ElfFile::bytes_at(std::uint64_t address) const {
   return {};
 }
 
-std::uint64_t ElfFile::word_at(std::uint64_t address) const {
-  const std::uint64_t word = number_in(bytes_at(address), 0, word_size());
-  return is_big_endian() ? __builtin_bswap64(word) >> (64 - 8 * word_size()) : word;
-}
-
 Symbol ElfFile::symbol_from(std::string_view name, const Elf64_Sym& entry) const {
   const unsigned type = GELF_ST_TYPE(entry.st_info);
   const bool is_function = type == STT_FUNC || type == STT_GNU_IFUNC;
-  const bool is_thumb = is_function && header_.e_machine == EM_ARM && entry.st_value % 2 == 1;
+  constexpr unsigned marks_mips16 = 0xf0;
+  const bool is_odd = is_function && has_mode_bit() && entry.st_value % 2 == 1;
+  const bool is_thumb = is_odd || (header_.e_machine == EM_MIPS && entry.st_other >= marks_mips16);
   return {.name = name,
-          .address = entry.st_value - (is_thumb ? 1 : 0),
+          .address = entry.st_value - (is_odd ? 1 : 0),
           .size = entry.st_size,
           .is_function = is_function,
           .is_indirect = type == STT_GNU_IFUNC,
@@ -231,6 +242,7 @@ std::vector<Relocation> ElfFile::relocations() const {
   read(dynamic_value(DT_RELA), dynamic_value(DT_RELASZ), true);
   read(dynamic_value(DT_REL), dynamic_value(DT_RELSZ), false);
   read(dynamic_value(DT_JMPREL), dynamic_value(DT_PLTRELSZ), dynamic_value(DT_PLTREL) == DT_RELA);
+  if (header_.e_machine == EM_MIPS) add_global_got(*this, symbols, found);
   if (segment(PT_DYNAMIC) != nullptr) return found;
   for_each_section(handle(), [&](Elf_Scn* /*section*/, const GElf_Shdr& each) {
     if (each.sh_type == SHT_REL || each.sh_type == SHT_RELA) {

@@ -44,7 +44,7 @@ struct Section {
 
 struct Symbol {
   std::string_view name;
-  std::uint64_t address;  // Without the bit that marks Thumb code.
+  std::uint64_t address;  // Without the bit that marks Thumb or MIPS16 code.
   std::uint64_t size;
   bool is_function;
   bool is_indirect;  // An IFUNC: the address is that of a resolver, which returns the function.
@@ -72,8 +72,14 @@ class ElfFile {
   [[nodiscard]] unsigned word_size() const {
     return header_.e_ident[EI_CLASS] == ELFCLASS32 ? 4 : 8;
   }
-  // Nothing for a CPU that Braid cannot decode. It is `arm` for Thumb code too.
+  // Nothing for a CPU that Braid cannot decode. It is `arm` for Thumb code too, and `mips` for
+  // MIPS16.
   [[nodiscard]] std::optional<InstructionSet> instruction_set() const;
+
+  // Whether the lowest bit of a pointer to code selects Thumb or MIPS16.
+  [[nodiscard]] bool has_mode_bit() const {
+    return header_.e_machine == EM_ARM || header_.e_machine == EM_MIPS;
+  }
 
   // Whether it is a program or a library. Any other file has no segments or sections here.
   [[nodiscard]] bool is_loadable() const {
@@ -101,8 +107,14 @@ class ElfFile {
   [[nodiscard]] std::optional<std::uint32_t> offset_at(std::uint64_t address) const;
   // The bytes from the address to the end of its segment.
   [[nodiscard]] ByteView bytes_at(std::uint64_t address) const;
+  // The number of up to 8 bytes that is stored there in the file's byte order, or 0.
+  [[nodiscard]] std::uint64_t number_at(std::uint64_t address, std::size_t size) const {
+    return number_in(bytes_at(address), 0, size, is_big_endian());
+  }
   // The pointer that is stored there, or 0.
-  [[nodiscard]] std::uint64_t word_at(std::uint64_t address) const;
+  [[nodiscard]] std::uint64_t word_at(std::uint64_t address) const {
+    return number_at(address, word_size());
+  }
 
   // The functions that the file's own symbol tables define. DebugInfo also reads a debug file's.
   [[nodiscard]] std::vector<Symbol> function_symbols() const;

@@ -9,22 +9,17 @@ namespace {
 
 constexpr std::uint64_t hidden_version = 0x8000;
 
-// The number of `size` bytes at an address, in the file's byte order, or 0.
-std::uint64_t number_at(const ElfFile& file, std::uint64_t address, std::size_t size) {
-  const std::uint64_t number = number_in(file.bytes_at(address), 0, size);
-  return file.is_big_endian() ? __builtin_bswap64(number) >> (64 - 8 * size) : number;
-}
-
 std::string_view dynamic_string(const ElfFile& file, std::uint64_t position) {
   return string_in(file.bytes_at(file.dynamic_value(DT_STRTAB)), position);
 }
 
 // Only the hash table says how many symbols there are. In GNU's, the last chain ends with them.
 std::uint64_t count_symbols(const ElfFile& file) {
-  const auto at = [&](std::uint64_t address) { return number_at(file, address, 4); };
+  const auto at = [&](std::uint64_t address) { return file.number_at(address, 4); };
   if (const std::uint64_t table = file.dynamic_value(DT_HASH)) return at(table + 4);
   const std::uint64_t table = file.dynamic_value(DT_GNU_HASH);
-  if (table == 0) return 0;
+  if (table == 0)
+    return file.header().e_machine == EM_MIPS ? file.dynamic_value(DT_MIPS_SYMTABNO) : 0;
   const std::uint64_t first_hashed = at(table + 4);
   const std::uint64_t buckets = table + 16 + at(table + 8) * file.word_size();
   const std::uint64_t chains = buckets + std::min(4 * at(table), file.bytes_at(buckets).size());
@@ -41,10 +36,10 @@ std::uint64_t count_symbols(const ElfFile& file) {
 std::map<std::uint64_t, std::string_view> versions_of(const ElfFile& file) {
   std::map<std::uint64_t, std::string_view> names;
   for (std::uint64_t entry = file.dynamic_value(DT_VERDEF); entry != 0;) {
-    const std::uint64_t number = number_at(file, entry + offsetof(Elf64_Verdef, vd_ndx), 2);
-    const std::uint64_t name = entry + number_at(file, entry + offsetof(Elf64_Verdef, vd_aux), 4);
-    if (number > VER_NDX_GLOBAL) names[number] = dynamic_string(file, number_at(file, name, 4));
-    const std::uint64_t step = number_at(file, entry + offsetof(Elf64_Verdef, vd_next), 4);
+    const std::uint64_t number = file.number_at(entry + offsetof(Elf64_Verdef, vd_ndx), 2);
+    const std::uint64_t name = entry + file.number_at(entry + offsetof(Elf64_Verdef, vd_aux), 4);
+    if (number > VER_NDX_GLOBAL) names[number] = dynamic_string(file, file.number_at(name, 4));
+    const std::uint64_t step = file.number_at(entry + offsetof(Elf64_Verdef, vd_next), 4);
     entry = entry + step > entry ? entry + step : 0;
   }
   return names;
@@ -61,10 +56,10 @@ std::vector<Export> read_exports(const ElfFile& file) {
   std::vector<Export> exports;
   for (std::uint64_t index = 1; index < count; ++index) {
     const std::uint64_t entry = table + index * sizeof(Entry);
-    const std::uint64_t info = number_at(file, entry + offsetof(Entry, st_info), 1);
-    const std::uint64_t section = number_at(file, entry + offsetof(Entry, st_shndx), 2);
+    const std::uint64_t info = file.number_at(entry + offsetof(Entry, st_info), 1);
+    const std::uint64_t section = file.number_at(entry + offsetof(Entry, st_shndx), 2);
     const std::uint64_t version =
-        version_table != 0 ? number_at(file, version_table + 2 * index, 2) : VER_NDX_GLOBAL;
+        version_table != 0 ? file.number_at(version_table + 2 * index, 2) : VER_NDX_GLOBAL;
     if (section == SHN_UNDEF || section == SHN_ABS || info >> 4 == STB_LOCAL ||
         (version & hidden_version) != 0) {
       continue;
@@ -74,8 +69,7 @@ std::vector<Export> read_exports(const ElfFile& file) {
     const bool is_function =
         type == STT_FUNC || type == STT_GNU_IFUNC ||
         (type == STT_NOTYPE && file.code_at(file.word_at(entry + offsetof(Entry, st_value))));
-    exports.push_back(
-        {string_in(names, number_at(file, entry, 4)), versions[version], is_function});
+    exports.push_back({string_in(names, file.number_at(entry, 4)), versions[version], is_function});
   }
   return exports;
 }

@@ -5,9 +5,9 @@
 namespace braid::binary {
 namespace {
 
-// The table starts with a byte for its version, this mark, and the sizes of an instruction and of a
-// pointer.
-constexpr std::string_view table_mark("\xff\xff\xff\0\0", 5);
+// The table starts with a word whose lowest byte is its version and whose others are 0xff. Then
+// come two zeros, and the sizes of an instruction and of a pointer.
+constexpr std::string_view table_mark = "\xff\xff\xff";
 constexpr std::size_t instruction_size_at = 6;
 constexpr std::size_t word_size_at = 7;
 enum GoVersion : std::uint8_t { go_1_2 = 0xfb, go_1_16 = 0xfa, go_1_18 = 0xf0, go_1_20 = 0xf1 };
@@ -24,14 +24,14 @@ std::uint64_t next_varint(ByteView bytes, std::uint64_t& position) {
 
 }  // namespace
 
-GoTable::GoTable(const ElfFile& elf) {
+GoTable::GoTable(const ElfFile& elf) : is_big_endian_(elf.is_big_endian()) {
   const std::uint64_t text = elf.section(".text").value_or(AddressRange{}).begin;
   if (read(elf.contents_of(".gopclntab"), text)) return;
 
   // Linkers other than Go's own merge the section with others, and a file may have no sections.
   // Then the table is searched for, if the file has Go's build information or note.
   const std::string_view all = text_of(elf.bytes());
-  constexpr std::string_view note("\4\0\0\0Go\0\0", 8);
+  const std::string_view note(is_big_endian_ ? "\0\0\0\4Go\0\0" : "\4\0\0\0Go\0\0", 8);
   constexpr std::size_t notes_end = 4096;
   if (elf.contents_of(".go.buildinfo").empty() &&
       all.substr(0, notes_end).find(note) == std::string_view::npos) {
@@ -39,18 +39,22 @@ GoTable::GoTable(const ElfFile& elf) {
   }
   for (std::size_t at = all.find(table_mark, 1); at != std::string_view::npos;
        at = all.find(table_mark, at + 1)) {
-    if (read(elf.bytes().subspan(at - 1), text)) return;
+    const ByteView table = elf.bytes().subspan(is_big_endian_ ? at : at - 1);
+    if (number_in(table, 4, 2) == 0 && read(table, text)) return;
   }
 }
 
 bool GoTable::read(ByteView table, std::uint64_t text) {
-  const std::uint64_t version = number_in(table, 0, 1);
-  const std::uint64_t word = number_in(table, word_size_at, 1);
+  const auto number = [&](std::uint64_t at, std::size_t size) {
+    return number_in(table, at, size, is_big_endian_);
+  };
+  const std::uint64_t version = number(0, 4) & 0xff;
+  const std::uint64_t word = number(word_size_at, 1);
   const bool has_offsets = version == go_1_18 || version == go_1_20;
   if ((word != 4 && word != 8) || (!has_offsets && version != go_1_2 && version != go_1_16)) {
     return false;
   }
-  const auto field = [&](std::size_t index) { return number_in(table, 8 + index * word, word); };
+  const auto field = [&](std::size_t index) { return number(8 + index * word, word); };
   const auto part = [&](std::size_t index) {
     return version == go_1_2 ? 0 : field(index + (has_offsets ? 1 : 0));
   };
@@ -66,12 +70,12 @@ bool GoTable::read(ByteView table, std::uint64_t text) {
 
   std::vector<Function> functions;
   for (std::uint64_t at = index; functions.size() < count; at += 2 * size) {
-    const std::uint64_t begin = number_in(table, at, size);
-    const std::uint64_t end = number_in(table, at + 2 * size, size);
-    const std::uint64_t record = records + number_in(table, at + size, size);
+    const std::uint64_t begin = number(at, size);
+    const std::uint64_t end = number(at + 2 * size, size);
+    const std::uint64_t record = records + number(at + size, size);
     if (end < begin || record >= table.size()) return false;
-    functions.push_back({string_in(table, names + number_in(table, record + size, 4)), base + begin,
-                         base + end, values + number_in(table, record + size + 12, 4)});
+    functions.push_back({string_in(table, names + number(record + size, 4)), base + begin,
+                         base + end, values + number(record + size + 12, 4)});
   }
   if (std::ranges::find(functions, "runtime.goexit", &Function::name) == functions.end()) {
     return false;

@@ -33,6 +33,7 @@ class GoTable {
  private:
   bool read(ByteView table, std::uint64_t text);
 
+  bool is_big_endian_;
   ByteView table_;
   std::vector<Function> functions_;
 };

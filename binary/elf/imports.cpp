@@ -39,6 +39,18 @@ std::uint64_t aarch64_slot(ByteView code, std::uint64_t address) {
   return (((address + at) >> 12) + pages) << 12 | (load >> 10 & 0xfff) * 8;
 }
 
+// lui t7, high; lw t9, low(t7). In MIPS16: lw v0, 12(pc); lw v1, 0(v0), where the constant is the
+// slot.
+std::uint64_t mips_slot(const ElfFile& elf, std::uint64_t address) {
+  if (elf.number_at(address, 2) == 0xb203 && elf.number_at(address + 2, 2) == 0x9a60) {
+    return elf.word_at(address + 12);
+  }
+  const std::uint64_t high = elf.word_at(address);
+  const std::uint64_t low = elf.word_at(address + 4);
+  if (high >> 16 != 0x3c0f || low >> 16 != 0x8df9) return 0;
+  return ((high & 0xffff) << 16) + static_cast<std::uint64_t>(sign_extended(low, 16));
+}
+
 }  // namespace
 
 Imports::Imports(const ElfFile& elf) : elf_(elf), got_(elf.dynamic_value(DT_PLTGOT)) {
@@ -58,6 +70,7 @@ std::uint64_t Imports::slot_of_stub(std::uint64_t address) const {
   const ByteView code = elf_.bytes_at(address);
   const std::optional<InstructionSet> set = elf_.instruction_set();
   if (set == InstructionSet::arm) return arm_slot(code, address);
+  if (set == InstructionSet::mips) return mips_slot(elf_, address);
   if (set == InstructionSet::aarch64) return aarch64_slot(code, address);
   return x86_slot(code, address, set == InstructionSet::x86_64, got_);
 }

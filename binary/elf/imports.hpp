@@ -16,6 +16,10 @@ class Imports {
   // The name of the imported function that a call or a jump leads to. Empty if there is none.
   [[nodiscard]] std::string_view called_by(const Instruction& instruction) const;
 
+  [[nodiscard]] bool is_stub(std::uint64_t address) const {
+    return slots_.contains(slot_of_stub(address));
+  }
+
  private:
   [[nodiscard]] std::uint64_t slot_of_stub(std::uint64_t address) const;
 

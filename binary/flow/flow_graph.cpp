@@ -47,7 +47,7 @@ std::vector<Instruction> FlowGraph::sweep(Region region) const {
     const bool is_known = next_known_instruction(offset) == offset;
     const std::uint32_t limit = std::min(next_known_instruction(offset + 1), region.end);
     std::optional<Instruction> instruction = file_.instruction_at(offset);
-    if (!instruction || (instruction->end() > limit && !is_known)) {
+    if (!instruction || (instruction->end_without_slot() > limit && !is_known)) {
       offset = limit;
       continue;
     }

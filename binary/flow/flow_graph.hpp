@@ -14,7 +14,8 @@
 
 namespace braid::binary {
 
-// A basic block. A call ends one too. Offsets are those in the file.
+// A basic block. A call ends one too, and a delay slot goes with its jump. Offsets are those in the
+// file.
 struct Block {
   std::uint32_t begin = 0;
   std::uint32_t end = 0;

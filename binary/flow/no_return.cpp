@@ -33,11 +33,6 @@ bool import_never_returns(std::string_view name) {
   return is_among(name, names) || is_std_throw(name);
 }
 
-// Whether a direct call's target is Thumb code.
-bool enters_thumb(const Instruction& call) {
-  return (call.set == InstructionSet::thumb) != call.mnemonic.starts_with("blx");
-}
-
 }  // namespace
 
 class NoReturnAnalysis::Walk {
@@ -117,14 +112,15 @@ class NoReturnAnalysis::Walk {
       return import_never_returns(name);
     }
     return call.target && depth_ > 0 &&
-           !analysis_.paths_from(*call.target, enters_thumb(call), {}, depth_ - 1).can_return;
+           !analysis_.paths_from(*call.target, call.target_is_compressed, {}, depth_ - 1)
+                .can_return;
   }
 
   bool calls_runtime(const Instruction& call) {
     if (!file_.imports().called_by(call).empty()) return true;
     const auto offset = call.target ? file_.offset_at(*call.target) : std::nullopt;
     if (!offset) return false;
-    const CodeFile::Site& site = file_.site(*offset, enters_thumb(call));
+    const CodeFile::Site& site = file_.site(*offset, call.target_is_compressed);
     return site.in_runtime || site.maybe_in_runtime;
   }
 
@@ -135,7 +131,7 @@ class NoReturnAnalysis::Walk {
   unsigned depth_;
   std::optional<Instruction> fatal_call_;
   std::vector<std::uint64_t> pending_;
-  std::set<std::uint64_t> literals_;  // The constants among ARM code that have been loaded so far.
+  std::set<std::uint64_t> literals_;  // The constants among the code that have been loaded so far.
   unsigned calls_ = 0;
   unsigned ends_in_own_code_ = 0;
 };

@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include <braid/binary/elf/go_table.hpp>
+#include <braid/binary/elf/imports.hpp>
 #include <braid/binary/functions/guessed_entries.hpp>
 #include <braid/binary/functions/unwind_table.hpp>
 
@@ -32,7 +33,7 @@ struct Start {
 using Starts = std::map<std::uint64_t, Start>;
 
 Starts starts_in(const ElfFile& elf, std::span<const Symbol> symbols) {
-  const std::uint64_t mask = elf.instruction_set() == InstructionSet::arm ? ~1ULL : ~0ULL;
+  const std::uint64_t mask = elf.has_mode_bit() ? ~1ULL : ~0ULL;
   Starts starts;
   for (const Symbol& symbol : symbols) {
     if (!symbol.is_function) continue;
@@ -48,7 +49,7 @@ Starts starts_in(const ElfFile& elf, std::span<const Symbol> symbols) {
   std::uint64_t unexplained = 0;
   for (const auto& [name, range] : elf.code()) {
     if (name == ".init" || name == ".fini") starts.try_emplace(range.begin, Start{name});
-    if (name.find("plt") != std::string_view::npos) {
+    if (contains_any(name, {"plt", ".MIPS.stubs"})) {
       starts[range.begin] = {name, range.end - range.begin};
     } else {
       unexplained += range.end - range.begin;
@@ -61,8 +62,12 @@ Starts starts_in(const ElfFile& elf, std::span<const Symbol> symbols) {
   }
 
   for (const auto& [address, start] : starts) unexplained -= std::min(unexplained, start.size);
-  if (unexplained > tolerated || elf.instruction_set() == InstructionSet::arm) {
-    for (const std::uint64_t entry : guessed_entries(elf)) starts.try_emplace(entry & mask);
+  if (unexplained > tolerated || elf.has_mode_bit()) {
+    // A file without sections does not say where its PLT is.
+    const Imports imports(elf);
+    for (const std::uint64_t entry : guessed_entries(elf)) {
+      starts.try_emplace(entry & mask, Start{imports.is_stub(entry & mask) ? ".plt" : ""});
+    }
   }
   return starts;
 }

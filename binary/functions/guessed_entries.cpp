@@ -1,5 +1,7 @@
 #include <braid/binary/functions/guessed_entries.hpp>
 
+#include <braid/binary/functions/mips_entries.hpp>
+
 namespace braid::binary {
 namespace {
 
@@ -54,6 +56,10 @@ std::vector<std::uint64_t> guessed_entries(const ElfFile& elf) {
   };
 
   add(elf.header().e_entry);
+  if (elf.instruction_set() == InstructionSet::mips) {
+    std::ranges::for_each(mips_entries(elf), add);
+    return entries;
+  }
   for (const Section& section : elf.code()) {
     ByteView bytes = elf.bytes_at(section.range.begin);
     for (std::uint64_t address = section.range.begin; address < section.range.end && !bytes.empty();

@@ -1,5 +1,5 @@
 // Guesses where functions start, from the targets of calls and from pointers in data. This serves
-// code with neither symbols nor unwinding tables, such as stripped C for 32-bit ARM.
+// code with neither symbols nor unwinding tables, such as stripped C for 32-bit ARM and MIPS.
 #pragma once
 
 #include <vector>
@@ -8,7 +8,7 @@
 
 namespace braid::binary {
 
-// Addresses, which are odd for Thumb code. They may repeat.
+// Addresses, which are odd for Thumb and MIPS16 code. They may repeat.
 [[nodiscard]] std::vector<std::uint64_t> guessed_entries(const ElfFile& elf);
 
 }  // namespace braid::binary

@@ -55,7 +55,7 @@ std::vector<AddressRange> unwound_ranges(const ElfFile& elf) {
     const std::size_t width = encoding.size(elf);
     const auto position = static_cast<std::uint64_t>(entry.fde.start - bytes.data());
     const std::uint64_t begin = encoding.pointer_at(elf, table.begin + position);
-    const std::uint64_t size = number_in(bytes, position + width, width);
+    const std::uint64_t size = number_in(bytes, position + width, width, elf.is_big_endian());
     if (begin + size > begin) ranges.push_back({begin, begin + size});
   }
   return ranges;

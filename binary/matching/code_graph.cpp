@@ -11,7 +11,7 @@ namespace {
 // Decoding takes about a second for each megabyte.
 constexpr std::uint32_t reach = 4 << 20;
 
-// ARM keeps constants among a function's instructions.
+// ARM and MIPS16 keep constants among a function's instructions.
 void decode_function(const ModuleFile& file, const Function& function, Normaliser normaliser,
                      std::vector<Step>& steps) {
   std::map<std::uint64_t, std::uint64_t> literals;
@@ -28,6 +28,15 @@ void decode_function(const ModuleFile& file, const Function& function, Normalise
       literals[instruction->literal_begin] = instruction->literal_end;
     }
     steps.push_back(normaliser.normalise(*instruction));
+    // A delay slot runs before its jump takes effect.
+    const auto delayed = instruction->delay_slot != 0
+                             ? file.instruction_at(instruction->end_without_slot(), set)
+                             : std::nullopt;
+    if (delayed) {
+      const auto step = steps.insert(steps.end() - 1, normaliser.normalise(*delayed));
+      step->entry = offset;
+    }
+    if (instruction->flow == Flow::call) normaliser.after_call();
     offset = instruction->end();
   }
 }
@@ -46,7 +55,7 @@ CodeGraph::CodeGraph(const ModuleFile& file, std::uint32_t offset)
 }
 
 void CodeGraph::decode(const ModuleFile& file) {
-  const Normaliser normaliser(file.elf(), file.imports());
+  const Normaliser normaliser(file);
   for (const Function& function : file.functions()) {
     const bool is_plt = function.name.starts_with('.');
     if (is_plt || function.end <= span_.begin || function.begin >= span_.end) continue;
@@ -64,7 +73,7 @@ void CodeGraph::decode(const ModuleFile& file) {
     // Rust puts a trap, or a jump to one, after a call that never returns.
     const Step& next = steps_[node + 1];
     const bool jumps = next.flow == Flow::jump && !next.conditional;
-    const Node after = jumps ? node_at(next.target).value_or(node) : node + 1;
+    const Node after = jumps ? entry_at(next.target).value_or(node) : node + 1;
     if (final_functions.contains(step.target) || steps_[after].flow == Flow::trap)
       step.is_final = true;
   }
@@ -84,10 +93,18 @@ std::size_t CodeGraph::callers_of(const Routine& routine) const {
       std::ranges::count(steps_, routine.function->begin, &Step::target));
 }
 
-std::optional<CodeGraph::Node> CodeGraph::node_at(std::uint32_t offset) const {
-  const auto found = std::ranges::lower_bound(steps_, offset, {}, &Step::offset);
-  if (found == steps_.end() || found->offset != offset) return std::nullopt;
+std::optional<CodeGraph::Node> CodeGraph::entry_at(std::uint32_t offset) const {
+  const auto found = std::ranges::lower_bound(steps_, offset, {}, &Step::entry);
+  if (found == steps_.end() || found->entry != offset) return std::nullopt;
   return static_cast<Node>(found - steps_.begin());
+}
+
+std::optional<CodeGraph::Node> CodeGraph::node_at(std::uint32_t offset) const {
+  const auto end = std::ranges::upper_bound(steps_, offset, {}, &Step::entry);
+  // A delay slot has the entry of its jump, so it is one of the last two.
+  const auto start = end - std::min<std::ptrdiff_t>(2, end - steps_.begin());
+  const auto found = std::ranges::find(start, end, offset, &Step::offset);
+  return found != end ? std::optional(static_cast<Node>(found - steps_.begin())) : std::nullopt;
 }
 
 const CodeGraph::Routine& CodeGraph::routine_of(Node node) const {
@@ -107,7 +124,7 @@ std::array<std::optional<CodeGraph::Node>, 2> CodeGraph::plain_successors_of(Nod
       step.conditional || step.flow == Flow::next || (step.flow == Flow::call && !step.is_final);
   if (goes_on && node + 1 < routine.end) successors[0] = node + 1;
   if (step.flow != Flow::jump) return successors;
-  successors[1] = node_at(step.target);
+  successors[1] = entry_at(step.target);
   // A plain jump to the start of another function is a call.
   if (successors[1] && !step.conditional && *successors[1] != routine.begin &&
       routine_of(*successors[1]).begin == *successors[1]) {

@@ -14,7 +14,8 @@ namespace braid::binary {
 
 class CodeGraph {
  public:
-  using Node = std::uint32_t;  // The position of a step. They are in the order of the file.
+  // The position of a step. They are in the order of the file, but a delay slot precedes its jump.
+  using Node = std::uint32_t;
 
   struct Routine {
     const Function* function;
@@ -58,6 +59,8 @@ class CodeGraph {
  private:
   using Link = std::pair<Node, Node>;
 
+  // The step that runs first after a jump to this offset.
+  [[nodiscard]] std::optional<Node> entry_at(std::uint32_t offset) const;
   void decode(const ModuleFile& file);
   void link();
   void link_jump_tables(const std::vector<bool>& reached);

@@ -61,6 +61,8 @@ Arguments arguments_of(const Route& graph, Node call) {
 
 // The constant that a branch compares with, or the strings of the call whose result it tests.
 std::uint64_t subject_of(const Route& graph, Node branch) {
+  if (graph[branch].flow == Flow::jump && graph[branch].constants != 0)
+    return graph[branch].constants;
   std::uint64_t subject = 0;
   bool compared = graph[branch].compares;
   walk_back(graph, branch, 48, [&](Node node) {

@@ -16,4 +16,9 @@ namespace braid::binary {
   return content_hash({reinterpret_cast<const std::uint8_t*>(words.data()), sizeof words});
 }
 
+// Never 0.
+[[nodiscard]] inline std::uint32_t short_hash(std::uint64_t hash) {
+  return static_cast<std::uint32_t>(hash) | 1;
+}
+
 }  // namespace braid::binary

@@ -10,9 +10,6 @@
 namespace braid::binary {
 namespace {
 
-// Never 0.
-std::uint32_t short_hash(std::uint64_t hash) { return static_cast<std::uint32_t>(hash) | 1; }
-
 // Thumb's ".w" says only how far an operand reaches.
 std::string_view operation_of(const Instruction& instruction) {
   const std::string_view name = instruction.mnemonic;
@@ -64,8 +61,11 @@ bool ends_strings_with_zero(const ElfFile& elf) {
 
 }  // namespace
 
-Normaliser::Normaliser(const ElfFile& elf, const Imports& imports)
-    : elf_(elf), imports_(imports), ends_strings_(ends_strings_with_zero(elf)) {}
+Normaliser::Normaliser(const ModuleFile& file)
+    : elf_(file.elf()),
+      imports_(file.imports()),
+      mips_(file.mips()),
+      ends_strings_(ends_strings_with_zero(elf_)) {}
 
 struct Normaliser::Operands {
   std::string form;  // With "r" for each register, and no number.
@@ -258,7 +258,7 @@ void Normaliser::add_import(const Instruction& instruction, Step& step) const {
 
 Step Normaliser::normalise(const Instruction& instruction) {
   const std::string_view name = operation_of(instruction);
-  Step step{.offset = instruction.offset, .flow = instruction.flow};
+  Step step{.offset = instruction.offset, .entry = instruction.offset, .flow = instruction.flow};
   step.conditional = instruction.conditional;
   if (step.conditional) step.condition = condition_of(instruction);
   if (instruction.target) step.target = elf_.offset_at(*instruction.target).value_or(0);
@@ -267,15 +267,17 @@ Step Normaliser::normalise(const Instruction& instruction) {
       (is_among(name, {"xchg", "lea", "mov"}) && instruction.set != InstructionSet::x86_64 &&
        is_among(instruction.operands, {"esi, [esi]", "edi, [edi]", "esi, esi"}));
 
-  Operands operands = read_operands(instruction);
+  const bool is_mips = elf_.instruction_set() == InstructionSet::mips;
+  if (is_mips) add_mips_operation(instruction, step);
+  Operands operands = is_mips ? Operands{} : read_operands(instruction);
   if (step.flow != Flow::next) {
     // Which way a branch is laid out is the compiler's choice.
     if (step.flow == Flow::call || step.flow == Flow::trap) {
       step.shape = short_hash(hash_of_numbers(step.flow));
     }
-    step.compares = starts_with_any(name, {"cb", "tbz", "tbnz"});
+    step.compares = step.compares || starts_with_any(name, {"cb", "tbz", "tbnz"});
     add_import(instruction, step);
-  } else if (!step.is_padding && !starts_address(instruction, operands)) {
+  } else if (!is_mips && !step.is_padding && !starts_address(instruction, operands)) {
     add_operation(instruction, operands, step);
     track_registers(instruction, operands);
   }

@@ -2,9 +2,10 @@
 // slots and line numbers. An address of a string or an import is replaced by a hash of its text.
 #pragma once
 
+#include <array>
 #include <map>
 
-#include <braid/binary/elf/imports.hpp>
+#include <braid/binary/module_file.hpp>
 
 namespace braid::binary {
 
@@ -19,7 +20,8 @@ enum class Condition : std::uint8_t { equal, unequal, above, below };
 struct Step {
   std::uint32_t offset = 0;  // This and the target are in the file.
   std::uint32_t target = 0;  // Of a direct jump or call.
-  std::uint32_t shape = 0;   // 0 if it only moves data between registers and the stack.
+  std::uint32_t entry = 0;  // Where a jump to it goes: the offset or, for a delay slot, its jump's.
+  std::uint32_t shape = 0;  // 0 if it only moves data between registers and the stack.
   std::uint32_t constants = 0;
   std::uint32_t text = 0;  // The string that it refers to, or the import that it calls.
   Flow flow = Flow::next;
@@ -38,9 +40,11 @@ struct Step {
 class Normaliser {
  public:
   // Construction is costly, so copy an unused object for each function.
-  Normaliser(const ElfFile& elf, const Imports& imports);
+  explicit Normaliser(const ModuleFile& file);
 
   [[nodiscard]] Step normalise(const Instruction& instruction);
+  // Forgets what a callee may have changed. On MIPS, that is after the delay slot.
+  void after_call();
 
  private:
   struct Operands;
@@ -53,15 +57,19 @@ class Normaliser {
                                                         const Operands& operands) const;
   void track_registers(const Instruction& instruction, const Operands& operands);
   void add_operation(const Instruction& instruction, Operands& operands, Step& step) const;
+  void add_mips_operation(const Instruction& instruction, Step& step);
+  void add_mips_number(const MipsInstruction& operation, std::uint32_t number, Step& step);
   void add_string(std::uint64_t address, Step& step) const;
   void add_import(const Instruction& instruction, Step& step) const;
 
   const ElfFile& elf_;
   const Imports& imports_;
+  const MipsCode& mips_;
   bool ends_strings_;
   std::string frame_pointer_;
   // FrameRegisters that hold the first half of an address: a page, a distance, or the GOT.
   std::map<std::string, std::uint64_t, std::less<>> bases_;
+  std::array<std::optional<std::uint32_t>, 32> mips_values_{0};  // Of the registers, where known.
   std::uint64_t got_ = 0;
   bool saved_only_ = true;  // So far it has only saved registers, and made room on the stack.
   bool after_call_ = false;

@@ -34,7 +34,7 @@ CodePlace AddressSpace::place_in(const CodeMapping& mapping, std::uint64_t point
   if (file == files_.end()) {
     file = files_.try_emplace(key, std::string(path), machine_, is_runtime).first;
   }
-  const bool thumb = machine_ == Machine::arm && (pointer & 1) != 0;
+  const bool thumb = (machine_ == Machine::arm || is_mips(machine_)) && (pointer & 1) != 0;
   const auto offset = static_cast<std::uint32_t>(pointer - mapping.file_start - (thumb ? 1 : 0));
   return {&file->second, CodeLocation{mapping.module} << 32 | offset, thumb};
 }

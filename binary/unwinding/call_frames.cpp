@@ -13,14 +13,14 @@ namespace {
 using Value = FrameRule::Value;
 using Base = Value::Base;
 
-// DWARF's numbers, in the order of Machine.
+// DWARF's numbers, in the order of Machine. MIPS has no use for them.
 struct Numbers {
   int sp;
   int fp;
   int lr;
 };
-constexpr std::array<Numbers, 6> numbers_by_machine = {
-    {{7, 6, -1}, {4, 5, -1}, {13, 11, 14}, {31, 29, 30}, {29, 30, 31}, {29, 30, 31}}};
+constexpr std::array<Numbers, 4> numbers_by_machine = {
+    {{7, 6, -1}, {4, 5, -1}, {13, 11, 14}, {31, 29, 30}}};
 
 Base base_of(Dwarf_Word number, Numbers numbers) {
   const int wanted = static_cast<int>(number);

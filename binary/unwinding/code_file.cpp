@@ -30,6 +30,20 @@ CodePointer CodeFile::code_at(std::uint32_t offset, bool thumb) const {
   return {};
 }
 
+std::optional<Call> CodeFile::call_before(std::uint32_t offset, bool thumb) const {
+  if (!is_mips(machine_)) return binary::call_before(code_at(offset, thumb), machine_);
+  const auto address = static_cast<std::uint32_t>(address_of(offset).value_or(0));
+  const std::uint32_t pointer = address | (thumb ? 1 : 0);
+  MipsInstruction call = mips().before(pointer);
+  if (call.flow != Flow::call) call = mips().before(call.pointer);
+  if (call.flow != Flow::call || mips().end_of(call) != pointer) return std::nullopt;
+  Call found{pointer - call.pointer};
+  if (const auto target = mips().destination_of(call).value) {
+    found.target = std::int64_t{*target & ~1U} - address;
+  }
+  return found;
+}
+
 const CodeFile::Site& CodeFile::site(std::uint32_t offset, bool thumb) {
   const auto [entry, is_new] = sites_.try_emplace(offset);
   Site& site = entry->second;
@@ -57,6 +71,8 @@ const CodeFile::Site& CodeFile::site(std::uint32_t offset, bool thumb) {
   } else if (machine_ == Machine::arm) {
     site.prologue = arm_prologue_before(site.code);
     if (site.prologue) site.rule = arm_rule(site.code, *site.prologue);
+  } else if (is_mips(machine_)) {
+    site.rule = mips_rule(mips(), static_cast<std::uint32_t>(*address) | (thumb ? 1 : 0));
   } else if (eh_frame_) {
     site.rule = eh_frame_rule(eh_frame_.get(), machine_, *address);
   }
@@ -78,11 +94,23 @@ bool CodeFile::in_standard_library(std::uint32_t offset) {
   return entry->second;
 }
 
+void CodeFile::count_mips_uses(AddressRange code, UsesByAddress& uses) const {
+  mips().sweep(code, [&](const MipsInstruction& each) {
+    if (each.flow != Flow::call && (each.flow != Flow::jump || each.conditional)) return;
+    const auto [target, slot] = mips().destination_of(each);
+    if (!target && !slot) return;
+    Uses& found = uses[target ? *target & ~1U : *slot];
+    ++(each.flow == Flow::call ? found.calls : found.jumps);
+  });
+}
+
 // The first call counts the uses of every address, in one pass over the segment.
 CodeFile::Uses CodeFile::uses_of(std::uint64_t address, std::uint32_t from, bool thumb) {
   constexpr std::uint16_t call_relative_pointer = 0x15ff;
-  auto& uses = uses_[thumb ? 1 : 0];
-  if (uses.empty()) {
+  UsesByAddress& uses = uses_[thumb && !is_mips(machine_) ? 1 : 0];
+  if (uses.empty() && is_mips(machine_)) {
+    for (const Section& section : elf().code()) count_mips_uses(section.range, uses);
+  } else if (uses.empty()) {
     CodePointer code = code_at(from, thumb);
     const std::int64_t start =
         static_cast<std::int64_t>(address_of(from).value_or(0)) - code.position;
@@ -90,7 +118,8 @@ CodeFile::Uses CodeFile::uses_of(std::uint64_t address, std::uint32_t from, bool
       return uses[static_cast<std::uint64_t>(start + code.position + distance)];
     };
     for (code.position = 0; code.position <= std::ssize(code.segment); ++code.position) {
-      if (const std::optional<Call> call = call_before(code, machine_); call && call->target) {
+      if (const std::optional<Call> call = binary::call_before(code, machine_);
+          call && call->target) {
         ++at(*call->target).calls;
       } else if (machine_ == Machine::x86_64 &&
                  code.at<std::uint16_t>(-6) == call_relative_pointer) {

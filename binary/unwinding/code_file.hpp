@@ -40,15 +40,21 @@ class CodeFile : public ModuleFile {
 
   [[nodiscard]] bool is_call_stub() const { return is_call_stub_; }
   [[nodiscard]] CodePointer code_at(std::uint32_t offset, bool thumb) const;
+  // The call that returns to this place.
+  [[nodiscard]] std::optional<Call> call_before(std::uint32_t offset, bool thumb) const;
   [[nodiscard]] const Site& site(std::uint32_t offset, bool thumb);
   // Whether the code is from a language's standard library, with none of the program's inlined.
   [[nodiscard]] bool in_standard_library(std::uint32_t offset);
-  // Counts them in the segment that holds the offset `from`. On x86-64, a call through a pointer at
-  // a fixed address counts as a use of that address.
+  // Counts them in the segment that holds the offset `from`. On x86-64 and MIPS, a call through a
+  // pointer at a fixed address counts as a use of that address.
   [[nodiscard]] Uses uses_of(std::uint64_t address, std::uint32_t from, bool thumb);
   [[nodiscard]] unsigned direct_calls_of(std::uint32_t function, bool thumb);
 
  private:
+  using UsesByAddress = std::unordered_map<std::uint64_t, Uses>;
+
+  void count_mips_uses(AddressRange code, UsesByAddress& uses) const;
+
   Machine machine_;
   bool is_call_stub_;
   std::unique_ptr<Dwarf_CFI_s, int (*)(Dwarf_CFI_s*)> eh_frame_;
@@ -57,7 +63,7 @@ class CodeFile : public ModuleFile {
   GoTable go_;
   std::unordered_map<std::uint32_t, Site> sites_;
   std::unordered_map<std::uint32_t, bool> in_standard_library_;
-  std::array<std::unordered_map<std::uint64_t, Uses>, 2> uses_;  // The second is from Thumb code.
+  std::array<UsesByAddress, 2> uses_;  // The second is from Thumb code.
 };
 
 }  // namespace braid::binary

@@ -1,5 +1,5 @@
 // A position in machine code, and the call or jump that ends there. Code cannot be disassembled
-// backwards, so these are recognised by their bit patterns.
+// backwards, so these are recognised by their bit patterns. MipsCode does that for MIPS.
 #pragma once
 
 #include <cstring>
@@ -28,7 +28,7 @@ struct CodePointer {
 };
 
 struct Call {
-  unsigned size = 0;                     // On x86, without prefixes.
+  unsigned size = 0;                     // Without the prefixes of x86, and with a delay slot.
   std::optional<std::int64_t> target{};  // From the return address, if the call is direct.
 };
 

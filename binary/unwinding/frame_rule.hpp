@@ -1,7 +1,8 @@
 // A frame rule says how to get from a frame to its caller's at one instruction. Rules come from
-// .eh_frame, from Go's table of functions, or from the prologues of 32-bit ARM code.
+// .eh_frame, from Go's table of functions, or from the code itself on 32-bit ARM and MIPS.
 #pragma once
 
+#include <braid/binary/disassembly/mips_code.hpp>
 #include <braid/binary/elf/go_table.hpp>
 #include <braid/binary/unwinding/code_pointer.hpp>
 
@@ -41,6 +42,10 @@ struct FrameRule {
 // The rule for a function whose prologue starts at that distance. C code for 32-bit ARM has no
 // unwinding table, and neither has much of its C library, `abort` included.
 [[nodiscard]] FrameRule arm_rule(const CodePointer& code, std::int64_t prologue);
+
+// The rule at an instruction, whose pointer is odd in MIPS16 code. C code for MIPS has no unwinding
+// table either. Nothing if no prologue is found.
+[[nodiscard]] std::optional<FrameRule> mips_rule(const MipsCode& code, std::uint32_t pointer);
 
 // Whether this is the call with which libgcc raises SIGFPE for a division by zero.
 [[nodiscard]] bool calls_arm_division_trap(const CodePointer& code);

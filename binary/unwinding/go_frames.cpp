@@ -15,7 +15,7 @@ std::optional<FrameRule> go_rule(const GoTable& table, const GoTable::Function& 
     rule.return_address = {Base::sp, *size, true};
     return rule;
   }
-  // On the ARM CPUs, that handler has also pushed the link register.
+  // On the other CPUs, that handler has also pushed the link register.
   const std::int64_t pushed = machine == Machine::aarch64 ? 16 : 4;
   rule.caller_sp = {Base::sp, *size + (rule.of_signal ? pushed : 0)};
   rule.return_address = {*size == 0 ? Base::lr : Base::sp, 0, *size != 0};

@@ -5,7 +5,10 @@
 namespace braid::binary {
 namespace {
 
-constexpr std::uint64_t start_size = 64;  // Of _start, at most.
+// Of _start, at most.
+std::uint64_t start_size(const ElfFile& elf) {
+  return elf.instruction_set() == InstructionSet::mips ? 88 : 64;
+}
 
 bool is_runtime_function(std::string_view symbol) {
   const Names prefixes = {
@@ -20,7 +23,8 @@ bool is_runtime_function(std::string_view symbol) {
 
 // glibc's start-up code leaves a note that names the oldest kernel that it supports.
 bool is_static_with_glibc(const ElfFile& elf) {
-  const std::string_view abi_tag("\4\0\0\0\x10\0\0\0\1\0\0\0GNU", 15);
+  const std::string_view abi_tag(
+      elf.is_big_endian() ? "\0\0\0\4\0\0\0\x10\0\0\0\1GNU" : "\4\0\0\0\x10\0\0\0\1\0\0\0GNU", 15);
   return elf.segment(PT_INTERP) == nullptr &&
          std::ranges::any_of(elf.segments(), [&](const Segment& segment) {
            return segment.type == PT_NOTE && contains_any(text_of(segment.bytes), {abi_tag});
@@ -58,7 +62,7 @@ bool is_trivial(const ModuleFile& file, std::uint64_t function, bool thumb) {
 std::optional<std::uint64_t> start_of_libc(const ModuleFile& file, std::uint64_t entry,
                                            bool thumb) {
   constexpr std::uint64_t member_size = 16 << 10;
-  const std::uint64_t program = entry + start_size;
+  const std::uint64_t program = entry + start_size(file.elf());
   for (const std::uint64_t start_main : callees(file, {entry, program}, thumb)) {
     if (start_main < program || is_trivial(file, start_main, thumb)) continue;
     std::uint64_t lowest = start_main;
@@ -87,9 +91,9 @@ RuntimeCode::RuntimeCode(const ModuleFile& file) {
 
   const bool is_static = is_static_with_glibc(elf);
   if (!is_static && elf.segment(PT_INTERP) == nullptr) return;
-  const bool thumb = elf.instruction_set() == InstructionSet::arm && elf.header().e_entry % 2 == 1;
+  const bool thumb = elf.has_mode_bit() && elf.header().e_entry % 2 == 1;
   const std::uint64_t entry = elf.header().e_entry - (thumb ? 1 : 0);
-  ranges_.push_back({entry, entry + start_size});
+  ranges_.push_back({entry, entry + start_size(elf)});
   if (!is_static) return;
   if (const auto libc = start_of_libc(file, entry, thumb)) {
     ranges_.push_back({*libc, ~std::uint64_t{0}});

@@ -5,13 +5,17 @@
 namespace braid::binary {
 namespace {
 
-constexpr std::uint64_t longest_call = 15;
 constexpr std::uint64_t search_reach = 64 << 10;
 
 bool is_x86(Machine machine) { return machine <= Machine::x86_32; }
 
-std::optional<Call> call_before(const CodePlace& place, Machine machine) {
-  return call_before(place.file->code_at(place.offset(), place.thumb), machine);
+// In bytes, with any prefixes or delay slot.
+std::uint64_t longest_call(Machine machine) {
+  return is_x86(machine) ? 15 : is_mips(machine) ? 8 : 4;
+}
+
+std::optional<Call> call_before(const CodePlace& place) {
+  return place.file->call_before(place.offset(), place.thumb);
 }
 
 // A function that ends by jumping into the runtime leaves no frame, but its caller's call names it.
@@ -20,11 +24,9 @@ std::optional<UnwoundFrame> function_that_jumped(const UnwoundFrame& callee,
   if (!callee.site->in_runtime || caller.site->in_runtime || caller.guessed) return std::nullopt;
   // What jumps there is libgcc's division, not a function of the program.
   if (machine == Machine::arm && calls_arm_division_trap(callee.site->code)) return std::nullopt;
+  if (!caller.call.target) return std::nullopt;
   CodePlace place = caller.place;
-  place.location += is_x86(machine) ? 5 : 4;  // The size of a direct call.
-  const std::optional<Call> call = call_before(place, machine);
-  if (!call || !call->target) return std::nullopt;
-  place.location += static_cast<CodeLocation>(*call->target);
+  place.location += static_cast<CodeLocation>(caller.call.size + *caller.call.target);
 
   const Function* function = place.function();
   const bool is_own = function != nullptr && function->begin == place.offset() &&
@@ -45,9 +47,8 @@ std::vector<UnwoundFrame> Unwinder::from_wild_jump(std::uint64_t jump, std::size
     const std::optional<Cursor> caller = at_return(returned);
     return walk(caller ? caller : search(registers_.sp, registers_.fp), limit);
   }
-  FrameRegisters before = returned.pc - jump - 1 < (is_x86(space_.machine()) ? longest_call : 4)
-                              ? returned
-                              : registers_;
+  FrameRegisters before =
+      returned.pc - jump - 1 < longest_call(space_.machine()) ? returned : registers_;
   before.pc = jump;
   return walk(at_instruction(before), limit);
 }
@@ -102,11 +103,13 @@ std::optional<Unwinder::Cursor> Unwinder::at_return(FrameRegisters registers) {
   const std::optional<CodePlace> place = space_.find(registers.pc);
   if (!place) return std::nullopt;
   registers.lr = 0;
-  if (const std::optional<Call> call = call_before(*place, space_.machine())) {
+  if (const std::optional<Call> call = call_before(*place)) {
     registers.pc -= call->size;
-    return at_instruction(registers);
+    Cursor cursor = at_instruction(registers);
+    cursor.frame.call = *call;
+    return cursor;
   }
-  if (space_.machine() == Machine::arm) return std::nullopt;
+  if (space_.machine() == Machine::arm || is_mips(space_.machine())) return std::nullopt;
   const std::optional<FrameRule>& rule = place->site().rule;
   return rule && rule->of_signal ? std::optional(at_instruction(registers)) : std::nullopt;
 }
@@ -140,7 +143,7 @@ std::optional<Unwinder::Cursor> Unwinder::caller_of_arm_leaf(const Cursor& curso
   if (!link || !linked) return std::nullopt;
   const CodeFile::Site& site = *cursor.frame.site;
 
-  const std::optional<Call> call = call_before(*link, Machine::arm);
+  const std::optional<Call> call = call_before(*link);
   if (call && call->target && link->file == cursor.frame.place.file) {
     const std::int64_t step = site.code.thumb ? 2 : 4;
     const std::int64_t entry =
@@ -205,7 +208,7 @@ std::uint64_t Unwinder::value_of(FrameRule::Value value, FrameRegisters register
 }
 
 std::uint64_t Unwinder::word_at(std::uint64_t address) const {
-  return number_in(bytes_, address - start_, space_.word_size());
+  return number_in(bytes_, address - start_, space_.word_size(), space_.machine() == Machine::mips);
 }
 
 }  // namespace braid::binary

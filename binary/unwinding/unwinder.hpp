@@ -10,6 +10,7 @@ struct UnwoundFrame {
   CodePlace place;
   const CodeFile::Site* site;
   bool guessed;
+  Call call{};  // At `place`, if the frame was found by its return address.
 };
 
 class Unwinder {

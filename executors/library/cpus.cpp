@@ -3,6 +3,7 @@
 #include <array>
 
 #include <braid/binary/unwinding/call_stub.hpp>
+#include <braid/emulator/protocol/guest_cpu.hpp>
 #include <braid/executors/library/calls.hpp>
 
 namespace braid::library {
@@ -143,6 +144,36 @@ constexpr Instructions aarch64_instructions = {
           code.put(4, {(if_zero ? 0xb4000010 : 0xb5000010) | (size / 4 + 1) << 5});  // cbz, cbnz
         }};
 
+// Scratch is t9, in which a function expects its own address. A jump is followed by a delay slot.
+constexpr Instructions mips_instructions = {
+    .enter =
+        [](Encoder& code) {
+          // addiu v0, sp, 4; li at, -8; and sp, sp, at; addiu sp, sp, -80
+          code.put(4, {0x27a20004, 0x2401fff8, 0x03a1e824, 0x27bdffb0});
+        },
+    .set =
+        [](Encoder& code, std::uint64_t number) {
+          // lui t9, high; ori t9, t9, low
+          code.put(4, {0x3c190000 | (number >> 16 & 0xffff), 0x37390000 | (number & 0xffff)});
+        },
+    .load = [](Encoder& code) { code.put(4, {0x8f390000}); },   // lw t9, 0(t9)
+    .keep = [](Encoder& code) { code.put(4, {0x03201025}); },   // move v0, t9
+    .store = [](Encoder& code) { code.put(4, {0xaf220000}); },  // sw v0, 0(t9)
+    .pass =
+        [](Encoder& code, unsigned index) {
+          // move aN, t9; or sw t9, offset(sp). The first four have room on the stack as well.
+          code.put(4, {index < 4 ? 0x03200025 | (4 + index) << 11 : 0xafb90000 | 4 * index});
+        },
+    .call =
+        [](Encoder& code) {
+          code.put(4, {0x0320f809, 0xafb90000 | 4 * callee_word});  // jalr t9; sw t9, offset(sp)
+        },
+    .skip =
+        [](Encoder& code, bool if_zero, std::uint64_t size) {
+          code.put(4,
+                   {(if_zero ? 0x13200000 : 0x17200000) | (size / 4 + 1), 0});  // beqz, bnez; nop
+        }};
+
 constexpr Cpu cpus[] = {
     {EM_X86_64, 8, false, 0, "/lib64/ld-linux-x86-64.so.2", "x86_64", R_X86_64_GLOB_DAT, 8,
      x86_64_instructions},
@@ -152,6 +183,8 @@ constexpr Cpu cpus[] = {
     {EM_ARM, 4, false, 0, "/lib/ld-linux.so.3", "arm", R_ARM_GLOB_DAT, 19, arm_instructions},
     {EM_AARCH64, 8, false, 0, "/lib/ld-linux-aarch64.so.1", "aarch64", R_AARCH64_GLOB_DAT, 62,
      aarch64_instructions},
+    {EM_MIPS, 4, true, 0, "/lib/ld.so.1", "mips", R_MIPS_REL32, 4019, mips_instructions},
+    {EM_MIPS, 4, false, 0, "/lib/ld.so.1", "mipsel", R_MIPS_REL32, 4019, mips_instructions},
 };
 
 }  // namespace
@@ -166,6 +199,7 @@ void Encoder::put(std::size_t size, std::initializer_list<std::uint64_t> numbers
 }
 
 const Cpu* cpu_for_calls(const binary::ElfFile& file) {
+  if (protocol::cpu_of(file) == nullptr) return nullptr;
   for (const Cpu& cpu : cpus) {
     if (file.header().e_machine == cpu.machine && file.word_size() == cpu.word_size &&
         file.is_big_endian() == cpu.is_big_endian &&

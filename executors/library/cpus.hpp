@@ -52,7 +52,7 @@ struct Cpu {
   const Instructions& instructions;
 };
 
-// Null if --call does not know the file's CPU.
+// Null if there is no emulator for the file's CPU.
 [[nodiscard]] const Cpu* cpu_for_calls(const binary::ElfFile& file);
 
 }  // namespace braid::library

@@ -37,6 +37,7 @@ class ElfWriter {
     write_symbols();
     write_versions();
     write_relocations();
+    if (cpu_.machine == EM_MIPS) write_mips_got();
     start_table(DT_STRTAB);
     file_.append(view_of(strings_));
     dynamic_.words({DT_STRSZ, strings_.size(), DT_DEBUG, 0, DT_NULL, 0});
@@ -140,6 +141,16 @@ class ElfWriter {
       file_.words({slot.address, symbol++ << (is_wide() ? 32 : 8) | cpu_.relocation});
       if (is_wide()) file_.words({0});
     }
+  }
+
+  // The loaders of MIPS look up a symbol for its entry in the GOT, and a relocation only copies it.
+  void write_mips_got() {
+    constexpr std::uint64_t reserved_entries = 2;
+    start_table(DT_PLTGOT);
+    file_.words({0, 0x8000'0000});  // That bit offers the second entry to the loader.
+    file_.append(Bytes(cpu_.word_size * image_.slots.size()));
+    dynamic_.words({DT_MIPS_LOCAL_GOTNO, reserved_entries, DT_MIPS_GOTSYM, 1, DT_MIPS_SYMTABNO,
+                    image_.slots.size() + 1});
   }
 
   Bytes headers() {

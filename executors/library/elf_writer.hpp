@@ -1,5 +1,5 @@
-// Writes a dynamically linked program, with the least that the loaders of glibc and musl accept.
-// It has three segments at fixed addresses: the loader's tables, the code and the data.
+// Writes a dynamically linked program, with the least that the loaders of glibc, musl and uClibc
+// accept. It has three segments at fixed addresses: the loader's tables, the code and the data.
 #pragma once
 
 #include <cstdint>

@@ -74,11 +74,16 @@ void LibrarySearch::read_cache() {
   const std::size_t start = text_of(file.bytes()).find(magic);
   if (start == std::string_view::npos) return;
   const ByteView cache = file.bytes().subspan(start);
-  const std::size_t end = header_size + entry_size * binary::number_in(cache, magic.size(), 4);
+  // It has the byte order of the root's CPU. In the wrong one, the number of entries is huge.
+  const bool is_big_endian = binary::number_in(cache, magic.size(), 4) > cache.size();
+  const auto number = [&](std::size_t at) {
+    return binary::number_in(cache, at, 4, is_big_endian);
+  };
+  const std::size_t end = header_size + entry_size * number(magic.size());
   for (std::size_t entry = header_size; entry < std::min(end, cache.size()); entry += entry_size) {
     const bool needs_cpu_features = binary::number_in(cache, entry + 16, 8) != 0;
     if (needs_cpu_features) continue;
-    cached_.emplace_back(binary::string_in(cache, binary::number_in(cache, entry + 8, 4)));
+    cached_.emplace_back(binary::string_in(cache, number(entry + 8)));
   }
 }
 

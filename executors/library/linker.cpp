@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <braid/base/text.hpp>
+#include <braid/emulator/protocol/guest_cpu.hpp>
 #include <braid/executors/library/library_search.hpp>
 #include <braid/executors/library/suggestions.hpp>
 #include <braid/executors/target/invocation.hpp>
@@ -14,23 +15,17 @@ namespace {
 
 constexpr std::size_t most_libraries = 1000;
 
-bool has_loader(Sysroot root, const std::string& loader, const Cpu& cpu) {
-  root.adopt_cross_libraries(loader, cpu.is_big_endian);
-  return access(root.resolve(loader, true).value_or("").c_str(), F_OK) == 0;
-}
-
 }  // namespace
 
 Linker::Linker(const Target& target, const std::string& path, Sysroot root)
     : given_name_(target.command.front()), path_(path) {
   const binary::ElfFile file(path);
   check_library(file);
-  const bool is_musl = uses_musl(file, root);
-  const std::string c_library = is_musl ? "libc.so" : "libc.so.6";
+  c_library_ = c_library_for(given_name_, file, *cpu_, root);
   const std::string own_name(root.inside(path).value_or(path));
   image_.flags = file.header().e_flags;
-  image_.loader = is_musl ? musl_loader() : std::string(cpu_->glibc_loader);
-  image_.needed = {own_name, c_library};
+  image_.loader = c_library_.loader;
+  image_.needed = {own_name, c_library_.name};
   if (const auto sanitizer = sanitizer_needed_by(file)) {
     image_.needed.insert(image_.needed.begin(), *sanitizer);
   }
@@ -39,9 +34,9 @@ Linker::Linker(const Target& target, const std::string& path, Sysroot root)
   const LibrarySearch search(target, root);
   const auto load_needed = [&](const std::string& name, const std::string& user) {
     if (std::ranges::count(loaded_, name, &Loaded::name) > 0) return;
-    // musl's loader is its C library.
     load(name,
-         search.find_needed(is_musl && name.starts_with("libc.") ? image_.loader : name, user));
+         search.find_needed(
+             c_library_.is_its_loader && name.starts_with("libc.") ? image_.loader : name, user));
   };
   const auto environment = executor_support::environment_for(target, {});
   for (const std::string& name : split(environment.get("LD_PRELOAD").value_or(""), ": ")) {
@@ -72,31 +67,7 @@ void Linker::check_library(const binary::ElfFile& file) {
     refuse("is a program; name a shared library, or drop --call");
   }
   cpu_ = cpu_for_calls(file);
-  if (cpu_ == nullptr) {
-    refuse(
-        "is built for a CPU that --call does not know; use a build for x86-64, i386, ARM or "
-        "AArch64");
-  }
-}
-
-bool Linker::uses_musl(const binary::ElfFile& file, const Sysroot& root) const {
-  for (const unsigned tag : {DT_SONAME, DT_NEEDED}) {
-    for (const std::string_view name : binary::dynamic_strings(file, tag)) {
-      if (name == "libc.so.6") return false;
-      if (name == "libc.so" || name.starts_with("libc.musl-")) return true;
-      if (!name.starts_with("libc.so.")) continue;
-      executor_support::refuse(given_name_, fmt::format("needs the C library {}, and --call knows "
-                                                        "only glibc and musl; name a program that "
-                                                        "uses the library, and drop --call",
-                                                        quoted(name)));
-    }
-  }
-  return has_loader(root, musl_loader(), *cpu_) &&
-         !has_loader(root, std::string(cpu_->glibc_loader), *cpu_);
-}
-
-std::string Linker::musl_loader() const {
-  return fmt::format("/lib/ld-musl-{}.so.1", cpu_->musl_name);
+  if (cpu_ == nullptr) refuse(protocol::why_no_emulator(file));
 }
 
 // The loader will complain of a library that is missing.

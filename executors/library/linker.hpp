@@ -8,6 +8,7 @@
 
 #include <braid/base/sysroot.hpp>
 #include <braid/binary/elf/exports.hpp>
+#include <braid/executors/library/c_library.hpp>
 #include <braid/executors/library/elf_writer.hpp>
 #include <braid/framework/settings.hpp>
 
@@ -19,6 +20,8 @@ class Linker {
   Linker(const Target& target, const std::string& path, Sysroot root);
 
   [[nodiscard]] const Cpu& cpu() const { return *cpu_; }
+
+  [[nodiscard]] const std::string& start_function() const { return c_library_.start_function; }
 
   // A program that loads the library, as yet without code.
   [[nodiscard]] const Image& image() const { return image_; }
@@ -43,14 +46,13 @@ class Linker {
   };
 
   void check_library(const binary::ElfFile& file);
-  [[nodiscard]] bool uses_musl(const binary::ElfFile& file, const Sysroot& root) const;
-  [[nodiscard]] std::string musl_loader() const;
   void load(const std::string& name, const std::optional<std::string>& path);
   [[nodiscard]] std::optional<Definition> definition_of(const std::string& name) const;
 
   std::string given_name_;
   std::string path_;
   const Cpu* cpu_ = nullptr;
+  CLibrary c_library_;
   Image image_;
   std::vector<Loaded> loaded_;
 };

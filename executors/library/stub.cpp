@@ -124,13 +124,13 @@ class StubCompiler {
     const Operand argv = word_for("<argv>");
     instructions_.enter(code_);
     store(argv);
-    call_standard("__libc_start_main", {Operand{Image::code_address + main_offset},
-                                        constant(1),
-                                        argv.loaded(),
-                                        {},
-                                        {},
-                                        {},
-                                        argv.loaded()});
+    call_standard(linker_.start_function(), {Operand{Image::code_address + main_offset},
+                                             constant(1),
+                                             argv.loaded(),
+                                             {},
+                                             {},
+                                             {},
+                                             argv.loaded()});
     code_.align(main_offset);
     instructions_.enter(code_);
   }

@@ -77,15 +77,11 @@ std::optional<Package> FrameNames::package_at(CodeLocation location) {
 }
 
 std::string FrameNames::instruction(const Frame& frame) {
-  using binary::InstructionSet;
   const Module* module = module_at(frame.location);
   if (module == nullptr) return {};
   const binary::ModuleFile& file = symbols_.file(*module);
-  const std::uint32_t offset = offset_of(frame.location);
-  std::optional<binary::Instruction> found = file.instruction_at(offset);
-  if (found && (found->set == InstructionSet::arm || found->set == InstructionSet::thumb)) {
-    found = file.instruction_at(offset, frame.thumb ? InstructionSet::thumb : InstructionSet::arm);
-  }
+  const std::optional<std::uint64_t> address = file.address_of(offset_of(frame.location));
+  const auto found = address ? file.decode(*address, frame.thumb) : std::nullopt;
   return found ? found->text() : "";
 }
 
