@@ -25,6 +25,15 @@ std::vector<Instruction> lead_up(const ModuleFile& file, std::uint32_t start,
   return instructions;
 }
 
+// The last few instructions of a function can pass for MIPS32, so its start is asked too.
+bool is_mips16(const ModuleFile& file, std::uint32_t offset) {
+  const auto looks_so = [&](std::uint32_t at) {
+    return file.mips().is_mips16(static_cast<std::uint32_t>(file.address_of(at).value_or(0)));
+  };
+  const Function* function = file.function_at(offset);
+  return looks_so(offset) || (function != nullptr && looks_so(function->begin));
+}
+
 }  // namespace
 
 const Imports& ModuleFile::imports() const { return imports_ ? *imports_ : imports_.emplace(elf_); }
@@ -87,8 +96,7 @@ std::optional<Instruction> ModuleFile::instruction_at(std::uint32_t offset,
     if (set == InstructionSet::arm) {
       if (!arm_modes_) arm_modes_.emplace(elf_, symbols());
       set = arm_modes_->at(*address);
-    } else if (set == InstructionSet::mips &&
-               mips().is_mips16(static_cast<std::uint32_t>(*address))) {
+    } else if (set == InstructionSet::mips && is_mips16(*this, offset)) {
       set = InstructionSet::mips16;
     }
   }

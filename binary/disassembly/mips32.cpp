@@ -54,6 +54,26 @@ void decode_immediate(MipsInstruction& decoded, unsigned opcode) {
   if (opcode == 0x09 || opcode == 0x0f) decoded.kind = Kind::add;
 }
 
+constexpr std::uint64_t set_of(std::initializer_list<unsigned> numbers) {
+  std::uint64_t set = 0;
+  for (const unsigned number : numbers) set |= std::uint64_t{1} << number;
+  return set;
+}
+
+// Each function leaves some fields at zero.
+bool is_usual_special(std::uint32_t word) {
+  const unsigned function = word & 63;
+  const auto is_in = [&](std::initializer_list<unsigned> functions) {
+    return (set_of(functions) >> function & 1) != 0;
+  };
+  if (is_in({0x00, 0x02, 0x03})) return word >> 22 == 0;  // Shifts by a constant.
+  if (is_in({0x01, 0x06, 0x08, 0x09, 0x0c, 0x0d, 0x0f, 0x34})) return true;
+  const bool has_three_registers =
+      is_in({0x04, 0x07, 0x0a, 0x0b, 0x21, 0x23, 0x24, 0x25, 0x26, 0x27, 0x2a, 0x2b});
+  const bool uses_hi_or_lo = is_in({0x10, 0x11, 0x12, 0x13, 0x18, 0x19, 0x1a, 0x1b});
+  return (has_three_registers || uses_hi_or_lo) && (word >> 6 & 31) == 0;
+}
+
 }  // namespace
 
 MipsInstruction decode_mips32(std::uint32_t pointer, std::uint32_t word) {
@@ -94,17 +114,22 @@ MipsInstruction decode_mips32(std::uint32_t pointer, std::uint32_t word) {
   return decoded;
 }
 
-// The others are for the kernel, for 64 bits or for coprocessors, or trap on overflow.
 bool is_usual_mips32(std::uint32_t word) {
-  constexpr std::uint64_t unusual = [] {
-    std::uint64_t set = 0;
-    for (const int opcode : {0x08, 0x10, 0x12, 0x18, 0x19, 0x1a, 0x1b, 0x1e, 0x27, 0x2c, 0x2d,
-                             0x2f, 0x32, 0x34, 0x36, 0x37, 0x3a, 0x3b, 0x3c, 0x3e, 0x3f}) {
-      set |= std::uint64_t{1} << opcode;
-    }
-    return set;
-  }();
-  return (unusual >> (word >> 26) & 1) == 0;
+  // These are reserved, or are for the kernel, for 64 bits or for coprocessors.
+  constexpr std::uint64_t other_opcodes =
+      set_of({0x08, 0x10, 0x12, 0x18, 0x19, 0x1a, 0x1b, 0x1e, 0x27, 0x2c, 0x2d,
+              0x2f, 0x32, 0x34, 0x36, 0x37, 0x3a, 0x3b, 0x3c, 0x3e, 0x3f});
+  const unsigned opcode = word >> 26;
+  const unsigned rs = word >> 21 & 31;
+  const unsigned rt = word >> 16 & 31;
+  if (opcode == 0x00) return is_usual_special(word);
+  if (opcode == 0x01) return (rt & ~0x13U) == 0;
+  if (opcode == 0x0f) return rs == 0;             // lui
+  if ((opcode & ~0x11U) == 0x06) return rt == 0;  // blez, bgtz
+  // Nothing is loaded or computed into the register zero, or into the kernel's two.
+  const bool writes_rt = (opcode >= 0x09 && opcode <= 0x0e) || (opcode >= 0x20 && opcode <= 0x26);
+  if (writes_rt && (rt == 0 || rt == 26 || rt == 27)) return false;
+  return (other_opcodes >> opcode & 1) == 0;
 }
 
 }  // namespace braid::binary

@@ -28,13 +28,14 @@ MipsCode::MipsCode(const ElfFile& elf) : elf_(elf) {
   }
 }
 
-// Half of all pairs of MIPS16e instructions are no usual word of MIPS32, so few get as far as
+// Most pairs of MIPS16e instructions are no usual word of MIPS32, so few get as far as
 // something that looks like the end of a run.
 bool MipsCode::is_mips16(std::uint32_t address) const {
   constexpr std::uint32_t sample_words = 24;
   if ((elf_.header().e_flags & has_mips16_flag) == 0) return false;
   if (address % 4 != 0) return true;
-  if (leaves_function(number_at(address - 4, 4))) return false;  // This is its delay slot.
+  // Padding or a delay slot may be the last before a function of MIPS16e.
+  if (number_at(address, 4) == 0 || leaves_function(number_at(address - 4, 4))) return false;
   for (std::uint32_t at = address; at - address < 4 * sample_words; at += 4) {
     const std::uint32_t word = number_at(at, 4);
     if (!is_usual_mips32(word)) return true;

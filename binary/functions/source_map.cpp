@@ -99,6 +99,7 @@ SourceMap::SourceMap(const ElfFile& elf, Dwarf* dwarf) : elf_(elf) {
 SourceMap::~SourceMap() = default;
 
 std::vector<SourceFrame> SourceMap::frames_at(std::uint64_t address) const {
+  if (elf_.instruction_set() == InstructionSet::mips) address |= 1;  // As DWARF has it for MIPS16.
   const auto range = begin_and_unit_by_end_.upper_bound(address);
   if (range == begin_and_unit_by_end_.end() || address < range->second.first) return {};
   Unit unit = units_[range->second.second];
@@ -137,6 +138,7 @@ std::map<std::string, std::vector<Statement>> SourceMap::statements() const {
       bool begins = false;
       bool ends = false;
       dwarf_lineaddr(row, &address);
+      if (elf_.has_mode_bit()) address &= ~Dwarf_Addr{1};
       dwarf_lineno(row, &line);
       dwarf_linebeginstatement(row, &begins);
       dwarf_lineendsequence(row, &ends);

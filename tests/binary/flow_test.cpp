@@ -8,7 +8,8 @@
 namespace braid::binary {
 namespace {
 
-const std::array builds_of_paths = {"O0", "O2", "i386", "thumb", "arm", "aarch64"};
+const std::array builds_of_paths = {"O0",  "O2",      "i386", "thumb",
+                                    "arm", "aarch64", "mips", "mips16"};
 
 std::string paths_program(const std::string& build) {
   return test::target("report/paths_" + build);
@@ -34,9 +35,11 @@ TEST_CASE("a block ends at each call and branch, and starts at each target") {
         CHECK(graph.blocks().contains(*block.target));
       }
     }
-    for (const char* name : {"never_called", "prepare", "comes_back", "choose", "qsort@plt"}) {
+    for (const char* name : {"never_called", "prepare", "comes_back", "choose"}) {
       CHECK(callees.contains(name));
     }
+    // Position-independent code for MIPS has no PLT.
+    CHECK(callees.contains(build == "mips" ? "qsort" : "qsort@plt"));
   }
 }
 

@@ -19,7 +19,8 @@ using test::run_command;
 const std::map<std::string, InstructionSet> compilers = {
     {"x86_64", InstructionSet::x86_64}, {"clang", InstructionSet::x86_64},
     {"i386", InstructionSet::x86_32},   {"thumb", InstructionSet::thumb},
-    {"arm", InstructionSet::arm},       {"aarch64", InstructionSet::aarch64}};
+    {"arm", InstructionSet::arm},       {"aarch64", InstructionSet::aarch64},
+    {"mips", InstructionSet::mips},     {"mips16", InstructionSet::mips16}};
 
 std::string named(const std::string& variant) { return test::target("report/named_" + variant); }
 
@@ -31,8 +32,9 @@ Function function_named(const ModuleFile& file, std::string_view name) {
 
 Instruction call_of_puts(const ModuleFile& file, std::uint32_t function) {
   const std::vector<Instruction> listing = file.listing(function, 0, 100);
-  const auto found = std::ranges::find_if(
-      listing, [&](const Instruction& each) { return file.callee_of(each) == "puts@plt"; });
+  const auto found = std::ranges::find_if(listing, [&](const Instruction& each) {
+    return is_among(file.callee_of(each), {"puts@plt", "puts"});
+  });
   REQUIRE(found != listing.end());
   return *found;
 }
@@ -65,7 +67,11 @@ TEST_CASE("stripped code has the same functions and instructions, under other na
       const Function known = function_named(full, name);
       const Function* found = stripped.function_at(known.end - 1);
       REQUIRE(found != nullptr);
-      CHECK(found->name == fmt::format("sub_{:x}", *full.address_of(known.begin)));
+      CHECK(found->begin == known.begin);
+      // MIPS keeps a symbol for each function that has an entry in its GOT.
+      const bool keeps_name = each.first.starts_with("mips") && found->has_symbol;
+      CHECK(found->name ==
+            (keeps_name ? name : fmt::format("sub_{:x}", *full.address_of(known.begin))));
       for (const Instruction& instruction : full.listing(known.begin, 0, 12)) {
         CHECK(instruction.set == each.second);
         CHECK(stripped.instruction_at(instruction.offset)->text() == instruction.text());

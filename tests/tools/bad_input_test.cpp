@@ -58,6 +58,21 @@ TEST_CASE_FIXTURE(Attempt, "a target that is no program for a known CPU") {
   expect_refusal(fuzz({"--", target("libplugin.so")}), {"is a library"});
 }
 
+TEST_CASE_FIXTURE(Attempt, "a kind of MIPS that has no emulator is named") {
+  const std::string o32 = contents_of("/usr/mips-linux-gnu/lib/libc.so.6");
+  constexpr std::size_t flags = 36;
+  const std::tuple<std::size_t, char, std::string> changes[] = {{4, 2, "MIPS64"},
+                                                                {flags + 3, 0x27, "n32"},
+                                                                {flags, '\x90', "Release 6"},
+                                                                {flags, 0x72, "microMIPS"},
+                                                                {flags + 2, 0x14, "754-2008"}};
+  for (const auto& [position, byte, kind] : changes) {
+    std::string other = o32;
+    other[position] = byte;
+    expect_refusal(fuzz({"--", executable(other)}), {kind, "o32"});
+  }
+}
+
 TEST_CASE_FIXTURE(Attempt, "a missing library or loader") {
   const auto renamed = [&](std::string_view from, std::string_view to) {
     return executable(std::string(elf).replace(elf.find(from), from.size(), to));

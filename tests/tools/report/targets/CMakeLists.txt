@@ -9,11 +9,18 @@ set(thumb armhf)
 set(arm armhf)
 set(arm_flags -marm)
 set(aarch64 aarch64)
+set(mips mips)
+set(mips16 mipsel)
+set(mips16_flags -mips16 -fno-pic -no-pie -mplt)  # As OpenWrt builds its programs.
 
-foreach(build x86_64 clang i386 thumb arm aarch64)
+foreach(build x86_64 clang i386 thumb arm aarch64 mips mips16)
   braid_target(named_${build} ${${build}} named.c -O2 -g ${${build}_flags})
   braid_target(named_${build}_stripped ${${build}} named.c -O2 -s ${${build}_flags})
 endforeach()
+# Much code of many kinds, with the compiler's own account of its frames.
+braid_target(frames_mips mips ../../triage/targets/faults.c -O2 -g -D_GNU_SOURCE)
+braid_target(frames_mips_unoptimised mipsel ../../triage/targets/faults.c -O0 -g -D_GNU_SOURCE)
+braid_target(frames_mips16 mips ../../triage/targets/faults.c -Os -g -D_GNU_SOURCE -mips16)
 braid_target(named_fixed x86_64 named.c -O2 -g -no-pie -Wl,--build-id=none)
 braid_target(named_cxx x86_64 scoped.cpp -O2 -g)
 
@@ -22,7 +29,7 @@ foreach(shape inlined helper digest digest_helper byte_loop constant_time crash_
     braid_target(hashed_${shape}_${level} x86_64 hashed.c -DSHAPE=${shape} -${level} -s)
   endforeach()
 endforeach()
-foreach(build i386 thumb arm aarch64)
+foreach(build i386 thumb arm aarch64 mips mips16)
   foreach(shape inlined helper digest)
     braid_target(hashed_${shape}_${build} ${${build}} hashed.c -DSHAPE=${shape} -O2 -s
                  ${${build}_flags})
