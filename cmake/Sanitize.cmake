@@ -23,7 +23,7 @@ link_libraries(braid_sanitizer_options)
 # An emulator cannot have sanitizers: the guest needs the addresses of their shadow memory, and the
 # runtime handles faults and restores memory itself. So the emulators are copied.
 function(braid_borrow_emulators)
-  foreach(cpu x86_64 i386 arm aarch64)
+  foreach(cpu x86_64 i386 arm aarch64 mips mipsel)
     add_custom_target(
       braid-qemu-${cpu} ALL VERBATIM
       COMMAND ${CMAKE_COMMAND} -E make_directory ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}

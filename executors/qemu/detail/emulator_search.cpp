@@ -1,5 +1,6 @@
 #include <braid/executors/qemu/detail/emulator_search.hpp>
 
+#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 
@@ -7,6 +8,7 @@
 
 #include <braid/base/error.hpp>
 #include <braid/base/files.hpp>
+#include <braid/base/process/child_process.hpp>
 #include <braid/base/text.hpp>
 
 // Defined when a fuzzer is linked, by cmake/package/EmulatorFolder.cmake.
@@ -24,10 +26,17 @@ std::string variable(const char* name) {
   return value != nullptr ? value : "";
 }
 
-std::vector<fs::path> usual_folders() {
+bool is_executable(const fs::path& path) { return access(path.c_str(), X_OK) == 0; }
+
+std::vector<fs::path> own_folders() {
   std::error_code ignored;
   std::vector<fs::path> folders = {fs::read_symlink("/proc/self/exe", ignored).parent_path()};
   if (&braid_emulator_folder != nullptr) folders.emplace_back(braid_emulator_folder);
+  return folders;
+}
+
+std::vector<fs::path> usual_folders() {
+  std::vector<fs::path> folders = own_folders();
   for (const std::string& folder : split(variable("PATH"), ":")) folders.emplace_back(folder);
   return folders;
 }
@@ -41,6 +50,28 @@ bool speaks_our_protocol(const fs::path& emulator) try {
   throw UsageError(error.what());
 }
 
+std::optional<fs::path> search(const std::vector<fs::path>& folders, const std::string& name) {
+  for (const fs::path& folder : folders) {
+    const fs::path path = folder / name;
+    if (is_executable(path) && speaks_our_protocol(path)) return fs::absolute(path);
+  }
+  return std::nullopt;
+}
+
+// Only a build's folder has the script (cmake/Qemu.cmake). An installation has none.
+void build_if_possible(const std::string& name) {
+  for (const fs::path& folder : own_folders()) {
+    const fs::path builder = folder / "braid-build-emulator";
+    if (!is_executable(builder)) continue;
+    fmt::print(stderr, "building {}, which is needed for the first time; this takes minutes\n",
+               name);
+    const auto shell = ChildProcess::shell(
+        {.text = R"(exec "$1" "$2" </dev/null >&2)", .arguments = {builder, name}});
+    if (shell) shell->wait();
+    return;
+  }
+}
+
 }  // namespace
 
 std::string find_emulator(std::string_view cpu) {
@@ -48,18 +79,17 @@ std::string find_emulator(std::string_view cpu) {
   const std::string chosen = variable(folder_variable);
   const auto folders = chosen.empty() ? usual_folders() : std::vector<fs::path>{chosen};
 
-  std::string unfit;
-  for (const fs::path& folder : folders) {
-    const fs::path path = folder / name;
-    if (access(path.c_str(), X_OK) != 0) continue;
-    if (speaks_our_protocol(path)) return fs::absolute(path);
-    if (unfit.empty()) unfit = path;
-  }
+  if (const auto found = search(folders, name)) return *found;
+  if (chosen.empty()) build_if_possible(name);
+  if (const auto found = search(folders, name)) return *found;
 
   std::string problem = fmt::format("the emulator {} is neither in {} nor on PATH", name,
                                     quoted(folders.front().native()));
-  if (!unfit.empty()) {
-    problem = fmt::format("the emulator {} belongs to another version of Braid", quoted(unfit));
+  const auto unfit = std::ranges::find_if(
+      folders, [&](const fs::path& each) { return is_executable(each / name); });
+  if (unfit != folders.end()) {
+    problem = fmt::format("the emulator {} belongs to another version of Braid",
+                          quoted((*unfit / name).native()));
   } else if (!chosen.empty()) {
     problem = fmt::format("the emulator {} is not in {}", name, quoted(chosen));
   }
