@@ -41,12 +41,18 @@ natsStatus give_jwt(char** jwt, char** /*error*/, void* credentials) {
   return *jwt == nullptr ? NATS_NO_MEMORY : NATS_OK;
 }
 
+// The library takes a signature whose first byte is zero for an empty string, and sends none. That
+// is one nonce in 256, and only a new connection brings another.
+constexpr natsStatus needs_another_nonce = NATS_NOT_YET_CONNECTED;
+constexpr int max_nonces = 8;
+
 natsStatus sign(char** /*error*/, unsigned char** signature, int* size, const char* nonce,
                 void* credentials) {
   // A server that knows no nkeys sends no nonce.
   const bool signed_it = nats_Sign(static_cast<Credentials*>(credentials)->seed.c_str(), nonce,
                                    signature, size) == NATS_OK;
-  return signed_it ? NATS_OK : NATS_CONNECTION_AUTH_FAILED;
+  if (!signed_it) return NATS_CONNECTION_AUTH_FAILED;
+  return (*signature)[0] == 0 ? needs_another_nonce : NATS_OK;
 }
 
 }  // namespace
@@ -140,7 +146,10 @@ void Endpoint::set_credentials() {
 }
 
 Connection::Connection(const Endpoint& endpoint) {
-  const natsStatus status = natsConnection_Connect(Into(connection_), endpoint.options());
+  natsStatus status = needs_another_nonce;
+  for (int nonces = 0; nonces < max_nonces && status == needs_another_nonce; ++nonces) {
+    status = natsConnection_Connect(Into(connection_), endpoint.options());
+  }
   if (status == NATS_CONNECTION_AUTH_FAILED) {
     throw UsageError(fmt::format(
         "refused the login ({}); check the credentials in the URL or in --cluster-creds",

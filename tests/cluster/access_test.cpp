@@ -1,6 +1,10 @@
 // Credentials and TLS, against real servers that demand them.
+#include <future>
+
 #include <doctest/doctest.h>
 #include <fmt/core.h>
+
+#include <braid/cluster/detail/connection.hpp>
 
 #include "cluster/model_node.hpp"
 #include "cluster/nats_server.hpp"
@@ -72,6 +76,39 @@ TEST_CASE("an nkey and a .creds file work, but not with another's seed") {
     CHECK(outcome(server.url(), {{"--cluster-creds", key("user") + extension}}) == "sent");
     check_refusal(outcome(server.url(), {{"--cluster-creds", key("stranger") + extension}}),
                   "refused the login");
+  }
+}
+
+// Plays a server that offers this nonce, since a real one's is random. Returns the client's login,
+// which is empty if it hangs up.
+std::string login_for(const ReservedPort& port, std::string_view nonce) {
+  const UniqueFd client = port.next_client();
+  const auto say = [&](std::string_view line) {
+    return write(client.get(), line.data(), line.size()) == std::ssize(line);
+  };
+  if (!say(fmt::format("INFO {{\"nonce\":\"{}\"}}\r\n", nonce))) return "";
+  std::string login;
+  for (char c = 0; !login.ends_with("PING\r\n"); login += c) {
+    if (read(client.get(), &c, 1) != 1) return "";
+  }
+  const bool is_signed = contains(login, R"("sig":)");
+  return say(is_signed ? "PONG\r\n" : "-ERR 'Authorization Violation'\r\n") ? login : "";
+}
+
+TEST_CASE("a login gets past a nonce whose signature starts with a zero byte") {
+  using namespace detail::cluster;
+  for (const char* file : {"user.nk", "user.creds"}) {
+    const ReservedPort port;
+    port.listen_in_silence();
+    Address address = Address::parse(port.address());
+    address.credentials = Credentials::parse(contents_of(key(file)));
+    const Endpoint endpoint(address, {});
+    auto connection = std::async(std::launch::async, [&] { return Connection(endpoint); });
+
+    // The user's signature of the first starts with the bytes 00 5e de.
+    REQUIRE(login_for(port, "nonce73") == "");
+    CHECK(contains(login_for(port, "another"), R"("sig":"acG6xvao_kM4vHeZ)"));
+    CHECK_NOTHROW(connection.get());
   }
 }
 

@@ -2,8 +2,8 @@
 
 import base64
 import binascii
+import hashlib
 import json
-import os
 import subprocess
 import time
 from pathlib import Path
@@ -28,7 +28,7 @@ def url_safe(raw: bytes) -> str:
 
 class Nkey:
     def __init__(self, name: str, role: int) -> None:
-        secret = os.urandom(32)
+        secret = hashlib.sha256(name.encode()).digest()
         self.file = f"{name}.der"
         Path(self.file).write_bytes(ED25519_DER_PREFIX + secret)
         public = openssl(f"pkey -inform DER -in {self.file} -pubout -outform DER")[-32:]

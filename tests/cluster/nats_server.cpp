@@ -1,6 +1,7 @@
 #include "cluster/nats_server.hpp"
 
 #include <netinet/in.h>
+#include <poll.h>
 #include <sys/socket.h>
 
 #include <doctest/doctest.h>
@@ -42,6 +43,12 @@ bool ReservedPort::answers() const {
 }
 
 void ReservedPort::listen_in_silence() const { REQUIRE(listen(socket_.get(), SOMAXCONN) == 0); }
+
+UniqueFd ReservedPort::next_client() const {
+  pollfd waiting{socket_.get(), POLLIN, 0};
+  if (poll(&waiting, 1, 60'000) != 1) return {};
+  return UniqueFd(accept4(socket_.get(), nullptr, nullptr, SOCK_CLOEXEC));
+}
 
 NatsServer::NatsServer(std::string configuration, bool jet_stream) {
   configuration += fmt::format("\nlisten: \"{}\"\n", address());

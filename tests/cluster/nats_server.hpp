@@ -21,6 +21,10 @@ class ReservedPort {
   // Accepts connections, and never says a word.
   void listen_in_silence() const;
 
+  // Waits for a client of a port that listens, so that the test can play the server. The result is
+  // closed if none comes within a minute.
+  [[nodiscard]] UniqueFd next_client() const;
+
  private:
   UniqueFd socket_;
   std::uint16_t number_ = 0;
