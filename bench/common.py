@@ -1,22 +1,26 @@
 """What the benchmarks share: the programs, a scratch directory, and running as an ordinary user."""
 
+import ctypes
 import json
 import math
 import os
+import resource
 import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 NOBODY = 65534
+PR_SET_CHILD_SUBREAPER = 36
 
 Word = str | Path
+Clock = Callable[[], float]  # In seconds.
 
 
 @dataclass(frozen=True)
@@ -53,10 +57,10 @@ class Workspace:
     As root, tcpdump would look up a user and drop its privileges in every run.
     """
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, build: Path) -> None:
         self.path = path
         path.chmod(0o777)
-        self.bin = self.bring(ROOT / "build/bin")
+        self.bin = self.bring(build / "bin")
         self.seeds = self.bring(ROOT / "bench/seeds")
 
     def bring(self, source: Path) -> Path:
@@ -96,9 +100,22 @@ def finish(process: subprocess.Popen[str]) -> str:
 
 
 @contextmanager
-def workspace() -> Iterator[Workspace]:
+def workspace(build: Path = ROOT / "build") -> Iterator[Workspace]:
     with tempfile.TemporaryDirectory(prefix="braid-bench-") as path:
-        yield Workspace(Path(path))
+        yield Workspace(Path(path), build)
+
+
+def cpu_clock() -> Clock:
+    """Counts the CPU time of all that this process starts. Reading it waits for them to end."""
+    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)
+
+    def read() -> float:
+        with suppress(ChildProcessError):
+            while True:
+                os.wait()  # An orphan's time counts only once it has been reaped.
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return usage.ru_utime + usage.ru_stime
+    return read
 
 
 def progress(message: str) -> None:

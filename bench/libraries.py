@@ -4,13 +4,13 @@ Each library is fuzzed briefly with --call. That corpus is then replayed through
 """
 
 import argparse
-import resource
 import statistics
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from common import ROOT, Word, Workspace, geometric_mean, print_table, progress, workspace
+from common import ROOT, Word, Workspace, cpu_clock, geometric_mean
+from common import print_table, progress, workspace
 
 
 @dataclass(frozen=True)
@@ -40,10 +40,7 @@ LIBRARIES = (
 
 
 def cpu_seconds(work: Workspace, command: list[Word]) -> float:
-    def so_far() -> float:
-        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return usage.ru_utime + usage.ru_stime
-
+    so_far = cpu_clock()
     start = so_far()
     work.run(command)
     return so_far() - start

@@ -6,11 +6,9 @@ little harm. The CPU time is that of the whole process tree, start-up included.
 """
 
 import argparse
-import ctypes
 import json
 import os
 import re
-import resource
 import shutil
 import statistics
 import subprocess
@@ -20,7 +18,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from common import ROOT, Word, print_table, progress
+from common import ROOT, Word, cpu_clock, print_table, progress
 
 SOURCES = ROOT / "bench/native"
 BUILD = ROOT / "build/bench-native"
@@ -30,7 +28,6 @@ AFL_SETTINGS = {name: "1" for name in (
     "AFL_NO_UI")}
 # The other stages spend their time on logs of comparisons, which says little about the executor.
 HAVOC_ONLY = ("--disable", "survey,input-to-state,grey-concolic")
-PR_SET_CHILD_SUBREAPER = 36
 
 
 @dataclass(frozen=True)
@@ -56,20 +53,13 @@ Contender = Callable[[Path, Path, int], float]
 
 def execute(command: Sequence[Word], env: Mapping[str, str] = {}) -> tuple[str, float]:
     """Returns what a command printed, and the CPU-seconds of all the processes that it led to."""
-    def spent() -> float:
-        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return usage.ru_utime + usage.ru_stime
-
+    spent = cpu_clock()
     before = spent()
     result = subprocess.run(command, env={**os.environ, **AFL_SETTINGS, **env}, text=True,
                             errors="replace", stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
     if result.returncode != 0:
         sys.exit(f"{command} exited with {result.returncode}:\n{result.stdout[-2000:]}")
-    try:
-        while True:
-            os.wait()  # An orphan's time counts only once it has been reaped.
-    except ChildProcessError:
-        return result.stdout, spent() - before
+    return result.stdout, spent() - before
 
 
 def built(name: str, command: Sequence[Word]) -> Path:
@@ -186,7 +176,6 @@ def main() -> None:
     parser.add_argument("--only", choices=kinds, help="one of the three comparisons")
     parser.add_argument("--trials", type=int, default=5, help="campaigns of each fuzzer")
     args = parser.parse_args()
-    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 
     rows = []

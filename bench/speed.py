@@ -12,7 +12,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from common import PROGRAMS, Program, Workspace, finish, geometric_mean
+from common import PROGRAMS, Clock, Program, Workspace, finish, geometric_mean
 from common import print_table, progress, workspace
 from usage import usage_of
 
@@ -50,8 +50,10 @@ def braid_speed(work: Workspace, program: Program, corpus: Path, mode: str, roun
 class Afl:
     """Replays a corpus through AFL++'s fork server, bound to one core as afl-fuzz is."""
 
-    def __init__(self, work: Workspace, folder: Path, settings: Mapping[str, str] = {}) -> None:
+    def __init__(self, work: Workspace, folder: Path, settings: Mapping[str, str] = {},
+                 clock: Clock = time.monotonic) -> None:
         self.work = work
+        self.clock = clock
         self.environment = {"AFL_PATH": str(work.path), **settings}
         work.bring(folder / "afl-qemu-trace")
         own = folder / "afl-showmap"
@@ -59,10 +61,10 @@ class Afl:
 
     def seconds(self, program: Program, inputs: Path) -> float:
         core = str(max(os.sched_getaffinity(0)))
-        started = time.monotonic()
+        started = self.clock()
         self.work.run(["taskset", "-c", core, self.showmap, "-Q", "-C", "-q", "-t", "1000",
                        "-i", inputs, "-o", "map", "--", *program.command], self.environment)
-        return time.monotonic() - started
+        return self.clock() - started
 
     def edges(self, program: Program, corpus: Path) -> int:
         self.seconds(program, corpus)
