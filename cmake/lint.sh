@@ -9,7 +9,7 @@ set -euo pipefail
 tidy() {
   local passed=$2.tidy output
   [[ $passed -nt $2 && $passed -nt .clang-tidy ]] && return
-  if ! output=$(clang-tidy-19 -p build --quiet --extra-arg=-w "$1" 2>&1); then
+  if ! output=$(clang-tidy-22 -p build --quiet --extra-arg=-w "$1" 2>&1); then
     echo "$output"
     return 1
   fi
