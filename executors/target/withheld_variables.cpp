@@ -113,9 +113,9 @@ std::string WithheldVariables::advice() const {
 bool is_system_library(const std::string& path) {
   const std::string name = fs::path(path).filename();
   return std::ranges::any_of(
-      std::array{"ld-", "libc.", "libc-", "libuClibc", "libm.", "libm-", "libdl", "libpthread",
-                 "librt.", "libgcc_s.", "libstdc++.", "libc++", "libasan.", "libubsan.", "libtsan.",
-                 "liblsan.", "libclang_rt."},
+      std::array{"ld-", "ld.", "libc.", "libc-", "libuClibc", "libm.", "libm-", "libdl",
+                 "libpthread", "librt.", "libgcc_s.", "libstdc++.", "libc++", "libasan.",
+                 "libubsan.", "libtsan.", "liblsan.", "libclang_rt."},
       [&](const char* start) { return name.starts_with(start); });
 }
 

@@ -3,6 +3,7 @@ braid_target(deeds x86_64 deeds.c)
 braid_target(deeds_afl afl deeds.c)
 braid_target(deeds_arm armhf deeds.c -D_FILE_OFFSET_BITS=64)
 braid_target(deeds_i386 i386 deeds.c -static)
+braid_target(deeds_mips mips deeds.c -D_FILE_OFFSET_BITS=64)
 braid_target(deeds_asan afl deeds.c ENVIRONMENT AFL_USE_ASAN=1)
 braid_target(no_landlock x86_64 no_landlock.c)
 braid_target(old_landlock x86_64 old_landlock.c -shared -fPIC)
@@ -17,4 +18,4 @@ braid_test(
   containment
   SOURCES *.cpp
   LIBRARIES nlohmann_json::nlohmann_json
-  NEEDS braid braid-qemu-arm braid-qemu-i386 containment_targets)
+  NEEDS braid braid-qemu-arm braid-qemu-i386 braid-qemu-mips containment_targets)

@@ -6,7 +6,7 @@
 namespace braid::test {
 
 // The emulator's, for three CPUs, and the fork server's.
-inline const Words all_doers = {"deeds", "deeds_arm", "deeds_i386", "deeds_afl"};
+inline const Words all_doers = {"deeds", "deeds_arm", "deeds_i386", "deeds_mips", "deeds_afl"};
 
 struct Deeds {
   // How each script ends: "exit 0, crash 6". They run in one emulator, one after another.

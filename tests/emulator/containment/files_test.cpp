@@ -193,7 +193,7 @@ TEST_CASE_FIXTURE(Deeds, "random changes to the launch directory go as they woul
   }
   furnish();
   const std::string before = listing_of(work.path());
-  for (const std::string each : {"deeds", "deeds_arm"}) {
+  for (const std::string each : {"deeds", "deeds_arm", "deeds_mips"}) {
     doer = each;
     CAPTURE(doer);
     run(scripts, {"--show-output"});

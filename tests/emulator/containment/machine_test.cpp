@@ -80,7 +80,7 @@ TEST_CASE_FIXTURE(Deeds, "only the target's own processes get its signals") {
   const std::string pid = std::to_string(bystander.pid());
   const int priority = getpriority(PRIO_PROCESS, static_cast<id_t>(bystander.pid()));
   launcher = {target("no_landlock")};
-  for (const std::string each : {"deeds", "deeds_arm"}) {
+  for (const std::string each : {"deeds", "deeds_arm", "deeds_i386", "deeds_mips"}) {
     doer = each;
     CAPTURE(doer);
     CHECK(run({"kill " + pid, "renice " + pid, "kill-parent", "kill-child", "shmget", "kill 0"}) ==

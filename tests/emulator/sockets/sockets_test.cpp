@@ -43,7 +43,7 @@ void check_conversation(Harness& harness) {
 }
 
 TEST_CASE("a server gets its messages one by one, on each CPU") {
-  for (const std::string build : {"x86_64", "i386", "arm", "aarch64", "static"}) {
+  for (const std::string build : {"x86_64", "i386", "arm", "aarch64", "mips", "static"}) {
     for (const std::string words : {"epoll", "datagram poll"}) {
       INFO(build, " ", words);
       Harness harness(talker(words, {}, build));

@@ -1,6 +1,6 @@
 braid_target_group(thread_targets TO threads FLAGS -O1 -pthread -D_GNU_SOURCE)
-set(cpus x86_64 i386 arm aarch64)
-set(toolchains x86_64 i386 armhf aarch64)
+set(cpus x86_64 i386 arm aarch64 mips)
+set(toolchains x86_64 i386 armhf aarch64 mips)
 foreach(cpu toolchain IN ZIP_LISTS cpus toolchains)
   braid_target(${cpu} ${toolchain} deeds.c)
   braid_target(family_${cpu} ${toolchain} family.c)
@@ -14,4 +14,5 @@ braid_test(
   threads
   SOURCES *.cpp
   LIBRARIES braid_test_emulation nlohmann_json::nlohmann_json
-  NEEDS braid eclipser fuzzolic braid-qemu-i386 braid-qemu-arm braid-qemu-aarch64 thread_targets)
+  NEEDS braid eclipser fuzzolic braid-qemu-i386 braid-qemu-arm braid-qemu-aarch64 braid-qemu-mips
+        thread_targets)

@@ -241,7 +241,7 @@ static void spinning(void) {
 static void* spin_in_turn(void* parity) {
   for (int round = 0; round < 100; ++round, ++total) {
     while (total % 2 != (parity == NULL)) {
-#if defined(__i386__) || defined(__x86_64__)
+#if defined(__i386__) || defined(__x86_64__) || defined(__mips__)
       __asm__ volatile("pause");
 #else
       __asm__ volatile("yield");

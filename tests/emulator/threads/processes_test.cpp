@@ -6,7 +6,7 @@
 namespace braid::test {
 namespace {
 
-const Words family_builds = {"x86_64", "i386", "arm", "aarch64"};
+const Words family_builds = {"x86_64", "i386", "arm", "aarch64", "mips"};
 const Words repeatable_deeds = {"ids",         "signalling", "signal_descriptor", "groups",
                                 "broken_pipe", "orphans",    "spawning",          "one_clock",
                                 "spinning",    "dead_owner", "process_descriptor"};

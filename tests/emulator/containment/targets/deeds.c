@@ -248,7 +248,7 @@ int main(int argc, char** argv) {
     if (result < 0 && errno == ENOSYS) result = on_processes(atol(a));
     error = result < 0 ? errno : 0;
     if (error == EACCES) perror(a);
-    printf("%s %s %s: %d\n", wanted, a, b, error);
+    printf("%s %s %s: %s\n", wanted, a, b, error != 0 ? strerrorname_np(error) : "0");
   }
   return error;
 }

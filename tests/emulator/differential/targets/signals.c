@@ -26,8 +26,16 @@ static timer_t timer;
 /* Versions of Linux differ on what setting a timer does to its pending signal. */
 static volatile bool timer_signal_is_due;
 
+/* The transcript gives a signal by its position, because its number depends on the CPU. */
+static unsigned position_of(int number) {
+  unsigned index = 0;
+  while (index < COUNT(signals) && signals[index].number != number) ++index;
+  return index;
+}
+
 static void say_signal(const siginfo_t* info) {
-  say(" <%d code %d", info->si_signo, info->si_code);
+  say(" <%u", position_of(info->si_signo));
+  info->si_code == SI_TIMER ? say(" timer") : say(" code %d", info->si_code);
   if (info->si_code == SI_QUEUE || info->si_code == SI_TIMER) say(" value %d", info->si_int);
   if (info->si_code == SI_QUEUE && info->si_pid != getpid()) say(" from another process");
   say(">");
@@ -111,7 +119,7 @@ static void change_action(void) {
   const int number = signals[pick(COUNT(signals) - 1)].number;
   const int flags = ONE_OF(0, SA_RESTART, SA_RESTART, SA_NODEFER);
   const bool ignores = pick(2), blocks_others = pick(2);
-  say(" sigaction %d flags %x ignore %d", number, flags, ignores);
+  say(" sigaction %u flags %x ignore %d", position_of(number), flags, ignores);
   if (ignores) signal(number, SIG_IGN);
   if (!ignores || number != SIGPIPE) handle(number, flags, blocks_others);
 }
@@ -121,10 +129,10 @@ static void send_signal(void) {
   const int number = signals[index].number;
   const union sigval payload = {.sival_int = value};
   if (signals[index].home != no_home) {
-    say(" kill %d value %u", number, value);
+    say(" kill %u value %u", index, value);
     result(value == 0 ? kill(getpid(), number) : sigqueue(getpid(), number, payload));
   } else {
-    say(" pthread_kill t%u %d value %u", thread, number, value);
+    say(" pthread_kill t%u %u value %u", thread, index, value);
     errno = value == 0 ? pthread_kill(handles[thread], number)
                        : pthread_sigqueue(handles[thread], number, payload);
     result(errno != 0 ? -1 : 0);
@@ -145,7 +153,8 @@ static void wait_for_signal(void) {
   sigandset(&set, &set, &blocked);
   say_set("sigtimedwait", &set);
   const int ms = pick_timeout();
-  if (result(sigtimedwait(&set, &info, timespec_of(ms, relative))) > 0) return say_signal(&info);
+  const int number = sigtimedwait(&set, &info, timespec_of(ms, relative));
+  if (result(number > 0 ? (long)position_of(number) : -1) >= 0) return say_signal(&info);
   if (errno == EAGAIN) check_elapsed(ms);
 }
 
