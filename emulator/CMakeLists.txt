@@ -22,6 +22,7 @@ if(BRAID_SANITIZE)
   return()
 endif()
 
+emulator_objects(native native/*.cpp)
 emulator_objects(x86_models cpus/x86/*.cpp)
 emulator_objects(arm_models cpus/arm/*.cpp)
 emulator_objects(mips_models cpus/mips/*.cpp)
@@ -30,7 +31,12 @@ emulator_objects(mips_models cpus/mips/*.cpp)
 # QEMU_TARGET the one under QEMU's target/.
 function(emulator cpu family qemu_target)
   braid_patched_qemu(${cpu} ${qemu_target})
-  emulator_objects(${cpu}_bridge bridge/*.c bridge/tracing/*.c cpus/${family}/*.c ${ARGN})
+  set(hand_over native/absent.c)
+  if(cpu STREQUAL x86_64)
+    set(hand_over native/hand_over.c)
+  endif()
+  emulator_objects(${cpu}_bridge bridge/*.c bridge/tracing/*.c cpus/${family}/*.c ${hand_over}
+                   ${ARGN})
   target_link_libraries(braid_qemu_${cpu}_bridge PRIVATE qemu_${cpu}_headers)
 
   braid_program(
@@ -48,6 +54,7 @@ function(emulator cpu family qemu_target)
 endfunction()
 
 emulator(x86_64 x86 i386)
+target_link_libraries(braid-qemu-x86_64 PRIVATE braid_qemu_native Zydis::Zydis)
 emulator(i386 x86 i386 cpus/syscalls32.c)
 emulator(arm arm arm cpus/syscalls32.c)
 emulator(aarch64 arm arm)

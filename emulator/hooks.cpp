@@ -13,6 +13,7 @@
 #include <braid/emulator/instrument/edges.hpp>
 #include <braid/emulator/instrument/x86_access.hpp>
 #include <braid/emulator/kernel/syscall_table.hpp>
+#include <braid/emulator/native/native.h>
 #include <braid/emulator/protocol/launch.hpp>
 #include <braid/emulator/runtime.hpp>
 
@@ -84,6 +85,7 @@ char** braid_hook_before_load() {
 void braid_hook_after_load() {
   bridge_after_load();
   reveal_noncanonical_faults();
+  the_runtime->choose_translator();
   the_runtime->start_program();
 }
 
@@ -181,6 +183,17 @@ void runtime_cached_jump(uint64_t site, uint32_t key, BridgeBlock to) {
   the_runtime->translations.report(
       {protocol::Translation::Kind::indirect_jump, key, {site, 0, 0, 0}, stored(to)});
 }
+
+void runtime_translated_fragment(BridgeFragment fragment) {
+  the_runtime->translations.report(
+      {protocol::Translation::Kind::fragment,
+       static_cast<std::uint32_t>(fragment.kind | fragment.length << 8 |
+                                  int{fragment.watched} << 16),
+       {fragment.from, 0, 0, 0},
+       {fragment.to, 0, 0, 0}});
+}
+
+uint32_t runtime_module_at(uint64_t pc) { return the_runtime->modules.mapping_at(pc).id; }
 
 uint64_t runtime_covered_location(uint64_t pc) {
   return the_runtime->modules.covers(pc) ? the_runtime->modules.location(pc) : 0;

@@ -34,6 +34,13 @@ Runtime::Runtime(protocol::Channel& shared, int shared_id, std::string_view heri
   }
 }
 
+void Runtime::choose_translator() {
+  const auto& counters = channel.edge_table.counters;
+  const bool is_fast = config.fast_translation && !config.check_heap &&
+                       bridge_start_fast_translation(counters.data(), counters.size());
+  if (first_emulator_) channel.control.translates_fast = is_fast;
+}
+
 void Runtime::start_program() {
   sockets.start_program(first_emulator_);
   files.start_program(std::exchange(first_emulator_, false));

@@ -40,6 +40,7 @@ class Runtime {
   // `heritage` is empty in the executor's own emulator, and otherwise comes from the execve.
   Runtime(protocol::Channel& shared, int shared_id, std::string_view heritage);
 
+  void choose_translator();
   void start_program();
   void at_safe_point();
   Result syscall(Syscall call);

@@ -33,7 +33,8 @@ namespace braid {
 template <class... Ts>
 using Types = boost::mp11::mp_list<Ts...>;
 
-enum class Role : std::uint8_t { stage, mutator, feedback, observer, monitor, technique };
+// A speed-up changes no result, so a campaign may resume with or without it.
+enum class Role : std::uint8_t { stage, mutator, feedback, observer, monitor, technique, speed_up };
 
 // What a stage has cost and found. The framework keeps it up to date.
 struct Effort {

@@ -97,6 +97,18 @@ struct BridgeBlock {
   uint32_t variant;
 };
 
+/* An edge, as the fast translator knows it (native/fragment.hpp). */
+struct BridgeFragment {
+  uint64_t from;
+  uint64_t to;
+  uint8_t kind;
+  uint8_t length;
+  bool watched;
+};
+
+/* Returns false if TCG has to do all the work. These are the counters of all edges. */
+bool bridge_start_fast_translation(const uint16_t* counters, size_t count);
+
 /* Chooses the translations that log comparisons and calls, or the plain ones. */
 void bridge_watch_comparisons(bool watch);
 /* Goes back to the plain ones from within translated code. That takes a few more blocks. */
@@ -119,6 +131,7 @@ void bridge_abandon_block(void);
 void bridge_warm_block(struct BridgeBlock block);
 void bridge_warm_exit(struct BridgeBlock from, int exit, struct BridgeBlock to);
 void bridge_warm_indirect_jump(uint64_t site, uint32_t key, struct BridgeBlock to);
+void bridge_warm_fragment(struct BridgeFragment fragment);
 
 /* What the bridge asks of the runtime. */
 

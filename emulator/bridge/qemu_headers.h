@@ -78,6 +78,10 @@ bool bridge_gen_wide_moves(void);
 void bridge_watch_float_masks(void);
 bool bridge_gen_float_traps(void);
 void bridge_reset_floats(void);
+void bridge_set_mxcsr(uint32_t value);
+
+/* native/hand_over.c. Both ends are included. */
+void bridge_forget_fast_jumps(uint64_t first, uint64_t last);
 
 /* memory.c. Whenever mappings may have changed since translated code last ran. */
 void bridge_forget_protections(void);

@@ -4,6 +4,8 @@
  * A backward or indirect jump burns one unit of fuel. Every loop has one, so that is where work is
  * counted and where the CPU notices that it should stop. */
 
+#include <braid/emulator/native/native.h>
+
 #include "faults.h"
 #include "heap.h"
 #include "probes.h"
@@ -39,12 +41,7 @@ struct JumpCache {
 
 struct BridgePosition bridge_position;
 
-/* A site is watched if its low half has these bits under the mask. */
-static struct Watched {
-  uint32_t mask;
-  uint32_t bits;
-  uint32_t calls;
-} watched;
+struct BridgeWatched bridge_watched;
 
 #if defined(TARGET_ARM) && !defined(TARGET_AARCH64)
 uint64_t bridge_pointer_to(const TranslationBlock* block) {
@@ -97,6 +94,7 @@ void bridge_forget_jumps_into(uint64_t start, uint64_t size) {
     cache->listed[index] = cache->listed[--cache->listed_count];
   }
   tcg_flush_jmp_cache(thread_cpu);
+  bridge_forget_fast_jumps(start, start + size - 1);
 }
 
 void braid_hook_translated(TranslationBlock* block) { runtime_translated(key_of(block)); }
@@ -109,6 +107,7 @@ void bridge_forget_indirect_jumps(void) {
   mmap_lock();
   braid_hook_code_invalidated(thread_cpu);
   mmap_unlock();
+  bridge_forget_fast_jumps(0, UINT64_MAX);
 }
 
 void bridge_watch_comparisons(bool watch) {
@@ -124,7 +123,7 @@ void bridge_stop_watching(void) {
 }
 
 void bridge_watch_only(uint64_t site, bool calls) {
-  watched = (struct Watched){site != 0 ? UINT32_MAX : 0, (uint32_t)site, calls};
+  bridge_watched = (struct BridgeWatched){site != 0 ? UINT32_MAX : 0, (uint32_t)site, calls};
 }
 
 void bridge_refuel(void) { thread_cpu->braid_fuel = full_tank; }
@@ -140,13 +139,19 @@ void bridge_abandon_block(void) {
 
 /* The helpers. */
 
-static void refuel_if_empty(void) {
+void bridge_refuel_if_empty(void) {
   if (thread_cpu->braid_fuel >= 0) return;
   const uint64_t used = bridge_fuel_used();
   bridge_refuel();
   runtime_count_work(used);
 }
-BRIDGE_HELPER(refuel_if_empty, TCG_CALL_NO_RWG, dh_typemask(void, 0));
+BRIDGE_HELPER(bridge_refuel_if_empty, TCG_CALL_NO_RWG, dh_typemask(void, 0));
+
+bool bridge_pass_indirect_jump(uint64_t from, uint64_t to) {
+  bridge_note_jump(from, to);
+  bridge_refuel_if_empty();
+  return runtime_indirect_jump(to);
+}
 
 static void cache_jump(uint64_t site, uint32_t key, const TranslationBlock* to) {
   struct JumpCache* cache = thread_cpu->braid_jump_cache;
@@ -163,9 +168,7 @@ static void cache_jump(uint64_t site, uint32_t key, const TranslationBlock* to) 
 static const void* resolve_jump(uint64_t site, uint32_t key, uint64_t from) {
   struct BridgeBlock next = {.variant = thread_cpu->tcg_cflags};
   cpu_get_tb_cpu_state(cpu_env(thread_cpu), &next.pc, &next.base, &next.flags);
-  bridge_note_jump(from, next.pc);
-  refuel_if_empty();
-  const bool may_cache = runtime_indirect_jump(next.pc);
+  const bool may_cache = bridge_pass_indirect_jump(from, next.pc);
 
   /* A wild target faults in the look-up, before it can become an edge. */
   mmap_lock();
@@ -205,21 +208,23 @@ static void gen_goto_code(TCGv_ptr code) {
 
 static TCGv_i32 gen_load_watched(size_t offset) {
   TCGv_i32 field = tcg_temp_new_i32();
-  tcg_gen_ld_i32(field, tcg_constant_ptr(&watched), (intptr_t)offset);
+  tcg_gen_ld_i32(field, tcg_constant_ptr(&bridge_watched), (intptr_t)offset);
   return field;
 }
 
 TCGLabel* bridge_gen_unless_site_watched(uint64_t site) {
   TCGLabel* skip = gen_new_label();
-  TCGv_i32 masked = gen_load_watched(offsetof(struct Watched, mask));
+  TCGv_i32 masked = gen_load_watched(offsetof(struct BridgeWatched, mask));
   tcg_gen_andi_i32(masked, masked, (int32_t)site);
-  tcg_gen_brcond_i32(TCG_COND_NE, masked, gen_load_watched(offsetof(struct Watched, bits)), skip);
+  tcg_gen_brcond_i32(TCG_COND_NE, masked, gen_load_watched(offsetof(struct BridgeWatched, bits)),
+                     skip);
   return skip;
 }
 
 TCGLabel* bridge_gen_unless_calls_watched(void) {
   TCGLabel* skip = gen_new_label();
-  tcg_gen_brcondi_i32(TCG_COND_EQ, gen_load_watched(offsetof(struct Watched, calls)), 0, skip);
+  tcg_gen_brcondi_i32(TCG_COND_EQ, gen_load_watched(offsetof(struct BridgeWatched, calls)), 0,
+                      skip);
   return skip;
 }
 
@@ -248,7 +253,7 @@ void braid_gen_goto_tb(unsigned exit, bool backward) {
   gen_burn_fuel(leave);
   tcg_gen_goto_tb(exit);
   gen_set_label(leave);
-  tcg_gen_call0(refuel_if_empty, &refuel_if_empty_info, NULL);
+  tcg_gen_call0(bridge_refuel_if_empty, &bridge_refuel_if_empty_info, NULL);
 }
 
 /* A return is no edge: the call's edge already says where it goes. */

@@ -157,6 +157,7 @@ struct Config {
   Path sysroot;
   Text<4 * PATH_MAX> shared_paths;  // As in Sysroot, one to a line.
   bool always_fork;
+  bool fast_translation;
   bool snapshot_early;  // It comes before the first child, or the first change to a file.
   bool show_output;
   bool check_heap;
@@ -301,6 +302,7 @@ struct Control {
   bool input_touched;
   bool input_precedes_children;
   bool child_crashed_early;  // Before its run had used the input, so that it was ignored.
+  bool translates_fast;      // The first program has the fast translator.
   bool heap_used;            // Through the heap checker.
   bool lazy_dlopen_failed;
   Log<VariableName, 128> asked_variables;  // Of getenv, each once.
@@ -345,10 +347,10 @@ struct Translation {
     std::uint32_t mapping =
         0;  // Its place in `code_mappings` plus one, or 0 for the snapshot's code.
   };
-  enum class Kind : std::uint8_t { block, first_exit, second_exit, indirect_jump };
+  enum class Kind : std::uint8_t { block, first_exit, second_exit, indirect_jump, fragment };
 
   Kind kind;
-  std::uint32_t jump_key;
+  std::uint32_t jump_key;  // For a fragment, its other fields, a byte each.
   Block from;
   Block to;
   Slot family = 0;  // Both as in snapshot/translation_log.hpp.

@@ -30,7 +30,9 @@ void TranslationLog::snapshot() { family_ = runtime_.process.slot; }
 
 void TranslationLog::report(Translation translation) {
   if (!reporting_) return;
-  if (translation.kind == Translation::Kind::block) ++channel_.blocks_translated;
+  if (translation.kind == Translation::Kind::block ||
+      translation.kind == Translation::Kind::fragment)
+    ++channel_.blocks_translated;
   auto& log = channel_.translations;
   if (log.claimed.load(std::memory_order_relaxed) >= log.items.size()) return;
   if (!name_mapping(translation.to)) return;
@@ -97,6 +99,9 @@ void TranslationLog::learn(const Translation& done) {
   if (!is_in_place(done.to) || (done.from.pc != 0 && !is_in_place(done.from))) return;
   if (done.kind == block) {
     bridge_warm_block(for_bridge(done.to));
+  } else if (done.kind == fragment) {
+    bridge_warm_fragment({done.from.pc, done.to.pc, static_cast<std::uint8_t>(done.jump_key),
+                          static_cast<std::uint8_t>(done.jump_key >> 8), done.jump_key >> 16 != 0});
   } else if (done.kind == indirect_jump) {
     bridge_warm_indirect_jump(done.from.pc, done.jump_key, for_bridge(done.to));
   } else {

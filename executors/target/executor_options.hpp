@@ -24,6 +24,7 @@ struct ExecutorOptions {
 
   bool always_fork = false;
   bool no_affinity = false;
+  SlotState fast_translation{};  // Only the emulator has it.
   // If set, the target's standard output goes here, and its standard error is shown too.
   std::optional<int> output_fd{};
 };

@@ -18,7 +18,8 @@ namespace braid::framework {
 namespace {
 
 void list_parts(const Declarations& declarations) {
-  constexpr std::array roles = {"stage", "mutator", "feedback", "observer", "monitor", "technique"};
+  constexpr std::array roles = {"stage",   "mutator",   "feedback", "observer",
+                                "monitor", "technique", "speed-up"};
   for (const auto& [role, slot] : declarations.switches()) {
     if (isatty(STDOUT_FILENO) != 0) {
       fmt::print("{:<28}{}\n", slot->name, roles[static_cast<std::size_t>(role)]);

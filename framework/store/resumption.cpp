@@ -196,7 +196,7 @@ class Resumer {
 Setup Setup::of(const Session& session, const Declarations& declarations) {
   Setup setup{session.program_hash, hash_of_options(session.settings.target), {}};
   for (const auto& [role, slot] : declarations.switches()) {
-    if (slot->enabled) setup.parts.push_back(slot->name);
+    if (slot->enabled && role != Role::speed_up) setup.parts.push_back(slot->name);
   }
   return setup;
 }

@@ -56,6 +56,7 @@ auto read_options(int argc, const char* const* argv, RunOptions& options, Replay
   declare_finding_options(declarations, options.settings.findings);
   declare_target_options(declarations, options.settings.target);
   replayer.options.declare(declarations);
+  replayer.declare_speed_ups(declarations);
 
   return read_command_line(argc, argv,
                            {"braid run", "Runs inputs as the fuzzers do, and says how each ended."},

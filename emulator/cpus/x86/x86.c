@@ -5,6 +5,7 @@
  * be had, even if it was made in another block. */
 #include <braid/emulator/bridge/qemu_headers.h>
 #include <braid/emulator/bridge/tracing/tracer.h>
+#include <braid/emulator/native/native.h>
 
 /* The condition in a Jcc, SETcc or CMOVcc opcode. Its lowest bit, which negates it, is left out. */
 enum Condition { overflow, below, zero, below_or_equal, sign, parity, less, less_or_equal };
@@ -38,25 +39,32 @@ static bool holds_between(enum Condition condition, uint64_t left, uint64_t righ
   return true_ones >> condition & 1;
 }
 
+void bridge_log_condition(uint64_t site, unsigned opcode, bool holds, unsigned width,
+                          uint64_t result, const uint64_t* subtrahend) {
+  const enum Condition condition = opcode >> 1;
+  const bool on_carry = condition == below || condition == below_or_equal;
+  if (condition == overflow || condition == parity || (on_carry && subtrahend == NULL)) return;
+
+  /* The sign of a difference says nothing of its operands' order. */
+  const uint64_t right = subtrahend != NULL && condition != sign ? *subtrahend : 0;
+  const enum BridgeRelation relation = condition == zero ? bridge_equality
+                                       : on_carry        ? bridge_unsigned_order
+                                                         : bridge_signed_order;
+  runtime_compared(site, result + right, right, width, relation, holds);
+}
+
 static void log_condition(CPUX86State* env, uint64_t site, uint32_t opcode) {
   const CCOp operation = (CCOp)env->cc_op;
   if (operation < CC_OP_FIRST_BWLQ || operation > CC_OP_LAST_BWLQ) return;
   const enum Condition condition = opcode >> 1;
   const bool subtraction = operation >= CC_OP_SUBB && operation <= CC_OP_SUBQ;
-  const bool on_carry = condition == below || condition == below_or_equal;
-  if (on_carry && !subtraction) return;
-
-  /* The sign of a difference says nothing of its operands' order. */
-  const uint64_t right = subtraction && condition != sign ? env->cc_src : 0;
-  const uint64_t left = env->cc_dst + right;
+  const uint64_t right = subtraction ? env->cc_src : 0;
   const unsigned width = 1U << cc_op_size(operation);
   const bool holds = subtraction || (operation >= CC_OP_LOGICB && operation <= CC_OP_LOGICQ)
-                         ? holds_between(condition, left, right, width)
+                         ? holds_between(condition, env->cc_dst + right, right, width)
                          : condition_holds(condition, cpu_cc_compute_all(env));
-  const enum BridgeRelation relation = condition == zero ? bridge_equality
-                                       : on_carry        ? bridge_unsigned_order
-                                                         : bridge_signed_order;
-  runtime_compared(site, left, right, width, relation, holds != (opcode & 1));
+  bridge_log_condition(site, opcode, holds != (opcode & 1), width, env->cc_dst,
+                       subtraction ? &right : NULL);
 }
 BRIDGE_HELPER(log_condition, TCG_CALL_NO_WG,
               dh_typemask(env, 1) | dh_typemask(i64, 2) | dh_typemask(i32, 3));

@@ -144,6 +144,11 @@ void bridge_watch_float_masks(void) {
   helper_info_fldcw.func = fldcw;
 }
 
+void bridge_set_mxcsr(uint32_t value) {
+  if (unmasked_in_sse(value) != 0) thread_cpu->tcg_cflags |= CF_BRAID_TRAPS;
+  cpu_set_mxcsr(cpu_env(thread_cpu), value);
+}
+
 void bridge_reset_floats(void) {
   enum { default_mxcsr = all_exceptions << sse_masks_shift };
   helper_fninit(cpu_env(thread_cpu));

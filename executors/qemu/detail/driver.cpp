@@ -34,13 +34,12 @@ constexpr auto idle_limit_of_probe = 10s;
 }  // namespace
 
 struct Driver::Running {
-  Running(const Session& current, bool bind_to_core, bool always_fork, std::optional<int> output_fd,
-          bool record_hangs)
+  Running(const Session& current, const ExecutorOptions& options, bool record_hangs)
       : session(current),
         target(current.settings.target),
-        core(bind_to_core ? std::make_unique<CoreClaim>() : nullptr),
+        core(options.no_affinity ? nullptr : std::make_unique<CoreClaim>()),
         scratch(target),
-        setup(make_setup(current, scratch, always_fork, output_fd, record_hangs)),
+        setup(make_setup(current, scratch, options, record_hangs)),
         emulator(setup) {}
 
   void show_refusals() {
@@ -216,14 +215,14 @@ Driver::~Driver() = default;
 
 void Driver::declare(Declarations& declarations) {
   options_.declare(declarations);
+  declarations.add_part(Role::speed_up, "fast-translation", options_.fast_translation);
   declarations.counter("restored_runs", restored_runs_);
   declarations.counter("forked_runs", forked_runs_);
   declarations.counter("restarts", restarts_);
 }
 
 void Driver::start(const Session& session) {
-  running_ = std::make_unique<Running>(session, !options_.no_affinity, options_.always_fork,
-                                       options_.output_fd, record_hangs_);
+  running_ = std::make_unique<Running>(session, options_, record_hangs_);
   Emulator& emulator = running_->emulator;
   probes_.send(emulator.channel());
   std::optional<StartFailure> failure = emulator.start();
@@ -484,6 +483,8 @@ void Driver::report(Status& status) const {
     restored += fmt::format(" (the others fork because of {})", printable(fork_cause_));
   }
   status.facts.emplace_back("restored", std::move(restored));
+  const bool is_fast = checked(running_->emulator.channel()->control.translates_fast);
+  status.facts.emplace_back("translator", is_fast ? "fast" : "TCG");
   if (const auto& socket = running_->session.socket) {
     status.facts.emplace_back("socket", printable(socket->name()));
   }

@@ -67,8 +67,9 @@ void configure(protocol::ContainmentConfig& config, const Target& target, const 
 
 }  // namespace
 
-Emulator::Setup make_setup(const Session& session, const Scratch& scratch, bool always_fork,
-                           std::optional<int> output_fd, bool record_hangs) {
+Emulator::Setup make_setup(const Session& session, const Scratch& scratch,
+                           const executor_support::ExecutorOptions& options, bool record_hangs) {
+  const std::optional<int> output_fd = options.output_fd;
   static_assert(Target::max_fuzzed_arguments <= protocol::max_fuzzed_arguments);
   const Target& target = session.settings.target;
   Emulator::Setup setup;
@@ -101,7 +102,8 @@ Emulator::Setup make_setup(const Session& session, const Scratch& scratch, bool 
   config.sysroot.set(root.folder);
   config.shared_paths.set(fmt::to_string(fmt::join(root.shared, "\n")));
   config.sockets = socket_config(target);
-  config.always_fork = always_fork;
+  config.always_fork = options.always_fork;
+  config.fast_translation = options.fast_translation.enabled;
   config.record_hangs = record_hangs;
   config.check_heap = target.check_heap;
   for (const std::uint64_t status : target.crash_exit_codes) {

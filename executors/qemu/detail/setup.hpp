@@ -2,6 +2,7 @@
 #pragma once
 
 #include <braid/executors/qemu/detail/emulator.hpp>
+#include <braid/executors/target/executor_options.hpp>
 #include <braid/executors/target/scratch.hpp>
 #include <braid/framework/session.hpp>
 
@@ -9,7 +10,7 @@ namespace braid::detail {
 
 // Throws UsageError.
 [[nodiscard]] Emulator::Setup make_setup(const Session& session, const Scratch& scratch,
-                                         bool always_fork, std::optional<int> output_fd,
+                                         const executor_support::ExecutorOptions& options,
                                          bool record_hangs);
 
 }  // namespace braid::detail

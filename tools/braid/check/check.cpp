@@ -33,6 +33,7 @@ bool read_options(int argc, const char* const* argv, Options& options, Replayer&
   replayer.declare_emulator_flag(declarations);
   declare_target_options(declarations, settings.target);
   replayer.options.declare(declarations);
+  replayer.declare_speed_ups(declarations);
 
   auto command = read_command_line(
       argc, argv, {"braid check", "Says whether a target is ready to fuzz, and what would help."},

@@ -9,6 +9,13 @@ namespace braid {
 void Replayer::declare(Declarations& declarations) {
   declare_emulator_flag(declarations);
   options.declare(declarations);
+  declare_speed_ups(declarations);
+}
+
+void Replayer::declare_speed_ups(Declarations& declarations) {
+  declarations.add_part(Role::speed_up, "fast-translation", options.fast_translation);
+  declarations.option({"--disable", "NAME", "Switch off fast-translation"},
+                      [&](const std::string& name) { declarations.disable(name); });
 }
 
 void Replayer::declare_emulator_flag(Declarations& declarations) {

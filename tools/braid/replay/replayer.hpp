@@ -32,6 +32,7 @@ class Replayer {
   // Declares -Q and then the executors' options. A command may also declare them apart.
   void declare(Declarations& declarations);
   void declare_emulator_flag(Declarations& declarations);
+  void declare_speed_ups(Declarations& declarations);
 
   // Call one of these, once. They throw UsageError if the target cannot be used. The first makes a
   // session of its own; the second needs one that outlives this object.
