@@ -16,6 +16,9 @@ emulator_objects(runtime *.cpp containment/*.cpp heap/*.cpp instrument/*.cpp
                  kernel/*.cpp kernel/*/*.cpp snapshot/*.cpp tracer/*.cpp tracer/*/*.cpp)
 set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS ${braid_emulator_stamp})
 
+emulator_objects(decoder native/decoder/*.cpp)
+target_link_libraries(braid_qemu_decoder PUBLIC Zydis::Zydis)
+
 # A build with sanitizers has the runtime only for its unit tests.
 if(BRAID_SANITIZE)
   braid_borrow_emulators()
@@ -54,7 +57,7 @@ function(emulator cpu family qemu_target)
 endfunction()
 
 emulator(x86_64 x86 i386)
-target_link_libraries(braid-qemu-x86_64 PRIVATE braid_qemu_native Zydis::Zydis)
+target_link_libraries(braid-qemu-x86_64 PRIVATE braid_qemu_native braid_qemu_decoder)
 emulator(i386 x86 i386 cpus/syscalls32.c)
 emulator(arm arm arm cpus/syscalls32.c)
 emulator(aarch64 arm arm)

@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include <braid/emulator/native/instruction.hpp>
+#include <braid/emulator/native/decoder/instruction.hpp>
 #include <braid/emulator/native/jump_table.hpp>
 #include <braid/emulator/snapshot/page_set.hpp>
 

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include <braid/emulator/native/records.hpp>
 #include <braid/emulator/native/translator.hpp>
 
 namespace braid::runtime::native {
@@ -93,7 +94,7 @@ class Dispatcher {
       machine_.pointer_bits = bridge_watched.calls != 0 ? ~(page_size - 1) : 0;
       run(machine_, code);
       if (machine_.exit == Exit::called) {
-        log_call();
+        log_call(machine_);
         code = reinterpret_cast<Code>(machine_.detail);
       } else if (machine_.exit == Exit::unlinked) {
         Link& link = *reinterpret_cast<Link*>(machine_.detail);
@@ -151,29 +152,18 @@ class Dispatcher {
 
   // Does what the fragment of a transfer would have done, but for its counter and its fuel.
   void mend_stack(const Transfer& transfer) const {
-    auto* const top =
-        reinterpret_cast<Address*>(machine_.cpu.registers[static_cast<std::size_t>(Register::rsp)]);
+    auto* const top = reinterpret_cast<Address*>(machine_.value_of(Register::rsp));
     const Address return_address = transfer.return_address();
     if (transfer.is_call()) std::memcpy(top, &return_address, sizeof *top);
     if (transfer.kind == Transfer::Kind::function_return)
       std::memcpy(top - 1, &transfer.to, sizeof *top);
   }
 
-  void log_call() const {
-    const auto value = [&](Register name) {
-      return machine_.cpu.registers[static_cast<std::size_t>(name)];
-    };
-    const Address top = value(Register::rsp);
-    if (top % sizeof top != 0 || (bridge_cached_protection(top) & PROT_READ) == 0) return;
-    runtime_called(*reinterpret_cast<const Address*>(top), value(Register::rdi),
-                   value(Register::rsi), value(Register::rdx));
-  }
-
   // A wild target is no edge. TCG raises its fault.
   void follow(CodeSpace& space, Site site, Address target) {
     site.transfer.to = target;
     mend_stack(site.transfer);
-    if (space.watched && site.transfer.may_enter_function()) log_call();
+    if (space.watched && site.transfer.may_enter_function()) log_call(machine_);
     const bool may_cache = bridge_pass_indirect_jump(site.transfer.from, target);
     if ((bridge_cached_protection(target) & PROT_EXEC) == 0) return;
     if (std::uint16_t* const counter = site.transfer.counter()) ++*counter;

@@ -24,7 +24,7 @@ struct Transfer {
   [[nodiscard]] Address return_address() const { return from + length; }
 
   // All as under TCG (bridge/translation.c and calling_convention.c).
-  [[nodiscard]] bool burns_fuel() const { return !is_direct() || to <= from; }
+  [[nodiscard]] bool burns_fuel() const { return !is_direct() || to < return_address(); }
   [[nodiscard]] bool may_enter_function() const {
     return kind == Kind::call ? runtime_covered_location(from) != 0
                               : kind == Kind::indirect_jump || kind == Kind::indirect_call;

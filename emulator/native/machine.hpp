@@ -41,7 +41,7 @@ enum class Exit : std::uint32_t {
   declined,     // That instruction is for TCG.
 };
 
-// While comparisons are watched, translated code writes a record of each (comparison.hpp).
+// While comparisons are watched, translated code writes a record of each (watching.cpp).
 enum class Operation : std::uint8_t { other, subtraction, test, result, floats, truncation };
 
 struct Form {
@@ -78,6 +78,10 @@ struct Machine {
   Record* records;
   Record* next_record;
   std::uint64_t pointer_bits;  // A call is logged if its first two arguments both have one of them.
+
+  [[nodiscard]] std::uint64_t value_of(Register name) const {
+    return cpu.registers[static_cast<std::size_t>(name)];
+  }
 };
 
 // Whether the host has the instructions that the guest's CPU has as its base.

@@ -1,6 +1,6 @@
 /* The fast translator. It runs x86-64 code on an x86-64 host by copying most instructions as they
  * are, and leaves the rest to TCG. This is its boundary with the bridge, and it exists only in the
- * emulator for x86-64. docs/internals/translation.md describes the design. */
+ * emulator for x86-64. docs/internals/emulator.md describes the design. */
 #ifndef BRAID_NATIVE_H
 #define BRAID_NATIVE_H
 

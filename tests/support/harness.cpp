@@ -2,12 +2,13 @@
 
 namespace braid::test {
 
-Harness::Harness(const Words& words)
+Harness::Harness(const Words& words, bool translates_fast)
     : session{settings, [this](const std::string& line) { notices.append(line).append("\n"); },
               [this] { return should_stop(); }} {
   Declarations declarations;
   declare_target_options(declarations, settings.target);
   executor.declare(declarations);
+  if (!translates_fast) declarations.disable("fast-translation");
   std::vector<const char*> argv = {"harness", "--no-affinity"};
   for (const std::string& word : words) argv.push_back(word.c_str());
   settings.target.command =

@@ -13,7 +13,7 @@ namespace braid::test {
 class Harness {
  public:
   // `words` is a command line: the flags of `braid run`, "--", and the target.
-  explicit Harness(const Words& words);
+  explicit Harness(const Words& words, bool translates_fast = true);
 
   Execution run(std::string_view input, const auto&... requests) {
     return executor.run(view_of(input), unlimited_work, requests...);

@@ -10,7 +10,16 @@ enum {
   /* QEMU jumps back to the instruction after this many. Stopping short of that keeps the run's
    * work the same, and its limits in force. */
   elements_per_round = 1 << 16,
+  /* Shorter repetitions are no work, so the fast translator need not count them. */
+  fewest_counted = 256,
+  bytes_per_unit_of_work = 128,
 };
+
+static void burn_fuel_for(const CPUX86State* env, uint32_t width) {
+  const uint64_t count = MIN(env->regs[R_ECX], elements_per_round);
+  if (count >= fewest_counted)
+    thread_cpu->braid_fuel -= (int32_t)(count * width / bytes_per_unit_of_work);
+}
 
 static uint64_t elements_in_bulk(const CPUX86State* env) {
   const uint64_t count = env->regs[R_ECX];
@@ -33,6 +42,7 @@ static void advance(CPUX86State* env, uint64_t count, uint64_t size) {
 }
 
 static void bulk_store(CPUX86State* env, uint32_t width) {
+  burn_fuel_for(env, width);
   const uint64_t count = elements_in_bulk(env);
   const uint64_t size = count * width;
   uint8_t* const to = destination_at(env->regs[R_EDI], size);
@@ -49,6 +59,7 @@ static void bulk_store(CPUX86State* env, uint32_t width) {
 }
 
 static void bulk_move(CPUX86State* env, uint32_t width) {
+  burn_fuel_for(env, width);
   const uint64_t count = elements_in_bulk(env);
   const uint64_t size = count * width;
   /* A destination just after the source repeats a pattern, which memmove would not. */

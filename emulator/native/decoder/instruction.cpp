@@ -1,14 +1,14 @@
-#include <braid/emulator/native/instruction.hpp>
+#include <braid/emulator/native/decoder/instruction.hpp>
 
 #include <algorithm>
 
-#include <braid/emulator/native/allow_list.hpp>
+#include <braid/emulator/native/decoder/allow_list.hpp>
 
 namespace braid::runtime::native {
 namespace {
 
 using Kind = Instruction::Kind;
-using Operands = std::span<const ZydisDecodedOperand>;
+using DecodedOperands = std::span<const ZydisDecodedOperand>;
 
 constexpr std::uint8_t fs_prefix = 0x64;
 constexpr std::uint8_t gs_prefix = 0x65;
@@ -64,7 +64,7 @@ Kind kind_of_string(const ZydisDecodedInstruction& decoded) {
   return has(decoded, ZYDIS_ATTRIB_HAS_REP) ? Kind::repeated : Kind::declined;
 }
 
-Kind kind_of(const ZydisDecodedInstruction& decoded, Operands operands) {
+Kind kind_of(const ZydisDecodedInstruction& decoded, DecodedOperands operands) {
   if (decoded.mnemonic == ZYDIS_MNEMONIC_NOP) return Kind::nothing;
   if (decoded.meta.branch_type != ZYDIS_BRANCH_TYPE_NONE) return kind_of_jump(decoded);
   if (!may_copy(decoded, operands)) return Kind::declined;
@@ -187,7 +187,7 @@ std::optional<Instruction> decode(ByteView code, Address pc) {
 
   std::array<ZydisDecodedOperand, ZYDIS_MAX_OPERAND_COUNT> all;
   ZydisDecoderDecodeOperands(&decoder, &context, &decoded, all.data(), decoded.operand_count);
-  const Operands operands(all.data(), decoded.operand_count);
+  const DecodedOperands operands(all.data(), decoded.operand_count);
 
   Instruction made{pc, decoded.length, kind_of(decoded, operands), decoded.opcode};
   made.destination = made.next() + decoded.raw.imm[0].value.u;

@@ -33,7 +33,4 @@ struct Comparing {
 [[nodiscard]] Comparing comparing_of(const ZydisDecodedInstruction& instruction,
                                      std::span<const ZydisDecodedOperand> operands);
 
-// Passes the records that translated code has written on to the runtime, which may end the run.
-void drain_comparisons(Machine& machine);
-
 }  // namespace braid::runtime::native

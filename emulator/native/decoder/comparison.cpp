@@ -1,7 +1,5 @@
-#include <braid/emulator/native/comparison.hpp>
+#include <braid/emulator/native/decoder/comparison.hpp>
 
-#include <algorithm>
-#include <bit>
 #include <optional>
 #include <utility>
 
@@ -30,36 +28,6 @@ bool is_logged_predicate(const ZydisDecodedInstruction& instruction) {
 // A shift by zero leaves the flags to an earlier operation.
 bool has_constant_count(std::span<const ZydisDecodedOperand> operands) {
   return operands[1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE && operands[1].imm.value.u % 32 != 0;
-}
-
-template <class Float, class Bits>
-bool is_less(const Operands& operands) {
-  return std::bit_cast<Float>(static_cast<Bits>(operands.left)) <
-         std::bit_cast<Float>(static_cast<Bits>(operands.right));
-}
-
-void log_record(const Record& record) {
-  const auto& [left, right, form] = record.operands;
-  const unsigned width = form.width;
-  switch (form.operation) {
-    case Operation::other:
-      return;
-    case Operation::subtraction:
-      return bridge_log_condition(record.site, form.condition, form.holds, width, left - right,
-                                  &right);
-    case Operation::test:
-      return bridge_log_condition(record.site, form.condition, form.holds, width, left & right,
-                                  nullptr);
-    case Operation::result:
-      return bridge_log_condition(record.site, form.condition, form.holds, width, left, nullptr);
-    case Operation::floats:
-      return runtime_compared(record.site, left, right, width, bridge_floating,
-                              width == sizeof(float)
-                                  ? is_less<float, std::uint32_t>(record.operands)
-                                  : is_less<double, std::uint64_t>(record.operands));
-    case Operation::truncation:
-      return runtime_compared(record.site, left, 0, width, bridge_truncation, false);
-  }
 }
 
 }  // namespace
@@ -150,14 +118,6 @@ Comparing comparing_of(const ZydisDecodedInstruction& instruction,
   }
   made.needs_tcg = category == ZYDIS_CATEGORY_STRINGOP && made.sets_flags;
   return made;
-}
-
-void drain_comparisons(Machine& machine) {
-  const Record* const end = std::exchange(machine.next_record, machine.records);
-  const BridgeWatched watched = bridge_watched;
-  for (const Record* each = machine.records; each != end; ++each) {
-    if ((each->site & watched.mask) == watched.bits) log_record(*each);
-  }
 }
 
 }  // namespace braid::runtime::native

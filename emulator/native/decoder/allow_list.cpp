@@ -1,4 +1,4 @@
-#include <braid/emulator/native/allow_list.hpp>
+#include <braid/emulator/native/decoder/allow_list.hpp>
 
 #include <algorithm>
 #include <bitset>

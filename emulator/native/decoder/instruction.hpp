@@ -6,7 +6,7 @@
 #include <optional>
 
 #include <braid/emulator/guest.hpp>
-#include <braid/emulator/native/comparison.hpp>
+#include <braid/emulator/native/decoder/comparison.hpp>
 
 namespace braid::runtime::native {
 
