@@ -1,13 +1,17 @@
 // The programs under test for other CPUs (tests/targets/cross).
 #pragma once
 
+#include <algorithm>
+
+#include <boost/crc.hpp>
 #include <doctest/doctest.h>
 
 #include "support/targets.hpp"
 
 namespace braid::test {
 
-inline const Words other_cpus = {"i386", "arm", "aarch64"};
+// MIPS is tested mostly in the byte order that differs from the host's.
+inline const Words other_cpus = {"i386", "arm", "aarch64", "mips"};
 
 inline std::string target(std::string cpu, std::string_view name) {
   return target(cpu.append("/").append(name));
@@ -18,6 +22,31 @@ inline Words command_on(const std::string& cpu, Challenge challenge) {
   return challenge.command;
 }
 
+// Most challenges read their input as numbers, in the CPU's own byte order.
+inline std::ptrdiff_t number_size(const Challenge& challenge) {
+  const auto is_among = [&](const Words& names) {
+    return std::ranges::count(names, challenge.name);
+  };
+  if (is_among({"div_signed", "magic64"}) > 0) return 8;
+  if (challenge.name == "field_sums") return 2;
+  const Words in_words = {"crc32_stored", "float_compare", "linear",        "longer_input",
+                          "magic32",      "monotonic",     "nested_ranges", "repeated_compare",
+                          "sum_checksum", "switch_table"};
+  return challenge.group == "io" || is_among(in_words) > 0 ? 4 : 1;
+}
+
+inline void make_big_endian(Challenge& challenge) {
+  std::string& bytes = challenge.solution;
+  const std::ptrdiff_t size = number_size(challenge);
+  for (auto at = bytes.begin(); bytes.end() - at >= size; at += size) std::reverse(at, at + size);
+  if (challenge.name != "crc32_stored") return;
+  boost::crc_32_type crc;
+  crc.process_bytes(bytes.data(), 16);
+  for (unsigned byte = 0; byte < 4; ++byte) {
+    bytes[16 + byte] = static_cast<char>(crc.checksum() >> (24 - 8 * byte));
+  }
+}
+
 // Those that compile for it, but for one that only takes long.
 inline std::vector<Challenge> challenges_on(const std::string& cpu) {
   std::vector<Challenge> all = challenges();
@@ -25,6 +54,7 @@ inline std::vector<Challenge> challenges_on(const std::string& cpu) {
     return each.name == "slow_start" || !std::filesystem::exists(target(cpu, each.name));
   });
   REQUIRE(all.size() > 40);
+  if (cpu == "mips") std::ranges::for_each(all, make_big_endian);
   return all;
 }
 

@@ -20,7 +20,7 @@ namespace braid::test {
 namespace {
 
 // The folders of build/targets that have each CPU's programs.
-const Words cpu_folders = {".", "i386", "arm", "aarch64"};
+const Words cpu_folders = {".", "i386", "arm", "aarch64", "mips"};
 
 Words executing(const std::string& caller, const std::string& helper, const Words& flags = {}) {
   return flags + Words{"--timeout", "20000", "--", caller, "@@", helper};

@@ -109,7 +109,8 @@ TEST_CASE("comparisons and calls are logged on each CPU") {
     CAPTURE(cpu);
     Harness harness(patiently({target(cpu, "operands"), "@@"}));
     const CmpObserver& log = harness.executor.parts.get<CmpObserver>();
-    const Work work = harness.run("abcdefgh", LogComparisons{}, LogCalls{}).work;
+    const std::string text = cpu == "mips" ? "dcbahgfe" : "abcdefgh";
+    const Work work = harness.run(text, LogComparisons{}, LogCalls{}).work;
     const auto logged = [&](std::uint64_t input, std::uint64_t other, Relation relation) {
       return std::ranges::count_if(log.comparisons(), [&](const Comparison& each) {
         return std::minmax(each.left, each.right) == std::minmax(input, other) &&
@@ -120,17 +121,19 @@ TEST_CASE("comparisons and calls are logged on each CPU") {
     CHECK(logged(0x64636261, 0xf3, Relation::equality) == 1);
     CHECK(logged(0x64636261, 0x7a7c, Relation::unsigned_order) == 1);
     CHECK(logged(0x64636261, 0xffff8583, Relation::signed_order) == 1);
-    if (cpu != "i386") {
+    if (cpu == "mips") {
+      CHECK(logged(0x64636261, 0x7a7e, Relation::signed_order) == 1);  // The upper halves.
+    } else if (cpu != "i386") {
       CHECK(logged(0x6867666564636261, 0x7a7e00000000, Relation::signed_order) == 1);
-      CHECK(logged(0x64636261, 0x3f000000, Relation::floating) == 1);
     }
-    CHECK(std::ranges::any_of(log.calls(), [](const CallOperands& call) {
-      return text_of(call.left.bytes).starts_with("abcdefgh") &&
+    if (cpu != "i386") CHECK(logged(0x64636261, 0x3f000000, Relation::floating) == 1);
+    CHECK(std::ranges::any_of(log.calls(), [&](const CallOperands& call) {
+      return text_of(call.left.bytes).starts_with(text) &&
              text_of(call.right.bytes).starts_with("a keyword to find") && call.right.constant;
     }));
 
     const auto edges = harness.edges();
-    CHECK(harness.run("abcdefgh").work == work);
+    CHECK(harness.run(text).work == work);
     CHECK(harness.edges() == edges);
   }
 }

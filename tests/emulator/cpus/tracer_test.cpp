@@ -37,7 +37,7 @@ Words case_names(const std::string& cpu) {
 }
 
 TEST_CASE("each CPU's models can be solved, and agree with the emulator on random operands") {
-  for (const std::string& cpu : other_cpus) {
+  for (const std::string& cpu : other_cpus + Words{"mipsel"}) {
     Tracing tracing({"--", target(cpu, "instructions")});
     const Words names = case_names(cpu);
     REQUIRE(names.size() > 15);

@@ -61,6 +61,23 @@
   CASE(vrshrn, "vrshrn.i32 d0, q1, #11") CASE(vqrshrn, "vqrshrn.s16 d0, q1, #5") \
   CASE(vtbl, "vtbl.8 d0, {d2, d3}, d4") CASE(vtbx, "vtbx.8 d0, {d2}, d4")
 
+#elif defined(__mips__)
+
+#define SCALAR(CASE) \
+  CASE(divu, "andi %1, 0xff; ori %1, 1; divu $0, %0, %1; mflo %0; mfhi %1") \
+  CASE(div, "seb %1, %1; ori %1, 1; div $0, %0, %1; mflo %0; mfhi %1") \
+  CASE(mult, "li %2, -77; mult %0, %2; mflo %0; mfhi %1") \
+  CASE(maddu, "mtlo %1; mthi $0; li %2, 77; maddu %0, %2; mflo %0; mfhi %1") \
+  CASE(clz, "clz %0, %1") CASE(wsbh, "wsbh %0, %1; rotr %1, %2, 16") \
+  CASE(ins, "ins %0, %1, 5, 9; ext %1, %2, 3, 20") CASE(movn, "slt %2, %2, %1; movn %0, %1, %2") \
+  CASE(halves, "sh %0, 18(%3); lh %0, 17(%3); lw %1, 21(%3)") \
+  CASE(sc, "sw %1, 0(%3); ll %1, 0(%3); sc %0, 0(%3); lw %0, 0(%3)") \
+  PARTS(CASE, 0) PARTS(CASE, 1) PARTS(CASE, 2) PARTS(CASE, 3)
+#define PARTS(CASE, at) \
+  CASE(load##at, "lwl %0, 16+" #at "(%3); lwr %1, 24+" #at "(%3)") \
+  CASE(store##at, "swl %0, 16+" #at "(%3); swr %1, 24+" #at "(%3); lw %0, 16(%3); lw %1, 24(%3)")
+#define VECTOR(CASE)
+
 #else
 
 #define FLAGS(code) code "; jmp 1f; 1: seto %b0; setc %h0; setle %b1"
