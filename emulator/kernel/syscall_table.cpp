@@ -107,9 +107,9 @@ void refine_prctl(SyscallEntry& entry, const Syscall& call) {
   }
   if (call.int_arg(0) == PR_SET_NAME) entry.owner = thread_calls::set_name;
   if (call.int_arg(0) == PR_GET_NAME) entry.owner = thread_calls::get_name;
-  entry.irreversible =
-      !is_any_of(call.int_arg(0), PR_GET_NAME, PR_SET_NAME, PR_CAPBSET_READ, PR_GET_DUMPABLE,
-                 PR_GET_KEEPCAPS, PR_GET_SECCOMP, PR_GET_NO_NEW_PRIVS, PR_GET_SECUREBITS);
+  entry.irreversible = !is_any_of(
+      call.int_arg(0), PR_GET_NAME, PR_SET_NAME, PR_CAPBSET_READ, PR_GET_DUMPABLE, PR_GET_KEEPCAPS,
+      PR_GET_SECCOMP, PR_GET_NO_NEW_PRIVS, PR_GET_SECUREBITS, PR_GET_FP_MODE, PR_SET_FP_MODE);
 }
 
 // isatty() learns nothing of a file's contents.
