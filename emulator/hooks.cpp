@@ -159,6 +159,7 @@ int braid_hook_munmap(void* start, size_t size) {
 }
 
 void braid_hook_mapped(uint64_t start, uint64_t size, int protection, int fd, uint64_t offset) {
+  bridge_note_mapped(start, page_ceiling(size));
   the_runtime->memory.note_mapped(Pages::covering(start, size), protection, fd, offset);
   if ((protection & PROT_EXEC) != 0) {
     the_runtime->tracer.code().note_mapped(Pages::covering(start, size), fd, offset);

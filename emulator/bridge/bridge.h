@@ -57,6 +57,7 @@ bool bridge_is_mapped(uint64_t address);
 bool bridge_is_uniform(uint64_t start, uint64_t size); /* All mapped, and with one protection. */
 /* For memory that the guest may never read itself. Returns how many bytes could be read. */
 size_t bridge_try_read(void* buffer, uint64_t address, size_t size);
+void bridge_note_mapped(uint64_t start, uint64_t size);
 const char* bridge_string(uint64_t address);
 int bridge_protection(uint64_t address);
 /* The same but faster, for the helpers of translated code. It is wrong within a system call. */

@@ -1,5 +1,6 @@
 /* The guest's address space. */
 
+#include "probes.h"
 #include "qemu_headers.h"
 
 enum { page_size = 4096 };
@@ -64,8 +65,23 @@ bool bridge_is_uniform(uint64_t start, uint64_t size) {
   return all_have(start, size, flags) && (flags_at(start + size - 1) & compared) == flags;
 }
 
+/* Pages that have been read since they were mapped, each by its last address. */
+static uint64_t read_before[256];
+
+void bridge_note_mapped(uint64_t start, uint64_t size) {
+  for (size_t index = 0; index < ARRAY_SIZE(read_before); ++index) {
+    if (read_before[index] - start < size) read_before[index] = 0;
+  }
+}
+
+/* A page past the end of a mapped file looks readable, but raises SIGBUS. musl's loader leaves such
+ * pages between a library's code and its data. */
 size_t bridge_try_read(void* buffer, uint64_t address, size_t size) {
-  /* The next page may be past the end of a mapped file, which looks readable but raises SIGBUS. */
+  uint64_t* const known = &read_before[address / page_size % ARRAY_SIZE(read_before)];
+  const uint64_t last = address | (page_size - 1);
+  if (*known != last && !bridge_peek(buffer, address, 1)) return 0;
+  *known = last;
+
   const uint64_t in_page = MIN(size, page_size - address % page_size);
   const uint64_t next = address + in_page;
   const bool more = in_page < size && (flags_at(next) & PAGE_READ);

@@ -27,18 +27,22 @@ inline std::ptrdiff_t number_size(const Challenge& challenge) {
   const auto is_among = [&](const Words& names) {
     return std::ranges::count(names, challenge.name);
   };
-  if (is_among({"div_signed", "magic64"}) > 0) return 8;
+  if (is_among({"bit_counts", "div_signed", "magic64"}) > 0) return 8;
   if (challenge.name == "field_sums") return 2;
-  const Words in_words = {"crc32_stored", "float_compare", "linear",        "longer_input",
-                          "magic32",      "monotonic",     "nested_ranges", "repeated_compare",
-                          "sum_checksum", "switch_table"};
+  const Words in_words = {"crc32_stored",     "float_compare", "line_then_string", "linear",
+                          "longer_input",     "magic32",       "monotonic",        "nested_ranges",
+                          "repeated_compare", "sum_checksum",  "switch_table"};
   return challenge.group == "io" || is_among(in_words) > 0 ? 4 : 1;
 }
 
 inline void make_big_endian(Challenge& challenge) {
   std::string& bytes = challenge.solution;
   const std::ptrdiff_t size = number_size(challenge);
-  for (auto at = bytes.begin(); bytes.end() - at >= size; at += size) std::reverse(at, at + size);
+  const auto end = challenge.name == "line_then_string" ? bytes.begin() + size : bytes.end();
+  for (auto at = bytes.begin() + (challenge.name == "stdin_fread" ? 3 : 0); end - at >= size;
+       at += size) {
+    std::reverse(at, at + size);
+  }
   if (challenge.name != "crc32_stored") return;
   boost::crc_32_type crc;
   crc.process_bytes(bytes.data(), 16);

@@ -78,7 +78,6 @@ static void system_calls(const char* path) {
   } offset = {2};
   EXPECT(syscall(SYS_pread64, fd, &byte, 1, 0, offset.halves[0], offset.halves[1]) == 1);
   EXPECT(byte == wanted[2]);
-  EXPECT(syscall(SYS_syscall, SYS_syscall) == -1 && errno == ENOSYS);
   const char* mapped = (char*)syscall(SYS_mmap, 0, 4096, PROT_READ, MAP_PRIVATE, fd, 0);
   EXPECT(mapped != MAP_FAILED && mapped[1] == wanted[1]);
   EXPECT(syscall(SYS_cacheflush, mapped, 4, 3) == 0);

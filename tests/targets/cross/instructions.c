@@ -1,4 +1,6 @@
 // As programs/instructions.c, for the helpers of other CPUs and their calling conventions.
+#include <endian.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -139,7 +141,9 @@ int main(int argc, char** argv) {
   _Alignas(16) char input[80] = {0}, copy[80];
   long got[words] = {0}, wanted[words] = {0};
   uint16_t chosen = 0;
-  if (read(0, &chosen, 2) != 2 || read(0, input, 64) != 64 || chosen >= count) {
+  const bool is_whole = read(0, &chosen, 2) == 2 && read(0, input, 64) == 64;
+  chosen = le16toh(chosen);
+  if (!is_whole || chosen >= count) {
     for (size_t index = 0; index < count; ++index) puts(cases[index].name);
     return 0;
   }

@@ -13,6 +13,12 @@
 
 enum { new_year = 1767225600 };
 
+#ifdef __mips__
+enum { mode_in_stat64 = 6 };
+#else
+enum { mode_in_stat64 = 4 };
+#endif
+
 static void check_input(int fd) {
   char byte;
   struct stat status;
@@ -26,8 +32,8 @@ static void check_input(int fd) {
   }
 #ifdef SYS_fstat64
   EXPECT(syscall(SYS_lseek, fd, -3, SEEK_END) == 5);
-  long long raw[13];
-  EXPECT(syscall(SYS_fstat64, fd, raw) == 0 && S_ISREG((int)raw[2]));
+  _Alignas(8) int raw[26];
+  EXPECT(syscall(SYS_fstat64, fd, raw) == 0 && S_ISREG(raw[mode_in_stat64]));
 #endif
 }
 

@@ -13,6 +13,9 @@
 #elif defined(__arm__)
 #define RETURN_ONE "\x01\0\xa0\xe3\x1e\xff\x2f\xe1"
 #define SET_RESULT(value) code[0] = (value)
+#elif defined(__MIPSEB__)
+#define RETURN_ONE "\x03\xe0\0\x08\x24\x02\0\x01"
+#define SET_RESULT(value) code[7] = (value)
 #else
 #define RETURN_ONE "\xb8\x01\0\0\0\xc3"
 #define SET_RESULT(value) code[1] = (value)
