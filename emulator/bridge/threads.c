@@ -64,6 +64,9 @@ void bridge_become_child(uint64_t stack, const uint64_t* tls) {
       (struct target_sigaltstack){.ss_flags = TARGET_SS_DISABLE};
 }
 
+#ifdef TARGET_MIPS
+bool bridge_is_spinning(void) { return false; } /* QEMU does not stop for its `pause`. */
+#else
 bool bridge_is_spinning(void) {
 #if defined(TARGET_I386)
   static const uint8_t hint[] = {0xf3, 0x90}; /* pause */
@@ -71,10 +74,9 @@ bool bridge_is_spinning(void) {
   static const uint8_t hint[] = {0x3f, 0x20, 0x03, 0xd5}; /* yield */
 #elif defined(TARGET_ARM)
   static const uint8_t hint[] = {0x10, 0xbf}; /* Thumb's yield */
-#elif defined(TARGET_MIPS)
-  const uint32_t hint[] = {tswap32(0x140)}; /* pause */
 #endif
   const uint64_t before = bridge_program_counter() - sizeof hint;
   return bridge_can_access(before, sizeof hint, PROT_READ) &&
          memcmp(bridge_host_address(before), hint, sizeof hint) == 0;
 }
+#endif

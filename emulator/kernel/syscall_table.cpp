@@ -13,6 +13,7 @@
 #include <braid/emulator/kernel/files/transfers.hpp>
 #include <braid/emulator/kernel/files/waiting.hpp>
 #include <braid/emulator/kernel/processes/wait_calls.hpp>
+#include <braid/emulator/kernel/threads/linux_threads.hpp>
 #include <braid/emulator/kernel/threads/thread_calls.hpp>
 #include <braid/emulator/runtime.hpp>
 
@@ -460,7 +461,7 @@ void Table::add_signals() {
     return SyscallEntry{.owner = owner, .guard = by<&Guard::own_process>, .process_ids = ids,
                         .uses_signals = true, .takes_guest_ids = true};
   };
-  add({SYS_kill},           {.owner = by<&Signals::kill>, .guard = by<&Guard::kill>,
+  add({SYS_kill},           {.owner = linux_threads::kill, .guard = by<&Guard::kill>,
                              .refine = refine_kill});
   add({SYS_tkill},             sends(by<&Signals::tkill>, {0, no_arg}));
   add({SYS_tgkill},            sends(by<&Signals::tgkill>, {0, 1}));
@@ -503,7 +504,7 @@ void Table::add_time() {
 
 // The clone that starts a thread is among the calls on processes.
 void Table::add_threads() {
-  add({SYS_exit},             {.owner = thread_calls::exit});
+  add({SYS_exit},             {.owner = linux_threads::exit});
   add({SYS_gettid},           {.owner = thread_calls::gettid});
   add({SYS_set_tid_address},  {.owner = thread_calls::set_tid_address});
   add({SYS_set_robust_list},  {.owner = thread_calls::set_robust_list});
@@ -514,8 +515,8 @@ void Table::add_threads() {
 void Table::add_identity() {
   constexpr auto user = Identity::user;
   constexpr auto group = Identity::group;
-  add({SYS_getpid},                {.owner = by<&ProcessTree::getpid>});
-  add({SYS_getppid},               {.owner = by<&ProcessTree::getppid>});
+  add({SYS_getpid},                {.owner = linux_threads::getpid});
+  add({SYS_getppid},               {.owner = linux_threads::getppid});
   add({SYS_getpgid},               {.owner = by<&ProcessTree::getpgid>});
   add({SYS_getpgrp},               {.owner = by<&ProcessTree::getpgrp>});
   add({SYS_getsid},                {.owner = by<&ProcessTree::getsid>});
@@ -552,13 +553,13 @@ void Table::add_processes() {
   add({SYS_vfork},          spawns(by<&Processes::vfork>));
   add({SYS_execve},         {.owner = execve, .paths = {reads(0)}, .irreversible = true});
   add({SYS_execveat},       {.owner = execve, .paths = {at(reads(1))}, .at_flags = 4, .irreversible = true});
-  add({SYS_wait4},          {.owner = wait_calls::wait4, .may_block = true});
+  add({SYS_wait4},          {.owner = linux_threads::wait4, .may_block = true});
   add({SYS_waitid},         {.owner = wait_calls::waitid, .may_block = true});
   add({SYS_pidfd_open},     {.owner = by<&Pidfds::pidfd_open>, .guard = own, .process_ids = {0, no_arg},
                              .takes_guest_ids = true, .irreversible = true, .unshareable = true});
   add({SYS_pidfd_send_signal},
                             {.owner = by<&Pidfds::pidfd_send_signal>, .irreversible = true});
-  add({SYS_exit_group},     {.owner = by<&Processes::exit_group>});
+  add({SYS_exit_group},     {.owner = linux_threads::exit_group});
 
   add({SYS_getrlimit},      {.owner = by<&Processes::getrlimit>});
   add({SYS_setrlimit},      {.owner = by<&Processes::setrlimit>, .refine = refine_setrlimit<0>,

@@ -84,6 +84,10 @@ Result AddressSpace::mmap(const Syscall& call) {
   const bool too_much = (call.int_arg(2) & PROT_WRITE) != 0 && !may_grow(call.args[1]);
   const Result result = too_much ? -ENOMEM : map(starting_up_ ? fit_for_forking(call) : call);
   if (result == -ENOMEM && memory_limit_ != 0) ledger_.note(Refusal::memory);
+  constexpr int stack_flags = MAP_ANONYMOUS | MAP_FIXED | MAP_GROWSDOWN;
+  if (!failed(result) && (call.int_arg(3) & stack_flags) == stack_flags) {
+    stack_.extend_other(Pages::covering(call.args[0], call.args[1]), call.int_arg(2));
+  }
   return result;
 }
 

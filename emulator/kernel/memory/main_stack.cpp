@@ -50,6 +50,7 @@ Result ResourceLimit::set(Address from, bool narrow) {
 std::int64_t MainStack::resize(std::uint64_t limit) {
   const MemoryLock lock;
   const Pages stack{bridge_stack_bottom(), bridge_stack_top()};
+  limit_ = limit;
   if (guard_start_ == 0) guard_start_ = stack.start - page_size;
   std::uint64_t size = page_floor(std::min(limit, std::max(largest_stack(), stack.size())));
   while (size > stack.size() && !grow(stack, stack.end - size)) size = page_floor(size / 4 * 3);
@@ -63,6 +64,21 @@ std::int64_t MainStack::resize(std::uint64_t limit) {
     }
   }
   return static_cast<std::int64_t>(stack.start - bridge_stack_bottom());
+}
+
+// LinuxThreads lowers the limit, and puts its threads' stacks where the first one's used to be.
+void MainStack::extend_other(Pages stack, int protection) const {
+  constexpr std::uint64_t largest = 8 << 20;
+  const Pages given_up{guard_start_, bridge_stack_bottom()};
+  const auto is_free = [&](Address page) {
+    return !bridge_is_mapped(page) || (given_up.contains(page) && bridge_protection(page) == 0);
+  };
+  const Address lowest = stack.end - page_floor(std::min({limit_, largest, stack.end / 2}));
+  Address bottom = stack.start;
+  while (bottom > lowest && is_free(bottom - page_size) && is_free(bottom - 2 * page_size)) {
+    bottom -= page_size;
+  }
+  if (bottom < stack.start) bridge_map_fixed(bottom, stack.start - bottom, protection);
 }
 
 bool MainStack::grow(Pages stack, Address bottom) {

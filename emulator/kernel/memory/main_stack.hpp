@@ -34,9 +34,14 @@ class MainStack {
   // As far as there is room. Returns by how much the stack has grown, or shrunk.
   std::int64_t resize(std::uint64_t limit);
 
+  // For another stack, which the guest has just mapped at a place of its choice with MAP_GROWSDOWN.
+  // It gets at once the room that it could grow into.
+  void extend_other(Pages stack, int protection) const;
+
  private:
   [[nodiscard]] bool grow(Pages stack, Address bottom);
 
+  std::uint64_t limit_ = 0;
   Address guard_start_ = 0;  // The pages from here up to the stack are reserved for it.
 };
 

@@ -41,6 +41,11 @@ struct HandlerFrame {
   SignalSet blocked_beyond_host;  // Before it was entered.
 };
 
+struct EndedChild {
+  pid_t id;
+  int status;  // As wait4 gives it.
+};
+
 struct Thread {
   pid_t id = 0;
   bool parked = false;
@@ -60,6 +65,11 @@ struct Thread {
   Address cleared_at_exit = 0;
   Address robust_list = 0;
   std::optional<std::array<char, 16>> name{};  // If it has one other than the program's.
+
+  // For linux_threads.hpp. Only a thread that passes for a process has a parent.
+  pid_t parent = 0;
+  int exit_signal = 0;
+  std::vector<EndedChild> ended_children{};
 
   Duration cpu_time{};    // Of its finished turns.
   Duration turn_began{};  // The process's CPU time then.

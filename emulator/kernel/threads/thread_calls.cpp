@@ -21,9 +21,10 @@ Result sleep_for(Runtime& runtime, const Syscall& call, Arg time, std::optional<
 }  // namespace
 
 Result clone(Runtime& runtime, const Syscall& call) {
-  constexpr std::uint64_t shared = CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD;
+  constexpr std::uint64_t shared = CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND;
   const std::uint64_t flags = call.args[0];
-  if ((flags & shared) != shared) return -EINVAL;
+  const int exit_signal = bridge_for_host(bridge_signals, static_cast<int>(flags & CSIGNAL));
+  if ((flags & shared) != shared || (exit_signal != 0 && !is_signal(exit_signal))) return -EINVAL;
   if (runtime.config.containment.on && runtime.scheduler.live_threads() > Quota::tasks) {
     runtime.ledger.note(Refusal::tasks);
     return -EAGAIN;
@@ -33,6 +34,11 @@ Result clone(Runtime& runtime, const Syscall& call) {
 
   Thread& child =
       runtime.scheduler.add_thread(call.args[1], (flags & CLONE_SETTLS) != 0 ? &tls : nullptr);
+
+  if ((flags & CLONE_THREAD) == 0) {
+    child.parent = runtime.scheduler.current().id;
+    child.exit_signal = exit_signal;
+  }
 
   // Linux too ignores an address that is bad.
   if ((flags & CLONE_PARENT_SETTID) != 0) std::ignore = store_guest(call.args[2], child.id);

@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
+#include <sched.h>
 #include <semaphore.h>
 #include <signal.h>
 #include <stdint.h>
@@ -17,11 +18,13 @@
 #include <sys/eventfd.h>
 #include <sys/file.h>
 #include <sys/inotify.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/select.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/timerfd.h>
 #include <sys/wait.h>
@@ -686,6 +689,38 @@ static void cpu_limit(void) {
   for (;;) milliseconds();
 }
 
+/* As in LinuxThreads, the thread has its own process id, and its stack grows downwards. */
+static pid_t parent_seen, id_seen;
+
+static int pass_for_process(void* unused) {
+  volatile char frame[200 << 10];
+  for (size_t at = sizeof frame; at > 0; at -= 1024) frame[at - 1] = 1;
+  parent_seen = getppid();
+  id_seen = getpid();
+  sigset_t set = block(SIGUSR1);
+  while (syscall(SYS_rt_sigtimedwait, &set, NULL, NULL, _NSIG / 8) != SIGUSR1) continue;
+  _exit(7);
+}
+
+static void old_threads(void) {
+  enum { room = 4 << 20, first_size = 16 << 10 };
+  char* top = (char*)mmap(NULL, room, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) + room;
+  munmap(top - room, room);
+  mmap(top - first_size, first_size, PROT_READ | PROT_WRITE,
+       MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_GROWSDOWN, -1, 0);
+  handle(SIGUSR2, SA_RESTART);
+  const sigset_t set = block(SIGUSR1);
+  const pid_t id = clone(pass_for_process, top,
+                         CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | SIGUSR2, NULL);
+  int status;
+  EXPECT(id > 0 && sigprocmask(SIG_UNBLOCK, &set, NULL) == 0);
+  EXPECT(waitpid(-1, &status, WNOHANG | __WCLONE) == 0 && kill(id, SIGUSR1) == 0);
+  EXPECT(waitpid(id, &status, __WCLONE) == id && WEXITSTATUS(status) == 7);
+  EXPECT(id_seen == id && parent_seen == getpid());
+  while (signals_seen == 0) sched_yield();
+  EXPECT(waitpid(id, &status, __WCLONE) < 0 && errno == ECHILD);
+}
+
 #define DEED(name) {#name, name}
 static const struct {
   const char* name;
@@ -722,6 +757,7 @@ static const struct {
              DEED(duplicated_timer),
              DEED(inherited_timer),
              DEED(thread_clocks),
+             DEED(old_threads),
              DEED(crash_in_thread),
              DEED(deadlock),
              DEED(idle),

@@ -8,7 +8,7 @@
 namespace braid::test {
 namespace {
 
-const Words builds = {"x86_64", "i386", "arm", "aarch64", "static", "time64"};
+const Words builds = {"x86_64", "i386", "arm", "aarch64", "mips", "static", "time64"};
 const Words restorable_deeds = {"early_thread",
                                 "early_descriptors",
                                 "early_triggers",
@@ -32,7 +32,8 @@ const Words restorable_deeds = {"early_thread",
                                 "description_lock",
                                 "masked_by_handler",
                                 "duplicated_timer",
-                                "thread_clocks"};
+                                "thread_clocks",
+                                "old_threads"};
 const Words deeds_that_fork = {"child_of_thread",   "long_message",   "named_pipe",
                                "signal_descriptor", "watched_folder", "writer_first",
                                "writer_unlinks",    "inherited_timer"};
@@ -82,6 +83,7 @@ TEST_CASE("a new worker has the snapshot's threads and descriptors too") {
 
 TEST_CASE("a thread that says it is spinning does not use up its turn") {
   for (const std::string& build : builds) {
+    if (build == "mips") continue;  // QEMU does not stop for its `pause`.
     CAPTURE(build);
     // Its 200 whole turns would be ten times this.
     CHECK(Harness(flags_for(build)).run("hinted_spinning").work < 10 * work_per_millisecond);
