@@ -133,10 +133,10 @@ TEST_CASE_FIXTURE(Eclipser, "a real afl-fuzz and braid fuzz -S import what eclip
   CHECK(imported_by(
       "afl", {"env", "AFL_IMPORT_FIRST=1", "AFL_SKIP_CPUFREQ=1", "AFL_NO_AFFINITY=1", "AFL_NO_UI=1",
               "AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1", "afl-fuzz", "-i", "seeds", "-o", "sync",
-              "-M", "afl", "-E", "100", "--", "./instrumented", "@@"}));
+              "-M", "afl", "-s1", "-E100", "--", "./instrumented", "@@"}));
   fs::remove_all(dir / "sync/afl");
   CHECK(imported_by("ours", Words{program("braid"), "fuzz", "-i", zeros, "-o", "sync", "-S", "ours",
-                                  "-E", "100"} +
+                                  "-s", "1", "-E", "100"} +
                                 target));
 }
 

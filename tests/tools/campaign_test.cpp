@@ -117,7 +117,7 @@ TEST_CASE_FIXTURE(Campaign,
 }
 
 TEST_CASE_FIXTURE(Campaign, "Ctrl-C stops a campaign, and the same command resumes it") {
-  Command first(command(readelf));
+  Command first(command(Words{"--seed", "1"} + readelf));
   REQUIRE(eventually([&] {
     return fs::exists(dir / "out/default/stats.json") &&
            files_in(dir / "out/default/queue").size() > 20;
@@ -127,7 +127,7 @@ TEST_CASE_FIXTURE(Campaign, "Ctrl-C stops a campaign, and the same command resum
   const json before = stats();
   const auto names = files_in(dir / "out/default/queue");
 
-  const Finished second = run_command(command(Words{"--execs", "5000"} + readelf));
+  const Finished second = run_command(command(Words{"--seed", "2", "--execs", "5000"} + readelf));
   CHECK(contains(second.err, "resuming from"));
   CHECK(stats()["execs"] == before["execs"].get<int>() + 5000);
   CHECK(stats()["edges"] >= before["edges"]);

@@ -52,7 +52,11 @@ Words RecordsCampaign::command_of(const Words& words) const {
 }
 
 Words RecordsCampaign::command(const Words& flags) const {
-  return command_of(Words{program("braid"), "fuzz", "-o", out} + flags);
+  Words fuzzer = {program("braid"), "fuzz", "-o", out};
+  if (std::ranges::count(flags, "--seed") == 0) {
+    fuzzer = fuzzer + Words{"--seed", std::to_string(++last_seed)};
+  }
+  return command_of(fuzzer + flags);
 }
 
 std::string RecordsCampaign::fuzz(const Words& flags, int status) const {

@@ -26,6 +26,7 @@ struct RecordsCampaign {
 
   // `words` is the fuzzer and its flags. What it says goes to `log()` as it says it.
   [[nodiscard]] Words command_of(const Words& words) const;
+  // Unless the flags have a random seed, each command gets the next, so that a test repeats.
   [[nodiscard]] Words command(const Words& flags) const;
   // Fails the test unless it exits with this status. Returns what it said.
   std::string fuzz(const Words& flags, int status = 0) const;
@@ -46,6 +47,7 @@ struct RecordsCampaign {
   std::filesystem::path queue = out / "default/queue";
   std::string records = dir / "records";  // A copy of the target.
   Words arguments = {"@@"};
+  mutable unsigned last_seed = 100;
 };
 
 }  // namespace braid::test
