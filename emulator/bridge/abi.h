@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/epoll.h>
 #include <sys/stat.h>
 
 #ifdef __cplusplus
@@ -39,6 +40,8 @@ extern const struct BridgeStructures bridge_structures;
 /* Whether a 64-bit argument in two registers has to start at an even one. */
 bool bridge_aligns_pairs(void);
 bool bridge_put_stat(uint64_t address, const struct stat* status, bool narrow);
+bool bridge_get_epoll_event(uint64_t address, struct epoll_event* event);
+bool bridge_put_epoll_event(uint64_t address, size_t index, struct epoll_event event);
 
 /* memory.c */
 

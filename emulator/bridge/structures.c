@@ -47,3 +47,15 @@ bool bridge_put_stat(uint64_t address, const struct stat* status, bool narrow) {
   return PUT_STAT(target_stat64);
 #endif
 }
+
+bool bridge_get_epoll_event(uint64_t address, struct epoll_event* event) {
+  struct target_epoll_event given;
+  if (copy_from_user(&given, (abi_ulong)address, sizeof given) != 0) return false;
+  *event = (struct epoll_event){tswap32(given.events), {.u64 = tswap64(given.data.u64)}};
+  return true;
+}
+
+bool bridge_put_epoll_event(uint64_t address, size_t index, struct epoll_event event) {
+  struct target_epoll_event out = {tswap32(event.events), {.u64 = tswap64(event.data.u64)}};
+  return copy_to_user((abi_ulong)(address + index * sizeof out), &out, sizeof out) == 0;
+}

@@ -82,14 +82,29 @@ void FileGuard::take_snapshot() {
 void FileGuard::undo() {
   if (snapshot_) snapshot_->restore();
   overlay_.look_again();
+  if (left_changes_) known_ = {};
   used_ = left_changes_ = false;
+}
+
+// A search takes two calls for each part of the path. While the descriptors are virtual, the files
+// and the working directory are still the snapshot's, so earlier runs have the answer.
+Place FileGuard::find_to_read(PathAt path, bool follow, Links links) {
+  constexpr std::size_t most_known = 1024;
+  if (!descriptors_.is_virtual() || links == Links::all ||
+      (*path.name != '/' && path.directory != AT_FDCWD)) {
+    return overlay_.find(path, follow, links);
+  }
+  auto& known = known_[follow ? 1 : 0];
+  if (const auto found = known.find(path.name); found != known.end()) return found->second;
+  if (known.size() >= most_known) known.clear();
+  return known[path.name] = overlay_.find(path, follow, links);
 }
 
 Answer FileGuard::redirect_paths(Syscall& call) {
   const PathAt path = call.path();
   if (path.name == nullptr || *path.name == '\0' || call.use().any()) return std::nullopt;
   const Links links = may_be_setting(path.name) ? Links::all : Links::outside_proc;
-  const Place place = overlay_.find(path, call.follows_link(), links);
+  const Place place = find_to_read(path, call.follows_link(), links);
   if (!place.via_overlay) return std::nullopt;
   if (place.error != 0) return -place.error;
   if (place.layer == Layer::none) return -ENOENT;
@@ -380,6 +395,22 @@ Result FileGuard::grow(Syscall& call) {
 }
 
 // Through another program's socket, the target could have that program do anything.
+Answer FileGuard::refuse_socket(const Place& place) {
+  if (place.layer == Layer::none) return -ENOENT;
+  const bool foreign = place.layer == Layer::real && !is_under(place.name, config_.scratch.get());
+  if (!foreign || config_.containment.network) return std::nullopt;
+  ledger_.note(Refusal::network, place.name);
+  return -EACCES;
+}
+
+Answer FileGuard::refuse_connection(const Syscall& call) {
+  const std::string path = socket_path(call);
+  if (path.empty()) return std::nullopt;
+  const Place place = find_to_read({AT_FDCWD, path.c_str()}, true, Links::outside_proc);
+  if (is_under(place.name, "/proc")) return std::nullopt;
+  return place.error != 0 ? -place.error : refuse_socket(place);
+}
+
 Result FileGuard::use_socket(Syscall& call) {
   const std::string path = socket_path(call);
   const bool binds = call.entry.binds;
@@ -391,12 +422,7 @@ Result FileGuard::use_socket(Syscall& call) {
   }
   const Place place = overlay_.find({AT_FDCWD, path.c_str()}, !binds, Links::all);
   if (place.error != 0) return -place.error;
-  const bool foreign = place.layer == Layer::real && !is_under(place.name, config_.scratch.get());
-  if (!binds && foreign && !config_.containment.network) {
-    ledger_.note(Refusal::network, place.name);
-    return -EACCES;
-  }
-  if (!binds && place.layer == Layer::none) return -ENOENT;
+  if (const Answer failure = binds ? Answer() : refuse_socket(place)) return *failure;
 
   used_ = true;
   const FileUse use{.creates = binds};

@@ -5,6 +5,8 @@
 // that file. New, renamed and removed files still go to the overlay, so that they can be undone.
 #pragma once
 
+#include <map>
+
 #include <braid/base/folder_snapshot.hpp>
 #include <braid/emulator/containment/ledger.hpp>
 #include <braid/emulator/containment/listings.hpp>
@@ -39,6 +41,9 @@ class FileGuard {
     return overlay_.on_host(overlay_.find(path, true, Overlay::Links::all));
   }
 
+  // The failure of a connect to a path, if that is known without the kernel.
+  [[nodiscard]] Answer refuse_connection(const Syscall& call);
+
   // Makes any call, once the descriptors are real.
   Result call(Syscall call);
   Result watch(Syscall call);  // inotify_add_watch.
@@ -62,9 +67,11 @@ class FileGuard {
     FileUse use;
   };
 
+  [[nodiscard]] Place find_to_read(PathAt path, bool follow, Overlay::Links links);
   [[nodiscard]] Answer look_up(const Syscall& call, std::vector<Named>& named);
   [[nodiscard]] Answer spare_folder(const Syscall& call, const Place& place) const;
   [[nodiscard]] Answer redirect_paths(Syscall& call);
+  [[nodiscard]] Answer refuse_socket(const Place& place);
   [[nodiscard]] Route route_for(const Place& place, FileUse use);
   [[nodiscard]] Route route_uncontained(const Place& place, FileUse use);
   [[nodiscard]] bool is_copied_folder(const Place& place) const;
@@ -92,6 +99,7 @@ class FileGuard {
   std::vector<std::string> writable_;
   std::vector<std::string> copied_;  // The folders in which a real file can be changed as a copy.
   std::optional<FolderSnapshot> snapshot_;
+  std::array<std::map<std::string, Place, std::less<>>, 2> known_;  // At the snapshot, by `follow`.
   bool used_ = false;
   bool left_changes_ = false;
 };

@@ -47,6 +47,9 @@ constexpr auto by = Member<Function>::call;
 template <auto Function>
 constexpr auto served = by<&Files::serve<Function>>;
 
+template <auto Function, auto Next = &Files::call>
+constexpr auto on_object = by<&Files::on_object<Function, Next>>;
+
 // For a call that changes nothing, or only state that QEMU holds and the snapshot restores.
 Result host(Runtime& /*runtime*/, const Syscall& call) { return call.pass_on(); }
 
@@ -295,7 +298,7 @@ void Table::add_descriptors() {
   add({SYS_flock},          {.owner = transfers::flock, .files = first, .may_block = true});
   add({SYS_fchdir, SYS_umask},
                             {.owner = by<&Files::change_surroundings>});
-  add({SYS_epoll_ctl},      {});
+  add({SYS_epoll_ctl},      {.owner = on_object<&VirtualObjects::epoll_ctl>});
   add({SYS_pipe, SYS_pipe2},{.uses_signals = true});  // As in SIGPIPE.
   add({SYS_socketpair},     {.owner = by<&Files::socketpair>, .uses_signals = true});
   add({SYS_eventfd, SYS_eventfd2, SYS_epoll_create, SYS_epoll_create1},
@@ -316,7 +319,7 @@ void Table::add_descriptors() {
 
 void Table::add_transfers() {
   constexpr std::array<Arg, 2> first = {0, no_arg};
-  constexpr auto read = served<&ServedFiles::read>;
+  constexpr auto read = on_object<&VirtualObjects::transfer, &Files::serve<&ServedFiles::read>>;
   constexpr auto write = process_files::write;
   constexpr auto traced = by<&Tracer::read>;
   add({SYS_read},           {.owner = read, .tracer = traced, .files = first, .buffer = fills(1),
@@ -417,7 +420,8 @@ void Table::add_changes_to_files() {
 }
 
 void Table::add_sockets() {
-  add({SYS_socket},         {.guard = by<&Guard::socket>});
+  constexpr auto transfer = on_object<&VirtualObjects::transfer>;
+  add({SYS_socket},         {.owner = on_object<&VirtualObjects::socket>, .guard = by<&Guard::socket>});
   add({SYS_getsockname, SYS_getpeername},
                             {.files = {0, no_arg}});
   add({SYS_setsockopt, SYS_shutdown},
@@ -429,12 +433,13 @@ void Table::add_sockets() {
   add({SYS_accept, SYS_accept4},
                             {.waits_for = POLLIN, .may_block = true,
                              .irreversible = true});
-  add({SYS_sendto},         {.refine = refine_sendto, .buffer = drains(1), .socket_address = 4,
-                             .message_flags = 3, .waits_for = POLLOUT, .may_block = true});
+  add({SYS_sendto},         {.owner = transfer, .refine = refine_sendto, .buffer = drains(1),
+                             .socket_address = 4, .message_flags = 3, .waits_for = POLLOUT, .may_block = true});
   add({SYS_sendmsg},        {.buffer = drains(1, Holds::msghdr), .socket_address = 1, .message_flags = 2,
                              .waits_for = POLLOUT, .may_block = true, .irreversible = true});
   add({SYS_sendmmsg},       {.guard = by<&Guard::sendmmsg>, .irreversible = true});
-  add({SYS_recvfrom},       {.buffer = fills(1), .message_flags = 3, .waits_for = POLLIN, .may_block = true});
+  add({SYS_recvfrom},       {.owner = transfer, .buffer = fills(1), .message_flags = 3,
+                             .waits_for = POLLIN, .may_block = true});
   add({SYS_recvmsg},        {.buffer = fills(1, Holds::msghdr), .message_flags = 2, .waits_for = POLLIN,
                              .may_block = true, .irreversible = true});
 }

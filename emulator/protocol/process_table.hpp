@@ -115,7 +115,7 @@ struct ProcessTable {
   };
 
   // A process has an object of the host's that each run makes again. The first to claim it makes
-  // it, and the others say where to send it (kernel/files/private_files.hpp).
+  // it, and the others say where to send it (kernel/private/private_files.hpp).
   struct Claim {
     std::uint64_t object;
     std::uint32_t mailbox;

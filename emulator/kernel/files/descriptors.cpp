@@ -1,8 +1,11 @@
 #include <braid/emulator/kernel/files/descriptors.hpp>
 
+#include <linux/magic.h>
+#include <poll.h>
 #include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/sysmacros.h>
+#include <sys/vfs.h>
 
 #include <filesystem>
 #include <fstream>
@@ -39,7 +42,21 @@ void close_between(int first, int end) {
   }
 }
 
+std::optional<short> lasting_events_of(int fd) {
+  pollfd state{fd, POLLIN | POLLOUT | POLLPRI | POLLRDNORM | POLLWRNORM | POLLRDHUP, 0};
+  if (depends_on_others(fd, false) || poll(&state, 1, 0) < 0) return std::nullopt;
+  return state.revents;
+}
+
 }  // namespace
+
+bool depends_on_others(int fd, bool has_connections) {
+  struct statfs system{};
+  if (fstatfs(fd, &system) != 0) return false;
+  const bool may_be_connected =
+      system.f_type == SOCKFS_MAGIC || system.f_type == ANON_INODE_FS_MAGIC;
+  return may_be_connected ? has_connections : system.f_type != PIPEFS_MAGIC;
+}
 
 std::vector<int> open_descriptors() {
   std::vector<int> found;
@@ -101,7 +118,22 @@ void Descriptors::take_snapshot(const InputFile& input, bool discard_output,
     slot(fd) = {static_cast<std::uint8_t>(table_.files.size()), original.close_on_exec};
     if (kind == Kind::input) standard_input = slot(fd).file;
     table_.files.push_back({.kind = kind, .flags = original.flags, .original = fd});
+    if (kind == Kind::kernel) table_.files.back().lasting_events = lasting_events_of(fd);
   }
+  at_snapshot_ = table_;
+}
+
+// Each descriptor has had a file of its own so far. The duplicates of an end take the first one's.
+void Descriptors::describe(const PrivateHandle& handle) {
+  const auto found = std::ranges::find_if(table_.files, [&](const OpenFile& each) {
+    return each.kind == Kind::object && each.object == handle.object && each.end == handle.end;
+  });
+  Slot& own = slot(handle.fd);
+  if (found != table_.files.end())
+    own.file = static_cast<std::uint8_t>(found - table_.files.begin());
+  own.close_on_exec = handle.close_on_exec;
+  table_.files[own.file] = {
+      .kind = Kind::object, .flags = handle.flags, .object = handle.object, .end = handle.end};
   at_snapshot_ = table_;
 }
 
@@ -227,11 +259,17 @@ void Descriptors::make_slot_real(int fd) {
   // A log is opened again, because an earlier run may have removed the one that was open.
   const bool changed = now != at_snapshot_.slots[static_cast<std::size_t>(fd)] ||
                        (now.file != closed && table_.files[now.file].kind == Kind::log);
+  if (changed) bridge_forget_descriptor_type(fd);
   if (now.file == closed) {
     if (changed) ::close(fd);
     return;
   }
   const OpenFile& file = table_.files[now.file];
+  // Anything will do to keep the number until the object has been made.
+  if (file.kind == Kind::object) {
+    if (changed) dup3(first_copy_, fd, O_CLOEXEC);
+    return;
+  }
   const int first = static_cast<int>(std::ranges::find(table_.slots, now.file, &Slot::file) -
                                      table_.slots.begin());
   const int on_exec = now.close_on_exec ? O_CLOEXEC : 0;
@@ -276,10 +314,23 @@ OpenFile* Descriptors::find(int fd) {
 
 Answer Descriptors::open(const OpenFile& file) {
   const int fd = lowest_closed(0);
-  if (fd >= table_size || table_.files.size() >= closed) return std::nullopt;
-  slot(fd) = {static_cast<std::uint8_t>(table_.files.size()), (file.flags & O_CLOEXEC) != 0};
-  table_.files.push_back(file);
+  const std::size_t index = unused_file();
+  if (fd >= table_size || index >= closed) return std::nullopt;
+  slot(fd) = {static_cast<std::uint8_t>(index), (file.flags & O_CLOEXEC) != 0};
+  (index < table_.files.size() ? table_.files[index] : table_.files.emplace_back()) = file;
   return fd;
+}
+
+// The snapshot's own stay, since they tell which slots have changed.
+std::size_t Descriptors::unused_file() const {
+  if (table_.files.size() < closed) return table_.files.size();
+  std::size_t index = at_snapshot_.files.size();
+  while (index < closed && std::ranges::count(table_.slots, index, &Slot::file) > 0) ++index;
+  return index;
+}
+
+bool Descriptors::has_duplicate(int fd) {
+  return std::ranges::count(table_.slots, slot(fd).file, &Slot::file) > 1;
 }
 
 Answer Descriptors::duplicate(int fd, int lowest, bool close_on_exec) {

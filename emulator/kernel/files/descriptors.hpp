@@ -10,6 +10,7 @@
 #include <map>
 
 #include <braid/emulator/kernel/files/file_cache.hpp>
+#include <braid/emulator/kernel/private/private_object.hpp>
 
 namespace braid::runtime {
 
@@ -30,6 +31,7 @@ struct OpenFile {
     errors,     // Standard error: also discarded, but its start and end are kept.
     random,     // /dev/urandom.
     log,
+    object,  // A pipe, a socket, an eventfd or an epoll set (kernel/private/).
   };
 
   Kind kind = Kind::kernel;
@@ -38,12 +40,20 @@ struct OpenFile {
   const CachedFile* file = nullptr;  // Null for one that was open at the snapshot, except a log.
   int original = -1;                 // In that case, a descriptor of it then.
   Log* log = nullptr;
+  std::size_t object = 0;
+  std::size_t end = 0;  // Of the object.
+  // What poll says of one of the kernel's, if only the guest's own calls could change that.
+  std::optional<short> lasting_events{};
 };
 
 // Whether a file that is opened so can only be appended to.
 constexpr bool opens_log(int flags) {
   return (flags & (O_ACCMODE | O_APPEND | O_TRUNC | O_EXCL)) == (O_WRONLY | O_APPEND);
 }
+
+// Whether a descriptor may get ready with no help from the guest, as a terminal or a named pipe
+// may. A socket can if the guest `has_connections`, and so can an epoll set, which may hold one.
+[[nodiscard]] bool depends_on_others(int fd, bool has_connections);
 
 // Those of this process, in ascending order.
 [[nodiscard]] std::vector<int> open_descriptors();
@@ -57,6 +67,8 @@ class Descriptors {
   void survey(const InputFile& input, bool discard_output);
 
   void take_snapshot(const InputFile& input, bool discard_output, std::string_view scratch);
+  // Adds to the snapshot what the placeholder under that descriptor stands for.
+  void describe(const PrivateHandle& handle);
   void start_run() { virtual_ = true; }
   void restore();
 
@@ -87,6 +99,7 @@ class Descriptors {
   // Null if it is closed. While the table is real, also if only the kernel knows.
   [[nodiscard]] OpenFile* find(int fd);
   [[nodiscard]] bool& close_on_exec(int fd) { return slot(fd).close_on_exec; }
+  [[nodiscard]] bool has_duplicate(int fd);
 
   // The changes to a virtual table. Nothing if it has no room.
   [[nodiscard]] Answer open(const OpenFile& file);
@@ -132,6 +145,7 @@ class Descriptors {
 
   [[nodiscard]] Slot& slot(int fd) { return table_.slots[static_cast<std::size_t>(fd)]; }
   [[nodiscard]] int lowest_closed(int lowest);
+  [[nodiscard]] std::size_t unused_file() const;
   [[nodiscard]] int copy_of(int original) const;
   [[nodiscard]] Log* log_for(const Original& original, std::string_view scratch);
   void mend(const Original& original) const;

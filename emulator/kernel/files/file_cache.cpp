@@ -22,8 +22,9 @@ CachedFile* FileCache::find(std::string_view path) {
 
   CachedFile& file = files_[std::string(path)];
   file.host_path = path;
-  file.is_link = lstat(file.host_path.c_str(), &file.status) == 0 && S_ISLNK(file.status.st_mode);
-  file.error = stat(file.host_path.c_str(), &file.status) == 0 ? 0 : errno;
+  file.error = lstat(file.host_path.c_str(), &file.status) == 0 ? 0 : errno;
+  file.is_link = file.error == 0 && S_ISLNK(file.status.st_mode);
+  if (file.is_link && stat(file.host_path.c_str(), &file.status) != 0) file.error = errno;
   file.is_input = file.error == 0 && input_.is(file.status);
   return &file;
 }

@@ -32,6 +32,11 @@ bool changes_files(const Syscall& call) {
   return !S_ISCHR(file.st_mode) && !S_ISFIFO(file.st_mode);
 }
 
+// Whether a virtual table can stand for it.
+bool is_plain(const PrivateHandle& handle) {
+  return handle.fd < Descriptors::table_size && (handle.flags & (O_ASYNC | O_DIRECT)) == 0;
+}
+
 }  // namespace
 
 Files::Files(Runtime& runtime)
@@ -86,6 +91,11 @@ void Files::snapshot() {
   private_.put_away();
   guard_.copy_logs();
   descriptors_.take_snapshot(input_, !config_.show_output, config_.scratch.get());
+  // Several processes share positions and pipes, which only the host can keep for them all.
+  starts_real_ = runtime_.tree.has_others() || !std::ranges::all_of(private_.handles(), is_plain);
+  for (const PrivateHandle& handle : private_.handles()) {
+    if (!starts_real_) descriptors_.describe(handle);
+  }
   if (has_lost_file() || (may_come_earlier() && guard_.holds_too_much())) {
     runtime_.ask_for_early_snapshot();
   }
@@ -109,8 +119,8 @@ void Files::start_run(Run& run) {
   input_.set_contents(run.file);
   descriptors_.start_run();
   served_.start_run();
-  // Several processes share positions and pipes, which only the host can keep for them all.
-  if (runtime_.tree.snapshot_has_others()) make_real();
+  objects_.start_run(private_.objects());
+  if (starts_real_) make_real();
 }
 
 void Files::abandon() {
@@ -189,7 +199,12 @@ void Files::after_call() {
   closed(held);
 }
 
-// Before the descriptor is closed. The copy is out of the way of the numbers that programs expect.
+void Files::before_closing(int fd) {
+  keep_for_waiting_threads(fd);
+  if (!objects_.release(fd)) make_real();
+}
+
+// The copy is out of the way of the numbers that programs expect.
 void Files::keep_for_waiting_threads(int fd) {
   for (Thread& thread : runtime_.scheduler.threads()) {
     if (fd < 0 || !thread.wait || thread.wait->subject != fd || thread.wait->held >= 0) continue;
@@ -219,10 +234,31 @@ void Files::make_real() {
   if (!descriptors_.is_virtual()) return;
   if (runtime_.tree.leads() && !runtime_.sockets.take_input()) input_.write_to_disk();
   served_.make_flags_real();
+  const std::vector<PrivateHandle> handles = starts_real_ ? private_.handles() : objects_.handles();
   descriptors_.make_real();
-  if (private_.empty()) return;
-  private_.make_again(runtime_.sockets);
+  if (handles.empty()) return;
+  private_.make_again(objects_.all(), handles, runtime_.sockets);
   runtime_.host_signals.make_real();  // A pipe can raise SIGPIPE.
+}
+
+// What is connected to the world outside may get ready at any time.
+bool Files::poll(std::span<pollfd> descriptors) {
+  if (!are_real() && !runtime_.process.has_connections && !runtime_.process.clock.runs_freely()) {
+    if (const std::optional<int> ready = objects_.poll(descriptors)) return *ready > 0;
+  }
+  make_real();
+  return ::poll(descriptors.data(), descriptors.size(), 0) > 0;
+}
+
+bool Files::is_nonblocking(int fd) {
+  const bool is_virtual = objects_.behind(fd) != nullptr;
+  return ((is_virtual ? descriptors_.find(fd)->flags : fcntl(fd, F_GETFL)) & O_NONBLOCK) != 0;
+}
+
+void Files::take_back(int fd) {
+  before_closing(fd);
+  if (are_real()) ::close(fd);
+  descriptors_.close(fd);
 }
 
 void Files::close_all() {
@@ -263,7 +299,7 @@ Result Files::open(const Syscall& call) {
 }
 
 Result Files::close(const Syscall& call) {
-  keep_for_waiting_threads(call.int_arg(0));
+  before_closing(call.int_arg(0));
   const Result result = serve<&ServedFiles::close>(call);
   descriptors_.close(call.int_arg(0));
   closed(call.int_arg(0));
@@ -284,14 +320,17 @@ Result Files::close_range(const Syscall& call) {
 
 Result Files::dup2(const Syscall& call) {
   if (names_copy(call)) return -EBADF;
-  make_real_if_private(call.int_arg(0));
-  make_real_if_private(call.int_arg(1));
-  keep_for_waiting_threads(call.int_arg(1));
-  if (const Answer answer = served_.dup2(call)) return duplicated(call.int_arg(0), *answer);
+  const bool replaces = call.int_arg(0) != call.int_arg(1);
+  if (!replaces || descriptors_.find(call.int_arg(0)) == nullptr) make_real();
+  before_closing(call.int_arg(1));
+  if (const Answer answer = served_.dup2(call)) {
+    closed(call.int_arg(1));
+    return duplicated(call.int_arg(0), *answer);
+  }
   if (descriptors_.is_copy(call.int_arg(1))) runtime_.lifecycle.become_irreversible(call.name());
   const Result result = pass_on(call);
   if (failed(result)) return result;
-  if (call.int_arg(0) != call.int_arg(1)) {
+  if (replaces) {
     closed(call.int_arg(1));
     duplicated(call.int_arg(0), result);
   }
@@ -302,7 +341,7 @@ Result Files::dup2(const Syscall& call) {
 
 Result Files::write(const Syscall& call) {
   if (config_.show_output && call.int_arg(0) == STDERR_FILENO) served_.keep_error_output(call);
-  return serve<&ServedFiles::write>(call);
+  return on_object<&VirtualObjects::transfer, &Files::serve<&ServedFiles::write>>(call);
 }
 
 Result Files::watch(const Syscall& call) {
@@ -318,6 +357,9 @@ Result Files::getdents(const Syscall& call) {
 
 // The C library tries a name-service daemon that is usually not there, and that changes nothing.
 Result Files::connect(const Syscall& call) {
+  if (objects_.behind(call.int_arg(0), ObjectKind::unused_socket) != nullptr) {
+    if (const Answer failure = guard_.refuse_connection(call)) return *failure;
+  }
   const Result result = pass_on(call);
   if (failed(result) && result != -EINPROGRESS) return result;
   runtime_.lifecycle.become_irreversible(call.name());

@@ -5,8 +5,9 @@
 #include <map>
 
 #include <braid/emulator/containment/file_guard.hpp>
-#include <braid/emulator/kernel/files/private_files.hpp>
 #include <braid/emulator/kernel/files/served_files.hpp>
+#include <braid/emulator/kernel/private/private_files.hpp>
+#include <braid/emulator/kernel/private/virtual_objects.hpp>
 
 namespace braid::runtime {
 
@@ -15,6 +16,8 @@ class Files final : public Subsystem {
   explicit Files(Runtime& runtime);
 
   [[nodiscard]] InputFile& input() { return input_; }
+  [[nodiscard]] ServedFiles& served() { return served_; }
+  [[nodiscard]] VirtualObjects& objects() { return objects_; }
 
   // Where the next read would start. Nothing unless the descriptor is open to the input.
   [[nodiscard]] std::optional<std::uint64_t> position_in_input(int fd);
@@ -37,12 +40,14 @@ class Files final : public Subsystem {
 
   // Before the host's kernel, or another process, gets to see the descriptors or the input.
   void make_real();
-  // The virtual table has only a placeholder for such a descriptor.
-  void make_real_if_private(int fd) {
-    if (!are_real() && private_.has(fd)) make_real();
-  }
   void close_all();  // As a process ends.
   [[nodiscard]] bool are_real() const { return !descriptors_.is_virtual(); }
+
+  // As the host's poll with no timeout. It returns whether any is ready.
+  [[nodiscard]] bool poll(std::span<pollfd> descriptors);
+  [[nodiscard]] bool is_nonblocking(int fd);
+  // Closes one that the guest has not been given.
+  void take_back(int fd);
 
   // For a real descriptor. A regular file never blocks, so its reads and writes need no poll.
   [[nodiscard]] bool is_regular(int fd);
@@ -54,13 +59,19 @@ class Files final : public Subsystem {
   template <auto Serve>
   Result serve(const Syscall& call) {
     if (names_copy(call)) return -EBADF;
-    if (call.entry.descriptor == 0) make_real_if_private(call.int_arg(0));
     Answer answer = (served_.*Serve)(call);
     if (!answer && !are_real()) {
       make_real();
       answer = (served_.*Serve)(call);
     }
     return answer ? *answer : pass_on(call);
+  }
+
+  // The same for a call on a pipe, a socket, an eventfd or an epoll set, or else what `Next` does.
+  template <auto Serve, auto Next = &Files::call>
+  Result on_object(const Syscall& call) {
+    const Answer answer = (objects_.*Serve)(call);
+    return answer ? *answer : (this->*Next)(call);
   }
 
   void note_socket_pair(std::array<int, 2> ends);
@@ -98,6 +109,7 @@ class Files final : public Subsystem {
   [[nodiscard]] bool are_unchanged() const;
   Result pass_on(const Syscall& call);
   Result duplicated(int fd, Result copy);
+  void before_closing(int fd);
   void keep_for_waiting_threads(int fd);
   void closed(int fd);
   [[nodiscard]] bool may_come_earlier() const;  // Of the snapshot.
@@ -111,12 +123,14 @@ class Files final : public Subsystem {
   FileCache cache_{input_};
   Descriptors descriptors_;
   PrivateFiles private_;
+  VirtualObjects objects_{runtime_, descriptors_};
   ServedFiles served_;
   FileGuard guard_;
   std::map<int, bool> regular_;  // For the descriptors that have been asked about.
   std::string directory_at_snapshot_;
   mode_t umask_at_snapshot_ = 0;
   bool surroundings_changed_ = false;
+  bool starts_real_ = false;  // In every run.
 };
 
 }  // namespace braid::runtime

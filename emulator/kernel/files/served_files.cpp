@@ -78,7 +78,9 @@ std::uint64_t arg_after_path(const Syscall& call) {
 
 OpenFile* ServedFiles::served_file(const Syscall& call) {
   OpenFile* file = descriptors_.find(call.int_arg(0));
-  return file != nullptr && file->kind != Kind::kernel ? file : nullptr;
+  const bool is_served =
+      file != nullptr && file->kind != Kind::kernel && file->kind != Kind::object;
+  return is_served ? file : nullptr;
 }
 
 OpenFile* ServedFiles::virtual_file(int fd) {
@@ -102,14 +104,23 @@ Answer ServedFiles::read_part(OpenFile& file, Buffer buffer, std::int64_t& posit
   if ((file.flags & O_ACCMODE) == O_WRONLY || position < 0) return std::nullopt;
   if (!buffer.in_user_space()) return -EFAULT;
   if (file.kind == Kind::random) return entropy_.fill(buffer.address, buffer.size);
-  const ByteView contents = contents_of(file);
-  const ByteView rest =
-      contents.subspan(std::min(static_cast<std::size_t>(position), contents.size()));
+  const ByteView rest = contents_from(file, position);
   buffer.size = std::min(buffer.size, rest.size());
   const ByteView part = rest.first(buffer.accessible(PROT_WRITE));
   if ((part.empty() && buffer.size > 0) || !write_guest(buffer.address, part)) return -EFAULT;
   position += std::ssize(part);
   return std::ssize(part);
+}
+
+std::optional<ByteView> ServedFiles::take(int fd, std::int64_t* position, std::uint64_t most) {
+  OpenFile* const file = virtual_file(fd);
+  if (file == nullptr || file->kind != Kind::cached) return std::nullopt;
+  if (position == nullptr) position = &file->position;
+  if (*position < 0) return std::nullopt;
+  const ByteView rest = contents_from(*file, *position);
+  const ByteView part = rest.first(std::min(rest.size(), most));
+  *position += std::ssize(part);
+  return part;
 }
 
 Answer ServedFiles::write(const Syscall& call) {
@@ -153,7 +164,7 @@ Answer ServedFiles::lseek(const Syscall& call) {
   if (is_stream(*file)) return 0;
   const int whence = call.int_arg(2);
   if (whence != SEEK_SET && whence != SEEK_CUR && whence != SEEK_END) return std::nullopt;
-  std::int64_t end = std::ssize(contents_of(*file));
+  std::int64_t end = std::ssize(contents_from(*file, 0));
   if (file->kind == Kind::log) {
     const std::optional<struct stat> status = status_of(call.int_arg(0));
     if (!status) return std::nullopt;
@@ -169,8 +180,13 @@ Answer ServedFiles::lseek(const Syscall& call) {
 }
 
 Answer ServedFiles::ioctl(const Syscall& call) {
-  const bool asks_of_terminal = call.int_arg(1) == TCGETS || call.int_arg(1) == TIOCGWINSZ;
-  return asks_of_terminal && served_file(call) != nullptr ? Answer(-ENOTTY) : Answer();
+  OpenFile* const file = descriptors_.find(call.int_arg(0));
+  if (file == nullptr || file->kind == Kind::kernel) return std::nullopt;
+  if (call.int_arg(1) == TCGETS || call.int_arg(1) == TIOCGWINSZ) return -ENOTTY;
+  if (call.int_arg(1) != FIONBIO || file->kind != Kind::object) return std::nullopt;
+  const std::optional<int> is_on = load_guest<int>(call.args[2]);
+  if (!is_on) return -EFAULT;
+  return set_flags(*file, (file->flags & ~O_NONBLOCK) | (*is_on != 0 ? O_NONBLOCK : 0));
 }
 
 // The caller takes the descriptor out of the table, whoever has closed it.
@@ -209,7 +225,8 @@ Answer ServedFiles::fcntl(const Syscall& call) {
       return 0;
     case F_GETFL:
       if (may_share_new_flags(*file)) return std::nullopt;
-      return (file->flags & ~(O_CLOEXEC | O_NOCTTY)) | large_file;
+      return (file->flags & ~(O_CLOEXEC | O_NOCTTY)) |
+             (file->kind == Kind::object ? 0 : large_file);
     case F_SETFL:
       return set_flags(*file, call.int_arg(2));
     default:
@@ -348,9 +365,10 @@ struct stat ServedFiles::status_of(const CachedFile& file) {
   return file.is_input ? input_.status() : file.status;
 }
 
-ByteView ServedFiles::contents_of(const OpenFile& file) const {
-  if (file.kind == Kind::input) return input_.contents();
-  return file.kind == Kind::cached ? ByteView(*file.file->contents) : ByteView();
+ByteView ServedFiles::contents_from(const OpenFile& file, std::int64_t position) const {
+  ByteView all = file.kind == Kind::input ? input_.contents() : ByteView();
+  if (file.kind == Kind::cached) all = *file.file->contents;
+  return all.subspan(std::min(static_cast<std::size_t>(position), all.size()));
 }
 
 }  // namespace braid::runtime

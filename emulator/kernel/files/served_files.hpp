@@ -46,6 +46,9 @@ class ServedFiles {
   Answer access(const Syscall& call);
   Answer readlink(const Syscall& call);
 
+  // Reads a cached file for sendfile, at `position` unless that is null, and moves on.
+  [[nodiscard]] std::optional<ByteView> take(int fd, std::int64_t* position, std::uint64_t most);
+
   // For a write to standard error, whoever makes it.
   void keep_error_output(const Syscall& call);
 
@@ -78,7 +81,7 @@ class ServedFiles {
   [[nodiscard]] std::optional<struct stat> status_of(int fd);
   [[nodiscard]] std::optional<struct stat> real_status(PathAt path, int flags);
   [[nodiscard]] struct stat status_of(const CachedFile& file);
-  [[nodiscard]] ByteView contents_of(const OpenFile& file) const;
+  [[nodiscard]] ByteView contents_from(const OpenFile& file, std::int64_t position) const;
 
   Descriptors& descriptors_;
   InputFile& input_;

@@ -1,5 +1,5 @@
-// Waiting for descriptors, as poll, select and epoll do. The descriptors are the host's, but the
-// waiting is the scheduler's: a call goes to the host only once it would not block there.
+// Waiting for descriptors, as poll, select and epoll do. The waiting is the scheduler's: a call on
+// real descriptors goes to the host only once it would not block there.
 #pragma once
 
 #include <braid/emulator/kernel/syscall.hpp>

@@ -5,9 +5,9 @@
 
 #include <braid/emulator/kernel/entropy.hpp>
 #include <braid/emulator/kernel/files/paths.hpp>
-#include <braid/emulator/kernel/files/private_files.hpp>
 #include <braid/emulator/kernel/identity.hpp>
 #include <braid/emulator/kernel/memory/main_stack.hpp>
+#include <braid/emulator/kernel/private/private_files.hpp>
 #include <braid/emulator/kernel/processes/vfork.hpp>
 #include <braid/emulator/kernel/time/clock.hpp>
 #include <braid/emulator/snapshot/lifecycle.hpp>

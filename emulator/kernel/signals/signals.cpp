@@ -179,7 +179,10 @@ void Signals::send(const GuestSignal& signal, Thread* thread) {
   const bool refused = thread == nullptr || (runtime_.scheduler.refused_by(*thread) & number) != 0;
   if (signal.number() == SIGSTOP) return stop(SIGSTOP);
   if (signal.number() == SIGKILL) return runtime_.monitor.end_unobserved(SIGKILL);
-  if (refused && (number & state_.left_to_host) != 0) return leave_to_host(signal.posted());
+  if (refused && (number & state_.left_to_host) != 0) {
+    runtime_.files.make_real();  // A signalfd is about to get ready.
+    return leave_to_host(signal.posted());
+  }
   enqueue(thread != nullptr ? thread->signals : state_.for_process, signal);
   if (!refused) thread->parked = false;
 }

@@ -26,9 +26,10 @@ constexpr unsigned most_times_lingering = 4;
 
 }  // namespace
 
-Conversation::Conversation(Runtime& runtime, SocketTable& table, State& state)
+Conversation::Conversation(Runtime& runtime, SocketTable& table, Doorbells& doorbells, State& state)
     : runtime_(runtime),
       table_(table),
+      doorbells_(doorbells),
       state_(state),
       report_(runtime.channel.control.sockets),
       transcript_(runtime.channel.transcript, runtime.config.show_output) {}
@@ -65,7 +66,6 @@ bool Conversation::is_at(const SocketAddress& address, int type) const {
 
 PeerMove Conversation::at_idle(std::optional<Duration> next_deadline) {
   if (!takes_input() && !is_undecided()) return PeerMove::none;
-  runtime_.files.make_real();
   if (!takes_input()) {
     if (const std::optional<PeerMove> instead = choose_endpoint(next_deadline)) return *instead;
   }
@@ -122,7 +122,7 @@ void Conversation::report_offers() {
   report_.offered.claimed = static_cast<std::uint32_t>(known.size() - ports.size());
   for (const Socket& socket : table_.all()) {
     if (!socket.is_offered() || (socket.has_sent && socket.has_random_port)) continue;
-    if (!doorbell::is_open(socket.name)) continue;
+    if (!table_.is_open(socket)) continue;
     endpoints::add(report_.offered, endpoints::at(socket.local, socket.type, runtime_));
   }
 }
@@ -221,7 +221,7 @@ Socket* Conversation::offered_socket() {
   Socket* best = nullptr;
   for (Socket& socket : table_.all()) {
     if (!socket.is_offered() || !is_at(socket.local, socket.type)) continue;
-    if ((best == nullptr || rank(socket) > rank(*best)) && doorbell::is_open(socket.name)) {
+    if ((best == nullptr || rank(socket) > rank(*best)) && table_.is_open(socket)) {
       best = &socket;
     }
   }
@@ -243,7 +243,7 @@ std::optional<messages::Extent> Conversation::next_message(const Socket* socket)
 PeerMove Conversation::move(std::optional<Duration> next_deadline) {
   Socket* const replier = numbered(state_.replier);
   Socket* socket = numbered(state_.socket);
-  if (socket != nullptr && socket->input.is_unread && doorbell::is_open(socket->name)) {
+  if (socket != nullptr && socket->input.is_unread && table_.is_open(*socket)) {
     // A stream's reader may want more before it takes any. Otherwise it is not waiting for the
     // peer.
     const bool wants_more = socket->input.was_looked_at && !state_.reader_is_away;
@@ -267,9 +267,7 @@ PeerMove Conversation::move(std::optional<Duration> next_deadline) {
 }
 
 bool Conversation::deliver(Socket& socket, messages::Extent message) {
-  const int fd = socket.last_descriptor;
-  if (socket.reading_is_shut || !(table_.behind(fd) == &socket ? doorbell::ring_own(fd, socket.name)
-                                                               : doorbell::ring(socket.name))) {
+  if (socket.reading_is_shut || !doorbells_.ring(socket.name, {}, socket.last_descriptor)) {
     return false;
   }
   state_.socket = socket.name.number;
@@ -290,19 +288,15 @@ void Conversation::hand_over(Socket& socket, messages::Extent message) {
   transcript_.add(Speaker::peer, message.in(runtime_.jobs.input()), true);
 }
 
-// Only a process that has the doorbell can make poll say POLLRDHUP. A read sees to it otherwise.
 bool Conversation::hang_up(Socket& socket) {
   socket.input.is_closed = true;
-  if (table_.behind(socket.last_descriptor) == &socket) {
-    return shutdown(socket.last_descriptor, SHUT_RD) == 0;
-  }
-  return doorbell::ring(socket.name);
+  return doorbells_.shut(socket.name, socket.last_descriptor);
 }
 
 // A program that is told of its clients by a signal never waits for its socket.
 PeerMove Conversation::call_server() {
   if (const Socket* called = numbered(state_.listener)) {
-    if (doorbell::is_open(called->name)) return PeerMove::none;
+    if (table_.is_open(*called)) return PeerMove::none;
   }
   Socket* const server = state_.endpoint.target_is_client ? nullptr : offered_socket();
   if (server == nullptr ||
@@ -312,7 +306,7 @@ PeerMove Conversation::call_server() {
   if (server->has_connections()) {
     if (++state_.calls_in_vain > most_calls_in_vain) return PeerMove::ended;
     state_.listener = server->name.number;
-    return doorbell::ring(server->name) ? PeerMove::made : PeerMove::none;
+    return doorbells_.ring(server->name) ? PeerMove::made : PeerMove::none;
   }
   if (!state_.has_been_accepted) {
     const SocketAddress own = server->local.concrete();

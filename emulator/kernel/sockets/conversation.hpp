@@ -43,7 +43,7 @@ class Conversation {
     unsigned times_lingered = 0;
   };
 
-  Conversation(Runtime& runtime, SocketTable& table, State& state);
+  Conversation(Runtime& runtime, SocketTable& table, Doorbells& doorbells, State& state);
 
   void start_program();
   void snapshot() { transcript_.end_greeting(); }
@@ -99,6 +99,7 @@ class Conversation {
 
   Runtime& runtime_;
   SocketTable& table_;
+  Doorbells& doorbells_;
   State& state_;
   protocol::SocketReport& report_;
   Transcript transcript_;

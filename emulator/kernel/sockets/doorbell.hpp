@@ -15,6 +15,8 @@ namespace braid::runtime::doorbell {
 struct Name {
   std::uint32_t number = 0;
   std::uint32_t inode = 0;  // No other socket on the machine has it.
+
+  friend bool operator==(Name, Name) = default;
 };
 
 // Both return 0 in the inode, and set errno, if they fail. The first makes a doorbell in `fd`.

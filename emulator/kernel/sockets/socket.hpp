@@ -17,6 +17,7 @@ struct Delivery {
   bool is_unread = false;
   bool was_looked_at = false;  // Since the last message came.
   bool is_closed = false;      // No more will come.
+  bool end_was_read = false;
 };
 
 struct Socket {

@@ -19,21 +19,22 @@ bool takes(const Socket& socket, const SocketAddress& bound, const SocketAddress
 
 Socket* SocketTable::find(doorbell::Name name) {
   if (name.inode == 0 || name.number >= all().size()) return nullptr;
-  return &sockets_[name.number];
+  return &records_.sockets[name.number];
 }
 
 Socket* SocketTable::behind(int fd) {
-  const std::optional<doorbell::Name> name = count_ > 0 ? doorbell::name_of(fd) : std::nullopt;
+  const std::optional<doorbell::Name> name =
+      records_.count > 0 ? doorbells_.name_of(fd) : std::nullopt;
   Socket* const socket = name ? find(*name) : nullptr;
   return socket != nullptr && socket->name.inode == name->inode ? socket : nullptr;
 }
 
 // Finding a closed one takes system calls, so that waits until the table is full.
 std::optional<std::uint32_t> SocketTable::unused_number() {
-  if (count_ < sockets_.size()) return count_++;
+  if (records_.count < records_.sockets.size()) return records_.count++;
   for (const Socket& socket : all() | std::views::reverse) {
-    if (!socket.is_paired && !doorbell::is_open(socket.name)) {
-      return static_cast<std::uint32_t>(&socket - sockets_.data());
+    if (!socket.is_paired && !is_open(socket)) {
+      return static_cast<std::uint32_t>(&socket - records_.sockets.data());
     }
   }
   return std::nullopt;
@@ -43,16 +44,16 @@ Result SocketTable::open(const Socket& like, int flags) {
   const std::optional<std::uint32_t> number = unused_number();
   if (!number) return -ENFILE;
   int fd = -1;
-  const doorbell::Name name = doorbell::make(*number, flags, fd);
-  sockets_[*number] = name.inode != 0 ? like : Socket{};
-  sockets_[*number].name = name;
+  const doorbell::Name name = doorbells_.make(*number, flags, fd);
+  records_.sockets[*number] = name.inode != 0 ? like : Socket{};
+  records_.sockets[*number].name = name;
   return name.inode != 0 ? fd : -errno;
 }
 
 Socket* SocketTable::add_paired(const Socket& like, int fd) {
   const std::optional<std::uint32_t> number = unused_number();
   if (!number) return nullptr;
-  Socket& socket = sockets_[*number] = like;
+  Socket& socket = records_.sockets[*number] = like;
   socket.name = doorbell::give_name(*number, fd);
   socket.stage = Socket::Stage::connected;
   socket.is_paired = true;
@@ -66,7 +67,7 @@ Socket* SocketTable::receiver_at(const SocketAddress& address, int type) {
                                     takes(socket, socket.local, address.concrete())
                               : socket.local.is_same(address);
     if (is_there && socket.type == type && (socket.is_offered() || !socket.has_connections()) &&
-        doorbell::is_open(socket.name)) {
+        is_open(socket)) {
       return &socket;
     }
   }
@@ -83,7 +84,7 @@ bool SocketTable::is_taken(const SocketAddress& address, const Socket& by_other_
                         (both_set(SO_REUSEADDR) && other.stage != Socket::Stage::listening);
     return other.is_bound && other.type == own.type && other.local.port() == address.port() &&
            (takes(other, other.local, address) || takes(own, address, other.local)) && !shares &&
-           doorbell::is_open(other.name);
+           is_open(other);
   });
 }
 
@@ -91,16 +92,16 @@ std::uint16_t SocketTable::unused_port() {
   constexpr std::uint32_t first = 40'000;
   constexpr std::uint32_t range = 20'000;
   for (;;) {
-    const auto port = static_cast<std::uint16_t>(first + ports_used_++ % range);
+    const auto port = static_cast<std::uint16_t>(first + records_.ports_used++ % range);
     const auto has_it = [&](const Socket& socket) { return socket.local.port() == port; };
     if (std::ranges::none_of(all(), has_it)) return port;
   }
 }
 
-void SocketTable::copy_from(SocketTable& other) {
-  count_ = other.count_;
-  ports_used_ = other.ports_used_;
-  std::ranges::copy(other.all(), sockets_.begin());
+void SocketTable::Records::copy_from(Records& other) {
+  count = other.count;
+  ports_used = other.ports_used;
+  std::ranges::copy(other.used(), sockets.begin());
 }
 
 }  // namespace braid::runtime

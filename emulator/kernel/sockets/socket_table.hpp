@@ -3,16 +3,30 @@
 
 #include <span>
 
+#include <braid/emulator/kernel/sockets/doorbells.hpp>
 #include <braid/emulator/kernel/sockets/socket.hpp>
 
 namespace braid::runtime {
 
 class SocketTable {
  public:
+  // All processes of a run share them.
+  struct Records {
+    std::uint32_t count;
+    std::uint32_t ports_used;
+    std::array<Socket, 1024> sockets;
+
+    [[nodiscard]] std::span<Socket> used() {
+      return std::span(sockets).first(std::min<std::size_t>(count, sockets.size()));
+    }
+    void copy_from(Records& other);
+  };
+
+  SocketTable(Records& records, Doorbells& doorbells) : records_(records), doorbells_(doorbells) {}
+
   // Closed ones are among them, until their room is needed.
-  [[nodiscard]] std::span<Socket> all() {
-    return std::span(sockets_).first(std::min<std::size_t>(count_, sockets_.size()));
-  }
+  [[nodiscard]] std::span<Socket> all() { return records_.used(); }
+  [[nodiscard]] bool is_open(const Socket& socket) { return doorbells_.is_open(socket.name); }
   [[nodiscard]] Socket* find(doorbell::Name name);
   [[nodiscard]] Socket* behind(int fd);
 
@@ -27,15 +41,13 @@ class SocketTable {
   [[nodiscard]] bool is_taken(const SocketAddress& address, const Socket& by_other_than);
   [[nodiscard]] std::uint16_t unused_port();
 
-  void clear() { count_ = ports_used_ = 0; }
-  void copy_from(SocketTable& other);
+  void clear() { records_.count = records_.ports_used = 0; }
 
  private:
   [[nodiscard]] std::optional<std::uint32_t> unused_number();
 
-  std::uint32_t count_;
-  std::uint32_t ports_used_;
-  std::array<Socket, 1024> sockets_;
+  Records& records_;
+  Doorbells& doorbells_;
 };
 
 }  // namespace braid::runtime

@@ -24,10 +24,10 @@ struct Route {
   SocketAddress to;
 };
 
-void post(const Socket& receiver, const Route& route, ByteView bytes) {
+Bytes ring_for(const Route& route, ByteView bytes) {
   Bytes ring(sizeof route + bytes.size());
   std::ranges::copy(bytes, std::ranges::copy(bytes_in(route), ring.begin()).out);
-  doorbell::ring(receiver.name, ring);
+  return ring;
 }
 
 int flags_of(const Syscall& call) {
@@ -105,8 +105,8 @@ void Sockets::consume(Delivery& input, std::size_t size) const {
   }
 }
 
-std::uint64_t Sockets::unread_size(int fd, const Socket& socket) const {
-  const auto ring = socket.type == SOCK_DGRAM ? doorbell::answer(fd, Take::leave) : std::nullopt;
+std::uint64_t Sockets::unread_size(int fd, const Socket& socket) {
+  const auto ring = socket.type == SOCK_DGRAM ? doorbells_.answer(fd, Take::leave) : std::nullopt;
   if (ring && ring->datagram.size() >= sizeof(Route)) return ring->datagram.size() - sizeof(Route);
   std::uint64_t size = 0;
   for (Delivery input = socket.input; input.is_unread; consume(input, input.rest.size)) {
@@ -136,7 +136,7 @@ Answer Sockets::recvmmsg(const Syscall& call) {
   Socket* const socket = with_data_behind(fd);
   if (socket == nullptr) return std::nullopt;
   return transfer_several(call, [&](GuestMessage& message, bool is_first) {
-    if (!is_first && !doorbell::answer(fd, Take::leave)) return Result{-EAGAIN};
+    if (!is_first && !doorbells_.answer(fd, Take::leave)) return Result{-EAGAIN};
     return receive_message(fd, *socket, message, call.int_arg(3));
   });
 }
@@ -158,7 +158,8 @@ Result Sockets::receive_message(int fd, Socket& socket, GuestMessage& message, i
   if (!socket.input.is_closed && !socket.reading_is_shut) {
     return wait_until_readable(fd, socket, flags);
   }
-  ::shutdown(fd, SHUT_RD);
+  // Each time would be a new edge for epoll.
+  if (!std::exchange(socket.input.end_was_read, true)) doorbells_.shut(socket.name, fd);
   return message.finish({}, 0);
 }
 
@@ -168,9 +169,8 @@ Answer Sockets::receive_stream(int fd, Socket& socket, GuestMessage& message, in
   const bool has_timed_out = wait && wait->deadline && runtime_.scheduler.time_left() == Duration();
   const bool needs_more = (flags & (MSG_WAITALL | MSG_DONTWAIT)) == MSG_WAITALL &&
                           !socket.input.is_closed && !socket.reading_is_shut && !has_timed_out &&
-                          unread_size(fd, socket) < wanted &&
-                          (fcntl(fd, F_GETFL) & O_NONBLOCK) == 0;
-  if (needs_more) doorbell::silence(fd);
+                          unread_size(fd, socket) < wanted && !runtime_.files.is_nonblocking(fd);
+  if (needs_more) doorbells_.silence(fd);
   if (!socket.input.is_unread || needs_more) return std::nullopt;
 
   Delivery input = socket.input;
@@ -185,19 +185,19 @@ Answer Sockets::receive_stream(int fd, Socket& socket, GuestMessage& message, in
     done += part.size();
   }
   if ((flags & MSG_PEEK) == 0) socket.input = input;
-  if (!socket.input.is_unread && !socket.input.is_closed) doorbell::silence(fd);
-  if (socket.input.is_unread && (flags & MSG_WAITALL) != 0) doorbell::ring_own(fd, socket.name);
+  if (!socket.input.is_unread && !socket.input.is_closed) doorbells_.silence(fd);
+  if (socket.input.is_unread && (flags & MSG_WAITALL) != 0) doorbells_.ring(socket.name, {}, fd);
   const Result failure = message.finish({}, 0);
   return failure != 0 ? failure : static_cast<Result>(done);
 }
 
 Answer Sockets::receive_datagram(int fd, Socket& socket, GuestMessage& message, int flags) {
   const Take take = (flags & MSG_PEEK) != 0 ? Take::leave : Take::remove;
-  std::optional<doorbell::Ring> ring = doorbell::answer(fd, take);
+  std::optional<doorbell::Ring> ring = doorbells_.answer(fd, take);
   // The first message is announced even if the input turns out to have none.
   while (ring && ring->datagram.size() < sizeof(Route) && !socket.input.is_unread) {
-    if (take == Take::leave) doorbell::answer(fd, Take::remove);
-    ring = doorbell::answer(fd, take);
+    if (take == Take::leave) doorbells_.answer(fd, Take::remove);
+    ring = doorbells_.answer(fd, take);
   }
   if (!ring) return std::nullopt;
 
@@ -227,18 +227,17 @@ Answer Sockets::receive_datagram(int fd, Socket& socket, GuestMessage& message, 
 Answer Sockets::send(const Syscall& call) {
   const int fd = call.int_arg(0);
   Socket* socket = with_data_behind(fd);
-  const bool may_adopt = take_input() && call.entry.socket_address != no_arg;
+  const bool may_be_adopted = take_input() && call.entry.socket_address != no_arg;
   const bool is_dropped = runtime_.config.show_output && socket == nullptr &&
                           runtime_.channel.control.sockets.is_probing &&
                           runtime_.process.origins.is_inherited(fd);
-  if (socket == nullptr && !may_adopt && !is_dropped) return std::nullopt;
+  if (socket == nullptr && !may_be_adopted && !is_dropped) return std::nullopt;
   GuestMessage message;
   const Result failure = message.load(call);
   if (is_dropped) return failure != 0 ? failure : static_cast<Result>(message.size());
   std::optional<SocketAddress> destination;
   if (socket == nullptr && failure == 0 && message.load_destination(destination) == 0 &&
       destination) {
-    runtime_.files.make_real();
     socket = adopt(fd, *destination);
   }
   if (socket == nullptr) return std::nullopt;
@@ -282,7 +281,8 @@ Result Sockets::send_datagram(Socket& socket, const GuestMessage& message) {
   if (socket.family == AF_NETLINK) {
     const std::uint32_t port = Identity::guest_pid + socket.name.number;
     for (const Bytes& reply : interfaces::answer_netlink(bytes, port)) {
-      post(socket, {SocketAddress::unbound(AF_NETLINK), socket.local}, reply);
+      doorbells_.ring(socket.name,
+                      ring_for({SocketAddress::unbound(AF_NETLINK), socket.local}, reply));
     }
     return std::ssize(bytes);
   }
@@ -301,12 +301,27 @@ Result Sockets::send_datagram(Socket& socket, const GuestMessage& message) {
     const SocketAddress from = socket.local.is_wildcard()
                                    ? interfaces::source_for(to).with_port(socket.local.port())
                                    : socket.local;
-    post(*receiver, {from, to.concrete()}, bytes);
+    doorbells_.ring(receiver->name, ring_for({from, to.concrete()}, bytes));
   } else if (const Result refusal = refuse(to, SOCK_DGRAM);
              !to.is_group() && (refusal != -ECONNREFUSED || socket.is_connected())) {
     return refusal;
   }
   return std::ssize(bytes);
+}
+
+// A 32-bit CPU's first sendfile has a narrower position.
+Answer Sockets::send_cached_file(const Syscall& call, const Socket& socket) {
+  const Address place = call.args[2];
+  std::optional<std::int64_t> position;
+  if (place != 0) {
+    if (call.narrow || !bridge_can_access(place, sizeof *position, PROT_WRITE)) return std::nullopt;
+    position = load_guest<std::int64_t>(place);
+  }
+  const std::optional<ByteView> bytes =
+      runtime_.files.served().take(call.int_arg(1), position ? &*position : nullptr, call.args[3]);
+  if (!bytes) return std::nullopt;
+  if (conversation_.is_recorded()) conversation_.note_sent(socket, *bytes);
+  return !position || store_guest(place, *position) ? std::ssize(*bytes) : -EFAULT;
 }
 
 // What goes to a socket is copied to a file that stands in for it. Nothing comes out of one so:
@@ -318,6 +333,8 @@ Answer Sockets::copy(const Syscall& call) {
   const Socket* socket = with_data_behind(call.int_arg(to));
   if (socket == nullptr) return std::nullopt;
   if (const Result failure = check_writable(*socket, 0)) return failure;
+  if (const Answer sent = to == first ? send_cached_file(call, *socket) : Answer()) return sent;
+  runtime_.files.make_real();
   const bool is_shown = conversation_.is_recorded();
   const UniqueFd sink(is_shown ? memfd_create("sent", MFD_CLOEXEC)
                                : open("/dev/null", O_WRONLY | O_CLOEXEC));

@@ -23,8 +23,6 @@ constexpr int socket_flags = SOCK_NONBLOCK | SOCK_CLOEXEC;
 constexpr unsigned misses_before_waiting = 64;
 constexpr Duration pause_of_spinner = 1ms;
 
-bool is_nonblocking(int fd) { return (fcntl(fd, F_GETFL) & O_NONBLOCK) != 0; }
-
 // Puts another open file under the descriptor, with the same flags.
 void replace_file(int fd, int with) {
   fcntl(with, F_SETFL, fcntl(fd, F_GETFL));
@@ -60,8 +58,9 @@ SocketAddress netlink_address(std::uint32_t number) {
 Sockets::Sockets(Runtime& runtime)
     : runtime_(runtime),
       shared_(*reinterpret_cast<Shared*>(runtime.channel.network.data())),
-      table_(shared_.now.table),
-      conversation_(runtime, table_, shared_.now.conversation) {
+      doorbells_(runtime),
+      table_(shared_.now.table, doorbells_),
+      conversation_(runtime, table_, doorbells_, shared_.now.conversation) {
   static_assert(sizeof(Shared) <= sizeof runtime.channel.network);
 }
 
@@ -73,7 +72,7 @@ void Sockets::start_program(bool first_emulator) {
 
 void Sockets::snapshot() {
   conversation_.snapshot();
-  shared_.at_snapshot.table.copy_from(table_);
+  shared_.at_snapshot.table.copy_from(shared_.now.table);
   shared_.at_snapshot.conversation = shared_.now.conversation;
 }
 
@@ -82,7 +81,7 @@ void Sockets::start_run(Run& run) {
   misses_ = 0;
   spinner_wakes_at_.reset();
   if (runtime_.tree.leads()) {
-    table_.copy_from(shared_.at_snapshot.table);
+    shared_.now.table.copy_from(shared_.at_snapshot.table);
     shared_.now.conversation = shared_.at_snapshot.conversation;
     conversation_.start_run();
   }
@@ -96,8 +95,14 @@ int Sockets::make_again(doorbell::Name name, std::span<const Bytes> unread) {
   socket->name = doorbell::make(name.number, 0, fd);
   if (socket->name.inode == 0) return -1;
   for (const Bytes& datagram : unread) doorbell::ring_own(fd, socket->name, datagram);
-  if (socket->reading_is_shut || socket->input.is_closed) ::shutdown(fd, SHUT_RD);
+  if (const std::optional<int> how = shutdown_of(name)) ::shutdown(fd, *how);
   return fd;
+}
+
+std::optional<int> Sockets::shutdown_of(doorbell::Name name) {
+  const Socket* const socket = table_.find(name);
+  if (socket == nullptr || (!socket->reading_is_shut && !socket->input.is_closed)) return {};
+  return socket->writing_is_shut ? SHUT_RDWR : SHUT_RD;
 }
 
 // Several descriptors may lead to it, and only the first attempt succeeds.
@@ -127,20 +132,19 @@ void Sockets::after_call() {
   conversation_.note_call(thread);
 }
 
-// While the descriptors are virtual, the only sockets are the snapshot's.
-Socket* Sockets::behind(int fd) {
-  if (table_.all().empty()) return nullptr;
-  runtime_.files.make_real_if_private(fd);
-  return runtime_.files.are_real() ? table_.behind(fd) : nullptr;
-}
-
 Socket* Sockets::with_data_behind(int fd) {
   Socket* const socket = behind(fd);
   return socket != nullptr && !socket->is_paired ? socket : nullptr;
 }
 
+bool Sockets::may_adopt(const SocketAddress& address) const {
+  return conversation_.is_at(address, SOCK_STREAM) || conversation_.is_at(address, SOCK_DGRAM);
+}
+
 // Takes one of the host's sockets into the model, if the address is the input's.
 Socket* Sockets::adopt(int fd, const SocketAddress& address) {
+  if (!may_adopt(address)) return nullptr;
+  runtime_.files.make_real();
   const Socket like = new_socket(host_option(fd, SO_DOMAIN), host_option(fd, SO_TYPE));
   if (like.family != address.family() || !conversation_.is_at(address, like.type)) return nullptr;
   const UniqueFd made(static_cast<int>(table_.open(like, 0)));
@@ -164,7 +168,6 @@ Answer Sockets::socket(const Syscall& call) {
   } else if (protocol != 0 && protocol != (type == SOCK_STREAM ? IPPROTO_TCP : IPPROTO_UDP)) {
     return -EPROTONOSUPPORT;
   }
-  runtime_.files.make_real();
   return table_.open(new_socket(family, type), call.int_arg(1));
 }
 
@@ -229,7 +232,7 @@ Duration Sockets::found_nothing(std::span<const pollfd> descriptors) {
 Result Sockets::wait_until_readable(int fd, Socket& socket, int flags) {
   Scheduler& scheduler = runtime_.scheduler;
   socket.is_awaited = true;
-  const bool blocks = (flags & MSG_DONTWAIT) == 0 && !is_nonblocking(fd);
+  const bool blocks = (flags & MSG_DONTWAIT) == 0 && !runtime_.files.is_nonblocking(fd);
   const std::array awaited = {pollfd{fd, POLLIN, 0}};
   const std::optional<Duration> timeout =
       blocks ? socket.options.receive_timeout() : found_nothing(awaited);
@@ -257,22 +260,22 @@ Result Sockets::accept_with(const Syscall& call, Socket& listener, int flags) {
   if (!listener.has_connections()) return -EOPNOTSUPP;
   if (!listener.is_offered() || (flags & ~socket_flags) != 0) return -EINVAL;
   const int own = call.int_arg(0);
-  if (!doorbell::answer(own, doorbell::Take::leave)) return wait_until_readable(own, listener, 0);
+  if (!doorbells_.answer(own, doorbell::Take::leave)) return wait_until_readable(own, listener, 0);
   const Result opened = table_.open(connection_to(listener), flags);
   if (failed(opened)) return opened;
   const auto fd = static_cast<int>(opened);
-  const std::optional<doorbell::Ring> ring = doorbell::answer(own, doorbell::Take::remove);
+  const std::optional<doorbell::Ring> ring = doorbells_.answer(own, doorbell::Take::remove);
   if (ring && ring->passed) replace_file(fd, ring->passed.get());
   Socket* const connection = table_.behind(fd);
   // A snapshot cannot hold an end that is on its way.
   if (connection == nullptr || !ring || (!ring->passed && !ring->datagram.empty())) {
-    close(fd);
+    runtime_.files.take_back(fd);
     return -ECONNABORTED;
   }
   if (!connection->is_paired) conversation_.accepted(*connection);
   misses_ = 0;
   const Result failure = call.args[1] != 0 ? connection->peer.store(call.args[1], call.args[2]) : 0;
-  if (failure != 0) close(fd);
+  if (failure != 0) runtime_.files.take_back(fd);
   return failure != 0 ? failure : opened;
 }
 
@@ -281,10 +284,7 @@ Answer Sockets::connect(const Syscall& call) {
   Socket* socket = behind(fd);
   SocketAddress address;
   const Result failure = address.load(call.args[1], call.args[2]);
-  if (socket == nullptr && failure == 0 && take_input()) {
-    runtime_.files.make_real();
-    socket = adopt(fd, address);
-  }
+  if (socket == nullptr && failure == 0) socket = adopt(fd, address);
   if (socket == nullptr) return std::nullopt;
   if (failure != 0 || socket->family == AF_NETLINK) return failure;
   if (socket->has_connections()) return connect_stream(fd, *socket, address);
@@ -321,12 +321,13 @@ Result Sockets::connect_stream(int fd, Socket& socket, const SocketAddress& addr
     socket.local = interfaces::source_for(socket.peer).with_port(socket.local.port());
   }
   if (listener != nullptr) return connect_to_own(fd, socket, *listener);
-  const bool is_pending = address.is_ip() && is_nonblocking(fd);
+  const bool is_pending = address.is_ip() && runtime_.files.is_nonblocking(fd);
   socket.stage = is_pending ? Stage::connecting : Stage::connected;
   return is_pending ? -EINPROGRESS : 0;
 }
 
 Result Sockets::connect_to_own(int fd, Socket& socket, const Socket& listener) {
+  runtime_.files.make_real();
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, socket.type, 0, ends.data()) != 0) return -errno;
   const UniqueFd near(ends[0]);
@@ -363,12 +364,13 @@ Answer Sockets::shutdown(const Syscall& call) {
   const int how = call.int_arg(1);
   Socket* const socket = behind(call.int_arg(0));
   if (socket == nullptr) return std::nullopt;
+  if (socket->is_paired) runtime_.files.make_real();
   if (socket->is_paired) return ::shutdown(call.int_arg(0), how) == 0 ? 0 : -errno;
   if (how != SHUT_RD && how != SHUT_WR && how != SHUT_RDWR) return -EINVAL;
   if (socket->stage == Stage::unconnected && socket->has_connections()) return -ENOTCONN;
   socket->writing_is_shut |= how != SHUT_RD;
   socket->reading_is_shut |= how != SHUT_WR;
-  if (how != SHUT_WR) ::shutdown(call.int_arg(0), how);
+  if (shutdown_of(socket->name)) doorbells_.shut(socket->name, call.int_arg(0));
   return socket->stage == Stage::unconnected ? -ENOTCONN : 0;
 }
 
@@ -387,7 +389,7 @@ Answer Sockets::setsockopt(const Syscall& call) {
   Socket* const socket = behind(call.int_arg(0));
   if (socket == nullptr) return std::nullopt;
   // The host has the timeouts of a connection whose data it carries.
-  if (socket->is_paired && call.int_arg(1) == SOL_SOCKET) std::ignore = call.pass_on();
+  if (socket->is_paired && call.int_arg(1) == SOL_SOCKET) std::ignore = runtime_.files.call(call);
   return set_option(*socket, call);
 }
 
@@ -401,6 +403,8 @@ Answer Sockets::ioctl(const Syscall& call) {
   const int fd = call.int_arg(0);
   const int request = call.int_arg(1);
   if (interfaces::is_request(request) && !runtime_.config.sockets.are_real) {
+    const PrivateObject* const object = runtime_.files.objects().behind(fd);
+    if (object != nullptr && object->is_socket()) return interfaces::ioctl(call);
     runtime_.files.make_real();
     return host_option(fd, SO_TYPE) >= 0 ? interfaces::ioctl(call) : Answer();
   }

@@ -40,6 +40,8 @@ class Sockets final : public Subsystem {
   // one held. The second names an end of a new socket pair.
   [[nodiscard]] int make_again(doorbell::Name name, std::span<const Bytes> unread);
   void name_again(doorbell::Name name, int fd);
+  // How its doorbell has to be shut down, if no more can come to it.
+  [[nodiscard]] std::optional<int> shutdown_of(doorbell::Name name);
 
   // Addresses and connections: sockets.cpp.
   Answer socket(const Syscall& call);
@@ -69,7 +71,7 @@ class Sockets final : public Subsystem {
  private:
   // What the processes of a run share, in the channel.
   struct Network {
-    SocketTable table;
+    SocketTable::Records table;
     Conversation::State conversation;
   };
   struct Shared {
@@ -80,8 +82,9 @@ class Sockets final : public Subsystem {
   void snapshot() override;
   void start_run(Run& run) override;
 
-  [[nodiscard]] Socket* behind(int fd);
+  [[nodiscard]] Socket* behind(int fd) { return table_.behind(fd); }
   [[nodiscard]] Socket* with_data_behind(int fd);
+  [[nodiscard]] bool may_adopt(const SocketAddress& address) const;
   [[nodiscard]] Socket* adopt(int fd, const SocketAddress& address);
   void bind_if_unbound(Socket& socket);
   Result accept_with(const Syscall& call, Socket& listener, int flags);
@@ -96,14 +99,16 @@ class Sockets final : public Subsystem {
   [[nodiscard]] bool store_input(const GuestMessage& message, std::uint64_t offset, ByteView bytes);
   [[nodiscard]] ByteView unread_part(const Delivery& input) const;
   void consume(Delivery& input, std::size_t size) const;
-  [[nodiscard]] std::uint64_t unread_size(int fd, const Socket& socket) const;
+  [[nodiscard]] std::uint64_t unread_size(int fd, const Socket& socket);
   Result send_message(Socket& socket, const GuestMessage& message, int flags);
+  Answer send_cached_file(const Syscall& call, const Socket& socket);
   Result send_datagram(Socket& socket, const GuestMessage& message);
   [[nodiscard]] Result check_writable(const Socket& socket, int flags);
 
   Runtime& runtime_;
   Shared& shared_;
-  SocketTable& table_;
+  Doorbells doorbells_;
+  SocketTable table_;
   Conversation conversation_;
   std::vector<std::pair<Address, ByteView>> received_;  // By this call, for the tracer.
   unsigned misses_ = 0;  // Calls that were not to wait, since any thread last waited.

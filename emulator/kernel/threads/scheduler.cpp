@@ -245,12 +245,13 @@ std::vector<pollfd> Scheduler::awaited_descriptors() const {
   return all;
 }
 
-// While the descriptors are virtual, nothing has happened to them since the snapshot.
+// Most runs do nothing to what the threads of the snapshot are waiting for.
 void Scheduler::wake_by_descriptors() {
+  Files& files = runtime_.files;
+  if (!files.are_real() && !files.objects().were_used() && !runtime_.process.clock.runs_freely())
+    return;
   std::vector<pollfd> all = awaited_descriptors();
-  if (all.empty()) return;
-  if (runtime_.process.clock.runs_freely()) runtime_.files.make_real();
-  if (!runtime_.files.are_real() || poll(all.data(), all.size(), 0) <= 0) return;
+  if (all.empty() || !files.poll(all)) return;
   std::span<const pollfd> rest = all;
   for (Thread& thread : state_.threads) {
     if (!thread.parked) continue;

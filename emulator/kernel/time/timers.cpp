@@ -152,7 +152,8 @@ Result Timers::settime(const Syscall& call, Kind kind) {
   const Result result = set(*timer, TimeFormat::timespec(call), call.args[2], call.args[3],
                             (call.int_arg(1) & TIMER_ABSTIME) != 0);
   if (result != 0) return result;
-  if (kind == Kind::descriptor) {  // It forgets the expiries that have not been read.
+  // It forgets the expiries that have not been read.
+  if (kind == Kind::descriptor && !runtime_.files.objects().clear_count(call.int_arg(0))) {
     runtime_.files.make_real();
     pollfd unread{call.int_arg(0), POLLIN, 0};
     eventfd_t count = 0;
@@ -234,8 +235,10 @@ void Timers::fire_due() {
 
 void Timers::fire(Timer& timer, std::int64_t expiries) {
   if (timer.kind == Kind::descriptor) {
+    const auto count = static_cast<eventfd_t>(expiries);
+    if (runtime_.files.objects().add_to_count(timer.descriptors.front(), count)) return;
     runtime_.files.make_real();
-    eventfd_write(timer.descriptors.front(), static_cast<eventfd_t>(expiries));
+    eventfd_write(timer.descriptors.front(), count);
     return;
   }
   if (timer.signal == 0) return;

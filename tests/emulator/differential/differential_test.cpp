@@ -78,13 +78,17 @@ double compare(const Words& command, const std::vector<Program>& programs) {
   return harness.executor.restored_share();
 }
 
+// Every third program uses only objects of the snapshot, which the runtime then answers for.
 void check_programs(const std::string& cpu, std::uint64_t count) {
   if (const char* factor = std::getenv("BRAID_DIFFERENTIAL")) count *= std::stoul(factor);
   double restored = 0;
   for (std::uint64_t seed = 0; seed < count; ++seed) {
     CAPTURE(seed);
     Random random(mix(seed, static_cast<std::uint64_t>(cpu.front()) * cpu.size()));
-    const Words first_part = random_steps(random, random.below(most_steps_before_snapshot));
+    const Words first_part =
+        seed % 3 == 2
+            ? Words{"objects"} + random_steps(random, most_steps_before_snapshot)
+            : Words{"all"} + random_steps(random, random.below(most_steps_before_snapshot));
     std::vector<Program> programs(inputs_per_worker);
     for (Program& program : programs) {
       program = run_natively(first_part, random_steps(random, steps_in_input));

@@ -383,3 +383,20 @@ const struct Operation descriptor_operations[] = {
     {change_name, 1},
     {0},
 };
+
+const struct Operation making_operations[] = {
+    {make_descriptor, 8}, {duplicate, 1}, {write_some, 2}, {change_epoll, 8}, {0}};
+
+const struct Operation using_operations[] = {
+    {close_one, 2},
+    {duplicate, 1},
+    {change_flags, 4},
+    {read_some, 10, by_worker},
+    {write_some, 14},
+    {set_timer, 2, by_director},
+    {poll_some, 4, by_worker},
+    {select_some, 4, by_worker},
+    {change_epoll, 10},
+    {wait_in_epoll, 10, by_worker},
+    {0},
+};

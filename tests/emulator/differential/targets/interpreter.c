@@ -1,9 +1,10 @@
 /* Runs a program of system calls on several threads, and writes a transcript to standard error.
  *
- *   interpreter native|emulated STEP... < more steps
+ *   interpreter native|emulated all|objects STEP... < more steps
  *
  * A step is any 64-bit number, which chooses an operation, its thread and its arguments. The steps
- * in the arguments come before the first use of the input, and so before the snapshot.
+ * in the arguments come before the first use of the input, and so before the snapshot. With
+ * `objects` they make pipes, sockets and the like, and the later steps do nothing but use those.
  *
  * The first thread is the director, and the others are workers. The director hands out one step at
  * a time, and then lets the process settle: it waits until every worker sleeps, either between
@@ -32,7 +33,7 @@ __thread unsigned self;
 pthread_t handles[thread_count];
 bool has_read_input;
 
-static bool native;
+static bool native, only_objects;
 static char transcript[1 << 16];
 static unsigned step_count;
 
@@ -188,12 +189,12 @@ static const struct Operation thread_operations[] = {
 /* Steps. */
 
 static const struct Operation* pick_operation(void) {
-  static const struct Operation* const lists[] = {descriptor_operations, futex_operations,
-                                                  mapping_operations, signal_operations,
-                                                  thread_operations};
-  static const struct Operation* weighted[512];
-  static unsigned count;
-  for (unsigned list = count == 0 ? 0 : COUNT(lists); list < COUNT(lists); ++list) {
+  const struct Operation* lists[] = {descriptor_operations, futex_operations, mapping_operations,
+                                     signal_operations, thread_operations};
+  if (only_objects) lists[0] = has_read_input ? using_operations : making_operations;
+  const struct Operation* weighted[512];
+  unsigned count = 0;
+  for (unsigned list = 0; list < (only_objects ? 1 : COUNT(lists)); ++list) {
     for (const struct Operation* each = lists[list]; each->run != NULL; ++each) {
       for (unsigned copy = 0; copy < each->weight; ++copy) weighted[count++] = each;
     }
@@ -248,6 +249,7 @@ static void set_up_natively(void) {
 
 int main(int count, char** arguments) {
   native = strcmp(arguments[1], "native") == 0;
+  only_objects = strcmp(arguments[2], "objects") == 0;
   if (native) set_up_natively();
   handles[director] = pthread_self();
   set_up_futexes();
@@ -256,7 +258,7 @@ int main(int count, char** arguments) {
   for (unsigned worker = 1; worker < thread_count; ++worker) start_worker(worker);
 
   /* The last of these steps is still under way when the snapshot is taken. */
-  for (int index = 2; index < count; ++index) {
+  for (int index = 3; index < count; ++index) {
     end_step();
     begin_step(strtoull(arguments[index], NULL, 10));
   }

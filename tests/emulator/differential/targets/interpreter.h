@@ -25,6 +25,8 @@ struct Operation {
 /* Each list ends with an empty entry. */
 extern const struct Operation descriptor_operations[], futex_operations[], mapping_operations[],
     signal_operations[];
+/* Only for pipes, sockets and the like: one list makes them, and the other just uses them. */
+extern const struct Operation making_operations[], using_operations[];
 
 void set_up_futexes(void), set_up_mappings(void), set_up_signals(void);
 void unblock_own_signals(void);

@@ -1,7 +1,8 @@
 // The pipes, sockets, eventfds and epoll sets that the guest has made before the snapshot.
 //
 // Runs cannot share the host's objects, because each would see what the last had left in them. So
-// the snapshot describes them and closes them, and a run that needs them makes them again.
+// the snapshot describes them and closes them. A run uses the descriptions for as long as it can
+// (virtual_objects.hpp), and then makes the objects again.
 //
 // A pipe may be open in several processes of the snapshot. Its placeholders are then paths to it,
 // which keep none of its ends open, and through which each process opens its own ends again. A
@@ -9,7 +10,6 @@
 // a *mailbox*, a socket through which that process sends them the new one.
 #pragma once
 
-#include <sys/epoll.h>
 #include <sys/types.h>
 
 #include <array>
@@ -18,7 +18,7 @@
 #include <vector>
 
 #include <braid/base/bytes.hpp>
-#include <braid/emulator/kernel/sockets/doorbell.hpp>
+#include <braid/emulator/kernel/private/private_object.hpp>
 #include <braid/emulator/protocol/process_table.hpp>
 
 namespace braid::runtime {
@@ -67,55 +67,35 @@ class PrivateFiles {
   // Takes their contents, and leaves placeholders under their numbers.
   void put_away();
 
-  // Replaces the placeholders.
-  void make_again(Sockets& sockets) const;
+  // As they were at the snapshot.
+  [[nodiscard]] const std::vector<PrivateObject>& objects() const { return objects_; }
+  [[nodiscard]] const std::vector<PrivateHandle>& handles() const { return handles_; }
 
-  [[nodiscard]] bool empty() const { return handles_.empty(); }
-  [[nodiscard]] bool has(int fd) const;
+  // Puts new objects like these under the descriptors, all of which must be open. In a snapshot of
+  // several processes, the objects have to be the snapshot's own.
+  void make_again(std::span<const PrivateObject> objects, std::span<const PrivateHandle> handles,
+                  Sockets& sockets) const;
 
  private:
-  struct Watch {
-    int fd;
-    epoll_event event;
-    bool is_spent = false;  // It is edge-triggered or one-shot, and has nothing left to report.
-  };
-
-  struct Object {
-    enum class Kind : std::uint8_t { pipe, socket_pair, model_socket, event, epoll };
-
-    Kind kind;
-    ino_t inode = 0;  // For a socket pair, that of its first end.
-    int setting = 0;  // A pipe's capacity, a socket's type, or an eventfd's flags.
-    std::array<std::vector<Bytes>, 2> unread{};  // At each end.
-    std::vector<Watch> watched{};
+  // What tells an object from others, here and in the snapshot's other processes.
+  struct Sharing {
+    ino_t inode = 0;               // For a socket pair, that of its first end.
     std::uint64_t claimed_as = 0;  // Its name among the processes.
     UniqueFd mailbox{};            // Only until it has become the placeholder.
     bool is_sent = false;          // By another process.
   };
 
-  struct Handle {
-    int fd;
-    std::size_t object;
-    std::size_t end;
-    int flags;
-    bool close_on_exec;
-    std::optional<doorbell::Name> name;  // If it is one of the model's sockets.
-  };
-
   void describe(int fd, const FileOrigins& origins, const SocketPairs& pairs);
-  [[nodiscard]] std::size_t object_for(int fd, Object::Kind kind, ino_t inode);
-  static void describe_contents(int fd, Object& object, std::size_t end);
-  void describe_watches(int fd, std::vector<Watch>& watched) const;
-  static void add_spent_watches(int fd, std::span<const Watch> watched);
-  [[nodiscard]] static std::array<int, 2> make(const Object& object);
+  [[nodiscard]] std::size_t object_for(int fd, ObjectKind kind, ino_t inode);
+  [[nodiscard]] bool has(int fd) const;
 
-  [[nodiscard]] std::array<int, 2> reopen(std::size_t pipe) const;
-
-  [[nodiscard]] std::array<int, 2> ends_of(std::size_t index, Sockets& sockets) const;
+  [[nodiscard]] int placeholder_of(std::size_t index) const;
+  [[nodiscard]] std::array<int, 2> shared_ends_of(std::size_t index, Sockets& sockets) const;
 
   const protocol::ProcessTable* shared_ = nullptr;  // Null if the snapshot has one process.
-  std::vector<Object> objects_;
-  std::vector<Handle> handles_;
+  std::vector<PrivateObject> objects_;
+  std::vector<Sharing> sharing_;  // One for each object.
+  std::vector<PrivateHandle> handles_;
 };
 
 }  // namespace braid::runtime
