@@ -12,6 +12,8 @@
 #include <braid/executors/qemu/detail/result_reader.hpp>
 #include <braid/executors/qemu/detail/setup.hpp>
 #include <braid/executors/qemu/detail/sockets/socket_choice.hpp>
+#include <braid/executors/qemu/detail/sockets/socket_search.hpp>
+#include <braid/executors/qemu/detail/wrappers.hpp>
 #include <braid/executors/target/core_claim.hpp>
 #include <braid/executors/target/diagnosis.hpp>
 #include <braid/executors/target/invocation.hpp>
@@ -26,10 +28,6 @@ using namespace std::chrono_literals;
 // long as the slowest unlimited run, and at least this long.
 constexpr protocol::Clock::duration least_patience = 50ms;
 constexpr int patience_headroom = 5;
-
-// The rest of a server's start-up may take much longer than one of its runs.
-constexpr int time_limits_per_probe = 10;
-constexpr auto idle_limit_of_probe = 10s;
 
 }  // namespace
 
@@ -71,72 +69,6 @@ struct Driver::Running {
     return emulator.channel()->control.sockets;
   }
 
-  // Returns whether the target reads its standard input.
-  bool probe() {
-    if (!checked(sockets().needs_probe)) return true;
-    const auto limit = time_limits_per_probe * plain_request().time_limit;
-    sockets().is_probing = true;
-    const protocol::Job& job = emulator.run_fresh(
-        {},
-        {.time_limit = limit, .idle_limit = idle_limit_of_probe, .patience = limit, .fresh = true});
-    sockets().is_probing = false;
-    return job.ending.load().outcome == Outcome::stopped;
-  }
-
-  [[nodiscard]] std::optional<StartFailure> start_anew() {
-    emulator.forget_start();
-    emulator.channel()->containment.refused = 0;
-    return emulator.start();
-  }
-
-  // A target that was refused a file may have given up before it came to its socket. A server whose
-  // snapshot has come too early, say at its pid file, is started again too.
-  [[nodiscard]] std::optional<StartFailure> find_socket(std::optional<StartFailure> failure) {
-    using enum protocol::SocketReport::Verdict;
-    protocol::SocketConfig& config = setup.config.sockets;
-    if (config.input != protocol::SocketInput::maybe) return failure;
-    const bool reads_file = !failure && probe();
-    const bool was_refused = (emulator.channel()->containment.refused >>
-                                  static_cast<unsigned>(protocol::Refusal::write) &
-                              1) != 0;
-    if (!reads_file && was_refused && sockets().verdict == none) {
-      config.may_be_server = true;
-      failure = start_anew();
-      if (!failure) probe();
-      config.may_be_server = sockets().verdict != none;
-      if (!config.may_be_server) return start_anew();
-    }
-    // A client may look at its standard input, which keeps `verify` from objecting.
-    if (const std::string advice = advice_on_sockets(target, sockets());
-        !failure && !reads_file && sockets().verdict == none && !advice.empty()) {
-      session.notice("the target does not read its standard input" + advice);
-    }
-    if (sockets().verdict != chosen && sockets().verdict != chosen_too_late) return failure;
-    session.notice(notice_of_choice(sockets()));
-    if (sockets().verdict == chosen) return failure;
-    config = {protocol::SocketInput::yes, true, false, sockets().chosen};
-    return start_anew();
-  }
-
-  void note_socket() const {
-    if (sockets().verdict == protocol::SocketReport::Verdict::chosen) {
-      session.socket = endpoint_of(sockets().chosen);
-    } else if (setup.config.sockets.input == protocol::SocketInput::yes) {
-      session.socket = endpoint_of(setup.config.sockets.endpoint);
-    }
-  }
-
-  // The target may have closed its own standard output.
-  void show_conversation() const {
-    protocol::Transcript& transcript = emulator.channel()->transcript;
-    const std::span text = transcript.text.filled();
-    std::string lines(
-        text.begin() + std::min<std::ptrdiff_t>(transcript.greeting, std::ssize(text)), text.end());
-    if (std::exchange(transcript.speaker, '\0') != '\0') lines += '\n';
-    transcript.text.claimed = transcript.greeting;
-    std::ignore = write(*setup.plan.output_fd, lines.data(), lines.size());
-  }
-
   // The settings are read for each request, since a campaign's seeds may change them.
   [[nodiscard]] Emulator::Request plain_request() const {
     const std::chrono::milliseconds limit(target.time_limit_ms());
@@ -151,37 +83,6 @@ struct Driver::Running {
     return !request.watch.any() && !request.watch.trace;
   }
 
-  bool ran_only_wrappers() {
-    if (!wrappers_in_doubt) return false;
-    const auto is_other_program = [&](const protocol::Module& module) {
-      const std::string_view path = module.path.get();
-      return path.starts_with('/') && module.name.get().find(".so") == std::string_view::npos &&
-             std::ranges::count(setup.wrappers, path) == 0;
-    };
-    wrappers_in_doubt =
-        std::ranges::none_of(emulator.channel()->modules.filled(), is_other_program);
-    const Outcome outcome = emulator.job(0).ending.load().outcome;
-    return wrappers_in_doubt && (outcome == Outcome::exit || outcome == Outcome::crash);
-  }
-
-  // A shell parses the input if it reads that, or if a whole run has started no other program. It
-  // is then covered from the next start on, and this returns true.
-  bool stop_hiding_wrappers() {
-    const auto filters = std::span(emulator.channel()->module_filters.items)
-                             .first(setup.module_filters.size())
-                             .last(setup.wrappers.size());
-    const auto has_read = [](const protocol::ModuleFilter& each) {
-      return checked(each.read_input);
-    };
-    if (std::ranges::none_of(filters, has_read) && !ran_only_wrappers()) return false;
-
-    wrappers_in_doubt = false;
-    setup.module_filters.resize(setup.module_filters.size() - setup.wrappers.size());
-    setup.wrappers.clear();
-    emulator.channel()->modules.claimed = 0;  // They are listed again, as covered.
-    return true;
-  }
-
   const Session& session;
   const Target& target;
   std::unique_ptr<CoreClaim> core;
@@ -192,10 +93,7 @@ struct Driver::Running {
   RefusalNotices refusals{session};
   WithheldVariables withheld{target};
   std::size_t variables_seen = 0;
-  bool wrappers_in_doubt = std::ranges::any_of(setup.wrappers, [this](const std::string& wrapper) {
-    std::error_code absent;
-    return std::filesystem::equivalent(wrapper, setup.plan.launch.program, absent);
-  });
+  WrapperWatch wrappers{setup, emulator};
   bool binds_early = may_bind_early(target);
   CrashReader crashes{target.crash_exit_codes};
   CrashReader fresh_crashes{target.crash_exit_codes};  // It leaves the observer's crash as it is.
@@ -231,13 +129,13 @@ void Driver::start(const Session& session) {
   if ((lacks_symbol || running_->lazy_dlopen_failed()) && running_->stop_binding_early()) {
     failure = emulator.start();
   }
-  failure = running_->find_socket(std::move(failure));
+  failure = find_socket(session, running_->setup, emulator, std::move(failure));
   running_->show_refusals();
   running_->show_withheld_variables();
   if (const auto reason = explain_socket_failure(running_->target, running_->sockets())) {
     throw UsageError(*reason + target_said());
   }
-  running_->note_socket();
+  session.socket = socket_in_use(running_->setup.config.sockets, running_->sockets());
   if (failure) {
     running_->withheld.look_in_files(session, code_files());
     throw UsageError(
@@ -336,14 +234,18 @@ std::size_t Driver::submit(std::span<const ByteView> inputs) {
     for (const ByteView input : inputs.first(count)) profile_.input_bytes += input.size();
   }
   while ((running.lazy_dlopen_failed() && running.stop_binding_early()) ||
-         running.stop_hiding_wrappers()) {
+         running.wrappers.stop_hiding()) {
     if (const auto failure = running.emulator.start()) {
       throw std::runtime_error(
           explain_start_failure(running.target, *failure, running.setup.start_limit));
     }
     count = running.emulator.run(inputs, running.request);
   }
-  if (running.session.socket && options_.output_fd) running.show_conversation();
+  // The target may have closed its own standard output.
+  if (running.session.socket && options_.output_fd) {
+    const std::string lines = take_conversation(running.emulator.channel()->transcript);
+    std::ignore = write(*running.setup.plan.output_fd, lines.data(), lines.size());
+  }
   give_notices();
   return count;
 }

@@ -5,6 +5,8 @@
 #include <filesystem>
 #include <set>
 
+#include <braid/executors/detail/checked_records.hpp>
+
 namespace braid::detail {
 namespace {
 
@@ -52,6 +54,40 @@ std::vector<std::string> wrappers_of(const Target& target,
     wrappers.erase(fs::canonical(executable.binary, absent));
   }
   return {wrappers.begin(), wrappers.end()};
+}
+
+WrapperWatch::WrapperWatch(Emulator::Setup& setup, Emulator& emulator)
+    : setup_(setup),
+      emulator_(emulator),
+      is_in_doubt_(std::ranges::any_of(setup.wrappers, [&](const std::string& wrapper) {
+        std::error_code absent;
+        return fs::equivalent(wrapper, setup.plan.launch.program, absent);
+      })) {}
+
+bool WrapperWatch::ran_only_wrappers() {
+  if (!is_in_doubt_) return false;
+  const auto is_other_program = [&](const protocol::Module& module) {
+    const std::string_view path = module.path.get();
+    return path.starts_with('/') && module.name.get().find(".so") == std::string_view::npos &&
+           std::ranges::count(setup_.wrappers, path) == 0;
+  };
+  is_in_doubt_ = std::ranges::none_of(emulator_.channel()->modules.filled(), is_other_program);
+  const Outcome outcome = emulator_.job(0).ending.load().outcome;
+  return is_in_doubt_ && (outcome == Outcome::exit || outcome == Outcome::crash);
+}
+
+bool WrapperWatch::stop_hiding() {
+  const auto filters = std::span(emulator_.channel()->module_filters.items)
+                           .first(setup_.module_filters.size())
+                           .last(setup_.wrappers.size());
+  const auto has_read = [](const protocol::ModuleFilter& each) { return checked(each.read_input); };
+  if (std::ranges::none_of(filters, has_read) && !ran_only_wrappers()) return false;
+
+  is_in_doubt_ = false;
+  setup_.module_filters.resize(setup_.module_filters.size() - setup_.wrappers.size());
+  setup_.wrappers.clear();
+  emulator_.channel()->modules.claimed = 0;  // They are listed again, as covered.
+  return true;
 }
 
 }  // namespace braid::detail

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <braid/base/sysroot.hpp>
+#include <braid/executors/qemu/detail/emulator.hpp>
 #include <braid/executors/target/script.hpp>
 
 namespace braid::detail {
@@ -17,5 +18,21 @@ namespace braid::detail {
                                                    const executor_support::Executable& executable,
                                                    const Sysroot& root,
                                                    std::string_view input_path);
+
+// A shell turns out to be the parser if it reads the input, or if a whole run starts nothing else.
+class WrapperWatch {
+ public:
+  WrapperWatch(Emulator::Setup& setup, Emulator& emulator);
+
+  // After a run. If it returns true, the wrappers are covered from the emulator's next start on.
+  [[nodiscard]] bool stop_hiding();
+
+ private:
+  [[nodiscard]] bool ran_only_wrappers();
+
+  Emulator::Setup& setup_;
+  Emulator& emulator_;
+  bool is_in_doubt_;  // Whether the program is a wrapper, and has not been seen to start another.
+};
 
 }  // namespace braid::detail

@@ -1,6 +1,7 @@
 #include <braid/executors/qemu/detail/sockets/socket_choice.hpp>
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include <fmt/format.h>
@@ -57,6 +58,22 @@ protocol::SocketConfig socket_config(const Target& target) {
 SocketEndpoint endpoint_of(const protocol::Endpoint& endpoint) {
   return {std::min(endpoint.transport, SocketEndpoint::Transport::unix_packets), endpoint.port,
           std::string(endpoint.address.get()), checked(endpoint.target_is_client)};
+}
+
+std::optional<SocketEndpoint> socket_in_use(const protocol::SocketConfig& config,
+                                            const protocol::SocketReport& report) {
+  if (report.verdict == Verdict::chosen) return endpoint_of(report.chosen);
+  if (config.input == protocol::SocketInput::yes) return endpoint_of(config.endpoint);
+  return std::nullopt;
+}
+
+std::string take_conversation(protocol::Transcript& transcript) {
+  const std::span text = transcript.text.filled();
+  std::string lines(text.begin() + std::min<std::ptrdiff_t>(transcript.greeting, std::ssize(text)),
+                    text.end());
+  if (std::exchange(transcript.speaker, '\0') != '\0') lines += '\n';
+  transcript.text.claimed = transcript.greeting;
+  return lines;
 }
 
 std::optional<std::string> explain_socket_failure(const Target& target,

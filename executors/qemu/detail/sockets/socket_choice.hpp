@@ -15,6 +15,13 @@ namespace braid::detail {
 
 [[nodiscard]] SocketEndpoint endpoint_of(const protocol::Endpoint& endpoint);
 
+// Nothing if the input goes to no socket.
+[[nodiscard]] std::optional<SocketEndpoint> socket_in_use(const protocol::SocketConfig& config,
+                                                          const protocol::SocketReport& report);
+
+// The lines that runs have added since the last time.
+[[nodiscard]] std::string take_conversation(protocol::Transcript& transcript);
+
 // Nothing unless the report says why the target cannot be given its input.
 [[nodiscard]] std::optional<std::string> explain_socket_failure(const Target& target,
                                                                 protocol::SocketReport& report);
