@@ -84,7 +84,7 @@ class Runtime {
   Turns turns{tree, process.clock, lifecycle};
   CpuState cpu;
   AddressSpace memory{channel, config, modules};
-  Paths paths{config, process.jail};
+  Paths paths{config, process.jail, channel.processes.changes_of_names};
   HostSignals host_signals;
   SharedMemory shared_memory{config};
   Sockets sockets{*this};

@@ -129,6 +129,7 @@ struct ProcessTable {
   std::array<ProcessRecord, max_processes> records;
   std::array<HostProcess, max_processes> hosts;
   StackChanges stack_changes;
+  std::uint64_t changes_of_names;  // In the file system. It is never put back.
   std::uint32_t claim_count;
   std::array<Claim, 4096> claims;
   // The inodes of the socket pairs that have been made before the snapshot.

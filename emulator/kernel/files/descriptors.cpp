@@ -259,7 +259,6 @@ void Descriptors::make_slot_real(int fd) {
   // A log is opened again, because an earlier run may have removed the one that was open.
   const bool changed = now != at_snapshot_.slots[static_cast<std::size_t>(fd)] ||
                        (now.file != closed && table_.files[now.file].kind == Kind::log);
-  if (changed) bridge_forget_descriptor_type(fd);
   if (now.file == closed) {
     if (changed) ::close(fd);
     return;

@@ -279,7 +279,8 @@ Result Files::pass_on(const Syscall& call) {
       names_peer(call) && (config_.sockets.are_real || !runtime_.sockets.take_input())) {
     runtime_.process.has_connections = true;
   }
-  const bool changes_names = call.entry.changes_names || (call.open_flags() & O_CREAT) != 0;
+  const bool changes_names =
+      call.entry.changes_names || call.entry.binds || (call.open_flags() & O_CREAT) != 0;
   if (changes_names && !failed(result)) runtime_.paths.forget();
   return runtime_.paths.disguise(call, result);
 }

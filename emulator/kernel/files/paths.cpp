@@ -13,12 +13,13 @@ constexpr std::size_t max_remembered = 1024;
 
 }  // namespace
 
-Paths::Paths(const protocol::Config& config, Jail& jail)
+Paths::Paths(const protocol::Config& config, Jail& jail, std::uint64_t& changes)
     : given_root_{std::string(config.sysroot.get()),
                   {std::string(config.scratch.get()), std::string(config.input_path.get())},
                   lines_of(config.shared_paths.get()),
                   std::string(config.containment.overlay.get())},
       jail_(jail),
+      changes_(changes),
       sealed_(root_.sealed()) {}
 
 Sysroot Paths::first_root() const {
@@ -105,6 +106,7 @@ std::optional<std::string> Paths::on_host(PathAt path, bool follow) {
     }
   }
   if (!remembering_) return root_.resolve(absolute, follow);
+  if (std::exchange(changes_seen_, changes_) != changes_) known_ = {};
   auto& known = known_[follow ? 1 : 0];
   if (known.size() >= max_remembered) known.clear();
   const auto [entry, is_new] = known.try_emplace(absolute);
@@ -125,10 +127,6 @@ Result Paths::disguise(const Syscall& call, Result result) const {
   // Callers of readlink often count on a buffer that they have cleared.
   std::fill(buffer + own.size(), buffer + result, 0);
   return static_cast<Result>(own.size() + terminator);
-}
-
-void Paths::forget() {
-  if (remembering_) known_ = {};
 }
 
 }  // namespace braid::runtime

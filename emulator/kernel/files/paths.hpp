@@ -15,7 +15,8 @@ class Paths final : public Subsystem {
   // The host's path of the folder that the process has made its root, if it has.
   using Jail = protocol::Text<512>;
 
-  Paths(const protocol::Config& config, Jail& jail);
+  // All processes of a run share the count of `changes`.
+  Paths(const protocol::Config& config, Jail& jail, std::uint64_t& changes);
 
   // As chroot does. The path is the host's.
   Result change_root(PathAt path);
@@ -46,11 +47,11 @@ class Paths final : public Subsystem {
   [[nodiscard]] Result disguise(const Syscall& call, Result result) const;
   Result getcwd(const Syscall& call) { return disguise(call, call.pass_on()); }
 
-  // After any change to the file system.
-  void forget();
+  // After any change to the names in the file system. It holds for the other processes too.
+  void forget() { ++changes_; }
 
  private:
-  // Once there are other threads or processes, the file system can change unseen.
+  // Once there may be native programs, the file system can change unseen.
   void join_run(protocol::Job& /*job*/) override { remembering_ = false; }
   void leave_program() override { root_ = first_root(); }
   void start_run(Run& /*run*/) override { follow_jail(); }
@@ -66,6 +67,8 @@ class Paths final : public Subsystem {
   Sysroot root_ = given_root_;
   Sysroot root_outside_;  // While it is in a jail.
   Jail& jail_;
+  std::uint64_t& changes_;
+  std::uint64_t changes_seen_ = 0;
   std::string followed_jail_;
   bool sealed_;
   bool remembering_ = true;

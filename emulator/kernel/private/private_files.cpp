@@ -308,7 +308,6 @@ void PrivateFiles::make_again(std::span<const PrivateObject> objects,
       if (handle.object != index) continue;
       dup3(ends[handle.end], handle.fd, handle.close_on_exec ? O_CLOEXEC : 0);
       fcntl(handle.fd, F_SETFL, handle.flags);
-      if (object.kind == ObjectKind::event) bridge_note_eventfd(handle.fd);
       const std::optional<doorbell::Name> name = object.ends[handle.end].name;
       if (name && object.kind == ObjectKind::socket_pair) sockets.name_again(*name, handle.fd);
       if (object.kind == ObjectKind::epoll && (sets.empty() || sets.back().object != index))

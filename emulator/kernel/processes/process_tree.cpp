@@ -5,6 +5,7 @@
 #include <csignal>
 #include <utility>
 
+#include <braid/emulator/kernel/signals/guest_signal.hpp>
 #include <braid/emulator/kernel/signals/host_signals.hpp>
 
 namespace braid::runtime {
@@ -13,7 +14,6 @@ namespace {
 using State = ProcessRecord::State;
 
 constexpr pid_t init_pid = 1;
-constexpr int first_real_time_signal = 32;
 
 void clear(HostProcess& host) {
   host.presence = HostProcess::Presence::here;
@@ -23,6 +23,17 @@ void clear(HostProcess& host) {
 }  // namespace
 
 bool is_gone(pid_t on_host) { return kill(on_host, 0) != 0 && errno == ESRCH; }
+
+PostedSignal news_of(const ProcessRecord& child, uid_t user) {
+  const int status = child.status;
+  const auto news = [&](int code, int detail) {
+    return PostedSignal{SIGCHLD, code, child.id, static_cast<int>(user),
+                        static_cast<std::uint64_t>(detail)};
+  };
+  if (WIFEXITED(status)) return news(CLD_EXITED, WEXITSTATUS(status));
+  if (WIFSTOPPED(status)) return news(CLD_STOPPED, WSTOPSIG(status));
+  return WIFCONTINUED(status) ? news(CLD_CONTINUED, SIGCONT) : news(CLD_KILLED, WTERMSIG(status));
+}
 
 void ProcessTree::plant() {
   table_.turn = own_ = 0;
@@ -78,16 +89,12 @@ void ProcessTree::end(ProcessRecord& process, int status) const {
   process.state = State::zombie;
   --common().alive;
   find_parents_for_children(process);
-  if (WIFEXITED(status)) {
-    report(process, status, CLD_EXITED, WEXITSTATUS(status));
-  } else {
-    report(process, status, CLD_KILLED, WTERMSIG(status));
-  }
+  report(process, status);
 }
 
 void ProcessTree::stop(ProcessRecord& process, int signal) const {
   process.stopped = true;
-  report(process, W_STOPCODE(signal), CLD_STOPPED, signal);
+  report(process, W_STOPCODE(signal));
 }
 
 void ProcessTree::forget_ended_children() const {
@@ -96,7 +103,7 @@ void ProcessTree::forget_ended_children() const {
   }
 }
 
-void ProcessTree::report(ProcessRecord& process, int status, int code, int detail) const {
+void ProcessTree::report(ProcessRecord& process, int status) const {
   process.status = status;
   process.has_news = true;
   ProcessRecord* parent = find(process.parent);
@@ -105,8 +112,7 @@ void ProcessTree::report(ProcessRecord& process, int status, int code, int detai
     return;
   }
   if (parent->vfork_child == process.id && !process.alive()) parent->vfork_child = 0;
-  post(*parent,
-       {SIGCHLD, code, process.id, static_cast<int>(getuid()), static_cast<std::uint64_t>(detail)});
+  post(*parent, news_of(process, getuid()));
 }
 
 void ProcessTree::find_parents_for_children(const ProcessRecord& process) const {
@@ -118,7 +124,7 @@ void ProcessTree::find_parents_for_children(const ProcessRecord& process) const 
     if (child.state == State::none || child.parent != process.id) continue;
     child.parent = guardian != nullptr ? guardian->id : init_pid;
     if (!child.alive()) {
-      report(child, child.status, CLD_EXITED, WEXITSTATUS(child.status));
+      report(child, child.status);
     } else if (child.signal_when_orphaned != 0) {
       post(child, {child.signal_when_orphaned, SI_USER, process.id, 0, 0});
     }
@@ -129,7 +135,7 @@ bool ProcessTree::post(ProcessRecord& process, const PostedSignal& signal) const
   constexpr int continued = 0xffff;
   if (!process.alive()) return true;
   if (signal.number == SIGCONT && std::exchange(process.stopped, false)) {
-    report(process, continued, CLD_CONTINUED, SIGCONT);
+    report(process, continued);
   }
   HostProcess& host = host_of(process);
   if (host.presence == HostProcess::Presence::native) {
@@ -232,8 +238,11 @@ Result ProcessTree::setpgid(const Syscall& call) {
   return 0;
 }
 
+// The first process leads a group only so that the guest has one to itself. A script or a service
+// manager would have started it in their own.
 Result ProcessTree::setsid(const Syscall& /*call*/) {
-  if (own().group == own().id) return -EPERM;
+  const pid_t led = own().id == Identity::guest_pid ? own().session : own().group;
+  if (led == own().id) return -EPERM;
   return own().session = own().group = own().id;
 }
 

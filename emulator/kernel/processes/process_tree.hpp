@@ -19,6 +19,9 @@ using protocol::Slot;
 // For an id of the host's. A zombie is not gone yet.
 [[nodiscard]] bool is_gone(pid_t on_host);
 
+// The SIGCHLD that tells of the child's latest status.
+[[nodiscard]] PostedSignal news_of(const ProcessRecord& child, uid_t user);
+
 class ProcessTree final : public Subsystem {
  public:
   // `own` is where this process keeps its slot.
@@ -101,7 +104,7 @@ class ProcessTree final : public Subsystem {
     if (leads()) put_back();
   }
 
-  void report(ProcessRecord& process, int status, int code, int detail) const;
+  void report(ProcessRecord& process, int status) const;
   void find_parents_for_children(const ProcessRecord& process) const;
   [[nodiscard]] ProcessRecord* named_by(pid_t id) const;
 

@@ -51,16 +51,6 @@ Result wait_for(Runtime& runtime, Children wanted, unsigned options, auto&& repo
   return *runtime.scheduler.block();
 }
 
-GuestSignal signal_for(const ProcessRecord& child, int user) {
-  const int status = child.status;
-  const auto info = [&](int code, int detail) {
-    return GuestSignal(SIGCHLD, code, child.id, user, static_cast<std::uint64_t>(detail));
-  };
-  if (WIFEXITED(status)) return info(CLD_EXITED, WEXITSTATUS(status));
-  if (WIFSTOPPED(status)) return info(CLD_STOPPED, WSTOPSIG(status));
-  return WIFCONTINUED(status) ? info(CLD_CONTINUED, SIGCONT) : info(CLD_KILLED, WTERMSIG(status));
-}
-
 int status_for_guest(int status) {
   if (WIFSTOPPED(status)) return W_STOPCODE(bridge_for_guest(bridge_signals, WSTOPSIG(status)));
   return WIFSIGNALED(status) ? bridge_for_guest(bridge_signals, WTERMSIG(status)) : status;
@@ -102,7 +92,7 @@ Result waitid(Runtime& runtime, const Syscall& call) {
 
   GuestSignal found;
   const Result result = wait_for(runtime, wanted, options, [&](const ProcessRecord& child) {
-    found = signal_for(child, static_cast<int>(runtime.process.identity.uid()));
+    found = GuestSignal(news_of(child, runtime.process.identity.uid()));
     return call.args[4] == 0 || Clock::store_usage(call.args[4], child.cpu_time) ? 0 : -EFAULT;
   });
   return result != 0 || call.args[2] == 0 || found.store(call.args[2]) ? result : -EFAULT;

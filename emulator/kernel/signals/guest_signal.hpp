@@ -7,6 +7,7 @@
 namespace braid::runtime {
 
 using SignalSet = BridgeSignals;
+inline constexpr int first_real_time_signal = 32;
 
 constexpr SignalSet set_of(int signal) { return SignalSet{1} << (signal - 1); }
 

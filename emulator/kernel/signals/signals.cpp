@@ -7,7 +7,6 @@
 namespace braid::runtime {
 namespace {
 
-constexpr int first_queued_signal = 32;
 constexpr std::size_t longest_queue = 4096;
 
 constexpr SignalSet stopping =
@@ -38,8 +37,8 @@ void add_signals(Address set, SignalSet signals) {
 // A real-time signal is queued each time that it is sent, unless a timer sends it.
 void enqueue(std::vector<GuestSignal>& queue, const GuestSignal& signal) {
   const bool repeats = std::ranges::any_of(queue, [&](const GuestSignal& old) {
-    return old.number() == signal.number() &&
-           (signal.number() < first_queued_signal || (signal.code() == SI_TIMER && old == signal));
+    return old.number() == signal.number() && (signal.number() < first_real_time_signal ||
+                                               (signal.code() == SI_TIMER && old == signal));
   });
   if (!repeats && queue.size() < longest_queue) queue.push_back(signal);
 }

@@ -152,7 +152,9 @@ void Scheduler::at_safe_point() {
 }
 
 void Scheduler::catch_up() {
-  runtime_.paths.forget();
+  // A native program may have changed files.
+  const bool in_run = runtime_.lifecycle.in_run();
+  if (!in_run || !runtime_.jobs.current().irreversible.get().empty()) runtime_.paths.forget();
   runtime_.processes.catch_up();
   if (runtime_.turns.take_interruption()) bridge_check_signals();
   for (Thread& thread : state_.threads) {

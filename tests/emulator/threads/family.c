@@ -130,6 +130,16 @@ static void orphans(void) {
       CHILD(CHILD(prctl(PR_SET_PDEATHSIG, SIGUSR2); sem_post(ready); pause()); sem_wait(ready));
   int status = status_of(child, 0);
   EXPECT(status == 0 && wait(&status) > 0 && status == SIGUSR2);
+
+  /* One that was dead already is reported as it died. */
+  sigset_t one = {0};
+  siginfo_t info;
+  EXPECT(sigaddset(&one, SIGCHLD) == 0 && sigprocmask(SIG_BLOCK, &one, NULL) == 0);
+  const pid_t bystander =
+      CHILD(CHILD(waitid(P_PID, CHILD(raise(SIGKILL)), &info, WEXITED | WNOWAIT)); pause());
+  EXPECT(sigwaitinfo(&one, &info) == SIGCHLD && info.si_code == CLD_KILLED);
+  EXPECT(info.si_status == SIGKILL && kill(bystander, SIGKILL) == 0);
+  while (wait(NULL) > 0) continue;
   signal(SIGCHLD, SIG_IGN);
   CHILD();
   EXPECT(wait(NULL) < 0 && errno == ECHILD);
