@@ -103,6 +103,7 @@ void Files::snapshot() {
   directory_at_snapshot_ = fs::current_path(unreachable);
   umask_at_snapshot_ = umask(0);
   umask(umask_at_snapshot_);
+  surroundings_changed_ = false;
   input_.repair();
   guard_.take_snapshot();
 }

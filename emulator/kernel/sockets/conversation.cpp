@@ -21,10 +21,19 @@ constexpr Duration longest_start_up = 120s;
 constexpr unsigned most_calls_in_vain = 3;
 
 // After the last message, a thread that looks for work now and then may still find some.
-constexpr Duration longest_lingering = 50ms;
-constexpr unsigned most_times_lingering = 4;
+constexpr Conversation::Pauses most_lingering{4, 50ms};
+
+// A server may punish a client by not reading from it for some seconds, as IRC servers do.
+constexpr Conversation::Pauses most_waiting{16, 5s};
 
 }  // namespace
+
+bool Conversation::Pauses::add(std::optional<Duration> pause, Pauses most) {
+  if (!pause || count >= most.count || *pause > most.length - length) return false;
+  ++count;
+  length += *pause;
+  return true;
+}
 
 Conversation::Conversation(Runtime& runtime, SocketTable& table, Doorbells& doorbells, State& state)
     : runtime_(runtime),
@@ -248,7 +257,9 @@ PeerMove Conversation::move(std::optional<Duration> next_deadline) {
     // peer.
     const bool wants_more = socket->input.was_looked_at && !state_.reader_is_away;
     if (!socket->writing_is_shut && (socket->type != SOCK_STREAM || !wants_more)) {
-      return PeerMove::none;
+      const bool waits = runtime_.lifecycle.in_run() && !state_.reader_is_away &&
+                         state_.waited.add(next_deadline, most_waiting);
+      return waits ? PeerMove::waits : PeerMove::none;
     }
   }
   if (replier != nullptr && replier->is_awaited) socket = replier;
@@ -285,6 +296,7 @@ void Conversation::hand_over(Socket& socket, messages::Extent message) {
     return;
   }
   state_.last = whole;
+  state_.waited = {};
   transcript_.add(Speaker::peer, message.in(runtime_.jobs.input()), true);
 }
 
@@ -318,13 +330,8 @@ PeerMove Conversation::call_server() {
 }
 
 PeerMove Conversation::linger(std::optional<Duration> next_deadline) {
-  if (state_.reader_is_away) return PeerMove::none;
-  if (!next_deadline || state_.lingered + *next_deadline > longest_lingering ||
-      ++state_.times_lingered > most_times_lingering) {
-    return PeerMove::ended;
-  }
-  state_.lingered += *next_deadline;
-  return PeerMove::none;
+  const bool goes_on = state_.reader_is_away || state_.lingered.add(next_deadline, most_lingering);
+  return goes_on ? PeerMove::none : PeerMove::ended;
 }
 
 }  // namespace braid::runtime

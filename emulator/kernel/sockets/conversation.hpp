@@ -15,12 +15,22 @@ namespace braid::runtime {
 // What has come of a moment at which every thread waits.
 enum class PeerMove : std::uint8_t {
   none,   // Time may pass.
+  waits,  // The same, but that time does not count as idle.
   made,   // Some descriptor has become ready.
   ended,  // Nothing more will come.
 };
 
 class Conversation {
  public:
+  // How often the peer has let the clock skip, and how far in all.
+  struct Pauses {
+    unsigned count = 0;
+    Duration length{};
+
+    // False if there is no deadline, or if that pause would go beyond `most`.
+    [[nodiscard]] bool add(std::optional<Duration> pause, Pauses most);
+  };
+
   // All processes of a run share it. Sockets are given by number.
   struct State {
     bool is_chosen = false;
@@ -39,8 +49,8 @@ class Conversation {
     // it sleeps, or waits for anything else that no message could end.
     pid_t reader = 0;
     bool reader_is_away = false;
-    Duration lingered{};
-    unsigned times_lingered = 0;
+    Pauses waited{};    // For the last message to be read.
+    Pauses lingered{};  // After the last message of all.
   };
 
   Conversation(Runtime& runtime, SocketTable& table, Doorbells& doorbells, State& state);

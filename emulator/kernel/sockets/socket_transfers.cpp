@@ -50,7 +50,8 @@ void add_requested_control(GuestMessage& message, const Socket& socket, const So
     std::ranges::copy(fraction.bytes(), std::ranges::copy(seconds.bytes(), time.begin()).out);
     add(SOL_SOCKET, option, option, ByteView(time).first(2 * std::size_t{width}));
   }
-  const ucred sender{to.family() == AF_UNIX ? Identity::guest_parent_pid : 0, geteuid(), getegid()};
+  static const ucred own{0, geteuid(), getegid()};
+  const ucred sender{to.family() == AF_UNIX ? Identity::guest_parent_pid : 0, own.uid, own.gid};
   add(SOL_SOCKET, SO_PASSCRED, SCM_CREDENTIALS,
       bytes_in(guest_order(sender, &ucred::pid, &ucred::uid, &ucred::gid)));
   if (!to.is_ip()) return;

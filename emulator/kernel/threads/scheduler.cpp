@@ -273,7 +273,10 @@ void Scheduler::idle() {
   if (run.main_has_ended && clock.runs_freely()) return end_idle_run();
   const PeerMove move = runtime_.sockets.at_idle(
       next ? std::optional(std::max(*next - clock.elapsed(), {})) : std::nullopt);
-  if (move == PeerMove::made) return runtime_.turns.note_progress();
+  if (move == PeerMove::made) {
+    run.skipped = {};  // As in a native run, the time limit is for each message.
+    return runtime_.turns.note_progress();
+  }
   if (move == PeerMove::ended) return end_idle_run();
   if (clock.runs_freely() || (!in_run && !next)) {
     // This process cannot wait for the others' descriptors, so they all look now and then.
@@ -287,6 +290,7 @@ void Scheduler::idle() {
   const bool idle_is_exit = runtime_.channel.control.idle_is_exit || run.main_has_ended;
   const Duration limit = runtime_.jobs.current().idle_limit;
   const Duration length = next ? std::max(*next - clock.elapsed(), {}) : limit;
+  if (move == PeerMove::waits) return clock.skip(length);
   if (in_run && (run.skipped + length >= limit ||
                  (++run.skips > most_skips_when_idle_is_exit && idle_is_exit))) {
     return end_idle_run();
