@@ -52,7 +52,16 @@ static void mend_signal_frames(void) {
 static void mend_signal_frames(void) {}
 #endif
 
+/* As under Linux, an overflow of the program's data faults before it reaches the heap. */
+static void place_heap(void) {
+  enum { gap = 16 << 20 };
+  struct image_info* image = get_task_state(thread_cpu)->info;
+  image->brk += gap;
+  target_set_brk(image->brk);
+}
+
 void bridge_finish_loading(void) {
+  place_heap();
   mend_signal_frames();
   stack_top = bridge_stack_bottom() + guest_stack_size;
 }

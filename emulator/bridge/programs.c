@@ -70,7 +70,6 @@ void bridge_load_program(int fd, const char* path, char* const* arguments,
                   task->bprm) != 0) {
     _exit(EXIT_FAILURE);
   }
-  target_set_brk(task->info->brk);
   target_cpu_copy_regs(state, &registers);
   bridge_finish_loading();
   reset_signal_actions(task);
@@ -80,6 +79,12 @@ void bridge_load_program(int fd, const char* path, char* const* arguments,
 void bridge_set_code_space(uint8_t space) {
   thread_cpu->tcg_cflags &= ~(uint32_t)CF_CLUSTER_MASK;
   thread_cpu->tcg_cflags |= (uint32_t)space << CF_CLUSTER_SHIFT;
+}
+
+uint64_t bridge_heap_start(void) { return get_task_state(thread_cpu)->info->brk; }
+
+void bridge_set_program_break(uint64_t address) {
+  *(abi_ulong*)braid_export_brk() = (abi_ulong)address;
 }
 
 void bridge_set_page_flags(uint64_t start, uint64_t size, int flags) {

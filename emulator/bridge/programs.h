@@ -28,6 +28,10 @@ void bridge_set_code_space(uint8_t space);
 void bridge_set_page_flags(uint64_t start, uint64_t size, int flags);
 void bridge_mark_as_code(uint64_t start, uint64_t size);
 
+/* The heap is empty while the program break is at its start. Setting the break maps nothing. */
+uint64_t bridge_heap_start(void);
+void bridge_set_program_break(uint64_t address);
+
 /* Within the bridge. The first precedes the first load, and the second follows every load. */
 void bridge_keep_reset_state(void);
 void bridge_finish_loading(void);

@@ -16,7 +16,7 @@
 /* clang-format on */
 
 enum {
-  full_tank = 1024,
+  full_tank = 4096,
   jump_cache_size = 1 << 14,
 };
 

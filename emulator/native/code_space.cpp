@@ -77,6 +77,7 @@ bool CodeSpace::invalidate(Address first, Address last) {
 }
 
 void CodeSpace::forget_jumps(Address first, Address last) {
+  recent_ = {};
   returns.forget(first, last);
   jumps.forget(first, last);
 }

@@ -4,6 +4,7 @@
 // translations have to go.
 #pragma once
 
+#include <array>
 #include <unordered_map>
 #include <vector>
 
@@ -38,6 +39,13 @@ class CodeSpace {
   // Null if the code there is for TCG.
   [[nodiscard]] Module* module_at(Address pc);
 
+  // The entrances that have been used of late. `code` is to be trusted only if `pc` matches.
+  struct Recent {
+    Address pc = ~Address{0};
+    Code code = nullptr;
+  };
+  [[nodiscard]] Recent& recent(Address pc) { return recent_[pc % recent_.size()]; }
+
   // Nothing unless it starts in this module.
   [[nodiscard]] std::optional<Instruction> fetch(Module& module, Address pc);
 
@@ -58,6 +66,7 @@ class CodeSpace {
 
   std::unordered_map<std::uint32_t, Module> modules_;
   std::unordered_map<Address, Module*> by_page_;
+  std::array<Recent, 1024> recent_{};
   std::vector<Site> sites_;
   std::uint32_t salts_used_ = 0;
 };

@@ -16,8 +16,7 @@ class Dispatcher {
 
   bool execute(Address pc, std::uint8_t space_number, bool watched) {
     CodeSpace* const space = space_to_translate(space_number, watched);
-    Module* const module = space != nullptr ? space->module_at(pc) : nullptr;
-    const Code code = module != nullptr ? entrance(*space, *module, pc) : nullptr;
+    const Code code = space != nullptr ? entrance(*space, pc) : nullptr;
     // TCG may set the flags in between.
     if (std::exchange(machine_.exit, Exit::declined) != Exit::out_of_fuel)
       machine_.flags_source = {};
@@ -31,6 +30,7 @@ class Dispatcher {
     if (watched) drain_comparisons(machine_);
     if (machine_.exit == Exit::missed) follow(*space, space->site(machine_.site), machine_.detail);
     if (machine_.exit == Exit::out_of_fuel) bridge_refuel_if_empty();
+    if (machine_.exit == Exit::system_call) bridge_enter_kernel();
     if (machine_.exit == Exit::declined) bridge_leave_block_to_tcg();
     return true;
   }
@@ -129,6 +129,15 @@ class Dispatcher {
 
   Translator translator(CodeSpace& space, Module& module) {
     return {*buffer_, tail_, space, module};
+  }
+
+  Code entrance(CodeSpace& space, Address pc) {
+    CodeSpace::Recent& recent = space.recent(pc);
+    if (recent.pc == pc) return recent.code;
+    Module* const module = space.module_at(pc);
+    if (module == nullptr) return nullptr;
+    recent = {pc, entrance(space, *module, pc)};
+    return recent.code;
   }
 
   Code entrance(CodeSpace& space, Module& module, Address pc) {

@@ -58,9 +58,17 @@ static void lend_thread_pointer(uint64_t pointer) {
   if (pointer != lent) _writegsbase_u64(lent = pointer);
 }
 
+/* Translated code only reads it, and the emulator does no x87 arithmetic. */
+static void lend_x87_control(uint16_t word) {
+  uint16_t lent = 0;
+  __asm__ volatile("fnstcw %0" : "=m"(lent));
+  if (word != lent) __asm__ volatile("fldcw %0" : : "m"(word));
+}
+
 void bridge_lend_cpu(struct NativeCpu* cpu) {
   CPUX86State* env = cpu_env(thread_cpu);
   lend_thread_pointer(env->segs[R_FS].base);
+  lend_x87_control(env->fpuc);
   update_mxcsr_from_sse_status(env);
   memcpy(cpu->registers, env->regs, sizeof cpu->registers);
   cpu->flags = cpu_compute_eflags(env);
@@ -81,6 +89,14 @@ void bridge_take_back_cpu(const struct NativeCpu* cpu) {
 }
 
 void bridge_leave_block_to_tcg(void) { thread_cpu->cflags_next_tb = thread_cpu->tcg_cflags; }
+
+void bridge_enter_kernel(void) {
+  CPUX86State* env = cpu_env(thread_cpu);
+  env->exception_is_int = 0;
+  env->exception_next_eip = env->eip + 2;
+  thread_cpu->exception_index = EXCP_SYSCALL;
+  thread_cpu->exit_request = true;
+}
 
 void bridge_protect_code(uint64_t page) {
   mmap_lock();

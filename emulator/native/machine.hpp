@@ -38,6 +38,7 @@ enum class Exit : std::uint32_t {
   called,       // A call is to be logged. The detail is the host code that comes next.
   out_of_fuel,  // For the rest, the detail is where the guest goes on.
   elsewhere,    // That is in another module.
+  system_call,  // That instruction is `syscall`.
   declined,     // That instruction is for TCG.
 };
 

@@ -63,6 +63,9 @@ extern struct BridgeWatched {
 /* Has TCG run the next block, even if that has a fast translation. */
 void bridge_leave_block_to_tcg(void);
 
+/* Has QEMU's main loop do what the `syscall` at the program counter asks. */
+void bridge_enter_kernel(void);
+
 /* Makes a write to this page invalidate its code. */
 void bridge_protect_code(uint64_t page);
 

@@ -151,6 +151,9 @@ bool Translator::translate(const Instruction& instruction) {
     case function_return:
       this->function_return(instruction);
       break;
+    case system_call:
+      leave(hot_, Exit::system_call, instruction.pc);
+      break;
     case declined:
       leave(hot_, Exit::declined, instruction.pc);
       break;

@@ -233,7 +233,8 @@ void MemorySnapshot::copy_back() const {
       if (std::memcmp(memory, page->saved->data(), page_size) == 0) continue;
       bridge_can_access(page->address, page_size, PROT_WRITE);  // Drops the page's translations.
     }
-    std::memcpy(memory, page->saved->data(), page_size);
+    // The compiler would expand a memcpy of this size into `rep movs`, which takes twice as long.
+    std::memmove(memory, page->saved->data(), page_size);
   }
 }
 

@@ -148,6 +148,7 @@ Result AddressSpace::brk(const Syscall& call) {
   const Address current = bridge_program_break();
   const Address wanted = call.args[0];
   if (wanted > current && !may_grow(wanted - current)) return static_cast<Result>(current);
+  first_heap_.hand_over(wanted);
   return call.pass_on();
 }
 
@@ -182,6 +183,7 @@ int AddressSpace::unmap_on_host(Pages pages) {
 }
 
 void AddressSpace::snapshot() {
+  first_heap_.map_if_empty();
   modules_.take_snapshot();
   limit_growth();
   meter_.take_snapshot();
@@ -213,6 +215,7 @@ void AddressSpace::leave_program() {
   });
   restoring_ = false;
   stack_ = {};
+  first_heap_ = {};
   vacated_.clear();
   meter_.forget_snapshot();
 }

@@ -5,6 +5,7 @@
 
 #include <braid/emulator/containment/ledger.hpp>
 #include <braid/emulator/instrument/modules.hpp>
+#include <braid/emulator/kernel/memory/first_heap.hpp>
 #include <braid/emulator/kernel/memory/huge_pages.hpp>
 #include <braid/emulator/kernel/memory/main_stack.hpp>
 #include <braid/emulator/kernel/memory/memory_meter.hpp>
@@ -82,6 +83,7 @@ class AddressSpace final : public Subsystem {
   HugePages huge_pages_;
   MemoryMeter meter_;
   MainStack stack_;
+  FirstHeap first_heap_;
   PageSet vacated_;  // What the guest has unmapped, whether or not it has been mapped again.
   PageSet vacated_at_start_;
   std::atomic<protocol::Clock::time_point> next_look_{};

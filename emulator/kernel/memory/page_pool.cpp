@@ -1,5 +1,7 @@
 #include <braid/emulator/kernel/memory/page_pool.hpp>
 
+#include <sys/sysinfo.h>
+
 #include <algorithm>
 #include <span>
 
@@ -14,8 +16,8 @@ constexpr std::uint64_t largest_cleared_whole = 32 << 10;
 constexpr int most_stretches = 8;
 
 // Pages that were never touched stay that way, because a resident page makes each later change of
-// protection dearer. They are discarded all the same, since a page in swap is not resident either.
-void clear_pages(Pages pages) {
+// protection dearer. They may have to be discarded, since a page in swap is not resident either.
+void clear_pages(Pages pages, bool has_swap) {
   std::array<unsigned char, PagePool::largest_kept / page_size> flags;
   const std::span resident = std::span(flags).first(pages.size() / page_size);
   if (pages.size() <= largest_cleared_whole ||
@@ -37,9 +39,10 @@ void clear_pages(Pages pages) {
     // Clearing a page is several times cheaper than having it made again.
     const auto used = static_cast<std::size_t>(
         std::count_if(first, end, [](unsigned char page) { return page & 1; }));
+    first = end;
+    if (used == 0 && !has_swap) continue;
     if (4 * used * page_size >= size || madvise(start, size, MADV_DONTNEED) != 0)
       std::memset(start, 0, size);
-    first = end;
   }
 }
 
@@ -79,7 +82,7 @@ int PagePool::unmap(Pages pages, Pages keepable) {
   if (enabled_ && !keepable.empty() && keepable.size() < largest_kept &&
       kept_.ranges().size() < max_kept_ranges && size() < max_kept_bytes &&
       bridge_is_plain_memory(keepable.start, keepable.size())) {
-    clear_pages(keepable);
+    clear_pages(keepable, has_swap_);
     if (mprotect(host_bytes(keepable.start), keepable.size(), PROT_NONE) == 0) keep = keepable;
   }
   kept_.insert(keep);
@@ -94,6 +97,12 @@ std::uint64_t PagePool::size() const {
   std::uint64_t total = 0;
   for (const Pages kept : kept_.ranges()) total += kept.size();
   return total;
+}
+
+void PagePool::enable() {
+  struct sysinfo machine{};
+  has_swap_ = sysinfo(&machine) != 0 || machine.totalswap != 0;
+  enabled_ = true;
 }
 
 void PagePool::disable() {

@@ -20,7 +20,7 @@ class PagePool {
   int unmap(Pages pages, Pages keepable);
 
   // While disabled it keeps nothing, and any thread may use it.
-  void enable() { enabled_ = true; }
+  void enable();
   void disable();
   [[nodiscard]] bool enabled() const { return enabled_; }
 
@@ -32,6 +32,7 @@ class PagePool {
 
   PageSet kept_;
   bool enabled_ = false;
+  bool has_swap_ = true;
 };
 
 }  // namespace braid::runtime

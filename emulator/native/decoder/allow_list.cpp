@@ -80,6 +80,8 @@ bool is_lent(const ZydisDecodedOperand& operand) {
 
 bool may_copy(const ZydisDecodedInstruction& instruction,
               std::span<const ZydisDecodedOperand> operands) {
+  // The C library asks so for the rounding mode, whenever it prints or parses a float.
+  if (instruction.mnemonic == ZYDIS_MNEMONIC_FNSTCW) return true;
   return (instruction.encoding == ZYDIS_INSTRUCTION_ENCODING_LEGACY ||
           instruction.encoding == ZYDIS_INSTRUCTION_ENCODING_VEX) &&
          (is_general(instruction) || is_in_allowed_set(instruction.meta.isa_set)) &&

@@ -66,6 +66,7 @@ Kind kind_of_string(const ZydisDecodedInstruction& decoded) {
 
 Kind kind_of(const ZydisDecodedInstruction& decoded, DecodedOperands operands) {
   if (decoded.mnemonic == ZYDIS_MNEMONIC_NOP) return Kind::nothing;
+  if (decoded.mnemonic == ZYDIS_MNEMONIC_SYSCALL && decoded.length == 2) return Kind::system_call;
   if (decoded.meta.branch_type != ZYDIS_BRANCH_TYPE_NONE) return kind_of_jump(decoded);
   if (!may_copy(decoded, operands)) return Kind::declined;
   return decoded.meta.category == ZYDIS_CATEGORY_STRINGOP ? kind_of_string(decoded)
@@ -205,7 +206,7 @@ std::optional<Instruction> decode(ByteView code, Address pc) {
   made.comparing = comparing_of(decoded, operands);
 
   const ZydisAccessedFlags& flags = *decoded.cpu_flags;
-  made.flags_read = flags.tested;
+  made.flags_read = made.kind == Kind::system_call ? all_flags : flags.tested;
   if (!may_keep_flags(decoded))
     made.flags_overwritten = flags.modified | flags.set_0 | flags.set_1 | flags.undefined;
   return made;

@@ -39,6 +39,7 @@ struct Instruction {
     indirect_jump,
     indirect_call,
     function_return,
+    system_call,
   };
 
   Address pc = 0;
