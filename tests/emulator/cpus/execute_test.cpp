@@ -112,9 +112,10 @@ TEST_CASE("a program that changes between runs is not taken for the old one") {
 }
 
 TEST_CASE("a library that each run loads starts warm in fork mode") {
-  const Challenge plugin = challenge("dlopen_plugin");
   for (const std::string& cpu : cpu_folders) {
     CAPTURE(cpu);
+    Challenge plugin = challenge("dlopen_plugin");
+    if (cpu == "mips") make_big_endian(plugin);
     Harness harness(Words{"--executor-mode", "fork", "--"} + command_on(cpu, plugin));
     const std::string zeros(64, '\0');
     for (int round = 0; round < 3; ++round) CHECK(harness.ending(zeros) == "exit 0");
@@ -163,7 +164,7 @@ TEST_CASE("crashes, heap errors and comparisons are seen in an executed program,
       const Execution crash = harness.run("child-crash");
       CHECK((crash.outcome == Outcome::crash && crash.in_child && crash.group != 0));
       CHECK(crash.group == std::exchange(group, crash.group).value_or(crash.group));
-      harness.run(std::string("magic\0abcd", 10), LogComparisons{});
+      harness.run(std::string(cpu == "mips" ? "magic\0dcba" : "magic\0abcd", 10), LogComparisons{});
       CHECK(std::ranges::any_of(harness.executor.parts.get<CmpObserver>().comparisons(),
                                 [](const Comparison& each) {
                                   return each.left == 0x2d2a'2723 || each.left == 0x6463'6261;

@@ -72,6 +72,20 @@ TEST_CASE("a comparison in MIPS16 code, which is an XOR, is logged with both ope
   }
 }
 
+TEST_CASE("the heap checker judges an access to part of a word by the bytes that it uses") {
+  for (const std::string& cpu : mips_cpus) {
+    Harness harness(Words{"--check-heap"} + delay_slots_on(cpu));
+    for (std::string wish : {"load", "store"}) {
+      wish.resize(8);
+      for (char offset = -1; offset < 4; ++offset) {
+        INFO(cpu, " ", wish.c_str(), " ", int{offset});
+        CHECK(harness.ending(wish + offset) ==
+              (offset == 0 || offset == 1 ? "exit 0" : "crash 11"));
+      }
+    }
+  }
+}
+
 TEST_CASE("the challenges replay on little-endian MIPS too") {
   for (const Challenge& each : challenges_on("mipsel")) {
     CAPTURE(each.name);

@@ -66,6 +66,14 @@ __attribute__((noinline, mips16)) static void interwork(void) {
   }
 }
 
+/* Each macro is two instructions, which access parts of two aligned words. */
+static void use_unaligned_word(int stores, int offset) {
+  char* const word = (char*)malloc(5) + offset;
+  int value = 0;
+  if (stores) __asm__ volatile("usw %0, 0(%1)" : : "r"(value), "r"(word) : "memory");
+  if (!stores) __asm__ volatile("ulw %0, 0(%1)" : "=&r"(value) : "r"(word) : "memory");
+}
+
 static void system_calls(const char* path) {
   int ends[2];
   char byte = 0;
@@ -93,6 +101,7 @@ int main(int argc, char** argv) {
   if (asked("resumed") || asked("fault")) fault_in_slot();
   if (asked("mips16")) interwork();
   if (asked("calls")) system_calls(argv[1]);
+  if (asked("load") || asked("store")) use_unaligned_word(asked("store"), wanted[8]);
   if (asked("unaligned")) __asm__ volatile("sw $0, 1(%0); lh $0, 3(%0)" : : "r"(operands));
   if (asked("divide")) return argc / zero;
   if (asked("break")) __asm__ volatile("break 7");
