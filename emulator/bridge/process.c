@@ -130,11 +130,17 @@ const char* bridge_program_name(void) { return exec_path; }
 
 const char* bridge_program_path(void) { return real_exec_path; }
 
+/* Most of the state is a matrix unit that the emulated CPU lacks. */
+#if defined(TARGET_AARCH64)
+#define UNUSED_MATRIX zarray
+#elif defined(TARGET_X86_64)
+#define UNUSED_MATRIX xtiledata
+#endif
+
 void bridge_copy_registers(void* to, const void* from) {
-#ifdef TARGET_AARCH64
-  /* This skips the SME matrix: nine tenths of the state, which the emulated CPU does not use. */
-  const size_t start = offsetof(CPUArchState, zarray);
-  const size_t end = endof(CPUArchState, zarray);
+#ifdef UNUSED_MATRIX
+  const size_t start = offsetof(CPUArchState, UNUSED_MATRIX);
+  const size_t end = endof(CPUArchState, UNUSED_MATRIX);
   memcpy(to, from, start);
   memcpy((char*)to + end, (const char*)from + end, sizeof saved.registers - end);
 #else
