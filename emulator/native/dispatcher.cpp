@@ -5,6 +5,7 @@
 #include <utility>
 
 #include <braid/emulator/native/records.hpp>
+#include <braid/emulator/native/stints.hpp>
 #include <braid/emulator/native/translator.hpp>
 
 namespace braid::runtime::native {
@@ -16,14 +17,21 @@ class Dispatcher {
 
   bool execute(Address pc, std::uint8_t space_number, bool watched) {
     CodeSpace* const space = space_to_translate(space_number, watched);
-    const Code code = space != nullptr ? entrance(*space, pc) : nullptr;
+    const Code code =
+        space != nullptr && !stints_.are_futile_from(pc) ? entrance(*space, pc) : nullptr;
     // TCG may set the flags in between.
     if (std::exchange(machine_.exit, Exit::declined) != Exit::out_of_fuel)
       machine_.flags_source = {};
-    if (code == nullptr) return false;
+    if (code == nullptr) {
+      stints_.note_tcg_is_next();
+      return false;
+    }
 
     bridge_lend_cpu(&machine_.cpu);
+    const int fuel = machine_.cpu.fuel;
     run_until_stopped(*space, code);
+    stints_.note_stint(pc, fuel - machine_.cpu.fuel,
+                       machine_.exit != Exit::system_call && machine_.exit != Exit::out_of_fuel);
     machine_.cpu.pc = machine_.detail;
     if (machine_.exit == Exit::missed) --machine_.cpu.fuel;
     bridge_take_back_cpu(&machine_.cpu);
@@ -31,7 +39,10 @@ class Dispatcher {
     if (machine_.exit == Exit::missed) follow(*space, space->site(machine_.site), machine_.detail);
     if (machine_.exit == Exit::out_of_fuel) bridge_refuel_if_empty();
     if (machine_.exit == Exit::system_call) bridge_enter_kernel();
-    if (machine_.exit == Exit::declined) bridge_leave_block_to_tcg();
+    if (machine_.exit == Exit::declined) {
+      stints_.note_tcg_is_next();
+      bridge_leave_block_to_tcg();
+    }
     return true;
   }
 
@@ -202,6 +213,7 @@ class Dispatcher {
   std::unique_ptr<CodeBuffer> buffer_;
   Machine& machine_ = buffer_->machine();
   Tail tail_;
+  Stints stints_;
   std::array<std::array<std::unique_ptr<CodeSpace>, 2>, 256> spaces_;
 };
 
