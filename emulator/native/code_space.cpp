@@ -11,13 +11,18 @@ constexpr unsigned most_changes = 16;
 
 }  // namespace
 
+// It has to stay writable, since a call may still have to replace its return address.
+bool CodeSpace::holds_top_of_stack(Address page) const {
+  return Pages::covering(machine_.value_of(Register::rsp), sizeof(Address)).contains(page);
+}
+
 // A page beyond the end of a mapped file looks readable, but raises SIGBUS.
 bool CodeSpace::claim(Module& module, Address page) {
   if (const auto known = by_page_.find(page); known != by_page_.end())
     return known->second == &module;
   std::uint8_t byte = 0;
   if ((bridge_protection(page) & PROT_EXEC) == 0 || runtime_module_at(page) != module.id ||
-      !bridge_peek(&byte, page, sizeof byte)) {
+      holds_top_of_stack(page) || !bridge_peek(&byte, page, sizeof byte)) {
     return false;
   }
   bridge_protect_code(page);

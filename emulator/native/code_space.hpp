@@ -34,7 +34,7 @@ struct Module {
 class CodeSpace {
  public:
   CodeSpace(CodeBuffer& buffer, bool is_watched)
-      : watched(is_watched), returns(buffer), jumps(buffer) {}
+      : watched(is_watched), returns(buffer), jumps(buffer), machine_(buffer.machine()) {}
 
   // Null if the code there is for TCG.
   [[nodiscard]] Module* module_at(Address pc);
@@ -62,8 +62,10 @@ class CodeSpace {
   JumpTable jumps;  // And calls.
 
  private:
+  [[nodiscard]] bool holds_top_of_stack(Address page) const;
   [[nodiscard]] bool claim(Module& module, Address page);
 
+  const Machine& machine_;
   std::unordered_map<std::uint32_t, Module> modules_;
   std::unordered_map<Address, Module*> by_page_;
   std::array<Recent, 1024> recent_{};

@@ -63,6 +63,9 @@ bool is_general(const ZydisDecodedInstruction& instruction) {
     for (const ZydisMnemonic each : general_instructions) all.set(each);
     return all;
   }();
+  // CPUs disagree on how many bytes this reads.
+  if (instruction.mnemonic == ZYDIS_MNEMONIC_MOVSXD && instruction.operand_width == 16)
+    return false;
   return mnemonics[instruction.mnemonic] || instruction.meta.category == ZYDIS_CATEGORY_SETCC ||
          instruction.meta.category == ZYDIS_CATEGORY_STRINGOP;
 }
@@ -76,14 +79,27 @@ bool is_lent(const ZydisDecodedOperand& operand) {
          operand.reg.value == ZYDIS_REGISTER_MXCSR;
 }
 
+// The host ignores the length of a scalar operation, but QEMU does not. Assemblers leave it short.
+bool has_idle_length(const ZydisDecodedInstruction& instruction,
+                     std::span<const ZydisDecodedOperand> operands) {
+  const auto is_long = [](const ZydisDecodedOperand& operand) {
+    const ZydisRegister name =
+        operand.type == ZYDIS_OPERAND_TYPE_MEMORY ? operand.mem.index : operand.reg.value;
+    return operand.size == 256 || (operand.type != ZYDIS_OPERAND_TYPE_IMMEDIATE &&
+                                   ZydisRegisterGetClass(name) == ZYDIS_REGCLASS_YMM);
+  };
+  return instruction.raw.vex.L != 0 && !operands.empty() && std::ranges::none_of(operands, is_long);
+}
+
 }  // namespace
 
 bool may_copy(const ZydisDecodedInstruction& instruction,
               std::span<const ZydisDecodedOperand> operands) {
   // The C library asks so for the rounding mode, whenever it prints or parses a float.
   if (instruction.mnemonic == ZYDIS_MNEMONIC_FNSTCW) return true;
-  return (instruction.encoding == ZYDIS_INSTRUCTION_ENCODING_LEGACY ||
-          instruction.encoding == ZYDIS_INSTRUCTION_ENCODING_VEX) &&
+  const bool is_vex = instruction.encoding == ZYDIS_INSTRUCTION_ENCODING_VEX;
+  return (is_vex ? !has_idle_length(instruction, operands)
+                 : instruction.encoding == ZYDIS_INSTRUCTION_ENCODING_LEGACY) &&
          (is_general(instruction) || is_in_allowed_set(instruction.meta.isa_set)) &&
          std::ranges::all_of(operands, is_lent);
 }

@@ -13,12 +13,14 @@ using DecodedOperands = std::span<const ZydisDecodedOperand>;
 constexpr std::uint8_t fs_prefix = 0x64;
 constexpr std::uint8_t gs_prefix = 0x65;
 constexpr std::uint8_t address_size_prefix = 0x67;
+constexpr std::uint8_t rep_prefix = 0xf3;  // The one before it is `repne`.
 constexpr std::uint8_t rex = 0x40;
 constexpr std::uint8_t rex_w = 8;
 constexpr std::uint8_t rex_r = 4;
 constexpr std::uint8_t rex_b = 1;
 constexpr std::uint8_t long_vex = 0xc4;
 constexpr std::uint8_t short_vex = 0xc5;
+constexpr std::uint8_t prefetchw = 0x0d;
 constexpr std::uint8_t modrm_reg = 0x38;
 
 // The guest's CPU lacks these extensions, so their instructions do nothing.
@@ -34,6 +36,10 @@ const ZydisDecoder decoder = [] {
 
 bool has(const ZydisDecodedInstruction& decoded, ZydisInstructionAttributes attributes) {
   return (decoded.attributes & attributes) != 0;
+}
+
+auto prefixes_of(const ZydisDecodedInstruction& decoded) {
+  return std::span(decoded.raw.prefixes).first(decoded.raw.prefix_count);
 }
 
 // CPUs disagree on what an operand size of 16 bits does to a jump.
@@ -59,13 +65,23 @@ Kind kind_of_jump(const ZydisDecodedInstruction& decoded) {
 
 // TCG ends a long repetition now and then, to count work. Only some have a count that says so.
 Kind kind_of_string(const ZydisDecodedInstruction& decoded) {
-  if (!has(decoded, ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE))
-    return Kind::ordinary;
-  return has(decoded, ZYDIS_ATTRIB_HAS_REP) ? Kind::repeated : Kind::declined;
+  if (has(decoded, ZYDIS_ATTRIB_HAS_REP)) return Kind::repeated;
+  const auto repeats = [](const auto& prefix) { return (prefix.value | 1) == rep_prefix; };
+  return std::ranges::any_of(prefixes_of(decoded), repeats) ? Kind::declined : Kind::ordinary;
+}
+
+// The host ignores a REX prefix that is not the last, but QEMU does not.
+bool has_stray_rex(const ZydisDecodedInstruction& decoded) {
+  return std::ranges::any_of(prefixes_of(decoded), [](const auto& prefix) {
+    return prefix.value >> 4 == rex >> 4 && prefix.type == ZYDIS_PREFIX_TYPE_IGNORED;
+  });
 }
 
 Kind kind_of(const ZydisDecodedInstruction& decoded, DecodedOperands operands) {
-  if (decoded.mnemonic == ZYDIS_MNEMONIC_NOP) return Kind::nothing;
+  if (has_stray_rex(decoded)) return Kind::declined;
+  // Only Intel's CPUs let `prefetchw` name a register.
+  if (decoded.mnemonic == ZYDIS_MNEMONIC_NOP)
+    return decoded.opcode == prefetchw ? Kind::declined : Kind::nothing;
   if (decoded.mnemonic == ZYDIS_MNEMONIC_SYSCALL && decoded.length == 2) return Kind::system_call;
   if (decoded.meta.branch_type != ZYDIS_BRANCH_TYPE_NONE) return kind_of_jump(decoded);
   if (!may_copy(decoded, operands)) return Kind::declined;

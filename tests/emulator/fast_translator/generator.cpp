@@ -17,16 +17,18 @@ using runtime::native::all_flags;
 using runtime::native::Instruction;
 
 constexpr std::size_t data_size = 4096;
+constexpr std::size_t data_to_code = 2 * data_size;
 constexpr std::size_t rsp = 4;
 constexpr std::size_t rbp = 5;
 constexpr int deepest = 3;
 
-// Their results are approximate, undefined, or depend on state that the sequences leave alone.
+// Their results are approximate, or undefined, as is the NaN that a dot product passes on. MXCSR
+// shows a flag for denormal operands, which TCG lacks.
 bool is_exempt(const ZydisDisassembledInstruction& decoded) {
   const std::string_view name = ZydisMnemonicGetString(decoded.info.mnemonic);
   const auto has = [&](std::string_view part) { return name.find(part) != name.npos; };
   const bool is_narrow = decoded.info.operand_width == 16;
-  return has("rcp") || has("rsqrt") || has("mxcsr") ||
+  return has("rcp") || has("rsqrt") || has("dpp") || has("mxcsr") ||
          (is_narrow && (name == "bswap" || name == "shld" || name == "shrd"));
 }
 
@@ -47,6 +49,21 @@ std::uint32_t undefined_flags(const ZydisDecodedInstruction& decoded) {
       decoded.meta.category == ZYDIS_CATEGORY_SHIFT && decoded.cpu_flags->modified != 0;
   return (decoded.cpu_flags->undefined | (is_shift ? ZYDIS_CPUFLAG_CF | ZYDIS_CPUFLAG_OF : 0)) &
          all_flags;
+}
+
+// A 32-bit scan of zero may or may not clear the upper half of its destination.
+std::optional<std::size_t> half_undefined_register(const ZydisDisassembledInstruction& decoded) {
+  const ZydisMnemonic mnemonic = decoded.info.mnemonic;
+  const bool scans = mnemonic == ZYDIS_MNEMONIC_BSF || mnemonic == ZYDIS_MNEMONIC_BSR;
+  if (!scans || decoded.info.operand_width != 32) return std::nullopt;
+  return decoded.operands[0].reg.value - ZYDIS_REGISTER_EAX;
+}
+
+std::size_t memory_size(const ZydisDisassembledInstruction& decoded) {
+  const auto operands = std::span(decoded.operands).first(decoded.info.operand_count);
+  const auto found =
+      std::ranges::find(operands, ZYDIS_OPERAND_TYPE_MEMORY, &ZydisDecodedOperand::type);
+  return found != operands.end() ? found->size / 8U : 0;
 }
 
 std::optional<ZydisDisassembledInstruction> disassembled(ByteView bytes, std::size_t offset = 0) {
@@ -101,8 +118,12 @@ void Generator::collect_samples() {
   for (int attempt = 0; attempt < 300'000; ++attempt) {
     Bytes bytes = random_encoding();
     const std::optional<Instruction> instruction = runtime::native::decode(bytes, 0);
-    if (!instruction || instruction->kind != Instruction::Kind::ordinary) continue;
-    const ZydisDisassembledInstruction decoded = disassembled(bytes).value();
+    using enum Instruction::Kind;
+    if (!instruction || (instruction->kind != ordinary && instruction->kind != nothing)) continue;
+    // To the disassembler, some that do nothing are malformed ones of MPX.
+    const std::optional<ZydisDisassembledInstruction> known = disassembled(bytes);
+    if (!known) continue;
+    const ZydisDisassembledInstruction& decoded = *known;
     if (is_exempt(decoded) || names_rsp_or_rbp(decoded)) continue;
 
     const ZydisDecodedInstruction& info = decoded.info;
@@ -110,11 +131,10 @@ void Generator::collect_samples() {
     if (is_new) samples_.emplace_back();
     if (is_new && info.meta.isa_ext == ZYDIS_ISA_EXT_BASE) general_.push_back(place->second);
     bytes.resize(info.length);
-    const std::uint32_t undefined = undefined_flags(info);
-    samples_[place->second].push_back({bytes,
-                                       instruction->relative_operand ? info.raw.disp.offset : 0U,
-                                       info.raw.modrm.mod == 1 && info.raw.modrm.rm == 3,
-                                       all_flags & ~undefined, undefined != 0});
+    samples_[place->second].push_back(
+        {bytes, instruction->relative_operand ? info.raw.disp.offset : 0U, memory_size(decoded),
+         info.raw.modrm.mod == 1 && info.raw.modrm.rm == 3, undefined_flags(info),
+         half_undefined_register(decoded)});
   }
 }
 
@@ -152,11 +172,16 @@ void Generator::add_instruction() {
   const std::size_t start = code.size();
   code.insert(code.end(), sample.bytes.begin(), sample.bytes.end());
   if (sample.displacement != 0) {
-    const auto distance =
-        static_cast<std::uint32_t>(32 * random_.below(16) - data_size - code.size());
+    // A load that is too wide faults at the end of the data.
+    const std::size_t place = random_.one_in(3)
+                                  ? data_size - sample.memory_size
+                                  : 32 * random_.below(16) + (random_.one_in(4) ? 1 : 0);
+    const auto distance = static_cast<std::uint32_t>(place - data_to_code - code.size());
     std::memcpy(&code[start + sample.displacement], &distance, sizeof distance);
   }
-  if (!sample.leaves_flags_undefined) return;
+  if (const auto number = sample.half_undefined_register)
+    add({0x40 | *number / 8 * 5, 0x89, 0xc0 | *number % 8 * 9});  // mov, to itself
+  if (sample.undefined_flags == 0) return;
   constexpr std::array<std::pair<std::uint32_t, std::size_t>, 5> conditions = {
       {{ZYDIS_CPUFLAG_OF, 0},
        {ZYDIS_CPUFLAG_CF, 2},
@@ -164,7 +189,7 @@ void Generator::add_instruction() {
        {ZYDIS_CPUFLAG_SF, 8},
        {ZYDIS_CPUFLAG_PF, 10}}};
   for (const auto& [flag, condition] : conditions) {
-    if ((sample.defined_flags & flag) != 0) add({0x0f, 0x90 | condition, 0x45, random_.byte()});
+    if ((sample.undefined_flags & flag) == 0) add({0x0f, 0x90 | condition, 0x45, random_.byte()});
   }
   add({0x48, 0x39, 0xc0 | random_.below(64)});  // cmp
 }

@@ -2,6 +2,7 @@
 // and indirect jumps around them. They suit targets/sequences.c.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -28,9 +29,10 @@ class Generator {
   struct Sample {
     Bytes bytes;
     std::size_t displacement = 0;  // Where it is, if that is relative to the program counter.
+    std::size_t memory_size = 0;
     bool is_based_on_r11 = false;
-    std::uint32_t defined_flags = 0;
-    bool leaves_flags_undefined = false;
+    std::uint32_t undefined_flags = 0;
+    std::optional<std::size_t> half_undefined_register{};
   };
 
   void collect_samples();

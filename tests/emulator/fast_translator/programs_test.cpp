@@ -33,18 +33,36 @@ struct Manners {
   Translators forked{{"--executor-mode", "fork", "--", program}};
 };
 
-TEST_CASE_FIXTURE(Manners, "flags, the stack and generated code are as they are natively") {
+TEST_CASE_FIXTURE(Manners, "flags, the stack and the registers are as they are natively") {
   for (const char* deed :
-       {"flags", "returns", "red_zone", "long_jumps", "writable_code", "reprotected_code",
-        "code_that_changes_itself", "rounding", "thread_pointers", "second_segment"}) {
+       {"flags", "returns", "red_zone", "long_jumps", "read_only_stack", "resumed_fault",
+        "masked_load", "rounding", "thread_pointers", "second_segment"}) {
     check_as_native(deed);
   }
 }
 
+// Each deed has new emulators, since they leave code to TCG once it has changed often.
+TEST_CASE("code that a program makes or changes runs as it does natively") {
+  for (const char* deed :
+       {"writable_code", "reprotected_code", "code_that_changes_itself", "stack_among_code",
+        "replaced_code", "patched_program", "code_in_child"}) {
+    Manners().check_as_native(deed);
+  }
+  Manners().check("unmapped_code", "crash 11", "1 1 ");
+}
+
 TEST_CASE_FIXTURE(Manners, "a crash has the same signal, edges and work under both translators") {
-  for (const char* deed : {"blocked_division", "float_trap"}) check(deed, "crash 8");
+  for (const char* deed : {"blocked_division", "division_after_execve", "float_trap"})
+    check(deed, "crash 8");
   for (const char* deed : {"stack_overflow", "wild_return", "return_into_data"})
     check(deed, "crash 11");
+}
+
+TEST_CASE_FIXTURE(Manners, "a hang has the same edges and work under both translators") {
+  for (Translators* each : {&restored, &restored, &forked}) {
+    each->most_work = 100'000;
+    CHECK(each->difference("endless_loop") == "");
+  }
 }
 
 TEST_CASE_FIXTURE(Manners, "instructions beyond the allow-list never reach the host") {

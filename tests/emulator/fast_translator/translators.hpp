@@ -14,12 +14,16 @@ class Translators {
 
   // Empty if the two agree on the outcome, the output, the edges, the work and the logs.
   std::string difference(std::string_view input, const auto&... requests) {
-    const std::string ours = account_of(fast, fast.run(input, requests...));
-    return first_difference(ours, account_of(tcg, tcg.run(input, requests...)));
+    const auto account = [&](Harness& harness) {
+      return account_of(harness, harness.executor.run(view_of(input), most_work, requests...));
+    };
+    const std::string ours = account(fast);
+    return first_difference(ours, account(tcg));
   }
 
   Harness fast;
   Harness tcg;
+  Work most_work = unlimited_work;
 
  private:
   static std::string account_of(Harness& harness, const Execution& execution);

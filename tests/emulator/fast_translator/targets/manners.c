@@ -1,6 +1,7 @@
 // Does what would show a program that it has been translated. The input names the deed, and what it
 // finds goes to standard error.
 #include <asm/prctl.h>
+#include <fpu_control.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
@@ -10,6 +11,7 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
+#include <sys/wait.h>
 #include <unistd.h>
 #include <xmmintrin.h>
 
@@ -29,6 +31,9 @@ __asm__(
     "  call own_return_address\n"
     "1: lea 1b(%rip), %rdx; cmp %rax, %rdx; jne 2f; cmp -8(%rsp), %rdx\n"
     "2: sete %al; movzx %al, %eax; ret\n"
+    "seven: mov $7, %eax; ret\n"
+    "return_on_stack: xchg %rdi, %rsp; ret\n"
+    "back_from_stack: mov %rdi, %rsp; mov $1, %eax; ret\n"
     // It spins until the flag is set, with a value in r11 and in each word of the red zone.
     "sum_of_red_zone:\n"
     "  mov $16, %ecx; mov $1000, %r11d\n"
@@ -39,6 +44,9 @@ __asm__(
 int count_sevens(void);
 int call_by_return(int (*function)(void));
 int return_address_is_own(void);
+int seven(void);
+int return_on_stack(void* stack);
+void back_from_stack(void);
 long sum_of_red_zone(volatile int* flag);
 
 static void say(long number) { fprintf(stderr, "%ld ", number); }
@@ -102,12 +110,117 @@ static void code_that_changes_itself(void) {
   for (int round = 0; round < 3; ++round) say(((int (*)(void))code)());
 }
 
+// The call pushes its return address onto the page that it calls, which has not run before.
+static void stack_among_code(void) {
+  enum { page = 4096 };
+  static const uint8_t caller[] = {0x31, 0xc0, 0x48, 0x87, 0xfc,  // xor %eax, %eax; xchg %rdi, %rsp
+                                   0xe8, 0xf6, 0x0f, 0,    0,     // call the next page
+                                   0x48, 0x87, 0xfc, 0xc3};       // xchg %rdi, %rsp; ret
+  static const uint8_t called[] = {0x48, 0x8b, 0x04, 0x24, 0xc3};  // mov (%rsp), %rax; ret
+  uint8_t* const code =
+      mmap(NULL, 2 * page, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  memcpy(code, caller, sizeof caller);
+  memcpy(code + page, called, sizeof called);
+  say(((uint8_t* (*)(void*))code)(code + 2 * page) - code);
+}
+
+static int (*function_returning(uint8_t value, void* place))(void) {
+  const int flags = MAP_PRIVATE | MAP_ANONYMOUS | (place != NULL ? MAP_FIXED : 0);
+  void* const code = mmap(place, 4096, PROT_READ | PROT_WRITE, flags, -1, 0);
+  memcpy(code, (uint8_t[]){0xb8, value, 0, 0, 0, 0xc3}, 6);
+  mprotect(code, 4096, PROT_READ | PROT_EXEC);
+  return code;
+}
+
+// Every call is from here, so that it finds the last one cached.
+__attribute__((noipa)) static void say_result(int (*function)(void)) { say(function()); }
+
+static void replaced_code(void) {
+  int (*const function)(void) = function_returning(1, NULL);
+  say_result(function);
+  say_result(function_returning(2, function));
+  int (*const other)(void) = function_returning(3, NULL);
+  say_result(other);
+  say_result(mremap(other, 4096, 4096, MREMAP_MAYMOVE | MREMAP_FIXED, function));
+}
+
+static void unmapped_code(void) {
+  int (*const function)(void) = function_returning(1, NULL);
+  for (int round = 0; round < 3; ++round) {
+    if (round == 2) munmap(function, 4096);
+    say_result(function);
+  }
+}
+
+// The next run must find the old constant again.
+static void patched_program(void) {
+  uint8_t* const page = (uint8_t*)((uintptr_t)seven & -4096);
+  say_result(seven);
+  mprotect(page, 8192, PROT_READ | PROT_WRITE | PROT_EXEC);
+  ++((uint8_t*)seven)[1];
+  mprotect(page, 8192, PROT_READ | PROT_EXEC);
+  say_result(seven);
+}
+
+static void code_in_child(void) {
+  int (*const function)(void) = function_returning(1, NULL);
+  say_result(function);
+  if (fork() == 0) {
+    say_result(function_returning(2, function));
+    _exit(0);
+  }
+  wait(NULL);
+  say_result(function);
+}
+
+static void read_only_stack(void) {
+  uint8_t* const stack =
+      mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  *(void**)stack = back_from_stack;
+  mprotect(stack, 4096, PROT_READ);
+  say(return_on_stack(stack));
+}
+
+static char guarded[4096] __attribute__((aligned(4096)));
+static void unguard(int signal) { mprotect(guarded, sizeof guarded, PROT_READ | PROT_WRITE); }
+
+// The translator needs a second scratch register for this instruction, which the handler resumes.
+static void resumed_fault(void) {
+  signal(SIGSEGV, unguard);
+  mprotect(guarded, sizeof guarded, PROT_NONE);
+  register long added __asm__("r11") = 5;
+  register long kept __asm__("r10") = 7;
+  __asm__ volatile("stc; adc %1, %0; adc $0, %2" : "+m"(*(long*)guarded), "+r"(added), "+r"(kept));
+  say(*(long*)guarded * added + kept);
+}
+
+// Its last two elements are masked, and lie on a page that cannot be read.
+static void masked_load(void) {
+  uint8_t* const pages =
+      mmap(NULL, 8192, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  mprotect(pages + 4096, 4096, PROT_NONE);
+  pages[4096 - 8] = 42;
+  int first = 0;
+  __asm__ volatile(
+      "vpcmpeqd %%xmm0, %%xmm0, %%xmm0; vmovq %%xmm0, %%xmm0\n"
+      "vpmaskmovd (%1), %%xmm0, %%xmm0; vmovd %%xmm0, %0"
+      : "=r"(first)
+      : "r"(pages + 4096 - 8)
+      : "xmm0", "memory");
+  say(first);
+}
+
 static void rounding(void) {
   volatile float value = 2.5F;
   _MM_SET_ROUNDING_MODE(_MM_ROUND_UP);
   getppid();
   say(_mm_cvtss_si32(_mm_set_ss(value)));
   say(_mm_getcsr());
+  fpu_control_t word = _FPU_DEFAULT | _FPU_RC_UP;
+  _FPU_SETCW(word);
+  getppid();
+  _FPU_GETCW(word);
+  say(word);
 }
 
 static __thread long own;
@@ -133,18 +246,36 @@ static void second_segment(void) {
   say(found);
 }
 
-static void blocked_division(void) {
+static void divide_by_zero(void) {
+  volatile int zero = 0;
+  say(100 / zero);
+}
+
+static void block_signals(void) {
   sigset_t all;
   sigfillset(&all);
   sigprocmask(SIG_BLOCK, &all, NULL);
-  volatile int zero = 0;
-  say(100 / zero);
+}
+
+static void blocked_division(void) {
+  block_signals();
+  divide_by_zero();
+}
+
+static void division_after_execve(void) {
+  block_signals();
+  signal(SIGFPE, SIG_IGN);
+  execl("/proc/self/exe", "manners", "divide_by_zero", NULL);
 }
 
 static void float_trap(void) {
   volatile float zero = 0;
   _MM_SET_EXCEPTION_MASK(_MM_MASK_MASK & ~_MM_MASK_DIV_ZERO);
   say(1 / zero);
+}
+
+static void endless_loop(void) {
+  for (;;) count_sevens();
 }
 
 static void stack_overflow(void) { descend(-1); }
@@ -173,10 +304,21 @@ static const struct {
              DEED(writable_code),
              DEED(reprotected_code),
              DEED(code_that_changes_itself),
+             DEED(stack_among_code),
+             DEED(replaced_code),
+             DEED(unmapped_code),
+             DEED(patched_program),
+             DEED(code_in_child),
+             DEED(read_only_stack),
+             DEED(resumed_fault),
+             DEED(masked_load),
              DEED(rounding),
              DEED(thread_pointers),
              DEED(second_segment),
+             DEED(divide_by_zero),
              DEED(blocked_division),
+             DEED(division_after_execve),
+             DEED(endless_loop),
              DEED(float_trap),
              DEED(stack_overflow),
              DEED(wild_return),
@@ -187,9 +329,10 @@ static const struct {
              DEED(hardware_randomness),
              DEED(wide_vectors)};
 
-int main(void) {
-  char name[64] = "";
-  read(STDIN_FILENO, name, sizeof name - 1);
+int main(int argc, char** argv) {
+  char input[64] = "";
+  read(STDIN_FILENO, input, sizeof input - 1);
+  const char* const name = argc > 1 ? argv[1] : input;
   for (size_t index = 0; index < sizeof deeds / sizeof *deeds; ++index) {
     if (strcmp(name, deeds[index].name) != 0) continue;
     deeds[index].run();

@@ -10,12 +10,13 @@
 #include <sys/mman.h>
 #include <ucontext.h>
 #include <unistd.h>
+#include <xmmintrin.h>
 
-// The data lies just before the code, with the stack in its upper half. The thread pointer is set
-// to a small number, so that an operand with FS is in the data too.
+// The data ends a page before the code, and has the stack in its upper half. The thread pointer is
+// set to a small number, so that an operand with FS is in the data too.
 enum { data_size = 4096, code_size = 4 << 20 };
 static uint8_t* const code = (uint8_t*)0x200000000000;
-static uint8_t* const data = code - data_size;
+static uint8_t* const data = code - 2 * data_size;
 
 struct {
   uint64_t registers[16];
@@ -36,13 +37,18 @@ static uint64_t next_random(uint64_t* state) {
 // Small numbers, ordinary floats and the ends of ranges would never come by chance.
 static uint64_t next_value(uint64_t* state) {
   const uint64_t bits = next_random(state);
-  switch (next_random(state) % 6) {
+  static const uint64_t special_floats[] = {0x7ff0000000000000, 0x7ff8000000000001,
+                                            0x7ff0000000000002, 0x0010000000000000,
+                                            0x7f8000007fc00001, 0x7f80000200800000};
+  switch (next_random(state) % 7) {
     case 0:
       return bits % 5;
     case 1:
       return (UINT64_C(1) << bits % 64) - (bits >> 63);
     case 2:
       return (bits & 0x81ffffff81ffffff) | 0x4000000040000000;
+    case 3:
+      return special_floats[bits % 6] ^ (bits & 0x8000000000000000);
     default:
       return bits;
   }
@@ -116,6 +122,8 @@ int main(int argc, char** argv) {
   start.registers[5] = (uint64_t)data + 1024;
   start.flags = next_random(&state) & 0x8d5;
   start.own_thread_pointer = __builtin_thread_pointer();
+  const uint32_t rounding_and_flushing = next_random(&state) & 0xe040;
+  if (next_random(&state) % 4 == 0) _mm_setcsr(_MM_MASK_MASK | rounding_and_flushing);
   if (sigsetjmp(stopped, 1) == 0) enter_sequence(code + offset, 64);
   fputs(description, stderr);
   return 0;
