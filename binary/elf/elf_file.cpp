@@ -6,6 +6,8 @@
 
 #include <climits>
 
+#include <braid/binary/elf/exports.hpp>
+
 namespace braid::binary {
 namespace {
 
@@ -200,15 +202,26 @@ Symbol ElfFile::symbol_from(std::string_view name, const Elf64_Sym& entry) const
 
 std::vector<Symbol> ElfFile::function_symbols() const {
   std::vector<Symbol> functions;
-  for_each_section(handle(), [&](Elf_Scn* section, const GElf_Shdr& table) {
-    if (table.sh_type != SHT_DYNSYM && table.sh_type != SHT_SYMTAB) return;
-    Elf_Data* entries = elf_getdata(section, nullptr);
+  const auto read = [&](Elf_Data* entries, const auto& name_at) {
     GElf_Sym entry;
     for (int index = 1; gelf_getsym(entries, index, &entry) != nullptr; ++index) {
-      const Symbol symbol = symbol_from(name_in(handle(), table.sh_link, entry.st_name), entry);
+      const Symbol symbol = symbol_from(name_at(entry.st_name), entry);
       if (symbol.is_function && entry.st_shndx != SHN_UNDEF) functions.push_back(symbol);
     }
+  };
+  for_each_section(handle(), [&](Elf_Scn* section, const GElf_Shdr& table) {
+    if (table.sh_type != SHT_DYNSYM && table.sh_type != SHT_SYMTAB) return;
+    read(elf_getdata(section, nullptr),
+         [&](std::size_t position) { return name_in(handle(), table.sh_link, position); });
   });
+  if (!functions.empty()) return functions;
+
+  // Firmware is often stripped of its sections.
+  const ByteView names = bytes_at(dynamic_value(DT_STRTAB));
+  const std::uint64_t size =
+      count_dynamic_symbols(*this) * (word_size() == 8 ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym));
+  read(table_at(*this, dynamic_value(DT_SYMTAB), size, ELF_T_SYM),
+       [&](std::size_t position) { return string_in(names, position); });
   return functions;
 }
 

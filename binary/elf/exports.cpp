@@ -13,25 +13,6 @@ std::string_view dynamic_string(const ElfFile& file, std::uint64_t position) {
   return string_in(file.bytes_at(file.dynamic_value(DT_STRTAB)), position);
 }
 
-// Only the hash table says how many symbols there are. In GNU's, the last chain ends with them.
-std::uint64_t count_symbols(const ElfFile& file) {
-  const auto at = [&](std::uint64_t address) { return file.number_at(address, 4); };
-  if (const std::uint64_t table = file.dynamic_value(DT_HASH)) return at(table + 4);
-  const std::uint64_t table = file.dynamic_value(DT_GNU_HASH);
-  if (table == 0)
-    return file.header().e_machine == EM_MIPS ? file.dynamic_value(DT_MIPS_SYMTABNO) : 0;
-  const std::uint64_t first_hashed = at(table + 4);
-  const std::uint64_t buckets = table + 16 + at(table + 8) * file.word_size();
-  const std::uint64_t chains = buckets + std::min(4 * at(table), file.bytes_at(buckets).size());
-  std::uint64_t last = 0;
-  for (std::uint64_t bucket = buckets; bucket < chains; bucket += 4)
-    last = std::max(last, at(bucket));
-  if (last < first_hashed) return 0;
-  std::uint64_t link = chains + 4 * (last - first_hashed);
-  for (; !file.bytes_at(link).empty() && at(link) % 2 == 0; link += 4) ++last;
-  return last + 1;
-}
-
 // By their numbers. The first stands for the file itself, and is left out.
 std::map<std::uint64_t, std::string_view> versions_of(const ElfFile& file) {
   std::map<std::uint64_t, std::string_view> names;
@@ -51,7 +32,7 @@ std::vector<Export> read_exports(const ElfFile& file) {
   const std::uint64_t version_table = file.dynamic_value(DT_VERSYM);
   const ByteView names = file.bytes_at(file.dynamic_value(DT_STRTAB));
   const std::uint64_t count =
-      std::min(count_symbols(file), file.bytes_at(table).size() / sizeof(Entry));
+      std::min(count_dynamic_symbols(file), file.bytes_at(table).size() / sizeof(Entry));
   std::map<std::uint64_t, std::string_view> versions = versions_of(file);
   std::vector<Export> exports;
   for (std::uint64_t index = 1; index < count; ++index) {
@@ -75,6 +56,25 @@ std::vector<Export> read_exports(const ElfFile& file) {
 }
 
 }  // namespace
+
+// Only the hash table says how many symbols there are. In GNU's, the last chain ends with them.
+std::uint64_t count_dynamic_symbols(const ElfFile& file) {
+  const auto at = [&](std::uint64_t address) { return file.number_at(address, 4); };
+  if (const std::uint64_t table = file.dynamic_value(DT_HASH)) return at(table + 4);
+  const std::uint64_t table = file.dynamic_value(DT_GNU_HASH);
+  if (table == 0)
+    return file.header().e_machine == EM_MIPS ? file.dynamic_value(DT_MIPS_SYMTABNO) : 0;
+  const std::uint64_t first_hashed = at(table + 4);
+  const std::uint64_t buckets = table + 16 + at(table + 8) * file.word_size();
+  const std::uint64_t chains = buckets + std::min(4 * at(table), file.bytes_at(buckets).size());
+  std::uint64_t last = 0;
+  for (std::uint64_t bucket = buckets; bucket < chains; bucket += 4)
+    last = std::max(last, at(bucket));
+  if (last < first_hashed) return 0;
+  std::uint64_t link = chains + 4 * (last - first_hashed);
+  for (; !file.bytes_at(link).empty() && at(link) % 2 == 0; link += 4) ++last;
+  return last + 1;
+}
 
 std::vector<Export> exports_of(const ElfFile& file) {
   return file.word_size() == 8 ? read_exports<Elf64_Sym>(file) : read_exports<Elf32_Sym>(file);

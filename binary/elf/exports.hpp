@@ -15,6 +15,8 @@ struct Export {
   bool is_function;
 };
 
+[[nodiscard]] std::uint64_t count_dynamic_symbols(const ElfFile& file);
+
 // What a new program could link with, so each name only in its default version.
 [[nodiscard]] std::vector<Export> exports_of(const ElfFile& file);
 

@@ -49,6 +49,25 @@ TEST_CASE("a big-endian 32-bit file without sections is read") {
   CHECK(ElfFile(folder.write("short", bytes.substr(0, 200))).is_truncated());
 }
 
+TEST_CASE("a library that has lost its sections has the same functions") {
+  const auto functions_of = [](const ElfFile& file) {
+    std::vector<std::pair<std::string, std::uint64_t>> all;
+    for (const Symbol& each : file.function_symbols()) all.emplace_back(each.name, each.address);
+    return all;
+  };
+  for (const std::string system : {"mips-linux-gnu", "arm-linux-gnueabihf"}) {
+    CAPTURE(system);
+    const std::string path = "/usr/" + system + "/lib/libc.so.6";
+    std::string bytes = test::contents_of(path);
+    bytes.replace(offsetof(Elf32_Ehdr, e_shoff), 4, 4, '\0');
+    bytes.replace(offsetof(Elf32_Ehdr, e_shnum), 4, 4, '\0');
+    const test::TempDir folder;
+    const auto functions = functions_of(ElfFile(folder.write("stripped", bytes)));
+    CHECK(functions.size() > 1000);
+    CHECK((functions == functions_of(ElfFile(path))));
+  }
+}
+
 TEST_CASE("a static program has no interpreter, and relocations for its IFUNCs") {
   const ElfFile file(test::target("report/hashed_static"));
   CHECK(!file.interpreter());
