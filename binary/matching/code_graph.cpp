@@ -35,8 +35,9 @@ void decode_function(const ModuleFile& file, const Function& function, Normalise
     if (delayed) {
       const auto step = steps.insert(steps.end() - 1, normaliser.normalise(*delayed));
       step->entry = offset;
+      step->is_padding = false;
     }
-    if (instruction->flow == Flow::call) normaliser.after_call();
+    if (instruction->flow != Flow::next) normaliser.after_transfer(*instruction);
     offset = instruction->end();
   }
 }

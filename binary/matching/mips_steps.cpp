@@ -7,9 +7,11 @@ namespace {
 
 using Kind = MipsInstruction::Kind;
 
-Condition condition_of_branch(std::string_view name) {
-  if (starts_with_any(name, {"beq", "bteq"})) return Condition::equal;
-  if (starts_with_any(name, {"bne", "btne"})) return Condition::unequal;
+Condition condition_of_branch(std::string_view name, bool tests_order) {
+  if (starts_with_any(name, {"beq", "bteq"}))
+    return tests_order ? Condition::above : Condition::equal;
+  if (starts_with_any(name, {"bne", "btne"}))
+    return tests_order ? Condition::below : Condition::unequal;
   return starts_with_any(name, {"bg", "bc1f"}) ? Condition::above : Condition::below;
 }
 
@@ -23,9 +25,20 @@ std::uint32_t hash_of_constant(std::uint32_t number) {
 
 }  // namespace
 
-void Normaliser::after_call() {
+// What follows a branch may rely on registers that its delay slot has set.
+void Normaliser::after_transfer(const Instruction& instruction) {
   constexpr unsigned s0 = 16;
-  std::fill(&mips_values_[1], &mips_values_[s0], std::nullopt);
+  if (elf_.instruction_set() != InstructionSet::mips) return;
+  if (instruction.flow == Flow::jump && instruction.target) {
+    mips_values_by_target_.try_emplace(*instruction.target, mips_values_);
+  }
+  if (instruction.conditional) return;
+  const auto found = mips_values_by_target_.find(instruction.address + instruction.size);
+  if (found != mips_values_by_target_.end()) {
+    mips_values_ = found->second;
+  } else {
+    std::fill(&mips_values_[1], &mips_values_[s0], std::nullopt);
+  }
 }
 
 // A number that is complete: an address, which counts only for its string, or a constant.
@@ -53,13 +66,16 @@ void Normaliser::add_mips_operation(const Instruction& instruction, Step& step) 
   const std::optional<std::uint32_t> operand = mips_values_.at(operation.operand);
   if (step.flow != Flow::next) {
     if (!step.conditional) return;
-    step.condition = condition_of_branch(name);
+    step.condition = condition_of_branch(name, holds_order_[operation.base]);
     // A test of one register alone follows a comparison, or a call.
     step.compares = operation.operand != MipsInstruction::zero;
     if (step.compares) step.constants = hash_of_constant(operand.value_or(base.value_or(0)));
     return;
   }
-  if (operation.result != MipsInstruction::zero) mips_values_.at(operation.result).reset();
+  if (operation.result != MipsInstruction::zero) {
+    mips_values_.at(operation.result).reset();
+    holds_order_[operation.result] = name.starts_with("slt");
+  }
   if (operation.is_move() && operation.result == MipsInstruction::fp &&
       operation.base == MipsInstruction::sp) {
     frame_pointer_ = "fp";

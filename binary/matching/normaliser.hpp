@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <map>
 
 #include <braid/binary/module_file.hpp>
@@ -43,11 +44,12 @@ class Normaliser {
   explicit Normaliser(const ModuleFile& file);
 
   [[nodiscard]] Step normalise(const Instruction& instruction);
-  // Forgets what a callee may have changed. On MIPS, that is after the delay slot.
-  void after_call();
+  // To be called once a jump, a call or a return has taken effect, which is after its delay slot.
+  void after_transfer(const Instruction& instruction);
 
  private:
   struct Operands;
+  using MipsValues = std::array<std::optional<std::uint32_t>, 32>;  // Of the registers, if known.
 
   [[nodiscard]] static Operands read_operands(const Instruction& instruction);
   [[nodiscard]] bool is_stack_register(std::string_view name) const;
@@ -69,7 +71,9 @@ class Normaliser {
   std::string frame_pointer_;
   // FrameRegisters that hold the first half of an address: a page, a distance, or the GOT.
   std::map<std::string, std::uint64_t, std::less<>> bases_;
-  std::array<std::optional<std::uint32_t>, 32> mips_values_{0};  // Of the registers, where known.
+  MipsValues mips_values_{0};
+  std::map<std::uint64_t, MipsValues> mips_values_by_target_;  // As the branches so far left them.
+  std::bitset<32> holds_order_;  // The registers of MIPS that hold the result of `slt`.
   std::uint64_t got_ = 0;
   bool saved_only_ = true;  // So far it has only saved registers, and made room on the stack.
   bool after_call_ = false;

@@ -72,7 +72,10 @@ const CodeFile::Site& CodeFile::site(std::uint32_t offset, bool thumb) {
     site.prologue = arm_prologue_before(site.code);
     if (site.prologue) site.rule = arm_rule(site.code, *site.prologue);
   } else if (is_mips(machine_)) {
-    site.rule = mips_rule(mips(), static_cast<std::uint32_t>(*address) | (thumb ? 1 : 0));
+    const auto here = static_cast<std::uint32_t>(*address);
+    const Function* around = function_at(offset);
+    site.rule = mips_rule(mips(), here | (thumb ? 1 : 0),
+                          around != nullptr ? here - (offset - around->begin) : 0);
   } else if (eh_frame_) {
     site.rule = eh_frame_rule(eh_frame_.get(), machine_, *address);
   }

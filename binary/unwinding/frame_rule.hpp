@@ -44,8 +44,9 @@ struct FrameRule {
 [[nodiscard]] FrameRule arm_rule(const CodePointer& code, std::int64_t prologue);
 
 // The rule at an instruction, whose pointer is odd in MIPS16 code. C code for MIPS has no unwinding
-// table either. Nothing if no prologue is found.
-[[nodiscard]] std::optional<FrameRule> mips_rule(const MipsCode& code, std::uint32_t pointer);
+// table either. `function` is the address at which its function seems to start, or 0.
+[[nodiscard]] FrameRule mips_rule(const MipsCode& code, std::uint32_t pointer,
+                                  std::uint32_t function);
 
 // Whether this is the call with which libgcc raises SIGFPE for a division by zero.
 [[nodiscard]] bool calls_arm_division_trap(const CodePointer& code);

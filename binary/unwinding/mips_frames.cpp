@@ -65,9 +65,11 @@ FrameRule rule_after(const MipsCode& code, const MipsInstruction& first, std::ui
 }
 
 // The rule in the body of a function that makes calls, from the nearest prologue before it.
-std::optional<FrameRule> rule_of_body(const MipsCode& code, std::uint32_t pointer) {
+std::optional<FrameRule> rule_of_body(const MipsCode& code, std::uint32_t pointer,
+                                      std::uint32_t lowest = 0) {
   for (MipsInstruction each = code.before(pointer);
-       pointer - each.pointer < function_reach && code.holds(each.pointer);
+       pointer - each.pointer < function_reach && each.pointer >= lowest &&
+       code.holds(each.pointer);
        each = code.before(each.pointer)) {
     if (each.is_move() && each.result == ra && each.base == zero)
       return FrameRule{.outermost = true};
@@ -167,12 +169,21 @@ class LookAhead {
 
 }  // namespace
 
-std::optional<FrameRule> mips_rule(const MipsCode& code, std::uint32_t pointer) {
+FrameRule mips_rule(const MipsCode& code, std::uint32_t pointer, std::uint32_t function) {
   // A fault in a delay slot leaves the jump still to be taken.
   const MipsInstruction previous = code.before(pointer);
-  const std::optional<FrameRule> rule =
-      LookAhead(code).from(previous.has_delay_slot ? previous.pointer : pointer);
-  return rule ? rule : rule_of_body(code, pointer);
+  if (const auto rule =
+          LookAhead(code).from(previous.has_delay_slot ? previous.pointer : pointer)) {
+    return *rule;
+  }
+  // Only a trap, an endless loop or a switch lies ahead.
+  if (const auto rule = rule_of_body(code, pointer, function)) return *rule;
+  FrameRule leaf{.caller_sp = {Base::sp}, .return_address = {Base::lr}};
+  for (MipsInstruction each = previous; function != 0 && each.pointer >= function;
+       each = code.before(each.pointer)) {
+    if (each.stack_step() < 0) leaf.caller_sp.offset = -std::int64_t{each.stack_step()};
+  }
+  return leaf;
 }
 
 }  // namespace braid::binary

@@ -80,22 +80,28 @@ class ElfWriter {
     file_.append(bytes);
   }
 
-  // The first symbol is empty, and the others are those of the slots.
+  void write_symbol(const std::string& name, unsigned type, std::uint64_t address) {
+    file_.put(4, {string(name)});
+    if (!is_wide()) file_.words({address, 0});
+    file_.put(1, {ELF64_ST_INFO(STB_GLOBAL, type), 0});
+    file_.put(2, {address != 0 ? SHN_ABS + 0U : SHN_UNDEF});
+    if (is_wide()) file_.words({address, 0});
+  }
+
+  // The first symbol is empty, and those of the slots follow it. The last is one that glibc's
+  // start-up code defines. Without it, glibc on i386 and MIPS gives the program its old `stdout`.
   void write_symbols() {
     const std::size_t entry_size = is_wide() ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym);
     start_table(DT_SYMTAB);
     dynamic_.words({DT_SYMENT, entry_size});
     file_.append(Bytes(entry_size));
-    for (const Image::Slot& slot : image_.slots) {
-      file_.put(4, {string(slot.import.name)});
-      if (!is_wide()) file_.words({0, 0});
-      file_.put(1, {ELF64_ST_INFO(STB_GLOBAL, STT_FUNC), 0, 0, 0});
-      if (is_wide()) file_.words({0, 0});
-    }
-    // The program defines nothing, so its hash table has one empty bucket.
+    for (const Image::Slot& slot : image_.slots) write_symbol(slot.import.name, STT_FUNC, 0);
+    write_symbol("_IO_stdin_used", STT_OBJECT, Image::data_address);
+    // The hash table has one bucket, for that symbol.
+    const std::size_t last = image_.slots.size() + 1;
     start_table(DT_HASH);
-    file_.put(4, {1, image_.slots.size() + 1, 0});
-    file_.append(Bytes(4 * (image_.slots.size() + 1)));
+    file_.put(4, {1, last + 1, last});
+    file_.append(Bytes(4 * (last + 1)));
   }
 
   // Each slot that needs a version gets a number of its own for it.
@@ -107,6 +113,7 @@ class ElfWriter {
       if (!import.version.empty()) versions_by_library[import.library][next] = import.version;
       numbers.put(2, {import.version.empty() ? VER_NDX_GLOBAL : next++});
     }
+    numbers.put(2, {VER_NDX_GLOBAL});
     if (versions_by_library.empty()) return;
     start_table(DT_VERSYM);
     file_.append(numbers.bytes);

@@ -94,8 +94,7 @@ TEST_CASE("the frames that are read from MIPS code are those that the compiler m
       // The compiler's table is exact only at calls and faults. MIPS16's frame pointer is unknown.
       const bool matters = each.flow == Flow::call || each.mnemonic.starts_with("lb");
       if (!matters || expected.starts_with("r17")) continue;
-      const FrameRule rule =
-          mips_rule(file.mips(), address | (is_compressed(each.set) ? 1 : 0)).value_or(FrameRule{});
+      const FrameRule rule = mips_rule(file.mips(), address | (is_compressed(each.set) ? 1 : 0), 0);
       const bool uses_fp = rule.caller_sp.base == FrameRule::Value::Base::fp;
       INFO(build, " ", file.function_at(each.offset)->name, ": ", each.text());
       CHECK((uses_fp ? "r30+" : "r29+") + std::to_string(rule.caller_sp.offset) == expected);

@@ -8,6 +8,8 @@ set(armel_prefix arm-linux-gnueabi-)  # ARM instructions, with floating point in
 set(aarch64_prefix aarch64-linux-gnu-)
 set(mips_prefix mips-linux-gnu-)
 set(mipsel_prefix mipsel-linux-gnu-)
+set(mips16_prefix mipsel-linux-gnu-)
+set(mips16_options -mips16 -fno-pic -no-pie -mplt)  # As OpenWrt builds its programs.
 set(x86_64_goarch amd64)
 set(i386_goarch 386)
 set(armel_goarch arm)
@@ -47,7 +49,7 @@ function(braid_target program toolchain source)
   elseif(source MATCHES "\\.cpp$")
     set(compiler ${prefix}g++ -w ${group_FLAGS})
   else()
-    set(compiler ${prefix}gcc -w ${group_FLAGS})
+    set(compiler ${prefix}gcc -w ${${toolchain}_options} ${group_FLAGS})
   endif()
 
   set(arguments "")

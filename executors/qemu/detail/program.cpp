@@ -1,8 +1,11 @@
 #include <braid/executors/qemu/detail/program.hpp>
 
+#include <filesystem>
+
 #include <fmt/format.h>
 
 #include <braid/base/error.hpp>
+#include <braid/base/shell_text.hpp>
 #include <braid/base/text.hpp>
 #include <braid/binary/elf/elf_file.hpp>
 #include <braid/executors/target/invocation.hpp>
@@ -13,13 +16,29 @@ using namespace executor_support;
 
 namespace {
 
+namespace fs = std::filesystem;
+
 constexpr auto truncated = "is a truncated ELF file; copy or build it again";
 
-void check_loader(const std::string& program, const std::string& loader, bool is_big_endian,
-                  Sysroot root) {
+// The folder above a file that has the loader, as an unpacked image does. Empty if there is none.
+std::string image_around(const std::string& path, const std::string& loader) {
+  for (fs::path folder = fs::absolute(path).lexically_normal().parent_path();
+       folder.has_relative_path(); folder = folder.parent_path()) {
+    const std::optional<std::string> found = Sysroot{folder, {}, {}}.resolve(loader, true);
+    if (found && access(found->c_str(), F_OK) == 0) return folder;
+  }
+  return {};
+}
+
+void check_loader(const std::string& program, const std::string& path, const std::string& loader,
+                  bool is_big_endian, Sysroot root) {
   const bool named_root = !root.folder.empty();
   root.adopt_cross_libraries(loader, is_big_endian);
   if (access(root.resolve(loader, true).value_or("").c_str(), F_OK) == 0) return;
+  if (const std::string image = image_around(path, loader); !image.empty() && !named_root) {
+    refuse(program, fmt::format("needs the loader {} of its image; add --sysroot {}",
+                                quoted(loader), printable(shell_word(image))));
+  }
   const CrossLibraries* libraries = cross_libraries_for(loader, is_big_endian);
   refuse(program,
          named_root
@@ -51,7 +70,7 @@ const protocol::GuestCpu* check_program(const std::string& program, const std::s
   }
   if (file.is_truncated()) refuse(program, truncated);
   if (const std::optional<std::string> loader = file.interpreter()) {
-    check_loader(program, *loader, cpu->is_big_endian, root);
+    check_loader(program, path, *loader, cpu->is_big_endian, root);
   } else if (check_heap) {
     refuse(program,
            "is statically linked, so --check-heap cannot take the place of its malloc; use a "

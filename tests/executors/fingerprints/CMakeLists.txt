@@ -5,6 +5,8 @@ foreach(release before after)
   braid_target(i386/${release}.stripped i386 ${release}.c -s)
   braid_target(thumb/${release}.stripped armhf ${release}.c -s)
   braid_target(aarch64/${release}.stripped aarch64 ${release}.c -s)
+  braid_target(mips/${release}.stripped mips ${release}.c -s)
+  braid_target(mips16/${release}.stripped mips16 ${release}.c -s)
   braid_target(x86_64/${release}.named x86_64 ${release}.c)
   braid_target(x86_64/${release}.static x86_64 ${release}.c -s -static)
   braid_target(x86_64/${release}.unoptimised x86_64 ${release}.c -s -O0 -no-pie)
@@ -35,4 +37,5 @@ braid_test(
   fingerprints
   SOURCES *.cpp
   LIBRARIES braid_tool_replay nlohmann_json::nlohmann_json
-  NEEDS braid-qemu-x86_64 braid-qemu-i386 braid-qemu-arm braid-qemu-aarch64 rebuilt_targets)
+  NEEDS braid-qemu-x86_64 braid-qemu-i386 braid-qemu-arm braid-qemu-aarch64 braid-qemu-mips
+        braid-qemu-mipsel rebuilt_targets)

@@ -46,9 +46,9 @@ std::string matches(const std::string& earlier, std::string_view old_letters,
 }
 
 TEST_CASE("old bugs are known among new code, and their look-alikes are not") {
-  for (const std::string build :
-       {"x86_64/@.stripped", "x86_64/@.named", "afl/@", "x86_64/@.static", "x86_64/@.unoptimised",
-        "i386/@.stripped", "thumb/@.stripped", "aarch64/@.stripped"}) {
+  for (const std::string build : {"x86_64/@.stripped", "x86_64/@.named", "afl/@", "x86_64/@.static",
+                                  "x86_64/@.unoptimised", "i386/@.stripped", "thumb/@.stripped",
+                                  "aarch64/@.stripped", "mips/@.stripped", "mips16/@.stripped"}) {
     INFO(build);
     const auto release = [&](const char* name) {
       return std::string(build).replace(build.find('@'), 1, name);

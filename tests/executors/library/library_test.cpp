@@ -22,7 +22,7 @@ struct Libraries : Seeded {
     dir.write("root/usr/lib/libsample.so.1.2", stripped);
     fs::create_symlink("/usr/lib/libsample.so.1.2", dir / "root/lib/libsample.so.1");
     std::vector<Words> all;
-    for (const char* each : {"x86_64", "i386", "armhf", "armel", "aarch64"}) {
+    for (const char* each : {"x86_64", "i386", "armhf", "armel", "aarch64", "mips", "mipsel"}) {
       all.push_back({"--", sample_for(each)});
     }
     all.push_back({"--sysroot", "root", "--", "libsample.so.1"});

@@ -1,5 +1,6 @@
 // A library with bugs, for --call.
 #include <stddef.h>
+#include <endian.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,7 +17,7 @@ void sample_parse(const char* data, size_t size) {
   uint32_t magic;
   if (size < sizeof magic) return;
   memcpy(&magic, data, sizeof magic);
-  if (magic == 0x21475542) *nowhere = 1;  // "BUG!"
+  if (le32toh(magic) == 0x21475542) *nowhere = 1;  // "BUG!"
 }
 
 // Only a solver finds this.

@@ -8,4 +8,4 @@ braid_test(page SOURCES page_test.cpp LIBRARIES braid_test_browser braid_tool_pa
 braid_test(report SOURCES campaign.cpp cov_test.cpp report_test.cpp stuck_test.cpp
            LIBRARIES braid_test_browser braid_tool_report
            NEEDS braid eclipser fuzzolic report_targets braid-qemu-aarch64 braid-qemu-arm
-                 braid-qemu-i386)
+                 braid-qemu-i386 braid-qemu-mips braid-qemu-mipsel)

@@ -105,7 +105,8 @@ TEST_CASE("drcov holds the instructions that the real CPU executes, and no other
 }
 
 TEST_CASE("lcov has the lines and functions that run, and those that do not") {
-  for (const std::string variant : {"O0", "O2", "i386", "thumb", "arm", "aarch64"}) {
+  for (const std::string variant :
+       {"O0", "O2", "i386", "thumb", "arm", "aarch64", "mips", "mips16"}) {
     CAPTURE(variant);
     const std::string lcov = TwoPaths(report_target("paths_" + variant)).coverage("lcov");
     const std::string path = BRAID_SOURCE_DIR "/tests/tools/report/targets/paths.c";

@@ -59,7 +59,7 @@ TEST_CASE("the hash leads in every shape") {
 TEST_CASE("the hash leads though a large library computes it") { leader_in("by_library"); }
 
 TEST_CASE("the hash leads on every CPU") {
-  for (const std::string cpu : {"_i386", "_thumb", "_arm", "_aarch64"}) {
+  for (const std::string cpu : {"_i386", "_thumb", "_arm", "_aarch64", "_mips", "_mips16"}) {
     for (const char* shape : {"inlined", "helper", "digest"}) leader_in(shape + cpu, {"@@"}, 200);
   }
 }

@@ -2,8 +2,8 @@
 braid_target_group(triage_targets FROM targets TO triage KEEP_UNSTRIPPED
                    FLAGS -O2 -g -fomit-frame-pointer -fno-builtin -D_GNU_SOURCE)
 
-set(cpus x86_64 i386 thumb arm aarch64)
-set(toolchains x86_64 i386 armhf armel aarch64)
+set(cpus x86_64 i386 thumb arm aarch64 mips mips16)
+set(toolchains x86_64 i386 armhf armel aarch64 mips mips16)
 foreach(cpu toolchain IN ZIP_LISTS cpus toolchains)
   set(folder ${PROJECT_BINARY_DIR}/targets/triage/${cpu})
   braid_target(${cpu}/libfatal.so ${toolchain} fatal.c -shared -fPIC)
@@ -16,10 +16,10 @@ foreach(cpu toolchain IN ZIP_LISTS cpus toolchains)
   braid_target(${cpu}/five_bugs ${toolchain} five_bugs.c)
   braid_target(${cpu}/heap ${toolchain} heap.c)
   braid_target(${cpu}/records ${toolchain} records.c)
-  if(NOT cpu STREQUAL arm)
+  if(NOT cpu MATCHES "^(arm|mips16)$")
     braid_target(${cpu}/throws ${toolchain} throws.cpp)
   endif()
-  if(NOT cpu STREQUAL thumb)
+  if(NOT cpu MATCHES "^(thumb|mips16)$")
     braid_target(${cpu}/go ${toolchain} panics.go)
   endif()
 endforeach()
@@ -51,10 +51,12 @@ braid_test(
   SOURCES *.cpp
   EXCEPT command_test.cpp
   LIBRARIES braid::crashes braid_tool_triage
-  NEEDS braid-qemu-x86_64 braid-qemu-i386 braid-qemu-arm braid-qemu-aarch64 triage_targets)
+  NEEDS braid-qemu-x86_64 braid-qemu-i386 braid-qemu-arm braid-qemu-aarch64 braid-qemu-mips
+        braid-qemu-mipsel triage_targets)
 
 braid_test(
   triage_command
   SOURCES command_test.cpp
   LIBRARIES braid::base nlohmann_json::nlohmann_json
-  NEEDS braid braid-qemu-i386 braid-qemu-arm braid-qemu-aarch64 triage_targets)
+  NEEDS braid braid-qemu-i386 braid-qemu-arm braid-qemu-aarch64 braid-qemu-mips
+        braid-qemu-mipsel triage_targets)

@@ -158,8 +158,8 @@ TEST_CASE("a sanitizer's reports are grouped by the program's own frames") {
   for (const json& group : groups) CHECK(group["repeats_natively"] == true);
 }
 
-TEST_CASE("the tracer and its string models work beside the checked heap, in ARM and Thumb too") {
-  for (const std::string cpu : {"x86_64", "i386", "thumb", "arm", "aarch64"}) {
+TEST_CASE("the tracer and its string models work beside the checked heap, on every CPU") {
+  for (const std::string cpu : {"x86_64", "i386", "thumb", "arm", "aarch64", "mips", "mips16"}) {
     INFO(cpu);
     const TempDir dir;
     const Finished traced = run_command(

@@ -8,7 +8,7 @@
 
 namespace braid::test {
 
-inline const Words all_cpus = {"x86_64", "i386", "thumb", "arm", "aarch64"};
+inline const Words all_cpus = {"x86_64", "i386", "thumb", "arm", "aarch64", "mips", "mips16"};
 
 [[nodiscard]] std::string triage_target(const std::string& cpu, const std::string& name);
 

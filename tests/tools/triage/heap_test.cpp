@@ -114,7 +114,7 @@ TEST_CASE("each run starts with the heap of the snapshot") {
 }
 
 TEST_CASE("new and delete are checked, and a failing new still throws") {
-  for (const std::string cpu : {"x86_64", "i386", "thumb", "aarch64"}) {
+  for (const std::string cpu : {"x86_64", "i386", "thumb", "aarch64", "mips"}) {
     INFO(cpu);
     Crashing program(triage_target(cpu, "throws"), checked());
     CHECK(ending(program, "o") == "heap overflow (write) in overruns_array main");

@@ -162,7 +162,7 @@ TEST_CASE("a Rust panic is a crash if it ends the program") {
 }
 
 TEST_CASE("a Go panic, fault or fatal error is a crash unless it is recovered") {
-  for (const std::string cpu : {"x86_64", "i386", "arm", "aarch64"}) {
+  for (const std::string cpu : {"x86_64", "i386", "arm", "aarch64", "mips"}) {
     Crashing program(triage_target(cpu, "go"));
     binary::ModuleFile stripped(triage_target(cpu, "go"));
     std::set<std::uint64_t> groups;

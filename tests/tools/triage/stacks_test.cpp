@@ -155,7 +155,7 @@ TEST_CASE("an address that the CPU cannot even form is reported as it was") {
 
 TEST_CASE("an uncaught exception is put down to where the program threw it, or had it thrown") {
   Words programs = {triage_target("x86_64", "throws_static.full")};
-  for (const std::string cpu : {"x86_64", "i386", "thumb", "aarch64"}) {
+  for (const std::string cpu : {"x86_64", "i386", "thumb", "aarch64", "mips"}) {
     programs.push_back(triage_target(cpu, "throws"));
   }
   for (const std::string& path : programs) {

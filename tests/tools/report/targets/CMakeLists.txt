@@ -10,8 +10,7 @@ set(arm armhf)
 set(arm_flags -marm)
 set(aarch64 aarch64)
 set(mips mips)
-set(mips16 mipsel)
-set(mips16_flags -mips16 -fno-pic -no-pie -mplt)  # As OpenWrt builds its programs.
+set(mips16 mips16)
 
 foreach(build x86_64 clang i386 thumb arm aarch64 mips mips16)
   braid_target(named_${build} ${${build}} named.c -O2 -g ${${build}_flags})

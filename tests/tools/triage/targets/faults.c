@@ -1,6 +1,7 @@
 /* One bug for each letter, in a function of its own. The input is that letter, a byte that picks
  * the path to the bug, and eight bytes that it may use as an address or a size. */
 #include <assert.h>
+#include <endian.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdint.h>
@@ -45,6 +46,10 @@ APART void divides_too(void) { sink = input[1] / input[101] + 1; }
 APART void is_illegal(void) {
 #if defined(__aarch64__) || defined(__arm__)
   __asm__ volatile(".word 0xe7f0def0, 0");
+#elif defined(__mips16)
+  __asm__ volatile(".insn; .half 0xe809");
+#elif defined(__mips__)
+  __asm__ volatile(".word 0xec000000");
 #else
   __builtin_trap();
 #endif
@@ -151,8 +156,9 @@ int main(int argc, char** argv) {
       ['G'] = trips_guard_too, ['f'] = frees_twice, ['e'] = starts_recursion,
       ['t'] = hands_over_twice};
   read(0, input, sizeof input);
-  uintptr_t address;
-  memcpy(&address, input + 2, sizeof address);
+  uint64_t little_endian;
+  memcpy(&little_endian, input + 2, sizeof little_endian);
+  const uintptr_t address = le64toh(little_endian);
   wild = address == 1 ? (uintptr_t)"read-only" & -4 : address;
   void (*const bug)(void) = bugs[input[0] & 127];
   if (bug == NULL) return 0;
