@@ -18,11 +18,10 @@ set(BRAID_QEMU_SOURCE "$ENV{BRAID_QEMU_SOURCE}"
 pkg_check_modules(glib REQUIRED IMPORTED_TARGET glib-2.0)
 
 # With this script, a fuzzer of this build makes an emulator when it first needs it.
-file(GENERATE OUTPUT ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/braid-build-emulator
-     FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE CONTENT "#!/bin/sh
+file(GENERATE OUTPUT ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/braid-build-emulator CONTENT "#!/bin/sh
 build='${CMAKE_BINARY_DIR}'
 exec flock \"$build\" '${CMAKE_COMMAND}' --build \"$build\" --parallel $(nproc) --target \"$1\"
-")
+" FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
 
 function(braid_patched_qemu cpu family)
   set(emulator ${PROJECT_SOURCE_DIR}/emulator)

@@ -104,8 +104,7 @@ class NoReturnAnalysis::Walk {
     // A compiler puts no code after a call that it knows never returns.
     const Function* function = file_.function_at(call.offset);
     const std::uint64_t next = call.address + call.size;
-    if ((function != nullptr && function->end <= call.end()) || literals_.contains(next) ||
-        literals_.contains((next + 2) / 4 * 4)) {
+    if ((function != nullptr && function->end <= call.end()) || starts_constants(next)) {
       return true;
     }
     if (const std::string_view name = file_.imports().called_by(call); !name.empty()) {
@@ -114,6 +113,14 @@ class NoReturnAnalysis::Walk {
     return call.target && depth_ > 0 &&
            !analysis_.paths_from(*call.target, call.target_is_compressed, {}, depth_ - 1)
                 .can_return;
+  }
+
+  // They may follow two bytes of padding, for which a trap must not be taken.
+  [[nodiscard]] bool starts_constants(std::uint64_t address) const {
+    if (literals_.contains(address)) return true;
+    if (!literals_.contains((address + 2) / 4 * 4)) return false;
+    const std::optional<Instruction> between = file_.decode(address, thumb_);
+    return !between || between->flow != Flow::trap;
   }
 
   bool calls_runtime(const Instruction& call) {

@@ -53,9 +53,9 @@ struct Router : Seeded {
     CHECK(small.size() < request.size());
   }
 
-  [[nodiscard]] Finished call(const std::string& input) const {
+  [[nodiscard]] Finished call(const std::string& input, const std::string& then = "") const {
     return attempt({"run", "-i", dir.write("input", input), "--show-output", "--sysroot", "root",
-                    "--call", "reply = answer(data, size); printf(reply)", "--", "libdaemon.so"});
+                    "--call", "reply = answer(data, size);" + then, "--", "libdaemon.so"});
   }
 };
 
@@ -89,7 +89,7 @@ TEST_CASE_FIXTURE(Router, "BusyBox's shell runs a pipeline of the router's progr
 TEST_CASE_FIXTURE(Router, "a library is called with the loader that the root has") {
   install("/usr/lib/libdaemon.so", without_sections(contents_of(target("routers/libdaemon.so"))));
   install_musl("ld-musl-mipsel-sf.so.1");
-  CHECK(call("RTR1\x0e\x17").out.starts_with("renamed\n"));
+  CHECK(call("RTR1\x0e\x17", "printf(reply)").out.starts_with("renamed\n"));
   CHECK(contains(call(std::string("RTR1\x0e\x17\x00\x80", 8)).out, "crash SIGSEGV"));
 
   install("/usr/lib/libdaemon.so", contents_of(target("routers/for_uclibc.so")));
