@@ -108,6 +108,7 @@ TEST_CASE("random system calls agree with Linux on x86-64") { check_programs("x8
 TEST_CASE("random system calls agree with Linux on i386") { check_programs("i386", 6); }
 TEST_CASE("random system calls agree with Linux on ARM") { check_programs("arm", 6); }
 TEST_CASE("random system calls agree with Linux on AArch64") { check_programs("aarch64", 6); }
+TEST_CASE("random system calls agree with Linux on MIPS") { check_programs("mips", 6); }
 
 }  // namespace
 }  // namespace braid::test

@@ -102,7 +102,9 @@ static void make_descriptor(void) {
     if (pipe2(ends, flags) == 0) add_ends(ends, read_end, write_end);
   } else if (kind == socket_end) {
     const int type = ONE_OF(SOCK_STREAM, SOCK_STREAM, SOCK_DGRAM, SOCK_SEQPACKET);
-    say(" socketpair type %d", type);
+    say(" socketpair of %s", type == SOCK_STREAM  ? "bytes"
+                             : type == SOCK_DGRAM ? "datagrams"
+                                                  : "packets");
     if (socketpair(AF_UNIX, type | flags, 0, ends) == 0) add_ends(ends, socket_end, socket_end);
   } else if (kind == event) {
     const int semaphore = ONE_OF(0, EFD_SEMAPHORE), count = pick(3);
@@ -137,11 +139,19 @@ static void duplicate(void) {
   if (copy >= 0) table[copy] = table[fd];
 }
 
+/* Their values depend on the CPU. */
+static void say_flags(int flags) {
+  say(" mode %d%s%s%s%s%s", flags & O_ACCMODE, flags & O_APPEND ? " append" : "",
+      flags & O_CREAT ? " create" : "", flags & O_EXCL ? " exclusive" : "",
+      flags & O_NONBLOCK ? " nonblocking" : "", flags & O_TRUNC ? " truncate" : "");
+}
+
 static void change_flags(void) {
   const int fd = pick_fd(any_kind, is_contested);
   if (fd < 0) return;
   const int flags = fcntl(fd, F_GETFL) & (O_ACCMODE | O_NONBLOCK | O_APPEND);
-  say(" fcntl %d was %o %d", fd, flags, fcntl(fd, F_GETFD));
+  say(" fcntl %d was %d", fd, fcntl(fd, F_GETFD));
+  say_flags(flags);
   result(pick(2) ? fcntl(fd, F_SETFL, flags ^ O_NONBLOCK) : fcntl(fd, F_SETFD, pick(2)));
 }
 
@@ -338,7 +348,8 @@ static void open_file(void) {
   const char* name = names[pick(COUNT(names))];
   const int flags = ONE_OF(O_RDONLY, O_RDWR, O_RDWR | O_CREAT, O_RDWR | O_CREAT | O_EXCL,
                            O_WRONLY | O_CREAT | O_TRUNC, O_RDWR | O_CREAT | O_APPEND);
-  say(" open %s %o", name, has_read_input ? flags : O_RDONLY);
+  say(" open %s", name);
+  say_flags(has_read_input ? flags : O_RDONLY);
   add(open(name, has_read_input ? flags : O_RDONLY, 0666), file);
 }
 
