@@ -50,6 +50,28 @@ int64_t braid_hook_syscall(int number, const uint64_t args[6]) {
   return bridge_convert_result(&call, result, bridge_guest);
 }
 
+/* Copies between `data` and the first `size` bytes of the buffers of a readv. */
+static void copy_vector(const struct BridgeSyscall* call, char* data, size_t size, bool gathers) {
+  for (size_t index = 0, done = 0; index < call->args[2] && done < size; ++index) {
+    abi_ulong part[2];
+    if (copy_from_user(part, (abi_ulong)(call->args[1] + index * sizeof part), sizeof part)) return;
+    const size_t length = MIN(size - done, tswapal(part[1]));
+    gathers ? copy_from_user(data + done, tswapal(part[0]), (ssize_t)length)
+            : copy_to_user(tswapal(part[0]), data + done, (ssize_t)length);
+    done += length;
+  }
+}
+
+/* QEMU converts what `read` gives from an eventfd and the like, but not what `readv` gives. */
+static void convert_vector(const struct BridgeSyscall* call, size_t size) {
+  const TargetFdDataFunc convert = fd_trans_host_to_target_data((int)call->args[0]);
+  if (convert == NULL) return;
+  g_autofree char* data = g_malloc0(size);
+  copy_vector(call, data, size, true);
+  convert(data, size);
+  copy_vector(call, data, size, false);
+}
+
 int64_t bridge_pass_on(struct BridgeSyscall call) {
   bridge_convert_arguments(&call, bridge_guest);
 #if TARGET_ABI_BITS == 32
@@ -57,5 +79,6 @@ int64_t bridge_pass_on(struct BridgeSyscall call) {
 #else
   const int64_t result = braid_export_syscall(call.guest_number, call.args);
 #endif
+  if (call.number == __NR_readv && result > 0) convert_vector(&call, (size_t)result);
   return bridge_convert_result(&call, result, bridge_host);
 }

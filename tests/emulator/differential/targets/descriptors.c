@@ -165,7 +165,8 @@ static void read_some(void) {
   const int fd = pick_fd(readable, is_contested);
   if (fd < 0) return;
   unsigned char bytes[64];
-  const size_t size = (table[fd].kind & (event | timer)) != 0 ? 8 : 1 + pick(sizeof bytes);
+  const bool is_counter = (table[fd].kind & (event | timer)) != 0;
+  const size_t size = is_counter ? 8 : 1 + pick(sizeof bytes);
   const struct iovec parts[] = {{bytes, size / 2}, {bytes + size / 2, size - size / 2}};
   const int flags = table[fd].kind == socket_end ? ONE_OF(0, 0, MSG_PEEK, MSG_DONTWAIT) : 0;
   say(" read %d size %zu flags %d", fd, size, flags);
@@ -174,6 +175,9 @@ static void read_some(void) {
                           : pick(2)  ? read(fd, bytes, size)
                                      : readv(fd, parts, 2));
   awaited[self] = 0;
+  uint64_t count;
+  memcpy(&count, bytes, sizeof count);
+  if (got > 0 && is_counter) return say(" count %llu", (unsigned long long)count);
   if (got > 0) say(" hash %u", hash_of(bytes, got));
 }
 
