@@ -44,7 +44,7 @@ void check_conversation(Harness& harness) {
 
 TEST_CASE("a server gets its messages one by one, on each CPU") {
   for (const std::string build : {"x86_64", "i386", "arm", "aarch64", "mips", "static"}) {
-    for (const std::string words : {"epoll", "datagram poll"}) {
+    for (const std::string words : {"epoll", "datagram poll batch"}) {
       INFO(build, " ", words);
       Harness harness(talker(words, {}, build));
       check_conversation(harness);
@@ -86,11 +86,28 @@ TEST_CASE("a stream ends after its last message, and is opened again if the serv
   Harness checked(talker("", {"--check-heap"}));
   CHECK(checked.ending(sequence({"spill", "1234"})) == "exit 0");
   CHECK(checked.run(sequence({"spill", "12345"})).outcome == Outcome::crash);
+  CHECK(checked.run("bleed").outcome == Outcome::crash);
+}
+
+TEST_CASE("the peer waits for a server that stops reading, and each message has its own time") {
+  Harness harness(talker(""));
+  CHECK(harness.ending(sequence({"sulk", "count"})) == "exit 2");
+  CHECK(harness.ending(sequence({"nap", "nap", "nap", "count"})) == "exit 4");
+}
+
+// The input is written to its file as soon as the descriptors have to be real.
+TEST_CASE("a run uses the snapshot's pipes and epoll sets without the host") {
+  const TempDir dir;
+  const std::string file = dir / "input";
+  Harness harness(talker("relay " + file, {"--file", file}));
+  CHECK(harness.ending("A") == "exit 65");
+  CHECK(harness.ending("B") == "exit 66");
+  CHECK(contents_of(file).empty());
 }
 
 TEST_CASE("a server may change files, go into the background and have children before its input") {
   for (const std::string words :
-       {"state", "state jail daemon", "state child", "state prefork epoll"}) {
+       {"state", "state session jail daemon", "state child", "state prefork epoll"}) {
     CAPTURE(words);
     Harness harness(talker(words));
     REQUIRE(harness.session.socket);
@@ -156,6 +173,11 @@ TEST_CASE("braid run shows the conversation, and the tracer solves a later messa
       run_command(Words{program("braid"), "run", "-i", seed, "--show-output"} + talker(""));
   CHECK(contains(shown.out + shown.err,
                  "< hello\\n\n> login\n< ok\\n\n> \\x01\\\\..1234\n< ok\\n\n"));
+
+  dir.write("letters", "abcdefgh");
+  const Words run = {program("braid"), "run", "-i", dir.write("file", "file"), "--show-output"};
+  const Finished sent = run_command(run + talker(""), dir.path());
+  CHECK(contains(sent.out + sent.err, "> file\n< cdeabcdefghok\\n\n"));
 
   for (const std::string words : {"datagram", "child"}) {
     const Words flags = {"-i",      seed,   "-o",           words, "--until-crash",

@@ -19,6 +19,7 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/sendfile.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -166,6 +167,39 @@ static void make_state(void) {
   *shared = 1;
 }
 
+/* It listens to nothing for a while, and does not sleep either. */
+static void sulk(void) {
+  struct pollfd nothing = {eventfd(0, 0), POLLIN, 0};
+  for (int round = 0; round < 5; ++round) poll(&nothing, 1, 4500);
+}
+
+static void send_file(int fd) {
+  const int file = open("letters", O_RDONLY);
+  off_t position = 2;
+  EXPECT(sendfile(fd, file, &position, 3) == 3 && position == 5);
+  EXPECT(sendfile(fd, file, NULL, 100) == 8 && lseek(file, 0, SEEK_CUR) == 8);
+}
+
+/* The input goes through a pipe and an epoll set that were there before it was read. */
+static int relay(const char* path) {
+  int ends[2];
+  char letter;
+  struct epoll_event event = {EPOLLIN};
+  const int set = epoll_create1(0);
+  EXPECT(pipe(ends) == 0 && epoll_ctl(set, EPOLL_CTL_ADD, ends[0], &event) == 0);
+  EXPECT(read(open(path, O_RDONLY), &letter, 1) == 1 && write(ends[1], &letter, 1) == 1);
+  EXPECT(epoll_wait(set, &event, 1, -1) == 1 && read(ends[0], &letter, 1) == 1);
+  return letter;
+}
+
+static ssize_t receive(int fd, struct msghdr* message) {
+  if (!asked("batch")) return recvmsg(fd, message, asked("spin") ? MSG_DONTWAIT : 0);
+  struct mmsghdr batch[2] = {{*message}, {*message}};
+  EXPECT(recvmmsg(fd, batch, 2, MSG_WAITFORONE, NULL) == 1);
+  *message = batch[0].msg_hdr;
+  return batch[0].msg_len;
+}
+
 /* Each reply goes to whoever sent the command. */
 static void* talk(void* argument) {
   const int fd = (int)(intptr_t)argument;
@@ -176,7 +210,7 @@ static void* talk(void* argument) {
     struct msghdr message = {&from, sizeof from, parts, 2, control, sizeof control, 0};
     await(fd);
     ssize_t size;
-    while ((size = recvmsg(fd, &message, asked("spin") ? MSG_DONTWAIT : 0)) < 0) {
+    while ((size = receive(fd, &message)) < 0) {
       EXPECT(errno == EAGAIN);
     }
     if (size == 0 && type != SOCK_DGRAM) break;
@@ -197,6 +231,10 @@ static void* talk(void* argument) {
     if (strcmp(text, "whole") == 0) exit((int)recv(fd, text, 10, MSG_WAITALL));
     if (strcmp(text, "atend") == 0 && recv(fd, text, 1, 0) == 0) crash();
     if (strcmp(text, "spill") == 0) recv(fd, malloc(4), 40, 0);
+    if (strcmp(text, "bleed") == 0) send(fd, calloc(4, 1), 40, 0);
+    if (strcmp(text, "sulk") == 0) sulk();
+    if (strcmp(text, "nap") == 0) sleep(9);
+    if (strcmp(text, "file") == 0) send_file(fd);
     EXPECT(sendto(fd, "ok\n", 3, 0, type == SOCK_DGRAM ? (void*)&from : NULL,
                   message.msg_namelen) == 3);
   }
@@ -232,6 +270,8 @@ static void* serve_in_thread(void* listener) {
 int main(int argc, char** argv) {
   words = argv + 1;
   choose_place();
+  if (asked("relay")) return relay(argv[argc - 1]);
+  if (asked("session")) EXPECT(setsid() == getpid() && getsid(0) == getpid() && setsid() < 0);
   if (asked("state")) make_state();
   if (asked("client")) {
     const int fd = socket(place.any.sa_family, type, 0);
