@@ -5,8 +5,10 @@
 
 #include <algorithm>
 #include <csignal>
+#include <cstdio>
 #include <fstream>
 #include <future>
+#include <iterator>
 #include <thread>
 #include <utility>
 
@@ -22,10 +24,24 @@ constexpr int most_naps = 1000;
 // A child that waits for the fuzzer's answer to a call is asleep too, but not for long.
 constexpr int naps_of_sleeper = 3;
 
-bool is_asleep(pid_t process) {
+// What follows the name in /proc/PID/stat. It is empty for a process that is gone.
+std::string status_of(pid_t process) {
   std::string line;
   std::getline(std::ifstream("/proc/" + std::to_string(process) + "/stat"), line);
-  return line.empty() || line.compare(line.rfind(')') + 1, 2, " S") == 0;
+  return line.substr(line.rfind(')') + 1);
+}
+
+bool is_asleep(pid_t process) {
+  const std::string status = status_of(process);
+  return status.empty() || status.starts_with(" S");
+}
+
+// Others can tell that such a process has ended before its tracer hears of it.
+bool is_exiting(pid_t process) {
+  constexpr unsigned exiting = 4;  // The kernel's PF_EXITING.
+  unsigned flags = 0;
+  std::sscanf(status_of(process).c_str(), "%*s %*s %*s %*s %*s %*s %u", &flags);
+  return (flags & exiting) != 0;
 }
 
 bool is_fault_or_abort(int signal) {
@@ -71,8 +87,11 @@ void trace_children_of(pid_t parent, ChildWatch::Record& record, std::uint64_t g
           killed.erase(process) == 0 && record.crash == 0) {
         record.crash = change.si_status;
       }
-      if (died || change.si_code == CLD_EXITED) record.new_children.erase(process);
-      if (const pid_t child = child_born_at(change)) record.new_children.insert(child);
+      const pid_t child = child_born_at(change);
+      for (std::set<pid_t>* each : {&record.children, &record.new_children}) {
+        if (died || change.si_code == CLD_EXITED) each->erase(process);
+        if (child != 0) each->insert(child);
+      }
     }
     int status = 0;
     if (waitpid(process, &status, own_tracees) != process || !WIFSTOPPED(status)) continue;
@@ -105,6 +124,7 @@ void ChildWatch::follow_fork_of(pid_t thread) try {
 void ChildWatch::forget() {
   const std::scoped_lock lock(record_->mutex);
   ++record_->generation;
+  record_->children.clear();
   record_->new_children.clear();
   record_->crash = 0;
 }
@@ -112,6 +132,7 @@ void ChildWatch::forget() {
 int ChildWatch::take_crash() {
   std::unique_lock lock(record_->mutex);
   std::set<pid_t>& children = record_->new_children;
+  std::ranges::copy_if(record_->children, std::inserter(children, children.end()), is_exiting);
   for (int naps = 0, asleep = 0;
        !children.empty() && record_->crash == 0 && naps < most_naps && asleep < naps_of_sleeper;
        ++naps) {

@@ -27,7 +27,8 @@ class ChildWatch {
   struct Record {
     std::mutex mutex;
     std::uint64_t generation = 0;
-    std::set<pid_t> new_children;
+    std::set<pid_t> children;      // Until their ends have been seen.
+    std::set<pid_t> new_children;  // Since the last `take_crash`.
     int crash = 0;
   };
 

@@ -237,7 +237,8 @@ void NativePeer::deliver(ByteView message) {
 void NativePeer::settle() {
   for (int quiet = 0, waited = 0; quiet < pauses_of_quiet && pause();) {
     const bool is_active = discard_replies() || is_busy();
-    quiet = is_active || (has_unread_bytes() && ++waited < patience) ? 0 : quiet + 1;
+    const bool may_yet_read = has_unread_bytes() && (++waited < patience || --spare_pauses_ > 0);
+    quiet = is_active || may_yet_read ? 0 : quiet + 1;
   }
 }
 

@@ -55,6 +55,7 @@ class NativePeer {
   UniqueFd connection_;
   Pause pause_;
   std::size_t begun_ = 0;
+  int spare_pauses_ = 400;  // For a server that stops reading for some seconds.
   bool is_over_ = false;
 };
 

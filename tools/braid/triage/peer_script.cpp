@@ -30,15 +30,17 @@ def drain(s):
   while s.recv(65536){endless}: pass
  except timeout: return s
  except OSError: pass
-s = None; pid = 1; status = 0
+s = None; status = 0
 try:
  for each in {messages}: s = s or drain(meet()); s.sendall(each); s = drain(s)
  s = s or not messages and drain(meet()); s and s.shutdown(SHUT_WR)
 except (OSError, AttributeError): pass
-time.sleep(1)
-try:
- while pid and not status: pid, status = os.waitpid(-1, {wait})
-except OSError: pass
+for _ in range(50):
+ time.sleep(0.1); pid = 1
+ try:
+  while pid and not status: pid, status = os.waitpid(-1, {wait})
+ except OSError: break
+ if status: break
 code = os.waitstatus_to_exitcode(status)
 if code < 0: print("the target died of signal", -code, file=sys.stderr)
 sys.exit(128 - code if code < 0 else code)
