@@ -1,19 +1,26 @@
 """Debian's servers, fuzzed with no options, against native ones restarted for each input.
 
 The native server listens on loopback. It is asked as soon as its port is open, and killed as soon
-as it has answered, so no time goes to the fixed pauses that such fuzzers usually need.
+as it has answered, so no time goes to the fixed pauses that such fuzzers usually need. Both sides
+are measured in CPU time. Braid's includes its start-up and the fuzzer's own work, and the native
+server's leaves out its client.
 """
 
 import argparse
 import json
+import os
 import socket
+import subprocess
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from common import Program, Workspace, print_table, progress, workspace
+from common import NOBODY, Program, Workspace, cpu_clock, print_table, progress, workspace
 
 PORT = 18399
+NATIVE_RUNS = 300
 
 
 @dataclass(frozen=True)
@@ -53,18 +60,33 @@ def is_answered(server: Server) -> bool:
             return False
 
 
+@contextmanager
+def as_ordinary_user() -> Iterator[None]:
+    """Changing the user in each child instead would add a fork of Python to the server's time."""
+    if os.geteuid() != 0:
+        yield
+        return
+    os.setresuid(NOBODY, NOBODY, 0)
+    try:
+        yield
+    finally:
+        os.setresuid(0, 0, 0)
+
+
 def native_speed(work: Workspace, server: Server) -> float:
-    started, runs = time.monotonic(), 0
-    while time.monotonic() - started < 2:
-        process = work.start(server.program.command)
-        while not is_answered(server):
-            if process.poll() is not None:
-                raise SystemExit(f"{server.program.name} has exited: {process.communicate()[1]}")
-            time.sleep(0.0001)
-        process.kill()
-        process.communicate()
-        runs += 1
-    return runs / (time.monotonic() - started)
+    command, clock = server.program.command, cpu_clock()
+    started = clock()
+    with as_ordinary_user():
+        for _ in range(NATIVE_RUNS):
+            process = subprocess.Popen(command, cwd=work.path, env={"LANG": "C.UTF-8"},
+                                       stdin=subprocess.DEVNULL, stderr=subprocess.PIPE)
+            while not is_answered(server):
+                if process.poll() is not None:
+                    raise SystemExit(f"{command[0]} has exited: {process.communicate()[1]!r}")
+                time.sleep(0.0001)
+            process.kill()
+            process.communicate()
+    return NATIVE_RUNS / (clock() - started)
 
 
 def measure(work: Workspace, server: Server, seconds: int) -> list[str]:
@@ -73,10 +95,13 @@ def measure(work: Workspace, server: Server, seconds: int) -> list[str]:
     (work.path / "server.conf").write_text(server.configuration)
     seed = work.path / "seed"
     seed.write_bytes(server.seed)
+    clock = cpu_clock()
+    started = clock()
     work.run([work.bin / "braid", "fuzz", "-i", seed, "-o", name, "--time", str(seconds), "--",
               *server.program.command])
+    used = clock() - started
     stats = json.loads((work.path / name / "default/stats.json").read_text())
-    speed, native = stats["execs"] / stats["seconds"], native_speed(work, server)
+    speed, native = stats["execs"] / used, native_speed(work, server)
     forked = stats["parts"]["qemu"]["forked_runs"] / stats["execs"]
     at_first = work.replay(seed, server.program.command)["edges"]
     return [name, f"{speed:,.0f}", f"{native:,.0f}", f"{speed / native:.1f}",
@@ -89,7 +114,7 @@ def main() -> None:
     args = parser.parse_args()
     with workspace() as work:
         rows = [measure(work, server, args.seconds) for server in SERVERS]
-    print_table(["Server", "Runs a second", "Native restarts", "Ratio", "Stable", "Forked",
+    print_table(["Server", "Runs a CPU-second", "Native restarts", "Ratio", "Stable", "Forked",
                  "Seed's edges", "Edges"], rows)
 
 
