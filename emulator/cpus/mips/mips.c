@@ -98,7 +98,7 @@ static void gen_log(TCGHelperInfo* helper, uint64_t site, TCGv left, TCGv right,
                     TCGCond condition) {
   TCGLabel* skip = bridge_gen_unless_site_watched(site);
   tcg_gen_call4(helper->func, helper, NULL, number_argument(site), tcgv_i32_temp(left),
-                tcgv_i32_temp(right), tcgv_i32_temp(tcg_constant_i32(condition)));
+                tcgv_i32_temp(right), tcgv_i32_temp(tcg_constant_i32((int32_t)condition)));
   gen_set_label(skip);
 }
 

@@ -30,9 +30,10 @@ static void branches(int32_t a, int32_t b) {
 
 /* Returns three times its argument. The loop's branch ends a page, and so a block of QEMU's. */
 int across_pages(int count);
-__asm__(ORDERED(".pushsection .text; .globl across_pages; .type across_pages, @function;"
-                ".balign 4096; .space 4084; across_pages: move $2, $0;"
-                "1: addiu $4, -1; bgtz $4, 1b; addiu $2, 3; jr $31; nop; .popsection"));
+__asm__(
+    ORDERED(".pushsection .text; .globl across_pages; .type across_pages, @function;"
+            ".balign 4096; .space 4084; across_pages: move $2, $0;"
+            "1: addiu $4, -1; bgtz $4, 1b; addiu $2, 3; jr $31; nop; .popsection"));
 
 static char* guarded;
 static void unguard(int signal) { mprotect(guarded, 4096, PROT_READ | PROT_WRITE); }
