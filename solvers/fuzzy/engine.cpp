@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 #include <stdexcept>
+#include <utility>
 
 #include <braid/solvers/fuzzy/local_search.hpp>
 
@@ -38,6 +39,18 @@ PartCounters& FuzzyEngine::counters_of(std::string_view part) {
   return *std::ranges::find(counters_, part, &PartCounters::name);
 }
 
+// Analysing and compiling a very deep expression takes far longer than its few evaluations. The
+// caller's own cost for a query covers an ordinary one.
+void FuzzyEngine::count_walks() {
+  constexpr std::uint64_t ordinary = 1000;
+  constexpr std::uint64_t evaluations_per_term = 20;
+  const std::uint64_t total = metadata_.terms_walked() + pathless_ranges_.terms_walked() +
+                              workspace_.checker.program().terms_walked();
+  const std::uint64_t walked = total - std::exchange(terms_walked_, total);
+  if (walked > ordinary)
+    counters_of(part::ranges).work += (walked - ordinary) * evaluations_per_term;
+}
+
 void FuzzyEngine::remember(Expr branch, const Answer& answer) {
   if (is_on(part::cache)) options_.cache->insert(path_, branch, answer);
 }
@@ -45,6 +58,7 @@ void FuzzyEngine::remember(Expr branch, const Answer& answer) {
 Answer FuzzyEngine::solve(Expr branch) {
   require_condition(branch);
   Outcome outcome = decide(branch);
+  count_walks();
   Answer& answer = outcome.answer;
   if (answer.verdict == Verdict::sat && !path_.is_solved_by(*answer.assignment, branch)) {
     throw std::logic_error("Fuzzy-SAT's two evaluators disagree; please report this query");

@@ -42,6 +42,8 @@ class FuzzyEngine {
   std::optional<Assignment> multi_goal(Expr branch, std::vector<NearMiss> near_misses);
   std::optional<Assignment> meet_in_turn(Problem problem);
 
+  void count_walks();
+
   [[nodiscard]] bool is_on(std::string_view part) const;
   [[nodiscard]] PartCounters& counters_of(std::string_view part);
   [[nodiscard]] std::uint64_t spent() const { return workspace_.checker.evaluations(); }
@@ -59,6 +61,7 @@ class FuzzyEngine {
   Workspace workspace_;
   SparseSet scratch_;
   std::optional<Assignment> best_near_miss_;  // Of the last query.
+  std::uint64_t terms_walked_ = 0;            // When they were last counted.
   std::uint64_t deadline_ = 0;  // The count of evaluations at which this query is given up.
 };
 

@@ -58,7 +58,11 @@ bool Metadata::merge_bound(Expr constraint) {
   return false;
 }
 
+// Each constraint is compiled anew, which is quadratic on a path whose constraints build on one
+// another. So there is a limit, beyond which they are kept as conflicts.
 bool Metadata::tabulate(Expr constraint, std::uint32_t byte) {
+  constexpr std::uint64_t most_terms = 1 << 22;
+  if (program_.terms_walked() > most_terms) return false;
   program_.start(seed_, {&byte, 1});
   const auto result = program_.compile(constraint);
   if (!result) return false;

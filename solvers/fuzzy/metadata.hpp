@@ -32,6 +32,9 @@ class Metadata {
   void catch_up();
 
   [[nodiscard]] Ranges& ranges() { return ranges_; }
+  [[nodiscard]] std::uint64_t terms_walked() const {
+    return ranges_.terms_walked() + program_.terms_walked();
+  }
 
   [[nodiscard]] bool is_uniquely_defined(std::uint32_t byte) const {
     return !ranges_.values_of(byte).has_other_than(path_.seed().byte(byte));

@@ -46,6 +46,7 @@ Slot Program::slot_of(Expr e) {
 }
 
 void Program::emit(Expr e) {
+  ++terms_walked_;
   visited_.insert(e.id());
   if (e.is(Op::input)) {
     const std::uint32_t* column = column_of(e.byte());

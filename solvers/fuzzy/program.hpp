@@ -27,6 +27,9 @@ class Program {
   // Appends the code that `e` still needs.
   [[nodiscard]] std::optional<Slot> compile(Expr e);
   [[nodiscard]] std::size_t size() const { return code_.size(); }
+  [[nodiscard]] std::uint64_t terms_walked() const {
+    return terms_walked_;
+  }  // By all compilations.
 
   // The position of a byte among those given to `start`.
   [[nodiscard]] const std::uint32_t* column_of(std::uint32_t byte) const {
@@ -64,6 +67,7 @@ class Program {
   std::vector<Instruction> code_;
   std::vector<Block> memory_;  // Never shrinks; `used_` blocks are in use.
   std::uint32_t used_ = 0;
+  std::uint64_t terms_walked_ = 0;
 };
 
 }  // namespace braid::solvers::detail

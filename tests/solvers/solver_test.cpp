@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <tuple>
 
 #include <braid/solvers/cascade.hpp>
 
@@ -174,6 +175,19 @@ TEST_CASE("work grows linearly with a path whose constraints are all linked") {
     return work_of(solver);
   };
   CHECK(work_for(2000) < 11 * work_for(200));
+}
+
+TEST_CASE("the analysis of a deep goal counts as work, even if no candidate is tried") {
+  const auto work_at_depth = [](int depth) {
+    Trace trace;
+    Expr e = trace.field(0, 4);
+    for (int i = 0; i < depth; ++i) e = e * 3 ^ trace.field(4, 4);
+    FuzzySat solver{trace.path};
+    std::ignore = solver.solve(eq(e, 12345));
+    return counters_of(solver, "ranges").work;
+  };
+  CHECK(work_at_depth(10) == 0);
+  CHECK(work_at_depth(20'000) > 20'000);
 }
 
 TEST_CASE_TEMPLATE("a very deep goal is no danger", S, FuzzySat, Z3Solver) {

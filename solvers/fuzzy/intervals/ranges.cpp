@@ -41,6 +41,7 @@ detail::OperandRanges Ranges::operands_of(Expr e) {
 }
 
 WrappedInterval Ranges::compute(Expr e) {
+  ++terms_walked_;
   const WrappedInterval* proven = proven_.terms.find(e.id());
   const WrappedInterval known =
       proven != nullptr

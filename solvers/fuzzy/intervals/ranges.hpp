@@ -31,6 +31,7 @@ class Ranges {
     if (const ByteSet* supposed = current_.bytes.find(byte)) return *supposed;
     return proven_.bytes.contains(byte) ? proven_.bytes.at(byte) : any;
   }
+  [[nodiscard]] std::uint64_t terms_walked() const { return terms_walked_; }
 
  private:
   struct Layer {
@@ -48,6 +49,7 @@ class Ranges {
   // What is supposed, and each range computed since the last `forget`. Knowledge only grows
   // meanwhile, so a range that is out of date is merely too wide.
   Layer current_;
+  std::uint64_t terms_walked_ = 0;
 };
 
 }  // namespace braid::solvers
