@@ -140,6 +140,14 @@ std::array<int, 2> reopen(int path, const PrivateObject& pipe) {
   return ends;
 }
 
+void put_under(const PrivateHandle& handle, const PrivateObject& object, int end,
+               Sockets& sockets) {
+  dup3(end, handle.fd, handle.close_on_exec ? O_CLOEXEC : 0);
+  fcntl(handle.fd, F_SETFL, handle.flags);
+  const std::optional<doorbell::Name> name = object.ends[handle.end].name;
+  if (name && object.kind == ObjectKind::socket_pair) sockets.name_again(*name, handle.fd);
+}
+
 }  // namespace
 
 std::optional<std::uint64_t> eventfd_id(int fd) {
@@ -306,10 +314,7 @@ void PrivateFiles::make_again(std::span<const PrivateObject> objects,
         shared_ != nullptr ? shared_ends_of(index, sockets) : make_like(object, sockets);
     for (const PrivateHandle& handle : handles) {
       if (handle.object != index) continue;
-      dup3(ends[handle.end], handle.fd, handle.close_on_exec ? O_CLOEXEC : 0);
-      fcntl(handle.fd, F_SETFL, handle.flags);
-      const std::optional<doorbell::Name> name = object.ends[handle.end].name;
-      if (name && object.kind == ObjectKind::socket_pair) sockets.name_again(*name, handle.fd);
+      put_under(handle, object, ends[handle.end], sockets);
       if (object.kind == ObjectKind::epoll && (sets.empty() || sets.back().object != index))
         sets.push_back(handle);
     }

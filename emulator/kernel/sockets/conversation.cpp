@@ -26,6 +26,14 @@ constexpr Conversation::Pauses most_lingering{4, 50ms};
 // A server may punish a client by not reading from it for some seconds, as IRC servers do.
 constexpr Conversation::Pauses most_waiting{16, 5s};
 
+// Whether the target has yet to take the last message, and so is not waiting for the peer. A
+// stream's reader may want more before it takes any.
+bool is_behind(const Socket& socket, const Conversation::State& state) {
+  const bool wants_more =
+      socket.type == SOCK_STREAM && socket.input.was_looked_at && !state.reader_is_away;
+  return socket.input.is_unread && !socket.writing_is_shut && !wants_more;
+}
+
 }  // namespace
 
 bool Conversation::Pauses::add(std::optional<Duration> pause, Pauses most) {
@@ -252,15 +260,10 @@ std::optional<messages::Extent> Conversation::next_message(const Socket* socket)
 PeerMove Conversation::move(std::optional<Duration> next_deadline) {
   Socket* const replier = numbered(state_.replier);
   Socket* socket = numbered(state_.socket);
-  if (socket != nullptr && socket->input.is_unread && table_.is_open(*socket)) {
-    // A stream's reader may want more before it takes any. Otherwise it is not waiting for the
-    // peer.
-    const bool wants_more = socket->input.was_looked_at && !state_.reader_is_away;
-    if (!socket->writing_is_shut && (socket->type != SOCK_STREAM || !wants_more)) {
-      const bool waits = runtime_.lifecycle.in_run() && !state_.reader_is_away &&
-                         state_.waited.add(next_deadline, most_waiting);
-      return waits ? PeerMove::waits : PeerMove::none;
-    }
+  if (socket != nullptr && is_behind(*socket, state_) && table_.is_open(*socket)) {
+    const bool waits = runtime_.lifecycle.in_run() && !state_.reader_is_away &&
+                       state_.waited.add(next_deadline, most_waiting);
+    return waits ? PeerMove::waits : PeerMove::none;
   }
   if (replier != nullptr && replier->is_awaited) socket = replier;
   const std::optional<messages::Extent> message = next_message(socket);
