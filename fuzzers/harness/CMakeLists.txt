@@ -10,7 +10,8 @@ braid_keep_apart(main.cpp)
 # The linker looks for each name beside the script first.
 set(built "")
 set(installed "")
-foreach(name harness_main in_process executor_support stages feedbacks observers cluster framework elf base)
+foreach(name harness_main in_process executor_support stages feedbacks observers cluster framework
+             protocol elf base)
   string(APPEND built " \"$<TARGET_FILE:braid_${name}>\"")
   string(APPEND installed " $<TARGET_FILE_NAME:braid_${name}>")
   set_property(TARGET braid_harness_main APPEND PROPERTY BRAID_ARCHIVES braid_${name})
