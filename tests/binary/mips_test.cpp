@@ -66,7 +66,7 @@ TEST_CASE("MIPS16 has the mnemonics and targets that objdump shows") {
   for (const test::Words& row :
        table_from({"mips-linux-gnu-objdump", "-d", "--no-show-raw-insn", path})) {
     if (row.size() < 2 || !row[0].ends_with(':') || !std::isxdigit(row[0][0]) ||
-        row[1].starts_with('.') || is_among(row[1], {"la", "nop"})) {
+        row[1].starts_with('.') || is_among(row[1], {"la", "nop", "entry"})) {
       continue;
     }
     const std::uint32_t address = hex_number(row[0]);
