@@ -54,6 +54,13 @@ void decode_immediate(MipsInstruction& decoded, unsigned opcode) {
   if (opcode == 0x09 || opcode == 0x0f) decoded.kind = Kind::add;
 }
 
+// `mul` and `seb` write rd. `ext`, `ins`, `rdhwr` and the moves from the FPU write rt.
+unsigned result_of_other(std::uint32_t word) {
+  const unsigned opcode = word >> 26;
+  if (opcode == 0x1c || (opcode == 0x1f && (word & 63) == 0x20)) return word >> 11 & 31;
+  return opcode == 0x1f || (opcode == 0x11 && (word >> 21 & 31) < 4) ? word >> 16 & 31 : 0;
+}
+
 constexpr std::uint64_t set_of(std::initializer_list<unsigned> numbers) {
   std::uint64_t set = 0;
   for (const unsigned number : numbers) set |= std::uint64_t{1} << number;
@@ -105,10 +112,7 @@ MipsInstruction decode_mips32(std::uint32_t pointer, std::uint32_t word) {
     decoded.base = decoded.operand = MipsInstruction::zero;
     set_branch(decoded, Flow::jump, false);
   } else {
-    // `mul` and `seb` write rd. `ext`, `ins`, `rdhwr` and the moves from the FPU write rt.
-    const bool writes_rd = opcode == 0x1c || (opcode == 0x1f && (word & 63) == 0x20);
-    const bool writes_rt = opcode == 0x1f || (opcode == 0x11 && rs < 4);
-    decoded.result = writes_rd ? word >> 11 & 31 : writes_rt ? rt : 0;
+    decoded.result = result_of_other(word);
     decoded.immediate = 0;
   }
   return decoded;

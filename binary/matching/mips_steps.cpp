@@ -57,21 +57,26 @@ void Normaliser::add_mips_number(const MipsInstruction& operation, std::uint32_t
   if (step.constants != 0 || step.text != 0) step.shape = short_hash(hash_of_text("li"));
 }
 
+void Normaliser::add_mips_test(std::string_view name, const MipsInstruction& branch,
+                               Step& step) const {
+  step.condition = condition_of_branch(name, holds_order_[branch.base]);
+  // A test of one register alone follows a comparison, or a call.
+  step.compares = branch.operand != MipsInstruction::zero;
+  if (!step.compares) return;
+  const std::uint32_t first = mips_values_.at(branch.base).value_or(0);
+  step.constants = hash_of_constant(mips_values_.at(branch.operand).value_or(first));
+}
+
 void Normaliser::add_mips_operation(const Instruction& instruction, Step& step) {
   const std::string_view name = instruction.mnemonic;
   const MipsInstruction operation = mips_.at(static_cast<std::uint32_t>(instruction.address) |
                                              (is_compressed(instruction.set) ? 1 : 0));
+  mips_values_[MipsInstruction::zero] = 0;  // Whatever has been written to it.
   const auto immediate = static_cast<std::uint32_t>(operation.immediate);
   const std::optional<std::uint32_t> base = mips_values_.at(operation.base);
   const std::optional<std::uint32_t> operand = mips_values_.at(operation.operand);
-  if (step.flow != Flow::next) {
-    if (!step.conditional) return;
-    step.condition = condition_of_branch(name, holds_order_[operation.base]);
-    // A test of one register alone follows a comparison, or a call.
-    step.compares = operation.operand != MipsInstruction::zero;
-    if (step.compares) step.constants = hash_of_constant(operand.value_or(base.value_or(0)));
-    return;
-  }
+  if (step.conditional) add_mips_test(name, operation, step);
+  if (step.flow != Flow::next) return;
   if (operation.result != MipsInstruction::zero) {
     mips_values_.at(operation.result).reset();
     holds_order_[operation.result] = name.starts_with("slt");
@@ -84,20 +89,19 @@ void Normaliser::add_mips_operation(const Instruction& instruction, Step& step) 
                         (operation.base == MipsInstruction::fp && !frame_pointer_.empty());
   const auto [loaded, slot] = mips_.loaded_by(operation);
   const bool adds = operation.kind == Kind::add || operation.kind == Kind::set_bits;
-  if (operation.literal != 0 && operation.result != MipsInstruction::zero) {
+  if (operation.literal != 0) {
     return add_mips_number(operation, loaded.value_or(0), step);
   }
   if (loaded || slot) {
     // The GOT has the upper half of a local address, and all of a global one.
-    if (operation.result != MipsInstruction::zero)
-      mips_values_.at(operation.result) = loaded.value_or(0);
+    mips_values_.at(operation.result) = loaded.value_or(0);
     return;
   }
   if (step.is_padding || on_frame || is_frame_register(operation.result) ||
       operation.kind == Kind::save || operation.kind == Kind::restore) {
     return;
   }
-  if (adds && base && operand && operation.result != MipsInstruction::zero) {
+  if (adds && base && operand) {
     return add_mips_number(operation, *base + *operand + immediate, step);
   }
   if (operation.is_move()) return;

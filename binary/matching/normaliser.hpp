@@ -60,6 +60,7 @@ class Normaliser {
   void track_registers(const Instruction& instruction, const Operands& operands);
   void add_operation(const Instruction& instruction, Operands& operands, Step& step) const;
   void add_mips_operation(const Instruction& instruction, Step& step);
+  void add_mips_test(std::string_view name, const MipsInstruction& branch, Step& step) const;
   void add_mips_number(const MipsInstruction& operation, std::uint32_t number, Step& step);
   void add_string(std::uint64_t address, Step& step) const;
   void add_import(const Instruction& instruction, Step& step) const;
