@@ -84,6 +84,7 @@ constexpr Form forms[] = {
     {0xf81f, 0xe803, "sltu", "x, y", "Txy"},
     {0xf81f, 0xe804, "sllv", "y, x", "yyx"},
     {0xf81f, 0xe805, "break", ""},
+    {0xffff, 0xe809, "entry", ""},
     {0xf81f, 0xe806, "srlv", "y, x", "yyx"},
     {0xf81f, 0xe807, "srav", "y, x", "yyx"},
     {0xf81f, 0xe80a, "cmp", "x, y", "Txy"},

@@ -21,7 +21,8 @@ Bytes input_for(std::size_t number) {
 }
 
 TEST_CASE("each model can be solved for a chosen result") {
-  Tracing tracing({"--", target("instructions")});
+  // Some results include undefined flags, which the models give as TCG does.
+  Tracing tracing({"--", target("instructions")}, {"fast-translation"});
   const std::vector<std::string> names = case_names();
   REQUIRE(names.size() > 250);
   for (std::size_t number = 0; number < names.size(); ++number) {

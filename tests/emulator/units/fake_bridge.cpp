@@ -1,6 +1,7 @@
 // The bridge without QEMU. The test's own memory is the guest's, and its calls go to the kernel.
 #include <unistd.h>
 
+#include <braid/emulator/bridge/programs.h>
 #include <braid/emulator/kernel/syscall_table.hpp>
 
 using braid::runtime::Syscall;
@@ -53,6 +54,8 @@ int64_t bridge_pass_on(BridgeSyscall call) {
 // There is no CPU, no translated code and no mapping to look after.
 bool bridge_is_mapped(uint64_t /*address*/) { return false; }
 void bridge_each_region(void* /*context*/, void (* /*visit*/)(void*, uint64_t, uint64_t, int)) {}
+uint64_t bridge_program_break() { return 1; }
+uint64_t bridge_heap_start() { return 0; }
 void bridge_watch_comparisons(bool /*watch*/) {}
 void bridge_watch_only(uint64_t /*site*/, bool /*calls*/) {}
 void bridge_save_state() {}
