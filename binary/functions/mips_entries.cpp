@@ -51,7 +51,8 @@ class MipsEntrySearch {
       next_run_ = ~0U;
     }
     has_frame_ = has_frame_ || each.stack_step() < 0;
-    if (has_frame_ && each.place_of_saved(MipsInstruction::ra) && run_ % 4 < 2) prologues_.push_back(run_);
+    if (has_frame_ && each.place_of_saved(MipsInstruction::ra) && run_ % 4 < 2)
+      prologues_.push_back(run_);
     // Position-independent code starts with `lui gp; addiu gp; addu gp, gp, t9`.
     if (each.bits == 0x0399e021 && each.pointer % 2 == 0 &&
         code_.at(each.pointer - 8).result == MipsInstruction::gp) {

@@ -1,6 +1,6 @@
 // A library with bugs, for --call.
-#include <stddef.h>
 #include <endian.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
