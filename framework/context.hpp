@@ -65,9 +65,6 @@ class Context {
   // Counts what the stage has computed between runs, such as solving, as part of its cost.
   void charge(Work work) { engine_.evaluator().charge(work); }
 
-  // The same, for a cost that was estimated from its time, at `work_per_millisecond`.
-  void charge_time(Work work) { charge(work * engine_.evaluator().pace()); }
-
   // Runs an input now. Each of `requests` switches a costly observer on for this run.
   auto evaluate(const Input& input, const auto&... requests) {
     return engine_.evaluator().evaluate(input, requests...);

@@ -92,7 +92,7 @@ class ConcolicTracer {
     const TraceObserver& traced = observer<TraceObserver>(run);
     admission.catch_up(traced.pools());
     count(traced);
-    context.charge_time(cost_of(traced.pools()));
+    context.charge(cost_of(traced.pools()));
   }
 
   // Runs longer copies of the entry, because a file's size is not symbolic and yields no query.

@@ -85,7 +85,7 @@ class SolverStage {
 
     frugal_.settle(job.budget);
     z3_work_ += job.budget.spent_on_z3();
-    context.charge_time(job.walk.cost() + job.budget.spent());
+    context.charge(job.walk.cost() + job.budget.spent());
     unreadable_ += job.walk.failure().empty() ? 0U : 1U;
     job_.reset();
     trace.reset();

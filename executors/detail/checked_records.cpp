@@ -23,7 +23,9 @@ Coverage CheckedRecords::hits(Coverage shared, std::uint32_t end_edge) {
 std::span<const Comparison> CheckedRecords::comparisons(std::span<const Comparison> shared) {
   comparisons_.assign(shared.begin(), shared.end());
   for (Comparison& comparison : comparisons_) {
-    if (!std::has_single_bit(comparison.width) || comparison.width > 8) comparison.width = 8;
+    // std::has_single_bit would be a call into the compiler's library, for each of many records.
+    const unsigned width = comparison.width;
+    if (width != 1 && width != 2 && width != 4) comparison.width = 8;
     comparison.relation = std::min(comparison.relation, Relation::truncation);
     comparison.holds = checked(comparison.holds);
   }

@@ -97,9 +97,6 @@ class QemuExecutor {
   // The last 8 KiB that the last run wrote to its standard error.
   [[nodiscard]] std::string last_words() const { return driver_.last_words(); }
 
-  // How many times `work_per_millisecond` it gets through, roughly.
-  [[nodiscard]] Work pace() const { return driver_.pace(); }
-
   // The share of runs after which the worker was restored, not replaced.
   [[nodiscard]] double restored_share() const { return driver_.restored_share(); }
 

@@ -84,12 +84,6 @@ class Evaluator {
     return {cost_, paths_, state_.edges.size() - imported_edges_};
   }
 
-  // How many times `work_per_millisecond` the executor gets through.
-  [[nodiscard]] Work pace() const {
-    if constexpr (requires { state_.fuzzer.executor.pace(); }) return state_.fuzzer.executor.pace();
-    return 1;
-  }
-
   void charge(Work work) {
     campaign_.stage->effort.work += work;
     cost_ += work;

@@ -116,6 +116,7 @@ std::span<const std::uint32_t> Path::bytes_of(Expr e) {
     if (x.is(Op::input)) bytes.push_back(x.byte());
     return true;
   });
+  terms_walked_ += seen_.keys().size();
   std::ranges::sort(bytes);
   if (!bytes.empty() && bytes.back() >= seed_.bytes().size()) {
     throw QueryError("it reads byte " + std::to_string(bytes.back()) + ", but the seed has " +

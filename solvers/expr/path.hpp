@@ -42,6 +42,7 @@ class Path {
   // The input bytes of `e`, ascending; valid as long as the path. Throws a QueryError if one lies
   // beyond the seed, and so does every other function that is given such an expression.
   [[nodiscard]] std::span<const std::uint32_t> bytes_of(Expr e);
+  [[nodiscard]] std::uint64_t terms_walked() const { return terms_walked_; }  // To find those.
 
   // The slice of `e`: the constraints linked to it by a chain of shared bytes. No others affect it.
   [[nodiscard]] std::vector<Expr> slice(Expr e);
@@ -80,6 +81,7 @@ class Path {
   SparseMap<Byte> bytes_;
   std::unordered_map<ExprId, std::vector<std::uint32_t>> bytes_of_;
   SparseSet seen_;
+  std::uint64_t terms_walked_ = 0;
   std::uint64_t generation_ = 0;
 };
 

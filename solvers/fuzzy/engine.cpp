@@ -44,7 +44,8 @@ PartCounters& FuzzyEngine::counters_of(std::string_view part) {
 void FuzzyEngine::count_walks() {
   constexpr std::uint64_t ordinary = 1000;
   constexpr std::uint64_t evaluations_per_term = 20;
-  const std::uint64_t total = metadata_.terms_walked() + pathless_ranges_.terms_walked() +
+  const std::uint64_t total = path_.terms_walked() + metadata_.terms_walked() +
+                              pathless_ranges_.terms_walked() +
                               workspace_.checker.program().terms_walked();
   const std::uint64_t walked = total - std::exchange(terms_walked_, total);
   if (walked > ordinary)

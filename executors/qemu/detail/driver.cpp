@@ -351,14 +351,6 @@ std::string Driver::last_words() const {
   return running_->emulator.channel()->control.error_output.end();
 }
 
-// It does not ask which translator is in use, so that a seeded campaign is the same under both.
-Work Driver::pace() const {
-  constexpr Work of_fast_translator = 4;
-  const bool could_be_fast =
-      running_->setup.plan.launch.cpu->machine == Machine::x86_64 && !running_->target.check_heap;
-  return could_be_fast ? of_fast_translator : 1;
-}
-
 double Driver::restored_share() const {
   const std::uint64_t runs = std::max<std::uint64_t>(restored_runs_ + forked_runs_, 1);
   return static_cast<double>(restored_runs_) / static_cast<double>(runs);

@@ -62,7 +62,6 @@ class Driver {
   [[nodiscard]] std::vector<std::string> code_files() const;
   [[nodiscard]] std::string target_said() const;
   [[nodiscard]] std::string last_words() const;
-  [[nodiscard]] Work pace() const;
   [[nodiscard]] double restored_share() const;
   [[nodiscard]] RunProfile profile() const;
   void forget_profile() { profile_ = {}; }
