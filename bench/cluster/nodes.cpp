@@ -44,8 +44,8 @@ class Simulation {
 
   void find_steadily(double rate, Seconds length) {
     const Clock::time_point start = Clock::now();
-    for (double made = 0; Clock::now() - start < length; turn()) {
-      for (; made < rate * Seconds(Clock::now() - start).count(); ++made) {
+    for (std::size_t made = 0; Clock::now() - start < length; turn()) {
+      for (; double(made) < rate * Seconds(Clock::now() - start).count(); ++made) {
         find(random_.pick(nodes_), new_edge());
       }
     }

@@ -30,7 +30,7 @@ static Pair errors[] = {
 static Pair signals[] = {MAKE_SIGNAL_LIST};
 #undef MAKE_SIG_ENTRY
 
-#define MAKE_SIG_ENTRY(name) PAIR(1U << (TARGET_##name - 1), 1U << (name - 1)),
+#define MAKE_SIG_ENTRY(name) PAIR(1U << (TARGET_##name - 1), 1U << ((name) - 1)),
 static Pair signal_bits[] = {MAKE_SIGNAL_LIST};
 #undef MAKE_SIG_ENTRY
 
@@ -205,6 +205,7 @@ void bridge_convert_arguments(struct BridgeSyscall* call, enum BridgeSide to) {
       return CONVERT(3, socket_flags);
     case __NR_getsockopt:
     case __NR_setsockopt:
+      // NOLINTNEXTLINE(bugprone-branch-clone): the two differ on MIPS.
       if (args[1] == (to == bridge_host ? TARGET_SOL_SOCKET : SOL_SOCKET)) {
         CONVERT(2, socket_options);
       }

@@ -153,7 +153,8 @@ void bridge_save_state(void) {
   saved.task = *get_task_state(thread_cpu);
   memcpy(saved.signal_actions, braid_export_signal_actions(), sizeof saved.signal_actions);
   saved.program_break = *(abi_ulong*)braid_export_brk();
-  saved.descriptor_types = g_memdup2(target_fd_trans, target_fd_max * sizeof *target_fd_trans);
+  saved.descriptor_types =
+      g_memdup2((void*)target_fd_trans, target_fd_max * sizeof *target_fd_trans);
   saved.descriptor_count = target_fd_max;
 }
 

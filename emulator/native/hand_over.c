@@ -43,8 +43,8 @@ void braid_hook_code_changed(uint64_t start, uint64_t last) {
   if (started) native_invalidate(start, last, code_space());
 }
 
-void bridge_forget_fast_jumps(uint64_t start, uint64_t last) {
-  if (started) native_forget_jumps(start, last, code_space());
+void bridge_forget_fast_jumps(uint64_t first, uint64_t last) {
+  if (started) native_forget_jumps(first, last, code_space());
 }
 
 void bridge_warm_fragment(struct BridgeFragment fragment) {

@@ -76,22 +76,29 @@ pid_t child_born_at(const siginfo_t& change) {
   return static_cast<pid_t>(child);
 }
 
+bool has_died(const siginfo_t& change) {
+  return change.si_code == CLD_KILLED || change.si_code == CLD_DUMPED;
+}
+
+void note_birth_or_end(ChildWatch::Record& record, const siginfo_t& change) {
+  const pid_t child = child_born_at(change);
+  for (std::set<pid_t>* each : {&record.children, &record.new_children}) {
+    if (has_died(change) || change.si_code == CLD_EXITED) each->erase(change.si_pid);
+    if (child != 0) each->insert(child);
+  }
+}
+
 void trace_children_of(pid_t parent, ChildWatch::Record& record, std::uint64_t generation) {
   std::set<pid_t> killed;  // A fault's signal that another process sends is no crash.
   // The parent hears of a death only once it is collected here, so it is recorded before that.
   for (siginfo_t change{}; waitid(P_ALL, 0, &change, WEXITED | WNOWAIT | own_tracees) == 0;) {
     const pid_t process = change.si_pid;
-    const bool died = change.si_code == CLD_KILLED || change.si_code == CLD_DUMPED;
     if (const std::scoped_lock lock(record.mutex); record.generation == generation) {
-      if (died && process != parent && is_fault_or_abort(change.si_status) &&
+      if (has_died(change) && process != parent && is_fault_or_abort(change.si_status) &&
           killed.erase(process) == 0 && record.crash == 0) {
         record.crash = change.si_status;
       }
-      const pid_t child = child_born_at(change);
-      for (std::set<pid_t>* each : {&record.children, &record.new_children}) {
-        if (died || change.si_code == CLD_EXITED) each->erase(process);
-        if (child != 0) each->insert(child);
-      }
+      note_birth_or_end(record, change);
     }
     int status = 0;
     if (waitpid(process, &status, own_tracees) != process || !WIFSTOPPED(status)) continue;

@@ -8,6 +8,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <braid/base/text.hpp>
+
 namespace braid::fuzzy_sat {
 namespace {
 
@@ -28,20 +30,6 @@ auto optimistic_count(const Report& report) {
 
 std::string dump(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
-// Invalid UTF-8 becomes U+FFFD, and control characters, C1 among them, become escapes.
-std::string printable(std::string_view raw) {
-  const auto text = Json::parse(dump(raw)).get<std::string>();
-  std::string safe;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const auto byte = [&](std::size_t k) { return static_cast<unsigned char>(text[k]); };
-    const bool is_c1 = byte(i) == 0xc2 && byte(i + 1) < 0xa0;
-    if (is_c1) ++i;
-    safe += is_c1 || byte(i) < 0x20 || byte(i) == 0x7f ? fmt::format("\\x{:02x}", byte(i))
-                                                       : std::string(1, text[i]);
-  }
-  return safe;
 }
 
 }  // namespace

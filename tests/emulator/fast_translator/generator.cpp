@@ -77,26 +77,29 @@ std::optional<ZydisDisassembledInstruction> disassembled(ByteView bytes, std::si
 
 Generator::Generator(std::uint64_t seed) : random_(seed) { collect_samples(); }
 
+void Generator::add_vex_prefix(std::size_t map, bool is_high) {
+  const std::size_t unused = random_.one_in(2) ? 0x78 : 0;
+  if (random_.one_in(4)) {
+    add({0xc5, random_.byte() | unused});
+  } else {
+    add({0xc4, (random_.byte() & 0xc0U) | (is_high ? 0 : 0x20) | map, random_.byte() | unused});
+  }
+}
+
+void Generator::add_legacy_prefixes(std::size_t map, bool is_high) {
+  if (random_.one_in(2)) add({random_.pick(std::array{0x66U, 0x66U, 0xf2U, 0xf3U})});
+  if (is_high || random_.one_in(2)) add({0x40 | (random_.byte() & 0x0eU) | (is_high ? 1 : 0)});
+  if (map > 0) add({0x0f});
+  if (map > 1) add({map == 2 ? 0x38U : 0x3aU});
+}
+
 Bytes Generator::random_encoding() {
   code.clear();
   if (random_.one_in(8)) add({random_.pick(std::array{0x64U, 0xf0U})});
   const bool has_memory = random_.one_in(2);
-  const bool is_high =
-      random_.one_in(has_memory ? 4 : 2);  // The operand's register is r8 or above.
+  const bool is_high = random_.one_in(has_memory ? 4 : 2);
   const std::size_t map = random_.below(4);
-  if (random_.one_in(2)) {
-    const std::size_t unused = random_.one_in(2) ? 0x78 : 0;
-    if (random_.one_in(4)) {
-      add({0xc5, random_.byte() | unused});
-    } else {
-      add({0xc4, (random_.byte() & 0xc0U) | (is_high ? 0 : 0x20) | map, random_.byte() | unused});
-    }
-  } else {
-    if (random_.one_in(2)) add({random_.pick(std::array{0x66U, 0x66U, 0xf2U, 0xf3U})});
-    if (is_high || random_.one_in(2)) add({0x40 | (random_.byte() & 0x0eU) | (is_high ? 1 : 0)});
-    if (map > 0) add({0x0f});
-    if (map > 1) add({map == 2 ? 0x38U : 0x3aU});
-  }
+  random_.one_in(2) ? add_vex_prefix(map, is_high) : add_legacy_prefixes(map, is_high);
   add({random_.byte()});
 
   // The scratch register, r11, comes often.

@@ -37,6 +37,9 @@ class Generator {
 
   void collect_samples();
   Bytes random_encoding();
+  // These choose an opcode map. `is_high` puts the operand's register at r8 or above.
+  void add_vex_prefix(std::size_t map, bool is_high);
+  void add_legacy_prefixes(std::size_t map, bool is_high);
   void add_statements(int depth);
   void add_instruction();
   void add_loop(int depth);

@@ -22,6 +22,7 @@ struct ShowsEveryTrace : QemuExecutor<EdgeObserver, TraceObserver> {
 
   Execution run(ByteView input, Work limit) { return QemuExecutor::run(input, limit); }
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): parts are found by name.
   Execution run(ByteView input, Work limit, const TraceSymbolically& request) {
     const Execution execution = QemuExecutor::run(input, limit, request);
     request.meanwhile(parts.get<TraceObserver>().pools());
