@@ -28,9 +28,6 @@ auto optimistic_count(const Report& report) {
   return std::ranges::count(report.results, true, &QueryResult::optimistic);
 }
 
-std::string dump(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
 
 }  // namespace
 
