@@ -2,10 +2,11 @@
 //
 //   void persist(Archive& archive) { archive(cursor, intervals); }
 //
-// Numbers, enums, strings, vectors, pairs and optionals of these, and types with `persist`, can be
-// fields.
+// A field is a number, an enum, a string, a type with `persist`, or a vector, deque, array, set,
+// map, pair or optional of these.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <type_traits>
@@ -50,20 +51,50 @@ class Archive {
       value = byte != 0;
     } else if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) {
       raw(&value, sizeof value);
+    } else if constexpr (requires { value.resize(0); }) {
+      sequence(value);
+    } else if constexpr (requires { typename T::mapped_type; }) {
+      associative<std::pair<typename T::key_type, typename T::mapped_type>>(value);
+    } else if constexpr (requires { typename T::key_type; }) {
+      associative<typename T::key_type>(value);
     } else {
-      std::uint64_t size = value.size();
-      field(size);
-      damaged_ = damaged_ || (unread_ && size > unread_->size());
-      if (damaged_) return;
-      value.resize(size);
-      if constexpr (requires {
-                      requires std::is_arithmetic_v<std::decay_t<decltype(*value.data())>>;
-                    }) {
-        if (size > 0) raw(value.data(), size * sizeof *value.data());
-      } else {
-        for (auto& element : value) field(element);
-      }
+      static_assert(sizeof(T) == 0,
+                    "A field cannot be persisted. Give its type a member: void persist(Archive& "
+                    "archive); or leave it out of archive(...). A pointer never can be.");
     }
+  }
+
+  void sequence(auto& value) {
+    std::uint64_t size = value.size();
+    field(size);
+    damaged_ = damaged_ || (unread_ && size > unread_->size());
+    if (damaged_) return;
+    value.resize(size);
+    if constexpr (requires {
+                    requires std::is_arithmetic_v<std::decay_t<decltype(*value.data())>>;
+                  }) {
+      if (size > 0) raw(value.data(), size * sizeof *value.data());
+    } else {
+      for (auto& element : value) field(element);
+    }
+  }
+
+  template <class Element, class Container>
+  void associative(Container& value) {
+    std::vector<Element> elements(value.begin(), value.end());
+    sequence(elements);
+    if (unread_) value = Container(elements.begin(), elements.end());
+  }
+
+  void field(std::vector<bool>& value) {
+    Bytes bytes(value.begin(), value.end());
+    sequence(bytes);
+    value.assign(bytes.begin(), bytes.end());
+  }
+
+  template <class T, std::size_t Size>
+  void field(std::array<T, Size>& value) {
+    for (T& element : value) field(element);
   }
 
   template <class T>

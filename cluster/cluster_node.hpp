@@ -9,7 +9,6 @@
 
 #include <braid/base/records/coverage.hpp>
 #include <braid/framework/declarations.hpp>
-#include <braid/framework/input.hpp>
 #include <braid/framework/session.hpp>
 #include <braid/framework/status.hpp>
 
@@ -36,9 +35,7 @@ class ClusterNode {
   void run(Context& context) {
     if (!joined_) return;
     run_requests([&](ByteView stored, const std::string& provenance) -> Result {
-      const auto input = StoredForm<typename Context::Input>::decode(stored);
-      if (!input) return {};
-      const auto run = context.import(*input, {provenance});
+      const auto run = context.import(stored, {provenance});
       return {run.outcome == Outcome::exit ? run.coverage() : Coverage{}, run.added.has_value()};
     });
   }

@@ -16,7 +16,7 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
     "libboost-dev, libcapstone-dev, libdw-dev, libelf-dev, libfmt-dev, libnats-dev, \
 libpcap0.8-dev, libseccomp-dev, libxxhash-dev, libz3-dev, pkg-config")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "cmake, g++, make | ninja-build")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "cmake, g++, libpython3.11, make | ninja-build")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, nats-server")
 include(CPack)
 

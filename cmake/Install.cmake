@@ -18,6 +18,8 @@ install(DIRECTORY docs TYPE DOC)
 install(DIRECTORY fuzzers/examples DESTINATION ${CMAKE_INSTALL_DOCDIR}/fuzzers
         PATTERN CMakeLists.txt EXCLUDE)
 
+install(DIRECTORY stages/grammars DESTINATION ${CMAKE_INSTALL_DOCDIR}/stages)
+
 # The man pages come from --help. Only a build of the solvers alone can lack Python.
 find_program(BRAID_PYTHON python3)
 if(BRAID_PYTHON)
@@ -59,7 +61,7 @@ install(DIRECTORY emulator/protocol DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/brai
         FILES_MATCHING PATTERN *.hpp)
 install(DIRECTORY ${folders} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/braid
         FILES_MATCHING PATTERN *.hpp PATTERN *.h
-        REGEX "/(completion|demo|examples)$" EXCLUDE)
+        REGEX "/(completion|demo|examples|grammars)$" EXCLUDE)
 
 file(RELATIVE_PATH bin_from_package ${CMAKE_INSTALL_FULL_LIBDIR}/cmake/braid
      ${CMAKE_INSTALL_FULL_BINDIR})

@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <exception>
 
+#include <braid/emulator/bridge/domains.h>
 #include <braid/emulator/bridge/heap.h>
 #include <braid/emulator/bridge/probes.h>
 #include <braid/emulator/instrument/edges.hpp>
@@ -229,9 +230,25 @@ void runtime_called(uint64_t return_address, uint64_t first, uint64_t second, ui
 
 const void* runtime_probe_site(uint64_t pc) { return the_runtime->probes.site(pc); }
 
-void runtime_probe_reached(const void* site) {
-  the_runtime->probes.reached(*static_cast<const ProbeSite*>(site));
+bool runtime_probes_intervene() { return the_runtime->probes.intervene(); }
+
+bool runtime_probe_reached(const void* site, uint64_t pc) {
+  const auto [how, result] = the_runtime->probes.reached(*static_cast<const ProbeSite*>(site), pc);
+  if (how == ProbeActions::Ending::exit) {
+    the_runtime->monitor.end_early(static_cast<int>(result));
+    bridge_abandon_block();
+  }
+  if (how == ProbeActions::Ending::skip) bridge_write_register(bridge_result_register(), result);
+  return how == ProbeActions::Ending::skip;
 }
+
+void runtime_edge_taken(const uint16_t* counter) { the_runtime->domains.edge_taken(counter); }
+
+void runtime_call_made(uint64_t site, uint64_t return_address) {
+  the_runtime->domains.called(site, return_address);
+}
+
+void runtime_return_made(uint64_t target) { the_runtime->domains.returned(target); }
 
 bool runtime_is_panic_site(uint64_t pc) { return the_runtime->monitor.panics().is_site(pc); }
 

@@ -198,12 +198,20 @@ void RunMonitor::end_stalled(Stall stall) {
   end_run(Outcome::timeout, 0);
 }
 
+Result RunMonitor::end_early(int status) {
+  jobs_.current().crash_claims.pass(Milestone::touched_input);
+  record_exit(status);
+  end_run(Outcome::exit, status);
+  return bridge_restart;
+}
+
 Result RunMonitor::stop() {
   end_run(Outcome::stopped, 0);
   return bridge_restart;
 }
 
 void RunMonitor::compared(const Comparison& comparison) {
+  if (runtime_.domains.wants(EmulatedDomain::values)) runtime_.domains.compared(comparison);
   if (!runtime_.comparisons.add(comparison)) return;
   end_run(Outcome::stopped, 0);
   bridge_abandon_block();

@@ -45,7 +45,8 @@ class RunMonitor final : public Subsystem {
     end_by_signal(Crashes::found(error.kind, error.address));
   }
   void end_stalled(Stall stall);
-  Result stop();  // In place of a call. The run has shown what it was made for.
+  Result end_early(int status);  // Of the whole run, at a probe.
+  Result stop();                 // In place of a call. The run has shown what it was made for.
 
   // For an end that has no stack to show. `status` is as wait4 gives it.
   void end_unobserved(int status);

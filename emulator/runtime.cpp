@@ -1,5 +1,6 @@
 #include <braid/emulator/runtime.hpp>
 
+#include <braid/emulator/bridge/domains.h>
 #include <braid/emulator/bridge/programs.h>
 #include <braid/emulator/instrument/edges.hpp>
 #include <braid/emulator/kernel/execute.hpp>
@@ -29,14 +30,17 @@ Runtime::Runtime(protocol::Channel& shared, int shared_id, std::string_view heri
            &tree,      &monitor,      &processes,     &scheduler, &signals,     &thread_clocks,
            &timers,    &cpu,          &tracer,        &arguments, &comparisons, &probes,
            heap.get(), &memory,       &shared_memory, &paths,     &sockets,     &files,
-           &guard,     &host_signals, &translations}) {
+           &guard,     &host_signals, &translations,  &domains}) {
     if (each != nullptr) lifecycle.add(*each);
   }
 }
 
 void Runtime::choose_translator() {
   const auto& counters = channel.edge_table.counters;
-  const bool is_fast = config.fast_translation && !config.check_heap &&
+  const bool follows_calls = domains.wants(EmulatedDomain::context);
+  const bool follows_edges = follows_calls || domains.wants(EmulatedDomain::ngram);
+  bridge_report_flow(follows_edges, follows_calls);
+  const bool is_fast = config.fast_translation && !config.check_heap && !follows_edges &&
                        bridge_start_fast_translation(counters.data(), counters.size());
   if (first_emulator_) channel.control.translates_fast = is_fast;
 }
@@ -142,8 +146,22 @@ void Runtime::take_snapshot() {
 
 Result Runtime::syscall(Syscall call) {
   if (turns.stopped()) return bridge_restart;
-  if (!scheduler.current().wait) probes.before(call);
+  return probes.watch_system_calls() ? probe_and_handle(call) : handle(call);
+}
 
+// A call that parks its thread, or that meets the snapshot, comes here again.
+Result Runtime::probe_and_handle(Syscall call) {
+  using Ending = ProbeActions::Ending;
+  ProbeEnding ending = scheduler.current().wait ? ProbeEnding{} : probes.before(call);
+  auto result = static_cast<Result>(ending.result);
+  if (ending.how == Ending::none) result = handle(call);
+  const bool has_returned =
+      result != bridge_restart && result != bridge_no_result && !turns.stopped();
+  if (has_returned && ending.how != Ending::exit) ending = probes.after(call, result);
+  return ending.how == Ending::exit ? monitor.end_early(static_cast<int>(ending.result)) : result;
+}
+
+Result Runtime::handle(Syscall call) {
   // From here on, the call has the host's process ids and paths.
   Syscall::forget_substitutes();
   host_ids.reveal(call);

@@ -12,6 +12,7 @@
 #include <braid/emulator/containment/process_guard.hpp>
 #include <braid/emulator/heap/checker.hpp>
 #include <braid/emulator/instrument/comparison_log.hpp>
+#include <braid/emulator/instrument/domains.hpp>
 #include <braid/emulator/instrument/probes.hpp>
 #include <braid/emulator/kernel/arguments.hpp>
 #include <braid/emulator/kernel/files/files.hpp>
@@ -90,7 +91,8 @@ class Runtime {
   Sockets sockets{*this};
   Files files{*this};
   ProcessGuard guard{ledger, config, tree};
-  ComparisonLog comparisons{channel, modules};
+  Domains domains{channel, config};
+  ComparisonLog comparisons{channel, modules, domains.wants(EmulatedDomain::values)};
   Probes probes{channel, modules};
   tracer::Tracer tracer{channel, modules, files};
   FuzzedArguments arguments{config, tracer};
@@ -111,6 +113,8 @@ class Runtime {
   void request_snapshot();
   void take_snapshot();
   void start_next_run();
+  Result probe_and_handle(Syscall call);
+  Result handle(Syscall call);
   Result dispatch(const Syscall& call);
   Result make(const Syscall& call);
 

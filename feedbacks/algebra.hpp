@@ -12,6 +12,12 @@ namespace braid {
 // Gives a feedback the operators. One side of `&&` or `||` having it is enough.
 struct FeedbackOperand {};
 
+// A feedback that only weeds out what has been seen before. In `Report` it is not the oracle after
+// which a finding is named.
+struct Novelty : FeedbackOperand {
+  static constexpr bool is_oracle = false;
+};
+
 namespace detail {
 
 template <class Left, class Right>

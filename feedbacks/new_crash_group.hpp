@@ -11,7 +11,7 @@
 
 namespace braid {
 
-class NewCrashGroup : public FeedbackOperand {
+class NewCrashGroup : public Novelty {
  public:
   static constexpr std::string_view name = "new-crash-group";
   using Observers = Types<CrashObserver>;

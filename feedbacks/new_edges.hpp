@@ -4,7 +4,6 @@
 #pragma once
 
 #include <set>
-#include <vector>
 
 #include <braid/base/records/coverage.hpp>
 #include <braid/feedbacks/algebra.hpp>
@@ -12,9 +11,10 @@
 
 namespace braid {
 
-class NewEdges : public FeedbackOperand {
+class NewEdges : public Novelty {
  public:
   static constexpr std::string_view name = "new-edges";
+  static constexpr std::string_view domain = EdgeObserver::name;
   using Observers = Types<EdgeObserver>;
 
   Interest judge(const auto& run) const {
@@ -27,7 +27,7 @@ class NewEdges : public FeedbackOperand {
   [[nodiscard]] bool is_new(const Execution& run, Coverage coverage) const;
   void remember(const Execution& run, Coverage coverage);
 
-  std::vector<std::uint8_t> seen_buckets_;  // By edge.
+  SeenBuckets seen_;
   std::set<Finding> seen_endings_;
 };
 

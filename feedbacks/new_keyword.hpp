@@ -16,11 +16,11 @@
 
 namespace braid {
 
-class NewKeyword : public FeedbackOperand {
+class NewKeyword : public Novelty {
  public:
   static constexpr std::string_view name = "new-keyword";
   using Observers = Types<CmpObserver>;
-  using Requests = Types<LogCalls>;  // A resumed entry then shows its keywords again.
+  using ReplayRequests = Types<LogCalls>;  // A resumed entry then shows its keywords again.
 
   Interest judge(const auto& run) const {
     const auto calls = observer<CmpObserver>(run).calls();

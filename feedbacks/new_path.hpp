@@ -11,7 +11,7 @@
 
 namespace braid {
 
-class NewPath : public FeedbackOperand {
+class NewPath : public Novelty {
  public:
   static constexpr std::string_view name = "new-path";
   using Observers = Types<EdgeObserver>;

@@ -16,10 +16,12 @@
 namespace braid {
 
 // Holds what the last run left behind. An executor fills in the types of observer that it knows.
+// Any other has `void observe(const auto& run)`, which is called after each run, in the order of
+// the executor's arguments. An observer may supply features too (features.hpp).
 template <class T>
 concept Observer = Named<T> && std::movable<T>;
 
-// Runs inputs, in their stored form. Its `parts` are its observers.
+// Runs the renderings of inputs. Its `parts` are its observers.
 //
 // `run` reports a time-out once the run has done `limit` work. It may take further arguments, which
 // switch costly observers on. `run_fresh` uses a process that has run no other input, gives it
@@ -50,7 +52,8 @@ concept BatchExecutor = Executor<T> && requires(T& executor, std::span<const Byt
 };
 
 // Says whether a run is worth keeping. `judge` changes nothing. If the input is then kept, an
-// optional `commit(run)` lets the feedback remember it.
+// optional `commit(run)` lets the feedback remember it. An oracle, which is a feedback in `Report`,
+// may explain its verdict in one line with `std::string describe(run)`.
 template <class T, class Run>
 concept Feedback = requires(T& feedback, const Run& run) {
   { feedback.judge(run) } -> std::same_as<Interest>;
@@ -61,11 +64,25 @@ concept Feedback = requires(T& feedback, const Run& run) {
 //
 //   void observe(Coverage)            after every run that exits
 //   void finish(Turn, bool more)      after a turn; `more` if a stage has work left on that entry
-template <class T>
+//
+// The coverage holds the features of all domains. Each of the four may take `auto& context` as a
+// further argument, to see shared data, entry data, the run and addresses (campaign_view.hpp).
+template <class T, class View>
 concept Scheduler = requires(T& scheduler, const EntryInfo& entry, Coverage coverage,
-                             std::span<const EntryInfo> corpus, Random& random) {
-  scheduler.add(entry, coverage);
-  { scheduler.next(corpus, random) } -> std::same_as<Turn>;
+                             std::span<const EntryInfo> corpus, Random& random, View& view) {
+  requires(requires { scheduler.add(entry, coverage); }) ||
+              (requires { scheduler.add(entry, coverage, view); });
+  requires(requires {
+            { scheduler.next(corpus, random) } -> std::same_as<Turn>;
+          }) || (requires {
+            { scheduler.next(corpus, random, view) } -> std::same_as<Turn>;
+          });
+};
+
+// Makes an input from nothing, for the stage Generate. If a campaign has no seeds, it makes those.
+template <class T, class Input>
+concept Generator = Named<T> && requires(T& generator, Random& random, std::size_t max_size) {
+  { generator.generate(random, max_size) } -> std::convertible_to<Input>;
 };
 
 // Makes inputs from the current entry and has them evaluated; see context.hpp.

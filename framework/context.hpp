@@ -5,18 +5,20 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <tuple>
 
-#include <braid/base/random.hpp>
-#include <braid/framework/entry.hpp>
-#include <braid/framework/observation.hpp>
+#include <braid/framework/campaign_view.hpp>
 
 namespace braid {
 
-// A run and what became of it.
-template <class ObserverParts>
-struct Evaluation : Observation<ObserverParts> {
+// A run and what became of it. An input that is too long, or that a post-processor refuses, is not
+// run, and its outcome is `stopped`.
+template <class Run>
+struct Evaluation : Run {
   std::optional<EntryId> added;
+  bool is_durable = false;  // The entry that was added is in `queue/`.
+  bool reported = false;    // It has been saved as a new finding.
+
+  [[nodiscard]] bool is_find() const { return is_durable || reported; }
 };
 
 // Says where an input came from, if it is not derived from the current entry:
@@ -33,30 +35,23 @@ struct Progress {
 };
 
 template <class Engine>
-class Context {
+class Context : public CampaignView<typename Engine::StateType> {
  public:
   using Input = typename Engine::Input;
 
   Context(Engine& engine, Turn turn)
-      : engine_(engine), turn_(turn), execs_at_start_(engine.evaluator().execs()) {}
+      : CampaignView<typename Engine::StateType>(engine.state()),
+        engine_(engine),
+        turn_(turn),
+        attempts_at_start_(engine.evaluator().attempts()) {}
 
-  [[nodiscard]] EntryInfo entry() const { return corpus().infos()[turn_.entry]; }
-  [[nodiscard]] const Input& input() const { return corpus().input(turn_.entry); }
-  [[nodiscard]] const auto& corpus() const { return engine_.state().corpus; }
-  [[nodiscard]] Random& random() const { return engine_.state().random; }
-  [[nodiscard]] std::size_t max_size() const {
-    return engine_.state().campaign.settings().target.max_len;
-  }
-
-  // Whether the target reads its input as a sequence of messages (base/messages.hpp).
-  [[nodiscard]] bool takes_messages() const {
-    return engine_.state().campaign.session.socket.has_value();
-  }
+  [[nodiscard]] EntryInfo entry() const { return this->corpus().infos()[turn_.entry]; }
+  [[nodiscard]] const Input& input() const { return this->corpus().input(turn_.entry); }
 
   // The executions that this stage has left in this turn. A stage with a fixed amount to do may
   // overdraw it.
   [[nodiscard]] std::uint64_t budget() const {
-    const std::uint64_t spent = engine_.evaluator().execs() - execs_at_start_;
+    const std::uint64_t spent = engine_.evaluator().attempts() - attempts_at_start_;
     return spent < turn_.budget ? turn_.budget - spent : 0;
   }
 
@@ -70,17 +65,32 @@ class Context {
     return engine_.evaluator().evaluate(input, requests...);
   }
 
-  // Runs an input before the stage ends, with others. Faster, for a stage that needs no answer.
-  void submit(const Input& input) { engine_.evaluator().submit(input); }
-  void submit(Input&& input) { engine_.evaluator().submit(std::move(input)); }
+  // Runs an input before the stage ends, with others, which is faster.
+  void submit(Input input) { engine_.evaluator().submit(std::move(input), {}); }
 
-  // Runs an input that another fuzzer found.
-  auto import(const Input& input, const Provenance& from) {
-    return engine_.evaluator().import(input, from);
+  // The same, and then calls learn(run), in the order of submission. That may be after `run` has
+  // returned, so capture its variables by value, or call `flush` first. It must run no input.
+  void submit(Input input, auto learn) {
+    engine_.evaluator().submit(std::move(input), std::move(learn));
   }
 
-  // Gives the current entry another input, which must behave the same.
-  void replace_input(Input input) { engine_.replace_input(turn_.entry, std::move(input)); }
+  // Runs all that has been submitted.
+  void flush() { engine_.evaluator().flush(); }
+
+  // Runs a file that another fuzzer has found, as it is.
+  auto import(ByteView rendering, const Provenance& from) {
+    return engine_.evaluator().import(rendering, from);
+  }
+
+  // Gives an entry another input, which must have all that the entry was kept for.
+  void replace_input(Input input) { replace_input(turn_.entry, std::move(input)); }
+  void replace_input(EntryId id, Input input) { engine_.replace_input(id, std::move(input)); }
+
+  // Compares the last run's `features` with an earlier run's of the same input, and hides those
+  // that differ from now on. Returns how many are newly hidden.
+  std::size_t mask_features(Coverage earlier) {
+    return engine_.state().features.mask_differences(earlier);
+  }
 
   // Divides work among the instances of a -j campaign. Returns whether this instance is the one to
   // run this stage on the current entry. The first to ask gets the claim, and keeps it after a
@@ -106,43 +116,16 @@ class Context {
     return engine_.template visit<As>(slot, Turn{entry, budget});
   }
 
-  // The data of this type that is kept with an entry. List it in the stage's `EntryData`.
-  template <class Data>
-  [[nodiscard]] Data& data_of(EntryId id) const {
-    static_assert(boost::mp11::mp_contains<typename Engine::StateType::EntryData, Data>::value,
-                  "Declare this type in the part: using EntryData = Types<...>;");
-    return std::get<Data>(engine_.state().corpus.data(id));
-  }
-
-  // The campaign's one value of this type. List it in the stage's `Shared`.
-  template <class Data>
-  [[nodiscard]] Data& shared() const {
-    static_assert(boost::mp11::mp_contains<typename Engine::StateType::Shared, Data>::value,
-                  "Declare this type in the part: using Shared = Types<...>;");
-    return std::get<Data>(engine_.state().shared);
-  }
-
  private:
   Engine& engine_;
   Turn turn_;
-  std::uint64_t execs_at_start_;
+  std::uint64_t attempts_at_start_;
 };
 
-// These spare generic code from writing `context.template ...`.
-
-template <class Data, class Engine>
-[[nodiscard]] Data& entry_data(const Context<Engine>& context, EntryId id) {
-  return context.template data_of<Data>(id);
-}
-
+// Of the current entry.
 template <class Data, class Engine>
 [[nodiscard]] Data& entry_data(const Context<Engine>& context) {
   return entry_data<Data>(context, context.entry().id);
-}
-
-template <class Data, class Engine>
-[[nodiscard]] Data& shared(const Context<Engine>& context) {
-  return context.template shared<Data>();
 }
 
 }  // namespace braid

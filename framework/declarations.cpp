@@ -89,8 +89,12 @@ void Declarations::add_part(Role role, std::string_view name, SlotState& slot) {
   std::string unique(name);
   for (int copy = 2; find(unique) != nullptr; ++copy) unique = fmt::format("{}-{}", name, copy);
   slot.name = std::move(unique);
-  // Other parts are compiled to rely on an observer, so it cannot be switched off.
-  if (role != Role::observer) switches_.push_back({role, &slot});
+  switches_.push_back({role, &slot});
+}
+
+bool Declarations::has_option(std::string_view names) const {
+  return std::ranges::any_of(options_,
+                             [&](const Option& each) { return each.flag.names == names; });
 }
 
 void Declarations::give(std::string_view names, const std::string& value) const {

@@ -85,6 +85,11 @@ class Declarations {
   // Acts as if the user had given the flag, if this fuzzer has it.
   void give(std::string_view names, const std::string& value = {}) const;
 
+  [[nodiscard]] bool has_option(std::string_view names) const;
+
+  // Null if there is no part of that name.
+  [[nodiscard]] SlotState* find(std::string_view name) const;
+
   // Throws UsageError for an unknown name.
   void disable(std::string_view name);
 
@@ -98,8 +103,6 @@ class Declarations {
   [[nodiscard]] const std::vector<std::string>& files() const { return files_; }
 
  private:
-  [[nodiscard]] SlotState* find(std::string_view name) const;
-
   std::string part_;
   std::vector<Option> options_;
   std::vector<Counter> counters_;

@@ -16,6 +16,7 @@
 #include <braid/framework/loop/engine.hpp>
 #include <braid/framework/loop/wiring.hpp>
 #include <braid/framework/roles.hpp>
+#include <braid/framework/schedulers/schedulers.hpp>
 
 namespace braid {
 
@@ -39,13 +40,16 @@ struct Fuzzer {
         monitor(std::move(monitor_part)),
         services(std::move(service_parts)) {}
 
+  using SchedulerList =
+      std::conditional_t<framework::loop::ListOf<S, Role::scheduler>, S, Schedulers<S>>;
+
   template <template <class> class Member>
   using Declared = framework::loop::Declared<Member, E, K, R, S, StageList, M>;
 
   E executor;
   K keep;
   R report;
-  S scheduler;
+  SchedulerList scheduler;
   StageList stages;
   M monitor;
   V services;

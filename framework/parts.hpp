@@ -6,15 +6,19 @@
 //   using Observers = Types<...>             the observers it reads, checked at compile time
 //   using EntryData = Types<...>             data kept with each corpus entry
 //   using Shared = Types<...>                data kept for the campaign, one of each type
-//   using Requests = Types<...>              for a feedback: what to switch on when an entry is run
-//                                            again, after a resumption or by another instance
+//   using Requests = Types<...>              what it needs switched on in every run
+//   using ReplayRequests = Types<...>        for a feedback that can do without them in most runs:
+//                                            what to switch on when an entry is run again, after a
+//                                            resumption or by another instance
 //   Parts<role, ...> parts                   the parts inside it
 //   void declare(Declarations&)              its options and counters
+//   bool applies(const Settings&)            if false, it is switched off as by --disable
 //   void start(const Session&)               called once the command line has been read
 //   void prepare(const auto& context)        for a stage, before any turn: it may use shared data
+//   PostProcessor post_processor()           asked for after `start`; see input.hpp
 //   void report(Status&) const               its share of the status screen
 //
-// Shared data may have `declare`, `start` and `report` too.
+// Shared data may have `declare`, `start`, `post_processor` and `report` too.
 #pragma once
 
 #include <cstdint>
@@ -34,9 +38,20 @@ template <class... Ts>
 using Types = boost::mp11::mp_list<Ts...>;
 
 // A speed-up changes no result, so a campaign may resume with or without it.
-enum class Role : std::uint8_t { stage, mutator, feedback, observer, monitor, technique, speed_up };
+enum class Role : std::uint8_t {
+  stage,
+  mutator,
+  feedback,
+  observer,
+  monitor,
+  technique,
+  speed_up,
+  scheduler,
+  generator,
+};
 
-// What a stage has cost and found. The framework keeps it up to date.
+// What a stage has cost and found. The framework keeps it up to date. For a mutator, havoc counts
+// its uses in `execs`, and the finds in which it had a part.
 struct Effort {
   std::uint64_t execs = 0;
   std::uint64_t finds = 0;  // Entries added to `queue/`, and crashes saved.

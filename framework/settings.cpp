@@ -79,6 +79,16 @@ void declare_target_options(Declarations& declarations, Target& target) {
                       });
 }
 
+void declare_coverage_option(Declarations& declarations, Target& target) {
+  declarations.option(
+      {"--coverage", "A,B", "What keeps an input: edges, context, ngram, values (edges)"},
+      [&target](const std::string& list) {
+        const std::vector<std::string> names = split(list, ",");
+        if (names.empty()) throw UsageError("--coverage takes names, as in --coverage edges,ngram");
+        target.coverage.insert(target.coverage.end(), names.begin(), names.end());
+      });
+}
+
 void declare_finding_options(Declarations& declarations, FindingPolicy& policy) {
   declarations.option({"--fail-on-findings", "", "Exit with 3 if there is a finding"}, policy.fail);
   declarations.option({"--known", "FILE", "Output of braid triage --json: these do not count"},
@@ -98,6 +108,9 @@ void declare_campaign_options(Declarations& declarations, Settings& settings) {
   declare_finding_options(declarations, settings.findings);
   declarations.option({"--seed", "N", "Random seed"}, settings.random_seed);
   declarations.option({"--dict", "FILE|DIR", "Tokens, in AFL's format"}, settings.dictionaries);
+  declare_coverage_option(declarations, settings.target);
+  declarations.option({"--judge", "FILE", "Only print the verdict on this input"},
+                      settings.files_to_judge);
 }
 
 }  // namespace braid

@@ -45,6 +45,7 @@ struct Target {
   std::uint64_t max_len = 1 << 20;
   std::vector<std::string> cover;
   std::vector<std::string> no_cover;
+  std::vector<std::string> coverage;  // The domains that --coverage has named, if it was given.
 
   // The sizes of the arguments that are added to the command. An input starts with a slot of that
   // size for each, in which the argument ends at the first zero byte. The rest is the file.
@@ -89,6 +90,10 @@ struct Target {
     return std::max({3 * time_limit_ms(), 2 * default_timeout_ms, slow_crash_ms});
   }
 
+  [[nodiscard]] bool has_other_coverage() const {
+    return std::ranges::count(coverage, "edges") < std::ssize(coverage);
+  }
+
   [[nodiscard]] std::uint64_t argument_bytes() const {
     return std::reduce(fuzzed_arguments.begin(), fuzzed_arguments.end());
   }
@@ -114,6 +119,11 @@ struct Settings {
   std::string sync;      // A folder of other fuzzers to exchange inputs with, if any.
   std::vector<std::string> foreign_queues;  // Folders of plain files to import, as they appear.
   std::vector<std::string> dictionaries;
+  std::vector<std::string> domains;            // Those that are on (features.hpp).
+  std::vector<std::string> mutator_libraries;  // AFL++'s custom mutators.
+  std::string python_mutator;                  // The same, as the name of a module.
+  std::string cmplog;                       // AFL++'s CmpLog build of the target, if there is one.
+  std::vector<std::string> files_to_judge;  // If there are any, nothing is fuzzed.
   std::optional<std::uint64_t> seconds;
   std::optional<std::uint64_t> execs;
   std::optional<std::uint64_t> random_seed;
@@ -136,6 +146,7 @@ struct Settings {
 };
 
 void declare_target_options(Declarations& declarations, Target& target);
+void declare_coverage_option(Declarations& declarations, Target& target);
 void declare_finding_options(Declarations& declarations, FindingPolicy& policy);
 void declare_campaign_options(Declarations& declarations, Settings& settings);
 

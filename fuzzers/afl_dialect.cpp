@@ -98,9 +98,7 @@ void declare_ignored(Declarations& declarations) {
   declarations.ignored({"-B", "BITMAP", "edges are numbered otherwise; give -i the earlier queue"});
   declarations.ignored({"-R", "", "there is one mix of mutators"});
   declarations.ignored({"-u", "", "splicing is always on"});
-  declarations.ignored({"-c", "PROGRAM", "comparisons need no second program"});
   declarations.ignored({"-l", "LEVEL", "comparisons need no tuning"});
-  declarations.ignored({"-p", "SCHEDULE", "there is one power schedule"});
   declarations.ignored({"-P", "STRATEGY", "there is one mix of mutators"});
   declarations.ignored({"-a", "FORMAT", "there is one mix of mutators"});
   declarations.ignored({"-L", "MINUTES", "there is one mix of mutators"});
@@ -110,6 +108,20 @@ void declare_ignored(Declarations& declarations) {
   declarations.ignored({"-Z", "", "the scheduler picks its own order"});
   declarations.ignored({"-b", "CORE", "a free core is picked; use taskset to choose one"});
   declarations.ignored({"-T", "TEXT", "the status screen shows the command"});
+}
+
+// AFL++ has schedules beyond AFLFast's, and a fuzzer may have none of them.
+void declare_schedule(Declarations& declarations, std::vector<std::string>& notices) {
+  const auto choose = [&](const std::string& schedule) {
+    const SlotState* slot = declarations.find(schedule);
+    if (declarations.has_option("--scheduler") && slot != nullptr) {
+      return declarations.give("--scheduler", schedule);
+    }
+    notices.push_back(
+        fmt::format("-p {} is ignored: this fuzzer has no such schedule", printable(schedule)));
+  };
+  declarations.option({"-p", "fast|coe|lin|quad|explore|exploit", "AFLFast's power schedule"},
+                      choose);
 }
 
 void warn_of_missing(const std::vector<std::string>& folders, std::vector<std::string>& notices) {
@@ -151,6 +163,11 @@ Dialect afl_dialect(const std::function<void()>& choose_emulator) {
       declarations.ignored({"-Q", "", "this fuzzer has one executor"});
     }
     declare_honoured(declarations, settings, reading->is_named);
+    declarations.option({"-c", "PROGRAM", "For a fork server: its CmpLog build"},
+                        [&settings](const std::string& program) {
+                          settings.cmplog = program == "-" ? "" : program;
+                        });
+    declare_schedule(declarations, reading->notices);
     declare_ignored(declarations);
     declare_refused(declarations);
   };

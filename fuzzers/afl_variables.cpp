@@ -25,9 +25,7 @@ struct Variable {
 
   // Switches a part off, if this fuzzer has it.
   void disable(std::string_view part) const {
-    for (const Declarations::Switch& each : declarations.switches()) {
-      if (each.slot->name == part) each.slot->enabled = false;
-    }
+    if (SlotState* slot = declarations.find(part)) slot->enabled = false;
   }
 
   // Sets variables for the target. They go before those of --env, which therefore win.
@@ -132,14 +130,30 @@ void set_hang_time(const Variable& variable) {
     variable.declarations.give("--timeout", variable.value);
 }
 
-// `TimedOut{} && NewEdges{}` has to go as a whole, or the rest of it would want every new edge.
-void save_no_hangs(const Variable& variable) {
-  bool follows = false;
-  for (const auto& [role, slot] : variable.declarations.switches()) {
-    if (follows && slot->name.starts_with("new-edges")) slot->enabled = false;
-    follows = slot->name == "timed-out";
+void load_custom_mutator(const Variable& variable) {
+  if (variable.declarations.find("custom-mutator") == nullptr) {
+    throw UsageError(fmt::format(
+        "{} is set, but this fuzzer cannot load a custom mutator; unset it, or add the stage "
+        "CustomMutatorStage{{}}",
+        variable.name));
   }
-  variable.disable("timed-out");
+  if (variable.name == "AFL_PYTHON_MODULE") {
+    variable.settings.python_mutator = variable.value;
+  } else {
+    variable.settings.mutator_libraries = split(variable.value, ";:,");
+  }
+}
+
+void leave_only_custom_mutators(const Variable& variable) {
+  if (variable.settings.mutator_libraries.empty() && variable.settings.python_mutator.empty()) {
+    throw UsageError(fmt::format(
+        "{} is set, but no custom mutator is; set AFL_CUSTOM_MUTATOR_LIBRARY, or unset it",
+        variable.name));
+  }
+  for (const char* stage :
+       {"havoc", "survey", "input-to-state", "grey-concolic", "tracer", "solver"}) {
+    variable.disable(stage);
+  }
 }
 
 void stop_after_one_turn(const Variable& variable) {
@@ -200,7 +214,9 @@ constexpr Honoured honoured_variables[] = {
     {"AFL_QEMU_INST_RANGES AFL_FRIDA_INST_RANGES", cover_modules},
     {"AFL_QEMU_EXCLUDE_RANGES AFL_FRIDA_EXCLUDE_RANGES", exclude_modules},
     {"AFL_HANG_TMOUT", set_hang_time},
-    {"AFL_IGNORE_TIMEOUTS", save_no_hangs},
+    {"AFL_IGNORE_TIMEOUTS", [](const Variable& it) { it.disable("timed-out"); }},
+    {"AFL_CUSTOM_MUTATOR_LIBRARY AFL_PYTHON_MODULE", load_custom_mutator},
+    {"AFL_CUSTOM_MUTATOR_ONLY", leave_only_custom_mutators},
     {"AFL_INPUT_LEN_MIN", set_min_len},
     {"AFL_INPUT_LEN_MAX", set_max_len},
     {"AFL_EXIT_ON_TIME", [](const Variable& it) { it.settings.dry_seconds = it.number(); }},
@@ -216,8 +232,7 @@ constexpr Honoured honoured_variables[] = {
 };
 
 constexpr Explained refused_variables[] = {
-    {"AFL_CUSTOM_MUTATOR_LIBRARY AFL_PYTHON_MODULE AFL_POST_LIBRARY",
-     "Braid cannot load a custom mutator; unset it to fuzz without one"},
+    {"AFL_POST_LIBRARY", "AFL++ has replaced it; use a custom mutator's post_process"},
     {"AFL_QEMU_PERSISTENT_HOOK AFL_FRIDA_PERSISTENT_HOOK AFL_FRIDA_JS_SCRIPT",
      "Braid cannot run a hook; unset it, and let the target read @@ or standard input"},
     {"AFL_CODE_START AFL_CODE_END",
@@ -238,6 +253,7 @@ constexpr Explained ignored_variables[] = {
     {"AFL_AUTORESUME AFL_NO_FASTRESUME", "a campaign that is there is always resumed"},
     {"AFL_SKIP_CRASHES AFL_IGNORE_SEED_PROBLEMS AFL_CRASHING_SEEDS_AS_NEW_CRASH",
      "a seed that crashes or hangs is always saved, and the campaign goes on"},
+    {"AFL_POST_PROCESS_KEEP_ORIGINAL", "queue/ has what the target got, and forms/ the original"},
     {"AFL_KEEP_TIMEOUTS", "an input that times out on new edges is saved in hangs/"},
     {"AFL_SKIP_CPUFREQ AFL_SKIP_BIN_CHECK AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES AFL_ALLOW_TMP "
      "AFL_TRY_AFFINITY AFL_NO_WARN_INSTABILITY",

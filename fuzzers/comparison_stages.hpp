@@ -7,6 +7,8 @@
 #include <braid/stages/by_yield.hpp>
 #include <braid/stages/calibrate.hpp>
 #include <braid/stages/checksums.hpp>
+#include <braid/stages/custom_mutator.hpp>
+#include <braid/stages/grammar.hpp>
 #include <braid/stages/grey_concolic.hpp>
 #include <braid/stages/havoc.hpp>
 #include <braid/stages/input_to_state.hpp>
@@ -26,6 +28,8 @@ template <class... Extra>
           AtFrontier{InputToState{FindChecksums{}, PatchIntegers{}, PatchCalls{}, PatchNumerals{},
                                   SolveFunctions{}, FitLengths{}, HarvestTokens{}}},
           HavocStage{havoc_mutators()},
+          GrammarStage{},
+          CustomMutatorStage{},
           AtFrontier{GreyConcolicStage{}},
           std::move(extra)...}}};
   // clang-format on

@@ -2,13 +2,17 @@
 // the concolic stages and the whole hybrid are in default_stages.hpp instead.
 #pragma once
 
+#include <braid/executors/qemu/differential_executor.hpp>
 #include <braid/executors/qemu/qemu_executor.hpp>
+#include <braid/feedbacks/differs.hpp>
 #include <braid/feedbacks/new_crash_group.hpp>
 #include <braid/feedbacks/new_edges.hpp>
+#include <braid/feedbacks/new_features.hpp>
 #include <braid/feedbacks/new_keyword.hpp>
 #include <braid/feedbacks/new_path.hpp>
 #include <braid/feedbacks/outcome.hpp>
 #include <braid/framework/fuzzer.hpp>
+#include <braid/framework/schedulers/afl_fast_scheduler.hpp>
 #include <braid/framework/schedulers/once_each_scheduler.hpp>
 #include <braid/framework/schedulers/power_scheduler.hpp>
 #include <braid/framework/schedulers/priority_scheduler.hpp>
@@ -18,6 +22,9 @@
 #include <braid/observers/probes.hpp>
 #include <braid/stages/by_yield.hpp>
 #include <braid/stages/calibrate.hpp>
+#include <braid/stages/custom_mutator.hpp>
+#include <braid/stages/generate.hpp>
+#include <braid/stages/grammar.hpp>
 #include <braid/stages/grey_concolic.hpp>
 #include <braid/stages/havoc.hpp>
 #include <braid/stages/input_to_state.hpp>

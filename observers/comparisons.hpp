@@ -2,6 +2,8 @@
 //
 //   const auto run = context.evaluate(input, LogComparisons{});
 //   for (const Comparison& comparison : observer<CmpObserver>(run).comparisons()) ...
+//
+// A feedback or an observer asks for every run with `using Requests = Types<LogComparisons>;`.
 #pragma once
 
 #include <span>
@@ -21,6 +23,7 @@ struct LogComparisons {
 // Logs only one execution of one site, and ends the run there with Outcome::stopped. A run that
 // never gets there logs nothing, and ends as usual.
 struct ProbeComparison {
+  static constexpr bool ends_run = true;
   CodeLocation site = 0;
   std::uint32_t occurrence = 0;  // Counting from 0.
 };
@@ -35,6 +38,7 @@ struct LogCalls {
 class CmpObserver {
  public:
   static constexpr std::string_view name = "comparisons";
+  static constexpr bool needs_request = true;
 
   // Both are empty after a run that did not ask for them, and valid until the next run.
   [[nodiscard]] std::span<const Comparison> comparisons() const { return comparisons_; }

@@ -17,6 +17,7 @@
 #include <braid/base/bytes.hpp>
 #include <braid/base/records/comparison.hpp>
 #include <braid/base/records/probe.hpp>
+#include <braid/observers/operand.hpp>
 
 namespace braid {
 
@@ -24,7 +25,7 @@ namespace detail {
 class ProbeExchange;
 }  // namespace detail
 
-// A place, and what to record there. Arguments count from 0.
+// A place, and what to do there. Arguments count from 0. A probe records before it writes.
 class Probe {
  public:
   static constexpr unsigned max_arguments = max_probe_arguments;
@@ -34,7 +35,8 @@ class Probe {
   // The entry of each function whose symbol has this name, in any module or only in one.
   [[nodiscard]] static Probe function(std::string name, std::string module = {});
 
-  // The entry of a function that has no symbol. `address` is the one in the file, as objdump shows.
+  // Any instruction, by its address in the file, as objdump shows it. Arguments, `on_return` and
+  // `skipping` make sense only at the entry of a function.
   [[nodiscard]] static Probe address(std::string module, std::uint64_t address);
 
   // Before the call is made. `name` is the kernel's: "openat", not "fopen".
@@ -47,18 +49,41 @@ class Probe {
   [[nodiscard]] Probe with_buffer(unsigned argument, unsigned size_argument,
                                   std::uint32_t limit = default_bytes) const;
 
+  // Records this too, as the next of `hit.values`. A probe has up to 8.
+  [[nodiscard]] Probe reading(const Operand& value) const;
+
+  // Records so many bytes from where the operand points, as `hit.memory`.
+  [[nodiscard]] Probe with_memory(const Operand& pointer, std::uint32_t size) const;
+
+  // The probe is hit when the call returns, and not when it is made. The arguments are still those
+  // that it was given, and `hit.result` is set.
+  [[nodiscard]] Probe on_return() const;
+
+  // The next three change what the target does, in its start-up and in traced runs too.
+
+  // Sets a register, an argument, the result, or memory that is writable. A probe has up to 4.
+  [[nodiscard]] Probe writing(const Operand& place, std::uint64_t value) const;
+
+  // The call is not made, and returns this. A system call fails by returning minus an errno.
+  [[nodiscard]] Probe skipping(std::int64_t result) const;
+
+  // The run ends here, as if the target had exited.
+  [[nodiscard]] Probe exiting(std::uint8_t status = 0) const;
+
  private:
   friend detail::ProbeExchange;
 
   Probe(ProbeKind kind, std::string name, std::string module, std::uint64_t address);
   [[nodiscard]] Probe with(unsigned argument, ProbeCapture capture) const;
+  [[nodiscard]] Probe ending(ProbeActions::Ending how, std::uint64_t result) const;
+  void check() const;
   [[nodiscard]] std::string description() const;
 
   ProbeKind kind_;
   std::string name_;
   std::string module_;
   std::uint64_t address_;
-  std::array<ProbeCapture, max_arguments> captures_{};
+  ProbeActions actions_;
 };
 
 // One time that a run passed a probe.
@@ -71,6 +96,11 @@ struct ProbeHit {
 
   // What each points to, if that was asked for, as far as it is readable. Valid until the next run.
   std::array<ByteView, Probe::max_arguments> bytes{};
+
+  std::uint64_t result = 0;
+  // In the order of `reading`, and zero-extended. One that could not be read is 0.
+  std::array<std::uint64_t, max_probe_reads> values{};
+  ByteView memory{};  // Valid until the next run.
 
   [[nodiscard]] std::string_view text(unsigned argument) const {
     return text_of(bytes.at(argument));

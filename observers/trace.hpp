@@ -17,6 +17,8 @@
 namespace braid {
 
 struct TraceSymbolically {
+  static constexpr bool ends_run = true;
+
   // Called a few times a second while a long trace goes on, with what there is so far.
   std::function<void(const trace::Pools&)> meanwhile{};
 };

@@ -1,4 +1,4 @@
-// Runs each new entry of `queue/` a few more times, and masks the edges that do not repeat.
+// Runs each new entry of `queue/` a few more times, and masks the features that do not repeat.
 // Otherwise a target's own randomness would pass for new coverage, and fill the corpus.
 #pragma once
 
@@ -36,14 +36,18 @@ class Calibrate {
 
   void calibrate(const auto& input, auto& context) {
     std::vector<EdgeHit> previous;
+    std::vector<EdgeHit> previous_features;
     for (int done = 0, runs = usual_runs; done < runs; ++done) {
       const auto run = context.evaluate(input);
       if (run.outcome != Outcome::exit) return;  // A partial run cannot be compared.
       EdgeObserver& edges = observer<EdgeObserver>(run);
-      if (done > 0 && edges.mask_differences(previous) > 0) {
+      if (done > 0 &&
+          edges.mask_differences(previous) + context.mask_features(previous_features) > 0) {
         variable_ += std::exchange(runs, unstable_runs) == usual_runs;
       }
       previous.assign(edges.coverage().begin(), edges.coverage().end());
+      const Coverage features = context.last_run().features;
+      previous_features.assign(features.begin(), features.end());
     }
   }
 

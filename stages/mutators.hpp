@@ -11,16 +11,22 @@
 #include <braid/framework/parts.hpp>
 #include <braid/framework/session.hpp>
 #include <braid/framework/tokens.hpp>
+#include <braid/stages/detail/custom/custom_mutators.hpp>
 #include <braid/stages/detail/known_fields.hpp>
 #include <braid/stages/detail/messages/message_havoc.hpp>
 #include <braid/stages/detail/mutations.hpp>
 
 namespace braid {
 
+// Makes one small change at random, for code that has bytes to mutate and no context.
+void mutate_once(Bytes& bytes, std::size_t max_size, Random& random, const Tokens& tokens);
+
 // A list of mutators, for a HavocStage.
 template <class... Members>
-struct Mutators : Parts<Role::mutator, Members...> {
-  explicit Mutators(Members... members) : Parts<Role::mutator, Members...>(std::move(members)...) {}
+struct Mutators {
+  explicit Mutators(Members... members) : parts(std::move(members)...) {}
+
+  Parts<Role::mutator, Members...> parts;
 };
 
 namespace detail {
@@ -121,6 +127,23 @@ class SpliceArgument {
   std::vector<std::uint64_t> slots_;
 };
 
+// The `havoc_mutation` of AFL++'s custom mutators, if any is loaded that has one.
+struct CustomHavoc {
+  static constexpr std::string_view name = "custom-havoc";
+  using Shared = Types<CustomMutators>;
+
+  static bool applies(const Settings& settings) { return CustomMutators::are_wanted(settings); }
+
+  // The other mutators weigh about 100 together.
+  static std::size_t weight(const auto& context) {
+    return shared<CustomMutators>(context).havoc_percentage();
+  }
+
+  static bool mutate(Bytes& input, auto& context) {
+    return shared<CustomMutators>(context).havoc(input, context.random(), context.max_size());
+  }
+};
+
 // All of the above, and any of your own.
 template <class... Extra>
 [[nodiscard]] auto havoc_mutators(Extra... extra) {
@@ -130,6 +153,7 @@ template <class... Extra>
       InsertByte{}, DeleteByte{}, CloneBlock{}, InsertRun{}, CopyBlock{}, FillBlock{}, SwapBlocks{},
       ShuffleBlock{}, DeleteBlock{}, ChangeNumber{}, WriteNumber{}, OverwriteToken{}, InsertToken{},
       SpliceOverwrite{}, SpliceInsert{}, SpliceTail{}, ChangeField{}, SpliceArgument{},
+      CustomHavoc{},
       std::move(extra)...};
   // clang-format on
 }

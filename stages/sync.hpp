@@ -8,7 +8,6 @@
 #include <vector>
 
 #include <braid/framework/context.hpp>
-#include <braid/framework/input.hpp>
 #include <braid/framework/session.hpp>
 #include <braid/stages/detail/foreign_queue.hpp>
 #include <braid/stages/detail/peers.hpp>
@@ -26,15 +25,13 @@ class Sync {
     }
   }
 
-  template <class Context>
-  void run(Context& context) {
+  void run(auto& context) {
     // Using the clock here affects nothing unless another program adds files, and then a campaign
     // cannot repeat in any case.
     if ((!peers_ && foreign_queues_.empty()) || Clock::now() < next_look_) return;
     const auto import = [&](const Bytes& stored, const std::string& provenance) {
       if (context.corpus().has_stored(content_hash(stored))) return;
-      const auto input = StoredForm<typename Context::Input>::decode(stored);
-      if (input) context.import(*input, Provenance{provenance});
+      context.import(stored, Provenance{provenance});
     };
     if (peers_) peers_->fetch(import);
     for (ForeignQueue& queue : foreign_queues_) queue.fetch(import);

@@ -55,11 +55,10 @@ class Trim {
     // The path is measured afresh, because edges may have been masked since `entry.path` was.
     const auto whole = context.evaluate(context.input());
     if (whole.outcome != Outcome::exit) return;
-    const std::uint64_t path = path_hash(whole.coverage());
+    const std::uint64_t path = whole.path();
     const auto same = [&](const Bytes& candidate) {
       const auto run = context.evaluate(candidate);
-      return run.outcome == Outcome::exit && run.code == whole.code &&
-             path_hash(run.coverage()) == path;
+      return run.outcome == Outcome::exit && run.code == whole.code && run.path() == path;
     };
     const TrimLimits limits{fixed_, fixed_ + shortest, max_runs};
     Bytes input = has_several ? trimmed_messages(context.input(), limits, same)

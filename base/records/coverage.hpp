@@ -1,4 +1,5 @@
-// The edges of one run, in the form that feedbacks and schedulers share.
+// The edges of one run, in the form that feedbacks and schedulers share. Features of other domains
+// (framework/features.hpp) have the same form.
 #pragma once
 
 #include <bit>
@@ -45,6 +46,40 @@ class EdgeSet {
  private:
   std::vector<bool> members_;
   std::size_t size_ = 0;
+};
+
+// The buckets that some runs have reached on each edge.
+class SeenBuckets {
+ public:
+  void insert(Coverage coverage);
+  [[nodiscard]] bool contains(EdgeHit hit) const {
+    return hit.edge < buckets_.size() && (buckets_[hit.edge] & hit.bucket) != 0;
+  }
+  [[nodiscard]] bool has_buckets_of(Coverage coverage) const;
+  [[nodiscard]] bool has_edges_of(Coverage coverage) const;
+
+ private:
+  std::vector<std::uint8_t> buckets_;
+};
+
+// The last run's coverage, without the edges that are known to vary by themselves.
+class StableCoverage {
+ public:
+  [[nodiscard]] Coverage coverage() const { return coverage_; }
+
+  // `hits` must stay valid until the next run.
+  void record(Coverage hits);
+
+  // Compares the last run with an earlier one of the same input. The edges in which they differ are
+  // unstable, and are hidden from now on. Returns the number of newly unstable edges.
+  std::size_t mask_differences(Coverage earlier);
+
+  [[nodiscard]] std::size_t unstable_count() const { return unstable_.size(); }
+
+ private:
+  Coverage coverage_;
+  std::vector<EdgeHit> stable_hits_;
+  EdgeSet unstable_;
 };
 
 }  // namespace braid

@@ -22,7 +22,7 @@ std::string cause_of(const Finding& finding) {
     case FindingKind::out_of_memory:
       return "out of memory";
     case FindingKind::oracle:
-      return "an oracle's verdict";
+      return finding.oracle.empty() ? "an oracle's verdict" : "oracle " + quoted(finding.oracle);
     default:
       return std::string(name_of(finding.kind));
   }

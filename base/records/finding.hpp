@@ -31,6 +31,7 @@ struct Finding {
   // Equal for findings with one cause. 0 if the executor does not tell causes apart.
   std::uint64_t group = 0;
   bool is_deadlock = false;  // A hang in which threads wait for one another in a cycle.
+  std::string oracle{};      // The name of the feedback that has objected, if it has one.
 
   // "SIGSEGV", "SIGABRT in a child", "panic", "exit status 42", "hang (deadlock)".
   [[nodiscard]] std::string text() const;

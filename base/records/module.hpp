@@ -1,6 +1,7 @@
-// A file of code that the target has loaded.
+// A file of code that the target has loaded, and places in it.
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <string>
 
@@ -13,6 +14,13 @@ struct Module {
   std::string name;
   std::string path;  // On the host. Code that is in no file has a name in brackets here too.
   bool covered = false;
+};
+
+struct Edge {
+  CodeLocation from;  // The jump or call.
+  CodeLocation to;
+
+  friend auto operator<=>(const Edge&, const Edge&) = default;
 };
 
 [[nodiscard]] constexpr std::uint32_t module_of(CodeLocation location) {

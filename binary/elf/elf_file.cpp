@@ -201,12 +201,18 @@ Symbol ElfFile::symbol_from(std::string_view name, const Elf64_Sym& entry) const
 }
 
 std::vector<Symbol> ElfFile::function_symbols() const {
-  std::vector<Symbol> functions;
+  std::vector<Symbol> symbols = defined_symbols();
+  std::erase_if(symbols, [](const Symbol& symbol) { return !symbol.is_function; });
+  return symbols;
+}
+
+std::vector<Symbol> ElfFile::defined_symbols() const {
+  std::vector<Symbol> symbols;
   const auto read = [&](Elf_Data* entries, const auto& name_at) {
     GElf_Sym entry;
     for (int index = 1; gelf_getsym(entries, index, &entry) != nullptr; ++index) {
-      const Symbol symbol = symbol_from(name_at(entry.st_name), entry);
-      if (symbol.is_function && entry.st_shndx != SHN_UNDEF) functions.push_back(symbol);
+      if (entry.st_shndx == SHN_UNDEF || GELF_ST_TYPE(entry.st_info) == STT_TLS) continue;
+      symbols.push_back(symbol_from(name_at(entry.st_name), entry));
     }
   };
   for_each_section(handle(), [&](Elf_Scn* section, const GElf_Shdr& table) {
@@ -214,7 +220,7 @@ std::vector<Symbol> ElfFile::function_symbols() const {
     read(elf_getdata(section, nullptr),
          [&](std::size_t position) { return name_in(handle(), table.sh_link, position); });
   });
-  if (!functions.empty()) return functions;
+  if (!symbols.empty()) return symbols;
 
   // Firmware is often stripped of its sections.
   const ByteView names = bytes_at(dynamic_value(DT_STRTAB));
@@ -222,7 +228,7 @@ std::vector<Symbol> ElfFile::function_symbols() const {
       count_dynamic_symbols(*this) * (word_size() == 8 ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym));
   read(table_at(*this, dynamic_value(DT_SYMTAB), size, ELF_T_SYM),
        [&](std::size_t position) { return string_in(names, position); });
-  return functions;
+  return symbols;
 }
 
 std::uint64_t ElfFile::dynamic_value(std::uint64_t tag) const {

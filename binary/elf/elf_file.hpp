@@ -116,7 +116,8 @@ class ElfFile {
     return number_at(address, word_size());
   }
 
-  // The functions that the file's own symbol tables define. DebugInfo also reads a debug file's.
+  // What the file's own symbol tables define. DebugInfo also reads a debug file's.
+  [[nodiscard]] std::vector<Symbol> defined_symbols() const;
   [[nodiscard]] std::vector<Symbol> function_symbols() const;
   [[nodiscard]] Symbol symbol_from(std::string_view name, const Elf64_Sym& entry) const;
 

@@ -103,6 +103,22 @@ const Block* FlowGraph::block_at(std::uint32_t offset) {
   return offset < block.end ? &block : nullptr;
 }
 
+std::vector<std::uint32_t> FlowGraph::cases_of(const Block& jump) {
+  const Function* function = file_.function_at(jump.begin);
+  if (function == nullptr || function->name.starts_with('.')) return {};  // The PLT has none.
+  std::set<std::uint32_t> explained;
+  const auto blocks = std::views::values(blocks_around(jump.begin));
+  for (const Block& each : blocks) {
+    if (each.target) explained.insert(*each.target);
+    if (each.falls_through()) explained.insert(each.end);
+  }
+  std::vector<std::uint32_t> cases;
+  for (const Block& each : blocks) {
+    if (each.begin > jump.begin && !explained.contains(each.begin)) cases.push_back(each.begin);
+  }
+  return cases;
+}
+
 void FlowGraph::mark_executed(std::uint32_t offset) {
   for (const Block* block = block_at(offset); block != nullptr && !block->executed;) {
     blocks_.at(block->begin).executed = true;

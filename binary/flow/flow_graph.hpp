@@ -54,6 +54,10 @@ class FlowGraph {
   // The blocks of the function that holds this byte, or of the gap between two functions.
   [[nodiscard]] std::ranges::subrange<Blocks::const_iterator> blocks_around(std::uint32_t offset);
 
+  // Where an indirect jump may lead. Its table is taken to hold every later block of its function
+  // that nothing else leads to.
+  [[nodiscard]] std::vector<std::uint32_t> cases_of(const Block& jump);
+
   // The blocks that have been decoded so far.
   [[nodiscard]] const Blocks& blocks() const { return blocks_; }
 

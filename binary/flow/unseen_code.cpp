@@ -41,7 +41,9 @@ class UnseenCodeSearch {
 
   void follow_exits(const Block& block) {
     const bool is_new = block.target && add(*block.target);
-    if (block.flow == Flow::jump && !block.target) add_cases(block);
+    if (block.flow == Flow::jump && !block.target) {
+      for (const std::uint32_t each : graph_.cases_of(block)) add(each);
+    }
 
     bool goes_on = block.conditional || block.flow == Flow::next;
     if (block.flow == Flow::call) {
@@ -53,21 +55,6 @@ class UnseenCodeSearch {
     }
     if (goes_on && file_.function_at(block.end) == file_.function_at(block.begin)) {
       add(block.end);
-    }
-  }
-
-  // A jump table is taken to lead to every block of its function that nothing else leads to.
-  void add_cases(const Block& jump) {
-    const Function* function = file_.function_at(jump.begin);
-    if (function == nullptr || function->name.starts_with('.')) return;  // The PLT has none.
-    std::unordered_set<std::uint32_t> explained;
-    const auto blocks = std::views::values(graph_.blocks_around(jump.begin));
-    for (const Block& each : blocks) {
-      if (each.target) explained.insert(*each.target);
-      if (each.falls_through()) explained.insert(each.end);
-    }
-    for (const Block& each : blocks) {
-      if (each.begin > jump.begin && !explained.contains(each.begin)) add(each.begin);
     }
   }
 

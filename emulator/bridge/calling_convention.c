@@ -70,17 +70,23 @@ struct BridgeRegisters bridge_registers_after_return(void) {
   return registers;
 }
 
+static inline void set_stack_word(unsigned index, uint64_t value) {
+  const abi_ulong word = tswapal((abi_ulong)value);
+  copy_to_user((abi_ulong)(bridge_stack_pointer() + index * sizeof word), (void*)&word,
+               sizeof word);
+}
+
 void bridge_set_argument(unsigned index, uint64_t value) {
 #if defined(TARGET_X86_64) || defined(TARGET_AARCH64)
   ARGUMENT(index) = value;
 #elif defined(TARGET_I386)
-  const abi_ulong word = (abi_ulong)value;
-  copy_to_user((abi_ulong)(bridge_stack_pointer() + (1 + index) * sizeof word), (void*)&word,
-               sizeof word);
+  set_stack_word(1 + index, value);
 #elif defined(TARGET_ARM)
-  STATE->regs[index] = (uint32_t)value;
+  if (index < 4) STATE->regs[index] = (uint32_t)value;
+  if (index >= 4) set_stack_word(index - 4, value);
 #elif defined(TARGET_MIPS)
-  STATE->active_tc.gpr[4 + index] = (uint32_t)value;
+  if (index < 4) STATE->active_tc.gpr[4 + index] = (uint32_t)value;
+  if (index >= 4) set_stack_word(index, value);
 #endif
 }
 

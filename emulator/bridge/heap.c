@@ -49,12 +49,6 @@ static void check_arguments(const void* site, uint64_t pc) {
 }
 BRIDGE_HELPER(check_arguments, 0, dh_typemask(i64, 1) | dh_typemask(i64, 2));
 
-static TCGv register_at(size_t offset) {
-  TCGTemp* temp = tcg_ctx->temps;
-  while (temp->kind != TEMP_GLOBAL || temp->mem_offset != (intptr_t)offset) ++temp;
-  return (TCGv)temp_tcgv_i32(temp);
-}
-
 /* The result and the return are generated as ordinary ops, so that the tracer sees them. */
 static void gen_allocation(const void* site, uint64_t pc) {
   TCGLabel* library = gen_new_label();
@@ -62,8 +56,8 @@ static void gen_allocation(const void* site, uint64_t pc) {
   tcg_gen_call2(call_allocator, &call_allocator_info, tcgv_i64_temp(value),
                 number_argument((uintptr_t)site), instruction_argument(pc));
   tcg_gen_brcondi_i64(TCG_COND_EQ, value, left_to_library, library);
-  tcg_gen_trunc_i64_tl(register_at(bridge_result_offset), value);
-  braid_gen_indirect_jump(pc, register_at(bridge_program_counter_offset), true);
+  tcg_gen_trunc_i64_tl(bridge_register_at(bridge_result_offset), value);
+  braid_gen_indirect_jump(pc, bridge_register_at(bridge_program_counter_offset), true);
   gen_set_label(library);
 }
 

@@ -60,6 +60,9 @@ uint64_t bridge_watched_site(void);
 TCGv_i64 bridge_gen_widened(void* value);
 void bridge_gen_log_floats(void* left, void* right);
 
+/* probes.c. The TCGv of the register at this offset in the CPU's state. */
+void* bridge_register_at(size_t offset);
+
 /* trace_modes.c. Generates the tracer's code that precedes an indirect jump. */
 void bridge_gen_traced_jump(TCGv target, bool is_return);
 

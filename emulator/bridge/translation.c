@@ -6,6 +6,7 @@
 
 #include <braid/emulator/native/native.h>
 
+#include "domains.h"
 #include "faults.h"
 #include "heap.h"
 #include "probes.h"
@@ -174,7 +175,11 @@ static const void* resolve_jump(uint64_t site, uint32_t key, uint64_t from) {
   mmap_lock();
   const TranslationBlock* block =
       braid_export_tb_lookup(thread_cpu, next.pc, next.base, next.flags, next.variant);
-  if (site != 0) ++*runtime_edge_counter(site, next.pc);
+  if (site != 0) {
+    uint16_t* counter = runtime_edge_counter(site, next.pc);
+    ++*counter;
+    runtime_edge_taken(counter);
+  }
   /* On the way to a safe point, the target may be another kind of translation than the jump. */
   const bool stays = block != NULL && !cpu_loop_exit_requested(thread_cpu);
   if (stays && may_cache) cache_jump(site, key, block);
@@ -192,6 +197,7 @@ static void gen_increment(TCGv_ptr counter) {
   tcg_gen_ld16u_i32(count, counter, 0);
   tcg_gen_addi_i32(count, count, 1);
   tcg_gen_st16_i32(count, counter, 0);
+  bridge_gen_edge_taken(counter);
 }
 
 static void gen_burn_fuel(TCGLabel* if_empty) {
@@ -271,6 +277,7 @@ void braid_gen_indirect_jump(uint64_t pc, void* target, bool is_return) {
   TCGv_ptr pointer = tcg_temp_new_ptr();
 
   bridge_gen_traced_jump((TCGv)target, is_return);
+  if (is_return) bridge_gen_return_made(target);
   gen_burn_fuel(miss);
   tcg_gen_extu_tl_i64(address, (TCGv)target);
   gen_add_mode_bit(address, field);

@@ -30,14 +30,19 @@ void ComparisonLog::join_run(protocol::Job& job) {
   wants_comparisons_ = watch_.comparisons > 0;
   wants_calls_ = watch_.calls > 0;
   last_call_ = {};
-  bridge_watch_comparisons(watch_.any());
-  bridge_watch_only(wants_comparisons_ ? watch_.probe_site : bridge_no_site, wants_calls_);
+  bridge_watch_comparisons(watch_.any() || (watches_all_ && !watch_.trace));
+  choose_sites();
+}
+
+void ComparisonLog::choose_sites() {
+  const CodeLocation site = wants_comparisons_ ? watch_.probe_site : bridge_no_site;
+  bridge_watch_only(watches_all_ ? 0 : site, wants_calls_);
 }
 
 // A long run spends most of its time beyond the limits, and the plain translations are far faster.
 void ComparisonLog::stop_if_full() {
-  bridge_watch_only(wants_comparisons_ ? watch_.probe_site : bridge_no_site, wants_calls_);
-  if (!wants_comparisons_ && !wants_calls_) bridge_stop_watching();
+  choose_sites();
+  if (!wants_comparisons_ && !wants_calls_ && !watches_all_) bridge_stop_watching();
 }
 
 bool ComparisonLog::add(const Comparison& comparison) {

@@ -8,8 +8,9 @@ namespace braid::runtime {
 
 class ComparisonLog final : public Subsystem {
  public:
-  ComparisonLog(protocol::Channel& channel, const Modules& modules)
-      : channel_(channel), modules_(modules) {}
+  // With `watches_all`, every comparison reaches the runtime, whether or not it is logged.
+  ComparisonLog(protocol::Channel& channel, const Modules& modules, bool watches_all)
+      : channel_(channel), modules_(modules), watches_all_(watches_all) {}
 
   // Returns true if this was the comparison that the run was to stop at.
   bool add(const Comparison& comparison);
@@ -19,10 +20,12 @@ class ComparisonLog final : public Subsystem {
  private:
   void start_run(Run& run) override { join_run(run.job); }
   void join_run(protocol::Job& job) override;
+  void choose_sites();
   void stop_if_full();
 
   protocol::Channel& channel_;
   const Modules& modules_;
+  bool watches_all_;
   protocol::Job* job_ = nullptr;
   protocol::Watch watch_{};
   bool wants_comparisons_ = false;

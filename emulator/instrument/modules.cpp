@@ -56,6 +56,12 @@ CodeLocation Modules::place_in_file(Address address) const {
          static_cast<std::uint32_t>(address - mapping.file_start);
 }
 
+std::optional<Address> Modules::address_of(CodeLocation place_in_file) const {
+  const auto found = std::ranges::find(mappings_, place_in_file >> 32, &Mapping::path_id);
+  if (found == mappings_.end()) return std::nullopt;
+  return found->file_start + static_cast<std::uint32_t>(place_in_file);
+}
+
 bool Modules::has_file_of(CodeLocation place_in_file) const {
   return std::ranges::count(mappings_, place_in_file >> 32, &Mapping::path_id) > 0;
 }

@@ -41,6 +41,8 @@ class Modules {
   [[nodiscard]] CodeLocation location(Address address) const;
   // Unlike a location, it tells apart files of the same name, such as a program and its wrapper.
   [[nodiscard]] CodeLocation place_in_file(Address address) const;
+  // Where such a place is now, if its file is mapped. It may lie beyond the code.
+  [[nodiscard]] std::optional<Address> address_of(CodeLocation place_in_file) const;
   [[nodiscard]] bool has_file_of(CodeLocation place_in_file) const;
   [[nodiscard]] bool covers(Address address) const;
   [[nodiscard]] bool is_c_library(Address address) const;  // Or its loader.

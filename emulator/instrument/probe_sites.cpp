@@ -19,7 +19,7 @@ bool is_in(const protocol::Probe& probe, const fs::path& module) {
 
 std::unordered_map<const ProbeSites*, ProbeSet> ProbeSites::resolving;
 
-void ProbeSites::note_mapped(Pages pages, int fd, std::uint64_t offset) {
+void ProbeSites::note_mapped(Pages pages, int fd, std::uint64_t offset, ProbeOperands* operands) {
   const bool is_first = scanned_.empty();
   if (!scanned_.insert(modules_.place_in_file(pages.start)).second) return;
   const std::string descriptor = "/proc/self/fd/" + std::to_string(fd);
@@ -33,6 +33,7 @@ void ProbeSites::note_mapped(Pages pages, int fd, std::uint64_t offset) {
   const std::optional<Address> start = file.address_of_code_mapping(offset);
   if (!start) return;
 
+  if (operands != nullptr) operands->note_mapped(file, pages, pages.start - *start);
   const std::vector<binary::Symbol> functions = file.function_symbols();
   if (may_hold_libc) place_own_sites(functions, pages, pages.start - *start);
   for (std::size_t index = 0; index < probes_.size(); ++index) {

@@ -12,7 +12,7 @@
 
 #include <braid/binary/elf/elf_file.hpp>
 #include <braid/emulator/bridge/probes.h>
-#include <braid/emulator/instrument/modules.hpp>
+#include <braid/emulator/instrument/probe_operands.hpp>
 
 namespace braid::runtime {
 
@@ -22,6 +22,7 @@ struct ProbeSite {
   ProbeSet entered;   // Their function starts here.
   ProbeSet resolved;  // Their function's resolver does.
   bool follows_resolver = false;
+  bool follows_call = false;  // Of a function whose probe waits for its return.
 
   // The runtime's own sites, which show what the target misses in its environment.
   bool is_getenv = false;
@@ -39,7 +40,7 @@ class ProbeSites {
 
   // Of executable pages of a file, which `modules` has been told of. Without probes, only the
   // program and the C library are read.
-  void note_mapped(Pages pages, int fd, std::uint64_t offset);
+  void note_mapped(Pages pages, int fd, std::uint64_t offset, ProbeOperands* operands = nullptr);
 
   // It lasts as long as the process. Null if there is none.
   [[nodiscard]] const ProbeSite* find(Address pc) const;
@@ -47,6 +48,7 @@ class ProbeSites {
   // As the guest passes a site.
   void follow_resolvers(const ProbeSite& site);
   void follow_lazy_dlopen() { site_at(bridge_return_address()).follows_lazy_dlopen = true; }
+  void follow_call() { site_at(bridge_return_address()).follows_call = true; }
   void start_run() const { resolving.erase(this); }
 
  private:

@@ -20,6 +20,7 @@
 
 #include <braid/base/records/comparison.hpp>
 #include <braid/base/records/coverage.hpp>
+#include <braid/base/records/domain.hpp>
 #include <braid/base/records/execution.hpp>
 #include <braid/base/records/probe.hpp>
 #include <braid/base/records/socket_endpoint.hpp>
@@ -160,6 +161,8 @@ struct Config {
   bool fast_translation;
   bool snapshot_early;  // It comes before the first child, or the first change to a file.
   bool show_output;
+  bool keep_output;
+  EmulatedDomains domains;
   bool check_heap;
   bool record_hangs;
   std::bitset<256> crash_exit_codes;
@@ -189,8 +192,10 @@ struct Probe {
   Text<1024> name;
   Text<1024> module;
   std::uint64_t address;
-  std::array<ProbeCapture, max_probe_arguments> captures;
-  std::uint8_t matched;  // Set by the runtime.
+  ProbeActions actions;
+  // The runtime sets these. The second is a register or a symbol that it has not found.
+  std::uint8_t matched;
+  Text<128> unknown_name;
 };
 
 // The probes that one run passed.
@@ -204,11 +209,35 @@ struct ProbeLog {
     CodeLocation caller;
     std::array<std::uint64_t, max_probe_arguments> arguments;
     std::array<Extent, max_probe_arguments> bytes;
+    std::uint64_t result;
+    std::array<std::uint64_t, max_probe_reads> values;
+    Extent memory;
   };
 
   Log<Record, 1 << 14> records;
   std::atomic<std::uint32_t> bytes_used;  // May pass the capacity.
   std::array<std::uint8_t, 1 << 20> bytes;
+};
+
+// The start of what one run has written to a stream.
+struct KeptStream {
+  std::atomic<std::uint64_t> size;  // May pass the capacity.
+  std::array<char, 1 << 20> text;
+
+  void append(std::string_view more) {
+    const std::uint64_t before = size.fetch_add(more.size(), std::memory_order_relaxed);
+    if (before < text.size()) more.copy(&text[before], text.size() - before);
+  }
+};
+
+// A bit for each feature of a domain that one run has.
+using FeatureBits = std::array<std::uint64_t, (1 << domain_bits) / 64>;
+
+// What a run leaves only if Config asks for it.
+struct Extras {
+  KeptStream output;
+  KeptStream errors;
+  std::array<FeatureBits, emulated_domain_names.size()> features;
 };
 
 struct Watch {
@@ -397,6 +426,7 @@ struct Channel {
   trace::Pools trace;
   Log<Probe, max_probes> probes;
   std::array<ProbeLog, job_slots> probe_logs;
+  std::array<Extras, job_slots> all_extras;
   std::array<CrashRecords, job_slots> crash_records;
   std::array<EdgeHit, max_hits> hits;  // Of the submitted jobs, one after another.
 
@@ -413,6 +443,10 @@ struct Channel {
 
   [[nodiscard]] ProbeLog& probe_log(const Job& of) {
     return probe_logs[static_cast<std::size_t>(&of - jobs.data())];
+  }
+
+  [[nodiscard]] Extras& extras(const Job& of) {
+    return all_extras[static_cast<std::size_t>(&of - jobs.data())];
   }
 
   [[nodiscard]] CrashRecord& crash_record(const Job& of, Crasher who) {

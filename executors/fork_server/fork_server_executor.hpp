@@ -1,5 +1,6 @@
 // Runs a program that one of AFL++'s compilers has built, natively, through its fork server
-// (docs/guides/native.md). It fills in an EdgeObserver and a TimeObserver.
+// (docs/guides/native.md). It fills in an EdgeObserver and a TimeObserver. Given a CmpLog build
+// with the -c of `afl_dialect()`, it fills in a CmpObserver too.
 #pragma once
 
 #include <braid/executors/fork_server/detail/fork_server_driver.hpp>
@@ -18,7 +19,7 @@ class ForkServerExecutor {
 
   template <class Given>
   static constexpr bool fills =
-      boost::mp11::mp_contains<Types<EdgeObserver, TimeObserver>, Given>::value;
+      boost::mp11::mp_contains<Types<EdgeObserver, TimeObserver, CmpObserver>, Given>::value;
 
   explicit ForkServerExecutor(Observers... observers) : parts(std::move(observers)...) {}
 
@@ -27,7 +28,7 @@ class ForkServerExecutor {
   }
   void declare(Declarations& declarations) { driver_.declare(declarations); }
   void start(const Session& session) {
-    driver_.start(session);
+    driver_.start(session, has_cmp_observer);
     examiner_ = Examiner(session);
   }
   void verify() { driver_.verify(); }
@@ -40,10 +41,11 @@ class ForkServerExecutor {
   [[nodiscard]] std::span<const Bytes> tokens() const { return driver_.tokens(); }
 
   Execution run(ByteView input, Work limit, const auto&... requests) {
-    static_assert(sizeof...(requests) == 0,
-                  "A stage asks for more than edges, which is all that a fork server shows. Leave "
-                  "the stage out, or use QemuExecutor or InProcessExecutor.");
-    return driver_.run(input, limit).show_to(parts);
+    static_assert(sizeof...(requests) == 0 || has_cmp_observer,
+                  "A stage asks for comparisons. Add CmpObserver{} to the executor's arguments.");
+    detail::ComparisonRequests wanted;
+    (wanted.add(requests), ...);
+    return driver_.run(input, limit, wanted).show_to(parts);
   }
 
   Execution run_fresh(ByteView input) { return driver_.run_fresh(input); }
@@ -62,6 +64,8 @@ class ForkServerExecutor {
   Parts<Role::observer, Observers...> parts;
 
  private:
+  static constexpr bool has_cmp_observer = decltype(parts)::template has<CmpObserver>;
+
   detail::ForkServerDriver driver_;
   Examiner examiner_;
 };

@@ -1,7 +1,7 @@
 // Runs an x86-64 Linux program, as shipped, under QEMU, from a snapshot that it finds by itself
 // (docs/internals/emulator.md). It fills in an EdgeObserver, a TimeObserver, a CmpObserver, a
-// TraceObserver, a CrashObserver, and observers of your own that have probes
-// (observers/probes.hpp).
+// TraceObserver, a CrashObserver, an OutputObserver, the domains of observers/domains.hpp, and
+// observers of your own that have probes (observers/probes.hpp).
 #pragma once
 
 #include <braid/executors/captures/capture_seeds.hpp>
@@ -9,10 +9,16 @@
 #include <braid/executors/qemu/examiner.hpp>
 #include <braid/executors/target/invocation.hpp>
 #include <braid/framework/concepts.hpp>
+#include <braid/observers/domains.hpp>
 #include <braid/observers/edges.hpp>
 #include <braid/observers/time.hpp>
 
 namespace braid {
+
+namespace detail {
+template <EmulatedDomain Domain>
+void is_domain(const DomainObserver<Domain>&);
+}  // namespace detail
 
 template <class... Observers>
 class QemuExecutor {
@@ -23,7 +29,8 @@ class QemuExecutor {
   static constexpr bool fills =
       ProbeObserver<Given> ||
       boost::mp11::mp_contains<
-          Types<EdgeObserver, TimeObserver, CmpObserver, TraceObserver, CrashObserver>,
+          Types<EdgeObserver, TimeObserver, CmpObserver, TraceObserver, CrashObserver,
+                OutputObserver, ContextObserver, NgramObserver, ValueObserver>,
           Given>::value;
 
   explicit QemuExecutor(Observers... observers) : parts(std::move(observers)...) {}
@@ -38,6 +45,8 @@ class QemuExecutor {
 
   void start(const Session& session) {
     each_probing([&](auto& observer) { driver_.probes().add(observer.probes()); });
+    each_domain([&](auto& observer) { driver_.record_domain(observer.index); });
+    if (has<OutputObserver>) driver_.keep_output();
     driver_.start(session);
     examiner_ = Examiner(session);
   }
@@ -113,7 +122,17 @@ class QemuExecutor {
 
   void each_probing(auto&& visit) {
     parts.for_each([&]<class Each>(Slot<Each>& slot) {
-      if constexpr (ProbeObserver<Each>) visit(slot.part);
+      if constexpr (ProbeObserver<Each>) {
+        if (slot.enabled) visit(slot.part);
+      }
+    });
+  }
+
+  void each_domain(auto&& visit) {
+    parts.for_each([&](auto& slot) {
+      if constexpr (requires { detail::is_domain(slot.part); }) {
+        if (slot.enabled) visit(slot.part);
+      }
     });
   }
 
@@ -122,6 +141,10 @@ class QemuExecutor {
     if constexpr (has<CrashObserver>) {
       parts.template get<CrashObserver>().record(driver_.crash(), driver_.hang());
     }
+    if constexpr (has<OutputObserver>)
+      driver_.read_output(position, parts.template get<OutputObserver>());
+    each_domain(
+        [&](auto& observer) { observer.hits = driver_.read_features(position, observer.index); });
     std::size_t probing = 0;
     each_probing([&](auto& observer) { observer.record(driver_.probes().hits(probing++)); });
     return execution;

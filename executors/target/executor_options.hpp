@@ -4,6 +4,7 @@
 #include <optional>
 
 #include <braid/base/error.hpp>
+#include <braid/base/records/domain.hpp>
 #include <braid/base/text.hpp>
 #include <braid/framework/declarations.hpp>
 
@@ -25,6 +26,9 @@ struct ExecutorOptions {
   bool always_fork = false;
   bool no_affinity = false;
   SlotState fast_translation{};  // Only the emulator has it.
+  // These two are what the emulator's observers need.
+  bool keep_output = false;
+  EmulatedDomains domains{};
   // If set, the target's standard output goes here, and its standard error is shown too.
   std::optional<int> output_fd{};
 };

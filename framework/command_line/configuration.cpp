@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 #include <random>
 
 #include <fmt/core.h>
@@ -18,8 +19,8 @@ namespace braid::framework {
 namespace {
 
 void list_parts(const Declarations& declarations) {
-  constexpr std::array roles = {"stage",   "mutator",   "feedback", "observer",
-                                "monitor", "technique", "speed-up"};
+  constexpr std::array roles = {"stage",     "mutator",  "feedback",  "observer", "monitor",
+                                "technique", "speed-up", "scheduler", "generator"};
   for (const auto& [role, slot] : declarations.switches()) {
     if (isatty(STDOUT_FILENO) != 0) {
       fmt::print("{:<28}{}\n", slot->name, roles[static_cast<std::size_t>(role)]);
@@ -52,6 +53,10 @@ bool Configuration::read(int argc, const char* const* argv, const Dialect& diale
   command_line = split(name, " ");
   command_line.insert(command_line.end(), argv + std::min(argc, 1), argv + argc);
   declarations.redact(command_line);
+  std::error_code no_proc;
+  own_command = {std::filesystem::read_symlink("/proc/self/exe", no_proc)};
+  own_command.insert(own_command.end(), command_line.end() - std::max(argc - 1, 0),
+                     command_line.end());
   is_libfuzzer = dialect.is_libfuzzer && dialect.holds_target;
 
   Target& target = settings.target;
@@ -66,7 +71,9 @@ bool Configuration::read(int argc, const char* const* argv, const Dialect& diale
   const std::string example = fmt::format("as in: {} -i seeds -o out{}", name,
                                           dialect.holds_target ? "" : " -- readelf -a @@");
   if (target.command.empty()) throw UsageError("name the program to test, " + example);
-  if (settings.output.empty()) throw UsageError("name an output directory with -o, " + example);
+  if (settings.output.empty() && settings.files_to_judge.empty()) {
+    throw UsageError("name an output directory with -o, " + example);
+  }
   if (dialect.check && !dialect.check(settings)) return false;
   if (settings.jobs > 1 && !target.file.empty()) {
     throw UsageError(

@@ -23,6 +23,7 @@ struct Configuration {
   Declarations declarations;
   Settings settings;
   std::vector<std::string> command_line;  // Without secrets, so it may be stored.
+  std::vector<std::string> own_command;   // The same, with the path of this program.
   bool is_libfuzzer = false;              // The target is a libFuzzer harness in this program.
 };
 

@@ -164,7 +164,12 @@ std::uint64_t Campaign::execs_left() const {
 
 Origin Campaign::origin(const EntryInfo& parent, std::string_view provenance) const {
   const std::string moment = meter.moment();
-  if (!provenance.empty()) return {fmt::format("{},{}", provenance, moment), 1, &stage->effort};
+  if (!provenance.empty()) {
+    return {.label = fmt::format("{},{}", provenance, moment),
+            .depth = 1,
+            .effort = &stage->effort,
+            .is_import = true};
+  }
   const std::uint32_t source = parent.file.value_or(parent.source);
   return {fmt::format("src:{:06},{},op:{}", source, moment, stage->name), parent.depth + 1,
           &stage->effort, source, parent.transient() ? std::nullopt : std::optional(parent.id)};
@@ -188,6 +193,10 @@ void Campaign::rewrite_entry(const EntryInfo& entry, ByteView input) {
   if (!entry.file) return;
   instance->journal().equate(content_hash(input), entry.hash);
   store->output.rewrite(Folder::queue, *entry.file, input);
+}
+
+std::filesystem::path Campaign::file_of(const EntryInfo& entry) const {
+  return entry.file ? store->output.files(Folder::queue).at(*entry.file) : std::filesystem::path();
 }
 
 bool Campaign::claim(const EntryInfo& entry) {

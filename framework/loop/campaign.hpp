@@ -64,6 +64,7 @@ class Campaign {
   // Saves an input in queue/ and returns its number. A find is any entry that is not a seed.
   std::uint32_t save_entry(std::string_view label, ByteView input, bool is_find);
   void rewrite_entry(const EntryInfo& entry, ByteView input);
+  [[nodiscard]] std::filesystem::path file_of(const EntryInfo& entry) const;
 
   // These are Context's, for the running stage.
   [[nodiscard]] bool claim(const EntryInfo& entry);

@@ -39,10 +39,12 @@ class Confirmer {
     return !oom_edges_ || !oom_edges_->contains_all(run.coverage());
   }
 
-  void confirm(const Run& run, ByteView input, const Origin& origin) {
+  // Returns whether a new file was saved.
+  bool confirm(const Run& run, const Origin& origin) {
     check_code();  // The input is in the in-flight file, so it is not lost if this throws.
-    const bool saved = confirm(run, store().spool(run.finding(), origin.label, input));
+    const bool saved = confirm(run, store().spool(state_.finding_of(run), origin.label, run.input));
     origin.effort->finds += saved && run.outcome != Outcome::timeout;
+    return saved;
   }
 
   // `run` is the candidate's latest run, and the observers must still show it. Returns whether a
@@ -133,7 +135,7 @@ class Confirmer {
 
   // Runs the input in a fresh process, and returns the finding that it shows, if any.
   std::optional<Finding> repeat(const Run& run, ByteView input) {
-    const Finding seen = run.finding();
+    const Finding seen = state_.finding_of(run);
     // A candidate from the spool may have ended well this time.
     const bool is_finding = run.failed() || wants(run);
     for (int attempts = store().is_often_flaky(seen) ? 1 : max_attempts; attempts > 0; --attempts) {
@@ -150,7 +152,8 @@ class Confirmer {
   void check_code() {
     state_.watch_code();
     if (!campaign_.store->code.in_doubt() || state_.corpus.empty()) return;
-    const Bytes& entry = StoredForm<typename State::Input>::encode(state_.corpus.input(0));
+    Bytes entry;
+    if (!state_.renderer.render(state_.corpus.input(0), entry)) return;
     campaign_.store->code.settle_doubt(
         campaign_.suits_corpus(state_.fuzzer.executor.run_fresh(entry)));
   }

@@ -1,12 +1,15 @@
 // The fuzzing loop: loads the inputs, then gives the stages one entry after another.
 #pragma once
 
+#include <cstdio>
 #include <memory>
 #include <string_view>
 
 #include <braid/framework/context.hpp>
 #include <braid/framework/loop/evaluator.hpp>
+#include <braid/framework/loop/judging.hpp>
 #include <braid/framework/loop/loader.hpp>
+#include <braid/framework/loop/selection.hpp>
 #include <braid/framework/loop/state.hpp>
 #include <braid/framework/tokens.hpp>
 
@@ -28,6 +31,8 @@ class Engine {
   void fuzz() {
     campaign_.display = {[this](const std::string& line) { fuzzer_.monitor.notice(line); },
                          [this](const Status& status) { fuzzer_.monitor.update(status); }};
+    select_parts(state_);
+    if (!campaign_.settings().files_to_judge.empty()) return judge();
     // Under -j only the supervisor has a monitor, and only the instances have the other parts.
     start_tree(fuzzer_.monitor, campaign_.session);
     confirmer_.read_known_findings();
@@ -66,9 +71,16 @@ class Engine {
   }
 
   void replace_input(EntryId id, Input input) {
-    const Bytes stored = StoredForm<Input>::encode(input);
-    campaign_.rewrite_entry(state_.corpus.infos()[id], stored);
-    state_.corpus.replace(id, std::move(input), stored.size(), content_hash(stored));
+    Bytes rendering;
+    if (!state_.renderer.render(input, rendering)) return;
+    const EntryInfo& entry = state_.corpus.infos()[id];
+    const std::uint64_t hash = content_hash(rendering);
+    if (entry.file) {
+      campaign_.store->forms.carry_over(entry.hash, hash);
+      state_.renderer.store(input, rendering);
+    }
+    campaign_.rewrite_entry(entry, rendering);
+    state_.corpus.replace(id, std::move(input), rendering.size(), hash);
   }
 
   void request_another_turn() { more_to_do_ = true; }
@@ -85,6 +97,21 @@ class Engine {
       return fuzzer_.executor.program_of(target);
     }
     return target.command.front();
+  }
+
+  void judge() {
+    prepare_to_judge(campaign_.config.settings);
+    campaign_.display.notice = [](const std::string& line) {
+      std::fputs((line + '\n').c_str(), stderr);
+    };
+    std::apply([&](auto&... data) { (start_tree(data, campaign_.session), ...); }, state_.shared);
+    start_tree(fuzzer_.report, campaign_.session);
+    start_tree(fuzzer_.executor, campaign_.session);
+    judge_files(campaign_.settings(), [this](ByteView input) {
+      const auto run = state_.run_warm(input);
+      if (run.failed() || fuzzer_.report.judge(run) == Interest::none) return Judgement{run};
+      return Judgement{run, true, objection_to(run, fuzzer_.report)};
+    });
   }
 
   void run_instance() {
@@ -146,6 +173,17 @@ class Engine {
         start_tree(root, campaign_.session);
       }
     });
+    state_.each_root([this](auto& root) {
+      walk(root, [this](auto& part) {
+        if constexpr (requires { part.post_processor(); })
+          state_.renderer.add(part.post_processor());
+      });
+    });
+    if (state_.has_domains) {
+      Status status;
+      report_tree(fuzzer_.executor, status);
+      state_.features.make_room_for(status.known_edges);
+    }
     if constexpr (requires { fuzzer_.executor.tokens(); }) {
       for (const Bytes& token : fuzzer_.executor.tokens())
         std::get<Tokens>(state_.shared).learn(token);
@@ -161,7 +199,11 @@ class Engine {
 
   bool take_turn() {
     evaluator_.import_from_siblings();
-    const Turn turn = fuzzer_.scheduler.next(state_.corpus.infos(), state_.random);
+    CampaignView<StateType> view(state_);
+    const Turn turn = fuzzer_.scheduler.next(state_.corpus.infos(), state_.random, view);
+    if (turn.entry >= state_.corpus.size()) {
+      throw std::logic_error("the scheduler has chosen an entry that the corpus does not have");
+    }
     const std::uint64_t execs_before = evaluator_.execs();
     state_.current = state_.scheduled = turn.entry;
     more_to_do_ = false;
@@ -174,9 +216,7 @@ class Engine {
     state_.corpus.count_turn(turn.entry);
     campaign_.meter.count_turn(state_.corpus.size(),
                                campaign_.store->output.files(Folder::queue).size());
-    if constexpr (requires { fuzzer_.scheduler.finish(turn, more_to_do_); }) {
-      fuzzer_.scheduler.finish(turn, more_to_do_);
-    }
+    fuzzer_.scheduler.finish(turn, more_to_do_, view);
 
     if (evaluator_.execs() == execs_before) evaluator_.catch_up();  // Usually a run does this.
     idle_turns_ = evaluator_.execs() == execs_before ? idle_turns_ + 1 : 0;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <functional>
 #include <utility>
 #include <vector>
 
@@ -28,41 +29,38 @@ class Evaluator {
  public:
   using Input = typename State::Input;
   using Run = typename State::Run;
-  using Result = Evaluation<typename State::ObserverParts>;
+  using Result = Evaluation<Run>;
+  using Listener = std::function<void(const Result&)>;
 
   Evaluator(State& state, Confirmer<State>& confirmer)
       : state_(state), confirmer_(confirmer), campaign_(state.campaign) {}
 
   Result evaluate(const Input& input, const auto&... requests) {
-    return evaluate_from({}, input, requests...);
+    flush();
+    catch_up();
+    if constexpr (std::same_as<Input, Bytes>) {
+      if (state_.renderer.is_identity()) return evaluate_now({fitted(input)}, requests...);
+    }
+    if (!state_.renderer.render(input, rendering_)) return decline();
+    return evaluate_now({rendering_, &input}, requests...);
   }
 
-  Result import(const Input& input, const Provenance& from) {
-    return evaluate_from(from.text, input);
+  Result import(ByteView rendering, const Provenance& from) {
+    flush();
+    catch_up();
+    return evaluate_now({fitted(rendering), nullptr, from.text});
   }
 
-  void submit(const Input& input) {
+  void submit(Input input, Listener listener) {
     if constexpr (BatchExecutor<decltype(state_.fuzzer.executor)>) {
-      campaign_.settings().fit(batch_[batch_size_++] = StoredForm<Input>::encode(input));
-      if (batch_size_ == batch_.size()) flush();
-    } else {
-      evaluate(input);
+      if (!state_.has_requests) return add_to_batch(std::move(input), std::move(listener));
     }
-  }
-
-  // Trades buffers with the batch, which spares a copy.
-  void submit(Input&& input) {
-    if constexpr (BatchExecutor<decltype(state_.fuzzer.executor)> && std::same_as<Input, Bytes>) {
-      campaign_.settings().fit(input);
-      batch_[batch_size_++].swap(input);
-      if (batch_size_ == batch_.size()) flush();
-    } else {
-      submit(std::as_const(input));
-    }
+    tell(listener, evaluate(input));
   }
 
   // Runs what has been submitted.
   void flush() {
+    refuse_listeners();
     if constexpr (BatchExecutor<decltype(state_.fuzzer.executor)>) {
       if (batch_size_ == 0) return;
       const std::size_t submitted = std::exchange(batch_size_, 0);
@@ -70,15 +68,20 @@ class Evaluator {
       keep_time();
       const std::span inputs(batch_.data(), std::min(submitted, campaign_.execs_left()));
       for (const Bytes& input : inputs) campaign_.store->findings.in_flight().add(input);
-      state_.fuzzer.executor.run_batch(inputs, state_.slow.limit(),
-                                       [&](std::size_t position, Execution execution) {
-                                         judge(credit(execution), inputs[position]);
-                                       });
+      state_.fuzzer.executor.run_batch(
+          inputs, state_.slow.limit(), [&](std::size_t position, Execution execution) {
+            const auto& [input, listener] = submissions_[position];
+            const Subject subject{inputs[position], input ? &*input : nullptr};
+            tell(listener, judge(credit(execution, subject.rendering), subject));
+          });
       clear_in_flight();
     }
   }
 
   [[nodiscard]] std::uint64_t execs() const { return campaign_.meter.totals.execs + batch_size_; }
+
+  // With the inputs that could not be run, so that those use up a stage's budget too.
+  [[nodiscard]] std::uint64_t attempts() const { return execs() + declined_; }
 
   [[nodiscard]] Progress progress() const {
     return {cost_, paths_, state_.edges.size() - imported_edges_};
@@ -90,13 +93,13 @@ class Evaluator {
   }
 
   void admit_postponed() {
-    const std::optional<SlowInput> due = state_.slow.take_due();
+    const std::optional<SlowInput<Input>> due = state_.slow.take_due();
     if (!due) return;
     const Run result = run(due->bytes, unlimited_work);
     if (result.outcome != Outcome::timeout && confirmer_.wants(result)) {
-      confirmer_.confirm(result, due->bytes, due->origin);
+      confirmer_.confirm(result, due->origin);
     }
-    if (keep(result, due->bytes, due->origin)) state_.slow.allow_for_entry(result.work);
+    if (keep(result, input_of(*due), due->origin)) state_.slow.allow_for_entry(result.work);
     clear_in_flight();
   }
 
@@ -149,12 +152,70 @@ class Evaluator {
   static constexpr std::size_t batch_capacity =
       batch_size_of<decltype(std::declval<State>().fuzzer.executor)>;
 
+  // What is run, and where it is from. `input` is null if the rendering has to stand for it.
+  struct Subject {
+    ByteView rendering;
+    const Input* input = nullptr;
+    std::string_view provenance{};
+  };
+
+  struct Submission {
+    std::optional<Input> input;
+    Listener listener;
+  };
+
+  static const Input* input_of(const SlowInput<Input>& slow) {
+    return slow.input ? &*slow.input : nullptr;
+  }
+
   // The result is valid until the next call.
-  [[nodiscard]] ByteView fitted(const Bytes& input) {
+  [[nodiscard]] ByteView fitted(ByteView input) {
     const Settings& settings = campaign_.settings();
     if (input.size() >= settings.min_len && input.size() <= settings.target.max_len) return input;
-    settings.fit(fitted_ = input);
-    return fitted_;
+    rendering_.assign(input.begin(), input.end());
+    settings.fit(rendering_);
+    return rendering_;
+  }
+
+  void add_to_batch(Input input, Listener listener) {
+    refuse_listeners();
+    Submission& submission = submissions_[batch_size_];
+    Bytes& rendering = batch_[batch_size_];
+    if constexpr (std::same_as<Input, Bytes>) {
+      if (state_.renderer.is_identity()) campaign_.settings().fit(rendering = std::move(input));
+    }
+    if (!state_.renderer.is_identity()) {
+      if (!state_.renderer.render(submission.input.emplace(std::move(input)), rendering)) {
+        if (listener) flush();  // Listeners are called in order.
+        return tell(listener, decline());
+      }
+    }
+    submission.listener = std::move(listener);
+    if (++batch_size_ == batch_.size()) flush();
+  }
+
+  void tell(const Listener& listener, const Result& result) {
+    if (!listener) return;
+    in_listener_ = true;
+    listener(result);
+    in_listener_ = false;
+  }
+
+  // The executor may be in the middle of a batch.
+  void refuse_listeners() const {
+    if (!in_listener_) return;
+    throw std::logic_error(
+        "the function given to submit has tried to run an input; have it note the input, and run "
+        "that after context.flush()");
+  }
+
+  Result decline() {
+    keep_time();
+    ++declined_;
+    Run none = state_.last_run();
+    static_cast<Execution&>(none) = {Outcome::stopped};
+    none.input = {};
+    return {none, std::nullopt};
   }
 
   // Forgets the inputs that have been judged. One that was cut short still waits for its retry.
@@ -162,114 +223,117 @@ class Evaluator {
     if (!cut_short_) campaign_.store->findings.in_flight().clear();
   }
 
-  Result evaluate_from(std::string_view provenance, const Input& input, const auto&... requests) {
-    flush();
-    catch_up();
-    const Bytes& encoded = StoredForm<Input>::encode(input);
-    const ByteView stored = fitted(encoded);
-    const Run result = run(stored, state_.slow.limit(), requests...);
-    if constexpr (sizeof...(requests) > 0) {
-      result.observers.for_each([this](const auto& slot) {
+  Result evaluate_now(const Subject& subject, const auto&... requests) {
+    const Run run = this->run(subject.rendering, state_.slow.limit(), requests...);
+    if (sizeof...(requests) > 0 || state_.has_requests) {
+      run.observers.for_each([this](const auto& slot) {
         if constexpr (requires { slot.part.cost(); }) charge(slot.part.cost());
       });
     }
     // A request can end a run early, and a partial run is not judged.
-    const std::optional<EntryId> added =
-        result.outcome == Outcome::stopped ? std::nullopt : judge(result, stored, provenance);
+    const Result result =
+        run.outcome == Outcome::stopped ? Result{run, std::nullopt} : judge(run, subject);
     clear_in_flight();
-    return {result, added};
+    return result;
   }
 
   Run run(ByteView stored, Work limit, const auto&... requests) {
     keep_time();
     campaign_.store->findings.in_flight().add(stored);
     const auto start = std::chrono::steady_clock::now();
-    const Execution execution = state_.fuzzer.executor.run(stored, limit, requests...);
+    const Execution execution = state_.execute(stored, limit, requests...);
     if (sizeof...(requests) == 0 && execution.outcome == Outcome::exit) {
       campaign_.meter.time_run(std::chrono::steady_clock::now() - start);
     }
-    return credit(execution);
+    return credit(execution, stored);
   }
 
   Run run_past_limits(ByteView stored) {
     const StopConditions::Grace grace(campaign_.stop);
-    return credit(state_.fuzzer.executor.run(stored, unlimited_work));
+    return credit(state_.execute(stored, unlimited_work), stored);
   }
 
-  Run credit(Execution execution) {
+  Run credit(Execution execution, ByteView rendering) {
     Effort& effort = campaign_.stage->effort;
     ++effort.execs;
     effort.work += execution.work;
     cost_ += cost_of_runs(1, execution.work);
-    return state_.observe(execution);
+    return state_.observe(execution, rendering);
   }
 
   [[nodiscard]] Origin origin_of_find(std::string_view provenance) const {
     return campaign_.origin(state_.corpus.infos()[state_.current], provenance);
   }
 
-  std::optional<EntryId> judge(const Run& run, ByteView stored, std::string_view provenance = {}) {
-    if (one_path_) one_path_ = path_hash(run.coverage()) == state_.corpus.infos().front().path;
+  Result judge(const Run& run, const Subject& subject) {
+    Result result{run, std::nullopt};
+    if (one_path_) one_path_ = run.path() == state_.corpus.infos().front().path;
     if (run.outcome == Outcome::timeout && !run.is_stalled()) {
-      consider_retry(run, stored, provenance);
+      consider_retry(run, subject);
     } else if (confirmer_.wants(run)) {
-      confirmer_.confirm(run, stored, origin_of_find(provenance));
+      result.reported = confirmer_.confirm(run, origin_of_find(subject.provenance));
     }
-    if (!campaign_.suits_corpus(run)) return std::nullopt;
+    if (!campaign_.suits_corpus(run)) return result;
 
-    if constexpr (requires { state_.fuzzer.scheduler.observe(run.coverage()); }) {
-      state_.fuzzer.scheduler.observe(run.coverage());
-    }
-    if (state_.fuzzer.keep.judge(run) == Interest::none) return std::nullopt;
-    return keep(run, stored, origin_of_find(provenance));
+    CampaignView<State> view(state_);
+    state_.fuzzer.scheduler.observe(state_.features.with_edges(run.coverage()), view);
+    if (state_.fuzzer.keep.judge(run) == Interest::none) return result;
+    result.added = keep(run, subject.input, origin_of_find(subject.provenance));
+    result.is_durable = result.added && !state_.corpus.infos()[*result.added].transient();
+    return result;
   }
 
-  std::optional<EntryId> keep(const Run& run, ByteView stored, const Origin& origin) {
+  std::optional<EntryId> keep(const Run& run, const Input* given, const Origin& origin) {
     if (!campaign_.suits_corpus(run)) return std::nullopt;
     const Interest interest = state_.fuzzer.keep.judge(run);
+    const ByteView stored = run.input;
     // AFL++ would skip an empty file, and there is nothing in one to work on.
     if (interest == Interest::none || stored.empty()) return std::nullopt;
     if (state_.corpus.has_stored(content_hash(stored))) return std::nullopt;
-    std::optional<Input> input = StoredForm<Input>::decode(stored);
+    std::optional<Input> input = given != nullptr ? *given : state_.renderer.recover(stored);
     if (!input) return std::nullopt;
 
     EntryInfo info{.source = origin.source, .parent = origin.parent, .depth = origin.depth};
     if (interest == Interest::high) {
       const bool new_edge = !state_.edges.contains_all(run.coverage());
+      if (origin.is_import) campaign_.store->forms.adopt(content_hash(stored));
+      state_.renderer.store(*input, stored);
       info.file = campaign_.save_entry(origin.label + (new_edge ? ",+cov" : ""), stored, true);
       ++origin.effort->finds;
       if (new_edge) state_.slow.count_find();
     }
     ++origin.effort->paths;
     ++paths_;
-    return state_.admit(run, std::move(*input), stored, info);
+    return state_.admit(run, std::move(*input), info);
   }
 
   void import_entry(const Import& find) {
     if (state_.corpus.has_stored(content_hash(find.input))) return;
     keep_time();
-    const Run result = credit(state_.run_again(find.input));
-    if (result.failed()) return void(judge(result, find.input, find.provenance));
+    const Run result = credit(state_.run_again(find.input), find.input);
+    if (result.failed()) return void(judge(result, {find.input, nullptr, find.provenance}));
     Origin origin = origin_of_find(find.provenance);
     if (find.is_seed) origin.depth = 0;
-    if (!keep(result, find.input, origin)) return;
+    if (!keep(result, nullptr, origin)) return;
     state_.slow.allow_for(origin.depth, result.work);
   }
 
   // The limit on work may be hiding a hang, a crash or new coverage, even on familiar edges.
-  void consider_retry(const Run& run, ByteView stored, std::string_view provenance) {
+  void consider_retry(const Run& run, const Subject& subject) {
     const bool wanted = confirmer_.wants(run);
     if (!wanted && state_.slow.limit() == unlimited_work) return;
     const bool promising = wanted && !state_.edges.contains_all(run.coverage());
     if (state_.slow.may_retry(promising) && (promising || !cut_short_)) {
-      cut_short_ = {Bytes(stored.begin(), stored.end()), origin_of_find(provenance)};
+      cut_short_ = {Bytes(run.input.begin(), run.input.end()), std::nullopt,
+                    origin_of_find(subject.provenance)};
+      if (subject.input != nullptr) cut_short_->input = *subject.input;
     }
   }
 
   // A time-out may be no more than the limit on work, or a busy machine. The full run decides.
   void retry_cut_short() {
     if (!cut_short_) return;
-    SlowInput slow = *std::exchange(cut_short_, std::nullopt);
+    SlowInput<Input> slow = *std::exchange(cut_short_, std::nullopt);
     const Run retried = run(slow.bytes, unlimited_work);
     state_.slow.count_retry(retried.work);
     // The first run only reached the limit on work, so this is the first real time-out. A busy
@@ -278,9 +342,9 @@ class Evaluator {
                           state_.slow.limit() != unlimited_work && confirmer_.wants(retried);
     const Run result = in_doubt ? run_past_limits(slow.bytes) : retried;
     if (confirmer_.wants(result)) {
-      confirmer_.confirm(result, slow.bytes, slow.origin);
+      confirmer_.confirm(result, slow.origin);
     } else if (result.work <= state_.slow.limit()) {
-      keep(result, slow.bytes, slow.origin);
+      keep(result, input_of(slow), slow.origin);
     } else if (campaign_.suits_corpus(result) && !state_.edges.contains_all(result.coverage())) {
       state_.slow.postpone(std::move(slow));
     }
@@ -291,9 +355,12 @@ class Evaluator {
   Confirmer<State>& confirmer_;
   Campaign& campaign_;
   std::array<Bytes, batch_capacity> batch_;
+  std::array<Submission, batch_capacity> submissions_;
   std::size_t batch_size_ = 0;
-  std::optional<SlowInput> cut_short_;
-  Bytes fitted_;
+  std::uint64_t declined_ = 0;
+  bool in_listener_ = false;
+  std::optional<SlowInput<Input>> cut_short_;
+  Bytes rendering_;
   bool one_path_ = true;
   Work cost_ = 0;
   std::uint64_t paths_ = 0;

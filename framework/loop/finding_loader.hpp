@@ -22,7 +22,7 @@ class FindingLoader {
   // work, or a wrong command line would fill crashes/.
   void hold(const Run& run, std::string label, ByteView input) {
     if (store().has(run.finding(), input)) return;
-    held_.push_back(store().spool(run.finding(), std::move(label), input).number);
+    held_.push_back(store().spool(state_.finding_of(run), std::move(label), input).number);
   }
 
   [[nodiscard]] bool holds_any() const { return !held_.empty(); }
@@ -85,7 +85,8 @@ class FindingLoader {
     const Run brief = run_suspect(input, label);
     if (!confirmer_.wants(brief)) return;
     const Run run = brief.outcome == Outcome::timeout ? state_.run_warm(input) : brief;
-    if (confirmer_.wants(run)) confirmer_.confirm(run, store().spool(run.finding(), label, input));
+    if (!confirmer_.wants(run)) return;
+    confirmer_.confirm(run, store().spool(state_.finding_of(run), label, input));
   }
 
   // The input may be what ended that session. If it fails again it is moved to flaky/, so that it

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include <braid/base/error.hpp>
+#include <braid/framework/concepts.hpp>
 #include <braid/framework/loop/finding_loader.hpp>
 #include <braid/framework/loop/state.hpp>
 #include <braid/framework/seeds/seed_survey.hpp>
@@ -67,7 +68,7 @@ class Loader {
     return {campaign_.config.settings.target, campaign_.session, std::move(seeds),
             [this](ByteView seed) {
               if (campaign_.stop.should_stop()) throw Stopped{};
-              return state_.fuzzer.executor.run(seed, unlimited_work);
+              return state_.execute(seed, unlimited_work);
             }};
   }
 
@@ -84,21 +85,13 @@ class Loader {
     survey_of(std::move(seeds)).run_all();
   }
 
-  // Returns nothing for an input that is already in the corpus, or is not in the input type's
-  // format.
-  std::optional<Input> decode(const InputFile& file, ByteView bytes) {
-    if (state_.corpus.has_stored(content_hash(bytes))) return std::nullopt;
-    std::optional<Input> input = StoredForm<Input>::decode(bytes);
-    if (!input) skipped_.skip_undecodable(file);
-    return input;
-  }
-
   void resume_entry(std::uint32_t number, const InputFile& file, const SavedState& saved) {
     if (campaign_.stop.should_stop()) throw Stopped{};
     const std::optional<Bytes> bytes = skipped_.read_or_skip(file);
-    std::optional<Input> input = bytes ? decode(file, *bytes) : std::nullopt;
-    if (!bytes || !input) return;
-    const Run result = state_.observe(state_.run_again(*bytes));
+    if (!bytes || state_.corpus.has_stored(content_hash(*bytes))) return;
+    std::optional<Input> input = state_.renderer.recover(*bytes);
+    if (!input) return skipped_.skip_undecodable(file);
+    const Run result = state_.observe(state_.run_again(*bytes), *bytes);
     if (!campaign_.suits_corpus(result)) {
       if (result.failed() && result.outcome != Outcome::timeout) {
         findings_.hold(result, campaign_.origin({.file = number}, {}).label, *bytes);
@@ -110,9 +103,8 @@ class Loader {
     std::tuple history{EntryHistory{.depth = depth_by_name(file.name)}};
     saved.get(hash, history);
     const auto [depth, turns] = std::get<0>(history);
-    const EntryId id = state_.admit(result, std::move(*input), *bytes,
-                                    {.file = number, .depth = depth, .turns = turns});
-    saved.get(hash, state_.corpus.data(id));
+    state_.admit(result, std::move(*input), {.file = number, .depth = depth, .turns = turns},
+                 &saved);
     state_.slow.allow_for(depth, result.work);
     depths_[number] = depth;
   }
@@ -136,6 +128,7 @@ class Loader {
       if (!find) break;
       add_seed({{}, find->provenance}, find->input, false);
     }
+    if (state_.corpus.empty()) generate_seeds();
     if (state_.corpus.empty() && campaign_.settings().seeds.empty()) {
       add_seed({"zeros", "zeros"}, default_seed(campaign_.settings()), false);
     }
@@ -145,26 +138,52 @@ class Loader {
     }
   }
 
+  void generate_seeds() {
+    constexpr int seeds_per_generator = 32;
+    walk(state_.fuzzer.stages, [&]<class Part>(Part& part) {
+      if constexpr (Generator<Part, Input>) {
+        for (int count = 0; count < seeds_per_generator; ++count) {
+          Input input = part.generate(state_.random, campaign_.settings().target.max_len);
+          Bytes rendering;
+          if (!state_.renderer.render(input, rendering) || rendering.empty()) continue;
+          try_seed({Part::name, std::string(Part::name)}, std::move(input), rendering,
+                   !state_.corpus.empty());
+        }
+      }
+    });
+  }
+
+  // A seed that is no rendering of an earlier campaign has yet to be post-processed.
+  void add_seed(const InputFile& file, Bytes bytes, bool only_if_new) {
+    std::optional<Input> input = state_.renderer.recall(bytes);
+    if (!input) {
+      input = state_.renderer.parse(bytes);
+      if (!input || (state_.renderer.post_processes() && !state_.renderer.render(*input, bytes))) {
+        return skipped_.skip_undecodable(file);
+      }
+    }
+    try_seed(file, std::move(*input), bytes, only_if_new);
+  }
+
   // A resumed campaign may hold trimmed copies of the seeds, so it takes only seeds that add
   // coverage. A file without a path is an import, and its name is its provenance.
-  void add_seed(const InputFile& file, ByteView bytes, bool only_if_new) {
-    std::optional<Input> input = decode(file, bytes);
-    if (!input) return;
-    const Run result = state_.observe(survey_.run(bytes));
+  void try_seed(const InputFile& file, Input input, ByteView bytes, bool only_if_new) {
+    if (state_.corpus.has_stored(content_hash(bytes))) return;
+    const Run result = state_.observe(survey_.run(bytes), bytes);
     const std::string label =
         file.path.empty() ? file.name + "," + campaign_.meter.moment()
                           : campaign_.meter.moment() + ",orig:" + file.path.filename().native();
-    if (result.failed()) findings_.hold(result, label, bytes);
+    if (result.failed() || confirmer_.wants(result)) findings_.hold(result, label, bytes);
     if (!campaign_.suits_corpus(result)) return pass_over(file, result, bytes);
     if (only_if_new && state_.fuzzer.keep.judge(result) != Interest::high) return;
-    admit_seed(result, std::move(*input), bytes, label);
+    admit_seed(result, std::move(input), label);
   }
 
   // Every seed is a finding, so the campaign needs an input of its own to go on from.
   void add_substitute(const Bytes& failed_seed) {
     std::optional<Bytes> unfinished;
     for (const Bytes& bytes : substitutes_for(failed_seed, campaign_.settings())) {
-      if (!StoredForm<Input>::decode(bytes)) continue;
+      if (!state_.renderer.parse(bytes)) continue;
       const Run result = state_.run_now(bytes, unlimited_work);
       if (try_substitute(result, bytes)) return;
       const bool may_be_slow =
@@ -172,16 +191,17 @@ class Loader {
       if (!unfinished && (result.is_idle_hang() || may_be_slow)) unfinished = bytes;
     }
     // Nothing has exited, so going idle may be how the target finishes, or it may always be slow.
-    if (unfinished && try_substitute(state_.observe(survey_.run(*unfinished)), *unfinished)) {
+    if (unfinished &&
+        try_substitute(state_.observe(survey_.run(*unfinished), *unfinished), *unfinished)) {
       campaign_.store->write_target();
     }
   }
 
   bool try_substitute(const Run& run, const Bytes& bytes) {
     const std::string label = campaign_.meter.moment() + ",orig:substitute";
-    std::optional<Input> input = StoredForm<Input>::decode(bytes);
+    std::optional<Input> input = state_.renderer.parse(bytes);
     if (input && campaign_.suits_corpus(run)) {
-      admit_seed(run, std::move(*input), bytes, label);
+      admit_seed(run, std::move(*input), label);
       campaign_.session.notice(
           "every seed is a finding, so the campaign goes on from an input that is not");
       return true;
@@ -192,8 +212,10 @@ class Loader {
     return false;
   }
 
-  void admit_seed(const Run& run, Input input, ByteView bytes, const std::string& label) {
-    state_.admit(run, std::move(input), bytes, {.file = campaign_.save_entry(label, bytes, false)});
+  void admit_seed(const Run& run, Input input, const std::string& label) {
+    campaign_.store->forms.adopt(content_hash(run.input));
+    state_.renderer.store(input, run.input);
+    state_.admit(run, std::move(input), {.file = campaign_.save_entry(label, run.input, false)});
     state_.slow.allow_for_seed(run.work);
   }
 

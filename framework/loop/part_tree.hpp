@@ -12,6 +12,9 @@ namespace braid::framework::loop {
 
 namespace mp = boost::mp11;
 
+template <class T, Role Kind>
+concept ListOf = Composite<T> && decltype(T::parts)::role == Kind;
+
 template <class Part>
 struct PartTree {
   using Type = Types<Part>;
@@ -34,6 +37,8 @@ template <class Part>
 using SharedOf = typename Part::Shared;
 template <class Part>
 using RequestsOf = typename Part::Requests;
+template <class Part>
+using ReplayRequestsOf = typename Part::ReplayRequests;
 
 template <template <class> class Member>
 struct OrNothing {
@@ -56,6 +61,12 @@ void walk(auto& part, auto&& visit) {
   }
 }
 
+// Other parts are compiled to rely on the executor's own observers, so only one with probes has a
+// switch. It then sees no hits.
+template <Role Kind, class Part>
+concept Switchable =
+    Named<Part> && (Kind != Role::observer || requires(Part& part) { part.probes(); });
+
 template <class Part>
 void declare_own(Part& part, const std::string& name, Declarations& declarations) {
   if constexpr (requires { part.declare(declarations); }) {
@@ -64,7 +75,10 @@ void declare_own(Part& part, const std::string& name, Declarations& declarations
   }
   if constexpr (Composite<Part>) {
     part.parts.for_each([&]<class Member>(Slot<Member>& slot) {
-      if constexpr (Named<Member>) declarations.add_part(part.parts.role, Member::name, slot);
+      if constexpr (Named<Member>) slot.name = Member::name;
+      if constexpr (Switchable<decltype(Part::parts)::role, Member>) {
+        declarations.add_part(part.parts.role, Member::name, slot);
+      }
       declare_own(slot.part, slot.name, declarations);
     });
   }
@@ -76,6 +90,24 @@ void declare_tree(Part& root, Declarations& declarations) {
     declare_own(root, std::string(Part::name), declarations);
   } else {
     declare_own(root, {}, declarations);
+  }
+}
+
+// With all that is inside it, so that no part counts as running which never will.
+template <class Part>
+void switch_off(Slot<Part>& slot) {
+  slot.enabled = false;
+  if constexpr (Composite<Part>) slot.part.parts.for_each([](auto& inner) { switch_off(inner); });
+}
+
+// Switches off each part within `root` that `is_wanted(part)` refuses. Inner parts are asked first.
+template <class Part>
+void prune_tree(Part& root, auto&& is_wanted) {
+  if constexpr (Composite<Part>) {
+    root.parts.for_each([&](auto& slot) {
+      if (slot.enabled) prune_tree(slot.part, is_wanted);
+      if (slot.enabled && !is_wanted(slot.part)) switch_off(slot);
+    });
   }
 }
 

@@ -18,6 +18,7 @@ struct Origin {
   Effort* effort = nullptr;
   std::uint32_t source = 0;
   std::optional<EntryId> parent{};
+  bool is_import = false;
 };
 
 class RunningStage {

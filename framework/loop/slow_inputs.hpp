@@ -16,11 +16,14 @@
 
 namespace braid::framework::loop {
 
+template <class Input>
 struct SlowInput {
   Bytes bytes;
+  std::optional<Input> input;  // If the bytes are its rendering, and it is known.
   Origin origin;
 };
 
+template <class Input>
 class SlowInputs {
  public:
   [[nodiscard]] Work limit() const { return limit_; }
@@ -49,15 +52,15 @@ class SlowInputs {
   }
   void count_retry(Work work) { retry_credit_ -= static_cast<std::int64_t>(work); }
 
-  void postpone(SlowInput input) {
+  void postpone(SlowInput<Input> input) {
     if (postponed_.size() < max_postponed) postponed_.push_back(std::move(input));
   }
 
   // The next postponed input, if its time has come.
-  [[nodiscard]] std::optional<SlowInput> take_due() {
+  [[nodiscard]] std::optional<SlowInput<Input>> take_due() {
     if (postponed_.empty() || since_find_ < dry_spell) return std::nullopt;
     since_find_ = 0;
-    SlowInput input = std::move(postponed_.front());
+    SlowInput<Input> input = std::move(postponed_.front());
     postponed_.pop_front();
     return input;
   }
@@ -75,7 +78,7 @@ class SlowInputs {
   Work limit_ = smallest_limit;
   Work since_find_ = 0;
   std::int64_t retry_credit_ = 0;
-  std::deque<SlowInput> postponed_;
+  std::deque<SlowInput<Input>> postponed_;
 };
 
 }  // namespace braid::framework::loop

@@ -6,10 +6,13 @@
 
 #include <braid/base/error.hpp>
 #include <braid/base/random.hpp>
+#include <braid/framework/campaign_view.hpp>
 #include <braid/framework/corpus.hpp>
-#include <braid/framework/input.hpp>
+#include <braid/framework/features.hpp>
 #include <braid/framework/loop/campaign.hpp>
+#include <braid/framework/loop/oracles.hpp>
 #include <braid/framework/loop/part_tree.hpp>
+#include <braid/framework/loop/renderer.hpp>
 #include <braid/framework/loop/slow_inputs.hpp>
 #include <braid/framework/observation.hpp>
 
@@ -21,7 +24,8 @@ struct State {
   using EntryData = typename Fuzzer::template Declared<EntryDataOf>;
   using Shared = typename Fuzzer::template Declared<SharedOf>;
   using ObserverParts = decltype(std::declval<Fuzzer>().executor.parts);
-  using Run = Observation<ObserverParts>;
+  using Run = Observation<ObserverParts, mp::mp_rename<Shared, std::tuple>>;
+  using Requests = typename Fuzzer::template Declared<RequestsOf>;
 
   State(Fuzzer& composed, Campaign& running) : fuzzer(composed), campaign(running) {
     each_root([&](auto& root) { declare_tree(root, campaign.config.declarations); });
@@ -39,18 +43,49 @@ struct State {
     fuzzer.services.for_each(visit);
   }
 
+  // Runs the target with these requests, and with those that parts have for every run.
+  template <class... Given>
+  Execution execute(ByteView rendering, Work limit, const Given&... requests) {
+    constexpr bool ends_run = (... || requires { requires Given::ends_run; });
+    if constexpr (!mp::mp_empty<Requests>::value && !ends_run) {
+      if (has_requests) return execute_with(Requests{}, rendering, limit, requests...);
+    }
+    return fuzzer.executor.run(rendering, limit, requests...);
+  }
+
   // Counts a run that has just ended, and pairs it with the observers.
-  Run observe(Execution execution) {
+  Run observe(Execution execution, ByteView rendering) {
     ++campaign.meter.totals.execs;
     campaign.meter.totals.timeouts += execution.outcome == Outcome::timeout;
     slow.count_run(execution.work);
-    return {execution, fuzzer.executor.parts};
+    last_execution_ = execution;
+    last_rendering_ = rendering;
+    fuzzer.executor.parts.for_each([this](auto& slot) {
+      if constexpr (requires(const Run& run) { slot.part.observe(run); }) {
+        if (slot.enabled)
+          slot.part.observe(
+              Run{last_execution_, fuzzer.executor.parts, last_rendering_, {}, &shared});
+      }
+    });
+    if (has_domains) features.gather(fuzzer.executor.parts);
+    return last_run();
+  }
+
+  [[nodiscard]] Run last_run() {
+    return {last_execution_, fuzzer.executor.parts, last_rendering_, features.coverage(), &shared};
+  }
+
+  // As `Execution::finding`, with the name of the oracle if it is one's.
+  [[nodiscard]] Finding finding_of(const Run& run) {
+    Finding finding = run.finding();
+    if (!run.failed()) finding.oracle = objection_to(run, fuzzer.report).oracle;
+    return finding;
   }
 
   // These two run an input outside any stage. They throw Stopped when the campaign is over.
   Run run_now(ByteView stored, Work limit) {
     if (campaign.stop.should_stop()) throw Stopped{};
-    return observe(fuzzer.executor.run(stored, limit));
+    return observe(execute(stored, limit), stored);
   }
 
   // The first run of new code is slow, so one time-out proves nothing.
@@ -69,23 +104,23 @@ struct State {
   // observers that `Keep` requests.
   Execution run_again(ByteView stored) {
     return std::apply(
-        [&](const auto&... requests) {
-          return fuzzer.executor.run(stored, unlimited_work, requests...);
-        },
-        mp::mp_rename<Declared<RequestsOf, decltype(fuzzer.keep)>, std::tuple>{});
+        [&](const auto&... requests) { return execute(stored, unlimited_work, requests...); },
+        mp::mp_rename<Declared<ReplayRequestsOf, decltype(fuzzer.keep)>, std::tuple>{});
   }
 
   // Adds the input that `run` ran. The caller has saved it as `info.file`, unless it is transient.
-  EntryId admit(const Run& run, Input input, ByteView stored, EntryInfo info) {
-    const Coverage coverage = run.coverage();
-    info.size = stored.size();
-    info.hash = content_hash(stored);
-    info.path = path_hash(coverage);
+  // An entry of an earlier session gets its data back from `saved`.
+  EntryId admit(const Run& run, Input input, EntryInfo info, const SavedState* saved = nullptr) {
+    info.size = run.input.size();
+    info.hash = content_hash(run.input);
+    info.path = run.path();
     info.work = run.work;
     fuzzer.keep.commit(run);
-    if (info.file) edges.insert(coverage);
+    if (info.file) edges.insert(run.coverage());
     const EntryInfo& entry = corpus.add(std::move(input), info, scheduled);
-    fuzzer.scheduler.add(entry, coverage);
+    if (saved != nullptr) saved->get(entry.hash, corpus.data(entry.id));
+    CampaignView<State> view(*this);
+    fuzzer.scheduler.add(entry, features.with_edges(run.coverage()), view);
     return entry.id;
   }
 
@@ -131,7 +166,21 @@ struct State {
   EntryId current = 0;  // Differs from `scheduled` while a stage visits another entry.
   Random random{0};
   EdgeSet edges;
-  SlowInputs slow;
+  SlowInputs<Input> slow;
+  Renderer<Input> renderer{campaign};
+  FeatureSpace features;
+  bool has_domains = false;   // Other than edges, that are on.
+  bool has_requests = false;  // A part that lists some is enabled.
+
+ private:
+  template <class... Standing>
+  Execution execute_with(Types<Standing...> /*standing*/, ByteView rendering, Work limit,
+                         const auto&... requests) {
+    return fuzzer.executor.run(rendering, limit, Standing{}..., requests...);
+  }
+
+  Execution last_execution_;
+  ByteView last_rendering_;
 };
 
 }  // namespace braid::framework::loop

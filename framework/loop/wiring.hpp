@@ -6,6 +6,7 @@
 
 #include <braid/framework/concepts.hpp>
 #include <braid/framework/loop/engine.hpp>
+#include <braid/framework/loop/member_names.hpp>
 #include <braid/framework/loop/wiring_errors.hpp>
 #include <braid/framework/roles.hpp>
 
@@ -26,15 +27,11 @@ inline constexpr bool is_wrapped_in = false;
 template <class T, template <class> class Wrapper>
 inline constexpr bool is_wrapped_in<Wrapper<T>, Wrapper> = true;
 
-template <class T>
-concept ListOfStages = Composite<T> && decltype(T::parts)::role == Role::stage;
-
 template <class Data>
-concept PersistsWithoutName =
-    !Named<Data> && requires(Data& data, Archive& archive) { data.persist(archive); };
+concept Persists = requires(Data& data, Archive& archive) { data.persist(archive); };
 
 // The framework calls these members if it can, so a wrong signature would otherwise go unnoticed.
-template <class Part, class Run>
+template <class Part>
 inline constexpr bool has_stray_member =
     (requires { requires std::is_member_function_pointer_v<decltype(&Part::declare)>; } &&
      !requires(Part& part, Declarations& declarations) { part.declare(declarations); }) ||
@@ -42,14 +39,38 @@ inline constexpr bool has_stray_member =
      !requires(Part& part, const Session& session) { part.start(session); }) ||
     (requires { requires std::is_member_function_pointer_v<decltype(&Part::report)>; } &&
      !requires(Part& part, Status& status) { part.report(status); }) ||
-    (requires { requires std::is_member_function_pointer_v<decltype(&Part::commit)>; } &&
-     !requires(Part& part, const Run& run) { part.commit(run); });
+    (HasApplies<Part> && !requires(Part& part, const Settings& settings) {
+      { part.applies(settings) } -> std::same_as<bool>;
+    }) || (HasPostProcessor<Part> && !requires(Part& part) {
+      { part.post_processor() } -> std::convertible_to<PostProcessor>;
+    });
+
+template <class Part, class View>
+inline constexpr bool has_stray_scheduler_member =
+    (HasObserve<Part> && !requires(Part& part, Coverage coverage) { part.observe(coverage); } &&
+     !requires(Part& part, Coverage coverage, View& view) { part.observe(coverage, view); }) ||
+    (HasFinish<Part> && !requires(Part& part, Turn turn) { part.finish(turn, true); } &&
+     !requires(Part& part, Turn turn, View& view) { part.finish(turn, true, view); });
+
+template <class Observer>
+using NeedsRequest = mp::mp_bool<requires { requires Observer::needs_request; }>;
+
+// Only a stage makes its own requests.
+template <class Part>
+inline constexpr bool lacks_requests =
+    mp::mp_any_of<OrNothing<ObserversOf>::fn<Part>, NeedsRequest>::value &&
+    !mp::mp_valid<RequestsOf, Part>::value && !mp::mp_valid<ReplayRequestsOf, Part>::value;
+
+template <class Observer>
+using GivesEdges = mp::mp_bool<CoverageObserver<Observer>>;
 
 template <class Input, class Fuzzer>
 class Wiring {
   using Executor = decltype(Fuzzer::executor);
   using ObserverParts = decltype(Executor::parts);
-  using Run = Observation<ObserverParts>;
+  using SharedData = typename Fuzzer::template Declared<SharedOf>;
+  using Run = Observation<ObserverParts, mp::mp_rename<SharedData, std::tuple>>;
+  using View = CampaignView<State<Input, Fuzzer>>;
   using StageContext = Context<Engine<Input, Fuzzer>>;
 
   template <class Part, class... Observers>
@@ -59,7 +80,24 @@ class Wiring {
 
   template <class... Data>
   static auto check_data(Types<Data...>)
-      -> FirstOf<Expect<!PersistsWithoutName<Data>, miswired::Unnamed<Data>>...>;
+      -> FirstOf<Expect<Named<Data> || !Persists<Data>, miswired::Unnamed<Data>>...,
+                 Expect<Persists<Data> || !HasPersist<Data>, miswired::NeverPersisted<Data>>...>;
+
+  template <class Part>
+  static auto check_observer() {
+    constexpr bool observes = requires(Part& part, const Run& run) { part.observe(run); };
+    constexpr bool unfilled = requires { requires !Executor::template fills<Part>; };
+    constexpr bool second =
+        CoverageObserver<Part> &&
+        mp::mp_count_if<typename ObserverParts::MemberTypes, GivesEdges>::value > 1;
+    constexpr bool stray_features =
+        requires(Part& part) { part.features(); } && !FeatureObserver<Part>;
+    return FirstOf<
+        Expect<observes || !(unfilled || HasObserve<Part>), miswired::UnfilledObserver<Part>>,
+        Expect<!second, miswired::SecondCoverageObserver<Part>>,
+        Expect<!stray_features, miswired::NotFeatures<Part>>,
+        Expect<!lacks_requests<Part>, miswired::MissingRequests<Part>>>{};
+  }
 
   template <Role Kind, class Part>
   static auto check_role() {
@@ -76,10 +114,19 @@ class Wiring {
           Expect<callable, miswired::MutatorForOtherInput<Part, Input>>,
           Expect<Mutator<Part, StageContext> || !Named<Part>, miswired::MutatorResult<Part>>>{};
     } else if constexpr (Kind == Role::feedback) {
-      return Expect<Feedback<Part, Run>, miswired::NotAFeedback<Part>>{};
+      constexpr bool commits = requires(Part& part, const Run& run) { part.commit(run); };
+      return FirstOf<Expect<Feedback<Part, Run>, miswired::NotAFeedback<Part>>,
+                     Expect<commits || !HasCommit<Part>, miswired::NeverCalled<Part>>,
+                     Expect<!lacks_requests<Part>, miswired::MissingRequests<Part>>>{};
     } else if constexpr (Kind == Role::observer) {
-      constexpr bool unfilled = requires { requires !Executor::template fills<Part>; };
-      return Expect<!unfilled, miswired::UnfilledObserver<Part>>{};
+      return check_observer<Part>();
+    } else if constexpr (Kind == Role::scheduler) {
+      return FirstOf<
+          Expect<Scheduler<Part, View>, miswired::NotAScheduler<Part>>,
+          Expect<!has_stray_scheduler_member<Part, View>, miswired::SchedulerMember<Part>>,
+          Expect<!lacks_requests<Part>, miswired::MissingRequests<Part>>>{};
+    } else if constexpr (Kind == Role::generator) {
+      return Expect<Generator<Part, Input> || !Named<Part>, miswired::NotAGenerator<Part, Input>>{};
     } else {
       return Sound{};
     }
@@ -87,7 +134,8 @@ class Wiring {
 
   template <Role Kind, class... Members>
   static auto check_members(Types<Members...>) {
-    constexpr bool name_is_optional = Kind == Role::feedback || Kind == Role::monitor;
+    constexpr bool name_is_optional =
+        Kind == Role::feedback || Kind == Role::monitor || Kind == Role::scheduler;
     return FirstOf<FirstOf<decltype(check_role<Kind, Members>()),
                            Expect<Named<Members> || Composite<Members> || name_is_optional,
                                   miswired::Unnamed<Members>>>...>{};
@@ -98,7 +146,9 @@ class Wiring {
     using Own = FirstOf<decltype(check_observers<Part>(OrNothing<ObserversOf>::fn<Part>{})),
                         decltype(check_data(OrNothing<EntryDataOf>::fn<Part>{})),
                         decltype(check_data(OrNothing<SharedOf>::fn<Part>{})),
-                        Expect<!has_stray_member<Part, Run>, miswired::NeverCalled<Part>>>;
+                        Expect<!has_stray_member<Part>, miswired::NeverCalled<Part>>,
+                        Expect<!Persists<Part> || mp::mp_contains<SharedData, Part>::value,
+                               miswired::NeverPersisted<Part>>>;
     if constexpr (Composite<Part>) {
       using Inner = decltype(Part::parts);
       return FirstOf<Own, decltype(check_members<Inner::role>(typename Inner::MemberTypes{}))>{};
@@ -127,16 +177,19 @@ template <class Input, template <class...> class Fuzzer, class E, class K, class
           class StageList, class M, class V>
 auto check_fuzzer(mp::mp_identity<Fuzzer<E, K, R, S, StageList, M, V>>) {
   using miswired::Argument;
-  using Shape = FirstOf<Expect<Executor<E>, Argument<expected::Executor, E>>,
-                        Expect<is_wrapped_in<K, Keep>, Argument<expected::Keep, K>>,
-                        Expect<is_wrapped_in<R, Report>, Argument<expected::Report, R>>,
-                        Expect<Scheduler<S>, Argument<expected::Scheduler, S>>,
-                        Expect<ListOfStages<StageList>, Argument<expected::Stages, StageList>>,
-                        Expect<Monitor<M>, Argument<expected::Monitor, M>>,
-                        Expect<requires { &V::services; }, Argument<expected::Services, V>>,
-                        Expect<Storable<Input>, miswired::InputType<Input>>>;
+  using Shape =
+      FirstOf<Expect<Executor<E>, Argument<expected::Executor, E>>,
+              Expect<is_wrapped_in<K, Keep>, Argument<expected::Keep, K>>,
+              Expect<is_wrapped_in<R, Report>, Argument<expected::Report, R>>,
+              Expect<!ListOf<S, Role::stage> && !ListOf<S, Role::feedback>,
+                     Argument<expected::Scheduler, S>>,
+              Expect<ListOf<StageList, Role::stage>, Argument<expected::Stages, StageList>>,
+              Expect<Monitor<M>, Argument<expected::Monitor, M>>,
+              Expect<requires { &V::services; }, Argument<expected::Services, V>>,
+              Expect<Storable<Input>, miswired::InputType<Input>>>;
   if constexpr (std::same_as<Shape, Sound>) {
-    using Everything = mp::mp_append<AllParts<E>, AllParts<K>, AllParts<R>, AllParts<S>,
+    using SchedulerList = typename Fuzzer<E, K, R, S, StageList, M, V>::SchedulerList;
+    using Everything = mp::mp_append<AllParts<E>, AllParts<K>, AllParts<R>, AllParts<SchedulerList>,
                                      AllParts<StageList>, AllParts<M>>;
     return decltype(Wiring<Input, Fuzzer<E, K, R, S, StageList, M, V>>::check(Everything{})){};
   } else {

@@ -46,8 +46,61 @@ struct MissingObserver : Error {
 template <class Observer>
 struct UnfilledObserver : Error {
   static_assert(never<Observer>,
-                "The executor cannot fill in this observer. One of your own needs a QemuExecutor "
-                "and: std::vector<Probe> probes(); void record(std::span<const ProbeHit> hits);");
+                "The executor cannot fill in this observer. One of your own needs: void "
+                "observe(const auto& run); or a QemuExecutor and: std::vector<Probe> probes(); "
+                "void record(std::span<const ProbeHit> hits);");
+};
+
+template <class Observer>
+struct SecondCoverageObserver : Error {
+  static_assert(never<Observer>,
+                "Two observers have coverage(), which only that of the edges may. Rename the "
+                "other's to features(), and add NewFeatures{} to Keep.");
+};
+
+template <class Observer>
+struct NotFeatures : Error {
+  static_assert(never<Observer>,
+                "An observer's features() must return a range of integers, such as "
+                "std::vector<std::uint64_t>, or a Coverage.");
+};
+
+template <class Part>
+struct MissingRequests : Error {
+  static_assert(never<Part>,
+                "A part reads comparisons, which only runs that ask for them have. To ask in every "
+                "run, add: using Requests = Types<LogComparisons>; To see only those that stages "
+                "ask for, add: using ReplayRequests = Types<LogComparisons>;");
+};
+
+template <class Part>
+struct NotAScheduler : Error {
+  static_assert(never<Part>,
+                "A scheduler needs public members: void add(const EntryInfo&, Coverage); Turn "
+                "next(std::span<const EntryInfo> corpus, Random&); Each may take auto& context "
+                "as a further argument.");
+};
+
+template <class Part>
+struct SchedulerMember : Error {
+  static_assert(never<Part>,
+                "A scheduler has a member that would never be called. Make it public, and write it "
+                "as: void observe(Coverage); or void finish(Turn, bool more); Each may take auto& "
+                "context as a further argument.");
+};
+
+template <class Part, class FuzzersInput>
+struct NotAGenerator : Error {
+  static_assert(never<Part>,
+                "A generator needs a public member that returns the fuzzer's type of input: Input "
+                "generate(Random& random, std::size_t max_size);");
+};
+
+template <class Data>
+struct NeverPersisted : Error {
+  static_assert(never<Data>,
+                "This would never be persisted. Keep the data in a type that a part lists in "
+                "Shared or EntryData, with a public member: void persist(Archive& archive);");
 };
 
 template <class Part>
@@ -89,8 +142,9 @@ template <class Part>
 struct NeverCalled : Error {
   static_assert(never<Part>,
                 "A part has a member that would never be called. Write it as: void "
-                "declare(Declarations&); void start(const Session&); void report(Status&); or "
-                "void commit(const auto& run);");
+                "declare(Declarations&); bool applies(const Settings&); void start(const "
+                "Session&); void report(Status&); PostProcessor post_processor(); or void "
+                "commit(const auto& run);");
 };
 
 }  // namespace braid::detail::miswired

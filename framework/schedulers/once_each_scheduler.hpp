@@ -12,6 +12,8 @@ namespace braid {
 
 class OnceEachScheduler {
  public:
+  static constexpr std::string_view name = "once-each";
+
   void add(const EntryInfo& entry, Coverage coverage) {
     const bool new_edge = !edges_.contains_all(coverage);
     edges_.insert(coverage);

@@ -9,6 +9,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include <braid/base/random.hpp>
@@ -21,6 +22,8 @@ namespace braid {
 
 class PowerScheduler {
  public:
+  static constexpr std::string_view name = "power";
+
   void add(const EntryInfo& entry, Coverage coverage);
   void observe(Coverage coverage);
   Turn next(std::span<const EntryInfo> corpus, Random& random);

@@ -17,6 +17,8 @@ namespace braid {
 
 class PriorityScheduler {
  public:
+  static constexpr std::string_view name = "priority";
+
   void add(const EntryInfo& entry, Coverage coverage);
   void observe(Coverage coverage) { minimised_.observe(coverage); }
   Turn next(std::span<const EntryInfo> corpus, Random& random);

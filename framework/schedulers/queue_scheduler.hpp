@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <string_view>
 
 #include <braid/base/random.hpp>
 #include <braid/base/records/coverage.hpp>
@@ -11,6 +12,8 @@ namespace braid {
 
 class QueueScheduler {
  public:
+  static constexpr std::string_view name = "queue";
+
   explicit QueueScheduler(std::uint64_t budget = 512) : budget_(budget) {}
 
   void add(const EntryInfo& /*entry*/, Coverage /*coverage*/) {}

@@ -69,6 +69,7 @@ CampaignStore::CampaignStore(const Configuration& config, const Session& session
     : output(checked_folder(config)),
       resumption(resume(output, session, config.declarations, totals)),
       findings(output, session, totals),
+      forms(output, session.settings),
       code(session, std::move(resumption.libraries)),
       config_(config),
       session_(session),
@@ -87,6 +88,7 @@ void CampaignStore::write_target() {
   const Target& target = config_.settings.target;
   StoredTarget stored{target, fs::current_path(), session_.program_hash};
   if (config_.is_libfuzzer) stored.make_harness_run_a_file();
+  stored.fuzzer = config_.own_command;
   output.put("target.json", view_of(stored.encode()), Outlasts::power_cut);
   output.put("fuzzer_setup", view_of(fuzzer_setup(config_.command_line)));
   if (!fs::exists(output.root() / "plot_data")) output.put("plot_data", view_of(plot_header()));

@@ -5,6 +5,7 @@
 #include <braid/framework/command_line/configuration.hpp>
 #include <braid/framework/store/code_watch.hpp>
 #include <braid/framework/store/finding_store.hpp>
+#include <braid/framework/store/form_store.hpp>
 #include <braid/framework/store/resumption.hpp>
 #include <braid/framework/store/status_files.hpp>
 
@@ -31,6 +32,7 @@ class CampaignStore {
   OutputDirectory output;
   Resumption resumption;
   FindingStore findings;
+  FormStore forms;
   CodeWatch code;
 
  private:

@@ -24,6 +24,7 @@ std::string cause_field(const Finding& finding) {
 std::string kind_fields(const Finding& finding) {
   std::string fields = fmt::format("sig:{:02},", finding.signal);
   if (finding.kind != FindingKind::signal) fields += fmt::format("kind:{},", name_of(finding.kind));
+  if (!finding.oracle.empty()) fields += fmt::format("by:{},", finding.oracle);
   return fields + cause_field(finding) + (finding.in_child ? "in:child," : "");
 }
 
@@ -76,7 +77,7 @@ std::optional<Candidate> FindingStore::spooled(std::uint32_t number) const {
     const auto is = [&](const char* key) {
       return candidate.label.empty() && field.starts_with(key);
     };
-    if (is("sig:") || is("kind:") || is("cause:") || is("in:")) {
+    if (is("sig:") || is("kind:") || is("by:") || is("cause:") || is("in:")) {
       candidate.kind += field + ',';
     } else if (!is("id:")) {
       candidate.label += (candidate.label.empty() ? "" : ",") + field;

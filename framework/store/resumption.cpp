@@ -196,7 +196,8 @@ class Resumer {
 Setup Setup::of(const Session& session, const Declarations& declarations) {
   Setup setup{session.program_hash, hash_of_options(session.settings.target), {}};
   for (const auto& [role, slot] : declarations.switches()) {
-    if (slot->enabled && role != Role::speed_up) setup.parts.push_back(slot->name);
+    const bool leaves_no_trace = role == Role::speed_up || role == Role::scheduler;
+    if (slot->enabled && !leaves_no_trace) setup.parts.push_back(slot->name);
   }
   return setup;
 }

@@ -43,6 +43,15 @@ class SavedState {
     (get_one(owner, std::get<Data>(data)), ...);
   }
 
+  // Nothing if it was not saved, or was saved with other fields.
+  template <Persistent Data>
+  [[nodiscard]] std::optional<Data> find(std::uint64_t owner) const {
+    const auto section = sections_.find({owner, std::string(Data::name)});
+    Data data{};
+    if (section == sections_.end() || !Archive::load(section->second, data)) return std::nullopt;
+    return data;
+  }
+
  private:
   template <class Data>
   void put_one(std::uint64_t owner, Data& data) {

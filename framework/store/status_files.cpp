@@ -45,6 +45,10 @@ void each_total(auto& totals, auto&& field) {
 // Calls field(part, key, variable) for each of the parts' counters.
 void each_counter(const Declarations& declarations, auto&& field) {
   for (const auto& [role, slot] : declarations.switches()) {
+    if (role == Role::mutator) {
+      field(slot->name, "uses", slot->effort.execs);
+      field(slot->name, "finds", slot->effort.finds);
+    }
     if (role != Role::stage) continue;
     field(slot->name, "execs", slot->effort.execs);
     field(slot->name, "seconds", slot->effort.seconds);

@@ -47,7 +47,9 @@ void each_setting(auto& stored, auto&& field) {
   field("crash_exit_codes", target.crash_exit_codes);
   field("slow_crash_ms", target.slow_crash_ms);
   field("long_sleep_ms", target.long_sleep_ms);
+  field("coverage", target.coverage);
   field("harness", stored.is_harness);
+  field("fuzzer", stored.fuzzer);
 }
 
 // A path or an argument can be any bytes, but a JSON string is UTF-8, so other text is stored as an
@@ -113,7 +115,7 @@ Target merge(Target merged, const Target& given) {
           &Target::file, &Target::extension, &Target::timeout_ms, &Target::memory_mb,
           &Target::max_len, &Target::cover, &Target::no_cover, &Target::fuzzed_arguments,
           &Target::allow_network, &Target::no_containment, &Target::check_heap,
-          &Target::crash_exit_codes, &Target::socket, &Target::calls);
+          &Target::crash_exit_codes, &Target::socket, &Target::calls, &Target::coverage);
   for (const auto list : {&Target::environment, &Target::passed_variables, &Target::writable}) {
     for (const std::string& item : given.*list) {
       std::erase(merged.*list, item);

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <braid/framework/settings.hpp>
 
@@ -16,6 +17,8 @@ struct StoredTarget {
   std::string launch_directory;  // What its relative paths start from.
   std::uint64_t program_hash = 0;
   bool is_harness = false;  // The target is linked into the fuzzer, which `command` runs.
+  // The fuzzer's own program and arguments, with which the tools can ask its oracles.
+  std::vector<std::string> fuzzer{};
 
   // Turns the command of a libFuzzer harness, which is its name and its own arguments, into one
   // that runs an input file.

@@ -7,6 +7,7 @@
 #include <braid/framework/fuzzer.hpp>
 #include <braid/framework/schedulers/power_scheduler.hpp>
 #include <braid/fuzzers/comparison_stages.hpp>
+#include <braid/fuzzers/harness/harness_mutator_stage.hpp>
 #include <braid/fuzzers/harness/libfuzzer_dialect.hpp>
 
 int main(int argc, char** argv) {
@@ -17,6 +18,6 @@ int main(int argc, char** argv) {
       Keep{NewEdges{} || NewKeyword{}},
       Report{(Crashed{} && NewEdges{}) || (TimedOut{} && NewEdges{})},
       PowerScheduler{},
-      comparison_stages()}; });
+      comparison_stages(HarnessMutatorStage{})}; });
   // clang-format on
 }

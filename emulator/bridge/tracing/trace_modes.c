@@ -1,5 +1,7 @@
 /* The tracer's concrete and symbolic translations of a block, and switching between them (section
  * 3.3 of the Fuzzolic paper). They are never chained together: a switch looks the next block up. */
+#include <braid/emulator/bridge/domains.h>
+
 #include "trace_gen.h"
 
 QEMU_BUILD_BUG_ON(sizeof(struct TraceCpu) > sizeof_field(CPUState, braid_tracer));
@@ -75,6 +77,7 @@ static void gen_toggle_context(TCGv_i32 return_address) {
 }
 
 void braid_gen_enter_context(uint64_t return_address) {
+  bridge_gen_call_made(return_address);
   if (translating(CF_BRAID_CONCRETE | CF_BRAID_SYMBOLIC)) {
     gen_toggle_context(tcg_constant_i32((int32_t)return_address));
   }

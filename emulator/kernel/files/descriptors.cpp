@@ -22,7 +22,7 @@ namespace {
 using Kind = OpenFile::Kind;
 
 // A real table has one open file of each kind, at the kind's own index.
-constexpr std::uint8_t kind_count = 6;
+constexpr std::uint8_t kind_count = 7;
 
 Kind kind_of(int fd, const InputFile& input, bool discard_output) {
   struct stat file{};
@@ -31,6 +31,7 @@ Kind kind_of(int fd, const InputFile& input, bool discard_output) {
   if (!S_ISCHR(file.st_mode)) return Kind::kernel;
   if (file.st_rdev == makedev(1, 8) || file.st_rdev == makedev(1, 9)) return Kind::random;
   if (file.st_rdev != makedev(1, 3)) return Kind::kernel;
+  if ((fcntl(fd, F_GETFL) & O_SYNC) == marks_output) return Kind::output;
   return fd == STDERR_FILENO && discard_output ? Kind::errors : Kind::discarded;
 }
 
@@ -350,7 +351,8 @@ void Descriptors::close(int fd) {
 void Descriptors::note(int fd, Kind kind) {
   if (fd < 0 || fd >= table_size) return;
   // The kernel now has the position in a file, so only streams can still be answered.
-  const bool stream = kind == Kind::discarded || kind == Kind::errors || kind == Kind::random;
+  const bool stream = kind == Kind::discarded || kind == Kind::errors || kind == Kind::output ||
+                      kind == Kind::random;
   slot(fd) = {stream ? static_cast<std::uint8_t>(kind) : closed, false};
 }
 

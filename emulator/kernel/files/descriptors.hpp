@@ -5,6 +5,7 @@
 // snapshot's descriptors, which the guest cannot use, are what that restores from.
 #pragma once
 
+#include <fcntl.h>
 #include <sys/file.h>
 
 #include <map>
@@ -21,6 +22,10 @@ struct Log {
   Bytes unwritten;
 };
 
+// If standard output is to be kept, it is /dev/null with this flag. So it is known wherever a shell
+// has moved it, and in any program.
+inline constexpr int marks_output = O_DSYNC;
+
 // What one or more descriptors share.
 struct OpenFile {
   enum class Kind : std::uint8_t {
@@ -29,6 +34,7 @@ struct OpenFile {
     cached,
     discarded,  // /dev/null, or a real log that was open at the snapshot.
     errors,     // Standard error: also discarded, but its start and end are kept.
+    output,     // Standard output, if an observer wants it.
     random,     // /dev/urandom.
     log,
     object,  // A pipe, a socket, an eventfd or an epoll set (kernel/private/).

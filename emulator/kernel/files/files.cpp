@@ -43,7 +43,7 @@ Files::Files(Runtime& runtime)
     : runtime_(runtime),
       config_(runtime.config),
       input_(config_.input_path.get()),
-      served_(descriptors_, input_, cache_, runtime.process.entropy, runtime.channel.control,
+      served_(descriptors_, input_, cache_, runtime.process.entropy, runtime.channel,
               [this] { return are_unchanged(); }),
       guard_(runtime.channel, config_, runtime.lifecycle, descriptors_) {}
 
@@ -55,6 +55,9 @@ bool Files::are_unchanged() const {
 
 void Files::start_program(bool first_emulator) {
   if (first_emulator && !config_.show_output) ::dup2(STDOUT_FILENO, STDERR_FILENO);
+  if (first_emulator && config_.keep_output) {
+    ::dup2(UniqueFd(::open("/dev/null", O_WRONLY | marks_output)).get(), STDOUT_FILENO);
+  }
   descriptors_.survey(input_, !config_.show_output);
   if (first_emulator) guard_.start_program();
 }
@@ -122,6 +125,14 @@ void Files::start_run(Run& run) {
   served_.start_run();
   objects_.start_run(private_.objects());
   if (starts_real_) make_real();
+  if (!config_.keep_output) return;
+  protocol::Extras& extras = runtime_.channel.extras(run.job);
+  extras.output.size = extras.errors.size = 0;
+  join_run(run.job);
+}
+
+void Files::join_run(protocol::Job& job) {
+  if (config_.keep_output) served_.keep_output_in(runtime_.channel.extras(job));
 }
 
 void Files::abandon() {

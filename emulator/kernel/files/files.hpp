@@ -96,6 +96,7 @@ class Files final : public Subsystem {
  private:
   void snapshot() override;
   void start_run(Run& run) override;
+  void join_run(protocol::Job& job) override;
   void abandon() override;
   void leave_program() override;
   void restore(Restoration& restoration) override;

@@ -137,8 +137,25 @@ Answer ServedFiles::write(const Syscall& call) {
   const Answer written = transfer_each(call, [](Buffer part) {
     return part.size > largest_transfer ? Answer() : static_cast<Result>(part.size);
   });
-  if (written && file->kind == Kind::errors) keep_error_output(call);
+  if (!written) return written;
+  if (file->kind == Kind::errors ||
+      (file->kind == Kind::output && call.int_arg(0) == STDERR_FILENO)) {
+    keep_error_output(call);
+  }
+  if (is_kept(call.int_arg(0))) keep_output(call, file->kind);
   return written;
+}
+
+bool ServedFiles::is_kept(int fd) {
+  const OpenFile* file = kept_output_ != nullptr ? descriptors_.find(fd) : nullptr;
+  return file != nullptr && (file->kind == Kind::output || file->kind == Kind::errors);
+}
+
+void ServedFiles::keep_output(const Syscall& call, Kind kind) {
+  protocol::KeptStream& stream = kind == Kind::output ? kept_output_->output : kept_output_->errors;
+  call.each_buffer(UINT64_MAX, [&](Buffer part) {
+    stream.append(text_of({host_bytes(part.address), part.accessible(PROT_READ)}));
+  });
 }
 
 Answer ServedFiles::append(OpenFile& file, Buffer buffer) {
@@ -154,7 +171,7 @@ Answer ServedFiles::append(OpenFile& file, Buffer buffer) {
 void ServedFiles::keep_error_output(const Syscall& call) {
   call.each_buffer(UINT64_MAX, [&](Buffer part) {
     if (!bridge_can_access(part.address, part.size, PROT_READ)) return;
-    control_.error_output.append(text_of({host_bytes(part.address), part.size}));
+    channel_.control.error_output.append(text_of({host_bytes(part.address), part.size}));
   });
 }
 
@@ -346,7 +363,8 @@ std::optional<struct stat> ServedFiles::status_of(int fd) {
   if (open == nullptr) return std::nullopt;
   const CachedFile* file = open->file;
   if (file == nullptr && open->kind == Kind::input) file = cache_.find(input_.path());
-  if (open->kind == Kind::discarded || open->kind == Kind::errors) file = cache_.find("/dev/null");
+  if (open->kind == Kind::discarded || open->kind == Kind::errors || open->kind == Kind::output)
+    file = cache_.find("/dev/null");
   if (open->kind == Kind::log) file = cache_.find(open->file->host_path);
   if (file == nullptr) return std::nullopt;
   struct stat status = status_of(*file);

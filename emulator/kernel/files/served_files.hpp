@@ -12,12 +12,12 @@ class ServedFiles {
  public:
   // `files_unchanged` says whether every path still means what it did at the snapshot.
   ServedFiles(Descriptors& descriptors, InputFile& input, FileCache& cache, Entropy& entropy,
-              protocol::Control& control, std::function<bool()> files_unchanged)
+              protocol::Channel& channel, std::function<bool()> files_unchanged)
       : descriptors_(descriptors),
         input_(input),
         cache_(cache),
         entropy_(entropy),
-        control_(control),
+        channel_(channel),
         files_unchanged_(std::move(files_unchanged)) {}
 
   // Calls on a descriptor's file.
@@ -52,6 +52,10 @@ class ServedFiles {
   // For a write to standard error, whoever makes it.
   void keep_error_output(const Syscall& call);
 
+  // From now on, both standard streams are kept there.
+  void keep_output_in(protocol::Extras& extras) { kept_output_ = &extras; }
+  [[nodiscard]] bool is_kept(int fd);
+
   void start_run() { new_flags_.reset(); }
   // Just before the table is made real.
   void make_flags_real() const;
@@ -77,6 +81,7 @@ class ServedFiles {
   [[nodiscard]] Answer set_flags(OpenFile& file, int flags);
   [[nodiscard]] bool may_share_new_flags(const OpenFile& file) const;
   [[nodiscard]] Answer read_part(OpenFile& file, Buffer buffer, std::int64_t& position);
+  void keep_output(const Syscall& call, OpenFile::Kind kind);
   [[nodiscard]] Answer append(OpenFile& file, Buffer buffer);
   [[nodiscard]] std::optional<struct stat> status_of(int fd);
   [[nodiscard]] std::optional<struct stat> real_status(PathAt path, int flags);
@@ -87,7 +92,8 @@ class ServedFiles {
   InputFile& input_;
   FileCache& cache_;
   Entropy& entropy_;
-  protocol::Control& control_;
+  protocol::Channel& channel_;
+  protocol::Extras* kept_output_ = nullptr;
   std::function<bool()> files_unchanged_;
   std::optional<NewFlags> new_flags_;
 };

@@ -215,6 +215,8 @@ Answer open_named_pipe(Runtime& runtime, const Syscall& call) {
 }
 
 Result copy(Runtime& runtime, const Syscall& call) {
+  // The host would drop output that is to be kept. Programs fall back on write after this error.
+  if (runtime.files.served().is_kept(call.int_arg(call.entry.grown))) return -EINVAL;
   if (runtime.scheduler.is_alone()) return runtime.files.call(call);
   runtime.files.make_real();
   const auto [first, second] = call.entry.files;

@@ -7,7 +7,7 @@
 #include <braid/base/error.hpp>
 #include <braid/base/text.hpp>
 #include <braid/executors/detail/counters.hpp>
-#include <braid/executors/fork_server/detail/afl_target.hpp>
+#include <braid/executors/fork_server/detail/cmplog_target.hpp>
 
 namespace braid::detail {
 namespace {
@@ -57,11 +57,14 @@ void ForkServerDriver::declare(Declarations& declarations) {
   declarations.counter("restarts", restarts_);
 }
 
-void ForkServerDriver::start(const Session& session) {
+void ForkServerDriver::start(const Session& session, bool has_cmp_observer) {
   target_ = std::make_unique<AflTarget>(session, options_, restarts_);
   const std::size_t tokens = target_->offer().tokens.size();
   session.notice(fmt::format("using the target's AFL++ fork server: {}{}", target_->mode(),
                              tokens > 0 ? ", " + counted(tokens, "token") : ""));
+  if (session.settings.cmplog.empty()) return;
+  if (!has_cmp_observer) return session.notice("-c is ignored: this fuzzer has no CmpObserver");
+  cmplog_ = std::make_unique<CmpLogTarget>(session);
 }
 
 void ForkServerDriver::verify() {
@@ -76,7 +79,7 @@ void ForkServerDriver::verify() {
   }
 }
 
-RunRecord ForkServerDriver::run(ByteView input, Work limit) {
+RunRecord ForkServerDriver::run(ByteView input, Work limit, const ComparisonRequests& requests) {
   if (!first_input_) first_input_.emplace(input.begin(), input.end());
   const RunLimits limits = target_->setup().limits().within(limit);
   const auto start = std::chrono::steady_clock::now();
@@ -88,10 +91,23 @@ RunRecord ForkServerDriver::run(ByteView input, Work limit) {
   const auto [hits, total] = drain_counters(target_->counters(), 1, hits_.data());
   // By the kind of program, not of this run, so that an input always costs the same.
   const Work overhead = target_->is_persistent() ? work_per_persistent_run : work_per_fork;
-  return {ending.excess == Excess::time
-              ? limits.timeout(limit)
-              : execution_of(ending, *target_, overhead + work_per_byte * input.size() + total),
-          Coverage(hits_).first(hits), elapsed};
+  RunRecord run{
+      ending.excess == Excess::time
+          ? limits.timeout(limit)
+          : execution_of(ending, *target_, overhead + work_per_byte * input.size() + total),
+      Coverage(hits_).first(hits), elapsed};
+  if (requests.comparisons > 0 || requests.calls > 0) add_comparisons(input, requests, run);
+  return run;
+}
+
+void ForkServerDriver::add_comparisons(ByteView input, const ComparisonRequests& requests,
+                                       RunRecord& run) {
+  if (!cmplog_) {
+    throw UsageError(
+        "a part asks for comparisons, which a fork server logs only in a CmpLog build; name one "
+        "with -c");
+  }
+  if (run.execution.outcome != Outcome::timeout) cmplog_->log(input, requests, run);
 }
 
 Execution ForkServerDriver::run_fresh(ByteView input) {

@@ -20,10 +20,10 @@ class ForkServerDriver {
 
   void declare(Declarations& declarations);
   void configure(const ExecutorOptions& options) { options_ = options; }
-  void start(const Session& session);
+  void start(const Session& session, bool has_cmp_observer);
   void verify();
 
-  [[nodiscard]] RunRecord run(ByteView input, Work limit);
+  [[nodiscard]] RunRecord run(ByteView input, Work limit, const ComparisonRequests& requests);
   [[nodiscard]] Execution run_fresh(ByteView input);
 
   [[nodiscard]] std::span<const Bytes> tokens() const;
@@ -33,8 +33,11 @@ class ForkServerDriver {
   void report(Status& status) const;
 
  private:
+  void add_comparisons(ByteView input, const ComparisonRequests& requests, RunRecord& run);
+
   ExecutorOptions options_;
   std::unique_ptr<class AflTarget> target_;
+  std::unique_ptr<class CmpLogTarget> cmplog_;  // Null without -c.
   std::vector<EdgeHit> hits_;
   std::optional<Bytes> first_input_;
 

@@ -99,6 +99,7 @@ Offer shake_new(const Wire& wire, std::uint32_t word) {
   const std::uint32_t options = receive_word(wire);
   if ((options & ~(map_size | shared_input | dictionary)) != 0) fail_as_unknown("options", options);
   Offer offer;
+  offer.is_new_form = true;
   if (has_all(options, map_size)) offer.map_size = receive_word(wire);
   offer.shared_input = has_all(options, shared_input);
   if (has_all(options, dictionary)) offer.tokens = receive_tokens(wire);

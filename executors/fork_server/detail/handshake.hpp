@@ -15,6 +15,7 @@ struct Offer {
   std::uint32_t map_size = 1 << 16;
   bool shared_input = false;  // It takes inputs from shared memory.
   std::vector<Bytes> tokens;
+  bool is_new_form = false;
 };
 
 struct Wire {

@@ -9,6 +9,7 @@
 #include <braid/base/text.hpp>
 #include <braid/executors/containment/refusals.hpp>
 #include <braid/executors/qemu/detail/crashes/crash_reader.hpp>
+#include <braid/executors/qemu/detail/extras_reader.hpp>
 #include <braid/executors/qemu/detail/result_reader.hpp>
 #include <braid/executors/qemu/detail/setup.hpp>
 #include <braid/executors/qemu/detail/sockets/socket_choice.hpp>
@@ -90,6 +91,7 @@ struct Driver::Running {
   Emulator::Setup setup;
   Emulator emulator;
   ResultReader reader;
+  ExtrasReader extras;
   RefusalNotices refusals{session};
   WithheldVariables withheld{target};
   std::size_t variables_seen = 0;
@@ -121,6 +123,8 @@ void Driver::declare(Declarations& declarations) {
 
 void Driver::start(const Session& session) {
   running_ = std::make_unique<Running>(session, options_, record_hangs_);
+  if (!session.settings.cmplog.empty())
+    session.notice("-c is ignored: the emulator logs comparisons itself");
   Emulator& emulator = running_->emulator;
   probes_.send(emulator.channel());
   std::optional<StartFailure> failure = emulator.start();
@@ -299,6 +303,17 @@ RunRecord Driver::read(std::size_t position) {
     running.patience = std::max(running.patience, patience_headroom * run.elapsed);
   }
   return run;
+}
+
+Coverage Driver::read_features(std::size_t position, std::size_t domain) {
+  const Emulator& emulator = running_->emulator;
+  return running_->extras.features(emulator.channel()->extras(emulator.job(position)), domain);
+}
+
+void Driver::read_output(std::size_t position, OutputObserver& observer) {
+  const Emulator& emulator = running_->emulator;
+  running_->extras.output(emulator.channel()->extras(emulator.job(position)),
+                          running_->scratch.input().native(), observer);
 }
 
 Execution Driver::run_fresh(ByteView input) {

@@ -17,16 +17,10 @@
 #include <braid/framework/status.hpp>
 #include <braid/observers/comparisons.hpp>
 #include <braid/observers/crash.hpp>
+#include <braid/observers/output.hpp>
 #include <braid/observers/trace.hpp>
 
 namespace braid {
-
-struct Edge {
-  CodeLocation from;  // The jump or call.
-  CodeLocation to;
-
-  friend auto operator<=>(const Edge&, const Edge&) = default;
-};
 
 namespace detail {
 
@@ -41,6 +35,8 @@ class Driver {
 
   void declare(Declarations& declarations);
   void configure(const ExecutorOptions& options) { options_ = options; }
+  void keep_output() { options_.keep_output = true; }
+  void record_domain(std::size_t domain) { options_.domains.set(domain); }
   void record_hangs() { record_hangs_ = true; }
   [[nodiscard]] ProbeExchange& probes() { return probes_; }
   void start(const Session& session);
@@ -51,6 +47,8 @@ class Driver {
   // If false, the batch's unread inputs have to be run again.
   [[nodiscard]] bool holds_batch() const;
   [[nodiscard]] RunRecord read(std::size_t position);
+  [[nodiscard]] Coverage read_features(std::size_t position, std::size_t domain);
+  void read_output(std::size_t position, OutputObserver& observer);
   // Of the run that was last read, as in CrashObserver.
   [[nodiscard]] const Crash* crash() const { return crash_; }
   [[nodiscard]] const Stack* hang() const { return hang_; }

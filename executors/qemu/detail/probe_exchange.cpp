@@ -1,11 +1,13 @@
 #include <braid/executors/qemu/detail/probe_exchange.hpp>
 
+#include <algorithm>
 #include <filesystem>
 #include <utility>
 
 #include <fmt/core.h>
 
 #include <braid/base/error.hpp>
+#include <braid/base/text.hpp>
 #include <braid/executors/qemu/detail/shared_channel.hpp>
 
 namespace braid::detail {
@@ -20,6 +22,7 @@ void ProbeExchange::add(const std::vector<Probe>& probes) {
 void ProbeExchange::send(const SharedChannel& channel) const {
   for (const Owned& owned : probes_) {
     const Probe& probe = owned.probe;
+    probe.check();
     protocol::Probe* sent = channel->probes.claim();
     if (sent == nullptr) {
       throw UsageError(fmt::format("the observers have {} probes, and there is room for {}",
@@ -30,7 +33,7 @@ void ProbeExchange::send(const SharedChannel& channel) const {
     sent->name.set(probe.name_);
     sent->module.set(is_path ? std::filesystem::absolute(probe.module_).native() : probe.module_);
     sent->address = probe.address_;
-    sent->captures = probe.captures_;
+    sent->actions = probe.actions_;
     if (sent->name.get() != probe.name_) {
       throw UsageError(fmt::format("a probe's name is text of at most {} bytes; use its address",
                                    decltype(sent->name)::max_size));
@@ -51,11 +54,14 @@ void ProbeExchange::read_log(const SharedChannel& channel, const protocol::Job& 
     const Owned& owned = probes_[record.probe];
     ProbeHit& hit = hits_[owned.observer].emplace_back(
         ProbeHit{owned.position, record.caller, record.arguments});
-    for (std::size_t argument = 0; argument < hit.bytes.size(); ++argument) {
-      const auto [offset, size] = record.bytes[argument];
-      if (offset > used || size > used - offset) continue;
-      hit.bytes[argument] = ByteView(bytes_).subspan(offset, size);
-    }
+    const auto bytes_at = [&](protocol::ProbeLog::Extent extent) {
+      const bool fits = extent.offset <= used && extent.size <= used - extent.offset;
+      return fits ? ByteView(bytes_).subspan(extent.offset, extent.size) : ByteView();
+    };
+    std::ranges::transform(record.bytes, hit.bytes.begin(), bytes_at);
+    hit.result = record.result;
+    hit.values = record.values;
+    hit.memory = bytes_at(record.memory);
   }
 
   const bool overflowed =
@@ -71,8 +77,16 @@ void ProbeExchange::read_log(const SharedChannel& channel, const protocol::Job& 
 void ProbeExchange::warn_of_unmatched(const SharedChannel& channel, const Session& session,
                                       std::string_view loaded_modules) const {
   for (std::size_t index = 0; index < probes_.size(); ++index) {
-    if (channel->probes.items[index].matched != 0) continue;
+    const protocol::Probe& sent = channel->probes.items[index];
     const Probe& probe = probes_[index].probe;
+    if (const std::string_view name = sent.unknown_name.get(); !name.empty()) {
+      session.notice(
+          fmt::format("warning: the probe on {} knows no {} so far, and reads it as 0; name a "
+                      "whole register of "
+                      "the target's CPU, a symbol that nm shows, or an address",
+                      probe.description(), quoted(name)));
+    }
+    if (sent.matched != 0) continue;
     session.notice(
         probe.kind_ == ProbeKind::system_call
             ? fmt::format("warning: the probe on {} matches nothing; use the kernel's name for the "

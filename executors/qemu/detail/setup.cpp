@@ -110,6 +110,8 @@ Emulator::Setup make_setup(const Session& session, const Scratch& scratch,
     if (status < config.crash_exit_codes.size()) config.crash_exit_codes.set(status);
   }
   config.show_output = output_fd.has_value();
+  config.keep_output = options.keep_output;
+  config.domains = options.domains;
   configure(config.containment, target, scratch);
   config.memory_limit = target.memory_mb.value_or(0) << 20;
   std::ranges::transform(target.fuzzed_arguments, config.argument_sizes.begin(),

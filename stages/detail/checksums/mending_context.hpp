@@ -28,15 +28,18 @@ class MendingContext : public Context<Engine> {
     } else {
       auto run = Plain::evaluate(mended, requests...);
       if (!run.added) run.added = last->added;
+      run.is_durable |= last->is_durable;
+      run.reported |= last->reported;
       return run;
     }
   }
 
-  void submit(const Bytes& input) {
+  void submit(Bytes input, auto... learn) {
     if (needs_mending(input)) {
-      evaluate(input);
+      [[maybe_unused]] const auto run = evaluate(input);
+      (learn(run), ...);
     } else {
-      Plain::submit(input);
+      Plain::submit(std::move(input), std::move(learn)...);
     }
   }
 

@@ -45,6 +45,16 @@ struct Survey {
   std::uint64_t exits_with_0 = 0;
 };
 
+// Only the campaign's own fuzzer has the observers for those.
+void drop_users_domains(std::vector<std::string>& domains) {
+  std::erase_if(domains, [](const std::string& name) {
+    if (name == "edges" || std::ranges::count(emulated_domain_names, name) > 0) return false;
+    fmt::print(stderr, "warning: the features of the campaign's domain {} are not kept\n",
+               quoted(name));
+    return true;
+  });
+}
+
 // Returns false if it printed the help.
 bool read_options(int argc, const char* const* argv, Options& options, Replayer& replayer) {
   Declarations declarations;
@@ -56,6 +66,7 @@ bool read_options(int argc, const char* const* argv, Options& options, Replayer&
                       options.hit_counts);
   declarations.option({"-A,--all", "", "Choose among findings too, each kind apart"}, options.all);
   declarations.option({"-C,--crashes", "", "Choose among crashes only"}, options.only_crashes);
+  declare_coverage_option(declarations, options.target);
   options.declare_target(declarations);
   replayer.declare(declarations);
 
@@ -65,6 +76,7 @@ bool read_options(int argc, const char* const* argv, Options& options, Replayer&
   if (!command) return false;
   const bool timeout_given = options.target.timeout_ms.has_value();
   const bool from_campaign = command->empty();
+  const bool coverage_given = !options.target.coverage.empty();
   if (options.input.empty() || options.output.empty() ||
       !complete_target(options.target, std::move(*command), options.input)) {
     throw UsageError(
@@ -74,6 +86,8 @@ bool read_options(int argc, const char* const* argv, Options& options, Replayer&
   if (from_campaign && options.only_crashes && !timeout_given) {
     options.target.extend_time_limit(options.target.ample_time_ms());
   }
+  if (!coverage_given) drop_users_domains(options.target.coverage);
+  replayer.record_domains(options.target.coverage);
   if (options.all && options.only_crashes) throw UsageError("give --all or --crashes, not both");
   if (lies_in(options.output, options.input)) {
     throw UsageError(

@@ -11,6 +11,7 @@
 #include <braid/base/text.hpp>
 #include <braid/executors/qemu/examiner.hpp>
 
+#include "replay/judge.hpp"
 #include "replay/tool_session.hpp"
 #include "triage/frame_names.hpp"
 
@@ -141,6 +142,25 @@ bool is_always_idle(const Execution& ending, const Target& target, Replayer& rep
 }
 
 }  // namespace
+
+Goal same_objection(ByteView input, const std::filesystem::path& file) {
+  const auto judge = std::make_shared<Judge>(file);
+  const auto interrupt = std::make_shared<ToolSession>(Target{});
+  const std::string oracle = judge->verdict_on(input).oracle;
+  if (oracle.empty()) {
+    throw UsageError(
+        fmt::format("the oracle {} no longer objects to the input, so there is nothing to keep",
+                    quoted(oracle_of(file))));
+  }
+  return {"the objection of the oracle " + quoted(oracle), [=](ByteView candidate) {
+            try {
+              return judge->verdict_on(candidate).oracle == oracle;
+            } catch (const UsageError&) {
+              interrupt->check_interrupt();  // Ctrl-C ends the fuzzer too.
+              throw;
+            }
+          }};
+}
 
 Goal goal_for(ByteView input, const Target& target, bool hit_counts, Replayer& replayer) {
   replayer.start(target);

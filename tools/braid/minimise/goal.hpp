@@ -1,6 +1,7 @@
 // What `braid tmin` has to keep of an input: its finding's kind and group, or its exit and edges.
 #pragma once
 
+#include <filesystem>
 #include <string>
 
 #include <braid/framework/settings.hpp>
@@ -19,5 +20,8 @@ struct Goal {
 // outlive the goal. With `hit_counts`, each edge must also keep its class of counts.
 [[nodiscard]] Goal goal_for(ByteView input, const Target& target, bool hit_counts,
                             Replayer& replayer);
+
+// For a file in a campaign to which an oracle has objected: that it still does.
+[[nodiscard]] Goal same_objection(ByteView input, const std::filesystem::path& file);
 
 }  // namespace braid::minimise

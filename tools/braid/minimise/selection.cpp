@@ -20,6 +20,7 @@ std::vector<EdgeHit> Selection::features_of(const Replayer::Run& run) {
   for (const EdgeHit hit : run.coverage) {
     add(std::uint64_t{hit.edge} << 16 | (hit_counts_ ? hit.bucket : 0U) << 8 | ending);
   }
+  for (const EdgeHit hit : run.features) add(std::uint64_t{hit.edge} << 16 | ending);
   // Two bugs can lie on one path. No edge's key has the top bit.
   if (run.outcome == Outcome::crash && run.group != 0) add(run.group | std::uint64_t{1} << 63);
   std::ranges::sort(features, {}, [](EdgeHit hit) { return +hit.edge; });

@@ -13,6 +13,7 @@
 #include "minimise/corpus_files.hpp"
 #include "minimise/goal.hpp"
 #include "minimise/request.hpp"
+#include "replay/judge.hpp"
 #include "replay/tool_session.hpp"
 #include "subcommands.hpp"
 #include "support/stored_campaign.hpp"
@@ -107,7 +108,10 @@ void minimise_input(Request& request, Replayer& replayer) {
 
   bool stopped = false;
   try {
-    goal = goal_for(input, target, request.hit_counts, replayer);
+    const bool is_objection = !oracle_of(file.path).empty();
+    if (is_objection) replayer.start(target);  // It shows whether the target takes messages.
+    goal = is_objection ? same_objection(input, file.path)
+                        : goal_for(input, target, request.hit_counts, replayer);
     const bool takes_messages = replayer.session().socket.has_value();
     if (takes_messages && captures::is_capture(file)) {
       throw UsageError(

@@ -1,5 +1,7 @@
 #include "replay/replayer.hpp"
 
+#include <algorithm>
+
 #include <braid/base/error.hpp>
 #include <braid/base/random.hpp>
 #include <braid/executors/fork_server/executor_choice.hpp>
@@ -23,10 +25,21 @@ void Replayer::declare_emulator_flag(Declarations& declarations) {
                       emulate_);
 }
 
+void Replayer::record_domains(const std::vector<std::string>& names) {
+  std::vector<std::string> offered = {"edges"};
+  offered.insert(offered.end(), emulated_domain_names.begin(), emulated_domain_names.end());
+  domains_ = domains_in_use(names, offered, {});
+  std::erase(domains_, "edges");
+  emulate_ = emulate_ || !domains_.empty();
+}
+
 void Replayer::start(const Target& target) { start(own_session_.emplace(target).session()); }
 
 void Replayer::start(const Session& session) {
   session_ = &session;
+  emulator_.parts.for_each([this]<class Observer>(Slot<Observer>& slot) {
+    if (FeatureObserver<Observer>) slot.enabled = std::ranges::count(domains_, Observer::name) > 0;
+  });
   const auto start = [&](auto& executor) {
     executor.configure(options);
     executor.start(session);
@@ -53,8 +66,9 @@ void Replayer::run_all(std::span<const Bytes> inputs,
 Replayer::Run Replayer::observe(Execution execution) {
   if (session_->should_stop()) throw Stopped{};
   if (fork_server_) return {execution, fork_server_->parts.get<EdgeObserver>().coverage()};
+  features_.gather(emulator_.parts);
   return {execution, emulator_.parts.get<EdgeObserver>().coverage(),
-          emulator_.parts.get<CrashObserver>().crash()};
+          emulator_.parts.get<CrashObserver>().crash(), features_.coverage()};
 }
 
 framework::SeedSurvey Replayer::survey(std::vector<InputFile> seeds) {

@@ -8,6 +8,7 @@
 
 #include <braid/executors/fork_server/fork_server_executor.hpp>
 #include <braid/executors/qemu/qemu_executor.hpp>
+#include <braid/framework/features.hpp>
 #include <braid/framework/seeds/seed_survey.hpp>
 
 #include "replay/tool_session.hpp"
@@ -17,12 +18,14 @@ namespace braid {
 class Replayer {
  public:
   // An observer costs nothing in a run that does not ask for it.
-  using Emulator = QemuExecutor<EdgeObserver, CrashObserver, TraceObserver>;
+  using Emulator = QemuExecutor<EdgeObserver, CrashObserver, TraceObserver, ContextObserver,
+                                NgramObserver, ValueObserver>;
 
   // What these point to is valid until the next run.
   struct Run : Execution {
     Coverage coverage;
     const Crash* crash = nullptr;  // Only the emulator describes a crash.
+    Coverage features{};           // Of the domains that `record_domains` has named.
   };
 
   enum class Emulate : bool { if_needed, always };
@@ -33,6 +36,9 @@ class Replayer {
   void declare(Declarations& declarations);
   void declare_emulator_flag(Declarations& declarations);
   void declare_speed_ups(Declarations& declarations);
+
+  // Before `start`. Throws UsageError for a domain that the emulator does not supply.
+  void record_domains(const std::vector<std::string>& names);
 
   // Call one of these, once. They throw UsageError if the target cannot be used. The first makes a
   // session of its own; the second needs one that outlives this object.
@@ -79,7 +85,9 @@ class Replayer {
   bool emulate_;
   std::optional<ToolSession> own_session_;
   const Session* session_ = nullptr;
-  Emulator emulator_{EdgeObserver{}, CrashObserver{}, TraceObserver{}};
+  std::vector<std::string> domains_;
+  FeatureSpace features_;
+  Emulator emulator_{{}, {}, {}, {}, {}, {}};
   std::optional<ForkServerExecutor<EdgeObserver>> fork_server_;
 };
 

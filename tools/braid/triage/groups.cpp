@@ -12,11 +12,13 @@
 #include <braid/executors/fork_server/afl_program.hpp>
 #include <braid/executors/qemu/examiner.hpp>
 
+#include "replay/judge.hpp"
 #include "replay/native_run.hpp"
 #include "triage/c_program.hpp"
 #include "triage/commands.hpp"
 #include "triage/frame_names.hpp"
 #include "triage/last_words.hpp"
+#include "triage/objections.hpp"
 
 namespace braid {
 namespace {
@@ -55,6 +57,16 @@ Members saved_inputs(const StoredCampaign& campaign) {
     for (InputFile& file : campaign.inputs(folder)) members.push_back({std::move(file), kind});
   }
   return members;
+}
+
+std::vector<InputFile> take_objections(Members& members) {
+  std::vector<InputFile> files;
+  std::erase_if(members, [&](const Member& each) {
+    if (each.is_spooled || oracle_of(each.file.path).empty()) return false;
+    files.push_back(each.file);
+    return true;
+  });
+  return files;
 }
 
 std::string ending_of(const Execution& execution) {
@@ -194,9 +206,10 @@ std::string title_of(const Finding& finding, CrashKind kind) {
 CrashGroups group_crashes(const StoredCampaign& campaign, const ToolSession& tool,
                           const KnownFindings* known) {
   Members saved = saved_inputs(campaign);
-  if (saved.empty()) return {};
-  const Target& target = tool.session().settings.target;
   CrashGroups found;
+  group_objections(take_objections(saved), tool, known, found);
+  if (saved.empty()) return found;
+  const Target& target = tool.session().settings.target;
   std::optional<Examiner> examiner(std::in_place, tool.session());
   Members replayed;
   for (ProgressBar progress("replaying", saved.size()); Member & member : saved) {

@@ -68,6 +68,7 @@ struct CrashGroup {
   std::optional<std::uint64_t> address;
   std::string instruction;  // The innermost frame's. Empty if it cannot be read.
   std::optional<Block> block;
+  std::string reason;                    // An oracle's, if it gives one.
   std::vector<std::string> last_words;   // Printable lines.
   std::optional<bool> repeats_natively;  // Nothing if it was not tried.
   std::string native_ending;             // "SIGSEGV", "exit 0", "timeout", or why it was not tried.

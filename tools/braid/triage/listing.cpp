@@ -40,8 +40,11 @@ class Listing {
   explicit Listing(bool in_full) : in_full_(in_full) {}
 
   void add(const CrashGroup& group, std::size_t number) {
-    line(fmt::format("{}. {}: {}{}", number, title_of(group.finding, group.kind),
-                     group.location.text(), group.is_known ? " (known)" : ""));
+    const bool has_place = group.finding.kind != FindingKind::oracle;
+    line(fmt::format("{}. {}{}{}", number, title_of(group.finding, group.kind),
+                     has_place ? ": " + group.location.text() : "",
+                     group.is_known ? " (known)" : ""));
+    field("reason", group.reason);
     if (group.package) field("package", group.package->name + " " + group.package->version);
     field("inputs", with_commas(group.inputs.size()));
     field("smallest", fmt::format("{} ({})", group.inputs.front().path.native(),
@@ -135,6 +138,9 @@ Json json_of(const CrashGroup& group) {
       {"status", has_status ? Json(finding.status) : Json()},
       {"in_child", finding.in_child},
       {"deadlock", finding.is_deadlock},
+      {"oracle", or_null(finding.oracle)},
+      {"reason", or_null(group.reason)},
+      {"stacks", Json::array()},
       {"known", group.is_known}};
   json.update(json_of(group.location));
   json.update(

@@ -35,6 +35,7 @@ std::string native_verdict(const CrashGroup& group) {
 
 Html card(const CrashGroup& group, bool open) {
   std::vector<Fact> rows;
+  if (!group.reason.empty()) rows.push_back({"Reason", code(group.reason)});
   if (!group.last_words.empty()) {
     Html lines;
     for (const std::string& line : group.last_words) lines += element("div", line);
@@ -69,7 +70,10 @@ Html card(const CrashGroup& group, bool open) {
                          : element("span", {{"class", "badge"}}, name_of(group.kind)) + " ";
   const Html heading =
       element("strong", {{"class", "bad"}}, title_of(group.finding, CrashKind::signal)) + " " +
-      badge + code(shortened(group.location.text())) + aside(counted(group.inputs.size(), "input"));
+      badge +
+      (group.finding.kind == FindingKind::oracle ? Html()
+                                                 : code(shortened(group.location.text()))) +
+      aside(counted(group.inputs.size(), "input"));
   return folded(heading, facts(rows), open);
 }
 
