@@ -18,6 +18,9 @@
 
 namespace braid::framework::loop {
 
+template <class Request>
+concept EndsRun = Request::ends_run;
+
 template <class InputType, class Fuzzer>
 struct State {
   using Input = InputType;
@@ -46,7 +49,7 @@ struct State {
   // Runs the target with these requests, and with those that parts have for every run.
   template <class... Given>
   Execution execute(ByteView rendering, Work limit, const Given&... requests) {
-    constexpr bool ends_run = (... || requires { requires Given::ends_run; });
+    constexpr bool ends_run = (... || EndsRun<Given>);
     if constexpr (!mp::mp_empty<Requests>::value && !ends_run) {
       if (has_requests) return execute_with(Requests{}, rendering, limit, requests...);
     }

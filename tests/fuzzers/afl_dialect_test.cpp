@@ -71,6 +71,8 @@ TEST_CASE("a mode or a variable without which the campaign would be another is r
   CHECK(contains(refusal_of({"-W"}), "Wine"));
   for (const auto& variable : Variables{{"AFL_PYTHON_MODULE", "m"},
                                         {"AFL_CUSTOM_MUTATOR_LIBRARY", "m.so"},
+                                        {"AFL_CUSTOM_MUTATOR_ONLY", "1"},
+                                        {"AFL_POST_LIBRARY", "m.so"},
                                         {"AFL_QEMU_PERSISTENT_HOOK", "h.so"},
                                         {"AFL_QEMU_INST_RANGES", "libz.so,0x4000-0x5000"},
                                         {"AFL_TARGET_ENV", "A='open"},

@@ -82,15 +82,17 @@ TEST_CASE_FIXTURE(Example, "the custom solver phase guesses a hashed keyword") {
   CHECK_FALSE(finds("solver_phase", "keyword", 100, {"--disable", "solver-keywords,solver-z3"}));
 }
 
-TEST_CASE("each example, and each paper's fuzzer, is under 60 lines") {
+TEST_CASE("each example, and each paper's fuzzer, is short") {
   const std::filesystem::path fuzzers = BRAID_SOURCE_DIR "/fuzzers";
   auto sources = files_in(fuzzers / "examples");
   std::erase_if(sources, [](const auto& file) { return file.extension() != ".cpp"; });
   CHECK(sources.size() >= 6);
   sources.insert(sources.end(), {fuzzers / "eclipser.cpp", fuzzers / "fuzzolic.cpp"});
   for (const auto& file : sources) {
+    // Those of published ideas are tried on obstacles.c, and may be longer.
+    const bool is_long = std::ranges::count(Words{"fairfuzz", "mopt", "directed"}, file.stem()) > 0;
     const auto lines = std::ranges::count(contents_of(file), '\n');
-    CHECK_MESSAGE((lines > 0 && lines < 60), file.filename());
+    CHECK_MESSAGE((lines > 0 && lines < (is_long ? 100 : 60)), file.filename());
   }
 }
 

@@ -68,3 +68,59 @@ struct ReadsUndeclaredObserver : WithName {
 struct ObserverWithoutRecord : WithName {
   std::vector<Probe> probes();
 };
+
+struct SecondCoverage : WithName {
+  void observe(const auto& /*run*/) {}
+  [[nodiscard]] Coverage coverage() const;
+};
+
+struct FeaturesOfText : WithName {
+  void observe(const auto& /*run*/) {}
+  [[nodiscard]] std::vector<std::string> features() const;
+};
+
+struct ReadsComparisons : WithName {
+  using Observers = Types<CmpObserver>;
+  Interest judge(const auto& /*run*/) { return Interest::none; }
+};
+
+struct CommitsNothing : WithName {
+  Interest judge(const auto& /*run*/) { return Interest::none; }
+  void commit();
+};
+
+struct SchedulerWithoutNext : WithName {
+  void add(const EntryInfo& entry, Coverage coverage);
+};
+
+struct ObservesAnEntry : QueueScheduler {
+  void observe(const EntryInfo& entry);
+};
+
+struct FinishesWithoutMore : QueueScheduler {
+  void finish(auto turn);
+};
+
+struct PolicyWithoutChoose : WithName {};
+
+struct LearnsWithoutRun : WithName {
+  std::size_t choose(std::span<const MutatorInfo> mutators, Random& random);
+  void learn(MutatorStack stack);
+};
+
+struct GeneratesWithoutSize : WithName {
+  Bytes generate(Random& random);
+};
+
+struct PersistsItself : IdleStage {
+  void persist(Archive& archive);
+};
+
+struct DataWithPointer : WithName {
+  void persist(Archive& archive) { archive(pointer); }
+  int* pointer = nullptr;
+};
+
+struct KeepsPointer : IdleStage {
+  using Shared = Types<DataWithPointer>;
+};

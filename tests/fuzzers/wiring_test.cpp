@@ -119,6 +119,42 @@ TEST_CASE("a member with the wrong signature") {
                   "UnfilledObserver<ObserverWithoutRecord>", "void record(");
 }
 
+TEST_CASE("a scheduler that breaks its concept, or has a member that would not be called") {
+  one_short_error({.scheduler = "SchedulerWithoutNext{}"}, "NotAScheduler<SchedulerWithoutNext>",
+                  "Turn next(std::span<const EntryInfo> corpus, Random&);");
+  one_short_error({.scheduler = "ObservesAnEntry{}"}, "SchedulerMember<ObservesAnEntry>",
+                  "void observe(Coverage);");
+  one_short_error({.scheduler = "Schedulers{PowerScheduler{}, FinishesWithoutMore{}}"},
+                  "SchedulerMember<FinishesWithoutMore>", "void finish(Turn, bool more);");
+}
+
+TEST_CASE("an observer or a feedback that would see nothing") {
+  one_short_error({.executor = "QemuExecutor{EdgeObserver{}, SecondCoverage{}}"},
+                  "SecondCoverageObserver<", "features()");
+  one_short_error({.executor = "QemuExecutor{EdgeObserver{}, FeaturesOfText{}}"},
+                  "NotFeatures<FeaturesOfText>", "a range of integers");
+  one_short_error({.executor = "QemuExecutor{EdgeObserver{}, CmpObserver{}}",
+                   .keep = "Keep{ReadsComparisons{}}"},
+                  "MissingRequests<ReadsComparisons>", "using Requests = Types<LogComparisons>;");
+  one_short_error({.keep = "Keep{CommitsNothing{}}"}, "NeverCalled<CommitsNothing>",
+                  "void commit(const auto& run);");
+}
+
+TEST_CASE("a policy or a generator with the wrong members") {
+  one_error({.stages = "Stages{HavocStage{havoc_mutators(), PolicyWithoutChoose{}}}"},
+            "PolicyWithoutChoose", "std::size_t choose(");
+  one_error({.stages = "Stages{HavocStage{havoc_mutators(), LearnsWithoutRun{}}}"},
+            "LearnsWithoutRun", "void learn(MutatorStack stack, const auto& run);");
+  one_short_error({.stages = "Stages{Generate{GeneratesWithoutSize{}}}"},
+                  "NotAGenerator<GeneratesWithoutSize,", "std::size_t max_size);");
+}
+
+TEST_CASE("data that would not be persisted") {
+  one_short_error({.stages = "Stages{PersistsItself{}}"}, "NeverPersisted<PersistsItself>",
+                  "Shared or EntryData");
+  one_error({.stages = "Stages{KeepsPointer{}}"}, "int*", "A field cannot be persisted");
+}
+
 TEST_CASE("something that is not declared") {
   one_short_error({.stages = "Stages{StageWithoutName{}}"}, "Unnamed<StageWithoutName>",
                   "std::string_view name");
