@@ -1,3 +1,6 @@
+# This layer has three graphs of code: blocks for coverage, instructions with dominators for
+# fingerprints, and a walk that finds functions which never return. Merging them would change the
+# group ids and fingerprints that users have stored.
 # The ELF reader is a library of its own, so that the emulator links neither libdw nor Capstone.
 braid_library(elf SOURCES elf/*.cpp PUBLIC braid::base PRIVATE PkgConfig::elf)
 

@@ -1,5 +1,12 @@
 # Which top-level folder may include which (docs/internals/architecture.md). A folder may also
 # include whatever those on its line may, but never another folder's detail/, nor framework/loop/.
+#
+# - base/records/ holds what the emulator writes and the framework reads, such as a run's outcome,
+#   because neither may include the other.
+# - The emulator includes observers/trace_format.hpp, and two headers stay in stages/grey/, because
+#   a header's path never moves once a release has documented it.
+# - The framework only declares a fuzzer's default services, and fuzzers/default_services.hpp
+#   defines them. So every fuzzer has the cluster, and the framework does not depend on NATS.
 set(base_uses "")
 set(binary_uses base)
 set(solvers_uses "")

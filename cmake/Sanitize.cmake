@@ -1,6 +1,8 @@
 # The build of `./dev sanitize` and `./dev test --sanitize`, in which everything has AddressSanitizer
 # and UBSan. BRAID_SANITIZE names an ordinary build of the same sources, which supplies the programs
-# that cannot have them.
+# that cannot have them: the emulators, since a guest's address space leaves no room for shadow
+# memory, and Braid's code in harnesses that Clang builds, since the two compilers' sanitizers cannot
+# mix. The targets have none either, because their bugs are there on purpose.
 set(BRAID_SANITIZE "" CACHE PATH "Build with sanitizers, using this ordinary build's emulators")
 mark_as_advanced(BRAID_SANITIZE)
 

@@ -1,3 +1,10 @@
+# Changing the runtime only relinks the emulators. Changing the patches rebuilds QEMU in a new folder
+# of the cache, and the old one can be deleted.
+#
+# A new CPU needs an entry in protocol/guest_cpu.cpp, a patch for its front end, a folder in cpus/,
+# and its calling convention and system calls in the bridge. The rest of the runtime is compiled
+# once, and sees each call in the terms of the host.
+
 # The runtime is compiled once, the models of QEMU's helpers once for each family of CPUs, and only
 # the bridge for each CPU.
 add_subdirectory(protocol)
