@@ -7,12 +7,13 @@
 import re
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
 PREFACE = """# Flags
 
 `cmake/manual.py` generates this page and the man pages from `--help`. An option is described under
-the first command that has it, and defaults are in parentheses. Every command has `--help`.
+the first command that has it, and defaults are in parentheses. `--help` says why one is ignored.
 """
 
 
@@ -42,6 +43,17 @@ def paragraphs(text: str) -> list[tuple[str, list[tuple[str, str]]]]:
     return found
 
 
+def listing(options: list[tuple[str, str]]) -> str:
+    """Gives each option a line, but only names those that have no effect."""
+    lines = [f"  {flag:<25} {help}" for flag, help in options
+             if not help.startswith(("Ignored:", "Refused:"))]
+    for fate in ("Ignored:", "Refused:"):
+        if flags := [flag.split()[0] for flag, help in options if help.startswith(fate)]:
+            lines += textwrap.wrap(" ".join([fate, *flags]), 100, initial_indent="  ",
+                                   subsequent_indent="    ", break_on_hyphens=False)
+    return "".join(line + "\n" for line in lines)
+
+
 def flags_page(texts: dict[str, str]) -> str:
     page = PREFACE
     described: list[tuple[str, str]] = []
@@ -56,7 +68,7 @@ def flags_page(texts: dict[str, str]) -> str:
                        if option in described and option not in covered
                        and option[0] != "-h,--help"]
             if new := [option for option in options if option not in described]:
-                own += f"\n{title}:\n" + "".join(f"  {flag:<25} {help}\n" for flag, help in new)
+                own += f"\n{title}:\n" + listing(new)
                 described += new
                 if len(new) > 4 and title not in ("Options", "Compatibility"):
                     sections[title] = set(new)

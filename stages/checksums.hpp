@@ -2,8 +2,10 @@
 //
 //   MendChecksums{InputToState{FindChecksums{}, PatchIntegers{}}, HavocStage{havoc_mutators()}}
 //
-// FindChecksums recognises the checksums. After that, if an entry's checksums are valid, they are
-// repaired in each input that a stage inside MendChecksums makes from that entry.
+// FindChecksums recognises a checksum as an equality between a stored field and a value that many
+// other bytes change. After that, if an entry's checksums are valid, they are repaired in each
+// input that a stage inside MendChecksums makes from that entry: the run is logged, the computed
+// value is written over the stored one, and the input runs again.
 #pragma once
 
 #include <string_view>

@@ -1,5 +1,7 @@
 // Stages for InputToState that deal with numbers which are not plain integers in the input: text,
-// floating point and lengths. docs/internals/hybrid.md describes them.
+// floating point and lengths. A numeral is found among the input's, and rewritten in its own base.
+// A function's crossing is found by secants and bisection. Growing and shrinking the input shows
+// which operands follow its size.
 #pragma once
 
 #include <string_view>

@@ -61,11 +61,12 @@ void walk(auto& part, auto&& visit) {
   }
 }
 
-// Other parts are compiled to rely on the executor's own observers, so only one with probes has a
-// switch. It then sees no hits.
+// Other parts are compiled to rely on the executor's own observers, so only one with probes or
+// features has a switch. It then sees no hits, and gives no features.
 template <Role Kind, class Part>
-concept Switchable =
-    Named<Part> && (Kind != Role::observer || requires(Part& part) { part.probes(); });
+concept Switchable = Named<Part> && (Kind != Role::observer || requires(Part& part) {
+                       part.probes();
+                     } || requires(Part& part) { part.features(); });
 
 template <class Part>
 void declare_own(Part& part, const std::string& name, Declarations& declarations) {

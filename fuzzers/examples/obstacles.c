@@ -28,8 +28,9 @@ static int header(void) { TEN(RIGHT, 1) TEN(RIGHT, 2) TEN(RIGHT, 3) abort(); }
 #define TEN_LONG(n) TEN(LONG, n)
 static int lengths(void) {
   TEN_LONG(10)
-  TEN_LONG(11) TEN_LONG(12) TEN_LONG(13) TEN_LONG(14) TEN_LONG(15) TEN_LONG(16) TEN_LONG(17)
-      TEN_LONG(18) TEN_LONG(19) return 0;
+  TEN_LONG(11)
+  TEN_LONG(12) TEN_LONG(13) TEN_LONG(14) TEN_LONG(15) TEN_LONG(16) TEN_LONG(17) TEN_LONG(18)
+      TEN_LONG(19) return 0;
 }
 
 /* For IJON: every step takes the same edges, wherever it leads. A wall ends the walk. */
@@ -70,8 +71,9 @@ APART static int towards_patch(void) {
 static int menu(void) {
   if (input[0] == 'p') return towards_patch();
   TEN_OPTIONS(10)
-  TEN_OPTIONS(11) TEN_OPTIONS(12) TEN_OPTIONS(13) TEN_OPTIONS(14) TEN_OPTIONS(15) TEN_OPTIONS(16)
-      TEN_OPTIONS(17) TEN_OPTIONS(18) TEN_OPTIONS(19) return 0;
+  TEN_OPTIONS(11)
+  TEN_OPTIONS(12) TEN_OPTIONS(13) TEN_OPTIONS(14) TEN_OPTIONS(15) TEN_OPTIONS(16) TEN_OPTIONS(17)
+      TEN_OPTIONS(18) TEN_OPTIONS(19) return 0;
 }
 
 /* For a hook: the bug lies behind a keyed hash of the whole input. */

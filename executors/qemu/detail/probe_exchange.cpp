@@ -82,8 +82,7 @@ void ProbeExchange::warn_of_unmatched(const SharedChannel& channel, const Sessio
     if (const std::string_view name = sent.unknown_name.get(); !name.empty()) {
       session.notice(
           fmt::format("warning: the probe on {} knows no {} so far, and reads it as 0; name a "
-                      "whole register of "
-                      "the target's CPU, a symbol that nm shows, or an address",
+                      "whole register of the target's CPU, a symbol that nm shows, or an address",
                       probe.description(), quoted(name)));
     }
     if (sent.matched != 0) continue;

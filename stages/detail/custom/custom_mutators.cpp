@@ -28,8 +28,7 @@ void check_usable(const custom::Mutator& mutator) {
   if (mutator.has_fuzz_send) {
     throw UsageError(
         fmt::format("the custom mutator {} sends inputs itself, with fuzz_send, which Braid cannot "
-                    "follow; take "
-                    "that out, and give a server its input with --socket",
+                    "follow; take that out, and give a server its input with --socket",
                     quoted(mutator.name)));
   }
   if (!mutator.fuzz && !mutator.havoc_mutation && !mutator.post_process && !mutator.trims() &&

@@ -33,7 +33,7 @@ TEST_CASE_FIXTURE(Custom, "a custom mutator mutates, trims and post-processes") 
     for (const std::string& entry : queue) CHECK(native_ending(sealed, entry) != "exit 1");
 
     // What has been sealed is not sealed again.
-    REQUIRE_MESSAGE(attempt({"--resume", "--execs", "500"}, variables).status == 0, last.err);
+    resume(campaign, variables);
     CHECK(saved("queue").at(0) == queue.at(0));
     for (const std::string& entry : saved("queue")) CHECK(native_ending(sealed, entry) != "exit 1");
   }
@@ -46,7 +46,8 @@ TEST_CASE_FIXTURE(Custom, "a custom mutator that cannot work is refused, with it
   dir.write("idle.py", "def init(seed): pass\n");
   CHECK(contains(refusal({"AFL_PYTHON_MODULE=idle", "PYTHONPATH=."}), "does nothing"));
   dir.write("faulty.py", "def fuzz(buf, other, max_size): return 1 / 0\n");
-  CHECK(contains(refusal({"AFL_PYTHON_MODULE=faulty", "PYTHONPATH=."}), "ZeroDivisionError"));
+  CHECK(attempt(campaign, {"AFL_PYTHON_MODULE=faulty", "PYTHONPATH=."}).status == 1);
+  CHECK(said("ZeroDivisionError"));
   CHECK_FALSE(saved("queue").empty());
 }
 

@@ -33,7 +33,7 @@ TEST_CASE_FIXTURE(Domains, "each domain tells apart runs that take the same edge
 }
 
 TEST_CASE_FIXTURE(Domains, "a campaign keeps more with more domains, stably, and resumes") {
-  const Words rest = {"-i",   dir.write("seed", "c00"),      "--execs", "5000",
+  const Words rest = {"-i", dir.write("seed", "c00"),     "--execs", "5000",
                       "--", target("open/x86_64/hidden"), "@@"};
   fuzz(rest);
   const std::size_t by_edges = saved("queue").size();
@@ -42,7 +42,7 @@ TEST_CASE_FIXTURE(Domains, "a campaign keeps more with more domains, stably, and
   CHECK(by_all > by_edges + 4);
   CHECK(contains(contents_of(results() / "fuzzer_stats"), "100.00%"));
 
-  REQUIRE_MESSAGE(attempt({"--resume", "--execs", "100"}).status == 0, last.err);
+  resume(Words{"--coverage", "edges,context,ngram,values"} + rest);
   CHECK(saved("queue").size() >= by_all);
   CHECK(attempt(Words{"--coverage", "paths"} + rest).status == 2);
   CHECK(said("context"));

@@ -56,7 +56,8 @@ TEST_CASE_FIXTURE(Idea, "a directed scheduler reaches its function first") {
   const Words flags = zeros(16) + Words{"--towards", "patched", "--max-len", "16"};
   CHECK(passes("menu", 300'000, flags));
   CHECK_FALSE(passes("menu", stats()["execs"], flags + Words{"--disable", "directed"}));
-  CHECK(attempt(Words{"--resume", "--towards", "absent"}).status == 2);
+  CHECK(attempt(Words{"--towards", "absent", "--"} + obstacle("menu")).status == 2);
+  CHECK(said("give --towards a function"));
 }
 
 TEST_CASE_FIXTURE(Idea, "a hook skips a signature check") {
@@ -88,8 +89,9 @@ TEST_CASE_FIXTURE(Idea, "a difference is found, named, triaged and minimised as 
   CHECK(group["oracle"] == "differs");
   CHECK(contains(group["reason"].get<std::string>(), "and the reference"));
 
-  const Finished tmin = run_command(
-      Words{program("braid"), "tmin", "-i", finding, "-o", dir / "small", "--"} + obstacle("decimal"));
+  const Finished tmin =
+      run_command(Words{program("braid"), "tmin", "-i", finding, "-o", dir / "small", "--"} +
+                  obstacle("decimal"));
   REQUIRE_MESSAGE(tmin.status == 0, tmin.err);
   CHECK(contents_of(dir / "small").size() <= 4);
   attempt(flags + Words{"--judge", dir / "small", "--judge", dir / "seed", "--"} +

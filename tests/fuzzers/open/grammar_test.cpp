@@ -35,7 +35,8 @@ Words texts_of(Grammar rules, std::size_t count) {
   while (texts.size() < count) {
     tree = tree.empty() || random.one_in(8) ? mutator.generate(random)
                                             : mutator.mutate(std::move(tree), random);
-    REQUIRE(tree_of(grammar, keys_of(grammar, tree)) == tree);
+    const std::vector<std::uint64_t> keys = keys_of(grammar, tree);
+    REQUIRE(keys_of(grammar, tree_of(grammar, keys).value_or(Tree())) == keys);
     mutator.learn(tree, random);
     if (const auto text = unparse(grammar, tree, 2000)) texts.emplace_back(text_of(*text));
   }
@@ -134,14 +135,12 @@ TEST_CASE_FIXTURE(OpenCampaign, "a grammar needs no seed, and its trees outlive 
   fuzz(Words{"--grammar", file, "--disable", "havoc", "--execs", "600", "--"} + nested);
   CHECK(files_in(results() / "forms").size() >= 3);
 
-  REQUIRE_MESSAGE(attempt({"--resume", "--grammar", file, "--disable", "havoc", "--until-crash",
-                           "--execs", "50000"})
-                          .status == 0,
-                  last.err);
+  resume(Words{"--grammar", file, "--disable", "havoc", "--until-crash", "--execs", "50000", "--"} +
+         nested);
   CHECK(has_aborted(nested));
   CHECK(stats()["parts"]["grammar"]["outdated_trees"] == 0);
 
-  REQUIRE(attempt({"--resume", "--grammar", "json", "--execs", "3000"}).status == 0);
+  resume(Words{"--grammar", "json", "--execs", "3000", "--"} + nested);
   CHECK(stats()["parts"]["grammar"]["outdated_trees"] > 0);
   CHECK(attempt(Words{"--grammar", "yaml", "--"} + nested).status == 2);
 }

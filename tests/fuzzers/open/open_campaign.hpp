@@ -13,7 +13,6 @@ namespace braid::test {
 inline const Words all_cpus = {"x86_64", "i386", "arm", "aarch64", "mips"};
 
 struct OpenCampaign {
-  // Goes on with the campaign that is there, if the words say so.
   const Finished& attempt(const Words& words, const Words& variables = {}) {
     last = run_command(Words{"env"} + variables + fuzzer +
                            Words{"--no-affinity", "--seed", "1", "-o", dir / "out"} + words,
@@ -23,6 +22,10 @@ struct OpenCampaign {
 
   void fuzz(const Words& words, const Words& variables = {}) {
     std::filesystem::remove_all(dir / "out");
+    resume(words, variables);
+  }
+
+  void resume(const Words& words, const Words& variables = {}) {
     REQUIRE_MESSAGE(attempt(words, variables).status == 0, last.err);
   }
 

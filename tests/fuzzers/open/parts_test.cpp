@@ -80,7 +80,8 @@ TEST_CASE_FIXTURE(ModelCampaign, "a structured input is generated, kept whole, a
     });
     return fuzz_parts<Phrase>(
         flags, executor, Keep{NewEdges{}}, Report{Crashed{}}, QueueScheduler{},
-        Stages{Generate{OneWord{}}, HavocStage{Mutators{AddWord{&most_words}}, OneAtATime{&finds}}});
+        Stages{Generate{OneWord{}},
+               HavocStage{Mutators{AddWord{&most_words}}, OneAtATime{&finds}}});
   };
   REQUIRE(campaign({"--max-len", "10", "--execs", "5000"}) == 0);
   CHECK(saved("queue") == Words{"abc", "abcabc", "abcabcabc"});
@@ -88,7 +89,7 @@ TEST_CASE_FIXTURE(ModelCampaign, "a structured input is generated, kept whole, a
   CHECK(nlohmann::json::parse(stats())["parts"]["add-word"]["finds"] == 2);
 
   most_words = 0;
-  REQUIRE(campaign({"--resume", "--max-len", "13", "--execs", "10000"}) == 0);
+  REQUIRE(campaign({"--max-len", "13", "--execs", "10000"}) == 0);
   CHECK_FALSE(said("format"));
   CHECK(most_words == 4);
   CHECK(saved("queue").back() == "abcabcabcabc");
@@ -157,11 +158,10 @@ struct Open : ModelCampaign {
   int fuzz(const Words& flags) {
     std::filesystem::remove_all(dir / "out");
     widths.clear();
-    return fuzz_parts(flags + Words{"-i", dir.write("seed", "ab"), "--max-len", "8", "--execs", "20000"},
-                      Flat{}, Keep{NewEdges{} || NewFeatures{}},
-                      Report{ComparesSeven{} && NewEdges{}},
-                      Schedulers{Longest{&widths}, QueueScheduler{}},
-                      Stages{HavocStage{havoc_mutators()}});
+    return fuzz_parts(
+        flags + Words{"-i", dir.write("seed", "ab"), "--max-len", "8", "--execs", "20000"}, Flat{},
+        Keep{NewEdges{} || NewFeatures{}}, Report{ComparesSeven{} && NewEdges{}},
+        Schedulers{Longest{&widths}, QueueScheduler{}}, Stages{HavocStage{havoc_mutators()}});
   }
 
   std::set<std::size_t> widths;

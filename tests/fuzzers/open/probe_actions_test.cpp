@@ -35,11 +35,18 @@ class Hooked {
   const OutputObserver& streams() { return executor_.parts.get<OutputObserver>(); }
   std::span<const ProbeHit> hits() { return executor_.parts.get<Hooks>().hits; }
 
+  std::string warnings() {
+    executor_.verify();
+    return notices_;
+  }
+
   Execution last;
 
  private:
   Settings settings_;
-  Session session_{settings_, [](const std::string&) {}, [] { return false; }};
+  std::string notices_;
+  Session session_{settings_, [this](const std::string& line) { notices_ += line; },
+                   [] { return false; }};
   QemuExecutor<OutputObserver, Hooks> executor_;
 };
 
@@ -104,12 +111,13 @@ TEST_CASE("a probe makes a system call fail") {
 }
 
 TEST_CASE("a probe that cannot work is refused, with its cause") {
-  const auto refusal = [](const Operand& value) {
-    return usage_error_of(
-        [&] { Hooked("x86_64", {Probe::function("weigh").reading(value)}).output("0"); });
+  Hooked unknown("x86_64", {Probe::function("weigh").reading(Operand::in_register("x19"))});
+  unknown.output("0");
+  CHECK(contains(unknown.warnings(), "knows no 'x19'"));
+  const auto too_early = [] {
+    Hooked("x86_64", {Probe::function("f").reading(Operand::result())});
   };
-  CHECK(contains(refusal(Operand::in_register("x19")), "x19"));
-  CHECK(contains(refusal(Operand::result()), "on_return"));
+  CHECK(contains(usage_error_of(too_early), "on_return"));
   CHECK(contains(usage_error_of([] { (void)Operand::global("level", 3); }), "1, 2, 4 or 8"));
 }
 

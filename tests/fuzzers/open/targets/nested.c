@@ -1,4 +1,5 @@
-/* Aborts on balanced brackets that are nested 12 deep. It tells others apart only by their number. */
+/* Aborts on balanced brackets that are nested 12 deep. It tells others apart only by their number.
+ */
 #include <stdio.h>
 #include <stdlib.h>
 
