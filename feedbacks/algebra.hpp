@@ -92,6 +92,8 @@ struct Either : FeedbackOperand {
 
 template <class Operand>
 struct Not : FeedbackOperand {
+  static constexpr bool negates = true;
+
   explicit Not(Operand operand) : parts(std::move(operand)) {}
 
   Interest judge(const auto& run) {

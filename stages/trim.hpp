@@ -48,7 +48,8 @@ class Trim {
     const EntryInfo entry = context.entry();
     if (entry.turns > 0 || entry.transient()) return;
     const bool has_several = context.takes_messages() && messages::is_framed(context.input());
-    if (entry.size <= fixed_ + shortest && !has_several) return;
+    const std::size_t size = context.input().size();
+    if (size <= fixed_ + shortest && !has_several) return;
     // The scheduler gives a slow entry a small budget, which bounds the cost here too.
     const std::uint64_t max_runs = context.budget() / budget_share;
 
@@ -63,8 +64,8 @@ class Trim {
     const TrimLimits limits{fixed_, fixed_ + shortest, max_runs};
     Bytes input = has_several ? trimmed_messages(context.input(), limits, same)
                               : trimmed(context.input(), limits, same);
-    if (input.size() == entry.size) return;
-    removed_ += entry.size - input.size();
+    if (input.size() == size) return;
+    removed_ += size - input.size();
     context.replace_input(std::move(input));
   }
 

@@ -64,8 +64,12 @@ class Confirmer {
       return false;
     }
     remember(run);
-    const auto file = store().save(candidate, *confirmed);
-    if (file) count({*confirmed, *file, true});
+    return save(candidate, *confirmed);
+  }
+
+  bool save(const Candidate& candidate, const Finding& confirmed) {
+    const auto file = store().save(candidate, confirmed);
+    if (file) count({confirmed, *file, true});
     campaign_.store->output.check_room();
     return file.has_value();
   }

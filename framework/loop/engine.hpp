@@ -72,8 +72,15 @@ class Engine {
 
   void replace_input(EntryId id, Input input) {
     Bytes rendering;
-    if (!state_.renderer.render(input, rendering)) return;
     const EntryInfo& entry = state_.corpus.infos()[id];
+    // With another post-processor than before, the stage has never run what the file holds.
+    if (state_.renderer.post_processes() &&
+        !(state_.renderer.render(state_.corpus.input(id), rendering) &&
+          content_hash(rendering) == entry.hash)) {
+      return;
+    }
+    state_.renderer.fit(input);
+    if (!state_.renderer.render(input, rendering)) return;
     const std::uint64_t hash = content_hash(rendering);
     if (entry.file) {
       campaign_.store->forms.carry_over(entry.hash, hash);
@@ -199,6 +206,7 @@ class Engine {
 
   bool take_turn() {
     evaluator_.import_from_siblings();
+    state_.forget_last_input();
     CampaignView<StateType> view(state_);
     const Turn turn = fuzzer_.scheduler.next(state_.corpus.infos(), state_.random, view);
     if (turn.entry >= state_.corpus.size()) {
@@ -216,6 +224,7 @@ class Engine {
     state_.corpus.count_turn(turn.entry);
     campaign_.meter.count_turn(state_.corpus.size(),
                                campaign_.store->output.files(Folder::queue).size());
+    state_.forget_last_input();
     fuzzer_.scheduler.finish(turn, more_to_do_, view);
 
     if (evaluator_.execs() == execs_before) evaluator_.catch_up();  // Usually a run does this.

@@ -291,6 +291,11 @@ class Evaluator {
     if (interest == Interest::none || stored.empty()) return std::nullopt;
     if (state_.corpus.has_stored(content_hash(stored))) return std::nullopt;
     std::optional<Input> input = given != nullptr ? *given : state_.renderer.recover(stored);
+    if (!input && !std::exchange(has_dropped_import_, true)) {
+      campaign_.session.notice(
+          "warning: inputs from other fuzzers or machines are dropped, since this one cannot read "
+          "them; give its StoredForm a `parse`");
+    }
     if (!input) return std::nullopt;
 
     EntryInfo info{.source = origin.source, .parent = origin.parent, .depth = origin.depth};
@@ -359,6 +364,7 @@ class Evaluator {
   std::size_t batch_size_ = 0;
   std::uint64_t declined_ = 0;
   bool in_listener_ = false;
+  bool has_dropped_import_ = false;
   std::optional<SlowInput<Input>> cut_short_;
   Bytes rendering_;
   bool one_path_ = true;

@@ -69,6 +69,11 @@ class FindingLoader {
     const bool known_to_hang = candidate.is_hang() && !candidate.is_deadlock() &&
                                !campaign_.store->resumption.target_changed;
     const Run run = known_to_hang ? run_briefly(candidate.input) : state_.run_warm(candidate.input);
+    // `Report` wanted this once, but one that has been saved since may have used up its edges.
+    if (!candidate.oracle().empty() && !run.failed() && !confirmer_.wants(run)) {
+      confirmer_.save(candidate, {.kind = FindingKind::oracle, .oracle = candidate.oracle()});
+      return;
+    }
     // A candidate that is like a saved finding is dropped, unless it is a seed, or has only now
     // timed out.
     const bool is_old = run.failed() && !confirmer_.wants(run) && !candidate.is_seed() &&

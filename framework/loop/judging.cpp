@@ -44,7 +44,7 @@ void judge_files(const Settings& settings, const std::function<Judgement(ByteVie
   const auto judge_one = [&](const std::string& file) {
     const Judgement judgement = judge(input_to_judge(file, settings.target.max_len));
     if (judgement.is_wanted || judgement.execution.failed()) ++findings;
-    fmt::print("{}\n", line_for(judgement));
+    fmt::print("{}: {}\n", printable(file), line_for(judgement));
     std::fflush(stdout);
   };
   for (const std::string& file : settings.files_to_judge) {

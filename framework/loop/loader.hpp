@@ -158,8 +158,9 @@ class Loader {
     std::optional<Input> input = state_.renderer.recall(bytes);
     if (!input) {
       input = state_.renderer.parse(bytes);
-      if (!input || (state_.renderer.post_processes() && !state_.renderer.render(*input, bytes))) {
-        return skipped_.skip_undecodable(file);
+      if (!input) return skipped_.skip_undecodable(file);
+      if (state_.renderer.post_processes() && !state_.renderer.render(*input, bytes)) {
+        return skipped_.skip_unprocessable(file);
       }
     }
     try_seed(file, std::move(*input), bytes, only_if_new);

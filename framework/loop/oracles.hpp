@@ -8,7 +8,7 @@
 namespace braid::framework::loop {
 
 struct Objection {
-  std::string oracle;  // Empty if no feedback with a name has objected.
+  std::string oracle;
   std::string reason;
 };
 
@@ -26,13 +26,16 @@ bool has_lost_its_oracles(Part& part) {
 }
 
 // The first oracle within `part` that wants the run, and whose side of each expression does too.
+// With `or_negated`, one that has made a `!` want the run will do.
 template <class Part>
-Objection objection_to(const auto& run, Part& part) {
+Objection first_objection(const auto& run, Part& part, bool or_negated) {
   Objection found;
   if constexpr (Composite<Part>) {
+    constexpr bool negates = requires { requires Part::negates; };
     part.parts.for_each([&](auto& slot) {
-      if (found.oracle.empty() && slot.enabled && slot.part.judge(run) != Interest::none) {
-        found = objection_to(run, slot.part);
+      if (!found.oracle.empty() || !slot.enabled) return;
+      if (negates ? or_negated : slot.part.judge(run) != Interest::none) {
+        found = first_objection(run, slot.part, or_negated);
       }
     });
   } else if constexpr (Named<Part> && Oracle<Part>) {
@@ -40,6 +43,15 @@ Objection objection_to(const auto& run, Part& part) {
     if constexpr (requires { part.describe(run); }) found.reason = part.describe(run);
   }
   return found;
+}
+
+// For a run that `report` wants. If no feedback with a name is the cause, it is called "report".
+Objection objection_to(const auto& run, auto& report) {
+  for (const bool or_negated : {false, true}) {
+    Objection found = first_objection(run, report, or_negated);
+    if (!found.oracle.empty()) return found;
+  }
+  return {"report", {}};
 }
 
 }  // namespace braid::framework::loop

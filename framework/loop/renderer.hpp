@@ -1,7 +1,9 @@
 // Turns inputs into the bytes that the target gets, and finds the input that such bytes stand for.
 #pragma once
 
+#include <algorithm>
 #include <optional>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -34,17 +36,21 @@ class Renderer {
 
   // Returns false if the input is not to be run. Only plain bytes are ever cut to fit.
   [[nodiscard]] bool render(const Input& input, Bytes& rendering) const {
-    if constexpr (RenderedApart<Input>) {
-      rendering = StoredForm<Input>::render(input);
-    } else {
-      rendering = StoredForm<Input>::encode(input);
-    }
+    rendering = plainly(input);
     const Settings& settings = campaign_.settings();
     if (std::same_as<Input, Bytes>) settings.fit(rendering);
+    if (!finished_.empty() && finished_.contains(content_hash(rendering))) return true;
     for (const PostProcessor& process : post_processors_) {
       if (!process(rendering)) return false;
     }
     return rendering.size() >= settings.min_len && rendering.size() <= settings.target.max_len;
+  }
+
+  // Stages rely on plain bytes in the corpus having a size that is allowed.
+  void fit(Input& input) const {
+    if constexpr (std::same_as<Input, Bytes>) {
+      if (post_processes()) campaign_.settings().fit(input);
+    }
   }
 
   // The input whose stored form this or another instance has for these bytes.
@@ -61,9 +67,12 @@ class Renderer {
     return std::nullopt;
   }
 
-  [[nodiscard]] std::optional<Input> recover(ByteView rendering) const {
+  [[nodiscard]] std::optional<Input> recover(ByteView rendering) {
     std::optional<Input> input = recall(rendering);
     if (!input) input = parse(rendering);
+    if (input && post_processes() && std::ranges::equal(plainly(*input), rendering)) {
+      finished_.insert(content_hash(rendering));
+    }
     return input;
   }
 
@@ -82,10 +91,21 @@ class Renderer {
   }
 
  private:
+  static decltype(auto) plainly(const Input& input) {
+    if constexpr (RenderedApart<Input>) {
+      return StoredForm<Input>::render(input);
+    } else {
+      return StoredForm<Input>::encode(input);
+    }
+  }
+
   [[nodiscard]] bool stores_apart() const { return RenderedApart<Input> || post_processes(); }
 
   Campaign& campaign_;
   std::vector<PostProcessor> post_processors_;
+  // The hashes of entries that have come without their form, as from AFL++. To post-process one of
+  // these again would spoil it.
+  std::unordered_set<std::uint64_t> finished_;
   bool warned_ = false;
 };
 

@@ -78,6 +78,9 @@ struct State {
     return {last_execution_, fuzzer.executor.parts, last_rendering_, features.coverage(), &shared};
   }
 
+  // The bytes are the stage's, and end with it.
+  void forget_last_input() { last_rendering_ = {}; }
+
   // As `Execution::finding`, with the name of the oracle if it is one's.
   [[nodiscard]] Finding finding_of(const Run& run) {
     Finding finding = run.finding();
@@ -118,6 +121,7 @@ struct State {
     info.hash = content_hash(run.input);
     info.path = run.path();
     info.work = run.work;
+    renderer.fit(input);
     fuzzer.keep.commit(run);
     if (info.file) edges.insert(run.coverage());
     const EntryInfo& entry = corpus.add(std::move(input), info, scheduled);

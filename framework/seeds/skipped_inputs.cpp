@@ -38,6 +38,10 @@ void SkippedInputs::skip_undecodable(const InputFile& file) {
   skip(file, Cause::unusable, "is not in this fuzzer's input format");
 }
 
+void SkippedInputs::skip_unprocessable(const InputFile& file) {
+  skip(file, Cause::unusable, "is refused by the post-processor, or is then over --max-len");
+}
+
 void SkippedInputs::skip_for_outcome(const InputFile& file, const Execution& run) {
   if (!run.failed()) {
     skip(file, Cause::unusable, "does not crash the target");

@@ -21,6 +21,7 @@ class SkippedInputs {
   [[nodiscard]] std::optional<Bytes> read_or_skip(const InputFile& file);
 
   void skip_undecodable(const InputFile& file);
+  void skip_unprocessable(const InputFile& file);
   void skip_for_outcome(const InputFile& file, const Execution& run);
 
   // Says how many more were skipped than have been named.

@@ -24,6 +24,13 @@ struct Candidate {
   [[nodiscard]] bool is_hang() const { return kind.find("kind:hang,") != std::string::npos; }
   [[nodiscard]] bool is_deadlock() const { return kind.find("deadlock,") != std::string::npos; }
   [[nodiscard]] bool is_seed() const { return label.find("orig:") != std::string::npos; }
+
+  // Empty unless it is an oracle's finding.
+  [[nodiscard]] std::string oracle() const {
+    const std::size_t field = kind.find(",by:");
+    if (field == std::string::npos) return {};
+    return kind.substr(field + 4, kind.find(',', field + 1) - field - 4);
+  }
 };
 
 struct SavedFinding {

@@ -41,6 +41,8 @@ struct Reference::Running {
   Settings settings;
   Session session;
   QemuExecutor<EdgeObserver, OutputObserver> executor{{}, {}};
+  Work most_work = work_per_millisecond;  // Of any run that has ended in time.
+  EdgeSet hang_edges;
 };
 
 Reference::Reference() = default;
@@ -64,13 +66,25 @@ void Reference::verify() { running_->executor.verify(); }
 ReferenceObserver Reference::run(ByteView input) {
   auto& executor = running_->executor;
   running_->settings.target.adopt_seed_survey(running_->target);
-  Execution ending = executor.run(input, unlimited_work);
-  // Cold code or a busy machine can cause one time-out. If it finishes with more time, its output
-  // has not been seen, so there is nothing to compare.
-  if (ending.outcome == Outcome::timeout && executor.run_fresh(input).outcome != Outcome::timeout)
-    return {};
-  return {ending, executor.parts.get<OutputObserver>(),
-          executor.parts.get<EdgeObserver>().coverage()};
+  const EdgeObserver& edges = executor.parts.get<EdgeObserver>();
+  // A run that is far longer than any before, on the edges of a known hang, is not waited for.
+  constexpr Work patience = 10;
+  Execution ending = executor.run(input, patience * running_->most_work);
+  if (ending.outcome == Outcome::timeout) {
+    if (running_->hang_edges.contains_all(edges.coverage()))
+      return {{Outcome::stopped, 0, ending.work}};
+    ending = executor.run(input, unlimited_work);
+  }
+  if (ending.outcome == Outcome::timeout) {
+    running_->hang_edges.insert(edges.coverage());
+    // Cold code or a busy machine can cause one time-out. If it exits with more time, its output
+    // has not been seen, so there is nothing to compare.
+    ending = executor.run_fresh(input);
+    if (!ending.failed()) return {};
+  } else {
+    running_->most_work = std::max(running_->most_work, ending.work);
+  }
+  return {ending, executor.parts.get<OutputObserver>(), edges.coverage()};
 }
 
 }  // namespace braid::detail

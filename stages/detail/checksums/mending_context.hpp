@@ -20,9 +20,7 @@ class MendingContext : public Context<Engine> {
   auto evaluate(const Bytes& input, const auto&... requests) {
     if (!needs_mending(input)) return Plain::evaluate(input, requests...);
     std::optional<decltype(Plain::evaluate(input))> last;
-    const Bytes mended =
-        checksums().mend(input, entry_data<ValidChecks>(*this),
-                         [&](const Bytes& each) { return log_of(last.emplace(logged(each))); });
+    const Bytes& mended = mend(input, [&](const auto& run) { last.emplace(run); });
     if constexpr (sizeof...(requests) == 0) {
       return *last;
     } else {
@@ -43,6 +41,13 @@ class MendingContext : public Context<Engine> {
     }
   }
 
+  // What the stage has tested is the repaired input.
+  void replace_input(Bytes input) { replace_input(this->entry().id, std::move(input)); }
+  void replace_input(EntryId id, Bytes input) {
+    if (needs_mending(input)) input = mend(input, [](const auto& /*run*/) {});
+    Plain::replace_input(id, std::move(input));
+  }
+
   // The sites of the checksum comparisons that pass in every input made from the current entry.
   [[nodiscard]] std::vector<CodeLocation> mended_sites() {
     return checksums().size() == 0 ? std::vector<CodeLocation>{}
@@ -59,6 +64,16 @@ class MendingContext : public Context<Engine> {
 
  private:
   [[nodiscard]] Checksums& checksums() const { return braid::shared<Checksums>(*this); }
+
+  // Calls each(run) on the way. The result and the last run's input last until the next call.
+  const Bytes& mend(const Bytes& input, auto&& each) {
+    mended_ = checksums().mend(input, entry_data<ValidChecks>(*this), [&](const Bytes& bytes) {
+      const auto run = logged(last_input_ = bytes);
+      each(run);
+      return log_of(run);
+    });
+    return mended_;
+  }
 
   bool needs_mending(const Bytes& input) {
     return checksums().size() > 0 && checksums().count_valid(valid_checks()) > 0 &&
@@ -83,6 +98,9 @@ class MendingContext : public Context<Engine> {
     return checksums().needs_calls() ? Plain::evaluate(input, LogComparisons{}, LogCalls{})
                                      : Plain::evaluate(input, LogComparisons{});
   }
+
+  Bytes mended_;
+  Bytes last_input_;
 };
 
 }  // namespace braid::operands

@@ -5,6 +5,8 @@ braid_target(afl_plain afl ${afl})
 braid_target(afl_persistent afl ${afl} -DPERSISTENT)
 braid_target(afl_shared afl ${afl} -DSHARED)
 braid_target(afl_asan afl ${afl} -DSHARED ENVIRONMENT AFL_USE_ASAN=1)
+braid_target(afl_magic afl magic.c afl_main.c)
+braid_target(afl_cmplog afl magic.c afl_main.c ENVIRONMENT AFL_LLVM_CMPLOG=1)
 # This one has a dictionary, and a map of over a million edges.
 braid_target(afl_lto afl_lto ${afl} -DSHARED ENVIRONMENT AFL_LLVM_LTO_STARTID=1200000)
 
@@ -20,6 +22,7 @@ foreach(harness behaviours locks)
   braid_target(${harness}_clang clang ${harness}.c -fsanitize=fuzzer-no-link ${fuzzer})
   braid_target(${harness}_asan clang ${harness}.c -fsanitize=fuzzer-no-link,address ${fuzzer})
 endforeach()
+braid_target(mutating clang mutating.c -fsanitize=fuzzer-no-link ${fuzzer})
 braid_target(behaviours_msan clang behaviours.c -fsanitize=fuzzer-no-link,memory ${fuzzer})
 braid_target(behaviours_libfuzzer clang behaviours.c -fsanitize=fuzzer,address)
 braid_target(locks_gcc x86_64 locks.c -fno-builtin -fsanitize-coverage=trace-pc,trace-cmp

@@ -141,6 +141,21 @@ TEST_CASE_FIXTURE(Afl, "fork server: -Q picks the emulator, with all the stages"
   CHECK(contains(run({"fine"}, {"-Q", target("afl_plain"), "@@"}).out, "\"exit\""));
 }
 
+TEST_CASE_FIXTURE(Afl, "fork server: a CmpLog build solves what the plain one cannot") {
+  const auto campaign = [&](const std::string& cmplog) {
+    std::filesystem::remove_all(dir / "out");
+    const Finished fuzzer =
+        run_command(fuzz({"-c", target(cmplog), "-i", seeds({std::string(64, '\0')}), "-E", "3000",
+                          "--until-crash", "--", target("afl_magic"), "@@"}));
+    REQUIRE_MESSAGE(fuzzer.status == 0, fuzzer.err);
+    return fuzzer.out + fuzzer.err;
+  };
+  campaign("afl_cmplog");
+  CHECK(contents_in("crashes").size() == 1);
+  CHECK(contains(campaign("afl_magic"), "build it with AFL_LLVM_CMPLOG=1"));
+  CHECK(contents_in("crashes").empty());
+}
+
 TEST_CASE_FIXTURE(Afl, "fork server: nothing outlives a fuzzer that is killed") {
   const std::string mark = dir / "mark";
   Command fuzzer(fuzz(

@@ -98,6 +98,16 @@ TEST_CASE_FIXTURE(AsLibFuzzer, "libFuzzer: a run of files heeds --fail-on-findin
   CHECK(contains(refused.err, "--known needs"));
 }
 
+TEST_CASE_FIXTURE(AsLibFuzzer, "libFuzzer: a harness's own mutator and crossover run") {
+  const Words flags = {"-seed=1", "-runs=200000", seeds({"first seed", "second"})};
+  CHECK(run("mutating", flags + Words{"--disable", "harness-mutator"}).status == 0);
+  CHECK(run("mutating", flags).status == 77);
+  CHECK(run_command(Words{"env", "CROSS=1", target("mutating")} + flags, dir.path()).status == 77);
+  std::set<char> firsts;
+  for (const std::string& crash : artifacts("crash-")) firsts.insert(crash[0]);
+  CHECK(firsts == std::set{'!', '+'});
+}
+
 TEST_CASE_FIXTURE(AsLibFuzzer, "libFuzzer: the first corpus grows, and the first crash ends it") {
   std::filesystem::create_directory(dir / "corpus");
   const Finished fuzzer =

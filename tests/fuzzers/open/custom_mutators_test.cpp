@@ -39,6 +39,17 @@ TEST_CASE_FIXTURE(Custom, "a custom mutator mutates, trims and post-processes") 
   }
 }
 
+TEST_CASE_FIXTURE(Custom, "an entry that has come without its form is not sealed again or spoilt") {
+  fuzz(campaign, in_c + Words{"AFL_DISABLE_TRIM=1"});
+  const Words before = saved("queue");
+  for (const auto& file : files_in(results() / "forms")) std::filesystem::remove(file);
+  for (const char* file : {"state", "journal"}) std::filesystem::remove(results() / file);
+  resume(campaign, in_c);
+  CHECK(saved("queue").at(0).starts_with("alpha"));
+  for (const std::string& entry : saved("queue")) CHECK(native_ending(sealed, entry) != "exit 1");
+  CHECK(saved("queue").size() >= before.size());
+}
+
 TEST_CASE_FIXTURE(Custom, "a custom mutator that cannot work is refused, with its cause") {
   CHECK(contains(refusal({"AFL_CUSTOM_MUTATOR_LIBRARY=/no/such.so"}), "/no/such.so"));
   CHECK(contains(refusal({"AFL_CUSTOM_MUTATOR_LIBRARY=libm.so.6"}), "afl_custom_init"));

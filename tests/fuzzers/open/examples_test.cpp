@@ -96,8 +96,23 @@ TEST_CASE_FIXTURE(Idea, "a difference is found, named, triaged and minimised as 
   CHECK(contents_of(dir / "small").size() <= 4);
   attempt(flags + Words{"--judge", dir / "small", "--judge", dir / "seed", "--"} +
           obstacle("decimal"));
-  CHECK(last.out.starts_with("oracle differs: "));
-  CHECK(last.out.ends_with("\nnone\n"));
+  CHECK(contains(last.out, "small: oracle differs: "));
+  CHECK(last.out.ends_with("seed: none\n"));
+}
+
+TEST_CASE_FIXTURE(Idea, "each seed that shows a difference is a finding, and none is flaky") {
+  use("differential");
+  for (const char* seed : {"010;", "011;", "012;"}) dir.write(std::string("seeds/") + seed, seed);
+  try_on("decimal", 10, {"-i", dir / "seeds", "--against", obstacle("")[0] + " any-base @@"});
+  CHECK(saved("crashes").size() == 3);
+  CHECK(saved("flaky").empty());
+}
+
+TEST_CASE_FIXTURE(Idea, "a reference that hangs is a finding, and is waited for only once") {
+  use("differential");
+  const std::string script = dir.write("spin.sh", "read line <$1; while :; do :; done\n");
+  try_on("decimal", 100, zeros(4) + Words{"--timeout", "300", "--against", "sh " + script + " @@"});
+  CHECK(saved("crashes").size() == 1);
 }
 
 }  // namespace

@@ -44,6 +44,8 @@ std::string oracle_of(const fs::path& finding) {
 }
 
 Judge::Judge(const fs::path& finding) : stored_(campaign_of(finding)) {
+  fmt::print(stderr, "asking the campaign's own fuzzer, with its own target: {}\n",
+             printable(command_for("-")));
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     throw std::system_error(errno, std::generic_category(), "cannot start the fuzzer");
@@ -60,17 +62,24 @@ Judge::~Judge() {
   if (fuzzer_) fuzzer_->wait_for(std::chrono::seconds(5));
 }
 
+std::string Judge::read_line() {
+  std::string line;
+  for (char next = 0; recv(socket_.get(), &next, 1, 0) == 1; line += next) {
+    if (next == '\n') return line;
+  }
+  throw UsageError(fmt::format("{} has given no verdict; see what it has printed above",
+                               quoted(stored_.fuzzer.front())));
+}
+
 Judge::Verdict Judge::verdict_on(ByteView input) {
   write_file(scratch_.input(), input);
   const std::string request = scratch_.input().native() + '\n';
   std::ignore = send(socket_.get(), request.data(), request.size(), MSG_NOSIGNAL);
-  std::string line;
-  for (char next = 0; next != '\n'; line += next) {
-    if (recv(socket_.get(), &next, 1, 0) == 1) continue;
-    throw UsageError(fmt::format("{} has given no verdict; see what it has printed above",
-                                 quoted(stored_.fuzzer.front())));
-  }
-  line.pop_back();
+  // The fuzzer's own parts may print too.
+  const std::string start = printable(scratch_.input().native()) + ": ";
+  std::string line = read_line();
+  while (line.find(start) == std::string::npos) line = read_line();
+  line.erase(0, line.find(start) + start.size());
   constexpr std::string_view objection = "oracle ";
   const std::size_t colon = line.find(": ");
   if (!line.starts_with(objection) || colon == std::string::npos) return {{}, line};

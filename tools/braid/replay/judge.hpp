@@ -36,6 +36,8 @@ class Judge {
   [[nodiscard]] std::string command_for(const std::filesystem::path& file) const;
 
  private:
+  [[nodiscard]] std::string read_line();
+
   framework::StoredTarget stored_;
   executor_support::Scratch scratch_{Target{}};
   UniqueFd socket_;
