@@ -9,7 +9,7 @@
 
 namespace braid {
 
-// Gives a feedback the operators. One side of `&&` or `||` having it is enough.
+// Gives a feedback the operators. One with a name needs this only outside `using namespace braid`.
 struct FeedbackOperand {};
 
 // A feedback that only weeds out what has been seen before. In `Report` it is not the oracle after
@@ -20,9 +20,20 @@ struct Novelty : FeedbackOperand {
 
 namespace detail {
 
+// In a class that derives from this and from a feedback, the name is ambiguous.
+struct WithJudge {
+  int judge;
+};
+template <class Part>
+struct AlsoWithJudge : Part, WithJudge {};
+
+template <class Part>
+concept HasOperators =
+    std::derived_from<Part, FeedbackOperand> ||
+    (Named<Part> && !std::is_final_v<Part> && !requires { &AlsoWithJudge<Part>::judge; });
+
 template <class Left, class Right>
-concept FeedbackOperands =
-    std::derived_from<Left, FeedbackOperand> || std::derived_from<Right, FeedbackOperand>;
+concept FeedbackOperands = HasOperators<Left> || HasOperators<Right>;
 
 // Whether any feedback in this part of an expression is switched on.
 template <class Part>
@@ -117,7 +128,7 @@ Either<Left, Right> operator||(Left left, Right right) {
   return {std::move(left), std::move(right)};
 }
 
-template <std::derived_from<FeedbackOperand> Operand>
+template <detail::HasOperators Operand>
 Not<Operand> operator!(Operand operand) {
   return Not<Operand>(std::move(operand));
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <filesystem>
 
 #include <fmt/core.h>
 
@@ -54,6 +55,12 @@ void Declarations::option(Flag flag, std::function<void(const std::string&)> rea
   const auto same = std::ranges::find_if(
       options_, [&](const Option& option) { return option.flag.names == flag.names; });
   if (same == options_.end()) {
+    if (is_stored_ && !flag.value.empty() && !flag.redact) {
+      read = [this, flag, read = std::move(read)](const std::string& text) {
+        read(text);
+        store(flag, text);
+      };
+    }
     options_.push_back({std::move(flag), part_, std::move(read)});
     return;
   }
@@ -61,6 +68,30 @@ void Declarations::option(Flag flag, std::function<void(const std::string&)> rea
     first(text);
     second(text);
   };
+}
+
+// A campaign may be resumed from another directory.
+void Declarations::store(const Flag& flag, const std::string& value) {
+  std::error_code absent;
+  const bool is_path = (flag.value.starts_with("FILE") || flag.value.starts_with("DIR")) &&
+                       std::filesystem::exists(value, absent);
+  stored_.push_back(flag.names + '=' +
+                    (is_path ? std::filesystem::absolute(value, absent).native() : value));
+}
+
+void Declarations::restore(const std::vector<std::string>& stored) {
+  const auto names_of = [](const std::string& option) {
+    return option.substr(0, option.find('='));
+  };
+  const std::vector<std::string> given = stored_;
+  for (const std::string& option : stored) {
+    const std::string names = names_of(option);
+    if (names == option || !has_option(names) || std::ranges::count(given, names, names_of) > 0) {
+      continue;
+    }
+    give(names, option.substr(names.size() + 1));
+    notices_.push_back("as before: " + printable(option));
+  }
 }
 
 void Declarations::alias(Flag flag, std::string_view long_name,
@@ -78,7 +109,7 @@ void Declarations::ignored(Flag flag) {
   std::string notice = fmt::format("{} is ignored: {}", flag.names, flag.help);
   flag.help = "Ignored: " + flag.help;
   option(std::move(flag),
-         [this, notice = std::move(notice)](const std::string&) { ignored_.push_back(notice); });
+         [this, notice = std::move(notice)](const std::string&) { notices_.push_back(notice); });
 }
 
 void Declarations::counter(std::string name, std::uint64_t& value) {

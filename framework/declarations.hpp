@@ -79,11 +79,20 @@ class Declarations {
   };
 
   // The options and counters that are declared next belong to the part of this name.
-  void begin_part(std::string name) { part_ = std::move(name); }
+  // If it `is_stored`, the campaign keeps the values that its options are given.
+  void begin_part(std::string name, bool is_stored = false) {
+    part_ = std::move(name);
+    is_stored_ = is_stored;
+  }
   void add_part(Role role, std::string_view name, SlotState& slot);
 
   // Acts as if the user had given the flag, if this fuzzer has it.
   void give(std::string_view names, const std::string& value = {}) const;
+
+  // The values to keep, each as "--flag=VALUE".
+  [[nodiscard]] const std::vector<std::string>& stored_options() const { return stored_; }
+  // Gives those of an earlier start again, but for flags that have been given in this one.
+  void restore(const std::vector<std::string>& stored);
 
   [[nodiscard]] bool has_option(std::string_view names) const;
 
@@ -99,15 +108,19 @@ class Declarations {
   [[nodiscard]] const std::vector<Option>& options() const { return options_; }
   [[nodiscard]] const std::vector<Counter>& counters() const { return counters_; }
   [[nodiscard]] const std::vector<Switch>& switches() const { return switches_; }
-  [[nodiscard]] const std::vector<std::string>& ignored_flags() const { return ignored_; }
+  [[nodiscard]] const std::vector<std::string>& notices() const { return notices_; }
   [[nodiscard]] const std::vector<std::string>& files() const { return files_; }
 
  private:
+  void store(const Flag& flag, const std::string& value);
+
   std::string part_;
+  bool is_stored_ = false;
   std::vector<Option> options_;
   std::vector<Counter> counters_;
   std::vector<Switch> switches_;
-  std::vector<std::string> ignored_;
+  std::vector<std::string> stored_;
+  std::vector<std::string> notices_;
   std::vector<std::string> files_;
 };
 

@@ -64,7 +64,10 @@ bool Configuration::read(int argc, const char* const* argv, const Dialect& diale
   if (dialect.finish) dialect.finish(settings);
   if (target.command.empty() && !settings.output.empty()) {
     const auto stored = StoredTarget::in_folder(Team(settings).folder(Team::first));
-    if (stored) target = stored->resumed_with(target);
+    if (stored) {
+      target = stored->resumed_with(target);
+      declarations.restore(stored->part_options);
+    }
   }
   if (!settings.random_seed) settings.random_seed = std::random_device{}();
 

@@ -57,7 +57,7 @@ void Campaign::supervise(const std::function<void()>& fuzz, const std::function<
 std::vector<InputFile> Campaign::open(const std::string& program) {
   if (!instance) instance = std::make_unique<Instance>(settings());
   session.program_hash = hash_of_program(program);
-  std::ranges::for_each(config.declarations.ignored_flags(), session.notice);
+  std::ranges::for_each(config.declarations.notices(), session.notice);
 
   std::vector<InputFile> seeds = list_seeds(settings());
   auto opened = std::make_unique<CampaignStore>(config, session, meter.totals);

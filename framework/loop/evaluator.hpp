@@ -119,7 +119,10 @@ class Evaluator {
   // Does the runs that the framework needs for itself. They come before a stage's run, so that the
   // observers are left showing the stage's.
   void catch_up() {
+    // Retries have a share of their own. One hang would otherwise starve the stage that is running.
+    const Work cost = cost_;
     retry_cut_short();
+    cost_ = cost;
     import_from_siblings();
     confirmer_.look_up_findings();
   }

@@ -71,7 +71,7 @@ concept Switchable = Named<Part> && (Kind != Role::observer || requires(Part& pa
 template <class Part>
 void declare_own(Part& part, const std::string& name, Declarations& declarations) {
   if constexpr (requires { part.declare(declarations); }) {
-    declarations.begin_part(name);
+    declarations.begin_part(name, true);
     part.declare(declarations);
   }
   if constexpr (Composite<Part>) {

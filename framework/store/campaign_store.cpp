@@ -89,6 +89,7 @@ void CampaignStore::write_target() {
   StoredTarget stored{target, fs::current_path(), session_.program_hash};
   if (config_.is_libfuzzer) stored.make_harness_run_a_file();
   stored.fuzzer = config_.own_command;
+  stored.part_options = config_.declarations.stored_options();
   output.put("target.json", view_of(stored.encode()), Outlasts::power_cut);
   output.put("fuzzer_setup", view_of(fuzzer_setup(config_.command_line)));
   if (!fs::exists(output.root() / "plot_data")) output.put("plot_data", view_of(plot_header()));

@@ -50,6 +50,7 @@ void each_setting(auto& stored, auto&& field) {
   field("coverage", target.coverage);
   field("harness", stored.is_harness);
   field("fuzzer", stored.fuzzer);
+  field("part_options", stored.part_options);
 }
 
 // A path or an argument can be any bytes, but a JSON string is UTF-8, so other text is stored as an

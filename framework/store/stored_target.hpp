@@ -19,6 +19,7 @@ struct StoredTarget {
   bool is_harness = false;  // The target is linked into the fuzzer, which `command` runs.
   // The fuzzer's own program and arguments, with which the tools can ask its oracles.
   std::vector<std::string> fuzzer{};
+  std::vector<std::string> part_options{};  // See Declarations::stored_options.
 
   // Turns the command of a libFuzzer harness, which is its name and its own arguments, into one
   // that runs an input file.

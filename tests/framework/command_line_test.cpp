@@ -62,7 +62,7 @@ TEST_CASE_FIXTURE(CommandLine, "an error names the flag and what it takes") {
 
 TEST_CASE_FIXTURE(CommandLine, "an ignored flag is accepted, and named") {
   read({"-Q", "prog"});
-  CHECK(declarations.ignored_flags() == Words{"-Q is ignored: QEMU is always used"});
+  CHECK(declarations.notices() == Words{"-Q is ignored: QEMU is always used"});
 }
 
 TEST_CASE_FIXTURE(CommandLine, "a flag that two parts declare sets both") {

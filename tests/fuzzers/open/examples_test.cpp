@@ -83,6 +83,7 @@ TEST_CASE_FIXTURE(Idea, "a difference is found, named, triaged and minimised as 
   const std::string finding = files_in(results() / "crashes")[0];
   CHECK(contains(finding, ",by:differs"));
 
+  resume({"--execs", "10"});  // It keeps --against.
   const Finished triage = run_command({program("braid"), "triage", "--json", dir / "out"});
   REQUIRE_MESSAGE(triage.status == 0, triage.err);
   const nlohmann::json group = nlohmann::json::parse(triage.out)["groups"].at(0);
@@ -98,6 +99,21 @@ TEST_CASE_FIXTURE(Idea, "a difference is found, named, triaged and minimised as 
           obstacle("decimal"));
   CHECK(contains(last.out, "small: oracle differs: "));
   CHECK(last.out.ends_with("seed: none\n"));
+}
+
+TEST_CASE_FIXTURE(Idea, "braid ablate switches an oracle, and counts its findings") {
+  const nlohmann::json flags = Words{"--against", obstacle("")[0] + " any-base @@"};
+  const std::string variant = "[[variant]]\nfuzzer = '" + program("examples/differential") +
+                              "'\nflags = " + flags.dump() + "\n";
+  const std::string study = "execs = 200\ntrials = 1\n[[target]]\ncommand = " +
+                            nlohmann::json(obstacle("decimal")).dump() + "\nseeds = '" +
+                            dir.write("seed", "010;") + "'\n" + variant + "name = 'on'\n" +
+                            variant + "name = 'off'\ndisable = ['differs']\n";
+  const Finished ablate = run_command(
+      {program("braid"), "ablate", dir.write("study.toml", study), "-o", dir / "results"});
+  REQUIRE_MESSAGE(ablate.status == 0, ablate.err);
+  CHECK(contains(ablate.out, "1 of 1"));
+  CHECK(contains(ablate.out, "0 of 1"));
 }
 
 TEST_CASE_FIXTURE(Idea, "each seed that shows a difference is a finding, and none is flaky") {

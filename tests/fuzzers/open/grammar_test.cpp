@@ -135,12 +135,12 @@ TEST_CASE_FIXTURE(OpenCampaign, "a grammar needs no seed, and its trees outlive 
   fuzz(Words{"--grammar", file, "--disable", "havoc", "--execs", "600", "--"} + nested);
   CHECK(files_in(results() / "forms").size() >= 3);
 
-  resume(Words{"--grammar", file, "--disable", "havoc", "--until-crash", "--execs", "50000", "--"} +
-         nested);
+  resume({"--disable", "havoc", "--until-crash", "--execs", "50000"});
+  CHECK(said("as before: --grammar=" + file));
   CHECK(has_aborted(nested));
   CHECK(stats()["parts"]["grammar"]["outdated_trees"] == 0);
 
-  resume(Words{"--grammar", "json", "--execs", "3000", "--"} + nested);
+  resume({"--grammar", "json", "--execs", "3000"});
   CHECK(stats()["parts"]["grammar"]["outdated_trees"] > 0);
   CHECK(attempt(Words{"--grammar", "yaml", "--"} + nested).status == 2);
 }

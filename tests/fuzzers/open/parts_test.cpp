@@ -132,6 +132,11 @@ struct ComparesSeven {
   static std::string describe(const auto& /*run*/) { return "it compares 7"; }
 };
 
+struct Never {
+  static constexpr std::string_view name = "never";
+  static Interest judge(const auto& /*run*/) { return Interest::none; }
+};
+
 struct Length {
   std::size_t bytes = 0;
 };
@@ -160,7 +165,7 @@ struct Open : ModelCampaign {
     widths.clear();
     return fuzz_parts(
         flags + Words{"-i", dir.write("seed", "ab"), "--max-len", "8", "--execs", "20000"}, Flat{},
-        Keep{NewEdges{} || NewFeatures{}}, Report{ComparesSeven{} && NewEdges{}},
+        Keep{NewEdges{} || NewFeatures{}}, Report{!Never{} && ComparesSeven{} && NewEdges{}},
         Schedulers{Longest{&widths}, QueueScheduler{}}, Stages{HavocStage{havoc_mutators()}});
   }
 
@@ -190,6 +195,8 @@ TEST_CASE_FIXTURE(Open, "an oracle gets what it requests under havoc, and names 
   CHECK(contains(files_in(dir / "out/crashes")[0].native(), ",by:compares-seven"));
 
   REQUIRE(fuzz({"--disable", "compares-seven"}) == 0);
+  CHECK(contains(files_in(dir / "out/crashes").at(0).native(), ",by:never"));
+  REQUIRE(fuzz({"--disable", "compares-seven,never"}) == 0);
   CHECK(saved("crashes").empty());
 }
 

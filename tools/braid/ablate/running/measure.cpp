@@ -11,6 +11,7 @@
 #include <braid/base/text.hpp>
 #include <braid/framework/command_line/command_line.hpp>
 
+#include "replay/judge.hpp"
 #include "replay/tool_session.hpp"
 
 namespace braid::ablate {
@@ -154,9 +155,12 @@ void measure(const Trial& trial, const fs::path& out, fs::file_time_type start, 
     const Replayer::Run run = replayer.run(input);
     const bool needs_time = find.said_to_crash && run.outcome == Outcome::timeout;
     const Execution ending = needs_time ? replayer.run_fresh(input) : Execution(run);
-    if (ending.outcome == Outcome::crash) {
+    // An oracle is a part of the fuzzer, so the measure takes its word.
+    const bool is_objection = find.said_to_crash && !oracle_of(find.file.path).empty();
+    if (ending.outcome == Outcome::crash || is_objection) {
       ++result.crashes;
-      ++result.crashes_by_kind[std::string(name_of(ending.kind))];
+      const FindingKind kind = is_objection ? FindingKind::oracle : ending.kind;
+      ++result.crashes_by_kind[std::string(name_of(kind))];
       if (!result.first_crash) result.first_crash = find.moment;
     } else if (find.said_to_crash) {
       ++result.unrepeated_crashes;
