@@ -58,7 +58,7 @@ std::uint64_t ModelNode::counter(std::string_view name) {
   return *std::ranges::find(declarations_.counters(), name, &Declarations::Counter::name)->value;
 }
 
-ModelNode::Run ModelNode::import(const Bytes& input, const Provenance& from) {
+ModelNode::Run ModelNode::import(ByteView input, const Provenance& from) {
   last_hits_ = hits_of(input);
   Run run{is_crash(input) ? Outcome::crash : Outcome::exit, last_hits_, {}};
   if (!learn(input)) return run;

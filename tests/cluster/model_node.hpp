@@ -41,7 +41,7 @@ class ModelNode {
   [[nodiscard]] std::string status();
   [[nodiscard]] std::uint64_t counter(std::string_view name);
 
-  Run import(const Bytes& input, const Provenance& from);
+  Run import(ByteView input, const Provenance& from);
 
   std::set<std::uint32_t> edges;
   std::set<std::string> crashes;

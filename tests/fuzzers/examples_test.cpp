@@ -90,7 +90,8 @@ TEST_CASE("each example, and each paper's fuzzer, is short") {
   sources.insert(sources.end(), {fuzzers / "eclipser.cpp", fuzzers / "fuzzolic.cpp"});
   for (const auto& file : sources) {
     // Those of published ideas are tried on obstacles.c, and may be longer.
-    const bool is_long = std::ranges::count(Words{"fairfuzz", "mopt", "directed"}, file.stem()) > 0;
+    const bool is_long =
+        std::ranges::count(Words{"fairfuzz", "mopt", "directed"}, file.stem().native()) > 0;
     const auto lines = std::ranges::count(contents_of(file), '\n');
     CHECK_MESSAGE((lines > 0 && lines < (is_long ? 100 : 60)), file.filename());
   }
