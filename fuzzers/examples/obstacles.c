@@ -10,6 +10,8 @@
 #define TEN(each, n)                                                                      \
   each(n##0) each(n##1) each(n##2) each(n##3) each(n##4) each(n##5) each(n##6) each(n##7) \
       each(n##8) each(n##9)
+#define FIFTY(each, a, b, c, d, e) TEN(each, a) TEN(each, b) TEN(each, c) TEN(each, d) TEN(each, e)
+#define HUNDRED(each) FIFTY(each, 10, 11, 12, 13, 14) FIFTY(each, 15, 16, 17, 18, 19)
 
 static volatile unsigned char input[4096];
 static size_t size;
@@ -25,12 +27,9 @@ static int header(void) { TEN(RIGHT, 1) TEN(RIGHT, 2) TEN(RIGHT, 3) abort(); }
 /* For MOpt: only the length counts, so most mutators are of no use. */
 #define LONG(n) \
   if (size / 8 == (n) - 100) sink = (n);
-#define TEN_LONG(n) TEN(LONG, n)
 static int lengths(void) {
-  TEN_LONG(10)
-  TEN_LONG(11)
-  TEN_LONG(12) TEN_LONG(13) TEN_LONG(14) TEN_LONG(15) TEN_LONG(16) TEN_LONG(17) TEN_LONG(18)
-      TEN_LONG(19) return 0;
+  HUNDRED(LONG);
+  return 0;
 }
 
 /* For IJON: every step takes the same edges, wherever it leads. A wall ends the walk. */
@@ -67,13 +66,10 @@ APART static int towards_patch(void) {
 
 #define OPTION(n) \
   if (input[1 + (n) % 10] == (unsigned char)(n)) sink = (n);
-#define TEN_OPTIONS(n) TEN(OPTION, n)
 static int menu(void) {
   if (input[0] == 'p') return towards_patch();
-  TEN_OPTIONS(10)
-  TEN_OPTIONS(11)
-  TEN_OPTIONS(12) TEN_OPTIONS(13) TEN_OPTIONS(14) TEN_OPTIONS(15) TEN_OPTIONS(16) TEN_OPTIONS(17)
-      TEN_OPTIONS(18) TEN_OPTIONS(19) return 0;
+  HUNDRED(OPTION);
+  return 0;
 }
 
 /* For a hook: the bug lies behind a keyed hash of the whole input. */

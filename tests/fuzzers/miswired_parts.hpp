@@ -116,11 +116,12 @@ struct PersistsItself : IdleStage {
   void persist(Archive& archive);
 };
 
-struct DataWithPointer : WithName {
-  void persist(Archive& archive) { archive(pointer); }
-  int* pointer = nullptr;
+template <class Field>
+struct DataWith : WithName {
+  void persist(Archive& archive) { archive(field); }
+  Field field{};
 };
 
 struct KeepsPointer : IdleStage {
-  using Shared = Types<DataWithPointer>;
+  using Shared = Types<DataWith<int*>>;
 };

@@ -28,7 +28,6 @@ auto optimistic_count(const Report& report) {
   return std::ranges::count(report.results, true, &QueryResult::optimistic);
 }
 
-
 }  // namespace
 
 std::size_t Report::count(Result result) const {

@@ -8,6 +8,7 @@ foreach(pair x86_64:x86_64 i386:i386 arm:armhf aarch64:aarch64 mips:mips)
 endforeach()
 braid_target(sealed x86_64 sealed.c -O0)
 braid_target(nested x86_64 nested.c -O0)
+braid_target(stuck x86_64 stuck.c)
 braid_target(sealer.so x86_64 sealer.c -shared -fPIC)
 
 braid_test(

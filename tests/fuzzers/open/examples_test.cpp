@@ -126,8 +126,8 @@ TEST_CASE_FIXTURE(Idea, "each seed that shows a difference is a finding, and non
 
 TEST_CASE_FIXTURE(Idea, "a reference that hangs is a finding, and is waited for only once") {
   use("differential");
-  const std::string script = dir.write("spin.sh", "read line <$1; while :; do :; done\n");
-  try_on("decimal", 100, zeros(4) + Words{"--timeout", "300", "--against", "sh " + script + " @@"});
+  const std::string reference = target("open/stuck") + " -";
+  try_on("decimal", 100, zeros(4) + Words{"--timeout", "300", "--against", reference});
   CHECK(saved("crashes").size() == 1);
 }
 

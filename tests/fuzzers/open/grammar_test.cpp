@@ -130,7 +130,7 @@ TEST_CASE("minimising a tree leaves what the test needs") {
 }
 
 TEST_CASE_FIXTURE(OpenCampaign, "a grammar needs no seed, and its trees outlive a session") {
-  const Words nested = {target("open/nested")};
+  const Words nested = {target("open/nested"), "@@"};
   const std::string file = dir.write("sums.json", sums);
   fuzz(Words{"--grammar", file, "--disable", "havoc", "--execs", "600", "--"} + nested);
   CHECK(files_in(results() / "forms").size() >= 3);

@@ -3,10 +3,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-int main(void) {
+int main(int argc, char** argv) {
+  FILE* file = argc > 1 ? fopen(argv[1], "rb") : stdin;
   int depth = 0;
   int deepest = 0;
-  for (int each; (each = getchar()) != EOF;) {
+  for (int each; (each = getc(file)) != EOF;) {
     if (each == '(' && ++depth > deepest) deepest = depth;
     if (each == ')' && --depth < 0) return 1;
     if (each != '(' && each != ')' && each != 'x' && each != '+') return 1;
