@@ -93,11 +93,15 @@ struct SchedulerWithoutNext : WithName {
   void add(const EntryInfo& entry, Coverage coverage);
 };
 
-struct ObservesAnEntry : QueueScheduler {
+struct SoundScheduler : SchedulerWithoutNext {
+  Turn next(std::span<const EntryInfo> corpus, Random& random);
+};
+
+struct ObservesAnEntry : SoundScheduler {
   void observe(const EntryInfo& entry);
 };
 
-struct FinishesWithoutMore : QueueScheduler {
+struct FinishesWithoutMore : SoundScheduler {
   void finish(auto turn);
 };
 
