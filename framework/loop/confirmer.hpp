@@ -139,7 +139,7 @@ class Confirmer {
 
   // Runs the input in a fresh process, and returns the finding that it shows, if any.
   std::optional<Finding> repeat(const Run& run, ByteView input) {
-    const Finding seen = state_.finding_of(run);
+    Finding seen = state_.finding_of(run);
     // A candidate from the spool may have ended well this time.
     const bool is_finding = run.failed() || wants(run);
     for (int attempts = store().is_often_flaky(seen) ? 1 : max_attempts; attempts > 0; --attempts) {

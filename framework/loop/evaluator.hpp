@@ -51,7 +51,7 @@ class Evaluator {
     return evaluate_now({fitted(rendering), nullptr, from.text});
   }
 
-  void submit(Input input, Listener listener) {
+  void submit(Input&& input, Listener&& listener) {
     if constexpr (BatchExecutor<decltype(state_.fuzzer.executor)>) {
       if (!state_.has_requests) return add_to_batch(std::move(input), std::move(listener));
     }
@@ -184,14 +184,12 @@ class Evaluator {
     refuse_listeners();
     Submission& submission = submissions_[batch_size_];
     Bytes& rendering = batch_[batch_size_];
-    if constexpr (std::same_as<Input, Bytes>) {
-      if (state_.renderer.is_identity()) campaign_.settings().fit(rendering = std::move(input));
-    }
-    if (!state_.renderer.is_identity()) {
-      if (!state_.renderer.render(submission.input.emplace(std::move(input)), rendering)) {
-        if (listener) flush();  // Listeners are called in order.
-        return tell(listener, decline());
-      }
+    if (state_.renderer.is_identity()) {
+      if constexpr (std::same_as<Input, Bytes>)
+        campaign_.settings().fit(rendering = std::move(input));
+    } else if (!state_.renderer.render(submission.input.emplace(std::move(input)), rendering)) {
+      if (listener) flush();  // Listeners are called in order.
+      return tell(listener, decline());
     }
     submission.listener = std::move(listener);
     if (++batch_size_ == batch_.size()) flush();

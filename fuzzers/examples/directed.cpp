@@ -71,8 +71,10 @@ class Directed {
 
 int main(int argc, char** argv) {
   Fuzzer fuzzer{
-      QemuExecutor{EdgeObserver{}},         Keep{NewEdges{}},
-      Report{Crashed{} && NewEdges{}},      Schedulers{Directed{}, PowerScheduler{}},
+      QemuExecutor{EdgeObserver{}},
+      Keep{NewEdges{}},
+      Report{Crashed{} && NewEdges{}},
+      Schedulers{Directed{}, PowerScheduler{}},  // The second is for --disable directed.
       Stages{HavocStage{havoc_mutators()}},
   };
   return run(argc, argv, std::move(fuzzer));

@@ -40,8 +40,10 @@ class States {
 
 int main(int argc, char** argv) {
   Fuzzer fuzzer{
-      QemuExecutor{EdgeObserver{}, States{}}, Keep{NewEdges{} || NewFeatures{}},
-      Report{Crashed{} && NewEdges{}},        PowerScheduler{},
+      QemuExecutor{EdgeObserver{}, States{}},
+      Keep{NewEdges{} || NewFeatures{}},  // The features are the states.
+      Report{Crashed{} && NewEdges{}},
+      PowerScheduler{},
       Stages{HavocStage{havoc_mutators()}},
   };
   return run(argc, argv, std::move(fuzzer));

@@ -31,8 +31,10 @@ class SkipCheck {
 
 int main(int argc, char** argv) {
   Fuzzer fuzzer{
-      QemuExecutor{EdgeObserver{}, SkipCheck{}}, Keep{NewEdges{}},
-      Report{Crashed{} && NewEdges{}},           PowerScheduler{},
+      QemuExecutor{EdgeObserver{}, SkipCheck{}},  // A hook is an observer with probes.
+      Keep{NewEdges{}},
+      Report{Crashed{} && NewEdges{}},
+      PowerScheduler{},
       Stages{HavocStage{havoc_mutators()}},
   };
   return run(argc, argv, std::move(fuzzer));

@@ -35,6 +35,6 @@ struct Mutator {
 // Both call `init`, and throw UsageError if the mutator cannot be loaded.
 [[nodiscard]] Mutator load_library(const std::string& path, std::uint32_t seed,
                                    std::size_t max_size);
-[[nodiscard]] Mutator load_python_module(const std::string& module, std::uint32_t seed);
+[[nodiscard]] Mutator load_python_module(const std::string& name, std::uint32_t seed);
 
 }  // namespace braid::custom

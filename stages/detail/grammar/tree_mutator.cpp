@@ -188,7 +188,9 @@ Tree TreeMutator::minimise(Tree tree, std::size_t max_tests,
       const auto hoist = [&](std::size_t index) {
         return adopt(node, subtree_at(grammar_, old, places[index]));
       };
-      if (places.empty() || !((places.size() > 3 && hoist(places.size() / 2)) || hoist(0))) ++node;
+      const bool has_shrunk =
+          (places.size() > 3 && hoist(places.size() / 2)) || (!places.empty() && hoist(0));
+      if (!has_shrunk) ++node;
     }
   }
   return tree;
