@@ -1,3 +1,7 @@
+# patches/ adds hook calls to QEMU, bridge/ reaches into it from C, and protocol/ is the memory
+# shared with the fuzzer. native/ is the fast translator, kernel/ has the system calls, and
+# instrument/ has edges, comparisons and probes.
+#
 # Changing the runtime only relinks the emulators. Changing the patches rebuilds QEMU in a new folder
 # of the cache, and the old one can be deleted.
 #
