@@ -95,6 +95,31 @@ TEST_CASE_FIXTURE(ModelCampaign, "a structured input is generated, kept whole, a
   CHECK(saved("queue").back() == "abcabcabcabc");
 }
 
+struct MeetsAHang {
+  static constexpr std::string_view name = "meets-a-hang";
+
+  void run(auto& context) const {
+    context.evaluate(bytes_of("hang"));
+    context.evaluate(bytes_of("fine"));
+    *cost = context.progress().cost;
+  }
+
+  Work* cost;
+};
+
+TEST_CASE_FIXTURE(ModelCampaign, "confirming a hang does not count as the stages' cost") {
+  Work cost = 0;
+  const ModelExecutor executor([](ByteView input, Model& model) {
+    model.edge(text_of(input) == "hang" ? 1 : 0);
+    if (text_of(input) == "hang") model.hang();
+  });
+  REQUIRE(fuzz_parts({"--execs", "8"}, executor, Keep{NewEdges{}}, Report{TimedOut{} && NewEdges{}},
+                     QueueScheduler{}, Stages{MeetsAHang{&cost}}) == 0);
+  CHECK(saved("hangs") == Words{"hang"});
+  CHECK(cost > 0);
+  CHECK(cost < 100 * work_per_millisecond);
+}
+
 struct Lengths {
   static constexpr std::string_view name = "lengths";
 
