@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <concepts>
 
+#include <braid/framework/member_names.hpp>
 #include <braid/framework/parts.hpp>
 
 namespace braid {
@@ -20,17 +21,9 @@ struct Novelty : FeedbackOperand {
 
 namespace detail {
 
-// In a class that derives from this and from a feedback, the name is ambiguous.
-struct WithJudge {
-  int judge;
-};
-template <class Part>
-struct AlsoWithJudge : Part, WithJudge {};
-
 template <class Part>
 concept HasOperators =
-    std::derived_from<Part, FeedbackOperand> ||
-    (Named<Part> && !std::is_final_v<Part> && !requires { &AlsoWithJudge<Part>::judge; });
+    std::derived_from<Part, FeedbackOperand> || (Named<Part> && framework::HasJudge<Part>);
 
 template <class Left, class Right>
 concept FeedbackOperands = HasOperators<Left> || HasOperators<Right>;

@@ -20,22 +20,12 @@
 
 #include <braid/base/messages.hpp>
 #include <braid/framework/concepts.hpp>
+#include <braid/framework/member_names.hpp>
 #include <braid/stages/detail/messages/message_havoc.hpp>
 #include <braid/stages/havoc_policy.hpp>
 #include <braid/stages/mutators.hpp>
 
 namespace braid {
-
-namespace detail {
-
-// In a class that derives from this and from a policy, the name is ambiguous if the policy has it.
-struct WithLearn {
-  int learn;
-};
-template <class Policy>
-struct AlsoWithLearn : Policy, WithLearn {};
-
-}  // namespace detail
 
 template <class MutatorList, class... Policy>
 class HavocStage {
@@ -147,10 +137,9 @@ class HavocStage {
       if (run.added || run.reported) table_.credit(stack, run.is_find(), run.added.has_value());
       with_policy([&]<class Each>(Each& policy) {
         constexpr bool learns = requires { policy.learn(stack, run); };
-        static_assert(
-            learns || requires { &detail::AlsoWithLearn<Each>::learn; },
-            "A policy has a member that would never be called. Write it as: void "
-            "learn(MutatorStack stack, const auto& run);");
+        static_assert(learns || !framework::HasLearn<Each>,
+                      "A policy has a member that would never be called. Write it as: void "
+                      "learn(MutatorStack stack, const auto& run);");
         if constexpr (learns) policy.learn(stack, run);
       });
     });

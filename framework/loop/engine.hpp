@@ -117,7 +117,7 @@ class Engine {
     judge_files(campaign_.settings(), [this](ByteView input) {
       const auto run = state_.run_warm(input);
       if (run.failed() || fuzzer_.report.judge(run) == Interest::none) return Judgement{run};
-      return Judgement{run, true, objection_to(run, fuzzer_.report)};
+      return Judgement{run, objection_to(run, fuzzer_.report)};
     });
   }
 

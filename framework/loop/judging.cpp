@@ -17,8 +17,8 @@ namespace {
 
 std::string line_for(const Judgement& judgement) {
   if (judgement.execution.failed()) return judgement.execution.finding().text();
-  if (!judgement.is_wanted) return "none";
-  const auto& [oracle, reason] = judgement.objection;
+  if (!judgement.objection) return "none";
+  const auto& [oracle, reason] = *judgement.objection;
   return printable(fmt::format("oracle {}: {}", oracle, reason));
 }
 
@@ -43,7 +43,7 @@ void judge_files(const Settings& settings, const std::function<Judgement(ByteVie
   std::size_t findings = 0;
   const auto judge_one = [&](const std::string& file) {
     const Judgement judgement = judge(input_to_judge(file, settings.target.max_len));
-    if (judgement.is_wanted || judgement.execution.failed()) ++findings;
+    if (judgement.objection || judgement.execution.failed()) ++findings;
     fmt::print("{}: {}\n", printable(file), line_for(judgement));
     std::fflush(stdout);
   };

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include <braid/base/bytes.hpp>
 #include <braid/base/records/execution.hpp>
@@ -13,15 +14,14 @@ namespace braid::framework::loop {
 
 struct Judgement {
   Execution execution;
-  bool is_wanted = false;  // By `Report`.
-  Objection objection{};
+  std::optional<Objection> objection{};  // If the run has ended well, and `Report` wants it.
 };
 
 // Gives the target what the campaign in the output folder, if there is one, has learnt of it.
 void prepare_to_judge(Settings& settings);
 
-// Prints one line for each file: "none", the kind of the finding, or "oracle NAME: REASON". The
-// file "-" stands for those that standard input names, one to a line.
+// Prints a line for each file: its name, and then "none", the kind of the finding, or
+// "oracle NAME: REASON". The file "-" stands for those that standard input names, one to a line.
 void judge_files(const Settings& settings, const std::function<Judgement(ByteView)>& judge);
 
 }  // namespace braid::framework::loop

@@ -6,8 +6,8 @@
 
 #include <braid/framework/concepts.hpp>
 #include <braid/framework/loop/engine.hpp>
-#include <braid/framework/loop/member_names.hpp>
 #include <braid/framework/loop/wiring_errors.hpp>
+#include <braid/framework/member_names.hpp>
 #include <braid/framework/roles.hpp>
 
 namespace braid::framework::loop {

@@ -38,7 +38,6 @@ class Grammar {
   [[nodiscard]] Nonterminal start() const { return start_; }
   [[nodiscard]] const Rule& rule(RuleId id) const { return rules_[id]; }
   [[nodiscard]] const Alternatives& of(Nonterminal head) const { return nonterminals_[head]; }
-  [[nodiscard]] std::size_t rule_count() const { return rules_.size(); }
   [[nodiscard]] std::size_t nonterminal_count() const { return nonterminals_.size(); }
 
   // A rule's key is a hash of what it says. Stored trees are made of keys, so that they stay valid

@@ -73,7 +73,6 @@ bool looks_like_a_name(std::string_view word) {
 void read_grammar_mutators(const Json& json, Builder& builder, std::vector<std::string>& warnings) {
   std::set<std::string> doubtful;
   for (const auto& [head, rules] : json.items()) {
-    builder.nonterminal(head);
     if (!rules.is_array() || !std::ranges::all_of(rules, is_list_of_strings)) {
       throw UsageError(fmt::format(
           R"(the rules of {} must be lists of strings, as in [["a", "<b>"], []])", quoted(head)));

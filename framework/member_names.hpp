@@ -4,11 +4,11 @@
 
 #include <type_traits>
 
-namespace braid::framework::loop {
+namespace braid::framework {
 
 // In a class that derives from this and from a part, a name is ambiguous if the part has it too.
 struct MemberNames {
-  int applies, commit, finish, observe, persist, post_processor;
+  int applies, commit, finish, judge, learn, observe, persist, post_processor;
 };
 
 template <class Part>
@@ -23,10 +23,14 @@ concept HasCommit = !requires { &WithMemberNames<Part>::commit; };
 template <class Part>
 concept HasFinish = !requires { &WithMemberNames<Part>::finish; };
 template <class Part>
+concept HasJudge = !requires { &WithMemberNames<Part>::judge; };
+template <class Part>
+concept HasLearn = !requires { &WithMemberNames<Part>::learn; };
+template <class Part>
 concept HasObserve = !requires { &WithMemberNames<Part>::observe; };
 template <class Part>
 concept HasPersist = !requires { &WithMemberNames<Part>::persist; };
 template <class Part>
 concept HasPostProcessor = !requires { &WithMemberNames<Part>::post_processor; };
 
-}  // namespace braid::framework::loop
+}  // namespace braid::framework
