@@ -1,8 +1,10 @@
 // The main function of every test program: doctest's, and what CTest needs to run single cases.
+#include <unistd.h>
+
 #include <cstdlib>
 #include <iostream>
 
-#define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN
+#define DOCTEST_CONFIG_IMPLEMENT
 #include <doctest/doctest.h>
 
 namespace braid::test {
@@ -53,3 +55,9 @@ REGISTER_LISTENER("empty-run-guard", 1, EmptyRunGuard);
 
 }  // namespace
 }  // namespace braid::test
+
+int main(int argc, char** argv) {
+  // A descriptor from the caller's shell would count as the guest's, and change what is tested.
+  closefrom(STDERR_FILENO + 1);
+  return doctest::Context(argc, argv).run();
+}

@@ -63,8 +63,9 @@ TEST_CASE("a contained guest cannot signal another process, or open a network so
   CHECK(guest.call(SYS_kill, Identity::guest_parent_pid, SIGCONT) == -EPERM);
   CHECK(guest.call(SYS_socket, AF_PACKET, int{SOCK_RAW}, 0) == -EACCES);
 
-  // What the guest takes for a TCP socket is none on the host.
+  // What the guest takes for a TCP socket is none on the host, even once its descriptor is real.
   const auto modelled = static_cast<int>(guest.call(SYS_socket, AF_INET, int{SOCK_STREAM}, 0));
+  guest.runtime->files.make_real();
   int domain = 0;
   socklen_t size = sizeof domain;
   REQUIRE(getsockopt(modelled, SOL_SOCKET, SO_DOMAIN, &domain, &size) == 0);
