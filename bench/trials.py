@@ -20,9 +20,11 @@ class Trial:
     program: Program
     number: int  # Also the random seed.
     seconds: int
+    seeds: str = ""  # A path in the workspace, unless they are the program's own in bench/seeds.
 
     def __str__(self) -> str:
-        return f"{self.fuzzer}-{self.program.name}-{self.seconds}s-{self.number}"
+        name = Path(self.program.name).name + Path(self.seeds).suffix
+        return f"{self.fuzzer}-{name}-{self.seconds}s-{self.number}"
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,11 @@ class Curve:
     """The edges that a corpus had after each of its entries."""
 
     seconds: list[float] = field(default_factory=list)
+    executions: list[int] = field(default_factory=list)
     edges: list[int] = field(default_factory=list)
+
+    def after(self, executions: float) -> int:
+        return self.edges[max(0, bisect.bisect_right(self.executions, executions) - 1)]
 
     def at(self, second: float) -> int:
         return self.edges[max(0, bisect.bisect_right(self.seconds, second) - 1)]
@@ -46,6 +52,12 @@ class Curve:
     def time_to(self, edges: float) -> float:
         entry = bisect.bisect_left(self.edges, edges)
         return self.seconds[entry] if entry < len(self.edges) else float("inf")
+
+
+def number_in(name: str, key: str) -> int:
+    """A field of an entry's or a finding's file name. A seed has none."""
+    found = re.search(rf",{key}:(\d+)", name)
+    return int(found[1]) if found else 0
 
 
 def median_at(curves: Sequence[Curve], second: float) -> float:
@@ -84,7 +96,7 @@ class Trials:
         fuzzer, out = self.fuzzers[trial.fuzzer], self.work.path / str(trial)
         finish(self.work.start(
             ["taskset", "-c", str(core), *fuzzer.command,
-             "-i", self.work.seeds / trial.program.name, "-o", out,
+             "-i", trial.seeds or self.work.seeds / trial.program.name, "-o", out,
              "-V", str(trial.seconds), "-s", str(trial.number),
              "--", *trial.program.command], fuzzer.environment(trial.program)))
         shutil.move(out / "default", self.results / str(trial))
@@ -98,9 +110,9 @@ class Trials:
         shutil.rmtree(corpus)
         curve, total = Curve(), 0
         for entry in report["inputs"]:
-            found = re.search(r",time:(\d+)", entry["name"])
             total += entry["new_edges"]
-            curve.seconds.append(int(found[1]) / 1000 if found else 0)
+            curve.seconds.append(number_in(entry["name"], "time") / 1000)
+            curve.executions.append(number_in(entry["name"], "execs"))
             curve.edges.append(total)
         return curve
 

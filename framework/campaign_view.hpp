@@ -42,7 +42,12 @@ class CampaignView {
   }
 
   // The files that the target has loaded so far. binary/flow/ reads their flow graphs.
-  [[nodiscard]] std::vector<Module> modules() const { return state_.fuzzer.executor.modules(); }
+  // Only QemuExecutor knows them.
+  [[nodiscard]] std::vector<Module> modules() const
+    requires requires(State& state) { state.fuzzer.executor.modules(); }
+  {
+    return state_.fuzzer.executor.modules();
+  }
 
   // The entry's file in `queue/`. Empty for a transient entry.
   [[nodiscard]] std::filesystem::path file_of(EntryId id) const {

@@ -32,6 +32,7 @@ struct Progress {
   Work cost = 0;  // Of runs, of the observers that they asked for, and of what stages have charged.
   std::uint64_t paths = 0;  // Entries added to either tier of the corpus.
   std::uint64_t edges = 0;
+  std::uint64_t findings = 0;  // That have been saved, other than hangs.
 };
 
 template <class Engine>

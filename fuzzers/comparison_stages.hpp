@@ -4,10 +4,13 @@
 
 #include <braid/framework/roles.hpp>
 #include <braid/stages/at_frontier.hpp>
+#include <braid/stages/bugs/push_extremes.hpp>
 #include <braid/stages/by_yield.hpp>
 #include <braid/stages/calibrate.hpp>
 #include <braid/stages/checksums.hpp>
 #include <braid/stages/custom_mutator.hpp>
+#include <braid/stages/formats/keep_structure.hpp>
+#include <braid/stages/formats/recombine_text.hpp>
 #include <braid/stages/grammar.hpp>
 #include <braid/stages/grey_concolic.hpp>
 #include <braid/stages/havoc.hpp>
@@ -26,8 +29,10 @@ template <class... Extra>
       Sync{}, Calibrate{}, Trim{}, Survey{},
       MendChecksums{ByYield{
           AtFrontier{InputToState{FindChecksums{}, PatchIntegers{}, PatchCalls{}, PatchNumerals{},
-                                  SolveFunctions{}, FitLengths{}, HarvestTokens{}}},
+                                  SolveFunctions{}, FitLengths{}, PushExtremes{}, HarvestTokens{}}},
           HavocStage{havoc_mutators()},
+          KeepStructure{},
+          RecombineText{},
           GrammarStage{},
           CustomMutatorStage{},
           AtFrontier{GreyConcolicStage{}},

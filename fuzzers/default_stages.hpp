@@ -8,15 +8,18 @@
 #pragma once
 
 #include <braid/fuzzers/comparison_stages.hpp>
+#include <braid/stages/bugs/check_heap.hpp>
 #include <braid/stages/concolic_tracer.hpp>
+#include <braid/stages/flow/rank_frontier.hpp>
 #include <braid/stages/solver.hpp>
 
 namespace braid {
 
 template <class... Extra>
 [[nodiscard]] auto default_stages(Extra... extra) {
-  return comparison_stages(std::move(extra)...,
-                           AtFrontier{ConcolicTracer{}, SolverStage{Solving::frugal}});
+  return Stages{comparison_stages(std::move(extra)...,
+                                  AtFrontier{ConcolicTracer{}, SolverStage{Solving::frugal}}),
+                CheckHeap{}, RankFrontier{}};
 }
 
 }  // namespace braid

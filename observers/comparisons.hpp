@@ -14,7 +14,9 @@
 
 namespace braid {
 
-// Logs the comparisons in covered modules, in order, up to the limit.
+// Logs the comparisons in covered modules, in order, up to the limit. Beyond half the largest limit
+// the emulator logs only the next 64 of each site, so that a hot loop does not hide what follows
+// it.
 struct LogComparisons {
   static constexpr std::uint32_t largest_limit = 100'000;
   std::uint32_t limit = largest_limit;

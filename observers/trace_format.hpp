@@ -136,6 +136,8 @@ enum class QueryKind : std::uint8_t {
   address,  // An address or a size, constrained in the same way.
   jump,     // A jump's target or the address that holds it, constrained in the same way.
   index,    // The address of a lookup, which does not constrain the path.
+  size,     // What an allocator is asked for. It does not either.
+  trap,     // A condition, false in this run, under which an instruction would fault.
 };
 
 struct Query {

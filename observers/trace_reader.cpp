@@ -137,7 +137,7 @@ std::uint32_t count_vectors(const trace::Pools& pools) { return size_of(pools.ve
 
 TracedQuery read_query(const trace::Pools& pools, std::uint32_t index) {
   TracedQuery query{copy_of(pools.queries.items.at(index))};
-  query.kind = std::min(query.kind, trace::QueryKind::index);
+  query.kind = std::min(query.kind, trace::QueryKind::trap);
   if (query.node < count_records(pools)) query.value = pools.nodes.items[query.node].value;
   return query;
 }

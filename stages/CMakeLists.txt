@@ -1,9 +1,9 @@
 braid_library(
   stages
-  SOURCES *.cpp detail/*.cpp detail/*/*.cpp
+  SOURCES *.cpp bugs/*.cpp detail/*.cpp detail/*/*.cpp
   EXCEPT concolic_tracer.cpp detail/concolic/trace_queue.cpp
   PUBLIC braid::observers
-  PRIVATE fmt::fmt nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+  PRIVATE braid::elf fmt::fmt nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 
 # Every fuzzer knows the grammars of grammars/ by their names.
 braid_glob(grammars grammars/*.json)
@@ -18,6 +18,6 @@ file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/shipped_grammars.draft "${shipped}")
 configure_file(${CMAKE_CURRENT_BINARY_DIR}/shipped_grammars.draft shipped_grammars.inc COPYONLY)
 target_include_directories(braid_stages PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
-# Apart, so that a fuzzer without these stages does not need Z3.
-braid_library(concolic SOURCES concolic/*.cpp concolic_tracer.cpp detail/concolic/*.cpp
-              PUBLIC braid::solvers braid::stages)
+# Apart, so that a fuzzer without these stages needs neither Z3 nor a disassembler.
+braid_library(concolic SOURCES concolic/*.cpp concolic_tracer.cpp detail/concolic/*.cpp flow/*.cpp
+              PUBLIC braid::solvers braid::stages PRIVATE braid::symbols)

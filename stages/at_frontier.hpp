@@ -32,7 +32,9 @@ class AtFrontier {
       if (!entry) return;
       const std::size_t first_find = context.corpus().size();
       const Work cost_before = context.progress().cost;
-      const bool more = context.visit(*entry, parts.template at<0>(), runs_per_visit);
+      const std::uint64_t runs = std::clamp<std::uint64_t>(
+          longest_visit / context.corpus().infos()[*entry].cost(), 1, runs_per_visit);
+      const bool more = context.visit(*entry, parts.template at<0>(), runs);
       if (more) queue_.requeue(context.corpus().infos()[*entry], frontier);
       learn_from(first_find, *entry, context);
       // A stage that only asks for another visit is waiting for other entries. After a resume those
@@ -46,6 +48,7 @@ class AtFrontier {
 
  private:
   static constexpr std::uint64_t runs_per_visit = 128;
+  static constexpr Work longest_visit = 250 * work_per_millisecond;
 
   static void learn_from(std::size_t first_find, EntryId parent, auto& context) {
     const auto& corpus = context.corpus();

@@ -41,7 +41,8 @@ class ByYield {
   template <class Member>
   static constexpr bool chooses_entries = requires { requires Member::chooses_entries; };
 
-  // A new edge is worth 1. Most new entries have only a new hit count, which is worth less.
+  // A new edge or finding is worth 1. Most new entries have only a new hit count, which is worth
+  // less.
   static constexpr double worth_of_a_path = 0.25;
 
   template <class Member>
@@ -54,9 +55,10 @@ class ByYield {
     const Progress before = context.progress();
     context.run_stage(slot, 1 + (allowance - 1) / context.entry().cost());
     const Progress after = context.progress();
-    shares_.record(strategy, after.cost - before.cost,
-                   static_cast<double>(after.edges - before.edges) +
-                       worth_of_a_path * static_cast<double>(after.paths - before.paths));
+    shares_.record(
+        strategy, after.cost - before.cost,
+        static_cast<double>(after.edges - before.edges + after.findings - before.findings) +
+            worth_of_a_path * static_cast<double>(after.paths - before.paths));
   }
 
   detail::YieldShares shares_;

@@ -21,9 +21,13 @@ class Calibrate {
   // long for its turn, and its unstable edges would meanwhile let more noise into the corpus.
   void run(auto& context) {
     for (; next_ < context.corpus().size(); ++next_) {
-      if (!context.corpus().infos()[next_].transient()) {
-        calibrate(context.corpus().input(next_), context);
-      }
+      const EntryInfo entry = context.corpus().infos()[next_];
+      if (entry.transient()) continue;
+      // While all is stable, a run that repeats the path of the first is proof enough.
+      const auto& input = context.corpus().input(next_);
+      if (variable_ == 0 && next_ >= entries_before_trust && repeats(entry, input, context))
+        continue;
+      calibrate(input, context);
     }
   }
 
@@ -33,6 +37,12 @@ class Calibrate {
   static constexpr int usual_runs = 3;
   // An entry that has shown one unstable edge probably has more, and rarer ones.
   static constexpr int unstable_runs = 16;
+
+  static constexpr EntryId entries_before_trust = 64;
+
+  static bool repeats(const EntryInfo& entry, const auto& input, auto& context) {
+    return context.evaluate(input).path() == entry.path;
+  }
 
   void calibrate(const auto& input, auto& context) {
     std::vector<EdgeHit> previous;

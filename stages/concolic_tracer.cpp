@@ -16,10 +16,12 @@ void ConcolicTracer::declare(Declarations& declarations) {
   declarations.counter("concretised", concretised_);
 }
 
-Work ConcolicTracer::cost_of(const trace::Pools& trace) {
+Work ConcolicTracer::cost_of(const trace::Pools& trace, Work run) {
+  constexpr Work slowdown = 6;  // Of code that meets no symbolic data.
   constexpr Work per_record = 3;
   constexpr Work per_query = 20;
-  return per_record * count_records(trace) + per_query * count_queries(trace);
+  return slowdown * cost_of_runs(1, run) + per_record * count_records(trace) +
+         per_query * count_queries(trace);
 }
 
 void ConcolicTracer::Admission::catch_up(const trace::Pools& pools) {

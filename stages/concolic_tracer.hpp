@@ -16,6 +16,7 @@
 #include <braid/stages/detail/concolic/trace_queue.hpp>
 #include <braid/stages/detail/messages/focus.hpp>
 #include <braid/stages/detail/messages/message_havoc.hpp>
+#include <braid/stages/detail/numbers/numerals.hpp>
 #include <braid/stages/frontier.hpp>
 
 namespace braid {
@@ -92,11 +93,11 @@ class ConcolicTracer {
     const TraceObserver& traced = observer<TraceObserver>(run);
     admission.catch_up(traced.pools());
     count(traced);
-    context.charge(cost_of(traced.pools()));
+    context.charge(cost_of(traced.pools(), run.work));
   }
 
   // Runs longer copies of the entry, because a file's size is not symbolic and yields no query.
-  // Nor does the number of messages.
+  // Nor does the number of messages, or of a numeral's digits.
   void lengthen(auto& context, const Bytes& entry) {
     messages::Focus last;
     if (context.takes_messages()) {
@@ -104,6 +105,11 @@ class ConcolicTracer {
       last = {entry, SIZE_MAX, context.max_size()};
     }
     Bytes longer = last.part_of(entry);
+    if (const Bytes wide = operands::with_wide_numerals(longer);
+        wide != longer && wide.size() <= std::min(longest_queued, context.max_size())) {
+      entry_data<concolic::TraceQueue>(context).push(
+          entry, {last.input_with(wide), concolic::Depth::new_conditions});
+    }
     for (int step = 0; step < longer_inputs && longer.size() < context.max_size(); ++step) {
       longer.resize(std::min(2 * longer.size(), context.max_size()));
       if (context.evaluate(last.input_with(longer)).added) return;
@@ -123,7 +129,7 @@ class ConcolicTracer {
     return false;
   }
 
-  [[nodiscard]] static Work cost_of(const trace::Pools& trace);
+  [[nodiscard]] static Work cost_of(const trace::Pools& trace, Work run);
   void count(const TraceObserver& traced);
   [[noreturn]] void fail() const;
 

@@ -52,8 +52,18 @@ class Frontier {
   [[nodiscard]] bool is_open(CodeLocation site) const;
   [[nodiscard]] bool is_closed(CodeLocation site) const;
 
-  // The open branches that this entry was among the first few to reach.
+  [[nodiscard]] std::vector<CodeLocation> open_sites() const;
+
+  // The open branches that this entry was among the first few to reach, or came nearer to than any
+  // entry before it.
   [[nodiscard]] std::span<const Branch> open_branches_of(EntryId entry);
+  [[nodiscard]] EntryId nearest_entry(Branch branch) const { return sites_[branch].nearest_entry; }
+
+  // What a branch is worth, which is 1 until RankFrontier has said otherwise. Entries that reach
+  // weighty branches are visited sooner, and the goals there get more attempts.
+  void weigh(CodeLocation site, double weight);
+  [[nodiscard]] double weight_of(Branch branch) const { return sites_[branch].weight; }
+  [[nodiscard]] std::uint64_t weighings() const { return weighings_; }
 
   // Asks every technique to visit an entry once more, since more can be done with it now.
   void reopen(EntryId entry) { reopened_.push_back(entry); }
@@ -69,11 +79,15 @@ class Frontier {
 
  private:
   struct Site {
+    CodeLocation location = 0;
+    double weight = 1;
     bool held = false;
     bool failed = false;
     bool equality = false;
     std::uint8_t entries = 0;
+    std::uint8_t distance = UINT8_MAX;  // The least so far between the operands, in bits.
     EntryId last_entry = 0;
+    EntryId nearest_entry = 0;
 
     [[nodiscard]] bool closed() const { return held && failed; }
   };
@@ -88,6 +102,7 @@ class Frontier {
   // These two are indexed by hash, so their memory is fixed. They are empty until they are used.
   std::vector<bool> met_;
   std::vector<std::uint16_t> sightings_;
+  std::uint64_t weighings_ = 0;
   std::uint64_t open_ = 0;
   std::uint64_t closed_ = 0;
 };

@@ -9,6 +9,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -20,6 +21,7 @@
 #include <braid/observers/edges.hpp>
 #include <braid/stages/detail/operands/coloured_entry.hpp>
 #include <braid/stages/detail/operands/colourise.hpp>
+#include <braid/stages/detail/operands/search_account.hpp>
 
 namespace braid {
 
@@ -48,21 +50,41 @@ class InputToState {
         by_message
             ? messages::worth_a_visit(input, parent ? context.corpus().input(*parent) : ByteView{})
             : std::vector<std::size_t>(1);
+    const bool is_second_visit = progress.is_postponed;
+    bool is_cut_short = false;
     for (const std::size_t index : indices) {
       messages::Focus focus;
       if (by_message) focus = {input, index, context.max_size()};
       shared<operands::ColouredEntry>(context) = prepare(focus.part_of(input), focus, context);
       // A stage that finds a checksum clears `done`.
       if (index == indices.front()) progress = {.done = true, .under_way = true};
-      parts.for_each([&](auto& slot) { context.run_stage(slot, context.budget()); });
+      is_cut_short = run_stages(is_second_visit, context) || is_cut_short;
     }
-    progress = {.done = progress.done || indices.empty()};
+    const bool postpones = is_cut_short && !is_second_visit;
+    progress = {.done = (progress.done || indices.empty()) && !postpones,
+                .is_postponed = postpones};
+    if (postpones) context.request_another_turn();
   }
 
   Parts<Role::stage, Members...> parts;
 
  private:
   static constexpr std::uint64_t usual_colouring_runs = 64;
+
+  // Returns whether one of them has had to leave out a search.
+  bool run_stages(bool is_second_visit, auto& context) {
+    operands::ColouredEntry& entry = shared<operands::ColouredEntry>(context);
+    auto account = accounts_.begin();
+    parts.for_each([&](auto& slot) {
+      const Progress before = context.progress();
+      entry.deadline =
+          before.cost + (is_second_visit ? operands::SearchAccount::longest_visit(before)
+                                         : account->allowance(before));
+      context.run_stage(slot, context.budget());
+      (account++)->record(before, context.progress());
+    });
+    return entry.is_cut_short;
+  }
 
   static operands::ColouredEntry prepare(const Bytes& input, const messages::Focus& focus,
                                          auto& context) {
@@ -83,6 +105,7 @@ class InputToState {
   }
 
   std::size_t shortest_ = 0;
+  std::array<operands::SearchAccount, sizeof...(Members)> accounts_;
 };
 
 // Patches the operands of comparison instructions.

@@ -2,7 +2,8 @@
 //
 // For a branch it seeks the other direction; failing that, it solves optimistically, ignoring the
 // path. For a jump it seeks every target. For any other address it seeks the minimum and maximum,
-// which is where an index would be out of bounds.
+// which is where an index would be out of bounds. It also aims at bugs that no branch leads to: a
+// division that faults, and an allocation that is too small.
 //
 // Solving starts while a long trace is still running, and the answers are run when it ends. No
 // query depends on the run of an answer, so this overlap changes no result.
@@ -14,6 +15,7 @@
 #include <braid/framework/context.hpp>
 #include <braid/framework/declarations.hpp>
 #include <braid/framework/session.hpp>
+#include <braid/stages/bugs/suspects.hpp>
 #include <braid/stages/concolic/chosen_solver.hpp>
 #include <braid/stages/concolic/solver_budget.hpp>
 #include <braid/stages/concolic/trace_walk.hpp>
@@ -31,7 +33,7 @@ class SolverStage {
  public:
   static constexpr std::string_view name = "solver";
   using EntryData = Types<concolic::TraceQueue>;
-  using Shared = Types<concolic::PendingTrace, Frontier>;
+  using Shared = Types<concolic::PendingTrace, Frontier, Suspects>;
 
   explicit SolverStage(Solving solving = Solving::thorough) : solving_(solving) {}
   explicit SolverStage(typename Solver::Options options, Solving solving = Solving::thorough)
@@ -44,12 +46,14 @@ class SolverStage {
         milliseconds_);
     declarations.add_part(Role::technique, "optimistic", optimistic_);
     declarations.add_part(Role::technique, "addresses", addresses_);
+    declarations.add_part(Role::technique, "bugs", bugs_);
     declarations.add_part(Role::technique, "overlap", overlap_);
     declarations.counter("branches", branches_);
     declarations.counter("sat", sat_);
     declarations.counter("unsat", unsat_);
     declarations.counter("optimistic", optimistic_answers_);
     declarations.counter("addresses", address_goals_);
+    declarations.counter("bugs", bug_goals_);
     declarations.counter("z3_work", z3_work_);
     declarations.counter("during_traces", during_traces_);
     declarations.counter("unreadable_traces", unreadable_);
@@ -111,7 +115,7 @@ class SolverStage {
     concolic::TraceWalk walk;
     concolic::SolverBudget budget;
     Solver solver;
-    std::deque<std::pair<solvers::Answer, concolic::Depth>> not_run;  // With their goals' novelty.
+    std::deque<std::pair<solvers::Answer, concolic::Goal>> not_run;
   };
 
   Job& job_for(const concolic::Trace& trace) {
@@ -125,10 +129,12 @@ class SolverStage {
     if (!goal) return false;
     const concolic::TraceRequest& request = job.trace.request;
     if constexpr (requires { job.solver.limit_z3(0); }) {
-      // While entries wait, a frugal stage keeps Z3 for branches that are not yet taken both ways.
+      // While entries wait, a frugal stage keeps Z3 for bugs, and for branches that are not yet
+      // taken both ways.
       const bool entries_wait = request.depth == concolic::Depth::new_branches;
-      const bool cheaply = entries_wait && (frontier.is_closed(goal->site) ||
-                                            goal->kind != trace::QueryKind::branch);
+      const bool cheaply =
+          entries_wait && !aims_at_bug(*goal) &&
+          (frontier.is_closed(goal->site) || goal->kind != trace::QueryKind::branch);
       if (solving_ == Solving::frugal) {
         job.solver.limit_z3(cheaply ? 0 : frugal_.z3_limit(job.budget, job.began, entries_wait));
       }
@@ -136,7 +142,7 @@ class SolverStage {
     for (solvers::Answer& answer : solve(*goal, job)) {
       const Bytes input = solvers::patched(request.input, *answer.assignment);
       if (input != request.input && seen_.insert(content_hash(input))) {
-        job.not_run.emplace_back(std::move(answer), goal->novelty);
+        job.not_run.emplace_back(std::move(answer), *goal);
       }
     }
     return true;
@@ -144,13 +150,16 @@ class SolverStage {
 
   static void run_answers(Job& job, auto& context) {
     for (; !job.not_run.empty(); job.not_run.pop_front()) {
-      const auto& [answer, novelty] = job.not_run.front();
+      const auto& [answer, goal] = job.not_run.front();
       Bytes input = solvers::patched(job.trace.request.input, *answer.assignment);
       const auto run = context.evaluate(input);
       if (run.added || run.outcome != Outcome::exit) continue;
+      if (goal.kind != trace::QueryKind::branch && goal.kind != trace::QueryKind::jump)
+        shared<Suspects>(context).add(run.input, Suspects::Origin::solved);
+      if (aims_at_bug(goal)) continue;
       const bool optimistic = answer.verdict != solvers::Verdict::sat;
-      follow_up(context,
-                {std::move(input), optimistic ? concolic::Depth::new_paths : novelty, optimistic});
+      follow_up(context, {std::move(input), optimistic ? concolic::Depth::new_paths : goal.novelty,
+                          optimistic});
     }
   }
 
@@ -159,9 +168,35 @@ class SolverStage {
     context.request_another_turn();
   }
 
+  static bool aims_at_bug(const concolic::Goal& goal) {
+    return goal.kind == trace::QueryKind::size || goal.kind == trace::QueryKind::trap;
+  }
+
+  std::vector<solvers::Answer> solve_for_bug(const concolic::Goal& goal, Job& job) {
+    if (!bugs_.enabled) return {};
+    ++bug_goals_;
+    concolic::BudgetedSolver solver(job.solver, job.walk.path(), job.budget, false);
+    std::vector<solvers::Answer> answers;
+    const bool is_size = goal.kind == trace::QueryKind::size;
+    if (const auto condition = is_size ? job.walk.wrap_of(goal) : goal.expression) {
+      answers.push_back(solver.solve(*condition));
+    }
+    // The least size is no bug by itself, so it gets no more than an address would.
+    if (is_size && !job.budget.exhausted(true)) {
+      if constexpr (requires { job.solver.limit_z3(0); }) {
+        if (solving_ == Solving::frugal) job.solver.limit_z3(0);
+      }
+      concolic::BudgetedSolver thrifty(job.solver, job.walk.path(), job.budget, true);
+      answers.push_back({solvers::Verdict::sat, thrifty.solve_min(goal.expression).assignment});
+    }
+    std::erase_if(answers, [](const solvers::Answer& answer) { return !answer.assignment; });
+    return answers;
+  }
+
   // Returns the answers to one goal. Each of them has an assignment.
   std::vector<solvers::Answer> solve(const concolic::Goal& goal, Job& job) {
     using enum trace::QueryKind;
+    if (aims_at_bug(goal)) return solve_for_bug(goal, job);
     const bool for_address = goal.kind == address || goal.kind == index;
     concolic::BudgetedSolver solver(job.solver, job.walk.path(), job.budget, for_address);
     std::vector<solvers::Answer> answers;
@@ -205,6 +240,7 @@ class SolverStage {
   std::function<bool()> should_stop_;
   SlotState optimistic_;
   SlotState addresses_;
+  SlotState bugs_;
   SlotState overlap_;
   std::unique_ptr<Job> job_;
   concolic::SeenHashes seen_;  // Holds the hashes of both conditions and answers.
@@ -213,6 +249,7 @@ class SolverStage {
   std::uint64_t unsat_ = 0;
   std::uint64_t optimistic_answers_ = 0;
   std::uint64_t address_goals_ = 0;
+  std::uint64_t bug_goals_ = 0;
   Work z3_work_ = 0;
   std::uint64_t during_traces_ = 0;
   std::uint64_t unreadable_ = 0;

@@ -4,6 +4,7 @@
 #include <csignal>
 #include <cstdint>
 #include <limits>
+#include <span>
 #include <string_view>
 
 #include <braid/base/records/finding.hpp>
@@ -56,6 +57,13 @@ enum class Stall : std::uint8_t {
   deadlock,  // Some of its threads wait for one another in a cycle.
 };
 
+// Asks the emulator to repeat the run with heap checking, if it ends well without. A heap error
+// then makes the run a crash that `is_silent`.
+struct WithHeapCheck {
+  std::span<const std::uint64_t> ignored_groups{};
+  Work* cost = nullptr;  // Receives what the repeat has cost, which the run's work leaves out.
+};
+
 struct Execution {
   Outcome outcome = Outcome::exit;
   int code = 0;  // The exit status. For a crash it is the signal, or 0 if there was none.
@@ -69,6 +77,8 @@ struct Execution {
 
   // A run that stalls is a time-out, unless going idle is how the target finishes.
   Stall stall = Stall::none;
+
+  bool is_silent = false;
 
   // Whether the run is a finding by its outcome alone.
   [[nodiscard]] bool failed() const {
@@ -89,7 +99,8 @@ struct Execution {
 
   // The run as a finding. Call it only if the run has failed, or `Report` wants it.
   [[nodiscard]] Finding finding() const {
-    if (outcome == Outcome::crash) return {kind, code, status, in_child, group};
+    if (outcome == Outcome::crash)
+      return {kind, code, status, in_child, group, false, {}, is_silent};
     if (outcome == Outcome::timeout) {
       return {.kind = FindingKind::hang, .is_deadlock = stall == Stall::deadlock};
     }

@@ -37,6 +37,9 @@ std::string_view name_of(FindingKind kind) {
   return names.at(static_cast<std::size_t>(kind));
 }
 
-std::string Finding::text() const { return cause_of(*this) + (in_child ? " in a child" : ""); }
+std::string Finding::text() const {
+  return cause_of(*this) + (in_child ? " in a child" : "") +
+         (is_silent ? " with --check-heap" : "");
+}
 
 }  // namespace braid

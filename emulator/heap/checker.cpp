@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include <braid/binary/elf/c_library.hpp>
 #include <braid/emulator/bridge/heap.h>
 
 namespace braid::runtime::heap {
@@ -51,6 +52,7 @@ void Checker::snapshot() {
 
 void Checker::leave_program() {
   allocator_.clear();
+  string_code_.clear();
   sites_.start_run();
 }
 
@@ -63,7 +65,24 @@ void Checker::restore(Restoration& /*restoration*/) {
 // Only the C library is searched. A program's own allocator has other entry points, and is left
 // alone.
 void Checker::note_mapped(Pages pages, int fd, std::uint64_t offset) {
-  if (fd >= 0 && modules_.is_c_library(pages.start)) sites_.note_mapped(pages, fd, offset);
+  if (fd < 0) return;
+  if (!modules_.is_c_library(pages.start)) {
+    const binary::ElfFile file("/proc/self/fd/" + std::to_string(fd));
+    const std::optional<Address> start = file.address_of_code_mapping(offset);
+    const bool is_static = file.header().e_entry != 0 && file.dynamic_value(DT_NEEDED) == 0;
+    if (!start || !is_static || !binary::has_c_librarys_malloc(file)) return;
+    string_code_ = binary::string_code_in(file);
+    for (auto& [begin, end] : string_code_) {
+      begin += pages.start - *start;
+      end += pages.start - *start;
+    }
+  }
+  sites_.note_mapped(pages, fd, offset);
+}
+
+bool Checker::overreads(Address pc) const {
+  return modules_.is_c_library(pc) ||
+         std::ranges::any_of(string_code_, [&](const auto& range) { return range.contains(pc); });
 }
 
 bool Checker::is_allocation(const ProbeSite& site) {

@@ -19,6 +19,8 @@ class Checker final : public Subsystem {
   [[nodiscard]] const Poison& poison() const { return allocator_.poison(); }
   [[nodiscard]] const ProbeSite* site(Address pc) const { return sites_.find(pc); }
   [[nodiscard]] static bool is_allocation(const ProbeSite& site);
+  // Whether the code there may read past the end of a block by design.
+  [[nodiscard]] bool overreads(Address pc) const;
 
   // Called when the guest enters an allocation function or a string function.
   [[nodiscard]] CallResult call_allocator(const ProbeSite& site);
@@ -40,6 +42,7 @@ class Checker final : public Subsystem {
   std::uint64_t memory_limit_;
   std::vector<protocol::Probe> probes_;  // The allocating functions, and then those for strings.
   ProbeSites sites_{probes_, probes_, modules_};
+  std::vector<binary::AddressRange> string_code_;  // Of a program that is statically linked.
   Origins origins_;
   Allocator allocator_;
   AllocationCalls calls_;

@@ -30,6 +30,8 @@ void ComparisonLog::join_run(protocol::Job& job) {
   wants_comparisons_ = watch_.comparisons > 0;
   wants_calls_ = watch_.calls > 0;
   last_call_ = {};
+  late_records_.clear();
+  left_out_ = 0;
   bridge_watch_comparisons(watch_.any() || (watches_all_ && !watch_.trace));
   choose_sites();
 }
@@ -45,6 +47,25 @@ void ComparisonLog::stop_if_full() {
   if (!wants_comparisons_ && !wants_calls_ && !watches_all_) bridge_stop_watching();
 }
 
+// A hot loop would fill the log, and hide all that comes after it. So in the log's second half each
+// site gets only a few records. Watching is slow, so that too has an end.
+bool ComparisonLog::is_left_out(CodeLocation site) {
+  constexpr std::size_t table_size = 65'521;  // A prime.
+  constexpr std::uint8_t records_per_site = 64;
+  constexpr std::uint32_t most_left_out = 1 << 22;
+  if (channel_.comparisons.claimed.load(std::memory_order_relaxed) < protocol::max_comparisons / 2)
+    return false;
+  late_records_.resize(table_size);
+  std::uint8_t& records = late_records_[site % table_size];
+  if (records < records_per_site) return ++records, false;
+  job_->log_is_thinned = true;
+  if (++left_out_ == most_left_out) {
+    wants_comparisons_ = false;
+    stop_if_full();
+  }
+  return true;
+}
+
 bool ComparisonLog::add(const Comparison& comparison) {
   const bool probing = watch_.probe_site != 0;
   if (!wants_comparisons_ ||
@@ -52,6 +73,7 @@ bool ComparisonLog::add(const Comparison& comparison) {
                    job_->probe_hits.fetch_add(1) != watch_.probe_occurrence))) {
     return false;
   }
+  if (is_left_out(comparison.site)) return false;
   if (Comparison* record = append(channel_.comparisons, watch_.comparisons)) {
     // Field by field, because a wider read of what the caller has just written would stall.
     const std::uint64_t mask = ~std::uint64_t{0} >> (64 - 8 * comparison.width);

@@ -22,6 +22,7 @@ class ComparisonLog final : public Subsystem {
   void join_run(protocol::Job& job) override;
   void choose_sites();
   void stop_if_full();
+  [[nodiscard]] bool is_left_out(CodeLocation site);
 
   protocol::Channel& channel_;
   const Modules& modules_;
@@ -31,6 +32,8 @@ class ComparisonLog final : public Subsystem {
   bool wants_comparisons_ = false;
   bool wants_calls_ = false;
   std::array<Address, 3> last_call_{};
+  std::vector<std::uint8_t> late_records_;  // By a site's hash. Empty until the log is half full.
+  std::uint32_t left_out_ = 0;
 };
 
 }  // namespace braid::runtime

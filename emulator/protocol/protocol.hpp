@@ -279,6 +279,7 @@ struct Job {
   std::atomic<Ending> ending;
   std::atomic<Work> work;
   std::atomic<std::uint32_t> probe_hits;
+  bool log_is_thinned;  // Comparisons of hot sites have been left out.
   CrashClaims crash_claims;
   Clock::duration elapsed;
   std::uint32_t first_hit;
@@ -298,6 +299,7 @@ struct Job {
     ending.store({}, std::memory_order_relaxed);
     work.store(0, std::memory_order_relaxed);
     probe_hits.store(0, std::memory_order_relaxed);
+    log_is_thinned = false;
     crash_claims.clear();
     hit_count = 0;
     irreversible.set({});

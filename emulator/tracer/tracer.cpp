@@ -159,7 +159,11 @@ bool Tracer::enter(TraceCpu& cpu, const Function& function) {
     bool loses_size = false;
     for (unsigned position = 0; (function.sizes | 1) >> position != 0; ++position) {
       const bool is_size = (function.sizes >> position & 1) != 0;
-      loses_size |= is_size && argument(cpu, position).symbolic();
+      if (is_size) {
+        const Term size = argument(cpu, position);
+        loses_size |= size.symbolic();
+        recorder_.query(trace::QueryKind::size, size, site(cpu, location(frame.return_address)));
+      }
       concretise_argument(cpu, position);
     }
     if (loses_size) {

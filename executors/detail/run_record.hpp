@@ -15,6 +15,7 @@ namespace braid::detail {
 struct ComparisonRequests {
   void add(LogComparisons request) { comparisons = request.limit; }
   void add(LogCalls request) { calls = request.limit; }
+  void add(const WithHeapCheck& /*request*/) {}
   void add(ProbeComparison request) {
     comparisons = 1;
     probe = request;

@@ -22,8 +22,9 @@ struct Stretch {
 constexpr Stretch early_stretch{0.01, 0.02};
 constexpr Stretch late_stretch{0.4, 0.8};
 
-Settings for_examining(Settings settings) {
+Settings for_examining(Settings settings, Examiner::Heap heap) {
   Target& target = settings.target;
+  target.check_heap = target.check_heap || heap == Examiner::Heap::checked;
   target.idle_limit_ms = target.idle_limit_ms.value_or(target.time_limit_ms());
   target.timeout_ms = target.ample_time_ms();
   target.cover.clear();
@@ -34,8 +35,8 @@ Settings for_examining(Settings settings) {
 }  // namespace
 
 struct Examiner::Running {
-  Running(const Session& given, bool is_quiet)
-      : settings(for_examining(given.settings)),
+  Running(const Session& given, Heap heap, bool is_quiet)
+      : settings(for_examining(given.settings, heap)),
         session{settings, given.notice, given.should_stop},
         time_limit(given.settings.target.time_limit_ms()) {
     if (is_quiet) session.notice = [](const std::string&) {};
@@ -120,13 +121,13 @@ struct Examiner::Running {
 };
 
 Examiner::Examiner() = default;
-Examiner::Examiner(const Session& session) : session_(&session) {}
+Examiner::Examiner(const Session& session, Heap heap) : session_(&session), heap_(heap) {}
 Examiner::Examiner(Examiner&&) noexcept = default;
 Examiner& Examiner::operator=(Examiner&&) noexcept = default;
 Examiner::~Examiner() = default;
 
 Examiner::Running& Examiner::running() {
-  if (!running_) running_ = std::make_unique<Running>(*session_, is_quiet_);
+  if (!running_) running_ = std::make_unique<Running>(*session_, heap_, is_quiet_);
   return *running_;
 }
 

@@ -28,8 +28,11 @@ struct Examination {
 // Its functions throw Stopped if the session is to stop.
 class Examiner {
  public:
+  // Whether to check the heap, even if the session's target does not ask for that.
+  enum class Heap : bool { as_given, checked };
+
   Examiner();
-  explicit Examiner(const Session& session);
+  explicit Examiner(const Session& session, Heap heap = Heap::as_given);
   Examiner(Examiner&&) noexcept;
   Examiner& operator=(Examiner&&) noexcept;
   ~Examiner();
@@ -63,6 +66,7 @@ class Examiner {
   [[nodiscard]] Running& running();
 
   const Session* session_ = nullptr;
+  Heap heap_ = Heap::as_given;
   bool is_quiet_ = false;
   std::unique_ptr<Running> running_;
 };

@@ -6,6 +6,7 @@
 
 #include <braid/executors/captures/capture_seeds.hpp>
 #include <braid/executors/qemu/detail/driver.hpp>
+#include <braid/executors/qemu/detail/heap_replay.hpp>
 #include <braid/executors/qemu/examiner.hpp>
 #include <braid/executors/target/invocation.hpp>
 #include <braid/framework/concepts.hpp>
@@ -48,7 +49,9 @@ class QemuExecutor {
     each_domain([&](auto& observer) { driver_.record_domain(observer.index); });
     if (has<OutputObserver>) driver_.keep_output();
     driver_.start(session);
+    heap_ = detail::HeapReplay(session);
     examiner_ = Examiner(session);
+    heap_examiner_ = Examiner(session, Examiner::Heap::checked);
   }
 
   [[nodiscard]] static std::vector<InputFile> unpack(std::vector<InputFile> seeds,
@@ -56,13 +59,16 @@ class QemuExecutor {
     return captures::unpack(std::move(seeds), session);
   }
 
-  Execution run(ByteView input, Work limit, const auto&... requests) {
-    static_assert(sizeof...(requests) == 0 || has<CmpObserver>,
+  template <class... Requests>
+  Execution run(ByteView input, Work limit, const Requests&... requests) {
+    static_assert((... && std::same_as<Requests, WithHeapCheck>) || has<CmpObserver>,
                   "A stage asks for comparisons. Add CmpObserver{} to the executor's arguments.");
     detail::ComparisonRequests wanted;
     (wanted.add(requests), ...);
     driver_.run({&input, 1}, limit, wanted);
-    return observe(0);
+    Execution execution = observe(0);
+    (check_heap(input, execution, requests), ...);
+    return execution;
   }
 
   Execution run(ByteView input, Work limit, const TraceSymbolically& request) {
@@ -83,9 +89,10 @@ class QemuExecutor {
   }
 
   Execution run_fresh(ByteView input) { return driver_.run_fresh(input); }
+  Execution run_fresh(ByteView input, WithHeapCheck /*request*/) { return heap_.confirm(input); }
 
   [[nodiscard]] Fingerprints fingerprints_of(ByteView input, const Finding& seen) {
-    return examiner_.fingerprints_of(input, seen);
+    return (seen.is_silent ? heap_examiner_ : examiner_).fingerprints_of(input, seen);
   }
 
   // The two ends of an edge. Unlike its index, they are the same in every process.
@@ -136,6 +143,17 @@ class QemuExecutor {
     });
   }
 
+  // The other observers go on showing the run without checking.
+  template <class Request>
+  void check_heap(ByteView input, Execution& execution, const Request& request) {
+    if constexpr (std::same_as<Request, WithHeapCheck>) {
+      const auto error = heap_.check(input, execution, request);
+      if (!error) return;
+      execution = error->execution;
+      if constexpr (has<CrashObserver>) parts.template get<CrashObserver>().record(error->crash);
+    }
+  }
+
   Execution observe(std::size_t position) {
     const Execution execution = driver_.read(position).show_to(parts);
     if constexpr (has<CrashObserver>) {
@@ -151,7 +169,9 @@ class QemuExecutor {
   }
 
   detail::Driver driver_;
+  detail::HeapReplay heap_;
   Examiner examiner_;
+  Examiner heap_examiner_;
   std::vector<ByteView> views_;
 };
 

@@ -143,7 +143,7 @@ class Confirmer {
     // A candidate from the spool may have ended well this time.
     const bool is_finding = run.failed() || wants(run);
     for (int attempts = store().is_often_flaky(seen) ? 1 : max_attempts; attempts > 0; --attempts) {
-      const Execution again = state_.fuzzer.executor.run_fresh(input);
+      const Execution again = state_.run_fresh(input, run);
       if (again.outcome == run.outcome && is_finding) return seen;
       if (again.outcome == Outcome::crash) return again.finding();
       if (run.outcome == Outcome::timeout) return seen;  // The repeat had more time.

@@ -84,7 +84,7 @@ class Evaluator {
   [[nodiscard]] std::uint64_t attempts() const { return execs() + declined_; }
 
   [[nodiscard]] Progress progress() const {
-    return {cost_, paths_, state_.edges.size() - imported_edges_};
+    return {cost_, paths_, state_.edges.size() - imported_edges_, findings_};
   }
 
   void charge(Work work) {
@@ -114,6 +114,7 @@ class Evaluator {
     imported_edges_ += progress().edges - before.edges;
     cost_ = before.cost;
     paths_ = before.paths;
+    findings_ = before.findings;
   }
 
   // Does the runs that the framework needs for itself. They come before a stage's run, so that the
@@ -273,6 +274,7 @@ class Evaluator {
       consider_retry(run, subject);
     } else if (confirmer_.wants(run)) {
       result.reported = confirmer_.confirm(run, origin_of_find(subject.provenance));
+      findings_ += result.reported && run.outcome != Outcome::timeout;
     }
     if (!campaign_.suits_corpus(run)) return result;
 
@@ -341,12 +343,12 @@ class Evaluator {
     if (!cut_short_) return;
     SlowInput<Input> slow = *std::exchange(cut_short_, std::nullopt);
     const Run retried = run(slow.bytes, unlimited_work);
-    state_.slow.count_retry(retried.work);
     // The first run only reached the limit on work, so this is the first real time-out. A busy
     // machine can cause one, so it takes a second to count.
     const bool in_doubt = retried.outcome == Outcome::timeout &&
                           state_.slow.limit() != unlimited_work && confirmer_.wants(retried);
     const Run result = in_doubt ? run_past_limits(slow.bytes) : retried;
+    state_.slow.count_retry(retried.work + (in_doubt ? result.work : 0));
     if (confirmer_.wants(result)) {
       confirmer_.confirm(result, slow.origin);
     } else if (result.work <= state_.slow.limit()) {
@@ -371,6 +373,7 @@ class Evaluator {
   bool one_path_ = true;
   Work cost_ = 0;
   std::uint64_t paths_ = 0;
+  std::uint64_t findings_ = 0;
   std::uint64_t imported_edges_ = 0;
 };
 

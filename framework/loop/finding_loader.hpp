@@ -44,7 +44,8 @@ class FindingLoader {
       // A short run shows a hang's edges. Only --fail-on-findings needs to know that it still
       // hangs.
       const bool in_full = saved.folder != Folder::hangs || saved.counts;
-      const Run run = in_full ? state_.run_warm(*input) : run_briefly(*input);
+      const Run run = in_full ? state_.run_finding(*input, saved.file.filename().native())
+                              : run_briefly(*input);
       if (saved.counts) confirmer_.count_again(run, *input, saved);
       if (saved.is_own) confirmer_.remember(run);
     }
@@ -68,7 +69,8 @@ class FindingLoader {
     // A deadlock ends its run by itself, and a brief run might not get that far.
     const bool known_to_hang = candidate.is_hang() && !candidate.is_deadlock() &&
                                !campaign_.store->resumption.target_changed;
-    const Run run = known_to_hang ? run_briefly(candidate.input) : state_.run_warm(candidate.input);
+    const Run run = known_to_hang ? run_briefly(candidate.input)
+                                  : state_.run_finding(candidate.input, candidate.kind);
     // `Report` wanted this once, but one that has been saved since may have used up its edges.
     if (!candidate.oracle().empty() && !run.failed() && !confirmer_.wants(run)) {
       confirmer_.save(candidate, {.kind = FindingKind::oracle, .oracle = candidate.oracle()});

@@ -89,15 +89,33 @@ struct State {
   }
 
   // These two run an input outside any stage. They throw Stopped when the campaign is over.
-  Run run_now(ByteView stored, Work limit) {
+  Run run_now(ByteView stored, Work limit, const auto&... requests) {
     if (campaign.stop.should_stop()) throw Stopped{};
-    return observe(execute(stored, limit), stored);
+    return observe(execute(stored, limit, requests...), stored);
   }
 
   // The first run of new code is slow, so one time-out proves nothing.
   Run run_warm(ByteView stored) {
     const Run first = run_now(stored, unlimited_work);
     return first.outcome == Outcome::timeout ? run_now(stored, unlimited_work) : first;
+  }
+
+  // The same for a finding, with heap checking if its name asks for that.
+  Run run_finding(ByteView stored, std::string_view name) {
+    const Run run = run_warm(stored);
+    if constexpr (can_check_heap) {
+      if (!run.failed() && needs_heap_check(name))
+        return run_now(stored, unlimited_work, WithHeapCheck{});
+    }
+    return run;
+  }
+
+  // Repeats a run in a fresh process.
+  Execution run_fresh(ByteView stored, const Execution& first) {
+    if constexpr (can_check_heap) {
+      if (first.is_silent) return fuzzer.executor.run_fresh(stored, WithHeapCheck{});
+    }
+    return fuzzer.executor.run_fresh(stored);
   }
 
   void watch_code() {
@@ -121,6 +139,7 @@ struct State {
     info.hash = content_hash(run.input);
     info.path = run.path();
     info.work = run.work;
+    info.has_new_edge = !edges.contains_all(run.coverage());
     renderer.fit(input);
     fuzzer.keep.commit(run);
     if (info.file) edges.insert(run.coverage());
@@ -180,6 +199,9 @@ struct State {
   bool has_requests = false;  // A part that lists some is enabled.
 
  private:
+  static constexpr bool can_check_heap =
+      requires(Fuzzer& composed) { composed.executor.run_fresh(ByteView{}, WithHeapCheck{}); };
+
   template <class... Standing>
   Execution execute_with(Types<Standing...> /*standing*/, ByteView rendering, Work limit,
                          const auto&... requests) {

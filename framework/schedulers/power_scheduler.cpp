@@ -10,6 +10,8 @@ namespace {
 constexpr std::uint64_t usual_budget = 256;
 constexpr std::uint64_t smallest_budget = 8;
 constexpr std::uint64_t largest_budget = 512;
+// The stages of a slow target take turns sooner.
+constexpr Work longest_turn = 250 * work_per_millisecond;
 // A new favoured entry is the likeliest to lead further.
 constexpr std::uint64_t first_turn_factor = 2;
 
@@ -92,8 +94,8 @@ EntryId PowerScheduler::draw(std::span<const EntryInfo> corpus, Random& random) 
 }
 
 std::uint64_t PowerScheduler::budget_for(const EntryInfo& entry) const {
-  return std::clamp(usual_budget * typical_cost_ / cost_of_runs(1, entry.work), smallest_budget,
-                    largest_budget);
+  const Work turn = std::min(usual_budget * typical_cost_, longest_turn);
+  return std::clamp(turn / entry.cost(), smallest_budget, largest_budget);
 }
 
 void PowerScheduler::report(Status& status) const {

@@ -34,4 +34,15 @@ std::optional<EntryName> EntryName::parse(std::string_view name) {
   return parsed;
 }
 
+std::string_view field_of(std::string_view name, std::string_view key) {
+  while (!name.empty() && !name.starts_with("orig:")) {
+    const std::string_view field = name.substr(0, name.find(','));
+    if (field.starts_with(key) && field.substr(key.size()).starts_with(':')) {
+      return field.substr(key.size() + 1);
+    }
+    name.remove_prefix(std::min(field.size() + 1, name.size()));
+  }
+  return {};
+}
+
 }  // namespace braid::framework

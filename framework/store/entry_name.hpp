@@ -26,4 +26,12 @@ struct EntryName {
   bool is_placeholder = false;
 };
 
+// The value of a field such as "by" in a finding's name, or empty. A seed's old name has no fields.
+[[nodiscard]] std::string_view field_of(std::string_view name, std::string_view key);
+
+// Whether the name is that of a finding which only heap checking shows.
+[[nodiscard]] inline bool needs_heap_check(std::string_view name) {
+  return field_of(name, "check") == "heap";
+}
+
 }  // namespace braid::framework

@@ -8,7 +8,6 @@
 
 #include <braid/base/process/child_process.hpp>
 #include <braid/base/text.hpp>
-#include <braid/framework/store/entry_name.hpp>
 
 namespace braid::framework {
 namespace {
@@ -25,6 +24,7 @@ std::string kind_fields(const Finding& finding) {
   std::string fields = fmt::format("sig:{:02},", finding.signal);
   if (finding.kind != FindingKind::signal) fields += fmt::format("kind:{},", name_of(finding.kind));
   if (!finding.oracle.empty()) fields += fmt::format("by:{},", finding.oracle);
+  if (finding.is_silent) fields += "check:heap,";
   return fields + cause_field(finding) + (finding.in_child ? "in:child," : "");
 }
 
@@ -77,7 +77,7 @@ std::optional<Candidate> FindingStore::spooled(std::uint32_t number) const {
     const auto is = [&](const char* key) {
       return candidate.label.empty() && field.starts_with(key);
     };
-    if (is("sig:") || is("kind:") || is("by:") || is("cause:") || is("in:")) {
+    if (is("sig:") || is("kind:") || is("by:") || is("check:") || is("cause:") || is("in:")) {
       candidate.kind += field + ',';
     } else if (!is("id:")) {
       candidate.label += (candidate.label.empty() ? "" : ",") + field;

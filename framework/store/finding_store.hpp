@@ -10,6 +10,7 @@
 #include <braid/base/records/coverage.hpp>
 #include <braid/framework/session.hpp>
 #include <braid/framework/status.hpp>
+#include <braid/framework/store/entry_name.hpp>
 #include <braid/framework/store/in_flight.hpp>
 #include <braid/framework/store/output_directory.hpp>
 
@@ -21,16 +22,12 @@ struct Candidate {
   Bytes input;
   std::string kind;  // The fields of its name that say how it failed.
 
-  [[nodiscard]] bool is_hang() const { return kind.find("kind:hang,") != std::string::npos; }
-  [[nodiscard]] bool is_deadlock() const { return kind.find("deadlock,") != std::string::npos; }
+  [[nodiscard]] bool is_hang() const { return field_of(kind, "kind") == "hang"; }
+  [[nodiscard]] bool is_deadlock() const { return field_of(kind, "cause") == "deadlock"; }
   [[nodiscard]] bool is_seed() const { return label.find("orig:") != std::string::npos; }
 
   // Empty unless it is an oracle's finding.
-  [[nodiscard]] std::string oracle() const {
-    const std::size_t field = kind.find(",by:");
-    if (field == std::string::npos) return {};
-    return kind.substr(field + 4, kind.find(',', field + 1) - field - 4);
-  }
+  [[nodiscard]] std::string oracle() const { return std::string(field_of(kind, "by")); }
 };
 
 struct SavedFinding {

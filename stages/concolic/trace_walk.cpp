@@ -5,6 +5,7 @@
 
 #include <braid/base/random.hpp>
 #include <braid/solvers/expr/build.hpp>
+#include <braid/stages/concolic/wrapping.hpp>
 
 namespace braid::concolic {
 namespace {
@@ -45,6 +46,14 @@ std::optional<Goal> TraceWalk::next(const std::function<bool()>& should_stop) tr
   return std::nullopt;
 }
 
+std::optional<Expr> TraceWalk::wrap_of(const Goal& goal) try {
+  const trace::NodeId size = read_query(*trace_.pools, goal.index).node;
+  return concolic::wrap_of(size, *trace_.pools, reader_, path_.seed());
+} catch (const solvers::QueryError& error) {
+  failure_ = error.what();
+  return std::nullopt;
+}
+
 void TraceWalk::postpone(const Goal& goal) {
   seen_.erase(mix(goal.site, goal.expression.digest()));
 }
@@ -72,7 +81,8 @@ std::optional<Goal> TraceWalk::step() {
   const Expr subject = reader_.expression(query.node);
   const Expr held = eq(subject, query.value);
   if (held.is_constant() || path_.contains(held) || path_.seed().value(held) == 0) return {};
-  if (query.kind != QueryKind::index) held_ = held;
+  if (query.kind < QueryKind::index) held_ = held;
+  if (query.kind == QueryKind::trap && subject.width() != 1) return {};
 
   const Expr wanted = is_branch ? ~held : subject;
   const std::optional<Depth> depth = novelty(query, index, wanted, held);

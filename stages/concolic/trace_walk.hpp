@@ -57,7 +57,7 @@ struct Goal {
   std::uint32_t index = 0;  // The query's position in the trace.
   CodeLocation site = 0;
   trace::QueryKind kind = trace::QueryKind::branch;
-  // For a branch, the condition of the direction not taken. Otherwise, the address or jump target.
+  // For a branch, the condition of the direction not taken. Otherwise, what the query is about.
   solvers::Expr expression;
   Depth novelty = Depth::new_branches;  // The lowest depth at which it is a goal.
 };
@@ -72,6 +72,9 @@ class TraceWalk {
   // Returns the next goal, or nothing if the trace has no more yet, is damaged, or `should_stop`
   // says so. The goals are the same however the trace's growth is split between calls.
   [[nodiscard]] std::optional<Goal> next(const std::function<bool()>& should_stop);
+
+  // For a goal that is a size: the condition that it wraps round, if it can (wrapping.hpp).
+  [[nodiscard]] std::optional<solvers::Expr> wrap_of(const Goal& goal);
 
   // Forgets that the goal was seen, so that a later walk at a greater depth returns it again.
   void postpone(const Goal& goal);

@@ -1,6 +1,7 @@
 #include <braid/stages/detail/frontier_queue.hpp>
 
 #include <tuple>
+#include <utility>
 
 namespace braid::detail {
 namespace {
@@ -19,9 +20,18 @@ double FrontierQueue::priority_of(const EntryInfo& entry, Frontier& frontier) {
   for (const Frontier::Branch branch : frontier.open_branches_of(entry.id)) {
     if (branch >= visits_.size()) visits_.resize(branch + 1U);
     const double visit = visits_[branch] + 1;
-    priority += 1 / (visit * visit);
+    const bool is_nearest = frontier.nearest_entry(branch) == entry.id;
+    priority += frontier.weight_of(branch) / (is_nearest ? visit : visit * visit);
   }
   return priority / static_cast<double>(entry.cost());
+}
+
+void FrontierQueue::reorder(std::span<const EntryInfo> corpus, Frontier& frontier) {
+  weighings_ = frontier.weighings();
+  for (auto old = std::exchange(waiting_, {}); !old.empty(); old.pop()) {
+    const Visit& visit = old.top();
+    waiting_.push({visit.visits, priority_of(corpus[visit.entry], frontier), visit.entry});
+  }
 }
 
 std::optional<EntryId> FrontierQueue::next(std::span<const EntryInfo> corpus, Frontier& frontier) {
@@ -36,7 +46,9 @@ std::optional<EntryId> FrontierQueue::next(std::span<const EntryInfo> corpus, Fr
   }
   reopened_ = frontier.reopened().size();
 
-  // Priorities only fall, so they are updated lazily: an entry that stays on top is the best one.
+  if (frontier.weighings() > weighings_ + waiting_.size()) reorder(corpus, frontier);
+
+  // Otherwise priorities only fall, so they are updated lazily: an entry that stays on top is best.
   while (!waiting_.empty()) {
     Visit visit = waiting_.top();
     waiting_.pop();

@@ -35,6 +35,7 @@ void YieldShares::record(std::size_t strategy, Work cost, double yield) {
   own.balance -= static_cast<double>(cost);
   own.rounds.back().cost += static_cast<double>(cost);
   own.rounds.back().yield += yield;
+  own.drought = yield > 0 ? 0 : own.drought + static_cast<double>(cost);
   cost_ += cost;
   if (cost_ >= end_of_round_) end_round();
 }
@@ -52,9 +53,15 @@ void YieldShares::end_round() {
   for (const Strategy& strategy : strategies_) all = remembered(strategy, all);
   const double average = all.yield / all.cost;
 
+  // Even weights on a plateau would mostly pay for solving the same branches again. Mutation never
+  // repeats itself, so only the strategies that choose their own entries lose heart.
+  const double patience = static_cast<double>(1000 * work_per_millisecond + cost_ / 64);
+
   for (Strategy& strategy : strategies_) {
     const Tally own = remembered(strategy, {prior_yield / average, prior_yield});
-    strategy.weight = std::clamp(own.yield / own.cost / average, smallest_weight, largest_weight);
+    const double doubt = strategy.on_schedule ? 1 : 1 + strategy.drought / patience;
+    strategy.weight = std::clamp(own.yield / own.cost / average / (doubt * doubt), smallest_weight,
+                                 largest_weight);
     if (strategy.rounds.size() == rounds_remembered) strategy.rounds.pop_front();
     strategy.rounds.emplace_back();
   }

@@ -45,6 +45,7 @@ class YieldShares {
     bool on_schedule;
     double weight = 1;
     double balance = 0;
+    double drought = 0;           // Its cost since it last found anything.
     std::deque<Tally> rounds{1};  // The last is under way.
   };
 

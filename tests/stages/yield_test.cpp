@@ -38,6 +38,14 @@ TEST_CASE("weights follow efficiency over ten rounds, and none falls below the f
   CHECK(shares.weight(0) == Approx(shares.weight(1)));
 }
 
+TEST_CASE("on a plateau, solving that finds nothing loses its share until it finds again") {
+  YieldShares shares = shares_of({true, false});
+  for (int round = 0; round < 200; ++round) play_round(shares, {0, 0});
+  CHECK(shares.weight(1) / shares.weight(0) < 0.15);
+  for (int round = 0; round < 10; ++round) play_round(shares, {0, 1});
+  CHECK(shares.weight(1) > shares.weight(0));
+}
+
 TEST_CASE("a strategy with little to do leaves the others' proportions alone") {
   YieldShares shares = shares_of({true, true, true});
   shares.record(0, 10, 1000);

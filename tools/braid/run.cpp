@@ -9,6 +9,7 @@
 #include <braid/executors/captures/capture_seeds.hpp>
 #include <braid/executors/qemu/examiner.hpp>
 #include <braid/framework/command_line/command_line.hpp>
+#include <braid/framework/store/entry_name.hpp>
 
 #include "replay/replayer.hpp"
 #include "subcommands.hpp"
@@ -76,11 +77,31 @@ std::vector<InputFile> files_to_run(const std::string& source) {
 
 void mark_known(Summary& summary, const std::vector<Bytes>& inputs, const KnownFindings& known,
                 const Session& session) {
-  Examiner examiner(session);
+  Examiner plain(session);
+  Examiner checking(session, Examiner::Heap::checked);
   for (std::size_t position = 0; position < inputs.size() && !known.empty(); ++position) {
     Verdict& verdict = summary.verdicts[position];
-    verdict.is_known = verdict.finding &&
-                       known.contains(examiner.fingerprints_of(inputs[position], *verdict.finding));
+    if (!verdict.finding) continue;
+    Examiner& examiner = verdict.finding->is_silent ? checking : plain;
+    verdict.is_known = known.contains(examiner.fingerprints_of(inputs[position], *verdict.finding));
+  }
+}
+
+bool is_silent_finding(const InputFile& file) {
+  return framework::needs_heap_check(file.path.filename().native());
+}
+
+// In batches, but for the files that need heap checking.
+void run_round(std::span<const InputFile> files, std::span<const Bytes> inputs, Replayer& replayer,
+               const auto& record) {
+  for (std::size_t next = 0; next < inputs.size(); ++next) {
+    const auto rest = files.subspan(next);
+    const auto plain =
+        static_cast<std::size_t>(std::ranges::find_if(rest, is_silent_finding) - rest.begin());
+    replayer.run_all(inputs.subspan(next, plain),
+                     [&](std::size_t index, const auto& run) { record(next + index, run); });
+    next += plain;
+    if (next < inputs.size()) record(next, replayer.run_with_heap_check(inputs[next]));
   }
 }
 
@@ -100,6 +121,10 @@ Summary run_inputs(RunOptions& options, Replayer& replayer) {
   // Standard output is for the JSON alone.
   if (options.show_output) {
     replayer.options.output_fd = options.json ? STDERR_FILENO : STDOUT_FILENO;
+  }
+  if (std::ranges::any_of(files, is_silent_finding) ||
+      std::ranges::any_of(spooled, is_silent_finding, &SpooledInput::file)) {
+    replayer.always_emulate();
   }
   replayer.start(target);
 
@@ -127,7 +152,8 @@ Summary run_inputs(RunOptions& options, Replayer& replayer) {
     if (run.failed() && !verdict.finding) verdict.finding = run.finding();
   };
   const auto start = std::chrono::steady_clock::now();
-  for (std::uint64_t round = 0; round < options.rounds; ++round) replayer.run_all(inputs, record);
+  for (std::uint64_t round = 0; round < options.rounds; ++round)
+    run_round(files, inputs, replayer, record);
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
   replayer.verify();
   mark_known(summary, inputs, known, replayer.session());
@@ -158,6 +184,7 @@ void print_json(const Summary& summary) {
                               {"finding", finding ? Json(name_of(finding->kind)) : Json()},
                               {"status", has_status ? Json(finding->status) : Json()},
                               {"in_child", finding && finding->in_child},
+                              {"check_heap", finding && finding->is_silent},
                               {"stall", stall != Stall::none ? Json(name_of_stall(stall)) : Json()},
                               {"known", verdict.is_known},
                               {"edges", verdict.edges},

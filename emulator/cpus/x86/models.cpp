@@ -21,6 +21,10 @@ HelperModel division(std::string_view name) {
     const Term high = width == 8 ? bits(a, 8, 8) : bits(d, 0, width);
     const Term low = bits(a, 0, width);
     const Term divisor = call.operand(0, width);
+    // The least number has no positive counterpart, so dividing it by -1 faults too.
+    const Term by_zero = eq(divisor, 0);
+    call.may_trap(is_signed ? by_zero | (eq(divisor, ones(width)) & eq(low, 1ULL << (width - 1)))
+                            : by_zero);
     const Term quotient = divide(is_signed ? Op::sdiv : Op::udiv, high, low, divisor);
     const Term remainder = divide(is_signed ? Op::srem : Op::urem, high, low, divisor);
     const auto into = [&](Term old, Term part) {

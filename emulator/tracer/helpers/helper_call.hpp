@@ -47,6 +47,8 @@ class HelperCall {
   }
   // An operand that is an address. If it is symbolic, a constraint fixes it to its value.
   [[nodiscard]] Address address(unsigned index) const;
+  // Says that the instruction faults if the condition holds.
+  void may_trap(Term condition) const { recorder_.query(trace::QueryKind::trap, condition, site_); }
   void give(Term result, unsigned position = 0) { effects_.results[position] = result; }
 
   // The lanes of the vector that operand `index` points to.

@@ -7,7 +7,7 @@
 #include <braid/base/error.hpp>
 #include <braid/base/shell_text.hpp>
 #include <braid/base/text.hpp>
-#include <braid/binary/elf/elf_file.hpp>
+#include <braid/binary/elf/c_library.hpp>
 #include <braid/executors/target/invocation.hpp>
 
 namespace braid::detail {
@@ -71,10 +71,10 @@ const protocol::GuestCpu* check_program(const std::string& program, const std::s
   if (file.is_truncated()) refuse(program, truncated);
   if (const std::optional<std::string> loader = file.interpreter()) {
     check_loader(program, path, *loader, cpu->is_big_endian, root);
-  } else if (check_heap) {
+  } else if (check_heap && !binary::has_c_librarys_malloc(file)) {
     refuse(program,
-           "is statically linked, so --check-heap cannot take the place of its malloc; use a "
-           "dynamically linked build, or drop the flag");
+           "is statically linked, and has no symbols of the C library's malloc; for --check-heap, "
+           "use a build that is not stripped or is dynamically linked");
   }
   return cpu;
 }

@@ -41,8 +41,9 @@ RunRecord ResultReader::read(const SharedChannel& channel, const protocol::Job& 
   if (const protocol::Watch& watch = request.watch; watch.any()) {
     run.comparisons = records_.comparisons(channel->comparisons.filled(watch.comparisons));
     run.calls = records_.calls(channel->calls.filled(watch.calls));
-    run.overflowed =
-        channel->comparisons.claimed > watch.comparisons || channel->calls.claimed > watch.calls;
+    run.overflowed = checked(job.log_is_thinned) ||
+                     channel->comparisons.claimed > watch.comparisons ||
+                     channel->calls.claimed > watch.calls;
   }
   return run;
 }

@@ -14,7 +14,8 @@ namespace {
 constexpr std::array<std::int64_t, 2> steps = {48, -1};
 // Sizes to pad the input to, for a read that fails without showing how much it wanted.
 constexpr std::array<std::size_t, 2> blind_sizes = {1 << 9, 1 << 13};
-// A bound that is further away is mostly a limit, and an input that long would be slow.
+// A bound that is further away is mostly a limit, and an input that long is slow. So only the
+// input's end is extended that far.
 constexpr std::int64_t largest_growth = 1 << 16;
 constexpr std::size_t max_resizings = 32;  // At each point, for each of the two purposes.
 constexpr std::uint8_t filler = 'x';       // Ends neither a string nor a line.
@@ -119,7 +120,7 @@ class Resizer {
     const std::size_t size = coloured_.input.size();
     const auto amount = static_cast<std::size_t>(std::abs(change));
     if (change < 0) return amount + limits_.fixed <= std::min(point_, size - 1);
-    return change <= largest_growth && size + amount <= limits_.largest;
+    return (change <= largest_growth || point_ == size) && size + amount <= limits_.largest;
   }
 
   [[nodiscard]] Bytes resized(ByteView input, std::int64_t change) const {

@@ -75,6 +75,24 @@ std::optional<Numeral> real_in(ByteView text, std::size_t offset) {
   return Numeral{bits_of(value, sizeof value), offset, static_cast<std::size_t>(end - rest.data())};
 }
 
+Bytes with_wide_numerals(ByteView text) {
+  constexpr std::ptrdiff_t digits = 10;
+  constexpr std::size_t most_zeros = 256;
+  const auto is_decimal = [](std::uint8_t byte) { return is_digit(byte); };
+  Bytes wide;
+  for (auto rest = text.begin(); rest != text.end();) {
+    const auto first = std::find_if(rest, text.end(), is_decimal);
+    const auto end = std::find_if_not(first, text.end(), is_decimal);
+    wide.insert(wide.end(), rest, first);
+    const bool has_room = wide.size() < static_cast<std::size_t>(first - text.begin()) + most_zeros;
+    if (first != end && end - first < digits && has_room)
+      wide.insert(wide.end(), static_cast<std::size_t>(digits - (end - first)), '0');
+    wide.insert(wide.end(), first, end);
+    rest = end;
+  }
+  return wide;
+}
+
 NumeralIndex::NumeralIndex(ByteView text) {
   for (std::size_t offset = 0; offset < text.size() && integers_.size() < max_integers; ++offset) {
     if (text[offset] != '-' && !is_digit(text[offset], hexadecimal)) continue;

@@ -34,6 +34,9 @@ struct Numeral {
 [[nodiscard]] std::optional<Numeral> integer_at(ByteView text, std::size_t offset, unsigned base);
 [[nodiscard]] std::optional<Numeral> real_in(ByteView text, std::size_t offset);
 
+// The text with zeros before its first few decimal numerals, so that each has room for 32 bits.
+[[nodiscard]] Bytes with_wide_numerals(ByteView text);
+
 class NumeralIndex {
  public:
   // A shorter numeral equals an operand by chance too often.

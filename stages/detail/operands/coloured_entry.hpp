@@ -24,12 +24,23 @@ struct ColouredEntry {
   std::vector<Patch> patches{};     // Those tried on the plain input so far.
   std::vector<Logged> filled{};     // The runs that PatchNumerals filled with digits.
   messages::Focus focus{};          // Turns any of these into an input that can be run.
+  // The campaign's cost at which the running stage starts no further search, and whether it would
+  // have liked to.
+  Work deadline = unlimited_work;
+  bool is_cut_short = false;
+
+  // For a stage that is about to start a search.
+  [[nodiscard]] bool is_late(const Progress& now) {
+    is_cut_short = is_cut_short || now.cost >= deadline;
+    return now.cost >= deadline;
+  }
 };
 
 struct PatchProgress {
   static constexpr std::string_view name = "patched";
   bool done = false;
-  bool under_way = false;  // Still set after a resume if the work was interrupted.
+  bool under_way = false;     // Still set after a resume if the work was interrupted.
+  bool is_postponed = false;  // A search was left for a second visit.
 
   void persist(Archive& archive) { archive(done, under_way); }
 };
@@ -75,7 +86,8 @@ struct PatchProgress {
           .submit = [&](const Bytes& input) { context.submit(focus.input_with(input)); },
           .admit =
               [&context, backoff = Backoff(stage, free_sightings)](Goal goal) {
-                return shared<Frontier>(context).admit(goal, backoff, context.random());
+                return !shared<ColouredEntry>(context).is_late(context.progress()) &&
+                       shared<Frontier>(context).admit(goal, backoff, context.random());
               },
           .goal_of_run = focus.is_on_message() ? reach_of : ending_of};
 }

@@ -59,7 +59,40 @@ void add_float_patches(std::vector<Patch>& patches, const FieldFinder& finder, O
                       false, false);
 }
 
+void add_extreme_patches(std::vector<Patch>& patches, Field field, std::uint64_t own,
+                         std::uint64_t bound) {
+  const std::uint64_t all = mask_of(field.size);
+  const std::uint64_t sign = all / 2 + 1;
+  const std::uint64_t upper_half = std::uint64_t{1} << 4 * field.size;
+  // The last four look like `own` after a multiplication, or after the loss of their upper bits.
+  for (const std::uint64_t value :
+       {std::uint64_t{0}, std::uint64_t{1}, all, all - 1, sign - 1, sign, bound - 1, bound,
+        bound + 1, own - 1, own + 1, own + sign, own + sign / 8, own + upper_half, own + 0x100}) {
+    if ((value & all) != (own & all)) patches.push_back(patch(field, value));
+  }
+}
+
 }  // namespace
+
+std::vector<Proposal> extreme_patches(Traced plain, Traced coloured) {
+  const FieldFinder finder(plain.input, coloured.input);
+  std::vector<Proposal> proposals;
+  for (const Aligned& pair : align(plain.comparisons, coloured.comparisons)) {
+    const Comparison& one = *pair.one;
+    if (!pair.is_first_or_last() || !one.of_integers()) continue;
+    Proposal proposal{{one.site, 0}, {}};
+    for (const Side side : {&Comparison::left, &Comparison::right}) {
+      if (!pair.varies(side) && pair.varies(opposite(side))) continue;
+      for (const Field field : finder.find({one.*side, pair.other->*side, one.*side, one.width})) {
+        // A byte that is tested for equality is a character or a tag.
+        if (field.size > 1 || one.relation != Relation::equality)
+          add_extreme_patches(proposal.patches, field, one.*side, one.*opposite(side));
+      }
+    }
+    if (!proposal.patches.empty()) proposals.push_back(std::move(proposal));
+  }
+  return proposals;
+}
 
 std::vector<Proposal> integer_patches(Traced plain, Traced coloured) {
   const FieldFinder finder(plain.input, coloured.input);
@@ -85,7 +118,9 @@ std::vector<Proposal> integer_patches(Traced plain, Traced coloured) {
       } else {
         add_float_patches(patches, finder, operand);
       }
-      if (!patches.empty()) proposals.push_back({{one.site, operand.wanted}, std::move(patches)});
+      const bool is_guess = !pair.varies(side) && operand.plain <= UINT8_MAX;
+      if (!patches.empty())
+        proposals.push_back({{one.site, operand.wanted}, std::move(patches), is_guess});
     }
     if (seen.size() == max_distinct_comparisons) break;
   }

@@ -56,7 +56,9 @@ std::vector<Patch> choose(std::vector<Proposal> proposals, std::size_t count, Fr
   std::unordered_set<std::uint64_t> seen;
   for (; !proposals.empty() && chosen.size() < count; proposals.pop_back()) {
     std::swap(random.pick(proposals), proposals.back());
-    if (!frontier.admit(proposals.back().goal, backoff, random)) continue;
+    Backoff own = backoff;
+    own.key += proposals.back().is_guess ? 1U : 0U;
+    if (!frontier.admit(proposals.back().goal, own, random)) continue;
     for (Patch& patch : proposals.back().patches) {
       const std::uint64_t hash = mix(mix(patch.offset, patch.replaced), content_hash(patch.bytes));
       if (seen.insert(hash).second) chosen.push_back(std::move(patch));

@@ -26,6 +26,9 @@ struct Patch {
 struct Proposal {
   Goal goal;
   std::vector<Patch> patches;
+  // The operand is so common a value that it may be in the input by chance. Such attempts are
+  // counted apart, or they would use up the goal before an entry lets the input reach it.
+  bool is_guess = false;
 };
 
 // Takes the proposals in random order, and returns the distinct patches of those that the frontier
@@ -46,7 +49,11 @@ struct Traced {
 // operand in its place. It must be there in both runs, which rules out most coincidences.
 [[nodiscard]] std::vector<Proposal> integer_patches(Traced plain, Traced coloured);
 
-// Likewise for what the arguments of a call point to, as strings and as blocks of memory.
+// Proposes the extreme values of each such field, and those next to the other operand.
+[[nodiscard]] std::vector<Proposal> extreme_patches(Traced plain, Traced coloured);
+
+// As integer_patches, for what the arguments of a call point to, as strings and as blocks of
+// memory.
 [[nodiscard]] std::vector<Proposal> call_patches(ByteView input,
                                                  std::span<const CallOperands> calls);
 

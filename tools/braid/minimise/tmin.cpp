@@ -9,6 +9,7 @@
 #include <braid/base/text.hpp>
 #include <braid/executors/captures/capture_seeds.hpp>
 #include <braid/framework/command_line/command_line.hpp>
+#include <braid/framework/store/entry_name.hpp>
 
 #include "minimise/corpus_files.hpp"
 #include "minimise/goal.hpp"
@@ -92,6 +93,11 @@ void minimise_input(Request& request, Replayer& replayer) {
   Target& target = request.target;
   if (target.extension.empty()) target.extension = extension_for(file);
   const Bytes input = read_input(file, target.max_len);
+  if (framework::needs_heap_check(file.path.filename().native())) {
+    fmt::print(stderr, "the finding needs --check-heap, and so will the result\n");
+    target.check_heap = true;
+    replayer.always_emulate();
+  }
 
   Goal goal;
   std::uint64_t runs = 0;

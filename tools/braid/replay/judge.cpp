@@ -10,6 +10,7 @@
 #include <braid/base/error.hpp>
 #include <braid/base/shell_text.hpp>
 #include <braid/base/text.hpp>
+#include <braid/framework/store/entry_name.hpp>
 
 namespace braid {
 namespace {
@@ -36,11 +37,7 @@ framework::StoredTarget campaign_of(const fs::path& finding) {
 }  // namespace
 
 std::string oracle_of(const fs::path& finding) {
-  const std::string name = finding.filename();
-  constexpr std::string_view key = ",kind:oracle,by:";
-  const std::size_t start = name.find(key);
-  if (start == std::string::npos || start > name.find(",orig:")) return {};
-  return name.substr(start + key.size(), name.find(',', start + key.size()) - start - key.size());
+  return std::string(framework::field_of(finding.filename().native(), "by"));
 }
 
 Judge::Judge(const fs::path& finding) : stored_(campaign_of(finding)) {

@@ -53,6 +53,10 @@ Replayer::Run Replayer::run(ByteView input, Work limit) {
   return observe(fork_server_ ? fork_server_->run(input, limit) : emulator_.run(input, limit));
 }
 
+Replayer::Run Replayer::run_with_heap_check(ByteView input) {
+  return observe(emulator_.run(input, unlimited_work, WithHeapCheck{}));
+}
+
 void Replayer::run_all(std::span<const Bytes> inputs,
                        const std::function<void(std::size_t, const Run&)>& each) {
   if (fork_server_) {

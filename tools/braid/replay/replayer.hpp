@@ -37,6 +37,8 @@ class Replayer {
   void declare_emulator_flag(Declarations& declarations);
   void declare_speed_ups(Declarations& declarations);
 
+  void always_emulate() { emulate_ = true; }
+
   // Before `start`. Throws UsageError for a domain that the emulator does not supply.
   void record_domains(const std::vector<std::string>& names);
 
@@ -47,6 +49,8 @@ class Replayer {
 
   // These two throw Stopped once the user has asked to stop.
   Run run(ByteView input, Work limit = unlimited_work);
+  // For a file that needs_heap_check. The replayer must emulate.
+  Run run_with_heap_check(ByteView input);
   // Runs in batches where it can, and calls `each` with an input's position and its run.
   void run_all(std::span<const Bytes> inputs,
                const std::function<void(std::size_t, const Run&)>& each);

@@ -62,8 +62,9 @@ Words flags_of(const Target& target, const Finding& finding) {
     }
   };
   // A fork server sees neither errors on the heap nor crashes of children.
-  if ((target.check_heap || finding.in_child) && has_fork_server(target)) flags.emplace_back("-Q");
-  if (target.check_heap) flags.emplace_back("--check-heap");
+  const bool checks_heap = target.check_heap || finding.is_silent;
+  if ((checks_heap || finding.in_child) && has_fork_server(target)) flags.emplace_back("-Q");
+  if (checks_heap) flags.emplace_back("--check-heap");
   const std::uint64_t limit_ms =
       finding.kind == FindingKind::hang ? target.time_limit_ms() : target.ample_time_ms();
   add("--timeout", std::to_string(std::max(limit_ms, target.long_sleep_ms)));

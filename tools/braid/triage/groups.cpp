@@ -11,6 +11,7 @@
 #include <braid/base/text.hpp>
 #include <braid/executors/fork_server/afl_program.hpp>
 #include <braid/executors/qemu/examiner.hpp>
+#include <braid/framework/store/entry_name.hpp>
 
 #include "replay/judge.hpp"
 #include "replay/native_run.hpp"
@@ -33,13 +34,16 @@ struct Member {
 
   Examination run{};
   Identity identity{};
+
+  [[nodiscard]] bool is_silent() const {
+    return framework::needs_heap_check(file.path.filename().native());
+  }
 };
 
 using Members = std::vector<Member>;
 
 bool is_named(const InputFile& file, FindingKind kind) {
-  return file.path.filename().native().find(fmt::format(",kind:{}", name_of(kind))) !=
-         std::string::npos;
+  return framework::field_of(file.path.filename().native(), "kind") == name_of(kind);
 }
 
 Members saved_inputs(const StoredCampaign& campaign) {
@@ -139,6 +143,7 @@ CrashGroup describe(Members& members, FrameNames& names) {
   CrashGroup group;
   group.finding = first.finding();
   group.finding.is_deadlock = members.front().run.execution.finding().is_deadlock;
+  group.finding.is_silent = members.front().is_silent();
   group.location = names.name(Frame{first.location});
   group.input_size = members.front().input.size();
   group.kind = first.kind;
@@ -211,6 +216,7 @@ CrashGroups group_crashes(const StoredCampaign& campaign, const ToolSession& too
   if (saved.empty()) return found;
   const Target& target = tool.session().settings.target;
   std::optional<Examiner> examiner(std::in_place, tool.session());
+  std::optional<Examiner> checking(std::in_place, tool.session(), Examiner::Heap::checked);
   Members replayed;
   for (ProgressBar progress("replaying", saved.size()); Member & member : saved) {
     tool.check_interrupt();
@@ -220,12 +226,16 @@ CrashGroups group_crashes(const StoredCampaign& campaign, const ToolSession& too
       found.unrepeated.push_back({member.file, error.what(), Unrepeated::State::not_run});
       continue;
     }
-    replay(replayed.emplace_back(std::move(member)), *examiner, known != nullptr);
+    Examiner& suited = member.is_silent() ? *checking : *examiner;
+    replay(replayed.emplace_back(std::move(member)), suited, known != nullptr);
     progress.advance();
   }
-  FrameNames names(examiner->modules(), target.sysroot);
-  tool.session().socket = examiner->socket();
+  std::vector<Module> modules = examiner->modules();
+  std::ranges::move(checking->modules(), std::back_inserter(modules));
+  FrameNames names(std::move(modules), target.sysroot);
+  tool.session().socket = examiner->socket() ? examiner->socket() : checking->socket();
   examiner.reset();
+  checking.reset();
 
   const std::optional<std::string> obstacle = obstacle_to_native_run(tool.session());
   std::map<std::uint64_t, Members> by_group;

@@ -137,6 +137,7 @@ Json json_of(const CrashGroup& group) {
       {"kind", group.kind != CrashKind::signal ? name_of(group.kind) : name_of(finding.kind)},
       {"status", has_status ? Json(finding.status) : Json()},
       {"in_child", finding.in_child},
+      {"check_heap", finding.is_silent},
       {"deadlock", finding.is_deadlock},
       {"oracle", or_null(finding.oracle)},
       {"reason", or_null(group.reason)},

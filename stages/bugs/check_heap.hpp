@@ -1,0 +1,123 @@
+// Finds heap errors that do not crash, within a tenth of the campaign's work. It repeats runs with
+// heap checking: those of each entry of `queue/` and of the suspects, and with the work that is
+// left, of mutants of the current entry. It needs a QemuExecutor.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string_view>
+#include <vector>
+
+#include <braid/framework/context.hpp>
+#include <braid/framework/tokens.hpp>
+#include <braid/stages/bugs/suspects.hpp>
+#include <braid/stages/detail/messages/focus.hpp>
+#include <braid/stages/mutators.hpp>
+
+namespace braid {
+
+class CheckHeap {
+  struct Checked {
+    static constexpr std::string_view name = "heap-checked";
+    bool done = false;
+
+    void persist(Archive& archive) { archive(done); }
+  };
+
+  // An error that every entry has would otherwise fill `crashes/`.
+  struct Errors {
+    static constexpr std::string_view name = "heap-errors";
+    static constexpr std::uint8_t sightings_per_group = 3;
+
+    void count(std::uint64_t group) {
+      if (++sightings[group] == sightings_per_group) ignored.push_back(group);
+    }
+    void persist(Archive& archive) { archive(sightings, ignored); }
+
+    std::map<std::uint64_t, std::uint8_t> sightings;
+    std::vector<std::uint64_t> ignored;
+  };
+
+ public:
+  static constexpr std::string_view name = "check-heap";
+  using Input = Bytes;
+  using EntryData = Types<Checked>;
+  using Shared = Types<Errors, Suspects, Tokens>;
+
+  // With real sockets, a second instance of the target would compete for its ports.
+  static bool applies(const Settings& settings) {
+    return !settings.target.check_heap && !settings.target.allow_network &&
+           !settings.explore_crashes;
+  }
+
+  void declare(Declarations& declarations) {
+    declarations.add_part(Role::technique, "check-mutants", check_mutants_);
+    declarations.counter("entries", entries_);
+    declarations.counter("suspects", suspects_);
+  }
+
+  void run(auto& context) {
+    if (context.progress().cost < runs_before_start * context.corpus().infos()[0].cost()) return;
+    // Entries and suspects take turns, since either may come faster than it can be checked.
+    while (share * spent_ < context.progress().cost) {
+      const bool had_entry = check_next_entry(context);
+      if (const std::optional<Bytes> suspect = shared<Suspects>(context).take()) {
+        check(*suspect, context);
+        ++suspects_;
+      } else if (!had_entry) {
+        if (!check_mutants_.enabled) return;
+        check(mutant_of_entry(context), context);
+      }
+    }
+  }
+
+ private:
+  static constexpr Work share = 10;
+  // Starting a second emulator is dear for a large program, so the other stages get going first.
+  static constexpr Work runs_before_start = 100;
+
+  bool check_next_entry(auto& context) {
+    for (; next_ < context.corpus().size(); ++next_) {
+      if (context.corpus().infos()[next_].transient() || entry_data<Checked>(context, next_).done)
+        continue;
+      check(Bytes(context.corpus().input(next_)), context);
+      entry_data<Checked>(context, next_).done = true;
+      ++entries_;
+      return true;
+    }
+    return false;
+  }
+
+  static Bytes mutant_of_entry(auto& context) {
+    constexpr std::size_t most_changes = 4;
+    constexpr std::size_t first_messages = 8;
+    Random& random = context.random();
+    messages::Focus focus;
+    if (context.takes_messages())
+      focus = {context.input(), random.below(first_messages), context.max_size()};
+    Bytes mutant = focus.part_of(context.input());
+    for (std::size_t left = random.between(1, most_changes); left > 0 && !mutant.empty(); --left) {
+      mutate_once(mutant, context.max_size(), random, shared<Tokens>(context));
+    }
+    return focus.input_with(mutant);
+  }
+
+  void check(const Bytes& input, auto& context) {
+    Errors& errors = shared<Errors>(context);
+    const Work before = context.progress().cost;
+    Work cost = 0;
+    const auto run = context.evaluate(input, WithHeapCheck{errors.ignored, &cost});
+    if (run.is_silent) errors.count(run.group);
+    context.charge(cost);
+    // An input that is refused costs nothing, and must still bring the turn to its end.
+    spent_ += std::max(context.progress().cost - before, cost_of_runs(1, 0));
+  }
+
+  SlotState check_mutants_;
+  EntryId next_ = 0;
+  Work spent_ = 0;
+  std::uint64_t entries_ = 0;
+  std::uint64_t suspects_ = 0;
+};
+
+}  // namespace braid

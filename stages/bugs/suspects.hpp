@@ -1,0 +1,35 @@
+// A suspect is an input that a stage has made in order to provoke a bug, and that has ended well.
+// It waits here for CheckHeap, since an overrun of a few bytes seldom crashes.
+#pragma once
+
+#include <array>
+#include <deque>
+#include <optional>
+
+#include <braid/base/bytes.hpp>
+
+namespace braid {
+
+class Suspects {
+ public:
+  // A solved input keeps its path, and is the likelier to have an error. Guesses are many.
+  enum class Origin : bool { solved, guessed };
+
+  // If there are too many of that origin, the oldest makes way.
+  void add(ByteView input, Origin origin);
+
+  // The oldest of the likelier kind.
+  [[nodiscard]] std::optional<Bytes> take();
+
+ private:
+  struct Queue {
+    std::deque<Bytes> inputs;
+    std::size_t bytes = 0;
+
+    Bytes pop();
+  };
+
+  std::array<Queue, 2> by_origin_;
+};
+
+}  // namespace braid

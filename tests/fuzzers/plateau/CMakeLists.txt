@@ -1,0 +1,13 @@
+braid_target_group(plateau_targets FROM targets TO plateau FLAGS -O2 -D_GNU_SOURCE)
+braid_target(quiet_bugs x86_64 quiet_bugs.c -s)
+braid_target(quiet_bugs_static x86_64 quiet_bugs.c -static)
+braid_target(quiet_bugs_stripped x86_64 quiet_bugs.c -static -s)
+braid_target(far_away x86_64 far_away.c -s)
+braid_target(chunks x86_64 chunks.c -s)
+braid_target(language x86_64 language.c -s)
+
+braid_test(
+  plateau
+  SOURCES *.cpp
+  LIBRARIES nlohmann_json::nlohmann_json
+  NEEDS braid eclipser fuzzolic plateau_targets)

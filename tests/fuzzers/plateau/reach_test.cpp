@@ -1,0 +1,48 @@
+// Inputs that are far from the seed, or that must keep a structure.
+#include "campaign.hpp"
+
+namespace braid::test {
+namespace {
+
+std::string chunk(const std::string& tag, const std::string& contents) {
+  return tag + static_cast<char>(contents.size() >> 8) + static_cast<char>(contents.size()) +
+         contents;
+}
+
+TEST_CASE_FIXTURE(Plateau, "an input grows to any length that a comparison asks for") {
+  command = {target("plateau/far_away"), "long"};
+  CHECK(finds(2000));
+}
+
+TEST_CASE_FIXTURE(Plateau, "fuzzolic solves for a number that needs more digits") {
+  fuzzer = {program("fuzzolic")};
+  command = {target("plateau/far_away"), "digits"};
+  seed = "12 5\n";
+  CHECK(finds(5000));
+}
+
+TEST_CASE_FIXTURE(Plateau,
+                  "eclipser solves a check that follows more comparisons than a log holds") {
+  fuzzer = {program("eclipser")};
+  command = {target("plateau/far_away"), "hot"};
+  CHECK(finds(1000));
+}
+
+TEST_CASE_FIXTURE(Plateau, "nested sizes stay right while chunks are repeated and grown") {
+  command = {target("plateau/chunks")};
+  const std::string data = chunk("DATA", "some contents");
+  seed = chunk("LIST", data + chunk("LIST", data + chunk("DATA", "more")) + data) + data;
+  CHECK(finds(100'000));
+  CHECK_FALSE(finds(100'000, "structure"));
+}
+
+TEST_CASE_FIXTURE(Plateau, "a text is recombined with words that only the program has") {
+  command = {target("plateau/language")};
+  seed = "add(1, negate(2));\nnegate(add(3, 4));\n";
+  CHECK(finds(50'000));
+  CHECK_FALSE(finds(50'000, "vocabulary"));
+  CHECK_FALSE(finds(50'000, "text"));
+}
+
+}  // namespace
+}  // namespace braid::test
