@@ -41,7 +41,9 @@ void Frontier::survey(EntryId entry, std::span<const Comparison> comparisons) {
     // A comparison of floats may be a test for equality.
     const bool equality = comparison.relation == Relation::equality || !comparison.of_integers();
     const auto [found, is_new] = branches_.try_emplace(comparison.site, sites_.size());
-    if (is_new) sites_.push_back({.location = comparison.site, .equality = equality});
+    if (is_new)
+      sites_.push_back(
+          {.location = comparison.site, .equality = equality, .distance = distance_in(comparison)});
     Site& site = sites_[found->second];
     if (site.equality && comparison.left == comparison.right) {
       met_[Goal{comparison.site, comparison.left}.hash() % met_size] = true;

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <unordered_map>
@@ -57,7 +58,9 @@ class Frontier {
   // The open branches that this entry was among the first few to reach, or came nearer to than any
   // entry before it.
   [[nodiscard]] std::span<const Branch> open_branches_of(EntryId entry);
-  [[nodiscard]] EntryId nearest_entry(Branch branch) const { return sites_[branch].nearest_entry; }
+  [[nodiscard]] bool is_nearest(EntryId entry, Branch branch) const {
+    return sites_[branch].nearest_entry == entry;
+  }
 
   // What a branch is worth, which is 1 until RankFrontier has said otherwise. Entries that reach
   // weighty branches are visited sooner, and the goals there get more attempts.
@@ -85,9 +88,9 @@ class Frontier {
     bool failed = false;
     bool equality = false;
     std::uint8_t entries = 0;
-    std::uint8_t distance = UINT8_MAX;  // The least so far between the operands, in bits.
+    std::uint8_t distance = 0;  // The least so far between the operands, in bits.
     EntryId last_entry = 0;
-    EntryId nearest_entry = 0;
+    std::optional<EntryId> nearest_entry{};  // Unless that is the first.
 
     [[nodiscard]] bool closed() const { return held && failed; }
   };

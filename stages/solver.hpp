@@ -15,6 +15,7 @@
 #include <braid/framework/context.hpp>
 #include <braid/framework/declarations.hpp>
 #include <braid/framework/session.hpp>
+#include <braid/solvers/expr/build.hpp>
 #include <braid/stages/bugs/suspects.hpp>
 #include <braid/stages/concolic/chosen_solver.hpp>
 #include <braid/stages/concolic/solver_budget.hpp>
@@ -178,8 +179,14 @@ class SolverStage {
     concolic::BudgetedSolver solver(job.solver, job.walk.path(), job.budget, false);
     std::vector<solvers::Answer> answers;
     const bool is_size = goal.kind == trace::QueryKind::size;
-    if (const auto condition = is_size ? job.walk.wrap_of(goal) : goal.expression) {
-      answers.push_back(solver.solve(*condition));
+    if (!is_size) {
+      answers.push_back(solver.solve(goal.expression));
+    } else if (const std::optional<solvers::Expr> wraps = job.walk.wrap_of(goal)) {
+      // The smaller the block, the sooner the program is past its end.
+      for (const solvers::Value most : {0x10U, 0x10000U}) {
+        if (answers.emplace_back(solver.solve(*wraps & ule(goal.expression, most))).assignment)
+          break;
+      }
     }
     // The least size is no bug by itself, so it gets no more than an address would.
     if (is_size && !job.budget.exhausted(true)) {

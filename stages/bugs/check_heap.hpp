@@ -59,13 +59,13 @@ class CheckHeap {
   void run(auto& context) {
     if (context.progress().cost < runs_before_start * context.corpus().infos()[0].cost()) return;
     // Entries and suspects take turns, since either may come faster than it can be checked.
-    while (share * spent_ < context.progress().cost) {
+    while (spent_ < advance + context.progress().cost / share) {
       const bool had_entry = check_next_entry(context);
       if (const std::optional<Bytes> suspect = shared<Suspects>(context).take()) {
         check(*suspect, context);
         ++suspects_;
       } else if (!had_entry) {
-        if (!check_mutants_.enabled) return;
+        if (!check_mutants_.enabled || spent_ >= context.progress().cost / share) return;
         check(mutant_of_entry(context), context);
       }
     }
@@ -73,6 +73,8 @@ class CheckHeap {
 
  private:
   static constexpr Work share = 10;
+  // Or a short campaign would do no more than pay for the first translations.
+  static constexpr Work advance = 300 * work_per_millisecond;
   // Starting a second emulator is dear for a large program, so the other stages get going first.
   static constexpr Work runs_before_start = 100;
 

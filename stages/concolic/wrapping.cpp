@@ -64,7 +64,6 @@ class Widener {
 
 std::optional<solvers::Expr> wrap_of(trace::NodeId size, const trace::Pools& pools,
                                      TraceReader& reader, solvers::Seed& seed) {
-  constexpr solvers::Value small_size = 256;
   // Wide products are dear for Z3, and those of 32-bit operands need none.
   Widener narrow(pools, reader, 64);
   solvers::Expr whole = narrow.widen(size);
@@ -73,7 +72,7 @@ std::optional<solvers::Expr> wrap_of(trace::NodeId size, const trace::Pools& poo
   const solvers::Expr actual = reader.expression(size);
   const solvers::Expr wraps = solvers::ult(solvers::zero_extend(actual, whole.width()), whole);
   if (wraps.is_constant() || seed.value(wraps) != 0) return std::nullopt;
-  return wraps & solvers::ule(actual, std::max(seed.value(actual), small_size));
+  return wraps;
 }
 
 }  // namespace braid::concolic

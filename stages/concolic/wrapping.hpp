@@ -8,8 +8,8 @@
 
 namespace braid::concolic {
 
-// The condition that the record `size` is small, although its sums and products would be large in
-// whole numbers. Nothing if they never can differ, or do already. It follows the trace's records,
+// The condition that the record `size` is less than its sums and products would be in whole
+// numbers. Nothing if they never can differ, or do already. It follows the trace's records,
 // since a simplified expression has lost the bits that overflow.
 [[nodiscard]] std::optional<solvers::Expr> wrap_of(trace::NodeId size, const trace::Pools& pools,
                                                    TraceReader& reader, solvers::Seed& seed);

@@ -20,7 +20,7 @@ double FrontierQueue::priority_of(const EntryInfo& entry, Frontier& frontier) {
   for (const Frontier::Branch branch : frontier.open_branches_of(entry.id)) {
     if (branch >= visits_.size()) visits_.resize(branch + 1U);
     const double visit = visits_[branch] + 1;
-    const bool is_nearest = frontier.nearest_entry(branch) == entry.id;
+    const bool is_nearest = frontier.is_nearest(entry.id, branch);
     priority += frontier.weight_of(branch) / (is_nearest ? visit : visit * visit);
   }
   return priority / static_cast<double>(entry.cost());

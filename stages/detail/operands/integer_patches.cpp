@@ -10,7 +10,8 @@
 namespace braid::operands {
 namespace {
 
-// Bounds the search on a long trace, which mostly repeats itself.
+// Bounds the search on a long trace, which mostly repeats itself. Beyond it, only the comparisons
+// that colourisation has changed are looked at, up to a few times as many.
 constexpr std::size_t max_distinct_comparisons = 8192;
 
 Patch patch(Field field, std::uint64_t value, bool is_token = false) {
@@ -103,6 +104,9 @@ std::vector<Proposal> integer_patches(Traced plain, Traced coloured) {
     const Comparison& other = *pair.other;
     const bool equality = one.relation == Relation::equality;
     if ((equality && one.left == one.right) || one.relation == Relation::truncation) continue;
+    if (seen.size() >= max_distinct_comparisons && one.left == other.left &&
+        one.right == other.right)
+      continue;
     if (!seen.insert(mix(mix(one.site, other.left ^ other.right), mix(one.left, one.right)))
              .second) {
       continue;
@@ -122,7 +126,7 @@ std::vector<Proposal> integer_patches(Traced plain, Traced coloured) {
       if (!patches.empty())
         proposals.push_back({{one.site, operand.wanted}, std::move(patches), is_guess});
     }
-    if (seen.size() == max_distinct_comparisons) break;
+    if (seen.size() == 4 * max_distinct_comparisons) break;
   }
   return proposals;
 }

@@ -71,57 +71,104 @@ std::vector<EdgeHit> missing_from(Coverage coverage, Coverage wanted) {
   return missing;
 }
 
-std::optional<Span> span_of(Field field, const Layout& layout, Coverage own,
-                            const Inference::Runner& run) {
-  Bytes raised = layout.bytes;
-  field.write(raised, field.read(raised) + trial_growth);
-  const std::vector<EdgeHit> lost = missing_from(run(raised), own);
-  if (lost.size() < least_loss) return std::nullopt;
-
-  std::optional<Span> best;
-  std::size_t fewest = lost.size() / 4 + 1;
-  for (const Span span : likely_spans(field, layout)) {
-    Layout grown = layout;
-    grown.fields.push_back({field, span});
-    grown.replace({span.end, span.end}, Bytes(trial_growth));
-    if (const std::size_t missing = missing_from(run(grown.bytes), lost).size(); missing < fewest) {
-      best = span;
-      fewest = missing;
-    }
-    if (fewest == 0) break;
-  }
-  return best;
-}
-
 }  // namespace
+
+// The work on one input.
+class Inference::Trial {
+ public:
+  Trial(Inference& owner, const Bytes& input, std::uint64_t runs, const Runner& run)
+      : owner_(owner), layout_{input}, is_taken_(input.size()), runs_left_(runs), run_(run) {}
+
+  Layout layout() && {
+    for (const Field field : candidates_in(layout_.bytes)) {
+      if (is_taken_[field.offset] || is_taken_[field.end() - 1]) continue;
+      const auto known = owner_.verdicts_.find(key_of(field, layout_.bytes));
+      const Verdict verdict = known != owner_.verdicts_.end() ? known->second : Verdict{};
+      if (verdict.span) {
+        if (verdict.span->end <= layout_.bytes.size()) adopt({field, *verdict.span});
+      } else if (verdict.tests < tests_per_field && runs_left_ > 0) {
+        test(field);
+      } else if (verdict.matters) {
+        unexplained_.push_back(field);
+      }
+    }
+    return std::move(layout_);
+  }
+
+ private:
+  std::vector<EdgeHit> lost_by(const Bytes& input, Coverage wanted) {
+    runs_left_ -= runs_left_ > 0 ? 1 : 0;
+    return missing_from(run_(input), wanted);
+  }
+
+  Verdict& verdict_on(Field field) { return owner_.verdicts_[key_of(field, layout_.bytes)]; }
+
+  void adopt(const SizeField& size) {
+    verdict_on(size.field).span = size.span;
+    layout_.fields.push_back(size);
+    std::erase(unexplained_, size.field);
+    std::fill_n(is_taken_.begin() + static_cast<std::ptrdiff_t>(size.field.offset), size.field.size,
+                true);
+  }
+
+  void test(Field field) {
+    if (own_.empty()) std::ranges::copy(run_(layout_.bytes), std::back_inserter(own_));
+    Bytes raised = layout_.bytes;
+    field.write(raised, field.read(raised) + trial_growth);
+    const std::vector<EdgeHit> lost = lost_by(raised, own_);
+    ++verdict_on(field).tests;
+    if (lost.size() < least_loss) return;
+    verdict_on(field).matters = true;
+
+    std::vector<SizeField> best;
+    std::size_t fewest = lost.size() / 4 + 1;
+    for (std::vector<SizeField>& guess : guesses_for(field)) {
+      Layout grown = layout_;
+      grown.fields.insert(grown.fields.end(), guess.begin(), guess.end());
+      grown.replace({guess[0].span.end, guess[0].span.end}, Bytes(trial_growth));
+      if (const std::size_t missing = lost_by(grown.bytes, lost).size(); missing < fewest) {
+        best = std::move(guess);
+        fewest = missing;
+      }
+      if (fewest == 0) break;
+    }
+    if (best.empty()) unexplained_.push_back(field);
+    for (const SizeField& size : best) adopt(size);
+  }
+
+  // A container takes no filler among its children, and a child cannot grow without it. So a field
+  // is also tried together with the unexplained ones of its shape that would enclose it.
+  [[nodiscard]] std::vector<std::vector<SizeField>> guesses_for(Field field) const {
+    std::vector<std::vector<SizeField>> guesses;
+    for (const Span span : likely_spans(field, layout_)) {
+      std::vector<SizeField> nest = guesses.emplace_back(1, SizeField{field, span});
+      for (const Field outer : unexplained_) {
+        const std::size_t begin = span.begin - field.offset + outer.offset;
+        const Span around{begin, begin + outer.read(layout_.bytes)};
+        if (outer.size == field.size && outer.order == field.order && around.begin < span.begin &&
+            outer.end() <= field.offset && span.end <= around.end &&
+            around.end <= layout_.bytes.size()) {
+          nest.push_back({outer, around});
+        }
+      }
+      if (nest.size() > 1) guesses.push_back(std::move(nest));
+    }
+    return guesses;
+  }
+
+  Inference& owner_;
+  Layout layout_;
+  std::vector<bool> is_taken_;
+  std::vector<Field> unexplained_;  // They matter, but no span is known.
+  std::vector<EdgeHit> own_;
+  std::uint64_t runs_left_;
+  const Runner& run_;
+};
 
 Layout Inference::layout_of(const Bytes& input, std::uint64_t runs, std::size_t max_size,
                             const Runner& run) {
   if (verdicts_.size() > most_verdicts) verdicts_.clear();
-  if (input.size() + trial_growth > max_size) runs = 0;
-  const Runner counted = [&](const Bytes& bytes) {
-    runs -= runs > 0 ? 1 : 0;
-    return run(bytes);
-  };
-  Layout layout{input};
-  std::vector<bool> is_taken(input.size());
-  std::vector<EdgeHit> own;
-  for (const Field field : candidates_in(input)) {
-    if (is_taken[field.offset] || is_taken[field.end() - 1]) continue;
-    const std::uint64_t key = key_of(field, input);
-    const auto known = verdicts_.find(key);
-    Verdict verdict = known != verdicts_.end() ? known->second : Verdict{};
-    if (!verdict.span && verdict.tests < tests_per_field && runs > 0) {
-      if (own.empty()) std::ranges::copy(counted(input), std::back_inserter(own));
-      verdict.span = span_of(field, layout, own, counted);
-      ++verdict.tests;
-      verdicts_[key] = verdict;
-    }
-    if (!verdict.span || verdict.span->end > input.size()) continue;
-    layout.fields.push_back({field, *verdict.span});
-    std::fill_n(is_taken.begin() + static_cast<std::ptrdiff_t>(field.offset), field.size, true);
-  }
-  return layout;
+  return Trial(*this, input, input.size() + trial_growth <= max_size ? runs : 0, run).layout();
 }
 
 void Inference::remember(const Layout& layout) {

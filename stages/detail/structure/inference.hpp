@@ -25,9 +25,12 @@ class Inference {
   void remember(const Layout& layout);
 
  private:
+  class Trial;
+
   struct Verdict {
     std::optional<Span> span;
     std::uint8_t tests = 0;
+    bool matters = false;  // Raising it loses edges.
   };
 
   std::unordered_map<std::uint64_t, Verdict> verdicts_;

@@ -29,11 +29,15 @@ TEST_CASE_FIXTURE(Plateau,
 }
 
 TEST_CASE_FIXTURE(Plateau, "nested sizes stay right while chunks are repeated and grown") {
-  command = {target("plateau/chunks")};
   const std::string data = chunk("DATA", "some contents");
   seed = chunk("LIST", data + chunk("LIST", data + chunk("DATA", "more")) + data) + data;
-  CHECK(finds(100'000));
-  CHECK_FALSE(finds(100'000, "structure"));
+  for (const Words& argument : {Words{}, Words{"long"}}) {
+    CAPTURE(argument.size());
+    command = Words{target("plateau/chunks")} + argument;
+    const std::string solving = "input-to-state,grey-concolic,tracer,solver";
+    CHECK(finds(50'000, solving));
+    CHECK_FALSE(finds(50'000, solving + ",structure"));
+  }
 }
 
 TEST_CASE_FIXTURE(Plateau, "a text is recombined with words that only the program has") {

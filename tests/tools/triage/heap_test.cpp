@@ -126,7 +126,18 @@ TEST_CASE("new and delete are checked, and a failing new still throws") {
   }
 }
 
-TEST_CASE("without the flag those errors pass, and a static program is refused with it") {
+TEST_CASE("a static program with symbols is checked like any other") {
+  Crashing program(triage_target("x86_64", "heap_static.full"), checked());
+  for (const std::string use : {"strings", "family", "churn", "threads"}) {
+    INFO(use);
+    CHECK(ending(program, use + " 100") == "exit 0");
+  }
+  CHECK(program.crash("writes_past 5").kind == CrashKind::heap_overflow_write);
+  CHECK(program.crash("measures 32").kind == CrashKind::heap_overflow_read);
+  CHECK(program.crash("frees_twice 32").kind == CrashKind::double_free);
+}
+
+TEST_CASE("without the flag those errors pass, and a stripped static program is refused with it") {
   Crashing unchecked(triage_target("x86_64", "heap"));
   CHECK(ending(unchecked, "writes_past 5") == "exit 0");
   CHECK(ending(unchecked, "reads_freed 32") == "exit 0");

@@ -1,10 +1,12 @@
 /* A chunk is a tag, a size in two bytes, and its contents. A LIST holds chunks, and every size must
- * be right. It aborts on a list of many chunks with a long one among them, two lists deep. */
+ * be right. Two lists deep, it aborts on many chunks, or with an argument on a long one. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 static volatile int sink;
+static int most_chunks = 20;
+static int longest_chunk = 0xffff;
 
 static int parse(const unsigned char* at, const unsigned char* end, int depth, int* suspicious) {
   int count = 0;
@@ -20,11 +22,12 @@ static int parse(const unsigned char* at, const unsigned char* end, int depth, i
     longest = size > longest ? size : longest;
     at += 6 + size;
   }
-  *suspicious |= (depth == 2) & (count > 8) & (longest > 100);
+  *suspicious |= (depth == 2) & ((count > most_chunks) | (longest > longest_chunk));
   return at == end;
 }
 
-int main(void) {
+int main(int argc, char** argv) {
+  if (argc > 1) most_chunks = 0xffff, longest_chunk = 300;
   static unsigned char data[1 << 16];
   const size_t size = fread(data, 1, sizeof data, stdin);
   int suspicious = 0;
