@@ -254,7 +254,7 @@ bool runtime_is_panic_site(uint64_t pc) { return the_runtime->monitor.panics().i
 
 void runtime_panic_site_reached(uint64_t pc) { the_runtime->monitor.reached_panic_site(pc); }
 
-bool runtime_is_c_library(uint64_t pc) { return the_runtime->heap->overreads(pc); }
+bool runtime_may_overread(uint64_t pc) { return the_runtime->heap->overreads(pc); }
 
 const void* runtime_heap_site(uint64_t pc, bool* allocates) {
   const ProbeSite* site = the_runtime->heap->site(pc);

@@ -28,6 +28,8 @@ class NewEdges : public Novelty {
   void remember(const Execution& run, Coverage coverage);
 
   SeenBuckets seen_;
+  // A run with a silent heap error goes on to its end, and its edges must not hide real crashes.
+  SeenBuckets seen_when_silent_;
   std::set<Finding> seen_endings_;
 };
 

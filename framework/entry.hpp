@@ -24,7 +24,7 @@ struct EntryInfo {
   std::uint64_t path = 0;               // path_hash() of the run that added it.
   Work work = 0;
   std::uint64_t turns = 0;   // The turns that it has had.
-  bool has_new_edge = true;  // Most entries have only a new hit count, and deserve less.
+  bool has_new_edge = true;  // As opposed to a new hit count or feature alone.
 
   [[nodiscard]] bool transient() const { return !file; }
   [[nodiscard]] Work cost() const { return cost_of_runs(1, work); }  // Of running it once.

@@ -50,11 +50,14 @@ class CmpObserver {
   [[nodiscard]] bool overflowed() const { return overflowed_; }
 
   // Roughly what it takes to write the last run's log and to read it.
-  [[nodiscard]] Work cost() const { return 5 * comparisons_.size() + 30 * calls_.size(); }
+  [[nodiscard]] Work cost() const {
+    return 5 * comparisons_.size() + 30 * calls_.size() + 2 * unlogged_;
+  }
 
-  // For executors.
+  // For executors. `unlogged` comparisons were watched, and then left out.
   void record(std::span<const Comparison> comparisons, std::span<const CallOperands> calls,
-              bool overflowed) {
+              bool overflowed, std::uint64_t unlogged = 0) {
+    unlogged_ = unlogged;
     comparisons_ = comparisons;
     calls_ = calls;
     overflowed_ = overflowed;
@@ -67,6 +70,7 @@ class CmpObserver {
   std::span<const Comparison> comparisons_;
   std::span<const CallOperands> calls_;
   bool overflowed_ = false;
+  std::uint64_t unlogged_ = 0;
   std::uint64_t overflows_ = 0;
 };
 

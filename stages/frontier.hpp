@@ -90,7 +90,7 @@ class Frontier {
     std::uint8_t entries = 0;
     std::uint8_t distance = 0;  // The least so far between the operands, in bits.
     EntryId last_entry = 0;
-    std::optional<EntryId> nearest_entry{};  // Unless that is the first.
+    std::optional<EntryId> nearest_entry{};  // Set once an entry comes nearer than the first did.
 
     [[nodiscard]] bool closed() const { return held && failed; }
   };

@@ -29,6 +29,10 @@ enum class CrashKind : std::uint8_t {
   invalid_free,
 };
 
+[[nodiscard]] constexpr bool is_heap_error(CrashKind kind) {
+  return kind >= CrashKind::heap_overflow_read;
+}
+
 // "write", "heap overflow (read)".
 [[nodiscard]] std::string_view name_of(CrashKind kind);
 

@@ -61,7 +61,9 @@ enum class Stall : std::uint8_t {
 // then makes the run a crash that `is_silent`.
 struct WithHeapCheck {
   std::span<const std::uint64_t> ignored_groups{};
-  Work* cost = nullptr;  // Receives what the repeat has cost, which the run's work leaves out.
+  // Receives what the repeat has cost, which the run's work leaves out. It is left alone if there
+  // has been no repeat.
+  Work* cost = nullptr;
 };
 
 struct Execution {
@@ -78,7 +80,7 @@ struct Execution {
   // A run that stalls is a time-out, unless going idle is how the target finishes.
   Stall stall = Stall::none;
 
-  bool is_silent = false;
+  bool is_silent = false;  // It is a crash only with heap checking. See WithHeapCheck.
 
   // Whether the run is a finding by its outcome alone.
   [[nodiscard]] bool failed() const {

@@ -9,12 +9,13 @@ namespace {
 // "__strlen_avx2" and "strlen" are, and "strlen_of_name" is not.
 bool is_string_function(std::string_view name) {
   constexpr std::array stems = {
-      "memchr",     "memrchr",     "rawmemchr", "memcmp",  "memcmpeq", "memcpy",  "memccpy",
-      "memmove",    "mempcpy",     "memmem",    "strlen",  "strnlen",  "strchr",  "strchrnul",
-      "strrchr",    "strcmp",      "strncmp",   "strcpy",  "strncpy",  "strlcpy", "stpcpy",
-      "stpncpy",    "strcat",      "strncat",   "strstr",  "strspn",   "strcspn", "strpbrk",
-      "strcasecmp", "strncasecmp", "wcslen",    "wcsnlen", "wcschr",   "wcsrchr", "wcscmp",
-      "wcsncmp",    "wcscpy",      "wmemchr",   "wmemcmp", "wordcopy"};
+      "memchr",     "memrchr",     "rawmemchr", "memcmp",   "memcmpeq", "memcpy",  "memccpy",
+      "memmove",    "mempcpy",     "memmem",    "strlen",   "strnlen",  "strchr",  "strchrnul",
+      "strrchr",    "strcmp",      "strncmp",   "strcpy",   "strncpy",  "strlcpy", "stpcpy",
+      "stpncpy",    "strcat",      "strncat",   "strstr",   "strspn",   "strcspn", "strpbrk",
+      "strcasecmp", "strncasecmp", "wcslen",    "wcsnlen",  "wcschr",   "wcsrchr", "wcscmp",
+      "wcsncmp",    "wcscpy",      "wcsncpy",   "wcpcpy",   "wcpncpy",  "wcscat",  "wcsncat",
+      "wmemchr",    "wmemcmp",     "wordcopy",  "mbsrtowcs"};
   if (name.starts_with('_')) {
     name.remove_prefix(std::min(name.find_first_not_of('_'), name.size()));
     name = name.substr(0, name.find('_'));

@@ -141,7 +141,7 @@ bool bridge_gen_heap_checks(void) {
   if (arena.poison == NULL || is_traced()) return false;
   /* Temporaries that the front end has freed may still be live where the checks are inserted. */
   tcg_temp_ebb_reset_freed(tcg_ctx);
-  struct Pass pass = {.in_c_library = runtime_is_c_library(tcg_ctx->gen_tb->pc),
+  struct Pass pass = {.in_c_library = runtime_may_overread(tcg_ctx->gen_tb->pc),
                       .address = tcg_temp_new_i64(),
                       .bit = tcg_temp_ebb_new_i64(),
                       .bits = tcg_temp_ebb_new_i64()};

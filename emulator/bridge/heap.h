@@ -33,7 +33,7 @@ bool bridge_gen_heap_checks(void);
 
 /* What the bridge asks of the runtime. The last three do not return if there is an error. */
 
-bool runtime_is_c_library(uint64_t pc);
+bool runtime_may_overread(uint64_t pc);
 const void* runtime_heap_site(uint64_t pc, bool* allocates); /* Null if there is none. */
 bool runtime_heap_call(const void* site, uint64_t* result);  /* False leaves it to the library. */
 void runtime_heap_check_arguments(const void* site);

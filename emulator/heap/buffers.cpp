@@ -75,9 +75,12 @@ Verdict copies(const Poison& poison, const Modules& /*modules*/) {
 }
 
 // The C library may rely on its memcmp stopping at the first difference, but a program may not.
+// In a static program the two cannot be told apart.
 Verdict compares_bytes(const Poison& poison, const Modules& modules) {
   const Verdict strict = either(sized(poison, reading, 0), sized(poison, reading, 1));
-  if (!strict || !modules.is_c_library(bridge_return_address())) return strict;
+  const bool is_programs_call = modules.is_c_library(bridge_program_counter()) &&
+                                !modules.is_c_library(bridge_return_address());
+  if (!strict || is_programs_call) return strict;
   return check_comparison(poison, argument(2), false);
 }
 

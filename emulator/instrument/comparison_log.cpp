@@ -31,7 +31,6 @@ void ComparisonLog::join_run(protocol::Job& job) {
   wants_calls_ = watch_.calls > 0;
   last_call_ = {};
   late_records_.clear();
-  left_out_ = 0;
   bridge_watch_comparisons(watch_.any() || (watches_all_ && !watch_.trace));
   choose_sites();
 }
@@ -52,14 +51,12 @@ void ComparisonLog::stop_if_full() {
 bool ComparisonLog::is_left_out(CodeLocation site) {
   constexpr std::size_t table_size = 65'521;  // A prime.
   constexpr std::uint8_t records_per_site = 64;
-  constexpr std::uint32_t most_left_out = 1 << 22;
   if (channel_.comparisons.claimed.load(std::memory_order_relaxed) < protocol::max_comparisons / 2)
     return false;
   late_records_.resize(table_size);
   std::uint8_t& records = late_records_[site % table_size];
   if (records < records_per_site) return ++records, false;
-  job_->log_is_thinned = true;
-  if (++left_out_ == most_left_out) {
+  if (++job_->unlogged_comparisons >= protocol::max_unlogged_comparisons) {
     wants_comparisons_ = false;
     stop_if_full();
   }

@@ -33,7 +33,6 @@ class ComparisonLog final : public Subsystem {
   bool wants_calls_ = false;
   std::array<Address, 3> last_call_{};
   std::vector<std::uint8_t> late_records_;  // By a site's hash. Empty until the log is half full.
-  std::uint32_t left_out_ = 0;
 };
 
 }  // namespace braid::runtime

@@ -42,6 +42,7 @@ inline constexpr std::uint32_t max_hits = 4 * max_edges;
 inline constexpr std::uint32_t max_modules = 1024;
 inline constexpr std::uint32_t max_module_filters = 64;
 inline constexpr std::uint32_t max_fuzzed_arguments = 64;
+inline constexpr std::uint32_t max_unlogged_comparisons = 1 << 22;
 inline constexpr std::uint32_t max_comparisons = 100'000;
 inline constexpr std::uint32_t max_calls = 16'384;
 inline constexpr std::uint32_t max_probes = 256;
@@ -279,7 +280,7 @@ struct Job {
   std::atomic<Ending> ending;
   std::atomic<Work> work;
   std::atomic<std::uint32_t> probe_hits;
-  bool log_is_thinned;  // Comparisons of hot sites have been left out.
+  std::uint32_t unlogged_comparisons;  // Of hot sites, once the log is half full.
   CrashClaims crash_claims;
   Clock::duration elapsed;
   std::uint32_t first_hit;
@@ -299,7 +300,7 @@ struct Job {
     ending.store({}, std::memory_order_relaxed);
     work.store(0, std::memory_order_relaxed);
     probe_hits.store(0, std::memory_order_relaxed);
-    log_is_thinned = false;
+    unlogged_comparisons = 0;
     crash_claims.clear();
     hit_count = 0;
     irreversible.set({});

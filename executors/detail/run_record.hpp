@@ -34,6 +34,7 @@ struct RunRecord {
   std::span<const Comparison> comparisons{};
   std::span<const CallOperands> calls{};
   bool overflowed = false;
+  std::uint32_t unlogged = 0;
 
   // Fills in whichever of the usual observers are there.
   template <class ObserverParts>
@@ -45,7 +46,7 @@ struct RunRecord {
       observers.template get<TimeObserver>().record(elapsed);
     }
     if constexpr (ObserverParts::template has<CmpObserver>) {
-      observers.template get<CmpObserver>().record(comparisons, calls, overflowed);
+      observers.template get<CmpObserver>().record(comparisons, calls, overflowed, unlogged);
     }
     return execution;
   }

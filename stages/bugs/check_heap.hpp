@@ -24,30 +24,19 @@ class CheckHeap {
     void persist(Archive& archive) { archive(done); }
   };
 
-  // An error that every entry has would otherwise fill `crashes/`.
-  struct Errors {
-    static constexpr std::string_view name = "heap-errors";
-    static constexpr std::uint8_t sightings_per_group = 3;
-
-    void count(std::uint64_t group) {
-      if (++sightings[group] == sightings_per_group) ignored.push_back(group);
-    }
-    void persist(Archive& archive) { archive(sightings, ignored); }
-
-    std::map<std::uint64_t, std::uint8_t> sightings;
-    std::vector<std::uint64_t> ignored;
-  };
-
  public:
   static constexpr std::string_view name = "check-heap";
   using Input = Bytes;
   using EntryData = Types<Checked>;
-  using Shared = Types<Errors, Suspects, Tokens>;
+  using Shared = Types<Suspects, Tokens>;
 
-  // With real sockets, a second instance of the target would compete for its ports.
   static bool applies(const Settings& settings) {
-    return !settings.target.check_heap && !settings.target.allow_network &&
-           !settings.explore_crashes;
+    return !settings.target.check_heap && !settings.explore_crashes;
+  }
+
+  void start(const Session& session) {
+    const Target& target = session.settings.target;
+    has_real_sockets_ = target.allow_network || target.no_containment;
   }
 
   void declare(Declarations& declarations) {
@@ -57,9 +46,11 @@ class CheckHeap {
   }
 
   void run(auto& context) {
+    // A second instance of a server would compete for its ports.
+    if (has_real_sockets_ && context.takes_messages()) return;
     if (context.progress().cost < runs_before_start * context.corpus().infos()[0].cost()) return;
     // Entries and suspects take turns, since either may come faster than it can be checked.
-    while (spent_ < advance + context.progress().cost / share) {
+    while (can_check_ && spent_ < advance + context.progress().cost / share) {
       const bool had_entry = check_next_entry(context);
       if (const std::optional<Bytes> suspect = shared<Suspects>(context).take()) {
         check(*suspect, context);
@@ -75,6 +66,8 @@ class CheckHeap {
   static constexpr Work share = 10;
   // Or a short campaign would do no more than pay for the first translations.
   static constexpr Work advance = 300 * work_per_millisecond;
+  // An error that every entry has would otherwise fill `crashes/`.
+  static constexpr int sightings_per_group = 3;
   // Starting a second emulator is dear for a large program, so the other stages get going first.
   static constexpr Work runs_before_start = 100;
 
@@ -83,7 +76,7 @@ class CheckHeap {
       if (context.corpus().infos()[next_].transient() || entry_data<Checked>(context, next_).done)
         continue;
       check(Bytes(context.corpus().input(next_)), context);
-      entry_data<Checked>(context, next_).done = true;
+      entry_data<Checked>(context, next_).done = can_check_;
       ++entries_;
       return true;
     }
@@ -92,11 +85,8 @@ class CheckHeap {
 
   static Bytes mutant_of_entry(auto& context) {
     constexpr std::size_t most_changes = 4;
-    constexpr std::size_t first_messages = 8;
     Random& random = context.random();
-    messages::Focus focus;
-    if (context.takes_messages())
-      focus = {context.input(), random.below(first_messages), context.max_size()};
+    const messages::Focus focus = messages::random_focus(context);
     Bytes mutant = focus.part_of(context.input());
     for (std::size_t left = random.between(1, most_changes); left > 0 && !mutant.empty(); --left) {
       mutate_once(mutant, context.max_size(), random, shared<Tokens>(context));
@@ -105,17 +95,22 @@ class CheckHeap {
   }
 
   void check(const Bytes& input, auto& context) {
-    Errors& errors = shared<Errors>(context);
     const Work before = context.progress().cost;
     Work cost = 0;
-    const auto run = context.evaluate(input, WithHeapCheck{errors.ignored, &cost});
-    if (run.is_silent) errors.count(run.group);
+    const auto run = context.evaluate(input, WithHeapCheck{ignored_groups_, &cost});
+    if (run.is_silent && ++sightings_[run.group] == sightings_per_group)
+      ignored_groups_.push_back(run.group);
+    can_check_ = run.outcome != Outcome::exit || cost > 0;
     context.charge(cost);
     // An input that is refused costs nothing, and must still bring the turn to its end.
     spent_ += std::max(context.progress().cost - before, cost_of_runs(1, 0));
   }
 
   SlotState check_mutants_;
+  bool has_real_sockets_ = false;
+  bool can_check_ = true;
+  std::map<std::uint64_t, int> sightings_;
+  std::vector<std::uint64_t> ignored_groups_;
   EntryId next_ = 0;
   Work spent_ = 0;
   std::uint64_t entries_ = 0;

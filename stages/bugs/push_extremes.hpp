@@ -22,7 +22,7 @@ struct PushExtremes {
     // Colourisation has changed the fields that no comparison checks.
     suspects.add(entry.focus.input_with(entry.coloured.input), Suspects::Origin::guessed);
 
-    if (entry.is_late(context.progress())) return;
+    if (entry.postpone_if_late(context.progress())) return;
 
     // A run that ends early has probably refused the value.
     const auto note = [&suspects, least_work = context.entry().work * 3 / 4](const auto& run) {

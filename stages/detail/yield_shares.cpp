@@ -9,12 +9,15 @@ namespace braid::detail {
 void YieldShares::add(bool on_schedule) { strategies_.push_back({on_schedule}); }
 
 void YieldShares::start_turn(Work budget) {
+  // One that is idle would only dilute the shares of those that work on the entry.
+  const auto is_at_work = [](const Strategy& each) { return each.on_schedule && !each.is_idle; };
+  const bool any_at_work = std::ranges::any_of(strategies_, is_at_work);
   const bool any_on_schedule = std::ranges::any_of(strategies_, &Strategy::on_schedule);
   double weights = 0;
   double least_debt = std::numeric_limits<double>::max();
   for (Strategy& strategy : strategies_) {
     strategy.balance = std::min(strategy.balance, 0.0);
-    if (any_on_schedule && !strategy.on_schedule) continue;
+    if (any_at_work ? !is_at_work(strategy) : any_on_schedule && !strategy.on_schedule) continue;
     weights += strategy.weight;
     least_debt = std::min(least_debt, -strategy.balance / strategy.weight);
   }
@@ -35,7 +38,8 @@ void YieldShares::record(std::size_t strategy, Work cost, double yield) {
   own.balance -= static_cast<double>(cost);
   own.rounds.back().cost += static_cast<double>(cost);
   own.rounds.back().yield += yield;
-  own.drought = yield > 0 ? 0 : own.drought + static_cast<double>(cost);
+  own.cost_since_find = yield > 0 ? 0 : own.cost_since_find + static_cast<double>(cost);
+  own.is_idle = cost == 0;
   cost_ += cost;
   if (cost_ >= end_of_round_) end_round();
 }
@@ -53,15 +57,16 @@ void YieldShares::end_round() {
   for (const Strategy& strategy : strategies_) all = remembered(strategy, all);
   const double average = all.yield / all.cost;
 
-  // Even weights on a plateau would mostly pay for solving the same branches again. Mutation never
-  // repeats itself, so only the strategies that choose their own entries lose heart.
+  // On a plateau, even weights would mostly pay for solving the same branches again. So a strategy
+  // that chooses its own entries also loses weight for as long as it finds nothing.
   const double patience = static_cast<double>(1000 * work_per_millisecond + cost_ / 64);
 
   for (Strategy& strategy : strategies_) {
     const Tally own = remembered(strategy, {prior_yield / average, prior_yield});
-    const double doubt = strategy.on_schedule ? 1 : 1 + strategy.drought / patience;
-    strategy.weight = std::clamp(own.yield / own.cost / average / (doubt * doubt), smallest_weight,
-                                 largest_weight);
+    const double penalty =
+        strategy.on_schedule ? 1 : std::pow(1 + strategy.cost_since_find / patience, 2);
+    strategy.weight =
+        std::clamp(own.yield / own.cost / average / penalty, smallest_weight, largest_weight);
     if (strategy.rounds.size() == rounds_remembered) strategy.rounds.pop_front();
     strategy.rounds.emplace_back();
   }

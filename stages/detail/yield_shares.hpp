@@ -45,7 +45,8 @@ class YieldShares {
     bool on_schedule;
     double weight = 1;
     double balance = 0;
-    double drought = 0;           // Its cost since it last found anything.
+    double cost_since_find = 0;
+    bool is_idle = false;         // It had nothing to do in its last turn.
     std::deque<Tally> rounds{1};  // The last is under way.
   };
 

@@ -4,7 +4,6 @@
 
 #include <string_view>
 
-#include <braid/base/messages.hpp>
 #include <braid/framework/context.hpp>
 #include <braid/observers/edges.hpp>
 #include <braid/stages/detail/messages/focus.hpp>
@@ -24,11 +23,8 @@ class KeepStructure {
   void declare(Declarations& declarations) { declarations.counter("mutants", mutants_); }
 
   void run(auto& context) {
-    constexpr std::size_t first_messages = 8;
     Random& random = context.random();
-    messages::Focus focus;
-    if (context.takes_messages())
-      focus = {context.input(), random.below(first_messages), context.max_size()};
+    const messages::Focus focus = messages::random_focus(context);
     const Bytes input = focus.part_of(context.input());
     if (text::is_text(input)) return;
 

@@ -31,13 +31,17 @@ class RecombineText {
     for (std::uint64_t left = context.budget(); left > 0 && context.progress().cost < end; --left) {
       const Work before = context.progress().cost;
       const bool borrows = fragments_.empty() || share_of_borrowing * on_entries_ < on_mutants_;
-      if (borrows && next_ < context.corpus().size()) {
+      if (fragments_.has_finds()) {
+        reduce_find(context);
+        (is_borrowing_ ? on_entries_ : on_mutants_) += context.progress().cost - before;
+        continue;
+      }
+      is_borrowing_ = borrows && next_ < context.corpus().size();
+      if (is_borrowing_) {
         borrow(next_++, context);
-        reduce_finds(context);
         on_entries_ += context.progress().cost - before;
       } else if (!fragments_.empty()) {
         mutate(fragments_.neglected(context.random()), context);
-        reduce_finds(context);
         on_mutants_ += context.progress().cost - before;
       } else {
         return;
@@ -83,8 +87,8 @@ class RecombineText {
     fragment.spent += context.progress().cost - before;
   }
 
-  void reduce_finds(auto& context) {
-    fragments_.reduce_finds([&](const std::string& text) {
+  void reduce_find(auto& context) {
+    fragments_.reduce_find([&](const std::string& text) {
       const auto run = context.evaluate(bytes_of(text));
       return std::pair<Execution, Coverage>(run, run.coverage());
     });
@@ -94,6 +98,7 @@ class RecombineText {
   text::Fragments fragments_;
   text::Vocabulary vocabulary_;
   bool has_vocabulary_ = false;
+  bool is_borrowing_ = false;
   Work on_entries_ = 0;
   Work on_mutants_ = 0;
   EntryId next_ = 0;

@@ -17,7 +17,8 @@ Fragments fragments_of(const std::vector<std::string>& texts) {
   std::uint32_t edge = 0;
   for (const std::string& each : texts)
     fragments.consider(each, "", {}, std::vector{EdgeHit{++edge & 0xff, 1}});
-  fragments.reduce_finds([](const std::string&) { return std::pair<Execution, Coverage>(); });
+  while (fragments.has_finds())
+    fragments.reduce_find([](const std::string&) { return std::pair<Execution, Coverage>(); });
   return fragments;
 }
 

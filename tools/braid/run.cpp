@@ -9,7 +9,6 @@
 #include <braid/executors/captures/capture_seeds.hpp>
 #include <braid/executors/qemu/examiner.hpp>
 #include <braid/framework/command_line/command_line.hpp>
-#include <braid/framework/store/entry_name.hpp>
 
 #include "replay/replayer.hpp"
 #include "subcommands.hpp"
@@ -87,10 +86,6 @@ void mark_known(Summary& summary, const std::vector<Bytes>& inputs, const KnownF
   }
 }
 
-bool is_silent_finding(const InputFile& file) {
-  return framework::needs_heap_check(file.path.filename().native());
-}
-
 // In batches, but for the files that need heap checking.
 void run_round(std::span<const InputFile> files, std::span<const Bytes> inputs, Replayer& replayer,
                const auto& record) {
@@ -101,7 +96,7 @@ void run_round(std::span<const InputFile> files, std::span<const Bytes> inputs, 
     replayer.run_all(inputs.subspan(next, plain),
                      [&](std::size_t index, const auto& run) { record(next + index, run); });
     next += plain;
-    if (next < inputs.size()) record(next, replayer.run_with_heap_check(inputs[next]));
+    if (next < inputs.size()) record(next, replayer.run(files[next], inputs[next]));
   }
 }
 
@@ -122,10 +117,8 @@ Summary run_inputs(RunOptions& options, Replayer& replayer) {
   if (options.show_output) {
     replayer.options.output_fd = options.json ? STDERR_FILENO : STDOUT_FILENO;
   }
-  if (std::ranges::any_of(files, is_silent_finding) ||
-      std::ranges::any_of(spooled, is_silent_finding, &SpooledInput::file)) {
-    replayer.always_emulate();
-  }
+  replayer.prepare_for(files);
+  for (const SpooledInput& each : spooled) replayer.prepare_for({&each.file, 1});
   replayer.start(target);
 
   files = captures::unpack(std::move(files), replayer.session());

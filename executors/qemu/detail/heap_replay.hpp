@@ -25,7 +25,7 @@ class HeapReplay {
   HeapReplay& operator=(HeapReplay&&) noexcept;
   ~HeapReplay();
 
-  // The emulator starts with the first run. If it cannot, the user is told once, and no run has an
+  // The emulator starts with the first run. If it fails, the user is told once, and no run has an
   // error. `plain` is how the input has ended without checking.
   [[nodiscard]] std::optional<Error> check(ByteView input, const Execution& plain,
                                            const WithHeapCheck& request);
@@ -36,9 +36,10 @@ class HeapReplay {
  private:
   struct Running;
 
-  [[nodiscard]] Running* running();
+  [[nodiscard]] Running& running();
+  void give_up(std::string_view reason);
 
-  const Session* session_ = nullptr;  // Null once checking has failed to start.
+  const Session* session_ = nullptr;  // Null once checking has failed.
   std::unique_ptr<Running> running_;
 };
 

@@ -41,8 +41,8 @@ RunRecord ResultReader::read(const SharedChannel& channel, const protocol::Job& 
   if (const protocol::Watch& watch = request.watch; watch.any()) {
     run.comparisons = records_.comparisons(channel->comparisons.filled(watch.comparisons));
     run.calls = records_.calls(channel->calls.filled(watch.calls));
-    run.overflowed = checked(job.log_is_thinned) ||
-                     channel->comparisons.claimed > watch.comparisons ||
+    run.unlogged = std::min(job.unlogged_comparisons, protocol::max_unlogged_comparisons);
+    run.overflowed = run.unlogged > 0 || channel->comparisons.claimed > watch.comparisons ||
                      channel->calls.claimed > watch.calls;
   }
   return run;

@@ -36,6 +36,13 @@ class Focus {
   mutable Bytes input_;
 };
 
+// On one of the current entry's first few messages, or on all of it if the target takes none.
+[[nodiscard]] Focus random_focus(const auto& context) {
+  constexpr std::size_t first_messages = 8;
+  if (!context.takes_messages()) return {};
+  return {context.input(), context.random().below(first_messages), context.max_size()};
+}
+
 // The index of the first message that the parent does not have in that place, or else of the last.
 [[nodiscard]] std::size_t first_change(ByteView stored, ByteView parent);
 

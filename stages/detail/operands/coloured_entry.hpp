@@ -29,8 +29,8 @@ struct ColouredEntry {
   Work deadline = unlimited_work;
   bool is_cut_short = false;
 
-  // For a stage that is about to start a search.
-  [[nodiscard]] bool is_late(const Progress& now) {
+  // For a stage that is about to start a search. Returns whether it must leave that for later.
+  [[nodiscard]] bool postpone_if_late(const Progress& now) {
     is_cut_short = is_cut_short || now.cost >= deadline;
     return now.cost >= deadline;
   }
@@ -86,7 +86,7 @@ struct PatchProgress {
           .submit = [&](const Bytes& input) { context.submit(focus.input_with(input)); },
           .admit =
               [&context, backoff = Backoff(stage, free_sightings)](Goal goal) {
-                return !shared<ColouredEntry>(context).is_late(context.progress()) &&
+                return !shared<ColouredEntry>(context).postpone_if_late(context.progress()) &&
                        shared<Frontier>(context).admit(goal, backoff, context.random());
               },
           .goal_of_run = focus.is_on_message() ? reach_of : ending_of};

@@ -53,10 +53,10 @@ std::pair<Span, Bytes> content_edit(const Layout& layout, Span span, std::size_t
   const Span part = part_of(span, random);
   const ByteView old = layout.in(part);
   switch (old.empty() ? 0 : random.below(6)) {
-    case 0:
-      return {
-          {part.end, part.end},
-          Bytes(random.between(1, 2U << random.below(11)), random.one_in(2) ? 0 : random.byte())};
+    case 0: {
+      const std::uint8_t filler = random.one_in(2) ? 0 : random.byte();
+      return {{part.end, part.end}, Bytes(random.between(1, 2U << random.below(11)), filler)};
+    }
     case 1:
       return {{part.end, part.end}, repeated(old, some_copies(random) - 1)};
     case 2:
@@ -87,11 +87,12 @@ void ChunkMutator::collect(const Layout& layout, Random& random) {
   }
 }
 
-ChunkMutator::Edit ChunkMutator::chunk_edit(const Layout& layout, Span chunk, const Tokens& tokens,
-                                            Random& random) const {
+ChunkMutator::Edit ChunkMutator::chunk_edit(const Layout& layout, Span chunk, std::size_t max_size,
+                                            const Tokens& tokens, Random& random) const {
   const ByteView own = layout.in(chunk);
   if (random.one_in(5)) return {chunk, {}};
-  if (random.one_in(4) || chunks_.empty()) return {chunk, repeated(own, some_copies(random))};
+  if (random.one_in(4) || chunks_.empty())
+    return {chunk, repeated(own, std::min(some_copies(random), max_size / own.size()))};
 
   Bytes other = random.pick(chunks_);
   // A token may be the tag of a chunk that no entry has yet.
@@ -112,7 +113,7 @@ Layout ChunkMutator::mutant_of(Layout layout, std::size_t max_size, const Tokens
     const SizeField size = random.pick(layout.fields);
     Edit edit;
     if (const auto chunk = random.one_in(2) ? chunk_of(size, layout, random) : std::nullopt) {
-      edit = chunk_edit(layout, *chunk, tokens, random);
+      edit = chunk_edit(layout, *chunk, max_size, tokens, random);
     } else {
       std::tie(edit.old, edit.with) = content_edit(layout, size.span, max_size, tokens, random);
     }

@@ -25,8 +25,8 @@ class ChunkMutator {
     Bytes with;
   };
 
-  [[nodiscard]] Edit chunk_edit(const Layout& layout, Span chunk, const Tokens& tokens,
-                                Random& random) const;
+  [[nodiscard]] Edit chunk_edit(const Layout& layout, Span chunk, std::size_t max_size,
+                                const Tokens& tokens, Random& random) const;
 
   std::vector<Bytes> chunks_;
 };

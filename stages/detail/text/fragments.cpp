@@ -57,27 +57,27 @@ void Fragments::consider(std::string_view text, std::string_view parent, const E
   if (run.code == 0) accepted_edges_.insert(coverage);
 }
 
-void Fragments::reduce_finds(const Runner& run) {
-  for (Find& find : std::exchange(finds_, {})) {
-    Document rest = reduced(Document(std::move(find.text)), [&](const std::string& text) {
-      const auto edge_of = [](EdgeHit hit) -> std::uint32_t { return hit.edge; };
-      const auto [ending, coverage] = run(text);
-      return ending.outcome == Outcome::exit && ending.code == find.status &&
-             std::ranges::includes(coverage, find.new_edges, {}, edge_of, edge_of);
-    });
-    if (rest.size() == 0) continue;
-    const std::size_t novelty = novelty_in(rest, find.parent);
-    pools_[find.status == 0 ? 1 : 0].push_back({std::move(rest), novelty});
-  }
+void Fragments::reduce_find(const Runner& run) {
+  Find find = std::move(finds_.back());
+  finds_.pop_back();
+  Document rest = reduced(Document(std::move(find.text)), [&](const std::string& text) {
+    const auto edge_of = [](EdgeHit hit) -> std::uint32_t { return hit.edge; };
+    const auto [ending, coverage] = run(text);
+    return ending.outcome == Outcome::exit && ending.code == find.status &&
+           std::ranges::includes(coverage, find.new_edges, {}, edge_of, edge_of);
+  });
+  if (rest.size() == 0) return;
+  const std::size_t novelty = novelty_in(rest, find.parent);
+  (find.status == 0 ? accepted_ : refused_).push_back({std::move(rest), novelty});
 }
 
-std::size_t Fragments::some_pool(std::size_t odds_of_refused, Random& random) const {
-  return pools_[1].empty() || (!pools_[0].empty() && random.one_in(odds_of_refused)) ? 0 : 1;
+bool Fragments::draws_refused(std::size_t odds, Random& random) const {
+  return accepted_.empty() || (!refused_.empty() && random.one_in(odds));
 }
 
 Fragment& Fragments::neglected(Random& random) {
   constexpr int rivals = 4;
-  std::deque<Fragment>& pool = pools_[some_pool(4, random)];
+  std::deque<Fragment>& pool = draws_refused(4, random) ? refused_ : accepted_;
   Fragment* best = &random.pick(pool);
   for (int left = rivals; left > 0; --left) {
     if (Fragment& other = random.pick(pool); other.spent < best->spent) best = &other;
@@ -86,7 +86,7 @@ Fragment& Fragments::neglected(Random& random) {
 }
 
 const Fragment& Fragments::donor(Random& random) const {
-  return random.pick(pools_[some_pool(8, random)]);
+  return random.pick(draws_refused(8, random) ? refused_ : accepted_);
 }
 
 }  // namespace braid::text

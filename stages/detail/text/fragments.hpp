@@ -2,7 +2,6 @@
 // 2019), a fragment is an entry without all that its new edges do not need.
 #pragma once
 
-#include <array>
 #include <deque>
 #include <functional>
 
@@ -36,10 +35,11 @@ class Fragments {
   void consider(std::string_view text, std::string_view parent, const Execution& run,
                 Coverage coverage);
 
-  // Turns the finds into fragments.
-  void reduce_finds(const Runner& run);
+  // Turns one of the finds into a fragment.
+  [[nodiscard]] bool has_finds() const { return !finds_.empty(); }
+  void reduce_find(const Runner& run);
 
-  [[nodiscard]] bool empty() const { return pools_[0].empty() && pools_[1].empty(); }
+  [[nodiscard]] bool empty() const { return refused_.empty() && accepted_.empty(); }
 
   // One to mutate, which has had little work so far, and one to borrow from. They stay in place.
   [[nodiscard]] Fragment& neglected(Random& random);
@@ -53,10 +53,11 @@ class Fragments {
     std::vector<EdgeHit> new_edges;
   };
 
-  [[nodiscard]] std::size_t some_pool(std::size_t odds_of_refused, Random& random) const;
+  [[nodiscard]] bool draws_refused(std::size_t odds, Random& random) const;
 
   std::vector<Find> finds_;
-  std::array<std::deque<Fragment>, 2> pools_;  // Refused, then accepted.
+  std::deque<Fragment> accepted_;
+  std::deque<Fragment> refused_;
   EdgeSet all_edges_;
   EdgeSet accepted_edges_;
 };

@@ -57,15 +57,16 @@ class Change {
     std::string text(document_.text_of(*operand));
     const std::string_view pair = random_.pick(brackets);
     const std::string other = some_operand();
+    const bool takes_other = random_.one_in(2);
     switch (random_.below(6)) {
       case 0:
         text = pair[0] + text + pair[1];
         break;
       case 1:
-        text = some_word() + '(' + text + (random_.one_in(2) ? ", " + other : "") + ')';
+        text = some_word() + '(' + text + (takes_other ? ", " + other : "") + ')';
         break;
       case 2:
-        text += '.' + some_word() + '(' + (random_.one_in(2) ? other : "") + ')';
+        text += '.' + some_word() + '(' + (takes_other ? other : "") + ')';
         break;
       case 3:
         text += pair[0] + other + pair[1];

@@ -55,6 +55,10 @@ TEST_CASE_FIXTURE(Plateau,
   CHECK_MESSAGE(contains(tmin.err, "heap overflow (read)"), tmin.err);
   CHECK(contents_of(dir / "small").ends_with("\x0d\xf0\x0d\x60"));
 
+  const Words cmin = {program("braid"), "cmin", "-C", "-i", dir / "out/default/crashes"};
+  CHECK(run_command(cmin + Words{"-o", dir / "few"}).status == 0);
+  CHECK(files_in(dir / "few").size() == 1);
+
   // A later session knows the finding, and does not save it again.
   resume(Words{"--execs", "5000"} + known);
   CHECK(crashes().size() == 1);

@@ -103,7 +103,7 @@ Survey run_each(const Options& options, std::span<const InputFile> files, Replay
   ProgressBar progress("running", files.size());
   for (EntryId index = 0; index < files.size(); ++index) {
     const Bytes input = read_input(files[index], options.target.max_len);
-    const Replayer::Run run = replayer.run(input);
+    const Replayer::Run run = replayer.run(files[index], input);
     survey.all_edges.insert(run.coverage);
     if (run.is_idle_hang()) survey.idle.push_back(index);
     if (run.outcome == Outcome::exit && run.code == 0) ++survey.exits_with_0;
@@ -160,6 +160,7 @@ void minimise_corpus(Options& options, Replayer& replayer) {
   const auto read = [&](EntryId index) { return read_input(files[index], options.target.max_len); };
 
   NewCorpus output(options.output);
+  replayer.prepare_for(files);
   replayer.start(options.target);
   files = captures::unpack(std::move(files), replayer.session());
   Selection selection(options.hit_counts);
@@ -182,7 +183,7 @@ void minimise_corpus(Options& options, Replayer& replayer) {
     throw UsageError("no input takes an edge; check --cover and --no-cover");
 
   const Selection::Choice choice =
-      selection.choose([&](EntryId index) { return replayer.run(read(index)); });
+      selection.choose([&](EntryId index) { return replayer.run(files[index], read(index)); });
   std::uint64_t bytes = 0;
   for (const EntryId index : choice.inputs) {
     const Bytes input = read(index);

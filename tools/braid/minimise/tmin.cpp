@@ -9,7 +9,6 @@
 #include <braid/base/text.hpp>
 #include <braid/executors/captures/capture_seeds.hpp>
 #include <braid/framework/command_line/command_line.hpp>
-#include <braid/framework/store/entry_name.hpp>
 
 #include "minimise/corpus_files.hpp"
 #include "minimise/goal.hpp"
@@ -93,10 +92,10 @@ void minimise_input(Request& request, Replayer& replayer) {
   Target& target = request.target;
   if (target.extension.empty()) target.extension = extension_for(file);
   const Bytes input = read_input(file, target.max_len);
-  if (framework::needs_heap_check(file.path.filename().native())) {
+  if (is_silent_finding(file)) {
     fmt::print(stderr, "the finding needs --check-heap, and so will the result\n");
     target.check_heap = true;
-    replayer.always_emulate();
+    replayer.prepare_for({&file, 1});
   }
 
   Goal goal;

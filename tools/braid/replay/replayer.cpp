@@ -5,8 +5,17 @@
 #include <braid/base/error.hpp>
 #include <braid/base/random.hpp>
 #include <braid/executors/fork_server/executor_choice.hpp>
+#include <braid/framework/store/entry_name.hpp>
 
 namespace braid {
+
+bool is_silent_finding(const InputFile& file) {
+  return framework::needs_heap_check(file.path.filename().native());
+}
+
+void Replayer::prepare_for(std::span<const InputFile> files) {
+  emulate_ = emulate_ || std::ranges::any_of(files, is_silent_finding);
+}
 
 void Replayer::declare(Declarations& declarations) {
   declare_emulator_flag(declarations);
@@ -53,7 +62,8 @@ Replayer::Run Replayer::run(ByteView input, Work limit) {
   return observe(fork_server_ ? fork_server_->run(input, limit) : emulator_.run(input, limit));
 }
 
-Replayer::Run Replayer::run_with_heap_check(ByteView input) {
+Replayer::Run Replayer::run(const InputFile& file, ByteView input) {
+  if (fork_server_ || !is_silent_finding(file)) return run(input);
   return observe(emulator_.run(input, unlimited_work, WithHeapCheck{}));
 }
 

@@ -15,6 +15,9 @@
 
 namespace braid {
 
+// Whether the file's name says that only heap checking shows its finding.
+[[nodiscard]] bool is_silent_finding(const InputFile& file);
+
 class Replayer {
  public:
   // An observer costs nothing in a run that does not ask for it.
@@ -37,7 +40,8 @@ class Replayer {
   void declare_emulator_flag(Declarations& declarations);
   void declare_speed_ups(Declarations& declarations);
 
-  void always_emulate() { emulate_ = true; }
+  // Before `start`. A silent finding among the files needs the emulator.
+  void prepare_for(std::span<const InputFile> files);
 
   // Before `start`. Throws UsageError for a domain that the emulator does not supply.
   void record_domains(const std::vector<std::string>& names);
@@ -47,10 +51,10 @@ class Replayer {
   void start(const Target& target);
   void start(const Session& session);
 
-  // These two throw Stopped once the user has asked to stop.
+  // These three throw Stopped once the user has asked to stop.
   Run run(ByteView input, Work limit = unlimited_work);
-  // For a file that needs_heap_check. The replayer must emulate.
-  Run run_with_heap_check(ByteView input);
+  // With heap checking, if the input is from a silent finding.
+  Run run(const InputFile& file, ByteView input);
   // Runs in batches where it can, and calls `each` with an input's position and its run.
   void run_all(std::span<const Bytes> inputs,
                const std::function<void(std::size_t, const Run&)>& each);

@@ -15,6 +15,7 @@
 
 #include "replay/judge.hpp"
 #include "replay/native_run.hpp"
+#include "replay/replayer.hpp"
 #include "triage/c_program.hpp"
 #include "triage/commands.hpp"
 #include "triage/frame_names.hpp"
@@ -34,10 +35,6 @@ struct Member {
 
   Examination run{};
   Identity identity{};
-
-  [[nodiscard]] bool is_silent() const {
-    return framework::needs_heap_check(file.path.filename().native());
-  }
 };
 
 using Members = std::vector<Member>;
@@ -143,7 +140,7 @@ CrashGroup describe(Members& members, FrameNames& names) {
   CrashGroup group;
   group.finding = first.finding();
   group.finding.is_deadlock = members.front().run.execution.finding().is_deadlock;
-  group.finding.is_silent = members.front().is_silent();
+  group.finding.is_silent = is_silent_finding(members.front().file);
   group.location = names.name(Frame{first.location});
   group.input_size = members.front().input.size();
   group.kind = first.kind;
@@ -226,7 +223,7 @@ CrashGroups group_crashes(const StoredCampaign& campaign, const ToolSession& too
       found.unrepeated.push_back({member.file, error.what(), Unrepeated::State::not_run});
       continue;
     }
-    Examiner& suited = member.is_silent() ? *checking : *examiner;
+    Examiner& suited = is_silent_finding(member.file) ? *checking : *examiner;
     replay(replayed.emplace_back(std::move(member)), suited, known != nullptr);
     progress.advance();
   }

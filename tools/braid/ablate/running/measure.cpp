@@ -10,7 +10,6 @@
 #include <braid/base/files.hpp>
 #include <braid/base/text.hpp>
 #include <braid/framework/command_line/command_line.hpp>
-#include <braid/framework/store/entry_name.hpp>
 
 #include "replay/judge.hpp"
 #include "replay/tool_session.hpp"
@@ -153,9 +152,7 @@ void measure(const Trial& trial, const fs::path& out, fs::file_time_type start, 
   EdgeSet edges;
   for (const Find& find : finds) {
     const Bytes input = read_input(find.file, target.max_len);
-    const bool is_silent =
-        replayer.emulates() && framework::needs_heap_check(find.file.path.filename().native());
-    const Replayer::Run run = is_silent ? replayer.run_with_heap_check(input) : replayer.run(input);
+    const Replayer::Run run = replayer.run(find.file, input);
     const bool needs_time = find.said_to_crash && run.outcome == Outcome::timeout;
     const Execution ending = needs_time ? replayer.run_fresh(input) : Execution(run);
     // An oracle is a part of the fuzzer, so the measure takes its word.
