@@ -8,7 +8,7 @@ from trials import Fuzzer, Trial, Trials, median_at
 
 # What `--disable` takes to switch each one off.
 TECHNIQUES = {
-    "havoc": ["havoc", "structure", "text", "check-mutants"],
+    "havoc": ["havoc"],
     "input-to-state": ["input-to-state"],
     "grey-box": ["grey-concolic"],
     "concolic": ["tracer", "solver"],

@@ -199,8 +199,10 @@ struct State {
   bool has_requests = false;  // A part that lists some is enabled.
 
  private:
-  static constexpr bool can_check_heap =
-      requires(Fuzzer& composed) { composed.executor.run_fresh(ByteView{}, WithHeapCheck{}); };
+  static constexpr bool can_check_heap = requires(Fuzzer& composed) {
+    composed.executor.run_fresh(ByteView{}, WithHeapCheck{});
+    composed.executor.run(ByteView{}, Work{}, WithHeapCheck{});
+  };
 
   template <class... Standing>
   Execution execute_with(Types<Standing...> /*standing*/, ByteView rendering, Work limit,

@@ -11,6 +11,7 @@
 #include <braid/framework/context.hpp>
 #include <braid/framework/tokens.hpp>
 #include <braid/stages/bugs/suspects.hpp>
+#include <braid/stages/detail/havoc_switch.hpp>
 #include <braid/stages/detail/messages/focus.hpp>
 #include <braid/stages/mutators.hpp>
 
@@ -40,6 +41,7 @@ class CheckHeap {
   }
 
   void declare(Declarations& declarations) {
+    havoc_.find_in(declarations);
     declarations.add_part(Role::technique, "check-mutants", check_mutants_);
     declarations.counter("entries", entries_);
     declarations.counter("suspects", suspects_);
@@ -56,7 +58,8 @@ class CheckHeap {
         check(*suspect, context);
         ++suspects_;
       } else if (!had_entry) {
-        if (!check_mutants_.enabled || spent_ >= context.progress().cost / share) return;
+        if (!check_mutants_.enabled || !havoc_.is_on() || spent_ >= context.progress().cost / share)
+          return;
         check(mutant_of_entry(context), context);
       }
     }
@@ -106,6 +109,7 @@ class CheckHeap {
     spent_ += std::max(context.progress().cost - before, cost_of_runs(1, 0));
   }
 
+  detail::HavocSwitch havoc_;
   SlotState check_mutants_;
   bool has_real_sockets_ = false;
   bool can_check_ = true;

@@ -6,6 +6,7 @@
 
 #include <braid/framework/context.hpp>
 #include <braid/observers/edges.hpp>
+#include <braid/stages/detail/havoc_switch.hpp>
 #include <braid/stages/detail/messages/focus.hpp>
 #include <braid/stages/detail/structure/chunk_mutator.hpp>
 #include <braid/stages/detail/structure/inference.hpp>
@@ -20,7 +21,11 @@ class KeepStructure {
   using Observers = Types<EdgeObserver>;
   using Shared = Types<Tokens>;
 
-  void declare(Declarations& declarations) { declarations.counter("mutants", mutants_); }
+  void declare(Declarations& declarations) {
+    havoc_.find_in(declarations);
+    declarations.counter("mutants", mutants_);
+  }
+  [[nodiscard]] bool applies(const Settings& /*settings*/) const { return havoc_.is_on(); }
 
   void run(auto& context) {
     Random& random = context.random();
@@ -44,6 +49,7 @@ class KeepStructure {
   }
 
  private:
+  detail::HavocSwitch havoc_;
   structure::Inference inference_;
   structure::ChunkMutator mutator_;
   std::uint64_t mutants_ = 0;

@@ -7,6 +7,7 @@
 #include <braid/base/messages.hpp>
 #include <braid/framework/context.hpp>
 #include <braid/observers/edges.hpp>
+#include <braid/stages/detail/havoc_switch.hpp>
 #include <braid/stages/detail/text/recombiner.hpp>
 
 namespace braid {
@@ -20,10 +21,12 @@ class RecombineText {
   using Shared = Types<Tokens>;
 
   void declare(Declarations& declarations) {
+    havoc_.find_in(declarations);
     declarations.add_part(Role::technique, "vocabulary", uses_vocabulary_);
     declarations.counter("mutants", mutants_);
     declarations.counter("accepted", accepted_);
   }
+  [[nodiscard]] bool applies(const Settings& /*settings*/) const { return havoc_.is_on(); }
 
   void run(auto& context) {
     const Work end = context.progress().cost + context.budget() * context.entry().cost();
@@ -94,6 +97,7 @@ class RecombineText {
     });
   }
 
+  detail::HavocSwitch havoc_;
   SlotState uses_vocabulary_;
   text::Fragments fragments_;
   text::Vocabulary vocabulary_;

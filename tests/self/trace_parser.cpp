@@ -53,7 +53,7 @@ void trace_pools(ByteView input) {
   TraceReader reader(pools, expressions, input_size);
   for (std::uint32_t index = 0; index < count_queries(pools); ++index) {
     const TracedQuery query = read_query(pools, index);
-    insist(query.kind <= trace::QueryKind::index);
+    insist(query.kind <= trace::QueryKind::trap);
     allowing_damage([&] { std::ignore = seed.value(reader.expression(query.node)); });
   }
   allowing_damage([&] { std::ignore = reader.mismatches(seed); });

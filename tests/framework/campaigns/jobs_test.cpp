@@ -65,28 +65,29 @@ TEST_CASE_FIXTURE(Jobs,
   for (unsigned kind = 0; kind < entries; ++kind) {
     dir.write("seeds/" + std::to_string(kind), std::string(100, static_cast<char>(kind)));
   }
-  const Words flags = {"-i", dir / "seeds", "--disable",
-                       "havoc,input-to-state,grey-concolic,solver"};
+  const Words flags = {
+      "-i", dir / "seeds", "--disable",
+      "havoc,input-to-state,grey-concolic,solver,calibrate,check-heap,rank-frontier"};
   const auto traced_by = [&](const std::string& instance) {
     return figure("/parts/tracer/entries", instance);
   };
   const auto marks = [&] { return count_in(contents_of(out / "default/journal"), " once "); };
 
-  // The loading, calibrating and surveying take five runs of each entry.
-  fuzz(flags + Words{"--execs", std::to_string(5 * entries + 25)});
+  // The loading and surveying take two runs of each entry.
+  fuzz(flags + Words{"--execs", std::to_string(2 * entries + 25)});
   REQUIRE(traced_by("default") > 0);
   REQUIRE(traced_by("default") < entries / 2);
   const std::uint64_t alone = traced_by("default");
 
   SUBCASE("with more, and then fewer") {
-    fuzz(flags + Words{"-j", "3", "--execs", std::to_string(3 * (5 * entries + 25))});
+    fuzz(flags + Words{"-j", "3", "--execs", std::to_string(3 * (2 * entries + 25))});
     REQUIRE(traced_by("default-3") > 0);
     CHECK(contains(fuzz(flags + Words{"-j", "2"}), "nothing left to try"));
     CHECK(traced_by("default") + traced_by("default-2") + traced_by("default-3") == entries);
   }
   SUBCASE("after a kill, which the saved state knows nothing of") {
     fs::copy(out / "default/state", dir / "state");
-    fuzz(flags + Words{"--execs", std::to_string(5 * entries + 25)});
+    fuzz(flags + Words{"--execs", std::to_string(2 * entries + 25)});
     REQUIRE(traced_by("default") > alone);
     fs::copy(dir / "state", out / "default/state", fs::copy_options::overwrite_existing);
     fuzz(flags + Words{"-j", "2"});
