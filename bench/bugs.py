@@ -24,9 +24,8 @@ from trials import Fuzzer, Trial, Trials, number_in
 
 # Running out of memory is no bug here.
 SANITIZER = {"ASAN_OPTIONS": "detect_leaks=0:allocator_may_return_null=1:handle_abort=1:"
-                             "max_allocation_size_mb=1024:hard_rss_limit_mb=2048"}
-OWN_FRAME = re.compile(r"#\d+ 0x\w+ in (\S+).* (?!\S*(?:libsanitizer|sysdeps|/usr/include)|\.\./)"
-                       r"(?!\./(?:libio|malloc|stdio|stdlib|nptl|assert|debug))\S+\.c\w*:\d+")
+                             "max_allocation_size_mb=1024:hard_rss_limit_mb=2048:"
+                             "stack_trace_format='frame %m %f'"}
 PATIENCE = 10  # Seconds.
 
 
@@ -48,14 +47,16 @@ def bugs_of(work: Workspace, folder: Path, crash: Path) -> set[str]:
     if pattern.exists():
         return set(re.findall(pattern.read_text().strip(), out + err))
     report = err.partition("ERROR: AddressSanitizer")[2].partition("\n\n")[0]
-    return set(OWN_FRAME.findall(report)[:1])
+    return set(re.findall(rf"frame {re.escape(str(judge))} (\S+)", report)[:1])
 
 
 def times_to_bugs(work: Workspace, folder: Path, campaign: Path) -> dict[str, float]:
     crashes = work.bring(campaign / "crashes")
     times: dict[str, float] = {}
+    # As in the campaign, the program sees the seeds' extension.
+    named = crashes / f"input{min((folder / 'seeds').iterdir()).suffix}"
     for crash in sorted(crashes.glob("id:*")):
-        for bug in bugs_of(work, folder, crash):
+        for bug in bugs_of(work, folder, crash.replace(named)):
             times.setdefault(bug, number_in(crash.name, "time") / 1000)
     subprocess.run(["rm", "-r", crashes], check=True)
     listed = folder / "listed"
@@ -85,7 +86,8 @@ def main() -> None:
                                       str(folder / "seeds"))
                                 for number in range(1, args.trials + 1)]
                        for folder in map(work.bring, args.programs)}
-            runner = Trials(work, {name: Fuzzer([work.bin / "braid", "fuzz", *flags])}, args.results)
+            fuzzer = Fuzzer([work.bin / "braid", "fuzz", *flags])
+            runner = Trials(work, {name: fuzzer}, args.results)
             runner.run([trial for trials in planned.values() for trial in trials])
             for folder, trials in planned.items():
                 found = [times_to_bugs(work, folder, args.results / str(each)) for each in trials]

@@ -59,7 +59,7 @@ void YieldShares::end_round() {
 
   // On a plateau, even weights would mostly pay for solving the same branches again. So a strategy
   // that chooses its own entries also loses weight for as long as it finds nothing.
-  const double patience = static_cast<double>(1000 * work_per_millisecond + cost_ / 64);
+  const double patience = 1000 * work_per_millisecond + static_cast<double>(cost_) / 64;
 
   for (Strategy& strategy : strategies_) {
     const Tally own = remembered(strategy, {prior_yield / average, prior_yield});

@@ -30,7 +30,7 @@ class KeepStructure {
   void run(auto& context) {
     Random& random = context.random();
     const messages::Focus focus = messages::random_focus(context);
-    const Bytes input = focus.part_of(context.input());
+    const Bytes& input = focus.part_of(context.input());
     if (text::is_text(input)) return;
 
     const structure::Layout layout = inference_.layout_of(

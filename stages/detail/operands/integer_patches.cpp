@@ -60,6 +60,27 @@ void add_float_patches(std::vector<Patch>& patches, const FieldFinder& finder, O
                       false, false);
 }
 
+void add_proposals(std::vector<Proposal>& proposals, const FieldFinder& finder,
+                   const Aligned& pair) {
+  const Comparison& one = *pair.one;
+  for (const Side side : {&Comparison::left, &Comparison::right}) {
+    // A side that colourisation left alone, while the other changed, is the constant.
+    const bool wanted_is_constant = !pair.varies(opposite(side));
+    if (!pair.varies(side) && !wanted_is_constant) continue;
+    const Operand operand{one.*side, pair.other->*side, one.*opposite(side), one.width};
+    std::vector<Patch> patches;
+    if (one.of_integers()) {
+      add_integer_patches(patches, finder, operand, one.relation == Relation::equality,
+                          wanted_is_constant);
+    } else {
+      add_float_patches(patches, finder, operand);
+    }
+    const bool is_guess = !pair.varies(side) && operand.plain <= UINT8_MAX;
+    if (!patches.empty())
+      proposals.push_back({{one.site, operand.wanted}, std::move(patches), is_guess});
+  }
+}
+
 void add_extreme_patches(std::vector<Patch>& patches, Field field, std::uint64_t own,
                          std::uint64_t bound) {
   const std::uint64_t all = mask_of(field.size);
@@ -104,28 +125,10 @@ std::vector<Proposal> integer_patches(Traced plain, Traced coloured) {
     const Comparison& other = *pair.other;
     const bool equality = one.relation == Relation::equality;
     if ((equality && one.left == one.right) || one.relation == Relation::truncation) continue;
-    if (seen.size() >= max_distinct_comparisons && one.left == other.left &&
-        one.right == other.right)
-      continue;
-    if (!seen.insert(mix(mix(one.site, other.left ^ other.right), mix(one.left, one.right)))
-             .second) {
-      continue;
-    }
-    for (const Side side : {&Comparison::left, &Comparison::right}) {
-      // A side that colourisation left alone, while the other changed, is the constant.
-      const bool wanted_is_constant = !pair.varies(opposite(side));
-      if (!pair.varies(side) && !wanted_is_constant) continue;
-      const Operand operand{one.*side, other.*side, one.*opposite(side), one.width};
-      std::vector<Patch> patches;
-      if (one.of_integers()) {
-        add_integer_patches(patches, finder, operand, equality, wanted_is_constant);
-      } else {
-        add_float_patches(patches, finder, operand);
-      }
-      const bool is_guess = !pair.varies(side) && operand.plain <= UINT8_MAX;
-      if (!patches.empty())
-        proposals.push_back({{one.site, operand.wanted}, std::move(patches), is_guess});
-    }
+    const bool varies = pair.varies(&Comparison::left) || pair.varies(&Comparison::right);
+    if (seen.size() >= max_distinct_comparisons && !varies) continue;
+    if (seen.insert(mix(mix(one.site, other.left ^ other.right), mix(one.left, one.right))).second)
+      add_proposals(proposals, finder, pair);
     if (seen.size() == 4 * max_distinct_comparisons) break;
   }
   return proposals;
