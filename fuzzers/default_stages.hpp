@@ -10,7 +10,6 @@
 #include <braid/fuzzers/comparison_stages.hpp>
 #include <braid/stages/bugs/check_heap.hpp>
 #include <braid/stages/concolic_tracer.hpp>
-#include <braid/stages/flow/rank_frontier.hpp>
 #include <braid/stages/solver.hpp>
 
 namespace braid {
@@ -19,7 +18,7 @@ template <class... Extra>
 [[nodiscard]] auto default_stages(Extra... extra) {
   return Stages{comparison_stages(std::move(extra)...,
                                   AtFrontier{ConcolicTracer{}, SolverStage{Solving::frugal}}),
-                CheckHeap{}, RankFrontier{}};
+                CheckHeap{}};
 }
 
 }  // namespace braid

@@ -18,6 +18,5 @@ file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/shipped_grammars.draft "${shipped}")
 configure_file(${CMAKE_CURRENT_BINARY_DIR}/shipped_grammars.draft shipped_grammars.inc COPYONLY)
 target_include_directories(braid_stages PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
-# Apart, so that a fuzzer without these stages needs neither Z3 nor a disassembler.
-braid_library(concolic SOURCES concolic/*.cpp concolic_tracer.cpp detail/concolic/*.cpp flow/*.cpp
-              PUBLIC braid::solvers braid::stages PRIVATE braid::symbols)
+# Apart, so that a fuzzer without these stages does not need Z3.
+braid_library(concolic SOURCES concolic/*.cpp concolic_tracer.cpp detail/concolic/*.cpp              PUBLIC braid::solvers braid::stages)

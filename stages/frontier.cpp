@@ -1,7 +1,6 @@
 #include <braid/stages/frontier.hpp>
 
 #include <algorithm>
-#include <bit>
 #include <limits>
 
 namespace braid {
@@ -17,11 +16,6 @@ constexpr std::uint32_t free_goals = 256;
 
 std::uint16_t count_one(std::uint16_t& count) {
   return count == std::numeric_limits<std::uint16_t>::max() ? count : ++count;
-}
-
-std::uint8_t distance_in(const Comparison& comparison) {
-  const auto [low, high] = std::minmax(comparison.left, comparison.right);
-  return static_cast<std::uint8_t>(std::bit_width(high - low));
 }
 
 }  // namespace
@@ -41,9 +35,7 @@ void Frontier::survey(EntryId entry, std::span<const Comparison> comparisons) {
     // A comparison of floats may be a test for equality.
     const bool equality = comparison.relation == Relation::equality || !comparison.of_integers();
     const auto [found, is_new] = branches_.try_emplace(comparison.site, sites_.size());
-    if (is_new)
-      sites_.push_back(
-          {.location = comparison.site, .equality = equality, .distance = distance_in(comparison)});
+    if (is_new) sites_.push_back({.equality = equality});
     Site& site = sites_[found->second];
     if (site.equality && comparison.left == comparison.right) {
       met_[Goal{comparison.site, comparison.left}.hash() % met_size] = true;
@@ -53,14 +45,7 @@ void Frontier::survey(EntryId entry, std::span<const Comparison> comparisons) {
     (comparison.holds ? site.held : site.failed) = true;
     if (site.closed()) {
       ++closed_;
-      continue;
-    }
-    if (const std::uint8_t distance = distance_in(comparison); distance < site.distance) {
-      site.distance = distance;
-      site.nearest_entry = entry;
-    }
-    if ((site.entries < entries_per_branch || site.nearest_entry == entry) &&
-        (is_new || site.last_entry != entry)) {
+    } else if (site.entries < entries_per_branch && (is_new || site.last_entry != entry)) {
       ++site.entries;
       site.last_entry = entry;
       reached_[entry].push_back(found->second);
@@ -84,19 +69,6 @@ bool Frontier::is_closed(CodeLocation site) const {
   return known != nullptr && known->closed();
 }
 
-std::vector<CodeLocation> Frontier::open_sites() const {
-  std::vector<CodeLocation> open;
-  for (const Site& site : sites_) {
-    if (!site.closed()) open.push_back(site.location);
-  }
-  return open;
-}
-
-void Frontier::weigh(CodeLocation site, double weight) {
-  sites_[branches_.at(site)].weight = weight;
-  ++weighings_;
-}
-
 // One site can compare with every word of a table, so for an equality the value counts too.
 bool Frontier::is_met(Goal goal) const {
   const Site* site = find(goal.site);
@@ -115,10 +87,7 @@ bool Frontier::admit(Goal goal, Backoff backoff, Random& random) {
   std::uint16_t& goals = sightings_[mix(goal.site, backoff.key) % sightings_size];
   if (sightings == 0 && random.below(count_one(goals)) >= free_goals) return false;
   const std::size_t drawn = random.below(count_one(sightings));
-  const Site* site = find(goal.site);
-  const double weight = site != nullptr && !site->closed() ? std::max(site->weight, 1.0) : 1;
-  return static_cast<double>(drawn) < weight * backoff.free_sightings &&
-         (drawn < backoff.free_sightings / 4 || !is_met(goal));
+  return drawn < backoff.free_sightings && (drawn < backoff.free_sightings / 4 || !is_met(goal));
 }
 
 }  // namespace braid

@@ -4,7 +4,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <string_view>
 #include <unordered_map>
@@ -53,20 +52,8 @@ class Frontier {
   [[nodiscard]] bool is_open(CodeLocation site) const;
   [[nodiscard]] bool is_closed(CodeLocation site) const;
 
-  [[nodiscard]] std::vector<CodeLocation> open_sites() const;
-
-  // The open branches that this entry was among the first few to reach, or came nearer to than any
-  // entry before it.
+  // The open branches that this entry was among the first few to reach.
   [[nodiscard]] std::span<const Branch> open_branches_of(EntryId entry);
-  [[nodiscard]] bool is_nearest(EntryId entry, Branch branch) const {
-    return sites_[branch].nearest_entry == entry;
-  }
-
-  // What a branch is worth, which is 1 until RankFrontier has said otherwise. Entries that reach
-  // weighty branches are visited sooner, and the goals there get more attempts.
-  void weigh(CodeLocation site, double weight);
-  [[nodiscard]] double weight_of(Branch branch) const { return sites_[branch].weight; }
-  [[nodiscard]] std::uint64_t weighings() const { return weighings_; }
 
   // Asks every technique to visit an entry once more, since more can be done with it now.
   void reopen(EntryId entry) { reopened_.push_back(entry); }
@@ -82,15 +69,11 @@ class Frontier {
 
  private:
   struct Site {
-    CodeLocation location = 0;
-    double weight = 1;
     bool held = false;
     bool failed = false;
     bool equality = false;
     std::uint8_t entries = 0;
-    std::uint8_t distance = 0;  // The least so far between the operands, in bits.
     EntryId last_entry = 0;
-    std::optional<EntryId> nearest_entry{};  // Set once an entry comes nearer than the first did.
 
     [[nodiscard]] bool closed() const { return held && failed; }
   };
@@ -105,7 +88,6 @@ class Frontier {
   // These two are indexed by hash, so their memory is fixed. They are empty until they are used.
   std::vector<bool> met_;
   std::vector<std::uint16_t> sightings_;
-  std::uint64_t weighings_ = 0;
   std::uint64_t open_ = 0;
   std::uint64_t closed_ = 0;
 };

@@ -6,6 +6,8 @@
 namespace braid::binary {
 namespace {
 
+// Counting further would change no ranking, and would take long in a large library.
+constexpr std::uint64_t most_bytes = 256 << 10;
 constexpr std::size_t most_callees = 6;
 
 // The code after a call of one of these functions belongs to another path.
@@ -19,7 +21,7 @@ class UnseenCodeSearch {
  public:
   explicit UnseenCodeSearch(FlowGraph& graph) : graph_(graph), file_(graph.file()) {}
 
-  UnseenCode from(std::uint32_t offset, std::uint64_t most_bytes) {
+  UnseenCode from(std::uint32_t offset) {
     add(offset);
     for (; !waiting_.empty() && unseen_.bytes < most_bytes; waiting_.pop_front()) {
       follow_exits(*waiting_.front());
@@ -65,8 +67,8 @@ class UnseenCodeSearch {
 
 }  // namespace
 
-UnseenCode unseen_code_from(FlowGraph& graph, std::uint32_t offset, std::uint64_t most_bytes) {
-  return UnseenCodeSearch(graph).from(offset, most_bytes);
+UnseenCode unseen_code_from(FlowGraph& graph, std::uint32_t offset) {
+  return UnseenCodeSearch(graph).from(offset);
 }
 
 }  // namespace braid::binary

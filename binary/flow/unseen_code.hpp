@@ -15,9 +15,7 @@ struct UnseenCode {
 };
 
 // The blocks that are not marked as executed, and can be reached from `offset` through such blocks
-// alone. Calls through pointers and into other modules are not followed. Counting further than the
-// default would change no ranking, and would take long in a large library.
-[[nodiscard]] UnseenCode unseen_code_from(FlowGraph& graph, std::uint32_t offset,
-                                          std::uint64_t most_bytes = 256 << 10);
+// alone. Calls through pointers and into other modules are not followed. It stops at 256 KiB.
+[[nodiscard]] UnseenCode unseen_code_from(FlowGraph& graph, std::uint32_t offset);
 
 }  // namespace braid::binary

@@ -1,7 +1,6 @@
 #include <braid/stages/detail/frontier_queue.hpp>
 
 #include <tuple>
-#include <utility>
 
 namespace braid::detail {
 namespace {
@@ -20,18 +19,9 @@ double FrontierQueue::priority_of(const EntryInfo& entry, Frontier& frontier) {
   for (const Frontier::Branch branch : frontier.open_branches_of(entry.id)) {
     if (branch >= visits_.size()) visits_.resize(branch + 1U);
     const double visit = visits_[branch] + 1;
-    const bool is_nearest = frontier.is_nearest(entry.id, branch);
-    priority += frontier.weight_of(branch) / (is_nearest ? visit : visit * visit);
+    priority += 1 / (visit * visit);
   }
   return priority / static_cast<double>(entry.cost());
-}
-
-void FrontierQueue::reorder(std::span<const EntryInfo> corpus, Frontier& frontier) {
-  weighings_ = frontier.weighings();
-  for (auto old = std::exchange(waiting_, {}); !old.empty(); old.pop()) {
-    const Visit& visit = old.top();
-    waiting_.push({visit.visits, priority_of(corpus[visit.entry], frontier), visit.entry});
-  }
 }
 
 std::optional<EntryId> FrontierQueue::next(std::span<const EntryInfo> corpus, Frontier& frontier) {
@@ -46,9 +36,7 @@ std::optional<EntryId> FrontierQueue::next(std::span<const EntryInfo> corpus, Fr
   }
   reopened_ = frontier.reopened().size();
 
-  if (frontier.weighings() > weighings_ + waiting_.size()) reorder(corpus, frontier);
-
-  // Otherwise priorities only fall, so they are updated lazily: an entry that stays on top is best.
+  // Priorities only fall, so they are updated lazily: an entry that stays on top is the best one.
   while (!waiting_.empty()) {
     Visit visit = waiting_.top();
     waiting_.pop();

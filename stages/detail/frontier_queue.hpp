@@ -1,8 +1,7 @@
 // The priority queue from which one AtFrontier takes the entries to visit.
 //
-// Entries with fewer visits come first. Among equals, the priority is the weight of the open
-// branches that an entry reaches, divided by its cost. A branch counts for less after each visit to
-// it, but less so for the entry that has come nearest to taking it.
+// Entries with fewer visits come first. Among equals, the priority is the number of open branches
+// that an entry reaches, divided by its cost. A branch counts for less after each visit to it.
 #pragma once
 
 #include <cstdint>
@@ -38,10 +37,7 @@ class FrontierQueue {
 
   [[nodiscard]] double priority_of(const EntryInfo& entry, Frontier& frontier);
 
-  void reorder(std::span<const EntryInfo> corpus, Frontier& frontier);
-
   std::priority_queue<Visit> waiting_;
-  std::uint64_t weighings_ = 0;        // The frontier's count when the queue was last put in order.
   std::vector<std::uint32_t> visits_;  // How many visits have reached each branch.
   EntryId first_unlisted_ = 0;
   std::size_t reopened_ = 0;  // How many of those entries have been listed.

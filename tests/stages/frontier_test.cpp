@@ -62,23 +62,6 @@ TEST_CASE("what has been tried survives a resume") {
   CHECK(attempts(resumed, {1, 7}, {"one", 4}, 4) == 0);
 }
 
-TEST_CASE("a weighty branch gets its visit sooner and more attempts, and a near miss is listed") {
-  Frontier frontier;
-  for (EntryId entry = 0; entry < 10; ++entry)
-    frontier.survey(entry, std::vector{equal(1, 0, 700)});
-  frontier.survey(10, std::vector{equal(1, 699, 700)});
-  frontier.survey(11, std::vector{equal(2, 0, 7)});
-  CHECK(frontier.open_branches_of(9).empty());
-  CHECK(frontier.open_branches_of(10).size() == 1);
-
-  frontier.weigh(2, 4);
-  std::vector<EntryInfo> corpus(12);
-  for (EntryId entry = 0; entry < corpus.size(); ++entry) corpus[entry] = {entry, entry};
-  CHECK(detail::FrontierQueue().next(corpus, frontier) == 11);
-  CHECK(attempts(frontier, {2, 7}, {"one", 4}, 16) == 16);
-  CHECK(attempts(frontier, {1, 700}, {"one", 4}, 16) < 16);
-}
-
 TEST_CASE("a frontier queue goes first where it has not been, and everywhere once before twice") {
   Frontier frontier;
   frontier.survey(0, std::vector{equal(1, 0, 7), equal(2, 0, 7)});

@@ -65,9 +65,8 @@ TEST_CASE_FIXTURE(Jobs,
   for (unsigned kind = 0; kind < entries; ++kind) {
     dir.write("seeds/" + std::to_string(kind), std::string(100, static_cast<char>(kind)));
   }
-  const Words flags = {
-      "-i", dir / "seeds", "--disable",
-      "havoc,input-to-state,grey-concolic,solver,calibrate,check-heap,rank-frontier"};
+  const Words flags = {"-i", dir / "seeds", "--disable",
+                       "havoc,input-to-state,grey-concolic,solver,calibrate,check-heap"};
   const auto traced_by = [&](const std::string& instance) {
     return figure("/parts/tracer/entries", instance);
   };
