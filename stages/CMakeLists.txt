@@ -19,4 +19,5 @@ configure_file(${CMAKE_CURRENT_BINARY_DIR}/shipped_grammars.draft shipped_gramma
 target_include_directories(braid_stages PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 # Apart, so that a fuzzer without these stages does not need Z3.
-braid_library(concolic SOURCES concolic/*.cpp concolic_tracer.cpp detail/concolic/*.cpp              PUBLIC braid::solvers braid::stages)
+braid_library(concolic SOURCES concolic/*.cpp concolic_tracer.cpp detail/concolic/*.cpp
+              PUBLIC braid::solvers braid::stages)

@@ -13,6 +13,7 @@ constexpr std::uint8_t entries_per_branch = 8;
 // A comparison with a pointer or a counter yields endless new goals, so beyond this many a site's
 // new goals are backed off too. The number is enough for a large table of keywords.
 constexpr std::uint32_t free_goals = 256;
+constexpr std::size_t odds_after_crash = 32;
 
 std::uint16_t count_one(std::uint16_t& count) {
   return count == std::numeric_limits<std::uint16_t>::max() ? count : ++count;
@@ -81,7 +82,14 @@ std::span<const Frontier::Branch> Frontier::open_branches_of(EntryId entry) {
   return reached_[entry];
 }
 
+void Frontier::note_crash(Goal goal) {
+  crashed_.resize(met_size);
+  crashed_[goal.hash() % met_size] = true;
+}
+
 bool Frontier::admit(Goal goal, Backoff backoff, Random& random) {
+  if (!crashed_.empty() && crashed_[goal.hash() % met_size] && !random.one_in(odds_after_crash))
+    return false;
   sightings_.resize(sightings_size);
   std::uint16_t& sightings = sightings_[mix(goal.hash(), backoff.key) % sightings_size];
   std::uint16_t& goals = sightings_[mix(goal.site, backoff.key) % sightings_size];

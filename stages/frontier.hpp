@@ -63,6 +63,10 @@ class Frontier {
   // entry has met, by whatever technique, gets a quarter of the attempts.
   [[nodiscard]] bool admit(Goal goal, Backoff backoff, Random& random);
 
+  // An input that crashes never becomes an entry, so its goal would stay open. This one has been
+  // tried with that result, and gets few further attempts.
+  void note_crash(Goal goal);
+
   void declare(Declarations& declarations);
   // Only the sightings are stored. A resumed campaign rebuilds the rest by surveying its entries.
   void persist(Archive& archive) { archive(sightings_); }
@@ -85,8 +89,9 @@ class Frontier {
   std::vector<Site> sites_;                   // Indexed by Branch.
   std::vector<std::vector<Branch>> reached_;  // For each entry, the branches that it reached.
   std::vector<EntryId> reopened_;
-  // These two are indexed by hash, so their memory is fixed. They are empty until they are used.
+  // These three are indexed by hash, so their memory is fixed. They are empty until they are used.
   std::vector<bool> met_;
+  std::vector<bool> crashed_;
   std::vector<std::uint16_t> sightings_;
   std::uint64_t open_ = 0;
   std::uint64_t closed_ = 0;

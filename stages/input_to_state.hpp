@@ -116,7 +116,10 @@ struct PatchIntegers {
     operands::ColouredEntry& entry = shared<operands::ColouredEntry>(context);
     for (operands::Patch& patch : operands::worth_trying(
              operands::integer_patches(entry.plain, entry.coloured), name, context)) {
-      context.submit(entry.focus.input_with(patch.applied_to(entry.plain.input)));
+      context.submit(entry.focus.input_with(patch.applied_to(entry.plain.input)),
+                     [&frontier = shared<Frontier>(context), goal = patch.goal](const auto& run) {
+                       if (run.outcome == Outcome::crash) frontier.note_crash(goal);
+                     });
       entry.patches.push_back(std::move(patch));
     }
   }

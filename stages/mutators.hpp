@@ -98,6 +98,7 @@ struct SpliceOverwrite : detail::DonorMutator<"splice-overwrite", mutations::spl
 };
 struct SpliceInsert : detail::DonorMutator<"splice-insert", mutations::splice_insert, 2> {};
 struct SpliceTail : detail::DonorMutator<"splice-tail", mutations::splice_tail, 1> {};
+struct SpliceAppend : detail::DonorMutator<"splice-append", mutations::splice_append, 1> {};
 
 struct ChangeField {
   static constexpr std::string_view name = "change-field";
@@ -152,8 +153,8 @@ template <class... Extra>
       FlipBit{}, InvertByte{}, RandomByte{}, StepByte{}, BoundaryValue{}, AddOrSubtract{},
       InsertByte{}, DeleteByte{}, CloneBlock{}, InsertRun{}, CopyBlock{}, FillBlock{}, SwapBlocks{},
       ShuffleBlock{}, DeleteBlock{}, ChangeNumber{}, WriteNumber{}, OverwriteToken{}, InsertToken{},
-      SpliceOverwrite{}, SpliceInsert{}, SpliceTail{}, ChangeField{}, SpliceArgument{},
-      CustomHavoc{},
+      SpliceOverwrite{}, SpliceInsert{}, SpliceTail{}, SpliceAppend{}, ChangeField{},
+      SpliceArgument{}, CustomHavoc{},
       std::move(extra)...};
   // clang-format on
 }

@@ -286,6 +286,12 @@ bool splice_tail(const Subject& subject, ByteView donor) {
   return replace(subject, {cut, subject.bytes.size() - cut}, donor.subspan(cut));
 }
 
+bool splice_append(const Subject& subject, ByteView donor) {
+  constexpr std::size_t longest = 8 << 10;  // Or entries would double again and again.
+  return subject.bytes.size() + donor.size() <= longest &&
+         replace(subject, {subject.bytes.size(), 0}, donor);
+}
+
 bool splice_argument(const Subject& subject, ByteView donor, std::span<const std::uint64_t> slots) {
   if (slots.empty()) return false;
   const auto some_slot = [&] {

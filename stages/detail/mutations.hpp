@@ -49,6 +49,8 @@ bool insert_token(const Subject& subject, ByteView token);
 bool splice_overwrite(const Subject& subject, ByteView donor);
 bool splice_insert(const Subject& subject, ByteView donor);
 bool splice_tail(const Subject& subject, ByteView donor);  // Takes the donor's tail.
+// Appends the whole donor, which keeps records of any size whole.
+bool splice_append(const Subject& subject, ByteView donor);
 
 // Replaces one fuzzed argument with any of the donor's, which combines options that were found
 // apart. `slots` are the arguments' sizes.

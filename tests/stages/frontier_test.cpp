@@ -54,6 +54,13 @@ TEST_CASE("a goal that has been met gets fewer attempts, but not the other words
   CHECK(attempts(frontier, {1, 7}, {"one", 64}, 64) < 48);
 }
 
+TEST_CASE("a goal that has led to a crash gets few further attempts") {
+  Frontier frontier;
+  frontier.note_crash({1, 7});
+  CHECK(attempts(frontier, {1, 6}, {"one", 64}, 64) == 64);
+  CHECK(attempts(frontier, {1, 7}, {"one", 64}, 64) < 8);
+}
+
 TEST_CASE("what has been tried survives a resume") {
   Frontier frontier;
   attempts(frontier, {1, 7}, {"one", 4}, 10'000);

@@ -61,6 +61,7 @@ std::vector<Patch> choose(std::vector<Proposal> proposals, std::size_t count, Fr
     if (!frontier.admit(proposals.back().goal, own, random)) continue;
     for (Patch& patch : proposals.back().patches) {
       const std::uint64_t hash = mix(mix(patch.offset, patch.replaced), content_hash(patch.bytes));
+      patch.goal = proposals.back().goal;
       if (seen.insert(hash).second) chosen.push_back(std::move(patch));
     }
   }

@@ -17,6 +17,7 @@ struct Patch {
   std::size_t replaced = 0;  // How many bytes of the input `bytes` replace.
   Bytes bytes;
   bool is_token = false;  // The bytes are a constant of the target's, and worth remembering.
+  Goal goal{};            // Set by `choose`.
 
   // Grows the input if the patch runs past its end.
   [[nodiscard]] Bytes applied_to(ByteView input) const;
