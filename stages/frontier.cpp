@@ -1,6 +1,7 @@
 #include <braid/stages/frontier.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 
 namespace braid {
@@ -17,6 +18,11 @@ constexpr std::size_t odds_after_crash = 32;
 
 std::uint16_t count_one(std::uint16_t& count) {
   return count == std::numeric_limits<std::uint16_t>::max() ? count : ++count;
+}
+
+std::uint8_t distance_in(const Comparison& comparison) {
+  const auto [low, high] = std::minmax(comparison.left, comparison.right);
+  return static_cast<std::uint8_t>(std::bit_width(high - low));
 }
 
 }  // namespace
@@ -36,7 +42,7 @@ void Frontier::survey(EntryId entry, std::span<const Comparison> comparisons) {
     // A comparison of floats may be a test for equality.
     const bool equality = comparison.relation == Relation::equality || !comparison.of_integers();
     const auto [found, is_new] = branches_.try_emplace(comparison.site, sites_.size());
-    if (is_new) sites_.push_back({.equality = equality});
+    if (is_new) sites_.push_back({.equality = equality, .distance = distance_in(comparison)});
     Site& site = sites_[found->second];
     if (site.equality && comparison.left == comparison.right) {
       met_[Goal{comparison.site, comparison.left}.hash() % met_size] = true;
@@ -46,7 +52,14 @@ void Frontier::survey(EntryId entry, std::span<const Comparison> comparisons) {
     (comparison.holds ? site.held : site.failed) = true;
     if (site.closed()) {
       ++closed_;
-    } else if (site.entries < entries_per_branch && (is_new || site.last_entry != entry)) {
+      continue;
+    }
+    if (const std::uint8_t distance = distance_in(comparison); distance < site.distance) {
+      site.distance = distance;
+      site.nearest_entry = entry;
+    }
+    if ((site.entries < entries_per_branch || site.nearest_entry == entry) &&
+        (is_new || site.last_entry != entry)) {
       ++site.entries;
       site.last_entry = entry;
       reached_[entry].push_back(found->second);

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <unordered_map>
@@ -52,8 +53,12 @@ class Frontier {
   [[nodiscard]] bool is_open(CodeLocation site) const;
   [[nodiscard]] bool is_closed(CodeLocation site) const;
 
-  // The open branches that this entry was among the first few to reach.
+  // The open branches that this entry was among the first few to reach, or came nearer to taking
+  // than any entry before it.
   [[nodiscard]] std::span<const Branch> open_branches_of(EntryId entry);
+  [[nodiscard]] bool is_nearest(EntryId entry, Branch branch) const {
+    return sites_[branch].nearest_entry == entry;
+  }
 
   // Asks every technique to visit an entry once more, since more can be done with it now.
   void reopen(EntryId entry) { reopened_.push_back(entry); }
@@ -77,7 +82,9 @@ class Frontier {
     bool failed = false;
     bool equality = false;
     std::uint8_t entries = 0;
+    std::uint8_t distance = 0;  // The least so far between the operands, in bits.
     EntryId last_entry = 0;
+    std::optional<EntryId> nearest_entry{};  // Set once an entry comes nearer than the first did.
 
     [[nodiscard]] bool closed() const { return held && failed; }
   };

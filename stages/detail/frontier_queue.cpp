@@ -19,7 +19,7 @@ double FrontierQueue::priority_of(const EntryInfo& entry, Frontier& frontier) {
   for (const Frontier::Branch branch : frontier.open_branches_of(entry.id)) {
     if (branch >= visits_.size()) visits_.resize(branch + 1U);
     const double visit = visits_[branch] + 1;
-    priority += 1 / (visit * visit);
+    priority += 1 / (frontier.is_nearest(entry.id, branch) ? visit : visit * visit);
   }
   return priority / static_cast<double>(entry.cost());
 }

@@ -1,7 +1,8 @@
 // The priority queue from which one AtFrontier takes the entries to visit.
 //
 // Entries with fewer visits come first. Among equals, the priority is the number of open branches
-// that an entry reaches, divided by its cost. A branch counts for less after each visit to it.
+// that an entry reaches, divided by its cost. A branch counts for less after each visit to it,
+// but less so for the entry that has come nearest to taking it.
 #pragma once
 
 #include <cstdint>

@@ -69,6 +69,16 @@ TEST_CASE("what has been tried survives a resume") {
   CHECK(attempts(resumed, {1, 7}, {"one", 4}, 4) == 0);
 }
 
+TEST_CASE("an entry that comes nearer to a branch is listed for it, however many came before") {
+  Frontier frontier;
+  for (EntryId entry = 0; entry < 10; ++entry)
+    frontier.survey(entry, std::vector{equal(1, 0, 700)});
+  frontier.survey(10, std::vector{equal(1, 699, 700)});
+  CHECK(frontier.open_branches_of(9).empty());
+  REQUIRE(frontier.open_branches_of(10).size() == 1);
+  CHECK(frontier.is_nearest(10, frontier.open_branches_of(10).front()));
+}
+
 TEST_CASE("a frontier queue goes first where it has not been, and everywhere once before twice") {
   Frontier frontier;
   frontier.survey(0, std::vector{equal(1, 0, 7), equal(2, 0, 7)});

@@ -53,7 +53,8 @@ TEST_CASE("no mutation empties an input, outgrows the limit, or changes what it 
                                      with(insert_token, "token"),
                                      with(splice_overwrite, donor),
                                      with(splice_insert, donor),
-                                     with(splice_tail, donor)};
+                                     with(splice_tail, donor),
+                                     with(splice_append, donor)};
   Random random(1);
   for (const Mutation& mutation : all) {
     int changes = 0;
