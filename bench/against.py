@@ -17,7 +17,7 @@ from usage import usage_of
 TEXT = (
     (Program("lua5.4", ("@@",)), "lua"),
     (Program("mujs", ("@@",)), "js"),
-    (Program("sqlite3", ("-safe", ":memory:")), "sql"),
+    (Program("sqlite3", ("-safe", ":memory:"), ("libsqlite3",)), "sql"),
     (Program("yasm", ("-f", "elf64", "-o", "/dev/null", "@@")), "nasm"),
 )
 # Each program comes with its seeds, as a path under bench/.

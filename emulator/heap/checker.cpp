@@ -80,8 +80,10 @@ void Checker::note_mapped(Pages pages, int fd, std::uint64_t offset) {
   sites_.note_mapped(pages, fd, offset);
 }
 
+// Code that is generated at run time, as by PCRE2, scans with vectors as the C library does.
 bool Checker::overreads(Address pc) const {
-  return modules_.is_c_library(pc) ||
+  const Modules::Mapping& code = modules_.mapping_at(pc);
+  return code.is_c_library || !code.path.starts_with('/') || code.path.starts_with("/memfd:") ||
          std::ranges::any_of(string_code_, [&](const auto& range) { return range.contains(pc); });
 }
 

@@ -77,6 +77,13 @@ TEST_CASE_FIXTURE(Plateau, "a silent heap error that waits in the spool is saved
   CHECK(contains(crashes().front().native(), ",check:heap,time:1,"));
 }
 
+TEST_CASE_FIXTURE(Plateau, "generated code may read past a block with a vector") {
+  command = quiet_bug("generated");
+  CHECK_FALSE(finds(1000));
+  CHECK(json::parse(contents_of(dir / "out/default/stats.json"))["parts"]["check-heap"]["entries"] >
+        0);
+}
+
 TEST_CASE_FIXTURE(Plateau, "checking takes at most a tenth of the work") {
   command = quiet_bug("divisor");
   resume({"--execs", "100000", "--disable", "bugs"});

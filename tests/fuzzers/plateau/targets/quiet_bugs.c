@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 static char* volatile block;
 static volatile int sink;
@@ -60,13 +61,22 @@ static void entry(uint32_t a, uint32_t b) {
   if (b == 0x600df00d) printf("%d\n", block[13]);
 }
 
+/* No bug. Generated code loads a vector that starts inside the block, as PCRE2's does. */
+static void generated(uint32_t a, uint32_t b) {
+  static const unsigned char load_and_return[] = {0xf3, 0x0f, 0x6f, 0x47, 0x07, 0xc3};
+  void* code =
+      mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  block = strdup("twelve bytes");
+  ((void (*)(char*))memcpy(code, load_and_return, sizeof load_and_return))(block);
+}
+
 int main(int argc, char** argv) {
   static const struct {
     const char* name;
     void (*run)(uint32_t, uint32_t);
-  } bugs[] = {{"divisor", divisor}, {"quotient", quotient}, {"wrap", wrap},
-              {"length", length},   {"index", indexed},     {"truncation", truncation},
-              {"sign", sign},       {"bound", bound},       {"entry", entry}};
+  } bugs[] = {{"divisor", divisor}, {"quotient", quotient},     {"wrap", wrap}, {"length", length},
+              {"index", indexed},   {"truncation", truncation}, {"sign", sign}, {"bound", bound},
+              {"entry", entry},     {"generated", generated}};
   size_t chosen = 0;
   while (strcmp(argv[1], bugs[chosen].name) != 0) ++chosen;
   uint32_t words[2] = {0};
