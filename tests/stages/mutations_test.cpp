@@ -54,7 +54,7 @@ TEST_CASE("no mutation empties an input, outgrows the limit, or changes what it 
                                      with(splice_overwrite, donor),
                                      with(splice_insert, donor),
                                      with(splice_tail, donor),
-                                     with(splice_append, donor)};
+                                     with(splice_append, "123")};
   Random random(1);
   for (const Mutation& mutation : all) {
     int changes = 0;

@@ -92,8 +92,10 @@ std::vector<Variable> fields_at(ByteView input, std::size_t offset) {
     }
   }
   variables.push_back({{offset, 1}});
+  // The many unaligned doubles would use up a search's runs before the few floats had any.
   std::ranges::stable_sort(variables, {}, [](const Variable& each) {
-    return std::pair(!each.floating, each.field.offset % each.field.size != 0);
+    const bool is_aligned = each.field.offset % each.field.size == 0;
+    return std::pair(!each.floating, is_aligned ? 0 : each.field.size);
   });
   return variables;
 }

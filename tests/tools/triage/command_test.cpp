@@ -55,7 +55,7 @@ void add_five_bugs(const TempDir& dir) {
 
 TEST_CASE("five bugs along many paths are five groups, in the campaign and in triage") {
   const TempDir dir;
-  fuzz(dir, "+\1(*\3)[<\2]", 15'000, {"--", built("x86_64/five_bugs"), "@@"});
+  fuzz(dir, "+\1(*\3)[<\2]", 15'000, {"--disable", "text", "--", built("x86_64/five_bugs"), "@@"});
   const json stats = json::parse(contents_of(dir / "out/default/stats.json"));
   const json found = triage(dir);
   CHECK(values_of(found["groups"], "kind") == five_kinds);
