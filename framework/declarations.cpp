@@ -55,7 +55,7 @@ void Declarations::option(Flag flag, std::function<void(const std::string&)> rea
   const auto same = std::ranges::find_if(
       options_, [&](const Option& option) { return option.flag.names == flag.names; });
   if (same == options_.end()) {
-    if (is_stored_ && !flag.value.empty() && !flag.redact) {
+    if (flag.is_stored || (is_stored_ && !flag.value.empty() && !flag.redact)) {
       read = [this, flag, read = std::move(read)](const std::string& text) {
         read(text);
         store(flag, text);
@@ -72,6 +72,7 @@ void Declarations::option(Flag flag, std::function<void(const std::string&)> rea
 
 // A campaign may be resumed from another directory.
 void Declarations::store(const Flag& flag, const std::string& value) {
+  if (flag.value.empty()) return stored_.push_back(flag.names);
   std::error_code absent;
   const bool is_path = (flag.value.starts_with("FILE") || flag.value.starts_with("DIR")) &&
                        std::filesystem::exists(value, absent);
@@ -86,10 +87,12 @@ void Declarations::restore(const std::vector<std::string>& stored) {
   const std::vector<std::string> given = stored_;
   for (const std::string& option : stored) {
     const std::string names = names_of(option);
-    if (names == option || !has_option(names) || std::ranges::count(given, names, names_of) > 0) {
-      continue;
-    }
-    give(names, option.substr(names.size() + 1));
+    const bool has_value = names != option;
+    const bool is_known = std::ranges::any_of(options_, [&](const Option& each) {
+      return each.flag.names == names && (has_value || each.flag.is_stored);
+    });
+    if (!is_known || std::ranges::count(given, names, names_of) > 0) continue;
+    give(names, has_value ? option.substr(names.size() + 1) : "");
     notices_.push_back("as before: " + printable(option));
   }
 }

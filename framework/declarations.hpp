@@ -23,6 +23,9 @@ struct Flag {
   std::string help;
   // For a value that may hold a secret: returns the form in which it may be stored.
   std::function<std::string(std::string)> redact{};
+  // For a flag that takes no value: the campaign keeps it, as it keeps the values of parts'
+  // options.
+  bool is_stored = false;
 };
 
 // Both ends are included.
@@ -89,7 +92,7 @@ class Declarations {
   // Acts as if the user had given the flag, if this fuzzer has it.
   void give(std::string_view names, const std::string& value = {}) const;
 
-  // The values to keep, each as "--flag=VALUE".
+  // The values to keep, each as "--flag=VALUE" or "--flag".
   [[nodiscard]] const std::vector<std::string>& stored_options() const { return stored_; }
   // Gives those of an earlier start again, but for flags that have been given in this one.
   void restore(const std::vector<std::string>& stored);
