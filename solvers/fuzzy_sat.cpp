@@ -14,6 +14,13 @@ std::vector<std::string> FuzzyOptions::parts() const {
   return names;
 }
 
+void FuzzyOptions::follow_paper() {
+  as_published = true;
+  disabled.insert(disabled.end(),
+                  {detail::part::cache, "inversion", "sweep", detail::part::local_search});
+  max_evaluations = 1'000'000'000;
+}
+
 FuzzySat::FuzzySat(Path& path, Options options)
     : path_(path), engine_(std::make_unique<detail::FuzzyEngine>(path, std::move(options))) {}
 FuzzySat::FuzzySat(FuzzySat&&) noexcept = default;

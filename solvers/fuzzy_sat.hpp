@@ -25,6 +25,11 @@ struct FuzzyOptions {
   std::uint64_t random_seed = 0;
   // Give solvers one cache to carry answers from trace to trace. By default each has its own.
   std::shared_ptr<AnswerCache> cache{};
+  // Has the ranges, the phases and the multi-goal strategy do no more than the paper's.
+  bool as_published = false;
+
+  // Sets that, disables the parts that the paper lacks, and gives a query about a second.
+  void follow_paper();
 
   // The phases and the other parts, in the order in which a query meets them.
   [[nodiscard]] std::vector<std::string> parts() const;

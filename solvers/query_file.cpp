@@ -46,6 +46,13 @@ class Reader {
     }
   }
 
+  void declare(const z3::expr& constant, const detail::Script::Constant& source,
+               Variables& variables, ExprPool& pool) try {
+    const unsigned width = importer_.width(constant);
+    importer_.define(constant, variables.add(source.name, width, constant.is_bool(), pool));
+  } catch (const QueryError&) {  // NOLINT(bugprone-empty-catch): a query that uses it says why.
+  }
+
   Query read(const z3::expr& assertion, const Source& source) {
     Query query{source.line};
     const z3::expr whole = resolved(assertion);
@@ -71,17 +78,32 @@ class Reader {
   std::unordered_map<Z3_ast, z3::expr> conjunctions_;
 };
 
-}  // namespace
+detail::Script script_of(std::string text) {
+  if (text.size() > QueryFile::max_bytes) {
+    throw QueryError("the file is larger than 1 GiB; split it");
+  }
+  return detail::prepare_script(std::move(text));
+}
 
-std::vector<Query> QueryFile::parse(std::string text, ExprPool& pool) {
-  if (text.size() > max_bytes) throw QueryError("the file is larger than 1 GiB; split it");
-  const detail::Script script = detail::prepare_script(std::move(text));
+// With `variables`, the script's constants are added to them, and stand for their bytes.
+std::vector<Query> asserts_of(detail::Script& script, ExprPool& pool, Variables* variables) {
+  // Z3's parser gives back nothing but asserts, so each constant gets one at the end.
+  const std::size_t constants = variables != nullptr ? script.constants.size() : 0;
+  for (const auto& constant : std::span(script.constants).first(constants)) {
+    script.text += "(assert (= " + constant.spelling + ' ' + constant.spelling + "))";
+  }
   z3::context context;
   const z3::expr_vector assertions = assertions_of(context, script);
+  const auto at = [&](std::size_t index) { return assertions[static_cast<int>(index)]; };
+
   Reader reader{context, pool};
+  for (std::size_t index = 0; index < constants; ++index) {
+    reader.declare(at(script.assertions.size() + index).arg(0), script.constants[index], *variables,
+                   pool);
+  }
   std::vector<Query> queries;
-  for (std::size_t i = 0; const z3::expr& assertion : assertions) {
-    const Source& source = script.assertions.at(i++);
+  for (std::size_t index = 0; const Source& source : script.assertions) {
+    const z3::expr assertion = at(index++);
     if (source.is_query) {
       queries.push_back(reader.read(assertion, source));
     } else {
@@ -89,6 +111,97 @@ std::vector<Query> QueryFile::parse(std::string text, ExprPool& pool) {
     }
   }
   return queries;
+}
+
+// SMT-LIB's stack of assertions.
+class AssertionStack {
+ public:
+  explicit AssertionStack(std::span<const Query> asserts) : asserts_(asserts) {}
+
+  void assert_up_to(std::size_t count) {
+    while (next_ < count) in_force_.push_back(&asserts_[next_++]);
+  }
+  void push(std::size_t levels) { pushes_.push_back({levels, in_force_.size()}); }
+  void reset() {
+    pushes_.clear();
+    in_force_.clear();
+  }
+
+  // Returns false if there are not that many levels.
+  bool pop(std::size_t levels) {
+    while (levels > 0 && !pushes_.empty()) {
+      Push& last = pushes_.back();
+      const std::size_t popped = std::min(levels, last.levels);
+      in_force_.resize(last.asserts);
+      levels -= popped;
+      last.levels -= popped;
+      if (last.levels == 0) pushes_.pop_back();
+    }
+    return levels == 0;
+  }
+
+  [[nodiscard]] Query problem(std::size_t line, ExprPool& pool) const {
+    Query whole{line, pool.boolean(true)};
+    for (const Query* each : in_force_) {
+      if (!each->error.empty()) return *each;
+      whole.path.push_back(each->branch);
+      whole.path.insert(whole.path.end(), each->path.begin(), each->path.end());
+    }
+    return whole;
+  }
+
+ private:
+  struct Push {
+    std::size_t levels;
+    std::size_t asserts;
+  };
+
+  std::span<const Query> asserts_;
+  std::size_t next_ = 0;
+  std::vector<const Query*> in_force_;
+  std::vector<Push> pushes_;
+};
+
+// One for each `check-sat`, or one for the whole file if it has none.
+std::vector<Query> problems_of(std::span<const Query> asserts, const detail::Script& script,
+                               ExprPool& pool) {
+  using enum detail::Script::Step::Kind;
+  AssertionStack stack(asserts);
+  std::vector<Query> problems;
+  const auto end = std::ranges::find(script.steps, exit, &detail::Script::Step::kind);
+  for (const auto& [kind, levels, before, line] : std::span(script.steps.begin(), end)) {
+    stack.assert_up_to(before);
+    if (kind == push) stack.push(levels);
+    if (kind == reset) stack.reset();
+    if (kind == pop && !stack.pop(levels)) {
+      throw QueryError("line " + std::to_string(line) + ": this pop has no push; remove it");
+    }
+    if (kind == check) problems.push_back(stack.problem(line, pool));
+    if (kind == check_assuming) {
+      problems.push_back(
+          {line, {}, {}, "check-sat-assuming is not supported; use push and assert"});
+    }
+  }
+  stack.assert_up_to(end != script.steps.end() ? end->queries : asserts.size());
+  if (problems.empty()) problems.push_back(stack.problem(1, pool));
+  return problems;
+}
+
+}  // namespace
+
+std::vector<Query> QueryFile::parse(std::string text, ExprPool& pool) {
+  detail::Script script = script_of(std::move(text));
+  return asserts_of(script, pool, nullptr);
+}
+
+QueryFile QueryFile::read(std::string text, ExprPool& pool, bool has_seed) {
+  detail::Script script = script_of(std::move(text));
+  if (script.has_input_bytes || (script.constants.empty() && has_seed)) {
+    return {asserts_of(script, pool, nullptr)};
+  }
+  Variables variables;
+  const std::vector<Query> asserts = asserts_of(script, pool, &variables);
+  return {problems_of(asserts, script, pool), std::move(variables)};
 }
 
 }  // namespace braid::solvers

@@ -2,12 +2,17 @@
 //
 // Each top-level `assert` is a query of its own. If it is an `and`, its first argument is the
 // negated branch and the rest are the path; otherwise all of it is the branch.
+//
+// It also reads standard problems, which declare constants of their own and no input byte. Each
+// `check-sat` is then a query, whose path is the asserts in force.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include <braid/solvers/expr/pool.hpp>
+#include <braid/solvers/variables.hpp>
 
 namespace braid::solvers {
 
@@ -25,6 +30,13 @@ struct QueryFile {
 
   // Throws a QueryError, which names the query and the line, if the text is not well formed.
   [[nodiscard]] static std::vector<Query> parse(std::string text, ExprPool& pool);
+
+  // The same, but it takes standard problems too. A file that declares nothing could be of either
+  // form, and is taken for a standard problem unless it `has_seed`.
+  [[nodiscard]] static QueryFile read(std::string text, ExprPool& pool, bool has_seed);
+
+  std::vector<Query> queries;
+  std::optional<Variables> variables{};  // Of a standard problem.
 };
 
 }  // namespace braid::solvers

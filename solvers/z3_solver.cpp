@@ -1,7 +1,10 @@
 #include <braid/solvers/z3_solver.hpp>
 
 #include <algorithm>
+#include <condition_variable>
+#include <mutex>
 #include <set>
+#include <thread>
 #include <unordered_set>
 
 #include <braid/solvers/expr/traverse.hpp>
@@ -23,6 +26,20 @@ constexpr std::uint64_t cells_per_slowdown = 8192;
 // Z3 builds the cells regardless of its limit, and each takes at least this many steps' time.
 constexpr std::uint64_t least_work_per_cell = 16;
 
+// Interrupts the solver once `should_stop` says so, for as long as the returned thread lives.
+std::jthread watch(z3::solver& solver, const std::function<bool()>& should_stop) {
+  if (!should_stop) return {};
+  return std::jthread([&](const std::stop_token& token) {
+    constexpr std::chrono::milliseconds period{20};
+    std::mutex mutex;
+    std::condition_variable_any alarm;
+    std::unique_lock lock(mutex);
+    while (!alarm.wait_for(lock, token, period, [&] { return token.stop_requested(); })) {
+      if (should_stop()) Z3_solver_interrupt(solver.ctx(), solver);
+    }
+  });
+}
+
 // One query: a Z3 solver, the bytes that it has been told about, and what is left of the limits.
 class Attempt {
  public:
@@ -38,15 +55,14 @@ class Attempt {
       const auto exported = exporter_.condition(condition);
       if (exported) solver_.add(*exported);
       too_deep_ = too_deep_ || !exported;
-      const auto bytes = path_.bytes_of(condition);
-      bytes_.insert(bytes.begin(), bytes.end());
-      count_cells(condition);
+      static_cast<void>(path_.bytes_if_narrow(condition));  // It throws beyond the seed.
+      take_stock(condition);
     }
   }
 
   // Solves the conjunction of the conditions added so far.
   Answer check() {
-    if (too_deep_ || !set_limits()) return {};
+    if (too_deep_ || (options_.should_stop && options_.should_stop()) || !set_limits()) return {};
     Answer answer = ask();
     const std::uint64_t before = std::exchange(steps_, context_steps());
     work_ += (steps_ - before) * slowdown();
@@ -58,7 +74,9 @@ class Attempt {
  private:
   Answer ask() {
     try {
+      std::jthread watcher = watch(solver_, options_.should_stop);
       const z3::check_result result = solver_.check();
+      watcher = {};
       if (result == z3::sat) return {Verdict::sat, assignment_of(solver_.get_model())};
       return {result == z3::unsat ? Verdict::unsat : Verdict::unknown};
     } catch (const z3::exception&) {  // Z3 reports some limits in this way.
@@ -66,11 +84,12 @@ class Attempt {
     }
   }
 
-  void count_cells(Expr condition) {
+  void take_stock(Expr condition) {
     bottom_up(
         condition, [&](Expr e) { return counted_.contains(e.id()); },
         [&](Expr e) {
           counted_.insert(e.id());
+          if (e.is(Op::input)) bytes_.insert(e.byte());
           if (e.is(Op::mul) || is_division(e.op())) cells_ += std::uint64_t{e.width()} * e.width();
         });
   }
@@ -141,8 +160,10 @@ Answer refine(Attempt& attempt, Path& path, Expr branch) {
     auto violated = path.violated_by(*answer.assignment);
     if (violated.empty()) return answer;
     // The cheapest first: those with few bytes, then the older, on which later ones are built.
-    std::ranges::sort(violated, {},
-                      [&](Expr e) { return std::pair{path.bytes_of(e).size(), e.id()}; });
+    std::ranges::sort(violated, {}, [&](Expr e) {
+      const std::vector<std::uint32_t>* bytes = path.bytes_if_narrow(e);
+      return std::pair{bytes != nullptr ? bytes->size() : SIZE_MAX, e.id()};
+    });
     violated.resize(std::min(violated.size(), count));
     attempt.add(violated);
   }
@@ -155,7 +176,7 @@ struct Z3Solver::Context {
   detail::Z3Exporter exporter{z3};
 };
 
-Z3Solver::Z3Solver(Path& path, Options options) : path_(path), options_(options) {}
+Z3Solver::Z3Solver(Path& path, Options options) : path_(path), options_(std::move(options)) {}
 Z3Solver::Z3Solver(Z3Solver&&) noexcept = default;
 Z3Solver::~Z3Solver() = default;
 

@@ -20,6 +20,11 @@ struct Z3Options {
   // Start from the branch alone, and add only the constraints that Z3's models violate. A query
   // rarely turns on more than a few, so this spares Z3 most of a long path.
   bool lazy = true;
+
+  // Interrupts a query, whose answer is then `unknown`. Another thread calls it while Z3 works.
+  std::function<bool()> should_stop{};
+
+  void stop_when(std::function<bool()> condition) { should_stop = std::move(condition); }
 };
 
 class Z3Solver : public Objectives<Z3Solver> {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 #include <unordered_set>
+#include <utility>
 
 #include <braid/solvers/expr/build.hpp>
 #include <braid/solvers/expr/traverse.hpp>
@@ -12,6 +13,25 @@ namespace {
 
 bool is_conjunction(Expr e) {
   return e.is(Op::bit_and) || (e.is(Op::bit_not) && e[0].is(Op::bit_or));
+}
+
+// The conjuncts of `condition`, without those in any of its parts that `is_known`.
+std::vector<Expr> new_conjuncts(Expr condition, auto is_known) {
+  std::vector<Expr> found;
+  std::unordered_set<ExprId> seen;
+  for (std::vector<Expr> stack{condition}; !stack.empty();) {
+    const Expr e = stack.back();
+    stack.pop_back();
+    if (!seen.insert(e.id()).second || is_known(e)) continue;
+    if (!is_conjunction(e)) {
+      found.push_back(e);
+    } else if (e.is(Op::bit_and)) {
+      stack.insert(stack.end(), {e[1], e[0]});
+    } else {
+      stack.insert(stack.end(), {~e[0][1], ~e[0][0]});
+    }
+  }
+  return found;
 }
 
 void for_each_conjunct(Expr condition, auto visit) {
@@ -29,40 +49,36 @@ void require_condition(Expr e) {
 }
 
 std::vector<Expr> conjuncts(Expr condition) {
-  std::vector<Expr> found;
-  std::unordered_set<ExprId> seen;
-  for (std::vector<Expr> stack{condition}; !stack.empty();) {
-    const Expr e = stack.back();
-    stack.pop_back();
-    if (!seen.insert(e.id()).second) continue;
-    if (!is_conjunction(e)) {
-      found.push_back(e);
-    } else if (e.is(Op::bit_and)) {
-      stack.insert(stack.end(), {e[1], e[0]});
-    } else {
-      stack.insert(stack.end(), {~e[0][1], ~e[0][0]});
-    }
-  }
-  return found;
+  return new_conjuncts(condition, [](Expr /*part*/) { return false; });
 }
 
 bool Path::add(Expr condition) {
-  if (contains(condition)) return true;
+  const auto is_added = [this](Expr e) { return contains(e) || conjunctions_.contains(e.id()); };
+  if (is_added(condition)) return true;
   require_condition(condition);
-  if (bytes_of(condition).empty() || seed_.value(condition) == 0) {
-    return seed_.value(condition) != 0;
+  static_cast<void>(bytes_if_narrow(condition));  // It throws before anything is added.
+  if (seed_.value(condition) == 0) return false;
+  if (!is_conjunction(condition)) {
+    insert(condition);
+    return true;
   }
-  for_each_conjunct(condition, [this](Expr piece) { insert(piece); });
+  for (const Expr piece : new_conjuncts(condition, is_added)) insert(piece);
+  conjunctions_.insert(condition.id());
   return true;
 }
 
 void Path::insert(Expr constraint) {
-  const auto bytes = bytes_of(constraint);
-  if (bytes.empty() || !members_.insert(constraint.id(), bytes.front())) return;
+  const std::vector<std::uint32_t>* narrow = bytes_if_narrow(constraint);
+  if (narrow != nullptr && narrow->empty()) return;
+  std::vector<std::uint32_t> of_wide;
+  if (narrow == nullptr) of_wide = insert_wide(constraint);
+  const std::vector<std::uint32_t>& bytes = narrow != nullptr ? *narrow : of_wide;
+
+  members_.insert(constraint.id(), bytes.front());
   constraints_.push_back(constraint);
   for (const std::uint32_t byte : bytes) {
     bytes_.insert(byte, {.constraints = {}, .parent = byte});
-    bytes_[byte].constraints.push_back(constraint.id());
+    if (narrow != nullptr) bytes_[byte].constraints.push_back(constraint.id());
   }
   const std::uint32_t root = root_of(bytes.front());
   Byte& component = bytes_[root];
@@ -77,10 +93,26 @@ void Path::insert(Expr constraint) {
   }
 }
 
+// Returns the bytes that it links: the first of any wide constraint's, and those new to them all.
+std::vector<std::uint32_t> Path::insert_wide(Expr constraint) {
+  std::vector<std::uint32_t> linked;
+  if (!wide_.constraints.empty()) linked.push_back(wide_.bytes.keys().front());
+  wide_.constraints.push_back(constraint);
+  const auto note = [&](Expr e) {
+    wide_.terms.insert(e.id());
+    if (e.is(Op::input) && wide_.bytes.insert(e.byte())) linked.push_back(e.byte());
+  };
+  bottom_up(constraint, [&](Expr e) { return wide_.terms.contains(e.id()); }, note);
+  return linked;
+}
+
 void Path::clear() {
   constraints_.clear();
   members_.clear();
   bytes_.clear();
+  conjunctions_.clear();
+  wide_ = {};
+  whole_ = {};
   ++generation_;
 }
 
@@ -88,10 +120,36 @@ bool Path::replace(std::span<const Expr> conditions, Expr branch) {
   const auto add_all = [&] {
     return std::ranges::all_of(conditions, [&](Expr e) { return add(e); });
   };
+  const bool extends = is_extended_by(conditions);
   if (!add_all()) return false;
+  if (!extends) {
+    if (!has_strangers(conditions, branch)) return true;
+    clear();
+    static_cast<void>(add_all());
+  }
+  whole_ = {{conditions.begin(), conditions.end()}, constraints_.size()};
+  return true;
+}
 
-  // Count the constraints in the branch's slice that are not among `conditions`. If there are any,
-  // the path is rebuilt.
+// A file may define each query's path as the last one's and one more condition. This sees that
+// without going through the last one again.
+bool Path::is_extended_by(std::span<const Expr> conditions) {
+  if (whole_.size != constraints_.size()) return false;
+  seen_.clear();
+  for (const Expr earlier : whole_.conditions) seen_.insert(earlier.id());
+  std::unordered_set<ExprId> met;
+  const auto is_earlier = [&](Expr e) {
+    if (seen_.contains(e.id())) met.insert(e.id());
+    return seen_.contains(e.id());
+  };
+  for (const Expr condition : conditions) {
+    if (!is_earlier(condition) && is_conjunction(condition)) new_conjuncts(condition, is_earlier);
+  }
+  return met.size() == seen_.keys().size();
+}
+
+// Whether the branch's slice has a constraint that is not among `conditions`.
+bool Path::has_strangers(std::span<const Expr> conditions, Expr branch) {
   const auto roots = roots_of(branch);
   std::size_t strangers = 0;
   for (const std::uint32_t root : roots) strangers += bytes_[root].component_size;
@@ -104,26 +162,21 @@ bool Path::replace(std::span<const Expr> conditions, Expr branch) {
       }
     });
   }
-  if (strangers == 0) return true;
-  clear();
-  return add_all();
+  return strangers > 0;
 }
 
-std::span<const std::uint32_t> Path::bytes_of(Expr e) {
-  if (const auto known = bytes_of_.find(e.id()); known != bytes_of_.end()) return known->second;
-  std::vector<std::uint32_t> bytes;
-  top_down(e, seen_, [&](Expr x) {
-    if (x.is(Op::input)) bytes.push_back(x.byte());
-    return true;
-  });
-  terms_walked_ += seen_.keys().size();
-  std::ranges::sort(bytes);
-  if (!bytes.empty() && bytes.back() >= seed_.bytes().size()) {
-    throw QueryError("it reads byte " + std::to_string(bytes.back()) + ", but the seed has " +
-                     std::to_string(seed_.bytes().size()) +
-                     " bytes; give the input that the query was made from");
+Expr Path::pose(std::span<const Expr> conditions, Expr branch) {
+  if (replace(conditions, branch)) return branch;
+  std::vector<Expr> held;
+  Expr goal = branch;
+  for (const Expr condition : conditions) {
+    for_each_conjunct(condition, [&](Expr piece) {
+      if (seed_.value(piece) != 0) return held.push_back(piece);
+      goal = goal & piece;
+    });
   }
-  return bytes_of_[e.id()] = std::move(bytes);
+  static_cast<void>(replace(held, goal));
+  return goal;
 }
 
 std::uint32_t Path::root_of(std::uint32_t byte) {
@@ -148,16 +201,26 @@ std::vector<Expr> Path::slice(Expr e) {
   std::vector<Expr> found;
   std::unordered_set<std::uint32_t> reached;
   std::unordered_set<ExprId> taken;
-  const auto spread_from = [&](Expr from) {
-    for (const std::uint32_t byte : bytes_of(from)) {
+  bool has_wide = false;
+  const auto spread_from = [&](std::span<const std::uint32_t> bytes) {
+    for (const std::uint32_t byte : bytes) {
       if (!bytes_.contains(byte) || !reached.insert(byte).second) continue;
       for (const ExprId id : bytes_.at(byte).constraints) {
         if (taken.insert(id).second) found.push_back(pool_[id]);
       }
+      if (is_in_wide_constraint(byte) && !std::exchange(has_wide, true)) {
+        found.insert(found.end(), wide_.constraints.begin(), wide_.constraints.end());
+      }
     }
   };
-  spread_from(e);
-  for (std::size_t next = 0; next < found.size();) spread_from(found[next++]);
+  spread_from(bytes_of(e));
+  for (std::size_t next = 0; next < found.size(); ++next) {
+    if (const std::vector<std::uint32_t>* narrow = bytes_if_narrow(found[next])) {
+      spread_from(*narrow);
+    } else if (found[next] == wide_.constraints.front()) {
+      spread_from(wide_.bytes.keys());
+    }
+  }
   return found;
 }
 
@@ -181,6 +244,10 @@ std::vector<Expr> Path::violated_by(const Assignment& assignment) {
     for (const ExprId id : bytes_.at(byte).constraints) {
       if (seen_.insert(id) && !evaluator_.holds(pool_[id])) violated.push_back(pool_[id]);
     }
+  }
+  if (std::ranges::any_of(assignment, [&](auto set) { return is_in_wide_constraint(set.byte); })) {
+    std::ranges::copy_if(wide_.constraints, std::back_inserter(violated),
+                         [&](Expr constraint) { return !evaluator_.holds(constraint); });
   }
   return violated;
 }

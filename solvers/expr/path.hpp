@@ -2,21 +2,23 @@
 //
 // Constraints are added as the trace meets them, and solvers catch up when they are next asked.
 // The path is indexed by input byte, so that a query costs in proportion to the constraints that
-// it can affect, not to the length of the path.
+// it can affect, not to the length of the path. Wide constraints (supports.hpp) would make that
+// index quadratic, so they are treated as one that reads all of their bytes.
 #pragma once
 
 #include <span>
-#include <unordered_map>
 #include <vector>
 
 #include <braid/solvers/expr/evaluator.hpp>
+#include <braid/solvers/expr/supports.hpp>
 
 namespace braid::solvers {
 
 class Path {
  public:
   // The seed is copied. The pool must outlive the path.
-  Path(ExprPool& pool, std::span<const std::uint8_t> seed) : pool_(pool), seed_(seed) {}
+  Path(ExprPool& pool, std::span<const std::uint8_t> seed)
+      : pool_(pool), seed_(seed), supports_(seed.size()) {}
   Path(const Path&) = delete;
   Path& operator=(const Path&) = delete;
 
@@ -32,6 +34,8 @@ class Path {
   // Existing constraints stay unless they would affect the answer, so that consecutive queries of a
   // trace share their analysis. Returns false if the seed violates a condition.
   [[nodiscard]] bool replace(std::span<const Expr> conditions, Expr branch);
+  // The same for any seed. Returns the goal to solve: the branch, and all that the seed violates.
+  [[nodiscard]] Expr pose(std::span<const Expr> conditions, Expr branch);
 
   // In the order of their addition, without repeats.
   [[nodiscard]] std::span<const Expr> constraints() const { return constraints_; }
@@ -41,8 +45,15 @@ class Path {
 
   // The input bytes of `e`, ascending; valid as long as the path. Throws a QueryError if one lies
   // beyond the seed, and so does every other function that is given such an expression.
-  [[nodiscard]] std::span<const std::uint32_t> bytes_of(Expr e);
-  [[nodiscard]] std::uint64_t terms_walked() const { return terms_walked_; }  // To find those.
+  [[nodiscard]] std::span<const std::uint32_t> bytes_of(Expr e) { return supports_.of(e); }
+  // The same, but null if `e` is wide. Ask this of constraints, of which there may be many.
+  [[nodiscard]] const std::vector<std::uint32_t>* bytes_if_narrow(Expr e) {
+    return supports_.if_narrow(e);
+  }
+  [[nodiscard]] bool is_in_wide_constraint(std::uint32_t byte) const {
+    return wide_.bytes.contains(byte);
+  }
+  [[nodiscard]] std::uint64_t terms_walked() const { return supports_.terms_walked(); }
 
   // The slice of `e`: the constraints linked to it by a chain of shared bytes. No others affect it.
   [[nodiscard]] std::vector<Expr> slice(Expr e);
@@ -69,7 +80,22 @@ class Path {
     std::uint64_t component_digest = 0;
   };
 
+  struct Wide {
+    std::vector<Expr> constraints;
+    SparseSet terms;
+    SparseSet bytes;
+  };
+
+  // Conditions whose conjuncts were the whole path when it had this size.
+  struct Whole {
+    std::vector<Expr> conditions{};
+    std::size_t size = 0;
+  };
+
   void insert(Expr constraint);
+  std::vector<std::uint32_t> insert_wide(Expr constraint);
+  bool is_extended_by(std::span<const Expr> conditions);
+  bool has_strangers(std::span<const Expr> conditions, Expr branch);
   std::uint32_t root_of(std::uint32_t byte);
   std::vector<std::uint32_t> roots_of(Expr e);
 
@@ -79,9 +105,11 @@ class Path {
   std::vector<Expr> constraints_;
   SparseMap<std::uint32_t> members_;  // From each constraint to one of its bytes.
   SparseMap<Byte> bytes_;
-  std::unordered_map<ExprId, std::vector<std::uint32_t>> bytes_of_;
+  SparseSet conjunctions_;  // That have been added.
+  Wide wide_;
+  Whole whole_;
+  detail::Supports supports_;
   SparseSet seen_;
-  std::uint64_t terms_walked_ = 0;
   std::uint64_t generation_ = 0;
 };
 

@@ -11,8 +11,9 @@ constexpr std::size_t max_tables = 1024;
 const ByteTable* ByteTables::find(Expr e) {
   if (const ByteTable* known = tables_.find(e.id())) return known;
   if (!std::has_single_bit(e.filter())) return nullptr;
-  const auto bytes = path_.bytes_of(e);
-  if (bytes.size() != 1) return nullptr;
+  const std::vector<std::uint32_t>* narrow = path_.bytes_if_narrow(e);
+  if (narrow == nullptr || narrow->size() != 1) return nullptr;
+  const std::span bytes{*narrow};
   program_.start(seed_, bytes);
   if (!program_.compile(e)) return nullptr;
 

@@ -47,10 +47,14 @@ void Checker::list_checks() {
   const auto is_settled = [&](std::uint32_t byte) {
     return program_.column_of(byte) != nullptr || metadata_.is_uniquely_defined(byte);
   };
+  outstanding_.clear();
+  for (const Expr condition : problem_->outstanding) outstanding_.insert(condition.id());
   for (Conflict* conflict : metadata_.conflicts_with(bytes_)) {
-    if (std::ranges::count(problem_->outstanding, conflict->constraint) > 0) continue;
-    checks_.push_back({conflict, std::ranges::all_of(conflict->bytes, is_settled)});
-    if (checks_.back().closed) ++closed_;
+    if (outstanding_.contains(conflict->constraint.id())) continue;
+    const bool closed =
+        conflict->bytes != nullptr && std::ranges::all_of(*conflict->bytes, is_settled);
+    checks_.push_back({conflict, closed});
+    if (closed) ++closed_;
   }
   charge(checks_.size() * compilation_cost);
   // Closed checks come first, and within each kind the one that most recently rejected a candidate.

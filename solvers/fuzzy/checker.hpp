@@ -16,6 +16,7 @@ struct Problem {
   Assignment base{};
   std::vector<Expr> achieved{};     // Earlier goals, which no candidate may undo.
   std::vector<Expr> outstanding{};  // Conditions left unchecked, to become later goals.
+  bool fixes_base = false;          // No byte of `base` may change again.
   bool ignore_path = false;
   bool is_retry = false;  // Vary the choices, so as not to fail in the same way again.
 
@@ -87,6 +88,7 @@ class Checker {
   std::size_t goal_end_ = 0;
 
   bool listed_ = false;
+  SparseSet outstanding_;
   std::vector<Check> checks_;  // The closed ones first.
   std::size_t closed_ = 0;
   std::size_t compiled_ = 0;

@@ -18,8 +18,9 @@ constexpr std::size_t max_free_bytes = 4096;
 FuzzyEngine::FuzzyEngine(Path& path, FuzzyOptions options)
     : path_(path),
       options_(std::move(options)),
-      metadata_(path, is_on(part::ranges)),
-      workspace_{{path, metadata_}, Evaluator{path.seed()}, ByteTables{path}} {
+      metadata_(path, is_on(part::ranges), options_.as_published),
+      workspace_{
+          {path, metadata_}, Evaluator{path.seed()}, ByteTables{path}, options_.as_published} {
   const auto names = options_.parts();
   for (const std::string& name : options_.disabled) {
     if (std::ranges::count(names, name) == 0) {
@@ -89,7 +90,8 @@ FuzzyEngine::Outcome FuzzyEngine::decide(Expr branch) {
   Outcome outcome = mutate({.goal = branch}, first_budget());
   if (outcome.answer.verdict == Verdict::unknown && is_on(part::multi_goal)) {
     const std::uint64_t before = spent();
-    auto assignment = multi_goal(branch, outcome.near_misses);
+    auto assignment = options_.as_published ? published_multi_goal(branch, outcome.near_misses)
+                                            : multi_goal(branch, outcome.near_misses);
     counters_of(part::multi_goal).work += spent() - before;
     if (assignment) return {{Verdict::sat, std::move(assignment)}, part::multi_goal};
   }
@@ -105,13 +107,11 @@ FuzzyEngine::Outcome FuzzyEngine::decide(Expr branch) {
 }
 
 FuzzyEngine::Outcome FuzzyEngine::mutate(const Problem& problem, std::uint64_t budget) {
-  // The paper freezes every byte that an earlier goal has set. Narrowing the ranges by those goals
-  // instead freezes only the bytes for which they leave one value.
+  // Narrowing the ranges by earlier goals freezes only the bytes for which they leave one value.
   Ranges& ranges = problem.ignore_path ? pathless_ranges_ : metadata_.ranges();
   ranges.forget();
-  const auto suppose = [&](Expr goal) { return ranges.suppose(goal); };
-  if (is_on(part::ranges) &&
-      !(std::ranges::all_of(problem.achieved, suppose) && suppose(problem.goal))) {
+  const auto suppose = [&](Expr e) { return !metadata_.gives_ranges(e) || ranges.suppose(e); };
+  if (!std::ranges::all_of(problem.achieved, suppose) || !suppose(problem.goal)) {
     return {{Verdict::unsat}, part::ranges};
   }
 
@@ -119,7 +119,9 @@ FuzzyEngine::Outcome FuzzyEngine::mutate(const Problem& problem, std::uint64_t b
   checker.base().assign(problem.base);
   std::vector<std::uint32_t> free;
   std::ranges::copy_if(path_.bytes_of(problem.goal), std::back_inserter(free), [&](auto byte) {
-    return ranges.values_of(byte).has_other_than(checker.base().byte(byte));
+    const bool is_fixed =
+        problem.fixes_base && std::ranges::count(problem.base, byte, &ByteValue::byte) > 0;
+    return !is_fixed && ranges.values_of(byte).has_other_than(checker.base().byte(byte));
   });
   std::ranges::sort(free, {},
                     [&](auto byte) { return std::pair{metadata_.conflict_count(byte), byte}; });

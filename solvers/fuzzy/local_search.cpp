@@ -56,7 +56,9 @@ void LocalSearch::gather(Expr goal) {
   for (std::size_t done = 0; done < bytes_.size();) {
     const auto conflicts = metadata_.conflicts_with(std::span{bytes_}.subspan(done));
     done = bytes_.size();
-    for (const Conflict* conflict : conflicts) take(conflict->bytes);
+    for (const Conflict* conflict : conflicts) {
+      if (conflict->bytes != nullptr) take(*conflict->bytes);
+    }
   }
   for (const Expr piece : conjuncts(goal)) conditions_.push_back({piece});
   for (const Conflict* conflict : metadata_.conflicts_with(bytes_)) {

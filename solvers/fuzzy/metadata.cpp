@@ -1,6 +1,7 @@
 #include <braid/solvers/fuzzy/metadata.hpp>
 
 #include <algorithm>
+#include <ranges>
 
 #include <braid/solvers/fuzzy/analysis.hpp>
 
@@ -15,28 +16,41 @@ void Metadata::catch_up() {
     conflicts_.clear();
     bounds_.clear();
     conflicts_by_byte_.clear();
+    wide_conflicts_.clear();
   }
   while (learnt_ < path_.constraints().size()) learn(path_.constraints()[learnt_++]);
   ranges_.forget();
 }
 
+bool Metadata::gives_ranges(Expr condition) const {
+  if (!use_ranges_ || !as_published_) return use_ranges_;
+  const std::optional<RangeConstraint> range = as_range_constraint(condition);
+  return range && as_input_group(range->term);
+}
+
 void Metadata::learn(Expr constraint) {
-  if (use_ranges_ && (absorb(constraint) || merge_bound(constraint))) return;
-  const auto bytes = path_.bytes_of(constraint);
-  for (const std::uint32_t byte : bytes) {
-    conflicts_by_byte_[byte].push_back(static_cast<std::uint32_t>(conflicts_.size()));
+  const std::vector<std::uint32_t>* bytes = path_.bytes_if_narrow(constraint);
+  if (as_published_) {
+    if (gives_ranges(constraint)) ranges_.assume(constraint);
+  } else if (use_ranges_ && (absorb(constraint, bytes) || merge_bound(constraint))) {
+    return;
   }
+  const auto index = static_cast<std::uint32_t>(conflicts_.size());
   conflicts_.push_back({constraint, bytes});
+  if (bytes == nullptr) return wide_conflicts_.push_back(index);
+  for (const std::uint32_t byte : *bytes) conflicts_by_byte_[byte].push_back(index);
 }
 
 // Narrows the ranges. Returns whether a candidate that keeps to them, and to the constraints kept
 // so far, is sure to satisfy this one.
-bool Metadata::absorb(Expr constraint) {
+bool Metadata::absorb(Expr constraint, const std::vector<std::uint32_t>* bytes) {
   if (ranges_.of(constraint).is_single()) return true;
-  std::vector<std::uint32_t> free;
-  std::ranges::remove_copy_if(path_.bytes_of(constraint), std::back_inserter(free),
-                              [&](std::uint32_t byte) { return is_uniquely_defined(byte); });
-  const bool absorbed = free.empty() || (free.size() == 1 && tabulate(constraint, free.front()));
+  bool absorbed = false;
+  if (bytes != nullptr) {
+    auto free = *bytes | std::views::filter([&](auto byte) { return !is_uniquely_defined(byte); });
+    absorbed = free.empty() ||
+               (std::next(free.begin()) == free.end() && tabulate(constraint, free.front()));
+  }
   ranges_.assume(constraint);
   return absorbed;
 }
@@ -90,6 +104,9 @@ std::vector<Conflict*> Metadata::conflicts_with(std::span<const std::uint32_t> b
     for (const std::uint32_t index : conflicts_by_byte_.at(byte)) {
       if (seen_.insert(index)) found.push_back(&conflicts_[index]);
     }
+  }
+  if (std::ranges::any_of(bytes, [&](auto byte) { return path_.is_in_wide_constraint(byte); })) {
+    for (const std::uint32_t index : wide_conflicts_) found.push_back(&conflicts_[index]);
   }
   return found;
 }

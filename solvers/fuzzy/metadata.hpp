@@ -17,16 +17,20 @@ namespace braid::solvers::detail {
 
 struct Conflict {
   Expr constraint;
-  std::span<const std::uint32_t> bytes;
+  const std::vector<std::uint32_t>* bytes;  // Null if it is wide.
   // Constraints that rejected a candidate lately tend to reject the next, so they are tried first.
   std::uint64_t last_rejection = 0;
 };
 
 class Metadata {
  public:
-  // Without `use_ranges`, nothing is learnt and every constraint is kept.
-  Metadata(Path& path, bool use_ranges)
-      : path_(path), use_ranges_(use_ranges), seed_(path.seed()) {}
+  // Without `use_ranges`, nothing is learnt and every constraint is kept. As published, they are
+  // kept too, and only an input group that is compared with a constant has a range.
+  Metadata(Path& path, bool use_ranges, bool as_published = false)
+      : path_(path), use_ranges_(use_ranges), as_published_(as_published), seed_(path.seed()) {}
+
+  // Whether the condition may narrow the ranges.
+  [[nodiscard]] bool gives_ranges(Expr condition) const;
 
   // Analyses the constraints that were added since the last call, and forgets all suppositions.
   void catch_up();
@@ -57,17 +61,19 @@ class Metadata {
   };
 
   void learn(Expr constraint);
-  bool absorb(Expr constraint);
+  bool absorb(Expr constraint, const std::vector<std::uint32_t>* bytes);
   bool merge_bound(Expr constraint);
   bool tabulate(Expr constraint, std::uint32_t byte);
 
   Path& path_;
   bool use_ranges_;
+  bool as_published_;
   Evaluator seed_;
   Program program_;
   Ranges ranges_;
   std::vector<Conflict> conflicts_;
   SparseMap<std::vector<std::uint32_t>> conflicts_by_byte_;
+  std::vector<std::uint32_t> wide_conflicts_;
   SparseMap<Bound> bounds_;  // By the id of the term.
   SparseSet seen_;
   std::size_t learnt_ = 0;

@@ -37,6 +37,33 @@ std::vector<Problem> starts_from(Expr branch, const std::vector<Expr>& pieces,
 
 }  // namespace
 
+// Lines 5 to 15 of the paper's Algorithm 1.
+std::optional<Assignment> FuzzyEngine::published_multi_goal(
+    Expr branch, const std::vector<NearMiss>& near_misses) {
+  if (near_misses.empty()) return {};
+  Problem problem{.base = near_misses.front().assignment, .achieved = {branch}, .fixes_base = true};
+  Evaluator& base = workspace_.checker.base();
+  base.assign(problem.base);
+  for (const Conflict* conflict : metadata_.conflicts_with(path_.bytes_of(branch))) {
+    if (base.holds(conflict->constraint)) continue;
+    problem.goal = conflict->constraint;
+    problem.outstanding = {problem.goal};
+    Outcome step = mutate(problem, repair_budget());
+    if (step.answer.verdict == Verdict::sat) {
+      problem.base = std::move(*step.answer.assignment);
+    } else if (!step.near_misses.empty()) {
+      problem.base = std::move(step.near_misses.front().assignment);
+    } else {
+      break;
+    }
+    if (path_.is_solved_by(problem.base, branch)) return std::move(problem.base);
+    base.assign(problem.base);
+  }
+  return {};
+}
+
+// Unlike the paper's, it has several starts, follows new conflicts, and keeps a goal that it has
+// met as a constraint instead of fixing its bytes.
 std::optional<Assignment> FuzzyEngine::multi_goal(Expr branch, std::vector<NearMiss> near_misses) {
   const auto pieces = conjuncts(branch);
   for (unsigned round = 0; round < max_rounds && spent() < deadline_; ++round) {

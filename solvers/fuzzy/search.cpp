@@ -21,7 +21,8 @@ Search::Search(Expr goal, std::span<const std::uint32_t> bytes, Analysis analysi
       checker_(workspace.checker),
       random_(workspace.random),
       tables_(workspace.tables),
-      candidate_(workspace.candidate) {
+      candidate_(workspace.candidate),
+      as_published_(workspace.as_published) {
   const auto first_column = [&](const InputGroup& group) {
     std::size_t first = bytes.size();
     for (const InputGroup::Member member : group.members) {

@@ -25,6 +25,7 @@ struct Workspace {
   Checker checker;
   Evaluator candidate;
   ByteTables tables;
+  bool as_published = false;
   std::mt19937_64 random{};
 };
 
@@ -40,6 +41,9 @@ class Search {
 
   // False in the multi-goal strategy and in optimistic solving, where costly phases do not pay.
   [[nodiscard]] bool is_first_attempt() const { return checker_.problem().is_first_attempt(); }
+
+  // Whether to do no more than the paper does.
+  [[nodiscard]] bool as_published() const { return as_published_; }
 
   // The value of `e` on the base input: the seed, or the multi-goal strategy's best attempt so far.
   [[nodiscard]] Value value(Expr e) { return checker_.base().value(e); }
@@ -122,6 +126,7 @@ class Search {
   std::mt19937_64& random_;
   detail::ByteTables& tables_;
   Evaluator& candidate_;
+  bool as_published_;
   std::optional<std::size_t> writes_evaluated_;  // How far `candidate_` has followed `writes_`.
   std::uint64_t deadline_ = 0;
   bool exhausted_ = false;

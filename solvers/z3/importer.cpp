@@ -129,15 +129,17 @@ Z3Importer::~Z3Importer() {
   for (const auto& [ast, error] : unsupported_) Z3_dec_ref(context_, ast);
 }
 
-void Z3Importer::define(Z3_ast name, Z3_ast term) {
-  bool is_new = false;
-  try {
-    is_new = imported_.emplace(name, import(term)).second;
-  } catch (const QueryError& error) {
-    is_new = unsupported_.emplace(name, error).second;
-  }
-  if (is_new) Z3_inc_ref(context_, name);
+void Z3Importer::define(Z3_ast name, Z3_ast term) try {
+  define(name, import(term));
+} catch (const QueryError& error) {
+  if (unsupported_.emplace(name, error).second) Z3_inc_ref(context_, name);
 }
+
+void Z3Importer::define(Z3_ast name, Expr meaning) {
+  if (imported_.emplace(name, meaning).second) Z3_inc_ref(context_, name);
+}
+
+unsigned Z3Importer::width(Z3_ast ast) const { return width_of(context_, ast); }
 
 Z3_app Z3Importer::checked_application(Z3_ast ast) const {
   if (unsupported_.contains(ast)) throw QueryError{unsupported_.at(ast)};

@@ -27,6 +27,9 @@ class Z3Importer {
 
   // Makes the constant `name` stand for `term`. If the term is unsupported, using the name throws.
   void define(Z3_ast name, Z3_ast term);
+  void define(Z3_ast name, Expr meaning);
+  // Throws a QueryError for a sort that is not supported.
+  [[nodiscard]] unsigned width(Z3_ast ast) const;
 
  private:
   [[nodiscard]] Z3_app checked_application(Z3_ast ast) const;

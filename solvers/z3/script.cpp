@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <optional>
 #include <span>
 #include <unordered_map>
 
@@ -47,6 +48,23 @@ bool is_equation(Tokens term) {
   return term.size() > 1 && term[0].text == "(" && term[1].text == "=";
 }
 
+std::optional<Script::Step::Kind> step_of(std::string_view command) {
+  using enum Script::Step::Kind;
+  if (command == "check-sat-assuming") return check_assuming;
+  if (command.starts_with("check-sat")) return check;
+  if (command.starts_with("reset")) return reset;
+  if (command == "push") return push;
+  if (command == "pop") return pop;
+  return command == "exit" ? std::optional(exit) : std::nullopt;
+}
+
+// A sort that has a name of its own is taken for a byte's.
+bool is_input_byte(std::string_view name, Tokens sort) {
+  const bool is_other_sort = sort[0].text == "Bool" || (sort.size() > 4 && sort[3].text != "8");
+  return name.size() > 2 && name.starts_with("k!") && !is_other_sort &&
+         name.find_first_not_of("0123456789", 2) == name.npos;
+}
+
 void check_tokens(Tokens command) {
   for (bool indexed = false; const auto& [text, line] : command) {
     indexed = text == "_" || (indexed && text != ")");
@@ -69,6 +87,10 @@ class Rewriter {
 
   void add(Tokens command) {
     const auto [name, line] = command[1];
+    if (const auto kind = step_of(name)) {
+      Script::Step& step = script_.steps.emplace_back(Script::Step{*kind, 1, queries_, line});
+      std::from_chars(command[2].text.begin(), command[2].text.end(), step.levels);
+    }
     if (is_ignored(name)) return;
     if (std::ranges::count(scope_ends, name) > 0) return names_.end_scope();
     check_tokens(command);
@@ -88,12 +110,29 @@ class Rewriter {
     expansions_.erase(symbol_of(command[2]));
     if (write_shared_term(command)) return;
     if (name == "define-fun") check_expansion(command);
+    note_constant(command);
     write(command);
   }
 
   [[nodiscard]] std::size_t queries() const { return queries_; }
 
  private:
+  void note_constant(Tokens command) {
+    const bool is_function = command[1].text == "declare-fun";
+    const std::size_t header = is_function ? 5 : 3;
+    if ((!is_function && command[1].text != "declare-const") || command.size() < header + 2 ||
+        (is_function && command[4].text != ")")) {
+      return;
+    }
+    const Token& name = command[2];
+    if (is_input_byte(symbol_of(name), command.subspan(header))) {
+      script_.has_input_bytes = true;
+    } else {
+      script_.constants.push_back(
+          {std::string(name.text), std::string(names_.spelling(name)), name.line});
+    }
+  }
+
   void check_expansion(Tokens command) {
     std::uint64_t size = command.size();
     for (const Token& token : command) {

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -27,9 +28,29 @@ struct Script {
     [[nodiscard]] std::string prefix() const;  // "query 3 (line 9): "
   };
 
+  // A constant that is declared, other than an input byte.
+  struct Constant {
+    std::string name;      // As the file writes it.
+    std::string spelling;  // In `text`.
+    std::size_t line;
+  };
+
+  // A command that says which of the asserts make up a standard problem.
+  struct Step {
+    enum class Kind : std::uint8_t { push, pop, reset, check, check_assuming, exit };
+
+    Kind kind;
+    std::size_t levels;   // Of a push or a pop.
+    std::size_t queries;  // The asserts before it.
+    std::size_t line;
+  };
+
   std::string text;           // Each command starts a line, so that a line tells the query.
   std::vector<Place> places;  // One for each line of `text`.
   std::vector<Assertion> assertions;
+  std::vector<Step> steps;
+  std::vector<Constant> constants;
+  bool has_input_bytes = false;
 };
 
 // Throws a QueryError that names the query and the line.

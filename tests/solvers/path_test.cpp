@@ -57,6 +57,44 @@ TEST_CASE_FIXTURE(Trace, "replacing a path keeps only what cannot affect the bra
   CHECK_FALSE(path.replace(Exprs{~low}, eq(byte(0), 1)));
 }
 
+TEST_CASE("the work on a deeply shared path grows in proportion to it") {
+  // A hash over one byte stays narrow, and one over the whole input grows wide.
+  for (const bool reads_on : {false, true}) {
+    const auto terms_walked = [&](std::uint32_t rounds) {
+      Trace trace{Bytes(rounds)};
+      Expr hash = trace.byte(0, 32);
+      for (std::uint32_t round = 1; round < rounds; ++round) {
+        hash = (hash * 31) ^ trace.byte(reads_on ? round : 0, 32);
+        trace.follow(eq(hash, round));
+      }
+      CHECK(trace.path.slice(trace.byte(0)).size() == trace.path.constraints().size());
+      CHECK(trace.path.constraints().size() > rounds / 2);
+      return trace.path.terms_walked();
+    };
+    CHECK(terms_walked(16'000) < 6 * terms_walked(4000));
+  }
+}
+
+TEST_CASE("a wide constraint binds each of its bytes") {
+  Trace trace{Bytes(3000)};
+  Expr sum = trace.byte(0, 32);
+  for (std::uint32_t index = 1; index < 2000; ++index) sum = sum + trace.byte(index, 32);
+  trace.assume(eq(sum, 0));
+  CHECK(trace.path.violated_by({{1500, 1}}).size() == 1);
+  CHECK(trace.path.violated_by({{2500, 1}}).empty());
+  CHECK(trace.path.slice(trace.byte(1999)).size() == 1);
+  CHECK(trace.path.slice(trace.byte(2000)).empty());
+  CHECK(trace.path.bytes_of(sum).size() == 2000);
+}
+
+TEST_CASE_FIXTURE(Trace, "what the seed violates in a posed path joins the goal") {
+  const std::vector path_of_query{eq(byte(0), 0) & eq(byte(1), 7)};
+  const Expr goal = path.pose(path_of_query, eq(byte(0) + byte(2), 9));
+  CHECK(path.is_solved_by({{1, 7}, {2, 9}}, goal));
+  CHECK_FALSE(path.is_solved_by({{2, 9}}, goal));
+  CHECK_FALSE(path.is_solved_by({{0, 9}, {1, 7}}, goal));
+}
+
 TEST_CASE_FIXTURE(Trace, "an assignment is checked against the constraints that it touches") {
   const Expr equal = eq(byte(0), byte(1));
   assume(equal);

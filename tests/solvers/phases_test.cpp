@@ -15,6 +15,7 @@ struct Alone : Trace {
   // With every other phase off. Whichever part decides must be the one named.
   Answer solve(const std::string& part, Expr goal, const std::vector<std::string>& helpers = {}) {
     FuzzyOptions options;
+    if (as_published) options.follow_paper();
     for (const std::string& name : options.parts()) {
       if (name != part && name != "ranges" && std::ranges::count(helpers, name) == 0) {
         options.disabled.push_back(name);
@@ -34,12 +35,21 @@ struct Alone : Trace {
     REQUIRE(found.verdict == Verdict::sat);
     return input(*found.assignment);
   }
+
+  // Has a test case run twice.
+  void take_each_form() {
+    SUBCASE("refined") {}
+    SUBCASE("as published") { as_published = true; }
+  }
+
+  bool as_published = false;
 };
 
 }  // namespace
 
 TEST_CASE("4.4 input-to-state") {
   Alone trace{{0xee, 0}};
+  trace.take_each_form();
   const Expr goal = eq(trace.field(0, 2), 0xabcd);
   CHECK(trace.answer("input-to-state", goal) == Bytes{0xcd, 0xab});
   CHECK(trace.answer("input-to-state", ugt(trace.field(0, 2), 0x1234)) == Bytes{0x35, 0x12});
@@ -54,6 +64,7 @@ TEST_CASE("4.4 input-to-state") {
 
 TEST_CASE("4.4 range interval brute force") {
   Alone trace{{1, 0}};
+  trace.take_each_form();
   const Expr group = trace.field(0, 2);
   trace.assume(uge(group, 1) & ule(group, 9));
   CHECK(trace.solve("brute-force", eq(group * 0xabcd, 0xcafe)).verdict == Verdict::unsat);
@@ -62,11 +73,13 @@ TEST_CASE("4.4 range interval brute force") {
 
 TEST_CASE("4.4 interesting constants") {
   Alone trace{{0, 0}};
+  trace.take_each_form();
   CHECK(trace.answer("constants", eq(trace.field(0, 2) * 100, 200)) == Bytes{2, 0});
 }
 
 TEST_CASE("4.4 gradient descent") {
   Alone trace{{0, 0, 0, 0}};
+  trace.take_each_form();
   const Bytes found = trace.answer(
       "gradient-descent",
       sgt(concat(trace.byte(0), trace.byte(1)) - 10, concat(trace.byte(2), trace.byte(3)) - 5));
@@ -80,6 +93,7 @@ TEST_CASE_FIXTURE(Alone, "gradient descent reaches an equality") {
 }
 
 TEST_CASE_FIXTURE(Alone, "4.4 deterministic and non-deterministic mutations") {
+  take_each_form();
   CHECK(answer("deterministic", ne(field(0, 4) & 0x00400000, 0))[2] != 0);
   const Expr two_fields = ne(field(0, 2) * field(2, 2), 0);
   CHECK(solve("deterministic", two_fields).verdict == Verdict::unknown);
@@ -92,6 +106,15 @@ TEST_CASE("the multi-goal strategy solves what the paper's shortcut calls unsati
   const Expr goal = eq(trace.byte(0), 5);
   CHECK(trace.solve("brute-force", goal, {"input-to-state"}).verdict == Verdict::unknown);
   CHECK(trace.answer("multi-goal", goal, {"brute-force"}) == Bytes{5, 5});
+}
+
+TEST_CASE_FIXTURE(Alone, "as published, it repairs the branch's own conflicts and no others") {
+  as_published = true;
+  assume(eq(field(0, 2), field(2, 2)));
+  const Expr goal = eq(field(0, 2), 0x1234);
+  CHECK(answer("multi-goal", goal, {"input-to-state"})[3] == 0x12);
+  assume(eq(field(2, 2), field(4, 2)));
+  CHECK(solve("multi-goal", goal, {"input-to-state"}).verdict == Verdict::unknown);
 }
 
 TEST_CASE_FIXTURE(Alone, "the multi-goal strategy follows a chain of conflicts") {

@@ -14,7 +14,15 @@ int solve_and_print(int argc, char** argv) {
   const auto& options = std::get<Options>(parsed);
 
   const Report report = run(options);
-  options.json ? print_json(report) : print_table(report);
+  if (options.json) {
+    print_json(report);
+  } else {
+    report.is_standard ? print_models(report) : print_table(report);
+  }
+  if (report.is_interrupted) {
+    complain("interrupted, so the queries that were left count as unknown");
+    return EXIT_FAILURE;
+  }
   return report.count(Result::invalid) > 0 ? exit_bad_usage : EXIT_SUCCESS;
 }
 

@@ -18,9 +18,11 @@ constexpr auto description =
 
 constexpr auto footer =
     R"(Each (assert (and BRANCH PATH...)) in the file is one query, over the bytes k!0, k!1...
+A file with other variables is a standard problem, whose model is printed as SMT-LIB.
 
-Example:
-  fuzzy-sat -q trace.smt2 -s input.bin -o answers)";
+Examples:
+  fuzzy-sat -q trace.smt2 -s input.bin -o answers
+  fuzzy-sat -q problem.smt2)";
 
 // CLI11 would read -1 as a huge number, and 010 as eight.
 CLI::Validator whole_number(std::uint64_t least, std::uint64_t most) {
@@ -99,6 +101,11 @@ std::variant<Options, int> parse_options(int argc, char** argv) {
   app.add_option("--sample", options.sample, "Solve only N queries, the same ones every time")
       ->type_name("N")
       ->transform(whole_number(1, INT64_MAX));
+  app.add_option("--time", options.seconds, "Stop solving after so long; the rest is unknown")
+      ->type_name("SECONDS")
+      ->transform(whole_number(1, INT32_MAX));
+  bool as_published = false;
+  app.add_flag("--as-published", as_published, "Fuzzy-SAT as its paper has it");
   app.add_option("--random-seed", fuzzy.random_seed, "For Fuzzy-SAT's random choices")
       ->type_name("N")
       ->transform(whole_number(0, UINT64_MAX));
@@ -127,11 +134,15 @@ std::variant<Options, int> parse_options(int argc, char** argv) {
     for (const std::string& name : parts_of(options)) fmt::print("{}\n", name);
     return 0;
   }
-  if (options.queries.empty() || options.seed.empty()) {
+  if (options.queries.empty()) {
     throw UsageError(
-        "give the queries with -q FILE and the seed with -s FILE; see fuzzy-sat --help");
+        "give the queries with -q FILE and any seed with -s FILE; see fuzzy-sat --help");
   }
   check_parts(options);
+  if (const std::uint64_t given = fuzzy.max_evaluations; as_published) {
+    fuzzy.follow_paper();
+    if (app.count("--evaluations") > 0) fuzzy.max_evaluations = given;
+  }
   limits.apply_to(options.z3);
   limits.apply_to(options.cascade.z3);
   return options;

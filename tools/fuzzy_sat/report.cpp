@@ -15,7 +15,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr std::array result_names{"sat", "unsat", "unknown", "seed_violates_path", "invalid"};
+constexpr std::array result_names{"sat", "unsat", "unknown", "invalid"};
 constexpr auto redraw_interval = std::chrono::milliseconds{100};
 
 double solve_seconds(const Report& report) {
@@ -27,6 +27,12 @@ double solve_seconds(const Report& report) {
 auto optimistic_count(const Report& report) {
   return std::ranges::count(report.results, true, &QueryResult::optimistic);
 }
+
+auto violation_count(const Report& report) {
+  return std::ranges::count(report.results, true, &QueryResult::seed_violates_path);
+}
+
+const char* name_of(Result result) { return result_names.at(static_cast<std::size_t>(result)); }
 
 }  // namespace
 
@@ -49,11 +55,21 @@ void print_table(const Report& report) {
   const auto mention = [](auto count, const char* what) {
     if (count > 0) fmt::print(", {} {}", count, what);
   };
-  mention(report.count(Result::seed_violates_path), "whose path the seed violates");
   mention(report.count(Result::invalid), "invalid");
+  mention(violation_count(report), "whose path the seed violates");
   mention(optimistic_count(report), "answered optimistically");
   fmt::print("\nsolved in {:.3f} s, parsed in {:.3f} s\n", solve_seconds(report),
              report.parse_seconds);
+}
+
+void print_models(const Report& report) {
+  for (const QueryResult& result : report.results) {
+    fmt::print("{}\n", name_of(result.result == Result::invalid ? Result::unknown : result.result));
+    for (const std::string& line : split(result.model, "\n")) fmt::print("{}\n", printable(line));
+  }
+  if (report.solver == "fuzzy" && report.count(Result::unknown) > 0 && !report.is_interrupted) {
+    complain("Fuzzy-SAT is approximate; --solver z3 may decide what it has left unknown");
+  }
 }
 
 void print_json(const Report& report) {
@@ -61,6 +77,7 @@ void print_json(const Report& report) {
   for (std::size_t i = 0; i < result_names.size(); ++i) {
     json[result_names[i]] = report.count(static_cast<Result>(i));
   }
+  json["seed_violates_path"] = violation_count(report);
   json["optimistic"] = optimistic_count(report);
   json["solve_seconds"] = solve_seconds(report);
   json["parse_seconds"] = report.parse_seconds;
@@ -72,10 +89,11 @@ void print_json(const Report& report) {
   }
   Json& results = json["results"] = Json::array();
   for (const QueryResult& result : report.results) {
-    results.push_back({{"query", result.query},
-                       {"result", result_names.at(static_cast<std::size_t>(result.result))},
-                       {"seconds", result.seconds}});
+    results.push_back(
+        {{"query", result.query}, {"result", name_of(result.result)}, {"seconds", result.seconds}});
     if (result.optimistic) results.back()["optimistic"] = true;
+    if (result.seed_violates_path) results.back()["seed_violates_path"] = true;
+    if (!result.model.empty()) results.back()["model"] = result.model;
     if (!result.message.empty()) results.back()["message"] = result.message;
   }
   fmt::print("{}\n", json.dump(-1, ' ', true, Json::error_handler_t::replace));

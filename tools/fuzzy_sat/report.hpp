@@ -10,14 +10,16 @@
 
 namespace braid::fuzzy_sat {
 
-enum class Result : std::uint8_t { sat, unsat, unknown, seed_violates_path, invalid };
+enum class Result : std::uint8_t { sat, unsat, unknown, invalid };
 
 struct QueryResult {
   std::size_t query = 0;
   Result result = Result::unknown;
   bool optimistic = false;  // It has an optimistic answer.
   double seconds = 0;
-  std::string message{};  // Why it was not attempted.
+  std::string message{};  // Why it was not attempted, or a warning.
+  bool seed_violates_path = false;
+  std::string model{};  // Of a standard problem that is sat.
 };
 
 struct Report {
@@ -25,11 +27,15 @@ struct Report {
   std::vector<QueryResult> results{};
   std::vector<solvers::PartCounters> parts{};
   double parse_seconds = 0;
+  bool is_standard = false;
+  bool is_interrupted = false;
 
   [[nodiscard]] std::size_t count(Result result) const;
 };
 
 void print_table(const Report& report);
+// Prints what an SMT solver would, for check-sat and get-model.
+void print_models(const Report& report);
 void print_json(const Report& report);
 
 // Prints to standard error. Whatever the text holds, the terminal takes none of it as a command.

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include <braid/base/files.hpp>
+#include <braid/base/process/interrupt.hpp>
 #include <braid/solvers/query_file.hpp>
 
 namespace braid::fuzzy_sat {
@@ -79,8 +80,14 @@ std::vector<std::size_t> choose(std::size_t total, std::size_t sample) {
 
 class Runner {
  public:
-  Runner(const Options& options, std::span<const Query> queries, Report& report)
-      : options_(options), queries_(queries), report_(report) {}
+  Runner(const Options& options, const QueryFile& file, Report& report)
+      : options_(options), queries_(file.queries), variables_(file.variables), report_(report) {}
+
+  // Gives Z3's options this runner's reasons to stop.
+  [[nodiscard]] auto stoppable(auto solver_options) const {
+    solver_options.stop_when([this] { return should_stop(); });
+    return solver_options;
+  }
 
   void solve_with(Solver auto solver) {
     const auto chosen = choose(queries_.size(), options_.sample);
@@ -99,20 +106,37 @@ class Runner {
       complain(fmt::format("and {} more; --json lists them all", complaints - max_complaints));
     }
     report_.parts = solver.counters();
+    report_.is_interrupted = interrupt_.requested();
   }
 
  private:
+  [[nodiscard]] bool should_stop() const {
+    return interrupt_.requested() ||
+           (options_.seconds && seconds_since(start_) >= *options_.seconds);
+  }
+
   QueryResult solve_one(Solver auto& solver, std::size_t index) {
     const Query& query = queries_[index];
     if (!query.error.empty()) return {index, Result::invalid, false, 0, query.error};
+    if (should_stop()) return {index};
     const auto start = Clock::now();
     try {
-      if (!solver.path().replace(query.path, query.branch)) {
-        return {index, Result::seed_violates_path, false, seconds_since(start),
-                "the seed violates its path; give the input that the query was made from"};
+      Path& path = solver.path();
+      const Expr goal = path.pose(query.path, query.branch);
+      const Optimistic optimistic{options_.optimistic && !variables_};
+      Answer answer = solver.solve(goal, goal == query.branch ? optimistic : Optimistic::no);
+      if (!answer.assignment && goal != query.branch && optimistic == Optimistic::yes) {
+        answer.assignment = solver.solve(query.branch, optimistic).assignment;
       }
-      const Answer answer = solver.solve(query.branch, Optimistic{options_.optimistic});
-      return record(index, answer, seconds_since(start), solver.path().seed());
+      QueryResult result = record(index, answer, seconds_since(start), path.seed());
+      const auto is_violated = [&](Expr condition) { return path.seed().value(condition) == 0; };
+      if (!variables_ && std::ranges::any_of(query.path, is_violated)) {
+        result.seed_violates_path = true;
+        result.message =
+            "the seed violates its path, which makes the search harder; give the input that the "
+            "query was made from";
+      }
+      return result;
     } catch (const QueryError& error) {
       return {index, Result::invalid, false, seconds_since(start), error.what()};
     }
@@ -125,41 +149,56 @@ class Runner {
                    patched(seed.bytes(), *answer.assignment));
     }
     const Result failure = answer.verdict == Verdict::unsat ? Result::unsat : Result::unknown;
-    return {index, is_sat ? Result::sat : failure, !is_sat && answer.assignment, seconds};
+    QueryResult result{index, is_sat ? Result::sat : failure, !is_sat && answer.assignment,
+                       seconds};
+    if (is_sat && variables_) {
+      result.model = variables_->model_of(patched(seed.bytes(), *answer.assignment));
+    }
+    return result;
   }
 
   const Options& options_;
   std::span<const Query> queries_;
+  const std::optional<Variables>& variables_;
   Report& report_;
+  Interrupt interrupt_;
+  Clock::time_point start_ = Clock::now();
 };
 
-std::vector<Query> read_queries(const fs::path& file, ExprPool& pool) {
-  try {
-    return QueryFile::parse(read_text(file, "-q", QueryFile::max_bytes), pool);
-  } catch (const QueryError& error) {
-    throw UsageError(fmt::format("{}: {}", file.string(), error.what()));
-  }
+QueryFile read_queries(const Options& options, ExprPool& pool) try {
+  return QueryFile::read(read_text(options.queries, "-q", QueryFile::max_bytes), pool,
+                         !options.seed.empty());
+} catch (const QueryError& error) {
+  throw UsageError(fmt::format("{}: {}", options.queries.string(), error.what()));
 }
 
 }  // namespace
 
 Report run(const Options& options) {
-  const std::string seed = read_text(options.seed, "-s", max_seed_bytes);
+  std::string seed = options.seed.empty() ? "" : read_text(options.seed, "-s", max_seed_bytes);
   const auto start = Clock::now();
   ExprPool pool;
-  const std::vector<Query> queries = read_queries(options.queries, pool);
-  Report report{.solver = options.solver, .parse_seconds = seconds_since(start)};
-  if (queries.empty()) {
+  const QueryFile file = read_queries(options, pool);
+  Report report{.solver = options.solver,
+                .parse_seconds = seconds_since(start),
+                .is_standard = file.variables.has_value()};
+  if (file.variables) {
+    seed.resize(std::max(seed.size(), file.variables->size()));
+  } else if (options.seed.empty()) {
+    throw UsageError(fmt::format("{} reads the bytes of an input; give that input with -s FILE",
+                                 options.queries.string()));
+  }
+  if (file.queries.empty()) {
     complain(fmt::format("{}: there is no (assert ...), so no query", options.queries.string()));
   }
   if (!options.output.empty()) prepare_output(options.output);
 
-  Path path{pool, {reinterpret_cast<const std::uint8_t*>(seed.data()), seed.size()}};
-  Runner runner{options, queries, report};
+  Path path{pool, view_of(seed)};
+  Runner runner{options, file, report};
   if (options.solver == "z3") {
-    runner.solve_with(Z3Solver{path, options.z3});
+    runner.solve_with(Z3Solver{path, runner.stoppable(options.z3)});
   } else if (options.solver == "cascade") {
-    runner.solve_with(Cascade{path, options.cascade});
+    runner.solve_with(Cascade{path, runner.stoppable(options.cascade)});
   } else {
     runner.solve_with(FuzzySat{path, options.cascade.fuzzy});
   }

@@ -57,7 +57,8 @@ bool try_all_values(Search& search, const InputGroup& group) {
 
 void brute_force(Search& search) {
   const auto& groups = search.analysis().groups;
-  if (bytes_within(search, max_combinations).size() == search.bytes().size()) {
+  if (!search.as_published() &&
+      bytes_within(search, max_combinations).size() == search.bytes().size()) {
     if (try_all_combinations(search, search.bytes())) search.declare_exhausted();
     return;
   }
@@ -75,6 +76,7 @@ void brute_force(Search& search) {
     if (range.span() < max_group_values) small.emplace_back(range.span(), &group);
   }
   std::ranges::sort(small);
+  if (search.as_published() && !small.empty()) small.resize(1);
   Value tried = 0;
   for (const auto& [span, group] : small) {
     tried += span + 1;

@@ -13,7 +13,7 @@ void input_to_state(Search& search) {
     const Value step = Value{1} << group.members.front().shift;
     for (const Value variant : {value, value + step, value - step}) search.propose(group, variant);
   }
-  if (relations.size() < 2) return;
+  if (relations.size() < 2 || search.as_published()) return;
   // Sets all the groups at once, which is what a `memcmp` of several words needs.
   for (const auto& [group, other] : relations) search.set(group, search.value(other));
   search.submit();

@@ -80,9 +80,9 @@ void havoc(Search& search) {
   const std::size_t candidates =
       std::max(min_havoc_candidates, havoc_candidates_per_byte * search.bytes().size());
   for (std::size_t i = 0; i < candidates && !search.finished(); ++i) {
+    std::size_t stack = 2U << search.random(max_stack_exponent);
     // Beyond a few for each group, mutations would only overwrite one another.
-    const std::size_t stack =
-        std::min<std::size_t>(2U << search.random(max_stack_exponent), 2 * groups.size());
+    if (!search.as_published()) stack = std::min(stack, 2 * groups.size());
     search.charge(stack * mutation_cost);
     for (std::size_t k = 0; k < stack; ++k) {
       const InputGroup& group = groups[search.random(groups.size())];

@@ -66,12 +66,13 @@ TEST_CASE_FIXTURE(Session, "optimistic answers are kept apart") {
   CHECK(contents_of(out + "/1.optimistic.bin") == "!bc");
 }
 
-TEST_CASE_FIXTURE(Session, "a seed that violates a path is reported, and the rest are solved") {
+TEST_CASE_FIXTURE(Session, "a seed that violates a path is reported, and the search goes on") {
   const Finished finished = run({"-o", out}, three_queries +
                                                  "(assert (and true (= k!0 #x00)))\n"
                                                  "(assert (= k!1 #x41))");
   CHECK(finished.status == 0);
   CHECK(contains(finished.err, "query 3 (line 7): the seed violates its path"));
+  CHECK(contents_of(out + "/3.bin") == std::string("\0bc", 3));
   CHECK(contents_of(out + "/4.bin") == "aAc");
 }
 
@@ -103,8 +104,12 @@ TEST_CASE_FIXTURE(Session, "bad usage exits 2 and names the cause") {
 
 TEST_CASE_FIXTURE(Session, "a file's text stays text, on the terminal and in JSON") {
   const std::string name = "|\x1b[2J\xff\"|";
-  const Finished finished =
-      run({"--json"}, "(declare-const " + name + " Bool)(assert " + name + ")");
+  const std::string problem = "(declare-const " + name + " Bool)(assert " + name + ")";
+  const Finished solved = run({}, problem);
+  CHECK(solved.out.starts_with("sat\n"));
+  CHECK_FALSE(contains(solved.out, "\x1b"));
+
+  const Finished finished = run({"--json"}, "(declare-const k!0 (_ BitVec 8))" + problem);
   check_refused(finished, "\\x1b[2J");
   CHECK_FALSE(contains(finished.err + finished.out, "\x1b"));
   CHECK(nlohmann::json::parse(finished.out)["invalid"] == 1);
