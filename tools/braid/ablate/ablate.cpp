@@ -29,6 +29,7 @@ Options:
   -h,--help                 Print this help message and exit
   -o,--output DIR           Results; an experiment that is there is resumed
   -j,--jobs N               Commands to run at once (one for each free core)
+  --scale NAME              Take the budget and the trials from the file's [scale.NAME]
   --check                   Check the file, its targets and its fuzzers, and run no trial
 
 An experiment file, in which paths start from the file's own folder:
@@ -68,12 +69,14 @@ An experiment file, in which paths start from the file's own folder:
   flags = "-a {out}/main"
   after = "{out}/main/fuzzer_stats"
 
-The results are DIR/report.html, DIR/results.json and DIR/*.csv. docs/guides/experiments.md has every key.
+The results are DIR/report.html, DIR/results.json, DIR/*.csv and DIR/figures/.
+docs/guides/experiments.md also shows how to count lines, branches and known bugs.
 )";
 
 struct Options {
   std::string file;
   std::string output;
+  std::string scale;
   std::optional<std::uint64_t> jobs;
   bool only_check = false;
 };
@@ -93,6 +96,7 @@ bool read_options(std::span<const char* const> words, Options& options) {
   Declarations declarations;
   declarations.option({"-o,--output", "DIR", "Results"}, options.output);
   declarations.option({"-j,--jobs", "N", "Commands to run at once"}, options.jobs, {1, most_jobs});
+  declarations.option({"--scale", "NAME", "The budget and the trials"}, options.scale);
   declarations.option({"--check", "", "Run no trial"}, options.only_check);
   const auto read = [&](std::span<const char* const> argv) {
     return read_command_line(static_cast<int>(argv.size()), argv.data(), {"braid ablate"},
@@ -129,7 +133,7 @@ void keep_out_of_seeds(const fs::path& output, const Experiment& experiment) {
 
 void conduct(const Options& options) {
   const Bytes text = read_experiment(options.file);
-  Experiment experiment = Experiment::parse(text_of(text));
+  Experiment experiment = Experiment::parse(text_of(text), options.scale);
   const fs::path file = fs::absolute(options.file);
   if (experiment.title.empty()) experiment.title = file.stem();
   const fs::path output = options.only_check ? fs::path() : fs::absolute(options.output);
@@ -152,6 +156,7 @@ void conduct(const Options& options) {
 
   const Analysis analysis(experiment, records);
   write_data(analysis, provenance, store);
+  write_figures(analysis, store);
   store.put("report.html", page_of(analysis, provenance));
   fmt::print("{}The report is {}\n", summary_of(analysis),
              printable((fs::path(options.output) / "report.html").native()));

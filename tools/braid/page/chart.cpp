@@ -1,10 +1,13 @@
 #include "page/chart.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 
 #include <fmt/core.h>
+
+#include <braid/base/text.hpp>
 
 #include "page/thinning.hpp"
 
@@ -20,7 +23,16 @@ constexpr double plot_top = 10;
 constexpr double plot_bottom = height - 44;
 
 constexpr std::size_t columns = 300;
-constexpr std::size_t colours = 8;  // As in style.css. Later series are dashed.
+
+// These are style.css's light colours, for a file of its own. In a page, the style sheet wins.
+constexpr std::array palette = {"#1f62d0", "#d9640a", "#14915f", "#c2378f",
+                                "#7a52d1", "#0e94b0", "#9c7a00", "#5b6577"};
+constexpr std::size_t colours = palette.size();  // Later series are dashed.
+constexpr const char* ink = "#1b2230";
+constexpr const char* rule = "#dfe3ea";
+
+constexpr double row_height = 18;  // Of a file's title and legend.
+constexpr std::size_t letters_in_row = 68;
 
 // A series, as the three lines that are drawn for it.
 struct Lines {
@@ -88,8 +100,8 @@ Html label(double x, double y, const char* anchor, const std::string& text) {
   return element("text", {{"x", number(x)}, {"y", number(y)}, {"text-anchor", anchor}}, text);
 }
 
-Html path(const std::string& classes, const std::string& route, const Html& content = {}) {
-  return element("path", {{"class", classes}, {"d", route}}, content);
+Html rules(const char* name, const char* colour, const std::string& route) {
+  return element("path", {{"class", name}, {"d", route}, {"fill", "none"}, {"stroke", colour}}, {});
 }
 
 std::string route_through(const std::vector<Point>& points, const Scale& x, const Scale& y) {
@@ -118,7 +130,7 @@ Html axes(const Chart& chart, const Scale& x, const Scale& y) {
   labels += label((plot_left + plot_right) / 2, height - 5, "middle", chart.x.label);
   labels += element("g", {{"transform", "rotate(-90)"}},
                     label(-(plot_top + plot_bottom) / 2, 12, "middle", chart.y.label));
-  return path("grid", grid) + path("axis", baseline) + labels;
+  return rules("grid", rule, grid) + rules("axis", ink, baseline) + labels;
 }
 
 std::string style_of(std::size_t series) {
@@ -135,9 +147,41 @@ Html legend(const Chart& chart) {
   return element("ul", {{"class", "legend"}}, keys);
 }
 
-}  // namespace
+Html band_path(std::size_t series, const std::string& route) {
+  return element("path",
+                 {{"class", "band " + style_of(series)},
+                  {"d", route},
+                  {"fill", palette[series % colours]},
+                  {"opacity", "0.15"}},
+                 {});
+}
 
-Html draw(const Chart& chart) {
+Html curve_path(std::size_t series, const std::string& route, const Html& content = {}) {
+  return element("path",
+                 {{"class", "curve " + style_of(series)},
+                  {"d", route},
+                  {"fill", "none"},
+                  {"stroke", palette[series % colours]},
+                  {"stroke-width", "2"},
+                  {"stroke-linecap", "round"},
+                  {"stroke-linejoin", "round"},
+                  {"stroke-dasharray", series >= colours ? "6 5" : "none"}},
+                 content);
+}
+
+// SVG does not wrap text.
+std::vector<std::string> wrapped(const std::string& text) {
+  std::vector<std::string> rows(1);
+  for (const std::string& word : split(text, " ")) {
+    if (!rows.back().empty() && rows.back().size() + word.size() >= letters_in_row) {
+      rows.emplace_back();
+    }
+    rows.back() += (rows.back().empty() ? "" : " ") + word;
+  }
+  return rows;
+}
+
+Html plot(const Chart& chart) {
   std::vector<Lines> all;
   all.reserve(chart.series.size());
   for (const Series& series : chart.series) all.push_back(lines_of(series, chart.curve));
@@ -149,19 +193,54 @@ Html draw(const Chart& chart) {
   for (std::size_t index = 0; index < all.size(); ++index) {
     std::vector<Point> outline = all[index].high;
     outline.insert(outline.end(), all[index].low.rbegin(), all[index].low.rend());
-    if (!outline.empty()) bands += path("band " + style_of(index), route_through(outline, x, y));
+    if (!outline.empty()) bands += band_path(index, route_through(outline, x, y));
     if (all[index].curve.empty()) continue;
-    curves += path("curve " + style_of(index), route_through(all[index].curve, x, y),
-                   element("title", chart.series[index].name));
+    curves += curve_path(index, route_through(all[index].curve, x, y),
+                         element("title", chart.series[index].name));
   }
   if (curves.empty() && bands.empty()) curves = label(width / 2, height / 2, "middle", "No data");
+  return axes(chart, x, y) + bands + curves;
+}
 
+}  // namespace
+
+Html draw(const Chart& chart) {
   const Html picture = element("svg",
                                {{"viewBox", fmt::format("0 0 {} {}", width, height)},
                                 {"role", "img"},
                                 {"aria-label", chart.title}},
-                               axes(chart, x, y) + bands + curves);
+                               plot(chart));
   return element("figure", element("figcaption", chart.title) + picture + legend(chart));
+}
+
+std::string svg_file(const Chart& chart) {
+  Html heading;
+  double bottom = 0;
+  for (const std::string& row : wrapped(chart.title)) {
+    heading += label(width / 2, bottom += row_height, "middle", row);
+  }
+  Html body =
+      element("g", {{"font-weight", "bold"}}, heading) +
+      element("g", {{"transform", fmt::format("translate(0 {})", bottom + 4)}}, plot(chart));
+  bottom += height + 4;
+  for (std::size_t index = 0; index < chart.series.size(); ++index) {
+    bottom += row_height;
+    body += curve_path(index, fmt::format("M{},{}h22", plot_left, bottom - 4)) +
+            label(plot_left + 30, bottom, "start", chart.series[index].name);
+  }
+  const std::string across = number(width);
+  const std::string down = number(bottom + 10);
+  const Html paper = element("rect", {{"width", across}, {"height", down}, {"fill", "#fff"}}, {});
+  const Html document = element("svg",
+                                {{"xmlns", "http://www.w3.org/2000/svg"},
+                                 {"width", across},
+                                 {"height", down},
+                                 {"viewBox", fmt::format("0 0 {} {}", across, down)},
+                                 {"font-family", "Helvetica, Arial, sans-serif"},
+                                 {"font-size", "12"},
+                                 {"fill", ink}},
+                                element("title", chart.title) + paper + body);
+  return document.markup() + "\n";
 }
 
 }  // namespace braid::page

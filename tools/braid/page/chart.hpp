@@ -44,4 +44,7 @@ struct Chart {
 
 [[nodiscard]] Html draw(const Chart& chart);
 
+// The same chart as an SVG document, with its title and legend, which needs no style sheet.
+[[nodiscard]] std::string svg_file(const Chart& chart);
+
 }  // namespace braid::page

@@ -4,7 +4,7 @@
 #include <charconv>
 #include <filesystem>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <braid/base/text.hpp>
 
@@ -33,21 +33,83 @@ std::uint64_t read_seconds(const Setting& time) {
   return count * unit->second;
 }
 
-Budget read_budget(const Setting& file) {
-  const Setting* time = file.find("time");
-  const Setting* execs = file.find("execs");
+// Reads the trials and the budget, as far as the table has them.
+void read_size(const Setting& table, Experiment& experiment) {
+  const Setting* time = table.find("time");
+  const Setting* execs = table.find("execs");
   if (time != nullptr && execs != nullptr) {
     throw ExperimentError(std::max(time->line, execs->line),
                           "there are two budgets; keep 'time' or 'execs'");
   }
-  if (time != nullptr) return {Budget::Unit::seconds, read_seconds(*time)};
-  if (execs != nullptr) return {Budget::Unit::execs, execs->number({1, most_execs})};
+  if (time != nullptr) experiment.budget = {Budget::Unit::seconds, read_seconds(*time)};
+  if (execs != nullptr) experiment.budget = {Budget::Unit::execs, execs->number({1, most_execs})};
+  if (const Setting* trials = table.find("trials")) {
+    experiment.trials = trials->number({1, Experiment::max_trials});
+  }
+}
+
+// Every scale is checked, so that a mistake in a large one shows on a small machine.
+void read_scales(const Setting& file, std::string_view wanted, Experiment& experiment) {
+  const Setting none;
+  const Setting* found = file.find("scale");
+  const Setting& scales = found != nullptr ? *found : none;
+  if (scales.kind != Setting::Kind::table) scales.refuse("tables such as [scale.paper]");
+  Words names;
+  for (const Setting& scale : scales.entries()) {
+    scale.allow({"trials", "time", "execs"});
+    Experiment unused;
+    read_size(scale, !wanted.empty() && scale.key == wanted ? experiment : unused);
+    names.push_back(quoted(scale.key));
+  }
+  experiment.scale = wanted;
+  if (wanted.empty() || scales.find(wanted) != nullptr) return;
   throw ExperimentError(
-      1, R"(there is no budget; start the file with time = "5m" or execs = 100_000)");
+      scales.line,
+      fmt::format("there is no scale {}; {}", quoted(wanted),
+                  names.empty() ? "add a table such as [scale.paper], or leave out --scale"
+                                : fmt::format("the file has {}", fmt::join(names, ", "))));
+}
+
+BugRules read_bug_rules(const Setting& table) {
+  table.allow({"judge", "pattern", "listed"});
+  BugRules rules;
+  if (const Setting* judge = table.find("judge")) rules.judge = judge->text();
+  if (const Setting* pattern = table.find("pattern")) rules.pattern = pattern->text();
+  if (const Setting* listed = table.find("listed")) rules.listed = listed->text();
+  if (!rules.listed.text.empty() && rules.pattern.text.empty()) {
+    throw ExperimentError(rules.listed.line,
+                          "a list of bugs needs 'bugs.pattern', which finds their names");
+  }
+  return rules;
+}
+
+void read_measuring(const Setting& table, Subject& subject) {
+  if (const Setting* bugs = table.find("bugs")) subject.bugs = read_bug_rules(*bugs);
+  if (const Setting* coverage = table.find("coverage")) subject.coverage = coverage->text();
+  if (const Setting* sources = table.find("sources")) {
+    subject.sources = sources->words();
+    if (subject.coverage.text.empty()) {
+      throw ExperimentError(sources->line,
+                            "'sources' needs 'coverage', the path of a build for gcov or llvm-cov");
+    }
+  }
+}
+
+void read_counter_names(const Setting& file, Experiment& experiment) {
+  if (const Setting* counters = file.find("counters")) experiment.counters = counters->words();
+  const Setting* lower = file.find("lower_is_better");
+  if (lower == nullptr) return;
+  for (const Word& name : lower->words()) {
+    if (std::ranges::count(experiment.counters, name.text, &Word::text) == 0) {
+      throw ExperimentError(name.line, quoted(name.text) + " is not in 'counters'; add it there");
+    }
+    experiment.lower_is_better.push_back(name.text);
+  }
 }
 
 Subject read_subject(const Setting& table) {
-  table.allow({"name", "command", "seeds", "flags", "measure", "vars"});
+  table.allow(
+      {"name", "command", "seeds", "flags", "measure", "vars", "coverage", "sources", "bugs"});
   const Setting* command = table.find("command");
   if (command == nullptr || command->words().empty()) {
     throw ExperimentError(
@@ -67,6 +129,7 @@ Subject read_subject(const Setting& table) {
           var.kind == Setting::Kind::integer ? Words{var.value} : texts_of(var.words());
     }
   }
+  read_measuring(table, subject);
   return subject;
 }
 
@@ -156,21 +219,25 @@ std::size_t Variant::cores() const {
   return sum;
 }
 
-Experiment Experiment::parse(std::string_view text) {
+Experiment Experiment::parse(std::string_view text, std::string_view scale) {
   const Setting file = Setting::parse(text);
-  const Words keys = {"title",   "trials",   "time", "execs",  "seed",   "baseline",
-                      "compare", "counters", "env",  "target", "variant"};
+  const Words keys = {"title",    "trials",  "time",           "execs", "seed",
+                      "baseline", "compare", "counters",       "env",   "target",
+                      "variant",  "scale",   "lower_is_better"};
   file.allow(keys);
   check_placing(file, keys);
 
   Experiment experiment;
-  experiment.budget = read_budget(file);
-  const Setting* trials = file.find("trials");
-  if (trials != nullptr) experiment.trials = trials->number({1, max_trials});
+  read_size(file, experiment);
+  read_scales(file, scale, experiment);
+  if (experiment.budget.amount == 0) {
+    throw ExperimentError(
+        1, R"(there is no budget; start the file with time = "5m" or execs = 100_000)");
+  }
   if (const Setting* title = file.find("title")) experiment.title = title->text().text;
   if (const Setting* seed = file.find("seed"))
     experiment.first_seed = seed->number({0, largest_seed});
-  if (const Setting* counters = file.find("counters")) experiment.counters = counters->words();
+  read_counter_names(file, experiment);
   experiment.environment = texts_of(read_environment(file));
 
   for (const Setting& table : file.tables("target")) {
@@ -185,6 +252,7 @@ Experiment Experiment::parse(std::string_view text) {
   const std::uint64_t total =
       experiment.trials * experiment.subjects.size() * experiment.variants.size();
   if (total > max_total_trials) {
+    const Setting* trials = file.find("trials");
     throw ExperimentError(
         trials == nullptr ? 1 : trials->line,
         fmt::format("that makes {} in all, and the most is {}; split the experiment",

@@ -23,6 +23,15 @@ struct Budget {
   std::uint64_t amount = 0;
 };
 
+// How a target's bugs are told apart. By default they are the groups of its own crashes.
+struct BugRules {
+  [[nodiscard]] bool given() const { return !judge.text.empty() || !pattern.text.empty(); }
+
+  Word judge{};    // Another build, which runs in the program's place.
+  Word pattern{};  // A regular expression whose first group names a bug in the output.
+  Word listed{};   // A file of the names that count.
+};
+
 // A [[target]]: a program under test.
 struct Subject {
   static constexpr std::size_t default_seed_size = 16;  // In zero bytes, as for a campaign.
@@ -33,6 +42,9 @@ struct Subject {
   std::vector<Word> flags{};    // For Braid's fuzzers and the measure.
   std::vector<Word> measure{};  // For the measure alone.
   Placeholders vars{};
+  Word coverage{};              // A build for gcov or llvm-cov.
+  std::vector<Word> sources{};  // Patterns for the files of that build that count.
+  BugRules bugs{};
 };
 
 // One process of a trial.
@@ -59,16 +71,18 @@ struct Experiment {
   static constexpr std::uint64_t max_trials = 1000;  // Of one variant on one target.
   static constexpr std::uint64_t max_total_trials = 100'000;
 
-  // Throws ExperimentError. It looks at nothing but the text.
-  [[nodiscard]] static Experiment parse(std::string_view text);
+  // Throws ExperimentError. It looks at nothing but the text. `scale` names a [scale.NAME].
+  [[nodiscard]] static Experiment parse(std::string_view text, std::string_view scale = {});
 
   std::string title;
+  std::string scale;
   std::uint64_t trials = 10;
   std::uint64_t first_seed = 1;
   Budget budget;
   std::size_t baseline = 0;
   bool all_pairs = false;
   std::vector<Word> counters;  // "part.counter", from stats.json.
+  Words lower_is_better;       // Some of the counters.
   Words environment;
   std::vector<Subject> subjects;
   std::vector<Variant> variants;

@@ -3,44 +3,35 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <limits>
 
 #include <fmt/core.h>
 
 #include <braid/base/text.hpp>
 
+#include "ablate/results/ranking.hpp"
+
 namespace braid::ablate {
 namespace {
 
 constexpr int curve_steps = 200;
-constexpr double never = std::numeric_limits<double>::infinity();
 // A trial with a budget in time that got less of a core than this was probably held up.
 constexpr double fair_share = 0.8;
 
-Sample sample_of(const Cell& cell, const std::function<double(const Result&)>& figure) {
-  Sample sample;
-  for (const Result* result : cell.results) sample.push_back(figure(*result));
+// Greater is better.
+Sample scores(const Cell& cell, const Measure& measure) {
+  Sample sample = cell.sample(measure.of);
+  if (measure.lower_is_better) std::ranges::transform(sample, sample.begin(), std::negate{});
   return sample;
 }
 
-double first_crash_of(const Result& result) { return result.first_crash.value_or(never); }
-
-// Greater is better.
-Sample scores(const Cell& cell, Measure measure) {
-  return sample_of(cell, [&](const Result& result) {
-    return measure == Measure::edges ? static_cast<double>(result.edges())
-                                     : -first_crash_of(result);
-  });
-}
-
-void summarise(Cell& cell, std::span<const double> moments) {
+void summarise(Cell& cell, const Analysis& analysis) {
   if (cell.results.empty()) return;
-  cell.edges = median_of(scores(cell, Measure::edges));
-  for (const double moment : moments) {
-    cell.curve.push_back(median_of(sample_of(
-        cell, [&](const Result& result) { return static_cast<double>(result.edges_at(moment)); })));
+  cell.edges = median_of(cell.sample(analysis.measure(Measure::Kind::edges).of));
+  for (const double moment : analysis.moments) {
+    cell.curve.push_back(median_of(cell.sample(
+        [&](const Result& result) { return static_cast<double>(result.edges_at(moment)); })));
   }
-  const Sample crashes = sample_of(cell, first_crash_of);
+  const Sample crashes = cell.sample(analysis.measure(Measure::Kind::first_crash).of);
   cell.crashed = crashes.size() - static_cast<std::size_t>(std::ranges::count(crashes, never));
   cell.first_crash = median_of(crashes).value;
   for (const Result* result : cell.results) {
@@ -49,16 +40,43 @@ void summarise(Cell& cell, std::span<const double> moments) {
   }
 }
 
-std::vector<Comparison> compare(const Analysis& analysis, Measure measure) {
+Survival survival_of(const std::string& bug, const Cell& cell, double end) {
+  std::vector<Observation> observations;
+  for (const Result* result : cell.results) {
+    if (!result->bugs) continue;
+    const bool found = result->bugs->contains(bug);
+    observations.push_back({found ? result->bugs->at(bug) : end, found});
+  }
+  return kaplan_meier(std::move(observations));
+}
+
+std::vector<Bug> bugs_in(std::span<const Cell> cells, double end) {
+  std::set<std::string> names;
+  for (const Cell& cell : cells) {
+    for (const Result* result : cell.results) {
+      for (const auto& [name, moment] : result->bugs.value_or(BugMoments())) names.insert(name);
+    }
+  }
+  std::vector<Bug> bugs;
+  for (const std::string& name : names) {
+    Bug& bug = bugs.emplace_back(Bug{name, {}});
+    for (const Cell& cell : cells) bug.survivals.push_back(survival_of(name, cell, end));
+  }
+  return bugs;
+}
+
+std::vector<Comparison> compare(const Analysis& analysis, const Measure& measure) {
   const Experiment& experiment = analysis.experiment;
   std::vector<Comparison> family;
   const auto add = [&](const Cell& cell, const Cell& against) {
-    if (cell.results.empty() || against.results.empty()) return;
-    if (measure == Measure::first_crash && cell.crashed + against.crashed == 0) return;
-    family.push_back(
-        {&cell, &against, measure, rank_test(scores(cell, measure), scores(against, measure))});
+    const Sample first = scores(cell, measure);
+    const Sample second = scores(against, measure);
+    if (first.empty() || second.empty()) return;
+    if (measure.kind == Measure::Kind::first_crash && cell.crashed + against.crashed == 0) return;
+    family.push_back({&cell, &against, &measure, rank_test(first, second)});
   };
   for (const Subject& subject : experiment.subjects) {
+    if (!analysis.shows(subject, measure)) continue;
     const std::span<const Cell> cells = analysis.cells_of(subject);
     const Cell& baseline = cells[experiment.baseline];
     for (const Cell& cell : cells) {
@@ -80,7 +98,8 @@ void judge(std::vector<Comparison>& family) {
   for (std::size_t index = 0; index < family.size(); ++index) {
     Comparison& each = family[index];
     each.adjusted_p = adjusted[index];
-    const double least = least_p(each.cell->results.size(), each.against->results.size());
+    const double least = least_p(each.cell->sample(each.measure->of).size(),
+                                 each.against->sample(each.measure->of).size());
     if (each.adjusted_p <= significance_level) {
       each.verdict = each.test.a12 > 0.5 ? Verdict::better : Verdict::worse;
     } else if (least * static_cast<double>(family.size()) > significance_level) {
@@ -100,12 +119,13 @@ bool ended_early(const Result& result, Budget budget) {
 }
 
 bool rests_on_repeats(const Comparison& comparison) {
-  const auto repeats = [](const Cell* cell) {
-    const auto [least, most] = std::ranges::minmax(scores(*cell, Measure::edges));
+  const auto repeats = [&](const Cell* cell) {
+    const auto [least, most] = std::ranges::minmax(scores(*cell, *comparison.measure));
     return least == most;
   };
-  return comparison.measure == Measure::edges && comparison.adjusted_p <= significance_level &&
-         repeats(comparison.cell) && repeats(comparison.against);
+  return comparison.measure->kind == Measure::Kind::edges &&
+         comparison.adjusted_p <= significance_level && repeats(comparison.cell) &&
+         repeats(comparison.against);
 }
 
 std::vector<std::string> caveats_of(const Analysis& analysis) {
@@ -114,12 +134,14 @@ std::vector<std::string> caveats_of(const Analysis& analysis) {
   std::size_t unrepeated = 0;
   std::size_t held_up = 0;
   std::size_t early = 0;
+  std::size_t without_bugs = 0;
   for (const auto& [trial, result] : analysis.records) {
     if (!result || !result->counts()) {
       ++(result ? failed : missing);
       continue;
     }
     if (result->unrepeated_crashes > 0) ++unrepeated;
+    if (!result->bugs) ++without_bugs;
     if (was_held_up(*result, analysis.experiment.budget)) ++held_up;
     if (ended_early(*result, analysis.experiment.budget)) ++early;
   }
@@ -133,6 +155,7 @@ std::vector<std::string> caveats_of(const Analysis& analysis) {
   note(missing, "did not run. The same command resumes.");
   note(failed, "failed. Leaving those out may flatter a variant; the same command tries again.");
   note(unrepeated, "saved crashes that the measure could not repeat. Those do not count.");
+  note(without_bugs, "were stored without their distinct bugs, and are left out of that count.");
   note(held_up, "used under 80% of a core. On a busy machine, a budget in time is not fair.");
   note(early, "ended within half of the budget. Their last figures stand for the rest.");
   if (std::ranges::any_of(analysis.comparisons, rests_on_repeats)) {
@@ -141,17 +164,18 @@ std::vector<std::string> caveats_of(const Analysis& analysis) {
         "plays no part, that is one result repeated, and p says nothing.");
   }
 
-  for (const Measure measure : {Measure::edges, Measure::first_crash}) {
+  for (const Measure& measure : analysis.measures) {
     const auto too_few = [&](const Comparison& each) {
-      return each.measure == measure && each.verdict == Verdict::too_few_trials;
+      return each.measure == &measure && each.verdict == Verdict::too_few_trials;
     };
     if (std::ranges::none_of(analysis.comparisons, too_few)) continue;
     const auto count = static_cast<std::size_t>(
-        std::ranges::count(analysis.comparisons, measure, &Comparison::measure));
+        std::ranges::count(analysis.comparisons, &measure, &Comparison::measure));
     caveats.push_back(fmt::format(
         "There are too few trials to tell: for {} of {}, no result is significant with fewer than "
         "{} trials of each variant.",
-        counted(count, "comparison"), measure == Measure::edges ? "edges" : "first crashes",
+        counted(count, "comparison"),
+        measure.kind == Measure::Kind::first_crash ? "first crashes" : printable(measure.name),
         fewest_trials(count)));
   }
   return caveats;
@@ -159,23 +183,34 @@ std::vector<std::string> caveats_of(const Analysis& analysis) {
 
 }  // namespace
 
-std::optional<double> Cell::median(
-    const std::function<std::optional<double>(const Result&)>& figure) const {
-  Sample sample;
+Sample Cell::sample(const Figure& figure) const {
+  Sample values;
   for (const Result* result : results) {
-    if (const std::optional<double> value = figure(*result)) sample.push_back(*value);
+    if (const std::optional<double> value = figure(*result)) values.push_back(*value);
   }
-  return sample.empty() ? std::nullopt : std::optional(median_of(sample).value);
+  return values;
 }
 
-std::optional<double> Cell::median_counter(const std::string& name) const {
-  return median([&](const Result& result) {
-    return result.counters.contains(name) ? std::optional(result.counters.at(name)) : std::nullopt;
-  });
+std::optional<Median> Cell::spread(const Figure& figure) const {
+  const Sample values = sample(figure);
+  return values.empty() ? std::nullopt : std::optional(median_of(values));
 }
 
-std::string_view name_of(Measure measure) {
-  return measure == Measure::edges ? "edges" : "first crash";
+std::optional<double> Cell::median(const Figure& figure) const {
+  const std::optional<Median> found = spread(figure);
+  return found ? std::optional(found->value) : std::nullopt;
+}
+
+std::optional<SourceCoverage> Cell::totals() const {
+  if (results.empty() || !results.front()->coverage) return std::nullopt;
+  // A library that only some inputs load adds its own.
+  SourceCoverage most;
+  for (const Result* result : results) {
+    const SourceCoverage own = result->coverage.value_or(most);
+    most.lines_total = std::max(most.lines_total, own.lines_total);
+    most.branches_total = std::max(most.branches_total, own.branches_total);
+  }
+  return most;
 }
 
 std::string_view name_of(Verdict verdict) {
@@ -184,7 +219,7 @@ std::string_view name_of(Verdict verdict) {
 }
 
 Analysis::Analysis(const Experiment& of, std::span<const Record> all)
-    : experiment(of), records(all) {
+    : experiment(of), records(all), measures(measures_of(of)) {
   for (int step = 0; step <= curve_steps; ++step) {
     moments.push_back(static_cast<double>(experiment.budget.amount) * step / curve_steps);
   }
@@ -199,8 +234,12 @@ Analysis::Analysis(const Experiment& of, std::span<const Record> all)
       ++cell.failed;
     }
   }
-  for (Cell& cell : cells) summarise(cell, moments);
-  for (const Measure measure : {Measure::edges, Measure::first_crash}) {
+  for (Cell& cell : cells) summarise(cell, *this);
+  for (const Subject& subject : experiment.subjects) {
+    bugs[&subject] = bugs_in(cells_of(subject), moments.back());
+  }
+  for (const Measure& measure : measures) {
+    if (const auto ranking = ranking_of(*this, measure)) rankings.push_back(*ranking);
     std::vector<Comparison> family = compare(*this, measure);
     judge(family);
     comparisons.insert(comparisons.end(), family.begin(), family.end());
@@ -224,9 +263,18 @@ std::set<std::string> Analysis::versions_of(const Variant& variant,
   return versions;
 }
 
-const Comparison* Analysis::with_baseline(const Cell& cell, Measure measure) const {
+bool Analysis::shows(const Subject& subject, const Measure& measure) const {
+  if (measure.kind == Measure::Kind::bugs && !subject.bugs.given() &&
+      bugs.at(&subject).size() < 2) {
+    return false;
+  }
+  return std::ranges::any_of(cells_of(subject),
+                             [&](const Cell& cell) { return !cell.sample(measure.of).empty(); });
+}
+
+const Comparison* Analysis::with_baseline(const Cell& cell, const Measure& measure) const {
   const auto found = std::ranges::find_if(comparisons, [&](const Comparison& each) {
-    return each.cell == &cell && each.measure == measure &&
+    return each.cell == &cell && each.measure == &measure &&
            each.against->variant == &experiment.variants[experiment.baseline];
   });
   return found == comparisons.end() ? nullptr : &*found;

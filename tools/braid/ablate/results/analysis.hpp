@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <set>
 #include <span>
@@ -9,17 +10,24 @@
 #include <string_view>
 #include <vector>
 
+#include "ablate/results/measures.hpp"
 #include "ablate/results/statistics.hpp"
+#include "ablate/results/survival.hpp"
 #include "ablate/running/schedule.hpp"
 
 namespace braid::ablate {
 
 // The trials of one variant on one target.
 struct Cell {
-  // The median over the trials that have the figure.
-  [[nodiscard]] std::optional<double> median(
-      const std::function<std::optional<double>(const Result&)>& figure) const;
-  [[nodiscard]] std::optional<double> median_counter(const std::string& name) const;
+  using Figure = std::function<std::optional<double>(const Result&)>;
+
+  // These three are over the trials that have the figure.
+  [[nodiscard]] Sample sample(const Figure& figure) const;
+  [[nodiscard]] std::optional<Median> spread(const Figure& figure) const;
+  [[nodiscard]] std::optional<double> median(const Figure& figure) const;
+
+  // The lines and branches that there are to cover.
+  [[nodiscard]] std::optional<SourceCoverage> totals() const;
 
   const Subject* subject = nullptr;
   const Variant* variant = nullptr;
@@ -35,19 +43,32 @@ struct Cell {
   std::size_t out_of_memory = 0;
 };
 
-enum class Measure : bool { edges, first_crash };
+// One bug of one target.
+struct Bug {
+  std::string name;
+  std::vector<Survival> survivals;  // For each variant.
+};
+
 enum class Verdict : std::uint8_t { better, worse, undecided, too_few_trials };
 
-[[nodiscard]] std::string_view name_of(Measure measure);
 [[nodiscard]] std::string_view name_of(Verdict verdict);
 
 struct Comparison {
   const Cell* cell = nullptr;
   const Cell* against = nullptr;
-  Measure measure = Measure::edges;
-  RankTest test{};  // It counts the pairs in which `cell` has more edges, or crashes sooner.
+  const Measure* measure = nullptr;
+  RankTest test{};  // It counts the pairs in which `cell` does better.
   double adjusted_p = 1;
   Verdict verdict = Verdict::undecided;
+};
+
+// The variants across the targets, by their medians of one measure. A target counts if every
+// variant has the figure there, and some variant has found something.
+struct Ranking {
+  const Measure* measure = nullptr;
+  std::size_t targets = 0;
+  FriedmanTest test{};           // The best variant on a target has rank 1.
+  std::vector<double> scores{};  // Each variant's mean, where the best on a target scores 100.
 };
 
 struct Analysis {
@@ -58,8 +79,16 @@ struct Analysis {
 
   [[nodiscard]] std::span<const Cell> cells_of(const Subject& subject) const;
 
+  [[nodiscard]] const Measure& measure(Measure::Kind kind) const {
+    return measures[static_cast<std::size_t>(kind)];
+  }
+
+  // Whether the measure has something to say on this target. A count of bugs does not if the
+  // target's crashes are all of one group, since the first crash then says the same.
+  [[nodiscard]] bool shows(const Subject& subject, const Measure& measure) const;
+
   // Null if `cell` was not compared with the baseline.
-  [[nodiscard]] const Comparison* with_baseline(const Cell& cell, Measure measure) const;
+  [[nodiscard]] const Comparison* with_baseline(const Cell& cell, const Measure& measure) const;
 
   // The versions that Braid's fuzzers printed at the start, and that others left in their
   // statistics.
@@ -70,7 +99,10 @@ struct Analysis {
   std::span<const Record> records;
   std::vector<double> moments;
   std::vector<Cell> cells;
+  std::vector<Measure> measures;
+  std::map<const Subject*, std::vector<Bug>> bugs;
   std::vector<Comparison> comparisons;
+  std::vector<Ranking> rankings;
   std::vector<std::string> caveats;  // Whole sentences.
 };
 

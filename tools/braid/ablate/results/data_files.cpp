@@ -1,5 +1,3 @@
-#include <sys/utsname.h>
-
 #include <algorithm>
 #include <cmath>
 
@@ -10,8 +8,8 @@
 #include <braid/base/text.hpp>
 #include <braid/framework/command_line/shell.hpp>
 
+#include "ablate/results/machine.hpp"
 #include "ablate/results/reports.hpp"
-#include "ablate/running/launch.hpp"
 
 namespace braid::ablate {
 namespace {
@@ -69,17 +67,33 @@ class Table {
   Json rows_ = Json::array();
 };
 
-Words with_counters(Words columns, const Experiment& experiment) {
-  for (const Word& counter : experiment.counters) columns.push_back(counter.text);
+// The measures after edges and the first crash, whose columns come earlier.
+std::span<const Measure> further_measures(const Analysis& analysis) {
+  return std::span(analysis.measures).subspan(static_cast<std::size_t>(Measure::Kind::bugs));
+}
+
+Words with_measures(Words columns, const Analysis& analysis, const Words& suffixes) {
+  for (const Measure& measure : further_measures(analysis)) {
+    for (const std::string& suffix : suffixes) columns.push_back(measure.name + suffix);
+  }
+  columns.insert(columns.end(), {"unlisted_bugs", "lines_total", "branches_total"});
   return columns;
 }
 
+void add_totals(std::vector<Json>& row, const std::optional<SourceCoverage>& coverage) {
+  if (coverage) row.insert(row.end(), {coverage->lines_total, coverage->branches_total});
+}
+
+double unlisted_bugs_of(const Result& result) {
+  return static_cast<double>(result.unlisted_bugs.size());
+}
+
 Table trials_table(const Analysis& analysis, const Store& store) {
-  Table table(with_counters(
+  Table table(with_measures(
       {"target", "variant", "trial", "seed", "status", "failure", "folder", "edges", "entries",
        "crashes", "first_crash", "execs", "seconds", "cpu_seconds", "sanitizer_crashes", "panics",
        "exit_status_crashes", "hangs", "out_of_memory"},
-      analysis.experiment));
+      analysis, {""}));
   for (const auto& [trial, result] : analysis.records) {
     const char* status = !result ? "not run" : result->counts() ? "ok" : "failed";
     std::vector<Json> row = {trial.subject->name.text,
@@ -99,10 +113,11 @@ Table trials_table(const Analysis& analysis, const Store& store) {
         row.emplace_back(found == result->crashes_by_kind.end() ? 0 : found->second);
       }
       row.insert(row.end(), {result->hangs, result->out_of_memory});
-      for (const Word& counter : analysis.experiment.counters) {
-        const auto found = result->counters.find(counter.text);
-        row.push_back(found == result->counters.end() ? Json() : number(found->second));
+      for (const Measure& measure : further_measures(analysis)) {
+        row.push_back(number(measure.of(*result)));
       }
+      row.push_back(number(unlisted_bugs_of(*result)));
+      add_totals(row, result->coverage);
     }
     table.add(std::move(row));
   }
@@ -110,10 +125,10 @@ Table trials_table(const Analysis& analysis, const Store& store) {
 }
 
 Table summary_table(const Analysis& analysis) {
-  Table table(with_counters(
+  Table table(with_measures(
       {"target", "variant", "trials", "failed", "edges", "edges_low", "edges_high", "confidence",
        "crashed", "first_crash", "execs", "cpu_seconds", "hung", "out_of_memory"},
-      analysis.experiment));
+      analysis, {"", "_low", "_high"}));
   for (const Cell& cell : analysis.cells) {
     std::vector<Json> row = {cell.subject->name.text, cell.variant->name.text, cell.results.size(),
                              cell.failed};
@@ -123,9 +138,12 @@ Table summary_table(const Analysis& analysis) {
                   number(cell.edges.confidence), cell.crashed, number(cell.first_crash),
                   number(cell.median(&Result::execs)), number(cell.median(&Result::cpu_seconds)),
                   cell.hung, cell.out_of_memory});
-      for (const Word& counter : analysis.experiment.counters) {
-        row.push_back(number(cell.median_counter(counter.text)));
+      for (const Measure& measure : further_measures(analysis)) {
+        const Median median = cell.spread(measure.of).value_or(Median{never, never, never});
+        row.insert(row.end(), {number(median.value), number(median.low), number(median.high)});
       }
+      row.push_back(number(cell.median(unlisted_bugs_of)));
+      add_totals(row, cell.totals());
     }
     table.add(std::move(row));
   }
@@ -136,7 +154,7 @@ Table comparisons_table(const Analysis& analysis) {
   Table table(
       {"target", "measure", "variant", "against", "u", "p", "exact", "p_holm", "a12", "verdict"});
   for (const auto& [cell, against, measure, test, adjusted_p, verdict] : analysis.comparisons) {
-    table.add({cell->subject->name.text, name_of(measure), cell->variant->name.text,
+    table.add({cell->subject->name.text, measure->name, cell->variant->name.text,
                against->variant->name.text, number(test.u), test.p, test.exact, adjusted_p,
                test.a12, name_of(verdict)});
   }
@@ -156,23 +174,80 @@ Table curves_table(const Analysis& analysis) {
   return table;
 }
 
+Table ranking_table(const Analysis& analysis) {
+  Table table({"measure", "variant", "targets", "mean_rank", "score", "chi_square", "p", "exact"});
+  for (const auto& [measure, targets, test, scores] : analysis.rankings) {
+    for (std::size_t index = 0; index < scores.size(); ++index) {
+      table.add({measure->name, analysis.experiment.variants[index].name.text, targets,
+                 number(test.mean_ranks[index]), number(scores[index]), number(test.chi_square),
+                 test.p, test.exact});
+    }
+  }
+  return table;
+}
+
+// Calls `each` with the first cells of a row, and the survival that the row is about.
+void each_survival(const Analysis& analysis,
+                   const std::function<void(const std::vector<Json>&, const Survival&)>& each) {
+  const Experiment& experiment = analysis.experiment;
+  for (const Subject& subject : experiment.subjects) {
+    for (const Bug& bug : analysis.bugs.at(&subject)) {
+      for (std::size_t index = 0; index < bug.survivals.size(); ++index) {
+        if (bug.survivals[index].trials == 0) continue;
+        each({subject.name.text, bug.name, experiment.variants[index].name.text},
+             bug.survivals[index]);
+      }
+    }
+  }
+}
+
+Table bugs_table(const Analysis& analysis) {
+  Table table({"target", "bug", "variant", "trials", "found", "median", "restricted_mean"});
+  each_survival(analysis, [&](std::vector<Json> row, const Survival& survival) {
+    row.insert(row.end(), {survival.trials, survival.found(), number(survival.median()),
+                           number(survival.restricted_mean(analysis.moments.back()))});
+    table.add(std::move(row));
+  });
+  return table;
+}
+
+Table survival_table(const Analysis& analysis) {
+  Table table({"target", "bug", "variant", analysis.experiment.budget.key(), "at_risk", "found",
+               "survival", "survival_low", "survival_high"});
+  each_survival(analysis, [&](const std::vector<Json>& start, const Survival& survival) {
+    for (const Survival::Step& step : survival.steps) {
+      std::vector<Json> row = start;
+      row.insert(row.end(), {number(step.moment), step.at_risk, step.found, number(step.share),
+                             number(step.low), number(step.high)});
+      table.add(std::move(row));
+    }
+  });
+  return table;
+}
+
 Json description_of(const Analysis& analysis, const Provenance& provenance) {
   const Experiment& experiment = analysis.experiment;
-  utsname host{};
-  uname(&host);
+  const Machine machine = Machine::here();
   Json json{{"format_version", 1},
             {"title", experiment.title},
             {"braid", framework::version_line("braid")},
-            {"system", fmt::format("{} {} {}", host.sysname, host.release, host.machine)},
+            {"system", machine.kernel},
+            {"machine",
+             {{"processor", machine.processor},
+              {"cores", machine.cores},
+              {"memory_mb", machine.memory_mb},
+              {"distribution", machine.distribution}}},
+            {"scale", experiment.scale},
             {"budget", {{experiment.budget.key(), experiment.budget.amount}}},
             {"baseline", experiment.variants[experiment.baseline].name.text},
-            {"environment", trial_environment(experiment)},
+            {"environment", variable_names(experiment)},
             {"caveats", analysis.caveats}};
   for (const Subject& subject : experiment.subjects) {
     const Provenance::OfSubject& found = provenance.subjects.at(&subject);
     json["targets"].push_back({{"name", subject.name.text},
                                {"command", texts_of(subject.command)},
                                {"hashes", found.files},
+                               {"coverage_tool", found.coverage_tool},
                                {"seeds", found.seeds},
                                {"seeds_hash", found.seeds_hash}});
   }
@@ -200,6 +275,9 @@ void write_data(const Analysis& analysis, const Provenance& provenance, const St
   write("comparisons", comparisons_table(analysis));
   write("trials", trials_table(analysis, store));
   write("curves", curves_table(analysis));
+  write("ranking", ranking_table(analysis));
+  write("bugs", bugs_table(analysis));
+  write("survival", survival_table(analysis));
   store.put("results.json", json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
 }
 

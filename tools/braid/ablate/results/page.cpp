@@ -7,6 +7,8 @@
 #include <braid/base/text.hpp>
 #include <braid/framework/command_line/shell.hpp>
 
+#include "ablate/results/figures.hpp"
+#include "ablate/results/machine.hpp"
 #include "ablate/results/reports.hpp"
 #include "ablate/results/wording.hpp"
 #include "page/chart.hpp"
@@ -20,47 +22,12 @@ using page::Html;
 
 constexpr page::Align right = page::Align::right;
 
-page::Axis budget_axis(Budget budget) {
-  if (budget.is_time()) return {"Time", page::Unit::seconds};
-  return {"Executions", page::Unit::count};
-}
+constexpr std::size_t most_bug_rows = 50;
 
-Html edges_chart(const Analysis& analysis, std::span<const Cell> cells) {
-  page::Chart chart{"Median edges, with confidence bands",
-                    budget_axis(analysis.experiment.budget),
-                    {"Edges", page::Unit::count, false}};
-  for (const Cell& cell : cells) {
-    page::Series& series = chart.series.emplace_back(page::Series{cell.variant->name.text});
-    for (std::size_t step = 0; step < cell.curve.size(); ++step) {
-      series.points.push_back({analysis.moments[step], cell.curve[step].value});
-      series.band.push_back({analysis.moments[step], cell.curve[step].low, cell.curve[step].high});
-    }
-  }
-  return draw(chart);
-}
-
-Html crashes_chart(const Analysis& analysis, std::span<const Cell> cells) {
-  page::Chart chart{"Trials that have found a crash",
-                    budget_axis(analysis.experiment.budget),
-                    {"% of trials"},
-                    page::Curve::steps};
-  for (const Cell& cell : cells) {
-    std::vector<page::Point>& points =
-        chart.series.emplace_back(page::Series{cell.variant->name.text}).points;
-    if (cell.results.empty()) continue;
-    Sample moments;
-    for (const Result* result : cell.results) {
-      if (result->first_crash) moments.push_back(*result->first_crash);
-    }
-    std::ranges::sort(moments);
-    points.push_back({0, 0});
-    for (const double moment : moments) {
-      points.push_back({moment, 100 * static_cast<double>(points.size()) /
-                                    static_cast<double>(cell.results.size())});
-    }
-    points.push_back({analysis.moments.back(), points.back().y});
-  }
-  return draw(chart);
+Html side_by_side(const std::vector<NamedChart>& charts) {
+  Html all;
+  for (const NamedChart& each : charts) all += draw(each.chart);
+  return element("div", {{"class", "columns"}}, all);
 }
 
 Html variants_table(const Experiment& experiment, std::span<const Cell> cells) {
@@ -75,7 +42,6 @@ Html variants_table(const Experiment& experiment, std::span<const Cell> cells) {
                                        {"Out of memory", right},
                                        {"Executions", right},
                                        {"CPU seconds", right}};
-  for (const Word& counter : experiment.counters) columns.push_back({counter.text, right});
   page::Table table(columns);
   for (const Cell& cell : cells) {
     std::vector<Html> row = {cell.variant->name.text, trial_count(cell)};
@@ -86,11 +52,89 @@ Html variants_table(const Experiment& experiment, std::span<const Cell> cells) {
                   cell.crashed > 0 ? first_crash(cell, experiment.budget) : "none",
                   with_commas(cell.hung), with_commas(cell.out_of_memory),
                   figure(cell.median(&Result::execs)), figure(cell.median(&Result::cpu_seconds))});
-      for (const Word& counter : experiment.counters) {
-        row.emplace_back(figure(cell.median_counter(counter.text)));
-      }
     }
     table.add(row);
+  }
+  return table.html();
+}
+
+Html median_and_interval(const Cell& cell, const Measure& measure) {
+  const std::optional<Median> median = cell.spread(measure.of);
+  if (!median) return {};
+  const std::string share = covered_share(cell, measure);
+  return figure(median->value) + (share.empty() ? " " : ", " + share + " ") +
+         element("span", {{"class", "muted"}}, fmt::format("({})", interval(*median)));
+}
+
+// The measures that `variants_table` lacks.
+Html measures_table(const Analysis& analysis, const Subject& subject) {
+  std::vector<const Measure*> shown;
+  std::vector<page::Column> columns = {{"Variant"}};
+  for (const Measure& measure : analysis.measures) {
+    if (measure.kind < Measure::Kind::bugs || !analysis.shows(subject, measure)) continue;
+    shown.push_back(&measure);
+    columns.push_back({"Median " + measure.name, right});
+  }
+  if (shown.empty()) return {};
+  page::Table table(columns);
+  for (const Cell& cell : analysis.cells_of(subject)) {
+    std::vector<Html> row = {cell.variant->name.text};
+    for (const Measure* measure : shown) row.push_back(median_and_interval(cell, *measure));
+    table.add(row);
+  }
+  return table.html();
+}
+
+std::string time_to_bug(const Survival& survival, Budget budget) {
+  if (survival.trials == 0) return {};
+  const std::string share = fmt::format("{} of {}", survival.found(), survival.trials);
+  if (survival.median() == never) return share;
+  return fmt::format("{}, {} {}", share, figure(survival.median()),
+                     budget.is_time() ? "s" : "execs");
+}
+
+Html bugs_section(const Analysis& analysis, const Subject& subject) {
+  const Experiment& experiment = analysis.experiment;
+  const std::size_t count = analysis.bugs.at(&subject).size();
+  if (count == 0) return {};
+  std::vector<page::Column> columns = {{"Bug"}};
+  for (const Variant& variant : experiment.variants) columns.push_back({variant.name.text, right});
+  page::Table table(columns);
+  for (const Bug* bug : telling_bugs(analysis, subject, most_bug_rows)) {
+    std::vector<Html> row = {page::code(bug->name)};
+    for (const Survival& survival : bug->survivals) {
+      row.emplace_back(time_to_bug(survival, experiment.budget));
+    }
+    table.add(row);
+  }
+  const Html note = page::paragraph(
+      "The trials that found each bug, and the median time to it. The bugs on which the variants "
+      "differ most come first, and bugs.csv has them all.");
+  return page::folded(counted(count, "distinct bug"),
+                      note + table.html() + side_by_side(survival_charts(analysis, subject)),
+                      experiment.subjects.size() == 1);
+}
+
+Html ranking_section(const Analysis& analysis) {
+  page::Table table({{"Measure"},
+                     {"Targets", right},
+                     {"p (Friedman)", right},
+                     {"Variant"},
+                     {"Mean rank", right},
+                     {"Score", right}});
+  for (const Ranking& ranking : analysis.rankings) {
+    std::multimap<double, std::size_t> order;
+    for (const double rank : ranking.test.mean_ranks) order.emplace(rank, order.size());
+    std::vector<Html> start = {ranking.measure->name, with_commas(ranking.targets),
+                               probability(ranking.test.p)};
+    for (const auto& [rank, index] : order) {
+      std::vector<Html> row = std::exchange(start, std::vector<Html>(start.size()));
+      row.insert(
+          row.end(),
+          {analysis.experiment.variants[index].name.text, fmt::format("{:.2f}", rank),
+           fmt::format("{:.1f} ", ranking.scores[index]) + page::bar(ranking.scores[index] / 100)});
+      table.add(row);
+    }
   }
   return table.html();
 }
@@ -110,21 +154,19 @@ Html comparisons_table(const Analysis& analysis, const Subject& subject) {
     const char* tone = each.verdict == Verdict::better  ? "good"
                        : each.verdict == Verdict::worse ? "bad"
                                                         : "muted";
-    table.add({each.cell->variant->name.text, each.against->variant->name.text,
-               name_of(each.measure), each.measure == Measure::edges ? change(each) : "",
-               figure(each.test.u), probability(each.test.p), probability(each.adjusted_p),
-               fmt::format("{:.2f}", each.test.a12),
+    table.add({each.cell->variant->name.text, each.against->variant->name.text, each.measure->name,
+               change(each), figure(each.test.u), probability(each.test.p),
+               probability(each.adjusted_p), fmt::format("{:.2f}", each.test.a12),
                element("span", {{"class", tone}}, name_of(each.verdict))});
   }
   return table.empty() ? Html() : table.html();
 }
 
 Html subject_section(const Analysis& analysis, const Subject& subject) {
-  const std::span<const Cell> cells = analysis.cells_of(subject);
-  Html charts = edges_chart(analysis, cells);
-  if (std::ranges::any_of(cells, &Cell::crashed)) charts += crashes_chart(analysis, cells);
-  return element("div", {{"class", "columns"}}, charts) +
-         variants_table(analysis.experiment, cells) + comparisons_table(analysis, subject);
+  return side_by_side(progress_charts(analysis, subject)) +
+         variants_table(analysis.experiment, analysis.cells_of(subject)) +
+         measures_table(analysis, subject) + comparisons_table(analysis, subject) +
+         bugs_section(analysis, subject);
 }
 
 Html failures_table(const Analysis& analysis) {
@@ -165,9 +207,18 @@ Html setup_section(const Analysis& analysis, const Provenance& provenance) {
                   fmt::to_string(fmt::join(analysis.versions_of(variant, provenance), ", ")),
                   hashes(provenance.tools_of(variant))});
   }
+  std::set<std::string> tools = {framework::version_line("braid")};
+  for (const auto& [subject, found] : provenance.subjects) tools.insert(found.coverage_tool);
+  tools.erase("");
+  const Machine machine = Machine::here();
   return page::facts({{"Random seeds", fmt::format("{} to {}", experiment.first_seed,
                                                    experiment.first_seed + experiment.trials - 1)},
-                      {"Measured by", framework::version_line("braid")}}) +
+                      {"Measured by", fmt::to_string(fmt::join(tools, ", "))},
+                      {"Machine",
+                       fmt::format("{}, {}, {} MiB", machine.processor,
+                                   counted(machine.cores, "core"), with_commas(machine.memory_mb))},
+                      {"System", fmt::format("{}, {}", machine.distribution, machine.kernel)},
+                      {"Variables", fmt::to_string(fmt::join(variable_names(experiment), ", "))}}) +
          subjects.html() + variants.html();
 }
 
@@ -182,6 +233,13 @@ Html method_section() {
        {"First crash",
         "A trial without a crash ranks behind all that have one. It is never given the budget as "
         "its time."},
+       {"Bugs",
+        "Groups of crashes, or the names that the target's pattern finds in its output. A survival "
+        "curve is Kaplan and Meier's, with a 95% band from Greenwood's variance."},
+       {"Lines, branches", "The corpus is replayed on a separate build, for gcov or llvm-cov."},
+       {"Ranking",
+        "On each target, the variant with the best median has rank 1 and scores 100. Friedman's "
+        "test says whether the ranks differ at all, and not which pairs do."},
        {"U, p",
         "Mann-Whitney's test, two-sided. Holm's correction covers all comparisons of one measure, "
         "on all targets. A difference is shown at a corrected p of 0.05 or less."},
@@ -208,6 +266,7 @@ std::string page_of(const Analysis& analysis, const Provenance& provenance) {
        {with_commas(budget.amount), budget.is_time() ? "seconds a trial" : "executions a trial"}});
   for (const std::string& caveat : analysis.caveats) whole.lead += page::notice(caveat);
 
+  if (!analysis.rankings.empty()) whole.sections.push_back({"Ranking", ranking_section(analysis)});
   for (const Subject& subject : experiment.subjects) {
     whole.sections.push_back({subject.name.text, subject_section(analysis, subject)});
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 
 namespace braid::ablate {
@@ -48,6 +49,37 @@ double normal_p(const Sample& sorted, double pairs, double distance) {
   const double count = real(sorted.size());
   const double variance = pairs / 12 * (count + 1 - ties / (count * (count - 1)));
   return std::erfc((distance - 0.5) / std::sqrt(2 * variance));
+}
+
+using Ranks = std::vector<std::size_t>;  // Doubled.
+
+std::size_t sum_of_squares(const Ranks& ranks) {
+  return std::inner_product(ranks.begin(), ranks.end(), ranks.begin(), std::size_t{0});
+}
+
+// Of all ways to shuffle each block, the share whose sums of ranks are at least as uneven.
+double exact_friedman_p(const std::vector<Ranks>& blocks, const Ranks& observed) {
+  std::map<Ranks, double> ways = {{Ranks(observed.size()), 1}};  // By the sums, sorted.
+  for (Ranks block : blocks) {
+    std::ranges::sort(block);
+    std::map<Ranks, double> next;
+    do {
+      for (const auto& [before, count] : ways) {
+        Ranks sums = before;
+        std::ranges::transform(sums, block, sums.begin(), std::plus{});
+        std::ranges::sort(sums);
+        next[sums] += count;
+      }
+    } while (std::ranges::next_permutation(block).found);
+    ways = std::move(next);
+  }
+  double extreme = 0;
+  double all = 0;
+  for (const auto& [sums, count] : ways) {
+    all += count;
+    if (sum_of_squares(sums) >= sum_of_squares(observed)) extreme += count;
+  }
+  return extreme / all;
 }
 
 }  // namespace
@@ -110,6 +142,46 @@ std::vector<double> holm(const std::vector<double>& p_values) {
     adjusted[index] = floor = std::clamp(real(left--) * p_values[index], floor, 1.0);
   }
   return adjusted;
+}
+
+FriedmanTest friedman_test(const std::vector<Sample>& blocks) {
+  const std::size_t treatments = blocks.front().size();
+  const double middle = real(treatments + 1);
+  std::vector<Ranks> ranks;
+  Ranks sums(treatments);
+  double within = 0;
+  for (const Sample& block : blocks) {
+    Sample sorted = block;
+    std::ranges::sort(sorted);
+    Ranks& own = ranks.emplace_back();
+    for (std::size_t index = 0; index < treatments; ++index) {
+      sums[index] += own.emplace_back(double_rank(sorted, block[index]));
+      within += std::pow(real(own.back()) - middle, 2);
+    }
+  }
+  FriedmanTest test;
+  double between = 0;
+  for (const std::size_t sum : sums) {
+    test.mean_ranks.push_back(real(sum) / 2 / real(blocks.size()));
+    between += std::pow(real(sum) - middle * real(blocks.size()), 2);
+  }
+  if (within > 0) test.chi_square = real(treatments - 1) * between / within;
+  test.exact = treatments <= 4 && blocks.size() <= 12;
+  test.p =
+      test.exact ? exact_friedman_p(ranks, sums) : chi_square_tail(test.chi_square, treatments - 1);
+  return test;
+}
+
+double chi_square_tail(double value, std::size_t degrees) {
+  if (value <= 0) return 1;
+  // Each two more degrees of freedom add a term to the tail of one or none.
+  const double half = value / 2;
+  double tail = degrees % 2 == 1 ? std::erfc(std::sqrt(half)) : 0;
+  for (std::size_t known = degrees % 2; known < degrees; known += 2) {
+    const double shape = real(known) / 2;
+    tail += std::exp(shape * std::log(half) - half - std::lgamma(shape + 1));
+  }
+  return std::min(tail, 1.0);
 }
 
 }  // namespace braid::ablate

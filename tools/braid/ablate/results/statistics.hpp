@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <limits>
 #include <vector>
 
 namespace braid::ablate {
@@ -10,6 +11,7 @@ namespace braid::ablate {
 using Sample = std::vector<double>;  // Not empty.
 
 inline constexpr double significance_level = 0.05;
+inline constexpr double never = std::numeric_limits<double>::infinity();
 
 struct Median {
   double value = 0;
@@ -45,5 +47,19 @@ inline constexpr std::size_t largest_exact_test = 100;
 
 // Holm's adjusted p-values, in the same order.
 [[nodiscard]] std::vector<double> holm(const std::vector<double>& p_values);
+
+// Friedman's test, of whether some treatments rank higher than others throughout the blocks.
+struct FriedmanTest {
+  std::vector<double> mean_ranks;  // The least value of a block has rank 1, and ties share theirs.
+  double chi_square = 0;           // Corrected for ties.
+  double p = 1;
+  bool exact = false;  // So it is for up to 4 treatments in up to 12 blocks.
+};
+
+// Each block has one value for each treatment.
+[[nodiscard]] FriedmanTest friedman_test(const std::vector<Sample>& blocks);
+
+// The chance that a chi-square variable is at least `value`.
+[[nodiscard]] double chi_square_tail(double value, std::size_t degrees);
 
 }  // namespace braid::ablate

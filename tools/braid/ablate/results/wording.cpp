@@ -20,9 +20,21 @@ std::string interval(const Median& median) {
 }
 
 std::string change(const Comparison& comparison) {
-  const double before = comparison.against->edges.value;
-  if (before == 0) return {};
-  return fmt::format("{:+.1f}%", 100 * (comparison.cell->edges.value / before - 1));
+  const Measure& measure = *comparison.measure;
+  const double before = comparison.against->median(measure.of).value_or(0);
+  if (before == 0 || measure.kind == Measure::Kind::first_crash) return {};
+  const double after = comparison.cell->median(measure.of).value_or(0);
+  return fmt::format("{:+.1f}%", 100 * (after / before - 1));
+}
+
+std::string covered_share(const Cell& cell, const Measure& measure) {
+  const SourceCoverage totals = cell.totals().value_or(SourceCoverage());
+  const std::uint64_t total = measure.kind == Measure::Kind::lines      ? totals.lines_total
+                              : measure.kind == Measure::Kind::branches ? totals.branches_total
+                                                                        : 0;
+  if (total == 0) return {};
+  return fmt::format("{:.1f}%",
+                     100 * cell.median(measure.of).value_or(0) / static_cast<double>(total));
 }
 
 std::string probability(double p) { return p < 0.001 ? "< 0.001" : fmt::format("{:.3f}", p); }

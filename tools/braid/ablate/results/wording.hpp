@@ -14,11 +14,14 @@ namespace braid::ablate {
 // "1,200 to 1,350".
 [[nodiscard]] std::string interval(const Median& median);
 
-// Of the median edges: "+3.2%".
+// Of the medians: "+3.2%". Empty for the first crash, whose median may be unknown.
 [[nodiscard]] std::string change(const Comparison& comparison);
 
 // "0.032", "< 0.001".
 [[nodiscard]] std::string probability(double p);
+
+// "72.9%" if the measure is of lines or branches, and otherwise empty.
+[[nodiscard]] std::string covered_share(const Cell& cell, const Measure& measure);
 
 // "8", or "8, 2 failed".
 [[nodiscard]] std::string trial_count(const Cell& cell);

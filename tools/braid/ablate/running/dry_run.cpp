@@ -7,8 +7,8 @@
 #include <braid/base/error.hpp>
 #include <braid/base/text.hpp>
 
+#include "ablate/measuring/measure.hpp"
 #include "ablate/running/commands.hpp"
-#include "ablate/running/measure.hpp"
 #include "ablate/running/reaper.hpp"
 #include "ablate/running/trial.hpp"
 

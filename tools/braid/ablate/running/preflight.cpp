@@ -15,9 +15,11 @@
 #include <braid/executors/target/invocation.hpp>
 #include <braid/framework/store/stored_target.hpp>
 
+#include "ablate/measuring/bugs.hpp"
+#include "ablate/measuring/measure.hpp"
+#include "ablate/measuring/source_coverage.hpp"
 #include "ablate/running/dry_run.hpp"
 #include "ablate/running/launch.hpp"
-#include "ablate/running/measure.hpp"
 
 namespace braid::ablate {
 namespace {
@@ -67,7 +69,7 @@ std::vector<InputFile> check_seeds(const Subject& subject, Provenance::OfSubject
   return seeds;
 }
 
-SampleSeed check_subject(const Subject& subject, Provenance::OfSubject& found,
+SampleSeed check_subject(const Subject& subject, Provenance::OfSubject& found, ReplaySetup& setup,
                          const Interrupt& interrupt) try {
   const std::vector<InputFile> seeds = check_seeds(subject, found);
   Replayer replayer;
@@ -102,6 +104,7 @@ SampleSeed check_subject(const Subject& subject, Provenance::OfSubject& found,
   }
   files.push_back(fs::weakly_canonical(executor_support::find_program(target)));
   for (const std::string& file : files) found.files[file] = hash_of(file);
+  setup = {replayer.session().settings.target, replayer.options};
   return *sample;
 } catch (const ExperimentError&) {
   throw;
@@ -110,6 +113,35 @@ SampleSeed check_subject(const Subject& subject, Provenance::OfSubject& found,
       line_to_blame(error.what(), {subject.flags, subject.measure, {&subject.seeds, 1}},
                     subject.command.front().line),
       error.what());
+}
+
+// Tries the other builds on a seed, so that no trial is spent before a mistake in them shows.
+void check_measuring(const Subject& subject, const ReplaySetup& setup, const SampleSeed& seed,
+                     Provenance::OfSubject& found) {
+  const std::vector<Find> finds = {{.file = {seed.name, seed.name, seed.contents}}};
+  const auto blaming = [](const Word& key, const auto& check) {
+    try {
+      if (!key.text.empty()) check();
+    } catch (const ExperimentError&) {
+      throw;
+    } catch (const std::runtime_error& error) {
+      throw ExperimentError(key.line, error.what());
+    }
+  };
+  const auto& [judge, pattern, listed] = subject.bugs;
+  blaming(judge.text.empty() ? pattern : judge, [&] {
+    Result unused;
+    find_bugs(subject.bugs, setup, finds, unused);
+  });
+  blaming(subject.coverage,
+          [&] { found.coverage_tool = source_coverage_of(subject, setup, finds).tool; });
+  for (const Word* build : {&judge, &subject.coverage}) {
+    if (build->text.empty()) continue;
+    const std::string file =
+        fs::weakly_canonical(executor_support::find_program(setup.with(build->text).target));
+    found.files[file] = hash_of(file);
+  }
+  if (!listed.text.empty()) found.files[fs::weakly_canonical(listed.text)] = hash_of(listed.text);
 }
 
 // Hashes the programs and dictionaries that a command names. Other files may be its output, so a
@@ -185,6 +217,13 @@ Setup Provenance::setup_of(const Trial& trial) const {
                  {"the target's flags", join_words(texts_of(subject.flags))},
                  {"the measure's flags", join_words(texts_of(subject.measure))},
                  {"the seeds", subjects.at(&subject).seeds_hash}};
+  for (const auto& [description, value] :
+       Setup{{"the coverage build", fs::path(subject.coverage.text).filename()},
+             {"the sources", join_words(texts_of(subject.sources))},
+             {"the judge of bugs", fs::path(subject.bugs.judge.text).filename()},
+             {"the pattern for bugs", subject.bugs.pattern.text}}) {
+    if (!value.empty()) setup[description] = value;
+  }
   for (const Member& member : trial.variant->members) {
     setup["the variant's commands"] += describe(member) + ";";
     for (const auto& [name, words] : subject.vars) {
@@ -215,7 +254,10 @@ Provenance preflight(const Experiment& experiment, const Interrupt& interrupt) {
   const DryRuns dry_runs = check_commands(experiment, provenance);
   std::map<const Subject*, SampleSeed> samples;
   for (const Subject& subject : experiment.subjects) {
-    samples[&subject] = check_subject(subject, provenance.subjects[&subject], interrupt);
+    Provenance::OfSubject& found = provenance.subjects[&subject];
+    ReplaySetup setup;
+    samples[&subject] = check_subject(subject, found, setup, interrupt);
+    check_measuring(subject, setup, samples[&subject], found);
   }
 
   std::set<std::string> counters;

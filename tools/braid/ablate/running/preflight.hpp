@@ -17,7 +17,9 @@ using FileHashes = std::map<std::string, std::string>;  // By path.
 
 struct Provenance {
   struct OfSubject {
-    FileHashes files;  // The program, and the libraries whose edges count.
+    // The program, the libraries whose edges count, its other builds and its list of bugs.
+    FileHashes files;
+    std::string coverage_tool;  // With its version.
     std::size_t seeds = 0;
     std::string seeds_hash;
     bool has_fixed_input = false;  // With --file, which two trials cannot have at once.

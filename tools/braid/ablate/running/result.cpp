@@ -30,6 +30,14 @@ void each_optional_field(auto& result, auto&& field) {
   field("crashes_by_kind", result.crashes_by_kind);
   field("hangs", result.hangs);
   field("out_of_memory", result.out_of_memory);
+  field("unlisted_bugs", result.unlisted_bugs);
+}
+
+void each_coverage_field(auto& coverage, auto&& field) {
+  field("lines", coverage.lines);
+  field("lines_total", coverage.lines_total);
+  field("branches", coverage.branches);
+  field("branches_total", coverage.branches_total);
 }
 
 }  // namespace
@@ -46,6 +54,8 @@ std::string Result::encode() const {
   each_optional_field(*this, write);
   if (execs) json["execs"] = *execs;
   if (first_crash) json["first_crash"] = *first_crash;
+  if (bugs) json["bugs"] = *bugs;
+  if (coverage) each_coverage_field(*coverage, write);
   json["curve"] = Json::array();
   for (const Step& step : curve) json["curve"].push_back({step.moment, step.edges});
   return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
@@ -55,7 +65,10 @@ std::optional<Result> Result::decode(std::string_view text) try {
   const Json json = Json::parse(text);
   if (json.at("format_version") != format_version) return std::nullopt;
   Result result;
-  each_field(result, [&](const char* key, auto& value) { json.at(key).get_to(value); });
+  const auto read = [&](const char* key, auto& value) { json.at(key).get_to(value); };
+  each_field(result, read);
+  if (json.contains("bugs")) read("bugs", result.bugs.emplace());
+  if (json.contains("lines")) each_coverage_field(result.coverage.emplace(), read);
   each_optional_field(result,
                       [&](const char* key, auto& value) { value = json.value(key, value); });
   if (json.contains("execs")) result.execs = json["execs"].get<std::uint64_t>();

@@ -15,6 +15,17 @@ namespace braid::ablate {
 // All that a trial's outcome depends on, by description: {"the budget", "60 seconds"}.
 using Setup = std::map<std::string, std::string>;
 
+// The moment at which each bug was first found, by its name.
+using BugMoments = std::map<std::string, double>;
+
+// What a build for gcov or llvm-cov has counted.
+struct SourceCoverage {
+  std::uint64_t lines = 0;
+  std::uint64_t lines_total = 0;
+  std::uint64_t branches = 0;
+  std::uint64_t branches_total = 0;
+};
+
 // Moments are in the budget's unit.
 struct Result {
   struct Step {
@@ -43,6 +54,9 @@ struct Result {
   std::uint64_t crashes = 0;
   std::uint64_t unrepeated_crashes = 0;
   std::map<std::string, std::uint64_t> crashes_by_kind;
+  std::optional<BugMoments> bugs;  // A stored result may lack them.
+  BugMoments unlisted_bugs;
+  std::optional<SourceCoverage> coverage;
 
   // These are as the fuzzers report them.
   std::uint64_t hangs = 0;

@@ -136,7 +136,10 @@ std::string first_difference(const Setup& before, const Setup& now) {
   for (const auto& [description, value] : now) {
     if (!before.contains(description) || before.at(description) != value) return description;
   }
-  return "the variant's commands";
+  for (const auto& [description, value] : before) {
+    if (!now.contains(description)) return description;
+  }
+  return {};
 }
 
 }  // namespace

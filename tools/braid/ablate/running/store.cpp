@@ -23,8 +23,9 @@ namespace fs = std::filesystem;
 constexpr const char* marker = ".braid-ablate";
 constexpr std::size_t largest_result = 256 << 20;
 
-// A name that had to change gets a hash, so that no two become the same.
-std::string folder_name(const std::string& name) {
+}  // namespace
+
+std::string file_name_for(const std::string& name) {
   constexpr std::size_t longest = 48;
   std::string plain = name.substr(0, longest);
   const auto awkward = [](unsigned char c) {
@@ -34,8 +35,6 @@ std::string folder_name(const std::string& name) {
   if (plain == name) return name;
   return fmt::format("{}.{:08x}", plain, content_hash(view_of(name)) >> 32);
 }
-
-}  // namespace
 
 Store::Store(const fs::path& root) : root_(root) {
   const auto refuse = [&](const std::string& problem) {
@@ -57,8 +56,8 @@ Store::Store(const fs::path& root) : root_(root) {
 }
 
 fs::path Store::folder_of(const Trial& trial) const {
-  return root_ / "trials" / folder_name(trial.subject->name.text) /
-         folder_name(trial.variant->name.text) / std::to_string(trial.number);
+  return root_ / "trials" / file_name_for(trial.subject->name.text) /
+         file_name_for(trial.variant->name.text) / std::to_string(trial.number);
 }
 
 std::optional<Result> Store::result_of(const Trial& trial) const {

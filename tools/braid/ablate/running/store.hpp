@@ -14,6 +14,9 @@
 
 namespace braid::ablate {
 
+// The name as that of a file. One that had to change gets a hash, so that no two become the same.
+[[nodiscard]] std::string file_name_for(const std::string& name);
+
 class Store {
  public:
   // Throws UsageError unless the folder is new, empty, or an experiment's that is not running.

@@ -8,8 +8,8 @@
 
 #include <braid/executors/target/scratch.hpp>
 
+#include "ablate/measuring/measure.hpp"
 #include "ablate/running/commands.hpp"
-#include "ablate/running/measure.hpp"
 
 namespace braid::ablate {
 namespace {

@@ -1,4 +1,4 @@
-#include "ablate/running/measure.hpp"
+#include "ablate/measuring/measure.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -11,6 +11,8 @@
 #include <braid/base/text.hpp>
 #include <braid/framework/command_line/command_line.hpp>
 
+#include "ablate/measuring/bugs.hpp"
+#include "ablate/measuring/source_coverage.hpp"
 #include "replay/judge.hpp"
 #include "replay/tool_session.hpp"
 
@@ -20,12 +22,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t largest_statistics = 16 << 20;
-
-struct Find {
-  InputFile file;
-  double moment = 0;
-  bool said_to_crash = false;
-};
 
 std::optional<std::uint64_t> number_after(std::string_view text, std::string_view label) {
   const std::size_t at = text.find(label);
@@ -110,6 +106,43 @@ void read_counters(const fs::path& file, Result& result) {
   }
 }
 
+// Counts edges and crashes on the program that was fuzzed, and marks the finds that crash it.
+ReplaySetup replay_finds(const Subject& subject, std::vector<Find>& finds, Result& result) {
+  Replayer replayer;
+  Target target = target_of(subject, replayer);
+  for (const Find& find : finds) {
+    target.max_len =
+        std::clamp(fs::file_size(find.file.path), target.max_len, Target::largest_max_len);
+  }
+  replayer.start(target);
+  replayer.survey(seeds_of(subject)).run_all();
+
+  EdgeSet edges;
+  for (Find& find : finds) {
+    const Bytes input = read_input(find.file, target.max_len);
+    const Replayer::Run run = replayer.run(find.file, input);
+    const bool needs_time = find.said_to_crash && run.outcome == Outcome::timeout;
+    const Execution ending = needs_time ? replayer.run_fresh(input) : Execution(run);
+    // An oracle is a part of the fuzzer, so the measure takes its word.
+    if (find.said_to_crash) find.oracle = oracle_of(find.file.path);
+    find.crashes = ending.outcome == Outcome::crash;
+    if (find.crashes || !find.oracle.empty()) {
+      ++result.crashes;
+      const FindingKind kind = find.oracle.empty() ? ending.kind : FindingKind::oracle;
+      ++result.crashes_by_kind[std::string(name_of(kind))];
+      if (!result.first_crash) result.first_crash = find.moment;
+    } else if (find.said_to_crash) {
+      ++result.unrepeated_crashes;
+    }
+    // A fuzzer that saves more crashes would otherwise gain edges by that alone.
+    if (find.said_to_crash || run.outcome != Outcome::exit) continue;
+    ++result.entries;
+    edges.insert(run.coverage);
+    if (edges.size() > result.edges()) result.curve.push_back({find.moment, edges.size()});
+  }
+  return {replayer.session().settings.target, replayer.options};
+}
+
 }  // namespace
 
 std::vector<InputFile> seeds_of(const Subject& subject) {
@@ -139,42 +172,17 @@ Target target_of(const Subject& subject, Replayer& replayer) {
 }
 
 void measure(const Trial& trial, const fs::path& out, fs::file_time_type start, Result& result) {
-  const std::vector<Find> finds = finds_of(trial, out, start);
-  Replayer replayer;
-  Target target = target_of(*trial.subject, replayer);
-  for (const Find& find : finds) {
-    target.max_len =
-        std::clamp(fs::file_size(find.file.path), target.max_len, Target::largest_max_len);
-  }
-  replayer.start(target);
-  replayer.survey(seeds_of(*trial.subject)).run_all();
-
-  EdgeSet edges;
-  for (const Find& find : finds) {
-    const Bytes input = read_input(find.file, target.max_len);
-    const Replayer::Run run = replayer.run(find.file, input);
-    const bool needs_time = find.said_to_crash && run.outcome == Outcome::timeout;
-    const Execution ending = needs_time ? replayer.run_fresh(input) : Execution(run);
-    // An oracle is a part of the fuzzer, so the measure takes its word.
-    const bool is_objection = find.said_to_crash && !oracle_of(find.file.path).empty();
-    if (ending.outcome == Outcome::crash || is_objection) {
-      ++result.crashes;
-      const FindingKind kind = is_objection ? FindingKind::oracle : ending.kind;
-      ++result.crashes_by_kind[std::string(name_of(kind))];
-      if (!result.first_crash) result.first_crash = find.moment;
-    } else if (find.said_to_crash) {
-      ++result.unrepeated_crashes;
-    }
-    // A fuzzer that saves more crashes would otherwise gain edges by that alone.
-    if (find.said_to_crash || run.outcome != Outcome::exit) continue;
-    ++result.entries;
-    edges.insert(run.coverage);
-    if (edges.size() > result.edges()) result.curve.push_back({find.moment, edges.size()});
-  }
+  const Subject& subject = *trial.subject;
+  std::vector<Find> finds = finds_of(trial, out, start);
+  const ReplaySetup setup = replay_finds(subject, finds, result);
   result.hangs = count_saved("hangs", trial, out, start);
   result.out_of_memory = count_saved("oom", trial, out, start);
   if (result.entries == 0) {
     throw std::runtime_error("it left no input on which the target exits, within the budget");
+  }
+  find_bugs(subject.bugs, setup, finds, result);
+  if (!subject.coverage.text.empty()) {
+    result.coverage = source_coverage_of(subject, setup, finds).counts;
   }
 }
 
