@@ -123,9 +123,13 @@ bool Path::replace(std::span<const Expr> conditions, Expr branch) {
   const bool extends = is_extended_by(conditions);
   if (!add_all()) return false;
   if (!extends) {
-    if (!has_strangers(conditions, branch)) return true;
-    clear();
-    static_cast<void>(add_all());
+    const Strangers strangers = count_strangers(conditions, branch);
+    if (strangers.in_slice > 0) {
+      clear();
+      static_cast<void>(add_all());
+    } else if (strangers.in_all > 0) {
+      return true;
+    }
   }
   whole_ = {{conditions.begin(), conditions.end()}, constraints_.size()};
   return true;
@@ -148,8 +152,7 @@ bool Path::is_extended_by(std::span<const Expr> conditions) {
   return met.size() == seen_.keys().size();
 }
 
-// Whether the branch's slice has a constraint that is not among `conditions`.
-bool Path::has_strangers(std::span<const Expr> conditions, Expr branch) {
+Path::Strangers Path::count_strangers(std::span<const Expr> conditions, Expr branch) {
   const auto roots = roots_of(branch);
   std::size_t strangers = 0;
   for (const std::uint32_t root : roots) strangers += bytes_[root].component_size;
@@ -162,7 +165,8 @@ bool Path::has_strangers(std::span<const Expr> conditions, Expr branch) {
       }
     });
   }
-  return strangers > 0;
+  terms_compared_ += seen_.keys().size();
+  return {.in_slice = strangers, .in_all = constraints_.size() - seen_.keys().size()};
 }
 
 Expr Path::pose(std::span<const Expr> conditions, Expr branch) {

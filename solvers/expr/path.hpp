@@ -53,7 +53,9 @@ class Path {
   [[nodiscard]] bool is_in_wide_constraint(std::uint32_t byte) const {
     return wide_.bytes.contains(byte);
   }
-  [[nodiscard]] std::uint64_t terms_walked() const { return supports_.terms_walked(); }
+  [[nodiscard]] std::uint64_t terms_walked() const {
+    return supports_.terms_walked() + terms_compared_;
+  }
 
   // The slice of `e`: the constraints linked to it by a chain of shared bytes. No others affect it.
   [[nodiscard]] std::vector<Expr> slice(Expr e);
@@ -92,10 +94,16 @@ class Path {
     std::size_t size = 0;
   };
 
+  // The constraints that are not among a query's conditions.
+  struct Strangers {
+    std::size_t in_slice;
+    std::size_t in_all;
+  };
+
   void insert(Expr constraint);
   std::vector<std::uint32_t> insert_wide(Expr constraint);
   bool is_extended_by(std::span<const Expr> conditions);
-  bool has_strangers(std::span<const Expr> conditions, Expr branch);
+  Strangers count_strangers(std::span<const Expr> conditions, Expr branch);
   std::uint32_t root_of(std::uint32_t byte);
   std::vector<std::uint32_t> roots_of(Expr e);
 
@@ -110,6 +118,7 @@ class Path {
   Whole whole_;
   detail::Supports supports_;
   SparseSet seen_;
+  std::uint64_t terms_compared_ = 0;
   std::uint64_t generation_ = 0;
 };
 

@@ -75,6 +75,18 @@ TEST_CASE("the work on a deeply shared path grows in proportion to it") {
   }
 }
 
+TEST_CASE("a path that is defined as the last one and one more condition is not read again") {
+  constexpr std::uint32_t queries = 2000;
+  Trace trace{Bytes(queries)};
+  std::vector so_far{trace.pool.boolean(true)};
+  for (std::uint32_t index = 0; index < queries; ++index) {
+    REQUIRE(trace.path.replace(so_far, eq(trace.byte(index), 7)));
+    so_far[0] = so_far[0] & ne(trace.byte(index), 7);
+  }
+  CHECK(trace.path.constraints().size() == queries - 1);
+  CHECK(trace.path.terms_walked() < queries * queries / 10);
+}
+
 TEST_CASE("a wide constraint binds each of its bytes") {
   Trace trace{Bytes(3000)};
   Expr sum = trace.byte(0, 32);
