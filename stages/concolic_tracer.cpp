@@ -8,6 +8,8 @@ namespace braid {
 
 void ConcolicTracer::declare(Declarations& declarations) {
   declarations.option({"--single-path", "", "Trace and solve one input, and stop"}, single_path_);
+  declarations.add_part(Role::technique, "filter-buckets", buckets_);
+  declarations.add_part(Role::technique, "follow-ups", follow_ups_);
   declarations.counter("entries", entries_);
   declarations.counter("traces", traces_);
   declarations.counter("cut_short", cut_short_);
@@ -30,6 +32,10 @@ void ConcolicTracer::Admission::catch_up(const trace::Pools& pools) {
   const std::uint32_t end = count_queries(pools);
   for (auto index = static_cast<std::uint32_t>(trace.admitted.size()); index < end; ++index) {
     const TracedQuery query = read_query(pools, index);
+    if (as_published) {
+      trace.admitted.push_back(filter.admit_as_published(query, position));
+      continue;
+    }
     // The filter admits a branch once, but what could not be solved on one path may be on another.
     const bool again = query.kind == trace::QueryKind::branch && frontier.is_open(query.site) &&
                        open_sites.insert(query.site).second &&

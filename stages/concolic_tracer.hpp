@@ -51,7 +51,7 @@ class ConcolicTracer {
     if (any_entry_waits(context)) return;
     if (essential_ == Essential::yes && traced_any_ && !any_useful_) fail();
 
-    if (!std::exchange(queue.lengthened, true)) {
+    if (!std::exchange(queue.lengthened, true) && follow_ups_.enabled) {
       queue.push(entry, {entry, concolic::Depth::new_conditions});
       lengthen(context, entry);
     } else if (const auto request = queue.pop(entry)) {
@@ -73,18 +73,21 @@ class ConcolicTracer {
     concolic::BranchFilter& filter;
     Frontier& frontier;
     Random& random;
+    bool as_published;
     concolic::BranchFilter::Position position{};
     std::unordered_set<CodeLocation> open_sites{};
   };
 
   void trace(auto& context, const concolic::TraceRequest& request) {
     auto& pending = shared<concolic::PendingTrace>(context);
-    pending.trace = {.request = request, .began = context.progress().cost};
+    pending.trace = {.request = request,
+                     .began = context.progress().cost,
+                     .has_follow_ups = follow_ups_.enabled};
     if constexpr (requires { context.mended_sites(); }) {
       pending.trace->mended = context.mended_sites();
     }
     Admission admission{*pending.trace, shared<concolic::BranchFilter>(context),
-                        shared<Frontier>(context), context.random()};
+                        shared<Frontier>(context), context.random(), !buckets_.enabled};
     const auto meanwhile = [&](const trace::Pools& so_far) {
       admission.catch_up(so_far);
       if (pending.on_growth) pending.on_growth();
@@ -134,6 +137,8 @@ class ConcolicTracer {
   [[noreturn]] void fail() const;
 
   Essential essential_;
+  SlotState buckets_;
+  SlotState follow_ups_;
   bool single_path_ = false;
   EntryId first_waiting_ = 0;
   bool traced_any_ = false;

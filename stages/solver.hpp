@@ -62,6 +62,7 @@ class SolverStage {
 
   void start(const Session& session) {
     should_stop_ = session.should_stop;
+    if constexpr (requires { options_.stop_when(should_stop_); }) options_.stop_when(should_stop_);
     if (milliseconds_ == 0) milliseconds_.reset();
   }
 
@@ -165,6 +166,7 @@ class SolverStage {
   }
 
   static void follow_up(auto& context, const concolic::TraceRequest& request) {
+    if (!shared<concolic::PendingTrace>(context).trace->has_follow_ups) return;
     entry_data<concolic::TraceQueue>(context).push(context.input(), request);
     context.request_another_turn();
   }

@@ -17,6 +17,18 @@ bool set_bits(std::uint8_t& byte, unsigned bits) {
 
 }  // namespace
 
+// The earlier branches count as a set. As a sequence they would make every round of a loop new,
+// which is what the paper has the filter for.
+bool BranchFilter::admit_as_published(const TracedQuery& query, Position& position) {
+  contexts_.resize(size);
+  const std::uint64_t here = mix(query.site, query.context);
+  const std::uint64_t hash = mix(here, position.met_digest);
+  if (query.kind == trace::QueryKind::branch && position.met.insert(here).second) {
+    position.met_digest += here;
+  }
+  return set_bits(contexts_[hash % size], 1U << (hash >> 61));
+}
+
 bool BranchFilter::admit(const TracedQuery& query, Position& position) {
   buckets_.resize(size);
   contexts_.resize(size);

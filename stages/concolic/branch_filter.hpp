@@ -1,12 +1,14 @@
 // Decides which queries are worth solving (section 3.5 of the Fuzzolic paper, after QSYM).
 //
-// A query asks for the direction that a branch did not take. It is new if no trace has taken or
-// asked for that direction after the same previous branch and with a similar hit count, or if none
-// has in the same calling context. The filter's state survives a resume.
+// A query asks for the direction that a branch did not take. As published, it is new if no trace
+// has met its instruction, in its calling context, after the same branches. With buckets, it is new
+// if no trace has taken or asked for that direction after the same previous branch and with a
+// similar hit count, or if none has in the same calling context. The state survives a resume.
 #pragma once
 
 #include <string_view>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include <braid/base/archive.hpp>
@@ -22,11 +24,14 @@ class BranchFilter {
   struct Position {
     std::uint64_t previous = 0;  // A hash of the last branch and its direction.
     std::unordered_map<std::uint64_t, std::uint32_t> hits;
+    std::unordered_set<std::uint64_t> met;  // As published: the branches so far, with contexts.
+    std::uint64_t met_digest = 0;
   };
 
   // Returns whether the trace's next query is new, and marks it as seen.
   [[nodiscard]] bool admit(const TracedQuery& query, Position& position);
-  // The same for each query of a whole trace.
+  [[nodiscard]] bool admit_as_published(const TracedQuery& query, Position& position);
+  // Calls `admit` for each query of a whole trace.
   [[nodiscard]] std::vector<bool> admit(const trace::Pools& trace);
 
   void persist(Archive& archive) { archive(buckets_, contexts_); }

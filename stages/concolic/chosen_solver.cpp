@@ -8,7 +8,9 @@ namespace braid {
 static_assert(solvers::Solver<ChosenSolver>);
 
 // All solvers made from these options share one cache, so answers carry over between traces.
-ChosenSolver::Options::Options() { cascade.fuzzy.cache = std::make_shared<solvers::AnswerCache>(); }
+ChosenSolver::Options::Options(std::string default_kind) : kind(std::move(default_kind)) {
+  cascade.fuzzy.cache = std::make_shared<solvers::AnswerCache>();
+}
 
 void ChosenSolver::Options::declare(Declarations& declarations) {
   declarations.option(
@@ -22,13 +24,16 @@ void ChosenSolver::Options::declare(Declarations& declarations) {
   for (const std::string& part : cascade.parts()) {
     declarations.add_part(Role::technique, "solver-" + part, switches.emplace_back());
   }
+  declarations.add_part(Role::technique, "solver-refinements", refinements);
 }
 
 ChosenSolver::Either ChosenSolver::make(solvers::Path& path, const Options& options) {
-  if (options.kind == "z3") {
-    return Either(std::in_place_type<solvers::Z3Solver>, path, options.cascade.z3);
-  }
   solvers::CascadeOptions cascade = options.cascade;
+  if (!options.refinements.enabled) {
+    cascade.fuzzy.follow_paper();
+    cascade.z3.lazy = false;
+  }
+  if (options.kind == "z3") return Either(std::in_place_type<solvers::Z3Solver>, path, cascade.z3);
   const std::vector<std::string> parts = cascade.parts();
   for (std::size_t index = 0; index < parts.size(); ++index) {
     const bool switched_off = index < options.switches.size() && !options.switches[index].enabled;

@@ -13,12 +13,15 @@ namespace braid {
 class ChosenSolver : public solvers::Objectives<ChosenSolver> {
  public:
   struct Options {
-    std::string kind = "cascade";
+    std::string kind;
     solvers::CascadeOptions cascade;
     std::deque<SlotState> switches;  // For each of the cascade's parts.
+    SlotState refinements;           // Without them, each solver is used as in the paper.
 
-    Options();
+    Options() : Options("cascade") {}
+    explicit Options(std::string default_kind);
     void declare(Declarations& declarations);
+    void stop_when(std::function<bool()> condition) { cascade.stop_when(std::move(condition)); }
   };
 
   ChosenSolver(solvers::Path& path, const Options& options);

@@ -34,6 +34,7 @@ struct Trace {
   Work began = 0;                // The campaign's cost when the trace began.
   // Sites of checksums that are repaired in every run. They are left out of the path and the goals.
   std::vector<CodeLocation> mended{};
+  bool has_follow_ups = true;  // Whether answers that reach no new edge are traced too.
 };
 
 struct PendingTrace {

@@ -50,13 +50,15 @@ TEST_CASE_FIXTURE(Fuzzolic, "it solves the challenges, but for what it does not 
     CAPTURE(each.name);
     const bool followed =
         each.name != "fork_child" && each.name != "temp_file" && each.name != "float_compare";
-    CHECK(finds_crash(each.command) == followed);
+    const bool needs_z3 = each.name == "field_sums";
+    CHECK(finds_crash(each.command, needs_z3 ? Words{"--solver", "cascade"} : Words{}) == followed);
   }
 }
 
 TEST_CASE_FIXTURE(Fuzzolic, "each solver works, and each technique is needed for something") {
-  for (const std::string solver : {"fuzzy", "z3"}) {
+  for (const std::string solver : {"fuzzy", "z3", "cascade"}) {
     CHECK(finds_crash(challenge("magic64").command, {"--solver", solver}));
+    CHECK(finds_crash(challenge("magic64").command, {"--solver", solver, "--as-published"}));
   }
   for (const std::string name : {"out_of_bounds", "through_pointers"}) {
     CAPTURE(name);
@@ -65,6 +67,17 @@ TEST_CASE_FIXTURE(Fuzzolic, "each solver works, and each technique is needed for
   }
   CHECK_FALSE(finds_crash(challenge("table_lookup").command, {"--disable", "tables"}));
   CHECK_FALSE(finds_crash(challenge("magic32").command, {"--disable", "solver"}));
+}
+
+TEST_CASE_FIXTURE(Fuzzolic, "as published, it traces only entries, and by default it asks no Z3") {
+  const Benchmark readelf = benchmarks().at(0);
+  seeds = readelf.seeds;
+  REQUIRE(fuzz({"--execs", "600"}, readelf.command).status == 0);
+  CHECK(counters("solver")["z3_work"] == 0);
+
+  seeds = dir / "seeds/zeros";
+  CHECK_FALSE(finds_crash(challenge("table_lookup").command, {"--as-published"}));
+  CHECK(counters("tracer")["traces"] == counters("tracer")["entries"]);
 }
 
 TEST_CASE_FIXTURE(Fuzzolic, "an optimistic answer gets past an address that the path has fixed") {

@@ -73,6 +73,7 @@ TraceReport trace_inputs(Options& options, Replayer& replayer) try {
 
   if (options.check) replayer.emulator().parts.get<TraceObserver>().prepare_for_checks();
   replayer.start(target);
+  options.solver.stop_when(replayer.session().should_stop);
   files = captures::unpack(std::move(files), replayer.session());
   if (!options.smt2.empty() && files.size() > 1) {
     throw UsageError("--smt2 writes the queries of one input; give -i a file");

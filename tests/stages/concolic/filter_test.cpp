@@ -30,6 +30,23 @@ TEST_CASE("the filter admits a loop's branch once for each bucket, and remembers
   CHECK(admitted(resumed, tracing.pools()) == 0);
 }
 
+TEST_CASE("as published, the filter admits a branch once after each set of earlier ones") {
+  Tracing tracing({"--", target("traced"), "long_scan", "@@"});
+  tracing.trace(Bytes(200));
+  concolic::BranchFilter filter;
+  const auto admitted_from = [&](std::uint32_t first) {
+    concolic::BranchFilter::Position position;
+    int count = 0;
+    for (std::uint32_t index = first; index < count_queries(tracing.pools()); ++index) {
+      count += filter.admit_as_published(read_query(tracing.pools(), index), position) ? 1 : 0;
+    }
+    return count;
+  };
+  CHECK(admitted_from(0) == 3);  // The first round, all later ones, and the branch after the loop.
+  CHECK(admitted_from(0) == 0);
+  CHECK(admitted_from(200) == 1);  // That last branch, without the loop before it.
+}
+
 TEST_CASE("the filter admits a branch again in another calling context") {
   Tracing tracing({"--", target("traced"), "raises", "@@"});
   tracing.trace(Bytes(64));
