@@ -70,8 +70,9 @@ BugMoments bugs_by_pattern(const BugPattern& pattern, ReplaySetup setup,
 // Crashes have the same name if they are of one group, in any trial.
 std::string bug_name(Crash crash, FrameNames& names) {
   crash.in_child = false;
-  std::string name = fmt::format("{} in {}", title_of(crash.finding(), crash.kind),
-                                 names.name(Frame{crash.location}).text());
+  NamedFrame frame = names.name(Frame{crash.location});
+  frame.file = std::filesystem::path(frame.file).filename();
+  std::string name = fmt::format("{} at {}", title_of(crash.finding(), crash.kind), frame.text());
   if (crash.variant != 0) name += fmt::format(" (path {:08x})", crash.variant & 0xffffffff);
   return printable(name);
 }

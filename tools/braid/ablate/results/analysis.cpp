@@ -128,6 +128,18 @@ bool rests_on_repeats(const Comparison& comparison) {
          repeats(comparison.against);
 }
 
+// The trials with which every measure could give a verdict. 0 if none lacks any.
+std::size_t trials_needed(const Analysis& analysis) {
+  std::map<const Measure*, std::size_t> family_sizes;
+  for (const Comparison& each : analysis.comparisons) ++family_sizes[each.measure];
+  std::size_t needed = 0;
+  for (const Comparison& each : analysis.comparisons) {
+    if (each.verdict != Verdict::too_few_trials) continue;
+    needed = std::max(needed, fewest_trials(family_sizes[each.measure]));
+  }
+  return needed;
+}
+
 std::vector<std::string> caveats_of(const Analysis& analysis) {
   std::size_t missing = 0;
   std::size_t failed = 0;
@@ -164,19 +176,11 @@ std::vector<std::string> caveats_of(const Analysis& analysis) {
         "plays no part, that is one result repeated, and p says nothing.");
   }
 
-  for (const Measure& measure : analysis.measures) {
-    const auto too_few = [&](const Comparison& each) {
-      return each.measure == &measure && each.verdict == Verdict::too_few_trials;
-    };
-    if (std::ranges::none_of(analysis.comparisons, too_few)) continue;
-    const auto count = static_cast<std::size_t>(
-        std::ranges::count(analysis.comparisons, &measure, &Comparison::measure));
+  if (const std::size_t needed = trials_needed(analysis); needed > 0) {
     caveats.push_back(fmt::format(
-        "There are too few trials to tell: for {} of {}, no result is significant with fewer than "
-        "{} trials of each variant.",
-        counted(count, "comparison"),
-        measure.kind == Measure::Kind::first_crash ? "first crashes" : printable(measure.name),
-        fewest_trials(count)));
+        "There are too few trials to tell: in some measures, no result is significant with fewer "
+        "than {} trials of each variant.",
+        needed));
   }
   return caveats;
 }

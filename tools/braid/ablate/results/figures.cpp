@@ -126,8 +126,9 @@ std::vector<const Bug*> telling_bugs(const Analysis& analysis, const Subject& su
 std::vector<NamedChart> survival_charts(const Analysis& analysis, const Subject& subject) {
   std::vector<NamedChart> charts;
   if (!analysis.shows(subject, analysis.measure(Measure::Kind::bugs))) return charts;
+  const bool is_numbered = !subject.bugs.pattern.text.empty();
   for (const Bug* bug : telling_bugs(analysis, subject, most_survival_charts)) {
-    page::Chart chart{"Survival of bug " + bug->name,
+    page::Chart chart{fmt::format("Survival of {}{}", is_numbered ? "bug " : "", bug->name),
                       budget_axis(analysis),
                       {"% of trials without it"},
                       page::Curve::steps};
