@@ -1,6 +1,6 @@
 braid_library(
   stages
-  SOURCES *.cpp bugs/*.cpp detail/*.cpp detail/*/*.cpp
+  SOURCES *.cpp bugs/*.cpp detail/*.cpp detail/*/*.cpp detail/*/*/*.cpp
   EXCEPT concolic_tracer.cpp detail/concolic/trace_queue.cpp
   PUBLIC braid::observers
   PRIVATE braid::elf fmt::fmt nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})

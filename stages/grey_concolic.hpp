@@ -1,6 +1,7 @@
 // Grey-box concolic testing, from the Eclipser paper: varies one byte at a time, watches how the
 // operands of comparisons respond, and solves those that are linear or monotonic in it. It needs no
-// solver and no taint. The algorithm is in detail/grey/; docs/internals/eclipser.md is its map.
+// solver and no taint. The paper's algorithm is in detail/grey/, and Braid's additions are in
+// detail/grey/improved/; docs/internals/eclipser.md is their map.
 #pragma once
 
 #include <string_view>
@@ -8,8 +9,8 @@
 #include <braid/framework/context.hpp>
 #include <braid/framework/session.hpp>
 #include <braid/observers/comparisons.hpp>
-#include <braid/stages/detail/grey/grey_conc.hpp>
 #include <braid/stages/detail/grey/message_walk.hpp>
+#include <braid/stages/detail/grey/seed_walk.hpp>
 
 namespace braid {
 
@@ -61,7 +62,7 @@ class GreyConcolicStage {
   // The limit is high because each byte of a field meets one goal, and often only one can solve it.
   static constexpr Backoff backoff{name, 16};
 
-  grey::GreyConc algorithm_;
+  grey::SeedWalk algorithm_;
 };
 
 }  // namespace braid

@@ -30,6 +30,13 @@ class Cursors {
   // The right cursor is at `start`, and the left one just before it.
   explicit Cursors(std::size_t start) : left_(start), right_(start) {}
 
+  // At the paper's k - 1 and k + 1.
+  [[nodiscard]] static Cursors around(std::size_t offset) {
+    Cursors cursors(offset);
+    cursors.advance(Direction::right, 1);
+    return cursors;
+  }
+
   // How many bytes of an input of this size a cursor has yet to visit.
   [[nodiscard]] std::size_t ahead(Direction direction, std::size_t size) const {
     return direction == Direction::left ? left_ : size - std::min(right_, size);

@@ -2,7 +2,11 @@ braid_target_group(fuzzolic_targets FROM targets FLAGS -O2 -s -D_GNU_SOURCE)
 braid_target(cin_number x86_64 cin_number.cpp)
 braid_target(two_halves x86_64 two_halves.c)
 
-braid_test(eclipser SOURCES eclipser_test.cpp NEEDS braid eclipser fuzzolic test_targets)
+braid_test(
+  eclipser
+  SOURCES eclipser_test.cpp
+  LIBRARIES nlohmann_json::nlohmann_json
+  NEEDS braid eclipser fuzzolic test_targets)
 braid_test(
   fuzzolic
   SOURCES fuzzolic_test.cpp

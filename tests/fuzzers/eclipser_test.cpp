@@ -5,6 +5,7 @@
 #include <set>
 
 #include <doctest/doctest.h>
+#include <nlohmann/json.hpp>
 
 #include "support/targets.hpp"
 
@@ -55,6 +56,39 @@ TEST_CASE_FIXTURE(Eclipser, "the grey-box stage alone gets through every way of 
   for (const Challenge& each : challenges()) {
     if (each.group != "io") continue;
     CHECK_MESSAGE(solves(each, 200, {"--disable", "havoc,input-to-state"}), each.name);
+  }
+}
+
+TEST_CASE_FIXTURE(Eclipser, "as published, it solves the paper's kinds of condition and no more") {
+  const Words concolic = {"--as-published", "--disable", "havoc"};
+  for (const std::string name : {"line_then_string", "magic32", "magic64", "nested_ranges"}) {
+    CHECK_MESSAGE(solves(challenge(name), 5000, concolic), name);
+  }
+  CHECK_FALSE(solves(challenge("str_memcmp"), 5000, concolic));
+  // Only havoc lengthens an input. The walk to byte 200 then has a tenth of the executions.
+  CHECK(solves(challenge("longer_input"), 30'000, {"--as-published"}));
+}
+
+TEST_CASE_FIXTURE(Eclipser, "--as-published alternates its strategies, and a resume remembers it") {
+  const auto execs_of = [&](const char* part) -> std::uint64_t {
+    return nlohmann::json::parse(contents_of(dir / "out/stats.json"))["parts"][part]["execs"];
+  };
+  const Words target = {"--", "readelf", "-h", "@@"};
+  const Words flags = {"-i", dir.write("zeros", std::string(64, '\0')), "-o", "out"};
+  REQUIRE(run(flags + Words{"--as-published", "--execs", "2000"} + target).status == 0);
+  CHECK(execs_of("havoc") == 0);  // The first round starts with 2,500 concolic runs.
+  const Finished resumed = run({"-o", "out", "--execs", "5000"});
+  REQUIRE_MESSAGE(resumed.status == 0, resumed.err);
+  CHECK(contains(resumed.err, "as before: --as-published"));
+  CHECK(execs_of("havoc") > 0);
+  CHECK(execs_of("trim") + execs_of("input-to-state") == 0);
+}
+
+TEST_CASE_FIXTURE(Eclipser, "any one addition to the grey-box stage can be switched off") {
+  for (const std::string part : {"scouts", "back-off", "ascii", "short-probes", "respawn", "lines",
+                                 "strings", "word-pairs", "bisection", "growth"}) {
+    const Words flags = {"--disable", "havoc,input-to-state,grey-" + part};
+    CHECK_MESSAGE(solves(challenge("line_then_string"), 2000, flags), part);
   }
 }
 

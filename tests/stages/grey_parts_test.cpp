@@ -4,6 +4,7 @@
 #include <doctest/doctest.h>
 
 #include <braid/stages/detail/grey/identify.hpp>
+#include <braid/stages/detail/grey/improved/scouts.hpp>
 #include <braid/stages/detail/grey/spawn.hpp>
 #include <braid/stages/grey/seed.hpp>
 #include <braid/stages/grey/select.hpp>

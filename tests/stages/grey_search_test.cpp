@@ -1,12 +1,13 @@
-// Search, on operands that are plain functions of the input.
+// The improved Search, on operands that are plain functions of the input.
 #include <algorithm>
 #include <bit>
 
 #include <doctest/doctest.h>
 #include <rapidcheck.h>
 
-#include <braid/stages/detail/grey/linear.hpp>
-#include <braid/stages/detail/grey/search.hpp>
+#include <braid/stages/detail/grey/improved/improved_search.hpp>
+#include <braid/stages/detail/grey/improved/modular_line.hpp>
+#include <braid/stages/detail/grey/improved/scouts.hpp>
 #include <braid/stages/detail/grey/spawn.hpp>
 
 namespace braid::test {
@@ -38,13 +39,13 @@ struct Puzzle {
   }
 
   [[nodiscard]] SearchResult search_at(std::size_t offset) const {
-    return search({condition_at(offset),
-                   seed,
-                   {offset},
-                   seed.size(),
-                   [&](const Bytes& input, std::uint32_t repetition) {
-                     return repetition == 0 ? std::optional(at(input)) : std::nullopt;
-                   }});
+    return improved_search({condition_at(offset),
+                            seed,
+                            {offset},
+                            seed.size(),
+                            [&](const Bytes& input, std::uint32_t repetition) {
+                              return repetition == 0 ? std::optional(at(input)) : std::nullopt;
+                            }});
   }
 
   // Whether a solution from any byte makes the operand `wanted`.
@@ -210,7 +211,7 @@ TEST_CASE("two words made at random and tested at once, as by an inlined memcmp,
 
 TEST_CASE("a slope is an exact fraction, whatever the spacing of the samples") {
   const Condition condition{.width = 4, .samples = {{3, 102}, {9, 106}, {30, 120}}};
-  const std::optional<Line> line = fit_line(condition, 0);
+  const std::optional<ModularLine> line = fit_line(condition, 0);
   REQUIRE(line);
   CHECK((line->rise == 2 && line->run == 3));
   CHECK_FALSE(fit_line({.width = 4, .samples = {{3, 102}, {9, 106}, {30, 121}}}, 0));

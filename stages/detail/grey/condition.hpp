@@ -2,6 +2,7 @@
 // operand is the side that varies with that byte, and its target is the value of the other side.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -43,6 +44,17 @@ struct Condition {
     return ((right_varies ? seen.right - seen.left : seen.left - seen.right) + target) &
            mask_of(width);
   }
+
+  // How far an operand is above the target.
+  [[nodiscard]] Wide distance(std::uint64_t operand, bool is_signed) const {
+    return number_of(operand, width, is_signed) - number_of(target, width, is_signed);
+  }
+
+  // The values of `is_signed` with which the operands can be read. An equality allows both.
+  [[nodiscard]] std::vector<bool> signednesses() const {
+    if (relation == Relation::equality) return {false, true};
+    return {relation == Relation::signed_order};
+  }
 };
 
 // A condition to be solved, with the seed and a way to run the target.
@@ -50,11 +62,38 @@ struct Problem {
   const Condition& condition;
   ByteView seed;
   Cursor cursor;
-  std::size_t max_size;
+  std::size_t max_size;  // The seed may grow up to this. In the paper it never does.
 
   // Runs an input as far as the condition, or a later repetition of its site, and gives the operand
   // there. Nothing if the run does not get that far.
   std::function<std::optional<std::uint64_t>(const Bytes&, std::uint32_t repetition)> probe;
+
+  // The sample that stands for the seed. If the seed does not get here, any other will do.
+  [[nodiscard]] Sample own_sample() const {
+    const auto own = std::ranges::find(condition.samples, seed[cursor.offset], &Sample::value);
+    return own == condition.samples.end() ? condition.samples.front() : *own;
+  }
+
+  [[nodiscard]] bool seed_meets_equality() const {
+    const Sample own = own_sample();
+    return condition.relation == Relation::equality && own.value == seed[cursor.offset] &&
+           own.operand == condition.target;
+  }
+
+  // For an inequality: 1 if the operand must rise above the target to take it the other way, and -1
+  // if it must fall below.
+  [[nodiscard]] int other_side() const {
+    const Sample own = own_sample();
+    const bool is_signed = condition.relation == Relation::signed_order;
+    const Wide own_distance = condition.distance(own.operand, is_signed);
+    if (own_distance != 0) return own_distance < 0 ? 1 : -1;
+    // The log does not tell < from <=, but a sample off the bound does.
+    for (const Sample sample : condition.samples) {
+      const Wide distance = condition.distance(sample.operand, is_signed);
+      if (distance != 0) return (distance > 0) == (sample.holds == own.holds) ? -1 : 1;
+    }
+    return 1;
+  }
 
   // Makes an input at least `size` bytes long, with zeros. Returns false if that is too long.
   [[nodiscard]] bool grow(Bytes& input, std::size_t size) const {

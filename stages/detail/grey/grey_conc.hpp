@@ -1,13 +1,13 @@
-// GreyConc (Algorithm 1 of the Eclipser paper), and the loop that moves it over a seed's bytes. It
-// runs the target only through a Runner, so it needs no templates.
+// GreyConc (Algorithm 1 of the Eclipser paper): the work on one byte of one seed. It runs the
+// target only through a Runner, so it needs no templates.
 #pragma once
 
 #include <cstdint>
 #include <functional>
+#include <span>
+#include <vector>
 
 #include <braid/base/random.hpp>
-#include <braid/framework/declarations.hpp>
-#include <braid/framework/settings.hpp>
 #include <braid/observers/comparisons.hpp>
 #include <braid/stages/detail/grey/search.hpp>
 #include <braid/stages/detail/grey/trace_store.hpp>
@@ -30,36 +30,58 @@ struct Runner {
   std::function<bool(Goal)> admit;  // Whether a goal is worth an attempt.
 };
 
-class GreyConc {
- public:
-  void declare(Declarations& declarations);
-  void start(const Target& target);
+// The defaults are the paper's (section V-B).
+struct Parameters {
+  std::uint64_t n_spawn = 10;
+  std::uint64_t n_solve = 200;
+};
 
-  // Moves the seed's cursors on until the budget is spent. Returns whether any bytes are left.
-  // New cursors start where the input differs from its parent, which may be empty.
-  bool advance(const Bytes& input, ByteView parent, Seed& seed, const Runner& runner,
-               Random& random);
+// What improved/ may change. The defaults are the paper's.
+struct Variations {
+  ByteInterval unconstrained{};  // The values for a byte that has no constraint.
+  std::function<bool(Goal)> wanted = [](Goal) { return true; };
+  std::function<SearchResult(const Problem&)> search = grey::search;
+  std::size_t max_size = 0;    // Search may lengthen the seed up to this.
+  bool short_probes = false;   // Search's runs end at the comparison.
+  bool revisits_byte = false;  // A new seed's cursors start at the changed byte, not beside it.
+};
 
- private:
-  class Turn;
+struct Counters {
+  std::uint64_t bytes_spawned = 0;
+  std::uint64_t bytes_without_effect = 0;
+  std::uint64_t conditions = 0;
+  std::uint64_t solved_linear = 0;
+  std::uint64_t solved_string = 0;
+  std::uint64_t solved_monotonic = 0;
+  std::uint64_t unstable_seeds = 0;
+  std::uint64_t overflowed_seeds = 0;
+};
 
-  std::uint64_t n_spawn_ = 10;
-  std::uint64_t n_solve_ = 200;
-  std::size_t max_size_ = 0;
-  std::size_t argument_bytes_ = 0;
-  std::size_t text_bytes_ = 0;  // Those before this offset are most likely ASCII.
-  TraceStore traces_;
+struct GreyConc {
+  const Bytes& input;
+  Seed& seed;
+  const Runner& runner;
+  TraceStore& traces;
+  Random& random;
+  Counters& counters;
+  Parameters parameters{};
+  Variations variations{};
 
-  struct Counters {
-    std::uint64_t bytes_spawned = 0;
-    std::uint64_t bytes_without_effect = 0;
-    std::uint64_t conditions = 0;
-    std::uint64_t solved_linear = 0;
-    std::uint64_t solved_string = 0;
-    std::uint64_t solved_monotonic = 0;
-    std::uint64_t unstable_seeds = 0;
-    std::uint64_t overflowed_seeds = 0;
-  } counters_;
+  // `executions` starts with the seed's own, and gains those of Spawn. The new seeds go to the
+  // corpus as they are run. Returns the seed's path constraint.
+  PathConstraint run(Cursor cursor, std::vector<Spawned>& executions) const;
+
+  // Traces the seed with each of these values in one byte.
+  void spawn_values(std::vector<Spawned>& executions, std::size_t offset,
+                    std::span<const std::uint8_t> values) const;
+
+  // If a run has added an entry, gives it the path so far, and cursors at the changed byte.
+  void adopt(Seed* child, const Bytes& changed, std::size_t offset,
+             const PathConstraint& path) const;
+
+  // Runs Search and its solutions, and returns the constraint that keeps the seed on its side.
+  [[nodiscard]] PathConstraint penetrate(const Condition& condition, Cursor cursor,
+                                         const PathConstraint& path) const;
 };
 
 }  // namespace braid::grey

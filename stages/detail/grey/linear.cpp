@@ -1,80 +1,76 @@
 #include <braid/stages/detail/grey/linear.hpp>
 
-#include <bit>
 #include <numeric>
+#include <set>
+#include <utility>
 
 namespace braid::grey {
 namespace {
 
-Wide modulus_of(std::size_t width) { return Wide{mask_of(width)} + 1; }
-
-// The inverse modulo 2^64. Newton's iteration starts with three correct bits and doubles them.
-std::uint64_t inverse_of(std::uint64_t odd) {
-  std::uint64_t inverse = odd;
-  while (odd * inverse != 1) inverse *= 2 - odd * inverse;
-  return inverse;
+Wide divide_down(Wide dividend, Wide positive) {
+  return dividend / positive - (dividend % positive < 0 ? 1 : 0);
 }
 
-bool passes_through(const Line& line, Sample sample) {
-  const Wide distance = sample.value - line.origin.value;
-  return distance % line.run == 0 && line.operand_after(distance / line.run) == sample.operand;
-}
+// Solves for the operand to meet the target, if `side` is 0, or else to be just on that side of it.
+std::optional<Penetration> solve_line(const Problem& problem, const Line& line, bool is_signed,
+                                      int side) {
+  const Condition& condition = problem.condition;
+  const Wide gap = -condition.distance(line.origin.operand, is_signed);
+  const int slope_sign = line.rise > 0 ? 1 : -1;
+  const int onwards = side * slope_sign;
+  if (side == 0 && gap % line.rise != 0) return std::nullopt;
+  const Wide steps =
+      side == 0 ? gap / line.rise : onwards * (divide_down(side * gap, slope_sign * line.rise) + 1);
 
-// Between `from` and `to` the operand may wrap once.
-std::optional<Line> line_through(Sample from, Sample to, Sample third, std::size_t width) {
-  const Wide shortest = sign_extend(to.operand - from.operand, width);
-  if (shortest == 0) return std::nullopt;
-  const Wide wrapped = shortest + (shortest > 0 ? -modulus_of(width) : modulus_of(width));
-  const int run = to.value - from.value;
-  std::optional<Line> best;
-  for (const Wide rise : {shortest, wrapped}) {
-    const int divisor = std::gcd(static_cast<int>(rise % run), run) * (run < 0 ? -1 : 1);
-    const Line line{from, rise / divisor, run / divisor, width};
-    // If the samples are evenly spaced, both slopes fit, and the simpler one is likelier.
-    if (passes_through(line, third) && (!best || line.run < best->run)) best = line;
+  for (const Field field : seven_fields(problem.cursor.offset)) {
+    Assignment tried{Bytes(problem.seed.begin(), problem.seed.end()), field};
+    tried.input[problem.cursor.offset] = line.origin.value;
+    if (!problem.grow(tried.input, field.end())) continue;
+    const auto fits = [&](bool as_signed) {
+      tried.is_signed = as_signed;
+      return add_to_field(tried.input, field, steps * line.run, as_signed);
+    };
+    if (!fits(is_signed) && !fits(!is_signed)) continue;
+    const auto operand = problem.probe(tried.input, 0);
+    if (!operand) continue;
+    const Wide distance = condition.distance(*operand, is_signed);
+    if (side == 0 ? distance == 0 : side * distance > 0) return {{std::move(tried), onwards}};
   }
-  return best;
+  return std::nullopt;
 }
 
 }  // namespace
 
-std::optional<Line> fit_line(const Condition& condition, std::uint8_t near) {
-  std::optional<Line> best;
-  int best_distance = 0;
-  for (std::size_t middle = 1; middle + 1 < condition.samples.size(); ++middle) {
-    const Sample centre = condition.samples[middle];
-    Sample closer = condition.samples[middle - 1];
-    Sample farther = condition.samples[middle + 1];
-    const int distance = std::abs(closer.value - near) + std::abs(farther.value - near);
-    if (best && distance >= best_distance) continue;
-    // The closer two samples are, the fewer wraps can hide between them.
-    if (centre.value - closer.value > farther.value - centre.value) std::swap(closer, farther);
-    if (const auto line = line_through(centre, closer, farther, condition.width)) {
-      best = line;
-      best_distance = distance;
+std::optional<Line> find_line(const Condition& condition, bool is_signed) {
+  const std::vector<Sample>& samples = condition.samples;
+  for (auto origin = samples.begin(); origin != samples.end(); ++origin) {
+    std::set<std::pair<Wide, int>> slopes;
+    for (auto other = origin + 1; other != samples.end(); ++other) {
+      const Wide rise = condition.distance(other->operand, is_signed) -
+                        condition.distance(origin->operand, is_signed);
+      const int run = other->value - origin->value;
+      const int divisor = std::gcd(static_cast<int>(rise % run), run);
+      if (rise != 0 && !slopes.emplace(rise / divisor, run / divisor).second) {
+        return Line{*origin, rise / divisor, run / divisor};
+      }
     }
   }
-  return best;
+  return std::nullopt;
 }
 
-std::vector<Wide> solve_equality(const Line& line, std::uint64_t target) {
-  const std::uint64_t mask = mask_of(line.width);
-  const std::uint64_t rise = static_cast<std::uint64_t>(line.rise) & mask;
-  const std::uint64_t gap = (target - line.origin.operand) & mask;
-  // Only the odd part of the rise has an inverse, so the gap must share its factors of two.
-  const int twos = std::countr_zero(rise);
-  if (rise == 0 || std::countr_zero(gap) < twos) return {};
-  const Wide forwards = ((gap >> twos) * inverse_of(rise >> twos)) & (mask >> twos);
-  const Wide backwards = forwards - (modulus_of(line.width) >> twos);
-  if (forwards <= -backwards) return {forwards, backwards};
-  return {backwards, forwards};
-}
-
-std::vector<Wide> solve_inequality(const Line& line, std::uint64_t target, bool is_signed) {
-  const Wide gap = number_of(target, line.width, is_signed) -
-                   number_of(line.origin.operand, line.width, is_signed);
-  const Wide wrapped = gap + (gap > 0 ? -modulus_of(line.width) : modulus_of(line.width));
-  return {gap / line.rise, wrapped / line.rise};
+std::optional<Penetration> solve_linear(const Problem& problem) {
+  const Condition& condition = problem.condition;
+  const int side = condition.relation == Relation::equality ? 0 : problem.other_side();
+  std::optional<Wide> last_gap;
+  for (const bool is_signed : condition.signednesses()) {
+    const std::optional<Line> line = find_line(condition, is_signed);
+    if (!line) continue;
+    // Mostly both readings give one equation.
+    const Wide gap = condition.distance(line->origin.operand, is_signed);
+    if (std::exchange(last_gap, gap) == gap) continue;
+    if (auto found = solve_line(problem, *line, is_signed, side)) return found;
+  }
+  return std::nullopt;
 }
 
 }  // namespace braid::grey

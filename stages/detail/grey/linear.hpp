@@ -1,40 +1,26 @@
-// Linear relations between a byte and an operand, modulo 2^width (section III-F1). Pure arithmetic.
+// Linear conditions (section III-F1). If three samples lie on a line, the equation or inequality is
+// solved over the integers, and the solution is tried in each of the seven fields.
 #pragma once
 
-#include <cstdint>
 #include <optional>
-#include <vector>
 
 #include <braid/stages/detail/grey/condition.hpp>
+#include <braid/stages/detail/grey/fields.hpp>
 
 namespace braid::grey {
 
-// Each step adds `run` to the input and `rise` to the operand: the slope is an exact fraction.
+// Each step from the origin adds `run` to the input and `rise` to the operand. The fraction is in
+// its lowest terms, and `run` is positive.
 struct Line {
   Sample origin;
   Wide rise = 1;
   Wide run = 1;
-  std::size_t width = 1;
-
-  [[nodiscard]] std::uint64_t operand_after(Wide steps) const {
-    const auto change = static_cast<std::uint64_t>(rise) * static_cast<std::uint64_t>(steps);
-    return (origin.operand + change) & mask_of(width);
-  }
-
-  [[nodiscard]] bool has_unit_slope() const { return run == 1 && (rise == 1 || rise == -1); }
 };
 
-// Fits a sloping line through three neighbouring samples, as close as possible to the value `near`.
-// Other samples may be off the line, for example where a signed byte turns negative.
-[[nodiscard]] std::optional<Line> fit_line(const Condition& condition, std::uint8_t near);
+// A sloping line through any three of the samples.
+[[nodiscard]] std::optional<Line> find_line(const Condition& condition, bool is_signed);
 
-// The fewest steps, forwards and backwards, after which the operand is the target. It may wrap any
-// number of times on the way. The shorter comes first.
-[[nodiscard]] std::vector<Wide> solve_equality(const Line& line, std::uint64_t target);
-
-// The steps that bring the operand as close to the target as they can without passing it: directly,
-// and then the other way round, through a wrap.
-[[nodiscard]] std::vector<Wide> solve_inequality(const Line& line, std::uint64_t target,
-                                                 bool is_signed);
+// Returns the first field in which a run confirms the solution.
+[[nodiscard]] std::optional<Penetration> solve_linear(const Problem& problem);
 
 }  // namespace braid::grey

@@ -6,7 +6,7 @@
 
 namespace braid::grey {
 
-bool MessageWalk::advance(GreyConc& algorithm, ByteView stored, ByteView parent, Seed& seed,
+bool MessageWalk::advance(SeedWalk& algorithm, ByteView stored, ByteView parent, Seed& seed,
                           const Runner& runner, Random& random) {
   const std::vector<Bytes> own = messages::split(stored);
   const std::vector<Bytes> inherited = messages::split(parent);

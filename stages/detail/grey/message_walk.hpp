@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include <braid/base/archive.hpp>
-#include <braid/stages/detail/grey/grey_conc.hpp>
+#include <braid/stages/detail/grey/seed_walk.hpp>
 #include <braid/stages/detail/messages/focus.hpp>
 
 namespace braid::grey {
@@ -26,8 +26,8 @@ struct MessageWalk {
   std::size_t max_size;
   messages::Focus focus{};  // The runner must pass its inputs through this.
 
-  // As GreyConc::advance. The messages before the first change were the parent's to solve.
-  bool advance(GreyConc& algorithm, ByteView stored, ByteView parent, Seed& seed,
+  // As SeedWalk::advance. The messages before the first change were the parent's to solve.
+  bool advance(SeedWalk& algorithm, ByteView stored, ByteView parent, Seed& seed,
                const Runner& runner, Random& random);
 };
 

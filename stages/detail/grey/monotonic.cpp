@@ -1,111 +1,116 @@
 #include <braid/stages/detail/grey/monotonic.hpp>
 
 #include <algorithm>
-
-#include <braid/stages/detail/grey/brackets.hpp>
+#include <functional>
 
 namespace braid::grey {
 namespace {
 
-// The paper stops at 8 bytes, which is short for a string.
-constexpr std::size_t longest_field = 32;
-// An added byte is idle if it does not narrow the gap, which usually means that the field has
-// ended. But if the operand is only a sign (-1 or 1), a byte whose right value is 0xff looks idle
-// too, so a few in a row are allowed.
-constexpr Wide gap_between_signs = 2;
-constexpr std::size_t max_idle_bytes = 4;
-// A signed field may cross the target once in its positive range and once in its negative range.
-constexpr std::size_t max_crossings = 2;
+bool is_monotonic(const Condition& condition, bool is_signed) {
+  const auto distance = [&](Sample sample) {
+    return condition.distance(sample.operand, is_signed);
+  };
+  return std::ranges::is_sorted(condition.samples, std::less{}, distance) ||
+         std::ranges::is_sorted(condition.samples, std::greater{}, distance);
+}
 
-class Bisection {
+// Keeps two values of a field, of which exactly one takes the operand beyond the target.
+class BinarySearch {
  public:
-  Bisection(const Problem& problem, Bracket bracket)
+  BinarySearch(const Problem& problem, bool is_signed)
       : problem_(&problem),
-        bracket_(bracket),
-        input_(problem.seed.begin(), problem.seed.end()),
-        field_{problem.cursor.offset} {}
+        is_signed_(is_signed),
+        is_equality_(problem.condition.relation == Relation::equality),
+        side_(is_equality_ ? 1 : problem.other_side()),
+        tried_{Bytes(problem.seed.begin(), problem.seed.end()), {problem.cursor.offset}} {}
 
-  // Returns false if the operand turns out not to be monotonic, or is no longer reached.
-  bool close_gap() {
-    auto& [scale, low, high] = bracket_;
-    while (!met() && high.value - low.value > 1) {
-      const std::uint64_t middle = low.value + (high.value - low.value) / 2;
-      field_.write(input_, middle);
-      const auto operand = problem_->probe(input_, 0);
+  // Starts between two neighbouring samples. Returns false if all are on one side.
+  bool start() {
+    const std::vector<Sample>& samples = problem_->condition.samples;
+    const auto low = std::ranges::adjacent_find(
+        samples, std::not_equal_to{}, [this](Sample sample) { return is_beyond(sample.operand); });
+    if (low == samples.end()) return false;
+    low_ = low[0].value;
+    high_ = low[1].value;
+    high_is_beyond_ = is_beyond(low[1].operand);
+    return true;
+  }
+
+  // Goes on until the two values are neighbours, or an equality is met. Returns false if a run does
+  // not reach the condition.
+  bool narrow() {
+    while (!met_ && high_ - low_ > 1) {
+      const std::uint64_t middle = low_ + (high_ - low_) / 2;
+      tried_.field.write(tried_.input, middle);
+      const auto operand = problem_->probe(tried_.input, 0);
       if (!operand) return false;
-      const Wide distance = scale.distance(*operand);
-      if (distance < low.distance || distance > high.distance) return false;
-      (distance < 0 ? low : high) = {middle, distance};
+      met_ = is_equality_ && *operand == problem_->condition.target;
+      (is_beyond(*operand) == high_is_beyond_ ? high_ : low_) = middle;
     }
     return true;
   }
 
-  // Grows the field for as long as that helps.
-  void refine(Direction direction) {
-    const std::size_t patience = gap() == gap_between_signs ? max_idle_bytes : 0;
-    for (std::size_t size = 2, idle = 0; size <= longest_field && idle <= patience; ++size) {
-      Bisection finer = *this;
-      if (met() || !finer.widen(direction, size) || !finer.close_gap()) return;
-      const bool carried = finer.bracket_.high.value % byte_values == 0;
-      idle = carried && finer.gap() == gap() ? idle + 1 : 0;
-      *this = std::move(finer);
+  // Adds a less significant byte: 0x42 and 0x43 become 0x4200 and 0x4300, if the seed has 0 there.
+  bool widen(Direction direction) {
+    const auto wider = field_from(problem_->cursor.offset, direction, tried_.field.size + 1, true);
+    if (!wider || wider->size > Field::largest_size ||
+        !problem_->grow(tried_.input, wider->end())) {
+      return false;
     }
+    const std::uint8_t added = tried_.input[wider->position_of(0)];
+    low_ = low_ << 8 | added;
+    high_ = high_ << 8 | added;
+    tried_.field = *wider;
+    return true;
   }
 
-  [[nodiscard]] bool met() const { return bracket_.high.distance == 0; }
-  [[nodiscard]] Wide gap() const { return bracket_.high.distance - bracket_.low.distance; }
-
-  [[nodiscard]] Assignment result() const {
-    Assignment assignment{input_, field_};
-    field_.write(assignment.input, bracket_.high.value);
-    return assignment;
+  // What a finished search has found.
+  std::optional<Penetration> result() {
+    if (is_equality_) return met_ ? std::optional(Penetration{tried_}) : std::nullopt;
+    tried_.field.write(tried_.input, high_is_beyond_ ? high_ : low_);
+    return Penetration{tried_, high_is_beyond_ ? 1 : -1};
   }
 
  private:
-  // Adds a less significant byte to the field. It keeps its value at both ends of the bracket, so
-  // their distances need no new run. Only the last eight bytes are searched; the rest are settled.
-  bool widen(Direction direction, std::size_t size) {
-    field_.write(input_, bracket_.low.value);
-    const auto whole = field_from(problem_->cursor.offset, direction, size, true);
-    if (!whole || !problem_->grow(input_, whole->end())) return false;
-    field_ = {whole->offset, std::min(size, Field::largest_size), whole->order};
-    if (direction == Direction::right) field_.offset = whole->end() - field_.size;
-    bracket_.low.value = field_.read(input_);
-    bracket_.high.value = bracket_.low.value + byte_values;
-    return true;
+  [[nodiscard]] bool is_beyond(std::uint64_t operand) const {
+    return side_ * problem_->condition.distance(operand, is_signed_) > 0;
   }
 
   const Problem* problem_;
-  Bracket bracket_;
-  Bytes input_;
-  Field field_;
+  bool is_signed_;
+  bool is_equality_;
+  int side_;
+  Assignment tried_;
+  std::uint64_t low_ = 0;
+  std::uint64_t high_ = 0;
+  bool high_is_beyond_ = false;
+  bool met_ = false;
 };
 
-std::optional<Assignment> solve_within(const Problem& problem, Bracket bracket) {
-  Bisection one_byte(problem, bracket);
-  if (!one_byte.close_gap()) return std::nullopt;
-
-  Bisection best = one_byte;
+std::optional<Penetration> search_fields(BinarySearch one_byte) {
+  if (!one_byte.narrow()) return std::nullopt;
+  if (auto found = one_byte.result()) return found;
   for (const Direction direction : {Direction::right, Direction::left}) {
-    Bisection wider = one_byte;
-    wider.refine(direction);
-    if (wider.met()) return wider.result();
-    if (wider.gap() < best.gap()) best = std::move(wider);
+    for (BinarySearch wider = one_byte; wider.widen(direction) && wider.narrow();) {
+      if (auto found = wider.result()) return found;
+    }
   }
-  if (problem.condition.relation == Relation::equality) return std::nullopt;
-  return best.result();
+  return std::nullopt;
 }
 
 }  // namespace
 
-std::optional<Assignment> solve_monotonic(const Problem& problem) {
-  // Any crossing gives an inequality its bound, but an equality may be met at only one of them.
-  const bool equality = problem.condition.relation == Relation::equality;
-  for (const Bracket& bracket : sampled_brackets(problem.condition, equality ? max_crossings : 1)) {
-    if (auto found = solve_within(problem, bracket)) return found;
+std::optional<Penetration> solve_monotonic(const Problem& problem) {
+  const Condition& condition = problem.condition;
+  const bool spawn_has_met =
+      condition.relation == Relation::equality &&
+      std::ranges::count(condition.samples, condition.target, &Sample::operand) > 0;
+  if (spawn_has_met) return std::nullopt;
+  for (const bool is_signed : condition.signednesses()) {
+    BinarySearch search(problem, is_signed);
+    if (is_monotonic(condition, is_signed) && search.start()) return search_fields(search);
   }
-  const std::optional<Bracket> hidden = equality ? hidden_bracket(problem) : std::nullopt;
-  return hidden ? solve_within(problem, *hidden) : std::nullopt;
+  return std::nullopt;
 }
 
 }  // namespace braid::grey

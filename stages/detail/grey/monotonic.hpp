@@ -1,9 +1,9 @@
-// Binary search, for an operand that only rises or only falls with a field (section III-F).
+// Monotonic conditions (sections III-B and III-F). If the operand only rises or only falls over all
+// the samples, binary search finds where it passes the target.
 //
-// Two samples must bracket the target. When the gap between them has closed, the field grows by a
-// less significant byte and the search goes on: first big-endian to the right, then little-endian
-// to the left. Only the operand's order matters, so it also solves a string comparison that returns
-// -1, 0 or 1.
+// If no value of the byte meets an equality, the field grows by a less significant byte and the
+// search goes on, up to 8 bytes: first big-endian to the right, then little-endian to the left.
+// Only the operand's side of the target matters, so this solves a strcmp that returns -1, 0 or 1.
 #pragma once
 
 #include <optional>
@@ -13,7 +13,6 @@
 
 namespace braid::grey {
 
-// Returns an exact solution for an equality, and the closest approach for an inequality.
-[[nodiscard]] std::optional<Assignment> solve_monotonic(const Problem& problem);
+[[nodiscard]] std::optional<Penetration> solve_monotonic(const Problem& problem);
 
 }  // namespace braid::grey

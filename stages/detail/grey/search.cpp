@@ -1,93 +1,56 @@
 #include <braid/stages/detail/grey/search.hpp>
 
-#include <algorithm>
+#include <utility>
 
-#include <braid/stages/detail/grey/fields.hpp>
 #include <braid/stages/detail/grey/linear.hpp>
 #include <braid/stages/detail/grey/monotonic.hpp>
-#include <braid/stages/detail/grey/strings.hpp>
 
 namespace braid::grey {
 namespace {
 
-Solution exactly(SolvedRange range) {
-  PathConstraint constraint = PathConstraint::equal(range.input, range.offset, range.end);
-  return {std::move(range.input), range.offset, std::move(constraint)};
-}
-
-// The constraint for a value of the field that is `side` above its value at the bound.
-PathConstraint beside(const Assignment& bound, Wide side) {
-  const auto& [input, field, is_signed] = bound;
-  if (side == 0) return {};
-  return side < 0 ? PathConstraint::at_most(field, field.read(input), is_signed)
-                  : PathConstraint::at_least(field, field.read(input), is_signed);
-}
-
-// Returns how far the seed is above the bound. At the bound, its neighbouring samples decide.
-Wide side_of_seed(const Problem& problem, const Assignment& bound) {
-  const auto& [input, field, is_signed] = bound;
-  if (!problem.condition.on_path || field.end() > problem.seed.size()) return 0;
-  const Wide side = number_of(field.read(problem.seed), field.size, is_signed) -
-                    number_of(field.read(input), field.size, is_signed);
-  if (side != 0) return side;
-  const std::vector<Sample>& samples = problem.condition.samples;
-  const auto own = std::ranges::find(samples, problem.seed[problem.cursor.offset], &Sample::value);
-  if (own + 1 == samples.end()) return own[-1].holds == own->holds ? -1 : 1;
-  return own[1].holds == own->holds ? 1 : -1;
-}
-
-SearchResult around(const Problem& problem, const Assignment& bound, Method method, Wide step) {
-  const auto& [input, field, is_signed] = bound;
-  if (problem.condition.relation == Relation::equality) {
-    return {method, {exactly({input, field.offset, field.end()})}};
-  }
-  SearchResult result{method};
-  for (const Wide side : {Wide{0}, step, -step}) {
-    // The sum may wrap, because the real field may be wider than this one, or differ in signedness.
-    Bytes neighbour = input;
-    field.write(neighbour, field.read(input) + static_cast<std::uint64_t>(side));
-    result.solutions.push_back({std::move(neighbour), field.offset, beside(bound, side)});
-  }
-  result.seed_constraint = beside(bound, side_of_seed(problem, bound));
-  return result;
-}
-
-bool seed_meets_equality(const Problem& problem) {
-  const Condition& condition = problem.condition;
-  return condition.relation == Relation::equality &&
-         std::ranges::any_of(condition.samples, [&](Sample sample) {
-           return sample.value == problem.seed[problem.cursor.offset] &&
-                  sample.operand == condition.target;
-         });
-}
-
-std::optional<SearchResult> search_line(const Problem& problem, const Line& line) {
-  const bool equality = problem.condition.relation == Relation::equality;
-  if (const auto found = solve_on_line(problem, line)) {
-    SearchResult result = around(problem, *found, Method::linear, line.run);
-    if (auto all = equality ? follow_loop(problem, line, *found) : std::nullopt) {
-      result.solutions.push_back(exactly(std::move(*all)));
-    }
-    return result;
-  }
-  auto text = equality ? solve_string(problem, line) : std::nullopt;
-  if (!text) return std::nullopt;
-  return SearchResult{Method::string, {exactly(std::move(*text))}};
+// The field is `bound` or lies `onwards` of it. Only the most significant byte is constrained, and
+// an upper limit on it is raised by one.
+PathConstraint from_bound(Field field, bool is_signed, std::uint64_t bound, int onwards) {
+  if (onwards > 0) return PathConstraint::at_least(field, bound, is_signed);
+  const std::uint64_t unit = std::uint64_t{1} << 8 * (field.size - 1);
+  const std::uint64_t top = bound / unit;
+  const bool has_room = top != 0xff && !(is_signed && top == 0x7f);
+  return PathConstraint::at_most(field, has_room ? bound + unit : bound, is_signed);
 }
 
 }  // namespace
 
-SearchResult search(const Problem& problem) {
-  // If the seed meets the equality, Spawn has already run inputs that do not.
-  if (seed_meets_equality(problem)) return {};
+SearchResult generate_seed(const Problem& problem, Penetration found, Method method) {
+  auto& [input, field, is_signed] = found.assignment;
+  SearchResult result{method};
+  PathConstraint constraint;
+  if (found.onwards == 0) {
+    // The seed's side is all other values, which no interval holds.
+    constraint = PathConstraint::equal(input, field.offset, field.end());
+  } else {
+    const std::uint64_t first = field.read(input);
+    const std::uint64_t last = (found.onwards > 0 ? first - 1 : first + 1) & mask_of(field.size);
+    constraint = from_bound(field, is_signed, first, found.onwards);
+    if (problem.condition.on_path) {
+      result.seed_constraint = from_bound(field, is_signed, last, -found.onwards);
+    }
+  }
+  result.solutions.push_back({std::move(input), problem.cursor.offset, std::move(constraint)});
+  return result;
+}
 
-  if (const auto line = fit_line(problem.condition, problem.seed[problem.cursor.offset])) {
-    if (auto result = search_line(problem, *line)) return std::move(*result);
+SearchResult search(const Problem& problem) {
+  // Spawn has then run inputs that take the other way.
+  if (problem.seed_meets_equality()) {
+    const std::size_t offset = problem.cursor.offset;
+    return {.seed_constraint = PathConstraint::equal(problem.seed, offset, offset + 1)};
   }
-  if (const auto found = solve_monotonic(problem)) {
-    return around(problem, *found, Method::monotonic, 1);
+  if (auto found = solve_linear(problem)) {
+    return generate_seed(problem, std::move(*found), Method::linear);
   }
-  if (auto pair = solve_word_pair(problem)) return {Method::string, {exactly(std::move(*pair))}};
+  if (auto found = solve_monotonic(problem)) {
+    return generate_seed(problem, std::move(*found), Method::monotonic);
+  }
   return {};
 }
 

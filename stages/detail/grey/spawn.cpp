@@ -14,12 +14,6 @@ std::vector<std::uint8_t> spread(ByteInterval interval, std::size_t count) {
   return values;
 }
 
-std::vector<std::uint8_t> scouts(ByteInterval interval, std::uint8_t own) {
-  const bool upwards = interval.high - own > own - interval.low;
-  return {static_cast<std::uint8_t>(upwards ? own + 1 : own - 1),
-          upwards ? interval.high : interval.low};
-}
-
 void spawn(std::vector<Spawned>& executions, Bytes input, std::size_t offset,
            std::span<const std::uint8_t> values, const std::function<Trace(const Bytes&)>& trace) {
   for (const std::uint8_t value : values) {

@@ -22,10 +22,6 @@ struct Spawned {
 // Up to `count` values, evenly spaced from one end of the interval to the other.
 [[nodiscard]] std::vector<std::uint8_t> spread(ByteInterval interval, std::size_t count);
 
-// Returns the scouts: two values that show cheaply whether a byte matters. One is next to the
-// seed's `own` and likely keeps the path; the other is the farthest. The interval needs two values.
-[[nodiscard]] std::vector<std::uint8_t> scouts(ByteInterval interval, std::uint8_t own);
-
 // Adds an execution for each value that has none yet. The traces must outlive `executions`.
 void spawn(std::vector<Spawned>& executions, Bytes input, std::size_t offset,
            std::span<const std::uint8_t> values, const std::function<Trace(const Bytes&)>& trace);

@@ -19,8 +19,7 @@ struct Scale {
   int sign;
 
   [[nodiscard]] Wide distance(std::uint64_t operand) const {
-    return sign * (number_of(operand, condition->width, is_signed) -
-                   number_of(condition->target, condition->width, is_signed));
+    return sign * condition->distance(operand, is_signed);
   }
 };
 

@@ -5,7 +5,7 @@
 
 #include <braid/stages/detail/grey/condition.hpp>
 #include <braid/stages/detail/grey/fields.hpp>
-#include <braid/stages/detail/grey/linear.hpp>
+#include <braid/stages/detail/grey/improved/modular_line.hpp>
 
 namespace braid::grey {
 
@@ -18,12 +18,14 @@ struct SolvedRange {
 
 // Solves an operand that is the difference of the first unequal bytes, as strcmp's result is.
 // Solving one byte reveals the next one's difference. Returns nothing unless several were solved.
-[[nodiscard]] std::optional<SolvedRange> solve_string(const Problem& problem, const Line& line);
+[[nodiscard]] std::optional<SolvedRange> solve_string(const Problem& problem,
+                                                      const ModularLine& line);
 
 // Solves a loop that compares one field after another at one site. Most rounds add no coverage, so
 // the corpus would not keep the intermediate inputs. Starts from the solution of the first round,
 // and returns nothing if the next round does not follow the same line.
-[[nodiscard]] std::optional<SolvedRange> follow_loop(const Problem& problem, const Line& line,
+[[nodiscard]] std::optional<SolvedRange> follow_loop(const Problem& problem,
+                                                     const ModularLine& line,
                                                      const Assignment& first);
 
 // Solves `(a ^ k) | (b ^ l) == 0` for adjacent words a and b, which is how compilers inline memcmp.

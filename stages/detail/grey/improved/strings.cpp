@@ -1,4 +1,4 @@
-#include <braid/stages/detail/grey/strings.hpp>
+#include <braid/stages/detail/grey/improved/strings.hpp>
 
 #include <algorithm>
 #include <array>
@@ -14,7 +14,8 @@ constexpr std::size_t max_pieces = 128;
 constexpr std::array<std::uint8_t, 3> trial_values = {'q', 'r', 's'};
 
 // The value that would remove the difference that `seen` shows.
-std::optional<std::uint8_t> wanted_byte(const Condition& condition, const Line& line, Sample seen) {
+std::optional<std::uint8_t> wanted_byte(const Condition& condition, const ModularLine& line,
+                                        Sample seen) {
   const Wide wanted =
       seen.value + line.rise * sign_extend(condition.target - seen.operand, condition.width);
   // Negative values are allowed because the target may compare signed chars.
@@ -24,7 +25,7 @@ std::optional<std::uint8_t> wanted_byte(const Condition& condition, const Line& 
 
 // The difference that a wrong value causes reveals the right one. A trial value may itself be
 // right, and then shows the next byte's difference instead, so two trials must agree.
-std::optional<std::uint8_t> find_byte(const Problem& problem, const Line& line, Bytes input,
+std::optional<std::uint8_t> find_byte(const Problem& problem, const ModularLine& line, Bytes input,
                                       std::size_t offset) {
   std::vector<std::uint8_t> answers;
   for (const std::uint8_t trial : trial_values) {
@@ -40,7 +41,7 @@ std::optional<std::uint8_t> find_byte(const Problem& problem, const Line& line, 
 }
 
 // Solves one round of a loop, in which the operand was `seen`.
-bool solve_round(const Problem& problem, Line line, Bytes& input, Field field,
+bool solve_round(const Problem& problem, ModularLine line, Bytes& input, Field field,
                  std::uint32_t repetition, std::uint64_t seen) {
   line.origin.operand = seen;
   const std::vector<Wide> steps = solve_equality(line, problem.condition.target);
@@ -52,8 +53,8 @@ bool solve_round(const Problem& problem, Line line, Bytes& input, Field field,
   return true;
 }
 
-std::optional<SolvedRange> follow_fields(const Problem& problem, const Line& line, Bytes input,
-                                         Field field) {
+std::optional<SolvedRange> follow_fields(const Problem& problem, const ModularLine& line,
+                                         Bytes input, Field field) {
   const std::size_t start = field.offset;
   std::size_t end = 0;
   for (std::uint32_t repetition = 1; repetition < max_pieces; ++repetition) {
@@ -114,7 +115,7 @@ std::optional<SolvedRange> solve_at(const Problem& problem, std::size_t offset) 
 
 }  // namespace
 
-std::optional<SolvedRange> solve_string(const Problem& problem, const Line& line) {
+std::optional<SolvedRange> solve_string(const Problem& problem, const ModularLine& line) {
   if (!line.has_unit_slope()) return std::nullopt;
   SolvedRange range{Bytes(problem.seed.begin(), problem.seed.end()), problem.cursor.offset,
                     problem.cursor.offset};
@@ -129,11 +130,11 @@ std::optional<SolvedRange> solve_string(const Problem& problem, const Line& line
   return end - start > 1 ? std::optional(std::move(range)) : std::nullopt;
 }
 
-std::optional<SolvedRange> follow_loop(const Problem& problem, const Line& line,
+std::optional<SolvedRange> follow_loop(const Problem& problem, const ModularLine& line,
                                        const Assignment& first) {
   // The line must be in units of the field's lowest byte.
   Field field = first.field;
-  Line unit = line;
+  ModularLine unit = line;
   if (field.position_of(0) != problem.cursor.offset) unit.rise /= Wide{1} << 8 * (field.size - 1);
   if (field.size == 1) field.order = std::endian::little;
 

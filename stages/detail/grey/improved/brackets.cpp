@@ -1,4 +1,4 @@
-#include <braid/stages/detail/grey/brackets.hpp>
+#include <braid/stages/detail/grey/improved/brackets.hpp>
 
 #include <algorithm>
 #include <utility>
@@ -8,10 +8,7 @@ namespace {
 
 std::vector<Scale> scales_of(const Condition& condition) {
   std::vector<Scale> scales;
-  for (const bool is_signed : {false, true}) {
-    if (condition.relation == (is_signed ? Relation::unsigned_order : Relation::signed_order)) {
-      continue;
-    }
+  for (const bool is_signed : condition.signednesses()) {
     for (const int sign : {1, -1}) scales.push_back({&condition, is_signed, sign});
   }
   return scales;
