@@ -2,8 +2,14 @@ braid_target_group(ablate_targets FLAGS -O1 -s)
 braid_target(maze x86_64 maze.c)
 braid_target(maze_afl afl maze.c)
 
+braid_target_group(ablate_builds FLAGS -O0 -g)
+braid_target(flaws x86_64 flaws.c)
+braid_target(flaws_asan x86_64 flaws.c -fsanitize=address)
+braid_target(flaws_gcov x86_64 flaws.c --coverage)
+braid_target(flaws_llvm clang flaws.c -fprofile-instr-generate -fcoverage-mapping)
+
 braid_test(
   ablate
   SOURCES *.cpp
   LIBRARIES braid_test_browser braid_tool_ablate
-  NEEDS ablate_targets braid eclipser fuzzolic)
+  NEEDS ablate_builds ablate_targets braid eclipser fuzzolic)

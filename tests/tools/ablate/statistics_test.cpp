@@ -10,6 +10,8 @@
 
 #include <braid/base/random.hpp>
 
+#include "ablate/results/survival.hpp"
+
 namespace braid::ablate {
 namespace {
 
@@ -121,6 +123,54 @@ TEST_CASE("a median's interval is the narrowest pair of order statistics with 95
   CHECK(median_of(counting(1000)).high == 532);
   CHECK(median_of({3, 1, 2}).confidence == 0.75);
   CHECK(median_of({4}).low == 4);
+}
+
+// Times of remission under 6-MP, in weeks: the usual first example of survival analysis.
+TEST_CASE("Kaplan and Meier's curve and its band have the known values for Freireich's trial") {
+  std::vector<Observation> weeks;
+  for (const double week : {6, 6, 6, 7, 10, 13, 16, 22, 23}) weeks.push_back({week, true});
+  for (const double week : {6, 9, 10, 11, 17, 19, 20, 25, 32, 32, 34, 35}) weeks.push_back({week});
+  const Survival survival = kaplan_meier(weeks);
+  REQUIRE(survival.steps.size() == 7);
+  const auto thousandths = [&](std::size_t index) {
+    const Survival::Step& step = survival.steps[index];
+    return Sample{std::round(1000 * step.share), std::round(1000 * step.low),
+                  std::round(1000 * step.high)};
+  };
+  CHECK(thousandths(0) == Sample{857, 620, 952});
+  CHECK(thousandths(2) == Sample{753, 503, 889});
+  CHECK(thousandths(6) == Sample{448, 188, 680});
+  CHECK(survival.steps[2].at_risk == 15);
+  CHECK(survival.median() == 23);
+  CHECK(survival.restricted_mean(35) == doctest::Approx(23.29).epsilon(0.001));
+}
+
+TEST_CASE("Friedman's test has the known values, with and without ties") {
+  // Twelve gardeners rank four grasses.
+  const FriedmanTest grasses = friedman_test({{4, 3, 2, 1},
+                                              {4, 2, 3, 1},
+                                              {3, 1.5, 1.5, 4},
+                                              {3, 1, 2, 4},
+                                              {4, 2, 1, 3},
+                                              {2, 2, 2, 4},
+                                              {1, 3, 2, 4},
+                                              {2, 4, 1, 3},
+                                              {3.5, 1, 2, 3.5},
+                                              {4, 1, 3, 2},
+                                              {4, 2, 3, 1},
+                                              {3.5, 1, 2, 3.5}});
+  CHECK(grasses.chi_square == doctest::Approx(8.097).epsilon(0.0001));
+  CHECK(grasses.mean_ranks[1] == near(23.5 / 12));
+
+  const Sample order = {1, 2, never};
+  CHECK(friedman_test({order, order, order}).p == near(1.0 / 36));
+  CHECK(friedman_test({order, order, order, {2, 1, 3}}).p == near(1.0 / 24));
+  CHECK(friedman_test({{5, 5}, {7, 7}}).p == 1);
+  CHECK(friedman_test(std::vector(13, order)).p == near(std::exp(-13)));
+  for (const auto& [degrees, critical] :
+       {std::pair{1U, 3.841459}, {2U, 5.991465}, {3U, 7.814728}, {10U, 18.307038}}) {
+    CHECK(chi_square_tail(critical, degrees) == doctest::Approx(0.05).epsilon(1e-6));
+  }
 }
 
 TEST_CASE("more comparisons need more trials") {

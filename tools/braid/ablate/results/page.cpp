@@ -87,7 +87,7 @@ Html measures_table(const Analysis& analysis, const Subject& subject) {
 
 std::string time_to_bug(const Survival& survival, Budget budget) {
   if (survival.trials == 0) return {};
-  const std::string share = fmt::format("{} of {}", survival.found(), survival.trials);
+  std::string share = fmt::format("{} of {}", survival.found(), survival.trials);
   if (survival.median() == never) return share;
   return fmt::format("{}, {} {}", share, figure(survival.median()),
                      budget.is_time() ? "s" : "execs");
