@@ -122,7 +122,7 @@ TEST_CASE("Figure 3: the byte affects b1 and b3, and nothing after the paths par
 
 // Whether Algorithm 1 at byte k gives the operand the value that it has for `answer`.
 bool paper_solves(const std::function<std::uint64_t(ByteView)>& operand, const Bytes& answer,
-                  std::size_t k, Bytes seed = Bytes(20)) {
+                  std::size_t k, const Bytes& seed = Bytes(20)) {
   const std::uint64_t target = operand(answer);
   PaperProgram paper{[&](ByteView input) {
     const std::uint64_t value = operand(input);

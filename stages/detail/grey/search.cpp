@@ -14,8 +14,8 @@ PathConstraint from_bound(Field field, bool is_signed, std::uint64_t bound, int 
   if (onwards > 0) return PathConstraint::at_least(field, bound, is_signed);
   const std::uint64_t unit = std::uint64_t{1} << 8 * (field.size - 1);
   const std::uint64_t top = bound / unit;
-  const bool has_room = top != 0xff && !(is_signed && top == 0x7f);
-  return PathConstraint::at_most(field, has_room ? bound + unit : bound, is_signed);
+  const bool is_last = top == 0xff || (is_signed && top == 0x7f);
+  return PathConstraint::at_most(field, is_last ? bound : bound + unit, is_signed);
 }
 
 }  // namespace
