@@ -90,6 +90,15 @@ struct Target {
     return std::max({3 * time_limit_ms(), 2 * default_timeout_ms, slow_crash_ms});
   }
 
+  // For runs that are slower than those of `usual`. They may compute for longer, but not wait.
+  void take_ample_time(const Target& usual) {
+    adopt_seed_survey(usual);
+    idle_limit_ms = usual.idle_limit_ms.value_or(usual.time_limit_ms());
+    timeout_ms = usual.ample_time_ms();
+  }
+
+  [[nodiscard]] bool has_real_network() const { return allow_network || no_containment; }
+
   [[nodiscard]] bool has_other_coverage() const {
     return std::ranges::count(coverage, "edges") < std::ssize(coverage);
   }

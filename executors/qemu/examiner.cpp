@@ -22,11 +22,11 @@ struct Stretch {
 constexpr Stretch early_stretch{0.01, 0.02};
 constexpr Stretch late_stretch{0.4, 0.8};
 
-Settings for_examining(Settings settings, Examiner::Heap heap) {
+Settings for_examining(const Settings& usual, bool check_heap) {
+  Settings settings = usual;
   Target& target = settings.target;
-  target.check_heap = target.check_heap || heap == Examiner::Heap::checked;
-  target.idle_limit_ms = target.idle_limit_ms.value_or(target.time_limit_ms());
-  target.timeout_ms = target.ample_time_ms();
+  target.check_heap = target.check_heap || check_heap;
+  target.take_ample_time(usual.target);
   target.cover.clear();
   target.no_cover.clear();
   return settings;
@@ -35,8 +35,8 @@ Settings for_examining(Settings settings, Examiner::Heap heap) {
 }  // namespace
 
 struct Examiner::Running {
-  Running(const Session& given, Heap heap, bool is_quiet)
-      : settings(for_examining(given.settings, heap)),
+  Running(const Session& given, bool check_heap, bool is_quiet)
+      : settings(for_examining(given.settings, check_heap)),
         session{settings, given.notice, given.should_stop},
         time_limit(given.settings.target.time_limit_ms()) {
     if (is_quiet) session.notice = [](const std::string&) {};
@@ -92,6 +92,13 @@ struct Examiner::Running {
     return crash;
   }
 
+  // Where a run of that much work is at its start. Nothing if it has ended or stalled by then.
+  std::optional<Examination> glance(ByteView input, Work work) {
+    Crash early = locate(FindingKind::hang, sample(input, work, early_stretch));
+    if (observer().hang() == nullptr || has_stalled) return std::nullopt;
+    return Examination{{Outcome::timeout}, std::move(early), executor.last_words()};
+  }
+
   // Early stacks are cheap, and will do if the run is still in the same place at its end.
   Crash locate_hang(ByteView input, Work work, const std::optional<Stack>& last) {
     if (last) {
@@ -121,19 +128,21 @@ struct Examiner::Running {
 };
 
 Examiner::Examiner() = default;
-Examiner::Examiner(const Session& session, Heap heap) : session_(&session), heap_(heap) {}
+Examiner::Examiner(const Session& session) : session_(&session) {}
 Examiner::Examiner(Examiner&&) noexcept = default;
 Examiner& Examiner::operator=(Examiner&&) noexcept = default;
 Examiner::~Examiner() = default;
 
-Examiner::Running& Examiner::running() {
-  if (!running_) running_ = std::make_unique<Running>(*session_, heap_, is_quiet_);
-  return *running_;
+Examiner::Running& Examiner::running(bool is_silent) {
+  std::unique_ptr<Running>& runner = running_[is_silent ? 1 : 0];
+  if (!runner) runner = std::make_unique<Running>(*session_, is_silent, is_quiet_);
+  return *runner;
 }
 
-Examination Examiner::examine(ByteView input) {
-  Running& runner = running();
+Examination Examiner::examine(ByteView input, bool is_silent) {
+  Running& runner = running(is_silent);
   Examination result;
+  result.is_silent = is_silent;
   bool is_slow = false;
   for (int attempt = 0; attempt < crash_attempts && !result.execution.failed() && !is_slow;
        ++attempt) {
@@ -164,13 +173,16 @@ Examination Examiner::examine(ByteView input) {
 }
 
 Examination Examiner::examine_hang(ByteView input) {
-  Running& runner = running();
+  Running& runner = running(false);
   if (runner.endless.empty()) return examine(input);
-  Crash early =
-      runner.locate(FindingKind::hang, runner.sample(input, runner.work_of_hang, early_stretch));
-  const bool still_runs = runner.observer().hang() != nullptr && !runner.has_stalled;
-  if (!still_runs || !runner.endless.contains(early.location)) return examine(input);
-  return {{Outcome::timeout}, std::move(early), runner.executor.last_words()};
+  const std::optional<Examination> early = runner.glance(input, runner.work_of_hang);
+  return early && runner.endless.contains(early->crash->location) ? *early : examine(input);
+}
+
+Examination Examiner::glance_at_hang(ByteView input) {
+  const Work work = session_->settings.target.time_limit_ms() * work_per_millisecond;
+  const std::optional<Examination> early = running(false).glance(input, work);
+  return early ? *early : examine(input);
 }
 
 void Examiner::hold_against(Examination& run, FindingKind seen) {
@@ -190,13 +202,14 @@ Identity Examiner::identity_of(ByteView input, const Examination& run) {
     identity.add(content_hash(input));
     return identity;
   }
-  running().code.set_modules(modules());
-  return running().fingerprinter.identity_of(*crash, run.edges);
+  Running& runner = running(run.is_silent);
+  runner.code.set_modules(runner.executor.modules());
+  return runner.fingerprinter.identity_of(*crash, run.edges);
 }
 
 Fingerprints Examiner::fingerprints_of(ByteView input, const Finding& seen) try {
   is_quiet_ = true;
-  Examination run = examine(input);
+  Examination run = examine(input, seen.is_silent);
   hold_against(run, seen.kind);
   return identity_of(input, run).sought;
 } catch (const UsageError&) {
@@ -204,11 +217,18 @@ Fingerprints Examiner::fingerprints_of(ByteView input, const Finding& seen) try 
 }
 
 std::vector<Module> Examiner::modules() const {
-  return running_ ? running_->executor.modules() : std::vector<Module>();
+  std::vector<Module> modules;
+  for (const auto& runner : running_) {
+    if (runner) std::ranges::move(runner->executor.modules(), std::back_inserter(modules));
+  }
+  return modules;
 }
 
 std::optional<SocketEndpoint> Examiner::socket() const {
-  return running_ ? running_->session.socket : std::nullopt;
+  for (const auto& runner : running_) {
+    if (runner && runner->session.socket) return runner->session.socket;
+  }
+  return std::nullopt;
 }
 
 }  // namespace braid

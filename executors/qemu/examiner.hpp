@@ -2,6 +2,7 @@
 // A program that is built for AFL++ runs there too.
 #pragma once
 
+#include <array>
 #include <memory>
 #include <optional>
 #include <string>
@@ -23,26 +24,28 @@ struct Examination {
   std::optional<Crash> crash;
   std::string last_words;                                      // The end of its standard error.
   std::vector<std::pair<CodeLocation, CodeLocation>> edges{};  // That a crashing run took.
+  bool is_silent = false;                                      // As given to `examine`.
 };
 
 // Its functions throw Stopped if the session is to stop.
 class Examiner {
  public:
-  // Whether to check the heap, even if the session's target does not ask for that.
-  enum class Heap : bool { as_given, checked };
-
   Examiner();
-  explicit Examiner(const Session& session, Heap heap = Heap::as_given);
+  explicit Examiner(const Session& session);
   Examiner(Examiner&&) noexcept;
   Examiner& operator=(Examiner&&) noexcept;
   ~Examiner();
 
-  // The emulator starts with the first run, which throws UsageError if it cannot.
-  [[nodiscard]] Examination examine(ByteView input);
+  // A silent finding runs in a second emulator, which checks the heap. Each starts with its first
+  // run, which throws UsageError if it cannot.
+  [[nodiscard]] Examination examine(ByteView input, bool is_silent = false);
 
   // Quicker for an input that is known to hang, if it does so in the same place as an earlier one.
   // It sees only the start of such a run, so no verdict may rest on it.
   [[nodiscard]] Examination examine_hang(ByteView input);
+
+  // Quicker still. It takes any run that is still going after its start for a hang.
+  [[nodiscard]] Examination glance_at_hang(ByteView input);
 
   // Clears `run.crash` if it does not fit a finding of the kind `seen`. The emulator is slower than
   // a native run, so a hang or exhausted memory there says nothing about a crash.
@@ -63,12 +66,11 @@ class Examiner {
  private:
   struct Running;
 
-  [[nodiscard]] Running& running();
+  [[nodiscard]] Running& running(bool is_silent);
 
   const Session* session_ = nullptr;
-  Heap heap_ = Heap::as_given;
   bool is_quiet_ = false;
-  std::unique_ptr<Running> running_;
+  std::array<std::unique_ptr<Running>, 2> running_;  // The plain one, and the one that checks.
 };
 
 }  // namespace braid

@@ -51,7 +51,6 @@ class QemuExecutor {
     driver_.start(session);
     heap_ = detail::HeapReplay(session);
     examiner_ = Examiner(session);
-    heap_examiner_ = Examiner(session, Examiner::Heap::checked);
   }
 
   [[nodiscard]] static std::vector<InputFile> unpack(std::vector<InputFile> seeds,
@@ -92,7 +91,7 @@ class QemuExecutor {
   Execution run_fresh(ByteView input, WithHeapCheck /*request*/) { return heap_.confirm(input); }
 
   [[nodiscard]] Fingerprints fingerprints_of(ByteView input, const Finding& seen) {
-    return (seen.is_silent ? heap_examiner_ : examiner_).fingerprints_of(input, seen);
+    return examiner_.fingerprints_of(input, seen);
   }
 
   // The two ends of an edge. Unlike its index, they are the same in every process.
@@ -171,7 +170,6 @@ class QemuExecutor {
   detail::Driver driver_;
   detail::HeapReplay heap_;
   Examiner examiner_;
-  Examiner heap_examiner_;
   std::vector<ByteView> views_;
 };
 

@@ -58,6 +58,12 @@ std::vector<std::string> RunProfile::advice(const Target& target) const {
     lines.push_back(fmt::format("inputs have {} on average; use smaller seeds, and lower --max-len",
                                 counted(size, "byte")));
   }
+  // A child's libraries are late too, but it would load them anew in any case.
+  if (!late_libraries.empty() && forked_share() < many_forks) {
+    lines.push_back(fmt::format(
+        "runs load {} after the snapshot, starting with {}; --preload loads one before it",
+        counted(late_libraries.size(), "shared object"), quoted(late_libraries.front())));
+  }
   if (target.check_heap) {
     lines.emplace_back("--check-heap slows every allocation; build a corpus without it first");
   }

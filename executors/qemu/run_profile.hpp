@@ -17,7 +17,8 @@ struct RunProfile {
   std::string snapshot_call;  // Empty if the snapshot is at the entry point.
   bool snapshot_is_early = false;
   bool always_forks = false;
-  std::string fork_cause;  // The latest.
+  std::string fork_cause;                   // The latest.
+  std::vector<std::string> late_libraries;  // The paths of those that runs have loaded.
 
   std::uint64_t runs = 0;
   std::uint64_t forked_runs = 0;

@@ -114,8 +114,8 @@ class Engine {
     std::apply([&](auto&... data) { (start_tree(data, campaign_.session), ...); }, state_.shared);
     start_tree(fuzzer_.report, campaign_.session);
     start_tree(fuzzer_.executor, campaign_.session);
-    judge_files(campaign_.settings(), [this](ByteView input) {
-      const auto run = state_.run_warm(input);
+    judge_files(campaign_.settings(), [this](ByteView input, std::string_view name) {
+      const auto run = state_.run_finding(input, name);
       if (run.failed() || fuzzer_.report.judge(run) == Interest::none) return Judgement{run};
       return Judgement{run, objection_to(run, fuzzer_.report)};
     });

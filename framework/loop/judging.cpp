@@ -1,6 +1,7 @@
 #include <braid/framework/loop/judging.hpp>
 
 #include <algorithm>
+#include <filesystem>
 #include <iostream>
 #include <system_error>
 
@@ -39,10 +40,12 @@ void prepare_to_judge(Settings& settings) {
   if (settings.target.extension.empty()) settings.target.extension = stored->target.extension;
 }
 
-void judge_files(const Settings& settings, const std::function<Judgement(ByteView)>& judge) {
+void judge_files(const Settings& settings,
+                 const std::function<Judgement(ByteView, std::string_view)>& judge) {
   std::size_t findings = 0;
   const auto judge_one = [&](const std::string& file) {
-    const Judgement judgement = judge(input_to_judge(file, settings.target.max_len));
+    const Judgement judgement = judge(input_to_judge(file, settings.target.max_len),
+                                      std::filesystem::path(file).filename().native());
     if (judgement.objection || judgement.execution.failed()) ++findings;
     fmt::print("{}: {}\n", printable(file), line_for(judgement));
     std::fflush(stdout);

@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <optional>
+#include <string_view>
 
 #include <braid/base/bytes.hpp>
 #include <braid/base/records/execution.hpp>
@@ -22,6 +23,7 @@ void prepare_to_judge(Settings& settings);
 
 // Prints a line for each file: its name, and then "none", the kind of the finding, or
 // "oracle NAME: REASON". The file "-" stands for those that standard input names, one to a line.
-void judge_files(const Settings& settings, const std::function<Judgement(ByteView)>& judge);
+void judge_files(const Settings& settings,
+                 const std::function<Judgement(ByteView input, std::string_view name)>& judge);
 
 }  // namespace braid::framework::loop

@@ -95,19 +95,17 @@ struct State {
   }
 
   // The first run of new code is slow, so one time-out proves nothing.
-  Run run_warm(ByteView stored) {
-    const Run first = run_now(stored, unlimited_work);
-    return first.outcome == Outcome::timeout ? run_now(stored, unlimited_work) : first;
+  Run run_warm(ByteView stored, const auto&... requests) {
+    const Run first = run_now(stored, unlimited_work, requests...);
+    return first.outcome == Outcome::timeout ? run_now(stored, unlimited_work, requests...) : first;
   }
 
   // The same for a finding, with heap checking if its name asks for that.
   Run run_finding(ByteView stored, std::string_view name) {
-    const Run run = run_warm(stored);
     if constexpr (can_check_heap) {
-      if (!run.failed() && needs_heap_check(name))
-        return run_now(stored, unlimited_work, WithHeapCheck{});
+      if (needs_heap_check(name)) return run_warm(stored, WithHeapCheck{});
     }
-    return run;
+    return run_warm(stored);
   }
 
   // Repeats a run in a fresh process.

@@ -36,8 +36,7 @@ class CheckHeap {
   }
 
   void start(const Session& session) {
-    const Target& target = session.settings.target;
-    has_real_sockets_ = target.allow_network || target.no_containment;
+    has_real_sockets_ = session.settings.target.has_real_network();
   }
 
   void declare(Declarations& declarations) {

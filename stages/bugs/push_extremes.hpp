@@ -25,15 +25,16 @@ struct PushExtremes {
     if (entry.postpone_if_late(context.progress())) return;
 
     // A run that ends early has probably refused the value.
-    const auto note = [&suspects, least_work = context.entry().work * 3 / 4](const auto& run) {
-      if (run.outcome == Outcome::exit && !run.added && run.work >= least_work)
-        suspects.add(run.input, Suspects::Origin::guessed);
-    };
+    const Work least_work = context.entry().work * 3 / 4;
     for (const operands::Patch& patch :
          operands::choose(operands::extreme_patches(entry.plain, entry.coloured),
                           operands::scaled_by_cost(usual_patches, context.entry()),
                           shared<Frontier>(context), backoff, context.random())) {
-      context.submit(entry.focus.input_with(patch.applied_to(entry.plain.input)), note);
+      const Bytes input = entry.focus.input_with(patch.applied_to(entry.plain.input));
+      context.submit(input, [&suspects, least_work, input](const auto& run) {
+        if (run.outcome == Outcome::exit && !run.added && run.work >= least_work)
+          suspects.add(input, Suspects::Origin::guessed);
+      });
     }
   }
 };

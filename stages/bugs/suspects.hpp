@@ -15,7 +15,8 @@ class Suspects {
   // A solved input keeps its path, and is the likelier to have an error. Guesses are many.
   enum class Origin : bool { solved, guessed };
 
-  // If there are too many of that origin, the oldest makes way.
+  // Give the input, and not a run's rendering of it, which would be post-processed twice. If there
+  // are too many of that origin, the oldest makes way.
   void add(ByteView input, Origin origin);
 
   // The oldest of the likelier kind.

@@ -76,12 +76,10 @@ std::vector<InputFile> files_to_run(const std::string& source) {
 
 void mark_known(Summary& summary, const std::vector<Bytes>& inputs, const KnownFindings& known,
                 const Session& session) {
-  Examiner plain(session);
-  Examiner checking(session, Examiner::Heap::checked);
+  Examiner examiner(session);
   for (std::size_t position = 0; position < inputs.size() && !known.empty(); ++position) {
     Verdict& verdict = summary.verdicts[position];
     if (!verdict.finding) continue;
-    Examiner& examiner = verdict.finding->is_silent ? checking : plain;
     verdict.is_known = known.contains(examiner.fingerprints_of(inputs[position], *verdict.finding));
   }
 }

@@ -1,6 +1,7 @@
 #include <braid/executors/qemu/detail/driver.hpp>
 
 #include <filesystem>
+#include <ranges>
 
 #include <fmt/format.h>
 
@@ -95,6 +96,7 @@ struct Driver::Running {
   RefusalNotices refusals{session};
   WithheldVariables withheld{target};
   std::size_t variables_seen = 0;
+  std::size_t modules_at_snapshot = 0;
   WrapperWatch wrappers{setup, emulator};
   bool binds_early = may_bind_early(target);
   CrashReader crashes{target.crash_exit_codes};
@@ -146,6 +148,7 @@ void Driver::start(const Session& session) {
         explain_start_failure(running_->target, *failure, running_->setup.start_limit) +
         advice_on_sockets(running_->target, running_->sockets()));
   }
+  running_->modules_at_snapshot = modules().size();
 }
 
 void Driver::verify() const {
@@ -378,6 +381,10 @@ RunProfile Driver::profile() const {
   profile.snapshot_is_early = checked(control.snapshot_is_early);
   profile.always_forks = options_.always_fork;
   profile.fork_cause = fork_cause_;
+  const std::vector<Module> loaded = modules();
+  for (const Module& module : loaded | std::views::drop(running_->modules_at_snapshot)) {
+    if (module.name.find(".so") != std::string::npos) profile.late_libraries.push_back(module.path);
+  }
   return profile;
 }
 

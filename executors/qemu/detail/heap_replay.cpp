@@ -15,16 +15,9 @@ struct HeapReplay::Running {
   explicit Running(const Session& outer)
       : settings(outer.settings), session{settings, [](const std::string&) {}, outer.should_stop} {
     settings.target.check_heap = true;
-    follow(outer.settings.target);
+    settings.target.take_ample_time(outer.settings.target);
     driver.configure({.no_affinity = true});  // It shares the first emulator's core.
     driver.start(session);
-  }
-
-  // Checking is slow, and must not run out of time.
-  void follow(const Target& unchecked) {
-    settings.target.adopt_seed_survey(unchecked);
-    settings.target.idle_limit_ms = unchecked.idle_limit_ms.value_or(unchecked.time_limit_ms());
-    settings.target.timeout_ms = unchecked.ample_time_ms();
   }
 
   Work cost_of(const Execution& plain) {
@@ -49,7 +42,7 @@ HeapReplay::~HeapReplay() = default;
 
 HeapReplay::Running& HeapReplay::running() {
   if (!running_) running_ = std::make_unique<Running>(*session_);
-  running_->follow(session_->settings.target);
+  running_->settings.target.take_ample_time(session_->settings.target);
   return *running_;
 }
 

@@ -57,7 +57,7 @@ void leave_uncovered(Emulator::Setup& setup, std::vector<std::string> wrappers) 
 // is held to the limit on that.
 void configure(protocol::ContainmentConfig& config, const Target& target, const Scratch& scratch) {
   config.on = !target.no_containment;
-  config.network = target.allow_network || !config.on;
+  config.network = target.has_real_network();
   config.overlay.set(scratch.overlay().native());
   config.working_directory.set(fs::canonical(target.cwd.empty() ? "." : target.cwd).native());
   config.quota = quota_of(target);

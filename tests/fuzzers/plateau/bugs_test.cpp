@@ -29,6 +29,19 @@ TEST_CASE_FIXTURE(Plateau, "a field is pushed to its bound without the tracer") 
   CHECK_FALSE(finds(budget, "tracer,solver,check-mutants,push-extremes"));
 }
 
+TEST_CASE_FIXTURE(Plateau, "a suspect is post-processed once") {
+  const std::filesystem::path module = dir.write("once.py", R"(
+def init(seed): pass
+def deinit(): pass
+def post_process(buf): return bytearray() if buf.endswith(b"sealed") else buf + b"sealed"
+)");
+  fuzzer = Words{"env", "AFL_PYTHON_MODULE=once", "PYTHONPATH=" + module.parent_path().native()} +
+           fuzzer;
+  command = quiet_bug("bound");
+  seed = {0x39, 0x30, 0, 0, 5, 0, 0, 0};
+  CHECK(finds(budget, "tracer,solver,check-mutants"));
+}
+
 TEST_CASE_FIXTURE(Plateau,
                   "a silent heap error is marked, and every tool replays it with checking") {
   command = quiet_bug("entry");
@@ -42,6 +55,9 @@ TEST_CASE_FIXTURE(Plateau,
       run_command({program("braid"), "run", "--json", "--fail-on-findings", "-i", file});
   CHECK(run.status == 3);
   CHECK(json::parse(run.out)["inputs"][0]["check_heap"] == true);
+
+  const Finished judged = run_command(fuzzer + Words{"--judge", file, "--"} + command);
+  CHECK(judged.out.ends_with(" with --check-heap\n"));
 
   const Finished triage = run_command({program("braid"), "triage", "--json", dir / "out"});
   const json groups = json::parse(triage.out)["groups"];

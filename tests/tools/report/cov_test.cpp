@@ -13,6 +13,7 @@
 
 #include <braid/binary/module_file.hpp>
 
+#include "report/coverage/exports.hpp"
 #include "tools/report/campaign.hpp"
 
 namespace braid::test {
@@ -124,6 +125,22 @@ TEST_CASE("lcov has the lines and functions that run, and those that do not") {
                             "FNDA:1,compare\n", "FNF:8\nFNH:7\n"}) {
       CHECK_MESSAGE(contains(record, row), row);
     }
+  }
+}
+
+TEST_CASE("without an allowance for probes, calls are taken to return") {
+  const TwoPaths campaign(report_target("paths_O0"));
+  const StoredCampaign stored(campaign.folder() / "out");
+  const ToolSession tool(stored.target());
+  const report::Replay replay = report::replay(report::saved_inputs(stored), tool);
+  CHECK_FALSE(report::ExecutedCode(replay, tool).assumes_returns());
+
+  const report::ExecutedCode assumed(replay, tool, 0);
+  CHECK(assumed.assumes_returns());
+  const std::string lcov = report::as_lcov(assumed);
+  // Only line 34 is wrong, because the call before it always leaves by longjmp.
+  for (const char* row : {"DA:21,0\n", "DA:29,1\n", "DA:34,1\n", "DA:40,0\n", "DA:61,0\n"}) {
+    CHECK_MESSAGE(contains(lcov, row), row);
   }
 }
 

@@ -57,8 +57,8 @@ TEST_CASE("crashes are grouped, and the branches that they take are not stuck") 
   const std::string text = campaign.report();
   CHECK(!contains(text, "0x5ca1ab1e"));
   CHECK(browser().texts(".bytes").empty());
-  for (const char* part :
-       {"1 crash group", "SIGSEGV", "in main at", "2 inputs", "hangs/id:000000"}) {
+  for (const char* part : {"1 crash group", "SIGSEGV", "in main at", "2 inputs", "hangs/id:000000",
+                           "fragile.c:10", "braid triage waits for hangs"}) {
     CHECK_MESSAGE(contains(text, part), part);
   }
 }

@@ -13,6 +13,8 @@
 namespace braid::report {
 namespace {
 
+constexpr Work probing_allowance = 1000 * work_per_millisecond;
+
 bool program_has_changed(const Findings& findings) {
   for (const Instance& instance : findings.instances) {
     if (const auto stored =
@@ -38,7 +40,7 @@ void study_code(const StoredCampaign& campaign, Findings& findings) {
     findings.warnings.push_back("Left out, as unreadable or larger than --max-len: " +
                                 counted(replayed.unreadable, "input") + ".");
   }
-  findings.executed = std::make_unique<ExecutedCode>(replayed, tool);
+  findings.executed = std::make_unique<ExecutedCode>(replayed, tool, probing_allowance);
   const Attempts attempts(changed ? std::vector<Instance>() : findings.instances);
   findings.stuck = find_stuck_branches(replayed, *findings.executed, attempts, tool);
 }
@@ -47,7 +49,8 @@ Findings study(const StoredCampaign& campaign) {
   Findings findings{campaign.target(), read_instances(campaign), saved_inputs(campaign)};
   try {
     study_code(campaign, findings);
-    findings.crashes = group_crashes(campaign, ToolSession(campaign.target()));
+    findings.crashes =
+        group_crashes(campaign, ToolSession(campaign.target()), nullptr, Hangs::glanced_at);
   } catch (const UsageError& error) {
     findings.warnings.push_back(fmt::format(
         "Stuck branches, crash groups and coverage by function need the program, and are left "

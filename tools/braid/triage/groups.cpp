@@ -80,10 +80,16 @@ bool is_known(const Member& member, const KnownFindings* known) {
   return known != nullptr && known->contains(member.identity.sought);
 }
 
-void replay(Member& member, Examiner& examiner, bool needs_identity) {
-  const bool may_be_quick = member.saved_as == FindingKind::hang && !needs_identity;
-  Examination& run = member.run;
-  run = may_be_quick ? examiner.examine_hang(member.input) : examiner.examine(member.input);
+Examination examine(const Member& member, Examiner& examiner, bool needs_identity, Hangs hangs) {
+  if (member.saved_as != FindingKind::hang || needs_identity) {
+    return examiner.examine(member.input, is_silent_finding(member.file));
+  }
+  return hangs == Hangs::glanced_at ? examiner.glance_at_hang(member.input)
+                                    : examiner.examine_hang(member.input);
+}
+
+void replay(Member& member, Examiner& examiner, bool needs_identity, Hangs hangs) {
+  Examination& run = member.run = examine(member, examiner, needs_identity, hangs);
   // A run that fails is taken for what it is now, unless a native run says otherwise.
   Examiner::hold_against(run,
                          run.execution.failed() ? run.execution.finding().kind : member.saved_as);
@@ -206,14 +212,13 @@ std::string title_of(const Finding& finding, CrashKind kind) {
 }
 
 CrashGroups group_crashes(const StoredCampaign& campaign, const ToolSession& tool,
-                          const KnownFindings* known) {
+                          const KnownFindings* known, Hangs hangs) {
   Members saved = saved_inputs(campaign);
   CrashGroups found;
   group_objections(take_objections(saved), tool, known, found);
   if (saved.empty()) return found;
   const Target& target = tool.session().settings.target;
   std::optional<Examiner> examiner(std::in_place, tool.session());
-  std::optional<Examiner> checking(std::in_place, tool.session(), Examiner::Heap::checked);
   Members replayed;
   for (ProgressBar progress("replaying", saved.size()); Member & member : saved) {
     tool.check_interrupt();
@@ -223,16 +228,12 @@ CrashGroups group_crashes(const StoredCampaign& campaign, const ToolSession& too
       found.unrepeated.push_back({member.file, error.what(), Unrepeated::State::not_run});
       continue;
     }
-    Examiner& suited = is_silent_finding(member.file) ? *checking : *examiner;
-    replay(replayed.emplace_back(std::move(member)), suited, known != nullptr);
+    replay(replayed.emplace_back(std::move(member)), *examiner, known != nullptr, hangs);
     progress.advance();
   }
-  std::vector<Module> modules = examiner->modules();
-  std::ranges::move(checking->modules(), std::back_inserter(modules));
-  FrameNames names(std::move(modules), target.sysroot);
-  tool.session().socket = examiner->socket() ? examiner->socket() : checking->socket();
+  FrameNames names(examiner->modules(), target.sysroot);
+  tool.session().socket = examiner->socket();
   examiner.reset();
-  checking.reset();
 
   const std::optional<std::string> obstacle = obstacle_to_native_run(tool.session());
   std::map<std::uint64_t, Members> by_group;
@@ -261,8 +262,9 @@ CrashGroups group_crashes(const StoredCampaign& campaign, const ToolSession& too
     group.command = group.emulator_command =
         emulator_command(target, group.inputs.front().path, group.finding);
     if (!target.calls.empty()) group.c_program = c_program_for(target, group);
-    group.native_ending = obstacle.value_or("");
-    if (!obstacle) try_natively(group, members.front().input, tool.session());
+    const bool is_put_off = hangs == Hangs::glanced_at && group.finding.kind == FindingKind::hang;
+    group.native_ending = obstacle.value_or(is_put_off ? "braid triage waits for hangs" : "");
+    if (group.native_ending.empty()) try_natively(group, members.front().input, tool.session());
     list_for(group.finding.kind, found).push_back(std::move(group));
     progress.advance();
   }

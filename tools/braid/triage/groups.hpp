@@ -100,12 +100,16 @@ struct CrashGroups {
   std::vector<Unrepeated> unrepeated{};
 };
 
+// A hang takes all the time that it is given, under the emulator and again natively. If hangs are
+// only glanced at, each is placed by the start of its run.
+enum class Hangs : bool { waited_for, glanced_at };
+
 // Runs each file in spool/, crashes/, hangs/ and oom/ again, with a progress bar. `tool` has the
 // campaign's target, and `return_to_launch_directory` has been called. Without such files it starts
 // nothing. Without `known` it makes no fingerprints, which take time in a large program, and takes
 // a hang that starts like an earlier one for the same. Throws UsageError if the target cannot run,
 // and Stopped.
 [[nodiscard]] CrashGroups group_crashes(const StoredCampaign& campaign, const ToolSession& tool,
-                                        const KnownFindings* known = nullptr);
+                                        const KnownFindings* known, Hangs hangs);
 
 }  // namespace braid

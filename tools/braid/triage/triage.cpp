@@ -79,7 +79,8 @@ int braid_triage(int argc, const char* const* argv) {
     try {
       const bool judges =
           options->json || options->policy.fail || !options->policy.known_files.empty();
-      const CrashGroups found = group_crashes(campaign, tool, judges ? &known : nullptr);
+      const CrashGroups found =
+          group_crashes(campaign, tool, judges ? &known : nullptr, Hangs::waited_for);
       fmt::print("{}", options->json ? json_of(found) : listing_of(found, options->in_full));
       give_verdict(found, options->policy);
     } catch (const Stopped&) {

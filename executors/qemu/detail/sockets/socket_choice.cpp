@@ -40,7 +40,7 @@ protocol::SocketConfig socket_config(const Target& target) {
   const bool has_other_input = !executor_support::takes_input_on_stdin(without_socket) ||
                                !target.fuzzed_arguments.empty() || !target.calls.empty();
   if (target.socket.empty()) {
-    const bool are_real = target.allow_network || target.no_containment;
+    const bool are_real = target.has_real_network();
     return {has_other_input || are_real ? no : maybe, false, are_real, {}};
   }
   if (has_other_input) {
@@ -100,8 +100,7 @@ std::optional<std::string> explain_socket_failure(const Target& target,
 }
 
 std::string advice_on_sockets(const Target& target, protocol::SocketReport& report) {
-  if ((target.allow_network || target.no_containment) &&
-      executor_support::takes_input_on_stdin(target)) {
+  if (target.has_real_network() && executor_support::takes_input_on_stdin(target)) {
     return "; if it is a server or a client, give --socket, since its sockets are otherwise real";
   }
   if (report.verdict == Verdict::chosen) return {};

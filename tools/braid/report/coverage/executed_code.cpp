@@ -48,9 +48,26 @@ bool returns_at_once(const binary::ModuleFile& file, const binary::Function& fun
   return each && each->flow >= Flow::ret && !each->conditional;
 }
 
+// After a call that cannot return, a compiler puts the end of the function, or code that it jumps
+// to.
+void assume_returns(ModuleCode& code) {
+  std::set<std::uint32_t> targets;
+  for (const Block& block : std::views::values(code.graph.blocks())) {
+    if (block.target) targets.insert(*block.target);
+  }
+  // One pass follows a row of calls, since the blocks are in order.
+  for (const Block& block : std::views::values(code.graph.blocks())) {
+    if (block.executed && block.flow == Flow::call && !targets.contains(block.end) &&
+        code.file.function_at(block.end) == code.file.function_at(block.begin) &&
+        may_have_entered(code, block.end)) {
+      code.graph.mark_executed(block.end);
+    }
+  }
+}
+
 }  // namespace
 
-ExecutedCode::ExecutedCode(const Replay& replay, const ToolSession& tool) {
+ExecutedCode::ExecutedCode(const Replay& replay, const ToolSession& tool, Work allowance) {
   for (const Module& module : replay.modules) {
     if (!module.covered || !symbols_.file(module).readable()) continue;
     const binary::ModuleFile& file = symbols_.file(module);
@@ -67,7 +84,8 @@ ExecutedCode::ExecutedCode(const Replay& replay, const ToolSession& tool) {
   }
   infer_start_up(replay.start_up);
   infer_start_up_returns(replay.start_up);
-  probe_the_rest(replay, tool);
+  assumes_returns_ = !probe_the_rest(replay, tool, allowance);
+  if (assumes_returns_) std::ranges::for_each(modules_, assume_returns);
 }
 
 ModuleCode* ExecutedCode::module_at(CodeLocation location) {
@@ -130,7 +148,9 @@ void ExecutedCode::infer_start_up_returns(const std::vector<Edge>& edges) {
   }
 }
 
-void ExecutedCode::probe_the_rest(const Replay& replay, const ToolSession& tool) {
+bool ExecutedCode::probe_the_rest(const Replay& replay, const ToolSession& tool, Work allowance) {
+  // Even to list the places takes seconds in a large program.
+  if (cost_of_visiting(1, replay) > allowance) return false;
   std::vector<UncertainPlace> uncertain;
   for (ModuleCode& code : modules_) {
     if (code.graph.blocks().empty()) continue;
@@ -153,7 +173,9 @@ void ExecutedCode::probe_the_rest(const Replay& replay, const ToolSession& tool)
       }
     }
   }
+  if (cost_of_visiting(uncertain.size(), replay) > allowance) return false;
   for (const CodeLocation location : visited(std::move(uncertain), replay, tool)) enter(location);
+  return true;
 }
 
 }  // namespace braid::report

@@ -30,8 +30,11 @@ struct ModuleCode {
 
 class ExecutedCode {
  public:
-  // Runs the target. Throws Stopped.
-  ExecutedCode(const Replay& replay, const ToolSession& tool);
+  // Runs the target. Throws Stopped. If the probes would cost more than `allowance`, there are
+  // none, and a call is taken to have returned if the code after it is there for nothing else.
+  ExecutedCode(const Replay& replay, const ToolSession& tool, Work allowance = unlimited_work);
+
+  [[nodiscard]] bool assumes_returns() const { return assumes_returns_; }
 
   // The covered modules that have a readable file, in the order in which they were loaded.
   [[nodiscard]] const std::deque<ModuleCode>& modules() const { return modules_; }
@@ -44,10 +47,12 @@ class ExecutedCode {
   void enter(CodeLocation location);
   void infer_start_up(const std::vector<Edge>& edges);
   void infer_start_up_returns(const std::vector<Edge>& edges);
-  void probe_the_rest(const Replay& replay, const ToolSession& tool);
+  // Does nothing, and returns false, if that would cost more than the allowance.
+  bool probe_the_rest(const Replay& replay, const ToolSession& tool, Work allowance);
 
   binary::Symbols symbols_;
   std::deque<ModuleCode> modules_;
+  bool assumes_returns_ = false;
 };
 
 }  // namespace braid::report

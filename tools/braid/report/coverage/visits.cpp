@@ -101,6 +101,13 @@ class Search {
 
 }  // namespace
 
+Work cost_of_visiting(std::size_t places, const Replay& replay) {
+  constexpr Work work_per_edge = work_per_millisecond / 50;
+  Work each = work_per_edge * (replay.start_up.size() + replay.taken.size());
+  for (const SavedInput& input : replay.inputs) each += cost_of_runs(1, input.work);
+  return each * ((places + probes_at_once - 1) / probes_at_once);
+}
+
 std::vector<CodeLocation> visited(std::vector<UncertainPlace> places, const Replay& replay,
                                   const ToolSession& tool) {
   if (replay.inputs.empty()) return {};

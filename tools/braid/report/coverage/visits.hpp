@@ -16,6 +16,10 @@ struct UncertainPlace {
   std::optional<std::size_t> likely_input{};  // Tried before all the others.
 };
 
+// Roughly what `visited` takes. Only so many probes fit in an emulator, and each emulator has to
+// translate and run every input again.
+[[nodiscard]] Work cost_of_visiting(std::size_t places, const Replay& replay);
+
 // Returns the places that some input reaches.
 [[nodiscard]] std::vector<CodeLocation> visited(std::vector<UncertainPlace> places,
                                                 const Replay& replay, const ToolSession& tool);

@@ -123,6 +123,10 @@ Html coverage(const Findings& findings) {
     if (index < most_modules_in_detail && (index == 0 || each.blocks_run > blocks_to_load))
       details += function_tables(each);
   }
+  if (findings.executed->assumes_returns()) {
+    details += paragraph(muted("To save time, these figures assume that calls return. " +
+                               code("braid cov") + " checks each."));
+  }
   return table.html() + details;
 }
 
