@@ -13,11 +13,12 @@ namespace {
 constexpr std::size_t most_traces = 64;
 constexpr std::size_t most_tainted = 60;
 constexpr std::size_t most_of_each_other_kind = 15;
-constexpr Work tracing_budget = 3'000 * work_per_millisecond;
-constexpr Work examining_budget = 3'000 * work_per_millisecond;
-// A slow target may exceed that budget, so that its first few branches are examined properly.
-constexpr Work least_runs_each = 400;
-constexpr Work examining_limit = 10 * examining_budget;
+// A page should take under ten seconds in all.
+constexpr Work tracing_budget = 600 * work_per_millisecond;
+constexpr Work examining_budget = 1'000 * work_per_millisecond;
+// A slow target gets fewer branches examined, and those properly.
+constexpr Work least_runs_each = 150;
+constexpr Work examining_limit = 3 * examining_budget / 2;
 
 std::optional<StuckBranch> stuck_at(ModuleCode& code, const Block& block, const Replay& replay) {
   const CodeLocation site = code.location(block.last);
