@@ -87,8 +87,9 @@ Artifacts export_findings(const fs::path& output, ArtifactNames names) {
     for (const fs::path& finding : results_in(output, folder)) {
       const Bytes input = read_file(finding, Target::largest_max_len);
       const bool is_crash = folder == std::string_view("crashes");
-      const bool is_leak = is_crash && finding.filename().native().find("sig:00,kind:sanitizer") !=
-                                           std::string::npos;
+      const std::string name = finding.filename();
+      const bool is_leak = is_crash && framework::field_of(name, "sig") == "00" &&
+                           framework::field_of(name, "kind") == "sanitizer";
       std::string copy = std::exchange(names.exact_path, {});
       if (copy.empty()) {
         copy = fmt::format("{}{}-{}", names.prefix, is_leak ? "leak" : usual_kind, sha1_of(input));

@@ -4,6 +4,7 @@
 #include <iterator>
 
 #include <braid/base/random.hpp>
+#include <braid/stages/detail/edge_of.hpp>
 
 namespace braid::structure {
 namespace {
@@ -65,7 +66,7 @@ std::vector<Span> likely_spans(Field field, const Layout& layout) {
 }
 
 std::vector<EdgeHit> missing_from(Coverage coverage, Coverage wanted) {
-  const auto edge_of = [](EdgeHit hit) -> std::uint32_t { return hit.edge; };
+  using detail::edge_of;
   std::vector<EdgeHit> missing;
   std::ranges::set_difference(wanted, coverage, std::back_inserter(missing), {}, edge_of, edge_of);
   return missing;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <braid/stages/detail/numbers/numerals.hpp>
+
 namespace braid::text {
 namespace {
 
@@ -9,10 +11,10 @@ constexpr std::string_view openings = "([{";
 constexpr std::string_view closings = ")]}";
 
 bool is_one_of(char letter, std::string_view set) { return set.find(letter) != set.npos; }
-bool is_decimal(char letter) { return letter >= '0' && letter <= '9'; }
 bool is_in_word(char letter) {
-  const auto lower = static_cast<std::uint8_t>(letter | ' ');
-  return (lower >= 'a' && lower <= 'z') || lower >= 0x80 || is_decimal(letter) || letter == '_';
+  const auto byte = static_cast<std::uint8_t>(letter);
+  const int lower = byte | ' ';
+  return (lower >= 'a' && lower <= 'z') || byte >= 0x80 || operands::is_digit(byte) || byte == '_';
 }
 
 // The size of the quoted string that `rest` starts with, or 0 if its line does not close it.
@@ -29,7 +31,7 @@ std::pair<Kind, std::size_t> lexeme_in(std::string_view rest) {
   };
   const auto is_operator = [](char each) { return is_one_of(each, "=<>!~&|+-*/.:"); };
   const char first = rest[0];
-  if (is_decimal(first))
+  if (operands::is_digit(static_cast<std::uint8_t>(first)))
     return {Kind::number, size_while([](char each) { return is_in_word(each) || each == '.'; })};
   if (is_in_word(first)) return {Kind::word, size_while(is_in_word)};
   if (const std::size_t size = is_one_of(first, "\"'`") ? string_size(rest) : 0)

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include <braid/stages/detail/edge_of.hpp>
+
 namespace braid::text {
 namespace {
 
@@ -61,7 +63,7 @@ void Fragments::reduce_find(const Runner& run) {
   Find find = std::move(finds_.back());
   finds_.pop_back();
   Document rest = reduced(Document(std::move(find.text)), [&](const std::string& text) {
-    const auto edge_of = [](EdgeHit hit) -> std::uint32_t { return hit.edge; };
+    using detail::edge_of;
     const auto [ending, coverage] = run(text);
     return ending.outcome == Outcome::exit && ending.code == find.status &&
            std::ranges::includes(coverage, find.new_edges, {}, edge_of, edge_of);

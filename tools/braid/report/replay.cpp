@@ -30,10 +30,7 @@ std::optional<SavedInput> describe(InputFile file, Kept kept) {
   if (entry->is_placeholder) return std::nullopt;
   if (!entry->peer.empty()) return input;
   input.seconds = static_cast<double>(entry->milliseconds) / 1000;
-  const std::size_t field = name.find(",op:");
-  if (field != std::string::npos && !entry->is_seed) {
-    input.stage = name.substr(field + 4, name.find(',', field + 1) - field - 4);
-  }
+  if (!entry->is_seed) input.stage = framework::field_of(name, "op");
   return input;
 }
 
