@@ -14,7 +14,10 @@ struct CascadeOptions {
   Z3Options z3{.max_work = 4'000'000};
 
   [[nodiscard]] std::vector<std::string> parts() const;
-  void stop_when(std::function<bool()> condition) { z3.stop_when(std::move(condition)); }
+  void stop_when(std::function<bool()> condition) {
+    fuzzy.stop_when(condition);
+    z3.stop_when(std::move(condition));
+  }
 };
 
 class Cascade : public Objectives<Cascade> {

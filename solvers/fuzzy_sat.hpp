@@ -27,7 +27,10 @@ struct FuzzyOptions {
   std::shared_ptr<AnswerCache> cache{};
   // Has the ranges, the phases and the multi-goal strategy do no more than the paper's.
   bool as_published = false;
+  // Interrupts a query, whose answer is then `unknown`.
+  std::function<bool()> should_stop{};
 
+  void stop_when(std::function<bool()> condition) { should_stop = std::move(condition); }
   // Sets that, disables the parts that the paper lacks, and gives a query about a second.
   void follow_paper();
 

@@ -6,6 +6,7 @@
 
 #include <z3++.h>
 
+#include <braid/solvers/expr/build.hpp>
 #include <braid/solvers/z3/importer.hpp>
 #include <braid/solvers/z3/script.hpp>
 
@@ -49,7 +50,8 @@ class Reader {
   void declare(const z3::expr& constant, const detail::Script::Constant& source,
                Variables& variables, ExprPool& pool) try {
     const unsigned width = importer_.width(constant);
-    importer_.define(constant, variables.add(source.name, width, constant.is_bool(), pool));
+    importer_.define(constant,
+                     variables.add({source.name, width, constant.is_bool(), source.checks}, pool));
   } catch (const QueryError&) {  // NOLINT(bugprone-empty-catch): a query that uses it says why.
   }
 
@@ -116,10 +118,21 @@ std::vector<Query> asserts_of(detail::Script& script, ExprPool& pool, Variables*
 // SMT-LIB's stack of assertions.
 class AssertionStack {
  public:
-  explicit AssertionStack(std::span<const Query> asserts) : asserts_(asserts) {}
+  AssertionStack(std::span<const Query> asserts, ExprPool& pool)
+      : asserts_(asserts), truth_(pool.boolean(true)) {}
 
   void assert_up_to(std::size_t count) {
-    while (next_ < count) in_force_.push_back(&asserts_[next_++]);
+    for (; next_ < count; ++next_) {
+      const Query& added = asserts_[next_];
+      Level level = top();
+      if (added.error.empty()) {
+        level.conjunction = level.conjunction & added.branch;
+        for (const Expr rest : added.path) level.conjunction = level.conjunction & rest;
+      } else if (level.invalid == nullptr) {
+        level.invalid = &added;
+      }
+      in_force_.push_back(level);
+    }
   }
   void push(std::size_t levels) { pushes_.push_back({levels, in_force_.size()}); }
   void reset() {
@@ -140,25 +153,29 @@ class AssertionStack {
     return levels == 0;
   }
 
-  [[nodiscard]] Query problem(std::size_t line, ExprPool& pool) const {
-    Query whole{line, pool.boolean(true)};
-    for (const Query* each : in_force_) {
-      if (!each->error.empty()) return *each;
-      whole.path.push_back(each->branch);
-      whole.path.insert(whole.path.end(), each->path.begin(), each->path.end());
-    }
-    return whole;
+  [[nodiscard]] Query problem(std::size_t line) const {
+    const auto [conjunction, invalid] = top();
+    return invalid != nullptr ? *invalid : Query{line, truth_, {conjunction}};
   }
 
  private:
+  // An assert together with all those below it.
+  struct Level {
+    Expr conjunction;
+    const Query* invalid = nullptr;
+  };
+
+  [[nodiscard]] Level top() const { return in_force_.empty() ? Level{truth_} : in_force_.back(); }
+
   struct Push {
     std::size_t levels;
     std::size_t asserts;
   };
 
   std::span<const Query> asserts_;
+  Expr truth_;
   std::size_t next_ = 0;
-  std::vector<const Query*> in_force_;
+  std::vector<Level> in_force_;
   std::vector<Push> pushes_;
 };
 
@@ -166,7 +183,7 @@ class AssertionStack {
 std::vector<Query> problems_of(std::span<const Query> asserts, const detail::Script& script,
                                ExprPool& pool) {
   using enum detail::Script::Step::Kind;
-  AssertionStack stack(asserts);
+  AssertionStack stack(asserts, pool);
   std::vector<Query> problems;
   const auto end = std::ranges::find(script.steps, exit, &detail::Script::Step::kind);
   for (const auto& [kind, levels, before, line] : std::span(script.steps.begin(), end)) {
@@ -176,14 +193,14 @@ std::vector<Query> problems_of(std::span<const Query> asserts, const detail::Scr
     if (kind == pop && !stack.pop(levels)) {
       throw QueryError("line " + std::to_string(line) + ": this pop has no push; remove it");
     }
-    if (kind == check) problems.push_back(stack.problem(line, pool));
+    if (kind == check) problems.push_back(stack.problem(line));
     if (kind == check_assuming) {
       problems.push_back(
           {line, {}, {}, "check-sat-assuming is not supported; use push and assert"});
     }
   }
   stack.assert_up_to(end != script.steps.end() ? end->queries : asserts.size());
-  if (problems.empty()) problems.push_back(stack.problem(1, pool));
+  if (problems.empty()) problems.push_back(stack.problem(1));
   return problems;
 }
 
@@ -196,7 +213,10 @@ std::vector<Query> QueryFile::parse(std::string text, ExprPool& pool) {
 
 QueryFile QueryFile::read(std::string text, ExprPool& pool, bool has_seed) {
   detail::Script script = script_of(std::move(text));
-  if (script.has_input_bytes || (script.constants.empty() && has_seed)) {
+  const auto bytes =
+      std::ranges::count_if(script.constants, &detail::Script::Constant::is_input_byte);
+  const bool has_others = bytes < std::ssize(script.constants);
+  if (has_seed ? bytes > 0 || !has_others : bytes > 0 && !has_others) {
     return {asserts_of(script, pool, nullptr)};
   }
   Variables variables;

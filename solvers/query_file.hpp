@@ -31,8 +31,9 @@ struct QueryFile {
   // Throws a QueryError, which names the query and the line, if the text is not well formed.
   [[nodiscard]] static std::vector<Query> parse(std::string text, ExprPool& pool);
 
-  // The same, but it takes standard problems too. A file that declares nothing could be of either
-  // form, and is taken for a standard problem unless it `has_seed`.
+  // The same, but it takes standard problems too. A file that declares nothing, or input bytes
+  // among other constants, could be of either form, and is taken for a standard problem unless it
+  // `has_seed`.
   [[nodiscard]] static QueryFile read(std::string text, ExprPool& pool, bool has_seed);
 
   std::vector<Query> queries;

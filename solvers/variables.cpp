@@ -17,16 +17,23 @@ std::string literal_of(std::span<const std::uint8_t> bytes, unsigned width) {
 
 }  // namespace
 
-Expr Variables::add(std::string name, unsigned width, bool is_boolean, ExprPool& pool) {
-  variables_.push_back({std::move(name), width, is_boolean, size_});
+Expr Variables::add(Declaration declaration, ExprPool& pool) {
+  const unsigned width = declaration.width;
+  if (const auto earlier = latest_.find(declaration.name); earlier != latest_.end()) {
+    variables_[earlier->second].end_query = declaration.first_query;
+  }
+  latest_[declaration.name] = variables_.size();
+  variables_.push_back({std::move(declaration), size_});
   Expr whole = pool.input(size_++);
   while (whole.width() < width) whole = concat(pool.input(size_++), whole);
   return extract(whole, 0, width);
 }
 
-std::string Variables::model_of(std::span<const std::uint8_t> input) const {
+std::string Variables::model_of(std::span<const std::uint8_t> input, std::size_t query) const {
   std::string text = "(\n";
-  for (const auto& [name, width, is_boolean, offset] : variables_) {
+  for (const auto& [declared, offset, end_query] : variables_) {
+    const auto& [name, width, is_boolean, first_query] = declared;
+    if (query < first_query || query >= end_query) continue;
     text += "  (define-fun " + name + " () ";
     if (is_boolean) {
       text += input[offset] % 2 == 1 ? "Bool true" : "Bool false";

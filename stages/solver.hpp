@@ -107,9 +107,7 @@ class SolverStage {
         : trace(given),
           began(given.began),
           walk(given, stage.seen_),
-          budget(stage.milliseconds_, stage.should_stop_,
-                 stage.solving_ == Solving::frugal ? concolic::FrugalPolicy::budget(began)
-                                                   : concolic::SolverBudget::largest),
+          budget(stage.milliseconds_, stage.should_stop_, stage.work_limit(began)),
           solver(walk.path(), stage.options_) {}
 
     const concolic::Trace& trace;
@@ -119,6 +117,15 @@ class SolverStage {
     Solver solver;
     std::deque<std::pair<solvers::Answer, concolic::Goal>> not_run;
   };
+
+  // For one trace.
+  [[nodiscard]] Work work_limit(Work began) const {
+    if (solving_ == Solving::frugal) return concolic::FrugalPolicy::budget(began);
+    if constexpr (requires { options_.is_as_published(); }) {
+      if (options_.is_as_published()) return concolic::SolverBudget::as_published;
+    }
+    return concolic::SolverBudget::largest;
+  }
 
   Job& job_for(const concolic::Trace& trace) {
     if (!job_ || job_->began != trace.began) job_ = std::make_unique<Job>(trace, *this);

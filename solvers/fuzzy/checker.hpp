@@ -3,6 +3,7 @@
 // misses, which satisfy the goal but violate a constraint (the paper's SA).
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -60,6 +61,18 @@ class Checker {
   [[nodiscard]] std::uint64_t evaluations() const { return evaluations_; }
   void charge(std::uint64_t evaluations) { evaluations_ += evaluations; }
 
+  // Whether that work has reached `deadline`, or `should_stop` has said so.
+  [[nodiscard]] bool is_past(std::uint64_t deadline) {
+    constexpr std::uint64_t poll_period = 1 << 22;
+    if (should_stop && evaluations_ >= next_poll_) {
+      if (should_stop()) return true;
+      next_poll_ = evaluations_ + poll_period;
+    }
+    return evaluations_ >= deadline;
+  }
+
+  std::function<bool()> should_stop;
+
  private:
   struct Check {
     Conflict* conflict;
@@ -97,6 +110,7 @@ class Checker {
   std::vector<Assignment> near_misses_;
   bool all_refuted_ = true;
   std::uint64_t evaluations_ = 0;
+  std::uint64_t next_poll_ = 0;
 };
 
 }  // namespace braid::solvers::detail

@@ -21,6 +21,7 @@ FuzzyEngine::FuzzyEngine(Path& path, FuzzyOptions options)
       metadata_(path, is_on(part::ranges), options_.as_published),
       workspace_{
           {path, metadata_}, Evaluator{path.seed()}, ByteTables{path}, options_.as_published} {
+  workspace_.checker.should_stop = options_.should_stop;
   const auto names = options_.parts();
   for (const std::string& name : options_.disabled) {
     if (std::ranges::count(names, name) == 0) {
@@ -141,7 +142,7 @@ FuzzyEngine::Outcome FuzzyEngine::run_phases(Search& search, const Problem& prob
   // The first phases to run supply the near misses, so a retry starts elsewhere.
   const std::size_t count = options_.phases.size();
   const std::size_t first = problem.is_retry ? search.random(count) : 0;
-  for (std::size_t i = 0; i < count && spent() < deadline && !search.exhausted_; ++i) {
+  for (std::size_t i = 0; i < count && !checker.is_past(deadline) && !search.exhausted_; ++i) {
     const Phase& phase = options_.phases[(first + i) % count];
     // No phase but the last may take more than half of what is left.
     const std::uint64_t before = spent();

@@ -39,8 +39,7 @@ class FuzzyEngine {
   Outcome decide(Expr branch);
   Outcome mutate(const Problem& problem, std::uint64_t budget);
   Outcome run_phases(Search& search, const Problem& problem, std::uint64_t deadline);
-  std::optional<Assignment> published_multi_goal(Expr branch,
-                                                 const std::vector<NearMiss>& near_misses);
+  std::optional<Assignment> published_multi_goal(Expr branch, std::vector<NearMiss>& near_misses);
   std::optional<Assignment> multi_goal(Expr branch, std::vector<NearMiss> near_misses);
   std::optional<Assignment> meet_in_turn(Problem problem);
 

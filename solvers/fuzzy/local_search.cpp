@@ -30,7 +30,7 @@ std::uint64_t magnitude(Value x) {
 std::optional<Assignment> LocalSearch::solve(Expr goal, std::uint64_t deadline) {
   gather(goal);
   if (bytes_.empty() || !compile()) return {};
-  for (unsigned i = 0; i < max_steps && checker_.evaluations() < deadline && step(); ++i) {
+  for (unsigned i = 0; i < max_steps && !checker_.is_past(deadline) && step(); ++i) {
     if (!violated_.empty()) continue;
     Assignment assignment;
     for (std::uint32_t column = 0; column < bytes_.size(); ++column) {

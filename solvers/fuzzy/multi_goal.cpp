@@ -37,9 +37,9 @@ std::vector<Problem> starts_from(Expr branch, const std::vector<Expr>& pieces,
 
 }  // namespace
 
-// Lines 5 to 15 of the paper's Algorithm 1.
-std::optional<Assignment> FuzzyEngine::published_multi_goal(
-    Expr branch, const std::vector<NearMiss>& near_misses) {
+// Lines 5 to 15 of the paper's Algorithm 1. Its last assignment becomes the best near miss.
+std::optional<Assignment> FuzzyEngine::published_multi_goal(Expr branch,
+                                                            std::vector<NearMiss>& near_misses) {
   if (near_misses.empty()) return {};
   Problem problem{.base = near_misses.front().assignment, .achieved = {branch}, .fixes_base = true};
   Evaluator& base = workspace_.checker.base();
@@ -58,6 +58,7 @@ std::optional<Assignment> FuzzyEngine::published_multi_goal(
     }
     if (path_.is_solved_by(problem.base, branch)) return std::move(problem.base);
     base.assign(problem.base);
+    near_misses.front().assignment = problem.base;
   }
   return {};
 }
@@ -66,7 +67,7 @@ std::optional<Assignment> FuzzyEngine::published_multi_goal(
 // met as a constraint instead of fixing its bytes.
 std::optional<Assignment> FuzzyEngine::multi_goal(Expr branch, std::vector<NearMiss> near_misses) {
   const auto pieces = conjuncts(branch);
-  for (unsigned round = 0; round < max_rounds && spent() < deadline_; ++round) {
+  for (unsigned round = 0; round < max_rounds && !workspace_.checker.is_past(deadline_); ++round) {
     if (round > 0) {
       Outcome retry = mutate({.goal = branch, .is_retry = true}, repair_budget());
       if (retry.answer.verdict == Verdict::sat) return retry.answer.assignment;
@@ -85,7 +86,7 @@ std::optional<Assignment> FuzzyEngine::multi_goal(Expr branch, std::vector<NearM
 std::optional<Assignment> FuzzyEngine::meet_in_turn(Problem problem) {
   auto& outstanding = problem.outstanding;
   std::size_t new_conflicts = 0;
-  while (spent() < deadline_) {
+  while (!workspace_.checker.is_past(deadline_)) {
     workspace_.checker.charge((outstanding.size() + problem.achieved.size()) * condition_cost);
     // Conditions that now hold are checked from here on, as conflicts or as achieved goals.
     Evaluator& base = workspace_.checker.base();

@@ -81,9 +81,7 @@ class Search {
   void flush();
 
   // Whether the goal is solved or the budget is spent.
-  [[nodiscard]] bool finished() const {
-    return checker_.solution() || checker_.evaluations() >= deadline_;
-  }
+  [[nodiscard]] bool finished() const { return checker_.solution() || checker_.is_past(deadline_); }
   // Counts a phase's own work against the budget.
   void charge(std::uint64_t evaluations) { checker_.charge(evaluations); }
 

@@ -90,6 +90,7 @@ class Rewriter {
     if (const auto kind = step_of(name)) {
       Script::Step& step = script_.steps.emplace_back(Script::Step{*kind, 1, queries_, line});
       std::from_chars(command[2].text.begin(), command[2].text.end(), step.levels);
+      if (name.starts_with("check-sat")) ++checks_;
     }
     if (is_ignored(name)) return;
     if (std::ranges::count(scope_ends, name) > 0) return names_.end_scope();
@@ -125,12 +126,8 @@ class Rewriter {
       return;
     }
     const Token& name = command[2];
-    if (is_input_byte(symbol_of(name), command.subspan(header))) {
-      script_.has_input_bytes = true;
-    } else {
-      script_.constants.push_back(
-          {std::string(name.text), std::string(names_.spelling(name)), name.line});
-    }
+    script_.constants.push_back({std::string(name.text), std::string(names_.spelling(name)),
+                                 checks_, is_input_byte(symbol_of(name), command.subspan(header))});
   }
 
   void check_expansion(Tokens command) {
@@ -193,6 +190,7 @@ class Rewriter {
   Script& script_;
   std::size_t line_ = 0;  // The file's line that is being written, or 0 between commands.
   std::size_t queries_ = 0;
+  std::size_t checks_ = 0;
   Names names_;
   std::unordered_map<std::string_view, std::uint64_t> expansions_;
 };

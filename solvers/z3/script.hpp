@@ -28,11 +28,11 @@ struct Script {
     [[nodiscard]] std::string prefix() const;  // "query 3 (line 9): "
   };
 
-  // A constant that is declared, other than an input byte.
   struct Constant {
     std::string name;      // As the file writes it.
     std::string spelling;  // In `text`.
-    std::size_t line;
+    std::size_t checks;    // The check-sats before it.
+    bool is_input_byte;    // By its name and sort.
   };
 
   // A command that says which of the asserts make up a standard problem.
@@ -50,7 +50,6 @@ struct Script {
   std::vector<Assertion> assertions;
   std::vector<Step> steps;
   std::vector<Constant> constants;
-  bool has_input_bytes = false;
 };
 
 // Throws a QueryError that names the query and the line.

@@ -32,6 +32,7 @@ ChosenSolver::Either ChosenSolver::make(solvers::Path& path, const Options& opti
   if (!options.refinements.enabled) {
     cascade.fuzzy.follow_paper();
     cascade.z3.lazy = false;
+    cascade.z3.max_work *= 10;  // About the paper's ten seconds.
   }
   if (options.kind == "z3") return Either(std::in_place_type<solvers::Z3Solver>, path, cascade.z3);
   const std::vector<std::string> parts = cascade.parts();

@@ -21,6 +21,7 @@ class ChosenSolver : public solvers::Objectives<ChosenSolver> {
     Options() : Options("cascade") {}
     explicit Options(std::string default_kind);
     void declare(Declarations& declarations);
+    [[nodiscard]] bool is_as_published() const { return !refinements.enabled; }
     void stop_when(std::function<bool()> condition) { cascade.stop_when(std::move(condition)); }
   };
 

@@ -16,6 +16,8 @@ namespace braid::concolic {
 class SolverBudget {
  public:
   static constexpr Work largest = 4000 * work_per_millisecond;
+  // The paper names no limit for a trace. This is that of QSYM, whose set-up it follows.
+  static constexpr Work as_published = 90'000 * work_per_millisecond;
   // How much of Z3's resource count (`rlimit`) equals one unit of work.
   static constexpr double z3_rate = 0.04;
 

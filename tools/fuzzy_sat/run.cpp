@@ -83,7 +83,7 @@ class Runner {
   Runner(const Options& options, const QueryFile& file, Report& report)
       : options_(options), queries_(file.queries), variables_(file.variables), report_(report) {}
 
-  // Gives Z3's options this runner's reasons to stop.
+  // Gives a solver's options this runner's reasons to stop.
   [[nodiscard]] auto stoppable(auto solver_options) const {
     solver_options.stop_when([this] { return should_stop(); });
     return solver_options;
@@ -152,7 +152,7 @@ class Runner {
     QueryResult result{index, is_sat ? Result::sat : failure, !is_sat && answer.assignment,
                        seconds};
     if (is_sat && variables_) {
-      result.model = variables_->model_of(patched(seed.bytes(), *answer.assignment));
+      result.model = variables_->model_of(patched(seed.bytes(), *answer.assignment), index);
     }
     return result;
   }
@@ -200,7 +200,7 @@ Report run(const Options& options) {
   } else if (options.solver == "cascade") {
     runner.solve_with(Cascade{path, runner.stoppable(options.cascade)});
   } else {
-    runner.solve_with(FuzzySat{path, options.cascade.fuzzy});
+    runner.solve_with(FuzzySat{path, runner.stoppable(options.cascade.fuzzy)});
   }
   return report;
 }

@@ -70,14 +70,27 @@ TEST_CASE_FIXTURE(Problem, "each check-sat has the asserts that are in force") {
   CHECK(results[1]["result"] == "sat");
 }
 
+TEST_CASE_FIXTURE(Problem, "a model has the variable that each name means at its check-sat") {
+  const Finished finished = solve(R"(
+      (push) (declare-const x (_ BitVec 8)) (assert (= x #x07)) (check-sat) (pop)
+      (declare-const x (_ BitVec 16)) (declare-const k!0 (_ BitVec 8))
+      (assert (= x (concat k!0 #x06) #x0506)) (check-sat))");
+  CHECK(finished.out ==
+        "sat\n(\n  (define-fun x () (_ BitVec 8) #x07)\n)\n"
+        "sat\n(\n  (define-fun x () (_ BitVec 16) #x0506)\n"
+        "  (define-fun k!0 () (_ BitVec 8) #x05)\n)\n");
+}
+
 TEST_CASE_FIXTURE(Problem, "a file over input bytes still needs its seed") {
   const Finished finished = solve("(declare-const k!0 (_ BitVec 8))(assert (= k!0 #x01))");
   CHECK(finished.status == 2);
   CHECK(contains(finished.err, "-s FILE"));
 }
 
-TEST_CASE_FIXTURE(Problem, "--time and Ctrl-C interrupt Z3") {
-  const Words unlimited{"--solver", "z3", "--z3-timeout", "0"};
+TEST_CASE_FIXTURE(Problem, "--time and Ctrl-C interrupt each solver") {
+  Words unlimited{"--solver", "z3", "--z3-timeout", "0"};
+  SUBCASE("Z3") {}
+  SUBCASE("Fuzzy-SAT") { unlimited = {"--evaluations", "100000000000000"}; }
   const Finished timed = solve(factoring, unlimited + Words{"--time", "1"});
   CHECK(timed.status == 0);
   CHECK(timed.out == "unknown\n");
