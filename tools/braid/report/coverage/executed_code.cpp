@@ -48,6 +48,28 @@ bool returns_at_once(const binary::ModuleFile& file, const binary::Function& fun
   return each && each->flow >= Flow::ret && !each->conditional;
 }
 
+void list_uncertain(ModuleCode& code, const Replay& replay,
+                    std::vector<UncertainPlace>& uncertain) {
+  const auto add_uncertain = [&](std::uint32_t offset, std::uint32_t jump) {
+    const std::optional<std::uint64_t> address = code.file.address_of(offset);
+    if (!address || code.graph.executed(offset)) return;
+    const auto edge = replay.taken.lower_bound({code.location(jump), 0});
+    uncertain.push_back({code.location(offset), code.module.path, *address,
+                         edge != replay.taken.end() ? edge->second.first : 0});
+  };
+  for (const auto& [begin, block] : code.graph.blocks()) {
+    if (block.executed && block.flow == Flow::call && may_have_entered(code, block.end)) {
+      add_uncertain(block.end, block.last);
+    }
+  }
+  for (const binary::Function& function : code.file.functions()) {
+    const bool is_cut = code.graph.blocks().contains(function.begin);
+    if (is_cut ? may_have_entered(code, function.begin) : returns_at_once(code.file, function)) {
+      add_uncertain(function.begin, function.begin);
+    }
+  }
+}
+
 // After a call that cannot return, a compiler puts the end of the function, or code that it jumps
 // to.
 void assume_returns(ModuleCode& code) {
@@ -153,25 +175,7 @@ bool ExecutedCode::probe_the_rest(const Replay& replay, const ToolSession& tool,
   if (cost_of_visiting(1, replay) > allowance) return false;
   std::vector<UncertainPlace> uncertain;
   for (ModuleCode& code : modules_) {
-    if (code.graph.blocks().empty()) continue;
-    const auto add_uncertain = [&](std::uint32_t offset, std::uint32_t jump) {
-      const std::optional<std::uint64_t> address = code.file.address_of(offset);
-      if (!address || code.graph.executed(offset)) return;
-      const auto edge = replay.taken.lower_bound({code.location(jump), 0});
-      uncertain.push_back({code.location(offset), code.module.path, *address,
-                           edge != replay.taken.end() ? edge->second.first : 0});
-    };
-    for (const auto& [begin, block] : code.graph.blocks()) {
-      if (block.executed && block.flow == Flow::call && may_have_entered(code, block.end)) {
-        add_uncertain(block.end, block.last);
-      }
-    }
-    for (const binary::Function& function : code.file.functions()) {
-      const bool is_cut = code.graph.blocks().contains(function.begin);
-      if (is_cut ? may_have_entered(code, function.begin) : returns_at_once(code.file, function)) {
-        add_uncertain(function.begin, function.begin);
-      }
-    }
+    if (!code.graph.blocks().empty()) list_uncertain(code, replay, uncertain);
   }
   if (cost_of_visiting(uncertain.size(), replay) > allowance) return false;
   for (const CodeLocation location : visited(std::move(uncertain), replay, tool)) enter(location);
