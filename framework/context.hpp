@@ -17,6 +17,7 @@ struct Evaluation : Run {
   std::optional<EntryId> added;
   bool is_durable = false;  // The entry that was added is in `queue/`.
   bool reported = false;    // It has been saved as a new finding.
+  ByteView repaired{};      // The stage's input with its checksums right, if they were mended.
 
   [[nodiscard]] bool is_find() const { return is_durable || reported; }
 };

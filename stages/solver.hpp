@@ -164,7 +164,7 @@ class SolverStage {
       const auto run = context.evaluate(input);
       if (run.added || run.outcome != Outcome::exit) continue;
       if (goal.kind != trace::QueryKind::branch && goal.kind != trace::QueryKind::jump)
-        shared<Suspects>(context).add(run.input, Suspects::Origin::solved);
+        shared<Suspects>(context).add(input, run, Suspects::Origin::solved);
       if (aims_at_bug(goal)) continue;
       const bool optimistic = answer.verdict != solvers::Verdict::sat;
       follow_up(context, {std::move(input), optimistic ? concolic::Depth::new_paths : goal.novelty,

@@ -33,7 +33,7 @@ struct PushExtremes {
       const Bytes input = entry.focus.input_with(patch.applied_to(entry.plain.input));
       context.submit(input, [&suspects, least_work, input](const auto& run) {
         if (run.outcome == Outcome::exit && !run.added && run.work >= least_work)
-          suspects.add(input, Suspects::Origin::guessed);
+          suspects.add(input, run, Suspects::Origin::guessed);
       });
     }
   }

@@ -15,9 +15,14 @@ class Suspects {
   // A solved input keeps its path, and is the likelier to have an error. Guesses are many.
   enum class Origin : bool { solved, guessed };
 
-  // Give the input, and not a run's rendering of it, which would be post-processed twice. If there
-  // are too many of that origin, the oldest makes way.
+  // If there are too many of that origin, the oldest makes way.
   void add(ByteView input, Origin origin);
+
+  // For an input that has run. It needs its checksums right, but not the run's rendering, which
+  // would be post-processed twice.
+  void add(ByteView input, const auto& run, Origin origin) {
+    add(run.repaired.empty() ? input : run.repaired, origin);
+  }
 
   // The oldest of the likelier kind.
   [[nodiscard]] std::optional<Bytes> take();

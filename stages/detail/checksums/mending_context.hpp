@@ -21,6 +21,7 @@ class MendingContext : public Context<Engine> {
     if (!needs_mending(input)) return Plain::evaluate(input, requests...);
     std::optional<decltype(Plain::evaluate(input))> last;
     const Bytes& mended = mend(input, [&](const auto& run) { last.emplace(run); });
+    last->repaired = mended;
     if constexpr (sizeof...(requests) == 0) {
       return *last;
     } else {
@@ -28,6 +29,7 @@ class MendingContext : public Context<Engine> {
       if (!run.added) run.added = last->added;
       run.is_durable |= last->is_durable;
       run.reported |= last->reported;
+      run.repaired = mended;
       return run;
     }
   }

@@ -1,4 +1,7 @@
 // Bugs in code that has been reached, and heap errors that do not crash.
+#include <array>
+#include <span>
+
 #include <nlohmann/json.hpp>
 
 #include "campaign.hpp"
@@ -27,6 +30,16 @@ TEST_CASE_FIXTURE(Plateau, "a field is pushed to its bound without the tracer") 
   seed = {0x39, 0x30, 0, 0, 5, 0, 0, 0};
   CHECK(finds(budget, "tracer,solver,check-mutants"));
   CHECK_FALSE(finds(budget, "tracer,solver,check-mutants,push-extremes"));
+}
+
+TEST_CASE_FIXTURE(Plateau, "a suspect keeps its repaired checksum") {
+  std::array<std::uint32_t, 6> words = {12345, 5, 6, 7, 8};
+  for (const std::uint32_t word : std::span(words).first(5)) {
+    words[5] = (words[5] ^ word) * 0x01000193U;
+  }
+  command = quiet_bug("sealed");
+  seed.assign(reinterpret_cast<const char*>(words.data()), sizeof words);
+  CHECK(finds(budget, "push-extremes,check-mutants"));
 }
 
 TEST_CASE_FIXTURE(Plateau, "a suspect is post-processed once") {

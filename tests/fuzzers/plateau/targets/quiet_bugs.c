@@ -54,6 +54,15 @@ static void bound(uint32_t a, uint32_t b) {
   if (a <= 54321) block[a] = 1;
 }
 
+/* The same, behind a hash of the words and of twelve more bytes, which follows them. */
+static void sealed(uint32_t a, uint32_t b) {
+  uint32_t words[6] = {a, b};
+  if (fread(words + 2, 16, 1, stdin) != 1) return;
+  uint32_t hash = 0;
+  for (int i = 0; i < 5; ++i) hash = (hash ^ words[i]) * 0x01000193U;
+  if (hash == words[5]) bound(a, b);
+}
+
 /* The entry that gets past the check has the error. */
 static void entry(uint32_t a, uint32_t b) {
   block = strdup("twelve bytes");
@@ -74,9 +83,10 @@ int main(int argc, char** argv) {
   static const struct {
     const char* name;
     void (*run)(uint32_t, uint32_t);
-  } bugs[] = {{"divisor", divisor}, {"quotient", quotient},     {"wrap", wrap}, {"length", length},
-              {"index", indexed},   {"truncation", truncation}, {"sign", sign}, {"bound", bound},
-              {"entry", entry},     {"generated", generated}};
+  } bugs[] = {{"divisor", divisor},     {"quotient", quotient}, {"wrap", wrap},
+              {"length", length},       {"index", indexed},     {"truncation", truncation},
+              {"sign", sign},           {"bound", bound},       {"entry", entry},
+              {"generated", generated}, {"sealed", sealed}};
   size_t chosen = 0;
   while (strcmp(argv[1], bugs[chosen].name) != 0) ++chosen;
   uint32_t words[2] = {0};
