@@ -24,7 +24,7 @@ COMMANDS = {
     "seeds/tcpdump": ("tcpdump -nn -vv -e -r @@",),
     "seeds/xmllint": ("xmllint --nonet @@", "xmlwf @@", "tidy -q @@"),
     "seeds/pngtopam": ("pngtopam @@", "optipng -simulate -o1 @@", "pngcheck -v @@"),
-    "seeds/ftlint": ("ftlint 16 @@", "otfinfo -i -g -t @@", "fc-scan @@"),
+    "seeds/ftlint": ("ftlint 16 @@", "otfinfo -g @@", "fc-scan @@"),
     "limit/seeds/webp": ("dwebp @@",),
     "distribution/seed.7z": ("7z t @@",),
     "distribution/seed.der": ("certtool -i --inder --infile @@", "dumpasn1 @@"),
@@ -74,6 +74,7 @@ def main() -> None:
     parser.add_argument("--results", type=Path, default=ROOT / "build/bench/debian")
     parser.add_argument("--build", type=Path, default=ROOT / "build")
     args = parser.parse_args()
+    args.results /= f"{args.seconds}s"
     args.results.mkdir(parents=True, exist_ok=True)
 
     with workspace(args.build) as work, ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
@@ -81,7 +82,7 @@ def main() -> None:
 
         def row_of(line: str, seeds: str) -> Any:
             kept = args.results / Path(line.split()[0]).name
-            if not kept.exists() or row_in(kept).get("seconds") != args.seconds:
+            if not kept.exists() or not row_in(kept)["ran"]:
                 shutil.rmtree(kept, ignore_errors=True)
                 row = campaign(work, line.split(), seeds, args.seconds)
                 (work.path / kept.name / "row.json").write_text(json.dumps(row))

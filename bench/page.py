@@ -5,7 +5,7 @@ A table stands between the comments <!-- NAME --> and <!-- end -->.
 
 import re
 from collections.abc import Callable, Sequence
-from statistics import median
+from statistics import mean, median
 from typing import Any
 
 from common import ROOT, geometric_mean
@@ -96,8 +96,12 @@ def grey_table() -> str:
 def coreutils_line() -> str:
     study = Study("coreutils")
     lines, total = (median(study.totals("eclipser", key)) for key in ("lines", "lines_total"))
-    return (f"In {study.budget} on each of {len(study.targets)} programs, `eclipser` covers "
-            f"**{lines / total:.1%}** of {total:,.0f} lines.")
+    cells = study.cells.values()
+    share = mean(median(cell["lines"]) / cell["lines_total"][0] for cell in cells)
+    seconds = median(each for cell in cells for each in cell["cpu_seconds"])
+    return (f"In {study.budget} on each of {len(cells)} programs, with a median of {seconds:.0f} "
+            f"CPU-seconds, `eclipser` covers\n**{lines / total:.1%}** of {total:,.0f} lines, or "
+            f"{share:.1%} of the average program.")
 
 
 def solver_table() -> str:

@@ -73,8 +73,8 @@ def digest(results: dict[str, Any], keeps_curves: bool) -> dict[str, Any]:
         cell = {key: summary[key] for key in ("target", "variant")}
         trials, curve = ([row for row in results[table] if cell.items() <= row.items()]
                          for table in ("trials", "curves"))
-        for measure in ("edges", "bugs", "lines", "lines_total", "execs", "tracer.traces"):
-            if values := [row[measure] for row in trials if row.get(measure) is not None]:
+        for measure in ("edges", "bugs", "lines", "lines_total", "execs", "cpu_seconds"):
+            if values := [round(row[measure]) for row in trials if row.get(measure) is not None]:
                 cell[measure] = values
         if keeps_curves:
             cell["curve"] = [curve[step * (len(curve) - 1) // CURVE_POINTS]["edges"]

@@ -138,6 +138,29 @@ TEST_CASE_FIXTURE(Alone, "inversion undoes a chain of operations exactly") {
         Verdict::sat);
 }
 
+TEST_CASE_FIXTURE(Alone, "inversion undoes a product that a compiler has turned into shifts") {
+  for (const unsigned size : {4U, 8U}) {
+    const Expr x = field(0, size);
+    for (const Expr mixed : {x + shl(x, 1), shl(x, 5) - x, shl(x + shl(x, 2), 1), x ^ shl(x, 13)}) {
+      Evaluator wanted(path.seed());
+      wanted.assign({{0, 0x9d}, {1, 0x3c}, {2, 0x5b}, {size - 1, 0x7a}});
+      CHECK(solve("inversion", eq(mixed, wanted.value(mixed))).verdict == Verdict::sat);
+    }
+  }
+}
+
+TEST_CASE_FIXTURE(Trace, "a phase that would go on for ever ends when it is told to stop") {
+  FuzzyOptions options{.max_evaluations = UINT64_MAX / 2};
+  options.phases = {{"endless", [](Search& search) {
+                       while (!search.finished()) search.charge(1000);
+                     }}};
+  int polls = 0;
+  options.stop_when([&] { return ++polls > 5; });
+  const Expr goal = eq(field(0, 4) * field(4, 4), 0x12345677);
+  CHECK(FuzzySat(path, options).solve(goal).verdict == Verdict::unknown);
+  CHECK(polls > 5);
+}
+
 TEST_CASE("inversion writes a number digit by digit") {
   Alone trace{Bytes(8, '1')};
   Expr number = trace.pool.constant(0, 64);

@@ -22,6 +22,8 @@ constexpr unsigned max_walks = 32;
 // the goal sets out again from where it is.
 constexpr unsigned max_passes = 4;
 
+constexpr std::size_t max_lifts = 4;
+
 // A walk recurses. These bound its stack, to under 1 MiB, and its time.
 constexpr unsigned max_depth = 1024;
 constexpr unsigned max_steps = 2048;
@@ -204,6 +206,27 @@ class Walker {
   unsigned steps_ = 0;
 };
 
+// The low bits of a sum, a product or a left shift depend only on its operands' low bits. So an
+// equation in which a field occurs twice, as when a compiler turns 3x into x + 2x, can be solved a
+// bit at a time (Hensel lifting).
+void lift(Search& search, const InputGroup& group) {
+  const Expr goal = search.goal();
+  const auto agreeing_bits = [&] {
+    return trailing_zeros(search.evaluate(goal[0]) ^ search.evaluate(goal[1]));
+  };
+  unsigned agreeing = agreeing_bits();
+  for (unsigned bit = 0; bit < group.width() && bit <= agreeing && agreeing < max_width; ++bit) {
+    const Value before = search.get(group);
+    search.set(group, before ^ (Value{1} << bit));
+    if (const unsigned now = agreeing_bits(); now > agreeing) {
+      agreeing = now;
+    } else {
+      search.set(group, before);
+    }
+  }
+  search.submit();
+}
+
 }  // namespace
 
 void inversion(Search& search) {
@@ -211,6 +234,12 @@ void inversion(Search& search) {
   for (unsigned walk = 0; walk < max_walks && !search.finished(); ++walk) {
     walker.walk(walk == 0);
     if (walk + 1 == first_walks) search.flush();
+  }
+  if (!search.goal().is(Op::eq)) return;
+  search.flush();
+  const std::span groups{search.analysis().groups};
+  for (const InputGroup& group : groups.first(std::min(groups.size(), max_lifts))) {
+    if (!search.finished()) lift(search, group);
   }
 }
 

@@ -87,10 +87,8 @@ TEST_CASE_FIXTURE(Problem, "a file over input bytes still needs its seed") {
   CHECK(contains(finished.err, "-s FILE"));
 }
 
-TEST_CASE_FIXTURE(Problem, "--time and Ctrl-C interrupt each solver") {
-  Words unlimited{"--solver", "z3", "--z3-timeout", "0"};
-  SUBCASE("Z3") {}
-  SUBCASE("Fuzzy-SAT") { unlimited = {"--evaluations", "100000000000000"}; }
+TEST_CASE_FIXTURE(Problem, "--time and Ctrl-C interrupt Z3") {
+  const Words unlimited{"--solver", "z3", "--z3-timeout", "0"};
   const Finished timed = solve(factoring, unlimited + Words{"--time", "1"});
   CHECK(timed.status == 0);
   CHECK(timed.out == "unknown\n");
