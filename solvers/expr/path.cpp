@@ -218,10 +218,11 @@ std::vector<Expr> Path::slice(Expr e) {
     }
   };
   spread_from(bytes_of(e));
-  for (std::size_t next = 0; next < found.size(); ++next) {
-    if (const std::vector<std::uint32_t>* narrow = bytes_if_narrow(found[next])) {
+  for (std::size_t next = 0; next < found.size();) {
+    const Expr constraint = found[next++];
+    if (const std::vector<std::uint32_t>* narrow = bytes_if_narrow(constraint)) {
       spread_from(*narrow);
-    } else if (found[next] == wide_.constraints.front()) {
+    } else if (constraint == wide_.constraints.front()) {
       spread_from(wide_.bytes.keys());
     }
   }

@@ -224,7 +224,6 @@ void lift(Search& search, const InputGroup& group) {
       search.set(group, before);
     }
   }
-  search.submit();
 }
 
 }  // namespace
@@ -238,9 +237,13 @@ void inversion(Search& search) {
   if (!search.goal().is(Op::eq)) return;
   search.flush();
   const std::span groups{search.analysis().groups};
-  for (const InputGroup& group : groups.first(std::min(groups.size(), max_lifts))) {
-    if (!search.finished()) lift(search, group);
+  // A field that is cut short falls into two groups, and the higher may come first.
+  for (int pass = 0; pass < 2; ++pass) {
+    for (const InputGroup& group : groups.first(std::min(groups.size(), max_lifts))) {
+      if (!search.finished()) lift(search, group);
+    }
   }
+  search.submit();
 }
 
 }  // namespace braid::solvers::phases
