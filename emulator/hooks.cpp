@@ -57,10 +57,14 @@ Pages guest_pages(const void* start, std::size_t size) {
 }
 
 // From translated code, which it leaves.
-void fail_on(const heap::Verdict& error) {
-  if (!error) return;
-  the_runtime->monitor.end_for(*error);
+void fail_on(const heap::HeapError& error) {
+  the_runtime->monitor.end_for(error);
   bridge_abandon_block();
+}
+
+// At the entry of the function that would make the error.
+void fail_in_call(const heap::HeapError& error) {
+  if (!the_runtime->heap->passes(error, bridge_return_address())) fail_on(error);
 }
 
 }  // namespace
@@ -95,9 +99,11 @@ void braid_hook_safe_point() { the_runtime->at_safe_point(); }
 int64_t runtime_syscall(const BridgeSyscall* call) {
   const Syscall made = look_up(*call);
   const Result result = the_runtime->syscall(made);
-  if (const heap::Checker* checker = the_runtime->heap.get()) {
+  if (heap::Checker* checker = the_runtime->heap.get()) {
     const heap::Verdict error = check_system_call(checker->poison(), made, result);
-    if (error) the_runtime->monitor.end_for(*error);
+    if (error && !checker->passes(*error, bridge_program_counter())) {
+      the_runtime->monitor.end_for(*error);
+    }
   }
   return result;
 }
@@ -212,7 +218,9 @@ void runtime_count_work(uint64_t work) {
   the_runtime->monitor.count_work(work);
 }
 
-bool runtime_indirect_jump(uint64_t target) { return the_runtime->may_cache_jump_to(target); }
+bool runtime_indirect_jump(uint64_t from, uint64_t to) {
+  return the_runtime->may_cache_jump(from, to);
+}
 
 void runtime_compared(uint64_t site, uint64_t left, uint64_t right, unsigned width,
                       BridgeRelation relation, bool holds) {
@@ -265,19 +273,21 @@ const void* runtime_heap_site(uint64_t pc, bool* allocates) {
 bool runtime_heap_call(const void* site, uint64_t* result) {
   const heap::CallResult outcome =
       the_runtime->heap->call_allocator(*static_cast<const ProbeSite*>(site));
-  if (const auto* error = std::get_if<heap::HeapError>(&outcome)) fail_on(*error);
+  if (const auto* error = std::get_if<heap::HeapError>(&outcome)) fail_in_call(*error);
   const auto* value = std::get_if<std::uint64_t>(&outcome);
-  if (value != nullptr) *result = *value;
-  return value != nullptr;
+  *result = value != nullptr ? *value : 0;
+  return !std::holds_alternative<heap::LeftToLibrary>(outcome);
 }
 
 void runtime_heap_check_arguments(const void* site) {
-  fail_on(the_runtime->heap->check_arguments(*static_cast<const ProbeSite*>(site)));
+  const auto error = the_runtime->heap->check_arguments(*static_cast<const ProbeSite*>(site));
+  if (error) fail_in_call(*error);
 }
 
-void runtime_heap_bad_access(uint64_t address, unsigned size, bool writes) {
+void runtime_heap_bad_access(uint64_t pc, uint64_t address, unsigned size, bool writes) {
   const Address first = the_runtime->heap->poison().first_in(address, size).value_or(address);
-  fail_on(heap::HeapError{writes ? CrashKind::write : CrashKind::read, first});
+  const heap::HeapError error{writes ? CrashKind::write : CrashKind::read, first};
+  if (!the_runtime->heap->passes_access(error, pc)) fail_on(error);
 }
 
 void* runtime_tracer() { return &the_runtime->tracer; }

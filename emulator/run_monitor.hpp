@@ -30,6 +30,10 @@ class RunMonitor final : public Subsystem {
 
   // Asked before each indirect jump that is not cached, since that is how a handler is left.
   [[nodiscard]] bool still_handling_fault();
+  // Likewise. Such a jump must stay uncached, for the next run to notice it too.
+  [[nodiscard]] bool notes_stray_return(Address from, Address to) const {
+    return crashes_.notes_stray_return(from, to);
+  }
 
   // For a new child, which must not be blamed for its parent's faults.
   void forget_crashes();

@@ -206,12 +206,13 @@ Result Runtime::dispatch(const Syscall& call) {
   return host_ids.disguise(call, result);
 }
 
-bool Runtime::may_cache_jump_to(Address target) {
+bool Runtime::may_cache_jump(Address from, Address target) {
   if (entry_point_ != 0 && target == entry_point_) {
     request_snapshot();
     bridge_request_safe_point();
   }
-  return !monitor.still_handling_fault();
+  const bool strays = monitor.notes_stray_return(from, target);
+  return !monitor.still_handling_fault() && !strays;
 }
 
 bool Runtime::can_replace_program(const protocol::Launch& launch) const {

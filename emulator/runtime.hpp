@@ -54,7 +54,7 @@ class Runtime {
   // The program holds something that no restore could put back. The executor starts it again.
   [[noreturn]] void ask_for_early_snapshot();
 
-  [[nodiscard]] bool may_cache_jump_to(Address target);
+  [[nodiscard]] bool may_cache_jump(Address from, Address target);
 
   // For execve, which can no longer fail. During start-up a new emulator is just as warm.
   [[nodiscard]] bool can_replace_program(const protocol::Launch& launch) const;

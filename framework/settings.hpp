@@ -55,6 +55,8 @@ struct Target {
   bool allow_network = false;
   bool no_containment = false;
   bool check_heap = false;
+  // A checked run goes on after the errors at this many places, to show those that they hide.
+  std::uint8_t passed_heap_errors = 0;
   std::vector<std::uint64_t> crash_exit_codes;
 
   // A campaign learns these four from its seeds (seeds/seed_survey.hpp), while its executor runs.

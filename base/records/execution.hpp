@@ -60,6 +60,8 @@ enum class Stall : std::uint8_t {
 // Asks the emulator to repeat the run with heap checking, if it ends well without. A heap error
 // then makes the run a crash that `is_silent`.
 struct WithHeapCheck {
+  // The run goes on after this many errors, if it has another, and after those of these groups.
+  std::uint8_t passed_errors = 0;
   std::span<const std::uint64_t> ignored_groups{};
   // Receives what the repeat has cost, which the run's work leaves out. It is left alone if there
   // has been no repeat.
@@ -81,6 +83,7 @@ struct Execution {
   Stall stall = Stall::none;
 
   bool is_silent = false;  // It is a crash only with heap checking. See WithHeapCheck.
+  std::uint8_t passed_heap_errors = 0;
 
   // Whether the run is a finding by its outcome alone.
   [[nodiscard]] bool failed() const {
@@ -102,7 +105,7 @@ struct Execution {
   // The run as a finding. Call it only if the run has failed, or `Report` wants it.
   [[nodiscard]] Finding finding() const {
     if (outcome == Outcome::crash)
-      return {kind, code, status, in_child, group, false, {}, is_silent};
+      return {kind, code, status, in_child, group, false, {}, is_silent, passed_heap_errors};
     if (outcome == Outcome::timeout) {
       return {.kind = FindingKind::hang, .is_deadlock = stall == Stall::deadlock};
     }

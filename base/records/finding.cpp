@@ -39,7 +39,9 @@ std::string_view name_of(FindingKind kind) {
 
 std::string Finding::text() const {
   return cause_of(*this) + (in_child ? " in a child" : "") +
-         (is_silent ? " with --check-heap" : "");
+         (is_silent ? " with --check-heap" : "") +
+         (passed_heap_errors > 0 ? " --pass-heap-errors " + std::to_string(passed_heap_errors)
+                                 : "");
 }
 
 }  // namespace braid

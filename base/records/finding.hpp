@@ -33,6 +33,7 @@ struct Finding {
   bool is_deadlock = false;  // A hang in which threads wait for one another in a cycle.
   std::string oracle{};      // The name of the feedback that has objected, if it has one.
   bool is_silent = false;    // A heap error in a run that ends well without heap checking.
+  std::uint8_t passed_heap_errors = 0;  // Those that the run has made before it.
 
   // "SIGSEGV", "SIGABRT in a child", "panic", "exit status 42", "hang (deadlock)".
   [[nodiscard]] std::string text() const;

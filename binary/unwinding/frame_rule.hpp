@@ -3,8 +3,8 @@
 #pragma once
 
 #include <braid/binary/disassembly/mips_code.hpp>
+#include <braid/binary/elf/code_pointer.hpp>
 #include <braid/binary/elf/go_table.hpp>
-#include <braid/binary/unwinding/code_pointer.hpp>
 
 struct Dwarf_CFI_s;
 

@@ -146,7 +146,7 @@ uint16_t* runtime_edge_counter(uint64_t from, uint64_t to);
 void runtime_count_work(uint64_t work);
 
 /* Before an indirect jump that was not in the cache. Returns whether it may be put there. */
-bool runtime_indirect_jump(uint64_t target);
+bool runtime_indirect_jump(uint64_t from, uint64_t to);
 
 enum BridgeRelation {
   bridge_equality,

@@ -20,14 +20,24 @@ void bridge_check_heap(uint64_t start, uint64_t size, const uint8_t* poison) {
 
 bool bridge_checks_heap(void) { return arena.poison != NULL; }
 
+/* By the low bits of an instruction's address: -1 if it is excused, and otherwise 0. */
+static int8_t excused[1 << 16];
+
+void bridge_excuse_accesses(uint64_t pc) { excused[pc % sizeof excused] = -1; }
+void bridge_excuse_nothing(void) { memset(excused, 0, sizeof excused); }
+
 /* Traced runs are not checked. Each input that the solver finds is run again, and checked then. */
 static bool is_traced(void) {
   return tcg_ctx->gen_tb->cflags & (CF_BRAID_CONCRETE | CF_BRAID_SYMBOLIC);
 }
 
 /* The instruction's address for a helper, since translated code does not keep pc current. */
+static uint64_t pointer_to_instruction(uint64_t pc) {
+  return pc + (bridge_pointer_to(tcg_ctx->gen_tb) - tcg_ctx->gen_tb->pc);
+}
+
 static TCGTemp* instruction_argument(uint64_t pc) {
-  return number_argument(pc + (bridge_pointer_to(tcg_ctx->gen_tb) - tcg_ctx->gen_tb->pc));
+  return number_argument(pointer_to_instruction(pc));
 }
 
 /* The C library's functions. */
@@ -75,16 +85,23 @@ void bridge_gen_heap_site(uint64_t pc) {
 
 /* Accesses. */
 
-static void bad_access(uint64_t pc, uint64_t address, uint64_t size, uint64_t writes) {
-  cpu_set_pc(thread_cpu, pc);
-  runtime_heap_bad_access(address, (unsigned)size, writes);
+/* `first` and `second` are the rest of the instruction's state, which only its block knows. */
+static void bad_access(const TranslationBlock* block, uint64_t pc, uint64_t first, uint64_t second,
+                       uint64_t address, uint64_t size, uint64_t writes) {
+  const uint64_t pointer = pc + (bridge_pointer_to(block) - block->pc);
+  const uint64_t state[] = {pc, first, second};
+  cpu_set_pc(thread_cpu, pointer);
+  thread_cpu->cc->tcg_ops->restore_state_to_opc(thread_cpu, block, state);
+  runtime_heap_bad_access(pointer, address, (unsigned)size, writes);
+  bridge_abandon_block(); /* The instruction is excused now, and runs again. */
 }
 BRIDGE_HELPER(bad_access, TCG_CALL_NO_RETURN,
               dh_typemask(i64, 1) | dh_typemask(i64, 2) | dh_typemask(i64, 3) |
-                  dh_typemask(i64, 4));
+                  dh_typemask(i64, 4) | dh_typemask(i64, 5) | dh_typemask(i64, 6) |
+                  dh_typemask(i64, 7));
 
 struct Pass {
-  uint64_t pc;
+  uint64_t state[3]; /* As QEMU records it for a fault. The first is the instruction's address. */
   bool in_c_library;
   bool in_aligned_load;
   TCGv_i64 address;
@@ -128,13 +145,17 @@ static void gen_check(const struct Pass* pass, TCGOp* op, unsigned size) {
   const bool by_word = pass->in_c_library && results_of(op) > 0;
   tcg_gen_andi_i64(pass->bit, pass->bit, by_word ? 4 : 7);
   tcg_gen_shr_i64(pass->bits, pass->bits, pass->bit);
+  const int8_t* excuse = &excused[pointer_to_instruction(pass->state[0]) % sizeof excused];
+  tcg_gen_ld8s_i64(pass->bit, tcg_constant_ptr(excuse), 0);
+  tcg_gen_andc_i64(pass->bits, pass->bits, pass->bit);
   tcg_gen_brcondi_i64(TCG_COND_TSTNE, pass->bits, (1 << size) - 1, poisoned);
 
   tcg_ctx->emit_before_op = NULL;
   gen_set_label(poisoned);
-  tcg_gen_call4(bad_access, &bad_access_info, NULL, instruction_argument(pass->pc),
-                tcgv_i64_temp(pass->address), number_argument(size),
-                number_argument(results_of(op) == 0));
+  tcg_gen_call7(bad_access, &bad_access_info, NULL, number_argument((uintptr_t)tcg_ctx->gen_tb),
+                number_argument(pass->state[0]), number_argument(pass->state[1]),
+                number_argument(pass->state[2]), tcgv_i64_temp(pass->address),
+                number_argument(size), number_argument(results_of(op) == 0));
 }
 
 bool bridge_gen_heap_checks(void) {
@@ -147,7 +168,9 @@ bool bridge_gen_heap_checks(void) {
                       .bits = tcg_temp_ebb_new_i64()};
   for (TCGOp* op = QTAILQ_FIRST(&tcg_ctx->ops); op != NULL; op = QTAILQ_NEXT(op, link)) {
     if (op->opc == INDEX_op_insn_start) {
-      pass.pc = tcg_get_insn_start_param(op, 0);
+      for (int word = 0; word < tcg_ctx->insn_start_words; ++word) {
+        pass.state[word] = tcg_get_insn_start_param(op, word);
+      }
       pass.in_aligned_load = false;
     } else if (is_guest_access(op)) {
       const unsigned size = checked_size(&pass, op);

@@ -24,6 +24,10 @@ extern const size_t bridge_program_counter_offset;
 void bridge_check_heap(uint64_t start, uint64_t size, const uint8_t* poison);
 bool bridge_checks_heap(void);
 
+/* Leaves an instruction's accesses unchecked, until the second is called. */
+void bridge_excuse_accesses(uint64_t pc);
+void bridge_excuse_nothing(void);
+
 /* Called for each instruction that is translated. Adds a call if a checked function starts
  * there. */
 void bridge_gen_heap_site(uint64_t pc);
@@ -31,13 +35,14 @@ void bridge_gen_heap_site(uint64_t pc);
 /* Adds a check before each access in a block's optimised ops. Returns whether it changed them. */
 bool bridge_gen_heap_checks(void);
 
-/* What the bridge asks of the runtime. The last three do not return if there is an error. */
+/* What the bridge asks of the runtime. The last three return only if there is no error, or if the
+ * run passes over it. */
 
 bool runtime_may_overread(uint64_t pc);
 const void* runtime_heap_site(uint64_t pc, bool* allocates); /* Null if there is none. */
 bool runtime_heap_call(const void* site, uint64_t* result);  /* False leaves it to the library. */
 void runtime_heap_check_arguments(const void* site);
-void runtime_heap_bad_access(uint64_t address, unsigned size, bool writes);
+void runtime_heap_bad_access(uint64_t pc, uint64_t address, unsigned size, bool writes);
 
 #ifdef __cplusplus
 }

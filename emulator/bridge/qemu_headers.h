@@ -19,6 +19,7 @@
 #include <sys/syscall.h>
 #include <qemu/rcu.h>
 #include <qemu/xxhash.h>
+#include <accel/tcg/cpu-ops.h>
 #include <accel/tcg/internal-common.h>
 #include <tcg/tcg-op.h>
 #include <tcg/tcg-internal.h>

@@ -151,7 +151,7 @@ BRIDGE_HELPER(bridge_refuel_if_empty, TCG_CALL_NO_RWG, dh_typemask(void, 0));
 bool bridge_pass_indirect_jump(uint64_t from, uint64_t to) {
   bridge_note_jump(from, to);
   bridge_refuel_if_empty();
-  return runtime_indirect_jump(to);
+  return runtime_indirect_jump(from, to);
 }
 
 static void cache_jump(uint64_t site, uint32_t key, const TranslationBlock* to) {

@@ -52,6 +52,7 @@ void Checker::snapshot() {
 
 void Checker::leave_program() {
   allocator_.clear();
+  forget_passed();
   string_code_.clear();
   sites_.start_run();
 }
@@ -60,6 +61,12 @@ void Checker::restore(Restoration& /*restoration*/) {
   allocator_.restore();
   origins_.restore();
   sites_.start_run();
+  forget_passed();
+}
+
+void Checker::forget_passed() {
+  if (!passed_.empty()) bridge_excuse_nothing();
+  passed_.clear();
 }
 
 // Only the C library is searched. A program's own allocator has other entry points, and is left
@@ -107,6 +114,29 @@ Verdict Checker::check_arguments(const ProbeSite& site) {
   const std::size_t function = function_at(site) - AllocationCalls::functions().size();
   if (function >= string_functions().size()) return std::nullopt;
   return string_functions()[function].check(poison(), modules_);
+}
+
+bool Checker::passes(const HeapError& error, Address place) {
+  if (std::ranges::count(passed_, place) == 0) {
+    if (passed_.size() >= channel_.control.passed_heap_errors) return false;
+    passed_.push_back(place);
+  }
+  last_passed_ = error;
+  return true;
+}
+
+bool Checker::passes_access(const HeapError& error, Address place) {
+  const MemoryLock lock;
+  // One call of `memcpy`, or one statement, makes its error with several instructions.
+  constexpr Address statement = 64;
+  const bool goes_on =
+      !passed_.empty() &&
+      allocator_.block_near(error.address) == allocator_.block_near(last_passed_.address) &&
+      (overreads(place) ||
+       (error.kind == last_passed_.kind && place - passed_.back() + statement <= 2 * statement));
+  if (!goes_on && !passes(error, place)) return false;
+  bridge_excuse_accesses(place);
+  return true;
 }
 
 void Checker::explain(protocol::CrashRecord& record) const {

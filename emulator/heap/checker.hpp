@@ -26,6 +26,11 @@ class Checker final : public Subsystem {
   [[nodiscard]] CallResult call_allocator(const ProbeSite& site);
   [[nodiscard]] Verdict check_arguments(const ProbeSite& site);
 
+  // Whether the run goes on after the error, as it does at the first `passed_heap_errors` places
+  // that have one. `place` is that of the call, or of the instruction, which is then excused.
+  [[nodiscard]] bool passes(const HeapError& error, Address place);
+  [[nodiscard]] bool passes_access(const HeapError& error, Address place);
+
   // Adds the block that a fault is in or beside, if there is one, and names the error.
   void explain(protocol::CrashRecord& record) const;
 
@@ -36,6 +41,7 @@ class Checker final : public Subsystem {
 
   void leave_program() override;
   void restore(Restoration& restoration) override;
+  void forget_passed();
 
   protocol::Channel& channel_;
   const Modules& modules_;
@@ -43,6 +49,8 @@ class Checker final : public Subsystem {
   std::vector<protocol::Probe> probes_;  // The allocating functions, and then those for strings.
   ProbeSites sites_{probes_, probes_, modules_};
   std::vector<binary::AddressRange> string_code_;  // Of a program that is statically linked.
+  std::vector<Address> passed_;                    // The places.
+  HeapError last_passed_{};
   Origins origins_;
   Allocator allocator_;
   AllocationCalls calls_;

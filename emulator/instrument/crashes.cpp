@@ -5,6 +5,7 @@
 #include <braid/emulator/bridge/probes.h>
 #include <braid/emulator/heap/checker.hpp>
 #include <braid/emulator/instrument/panics.hpp>
+#include <braid/emulator/instrument/stray_returns.hpp>
 #include <braid/emulator/instrument/x86_access.hpp>
 #include <braid/emulator/protocol/guest_cpu.hpp>
 
@@ -73,6 +74,7 @@ bool is_sign_of_a_bug(int signal) {
 
 BridgeInterruption Crashes::latest;
 Crashes::Signalled Crashes::handled;
+Crashes::StrayReturn Crashes::stray;
 std::optional<CrashKind> Crashes::heap_error;
 
 std::optional<Address> stack_at(Address sp) {
@@ -97,6 +99,15 @@ int Crashes::found(CrashKind kind, Address address) {
   latest = {bridge_registers(), true, true, kind == CrashKind::write, address, 0};
   heap_error = kind;
   return kind == CrashKind::read || kind == CrashKind::write ? SIGSEGV : SIGABRT;
+}
+
+bool Crashes::notes_stray_return(Address from, Address to) const {
+  // A program that survives for longer probably meant it.
+  constexpr Work aftermath = work_per_millisecond / 10;
+  if (!is_stray_return(from, to)) return false;
+  // One stray return leads to others.
+  if (work_so_far() >= stray.blamed_until) stray = {{from, to}, work_so_far() + aftermath};
+  return true;
 }
 
 bool Crashes::counts(Crasher who) const {
@@ -154,6 +165,7 @@ void Crashes::record_signal(Crasher who, int signal, bool in_handler,
       record.fault.has_address = 1;
       record.fault.address = latest.address;
     }
+    if (work_so_far() < stray.blamed_until) record.fault.stray_return = stray.jump;
     if (checker != nullptr) checker->explain(record);
     copy_stack(record.stack, cause.interruption.registers);
     if (record.fault.kind != CrashKind::abort) return;

@@ -52,6 +52,7 @@ class Crashes {
     handled = {};
     heap_error.reset();
     raised = 0;
+    stray = {};
   }
 
   // The process is about to send that signal to itself.
@@ -64,6 +65,9 @@ class Crashes {
   void entering_handler(int signal) const {
     handled = {latest, signal, jobs_.current().over_quota};
   }
+
+  // Whether the indirect jump is a stray return (stray_returns.hpp).
+  [[nodiscard]] bool notes_stray_return(Address from, Address to) const;
 
   // The heap checker has found an error at the instruction that is about to run. Returns its
   // signal.
@@ -85,6 +89,12 @@ class Crashes {
   void record_hang(bool timed_out);
 
  private:
+  struct StrayReturn {
+    protocol::Jump jump;
+    Work blamed_until;
+  };
+
+  [[nodiscard]] Work work_so_far() const { return jobs_.current().work + bridge_fuel_used(); }
   [[nodiscard]] bool counts(protocol::Crasher who) const;
   [[nodiscard]] protocol::CrashRecord& begin(protocol::Crasher who) const;
   void write(protocol::Crasher who, const auto& fill);
@@ -92,6 +102,7 @@ class Crashes {
   static inline std::atomic<unsigned> raised = 0;  // A bit for each signal.
   static BridgeInterruption latest;
   static Signalled handled;
+  static StrayReturn stray;
   static std::optional<CrashKind> heap_error;
 
   protocol::Channel& channel_;

@@ -24,6 +24,11 @@ struct StackCopy {
 using StackSample = StackCopy<464>;
 using WholeStack = StackCopy<256 << 10>;
 
+struct Jump {
+  std::uint64_t from;
+  std::uint64_t to;
+};
+
 struct Fault {
   std::uint8_t signal;
   CrashKind kind;
@@ -35,6 +40,7 @@ struct Fault {
   std::uint64_t source;  // A hash of the file, line and column that a Rust panic names, or 0.
   std::uint64_t address;
   std::uint64_t jump;  // The instruction that went to a wild address, or 0.
+  Jump stray_return;   // One to a place that follows no call, shortly before. Or zeros.
 };
 
 struct BlockRecord {

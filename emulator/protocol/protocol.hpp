@@ -331,6 +331,7 @@ struct Control {
   bool snapshot_is_early;      // That call does not use the input.
   Text<1024> library_folders;  // Where the loader has looked, one to a line.
   bool idle_is_exit;  // Set by the executor: a run that goes idle has finished, and is no hang.
+  std::uint8_t passed_heap_errors;  // Likewise. See Target.
   bool input_touched;
   bool input_precedes_children;
   bool child_crashed_early;  // Before its run had used the input, so that it was ignored.

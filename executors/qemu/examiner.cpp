@@ -66,6 +66,12 @@ struct Examiner::Running {
     return run(input, unlimited_work);
   }
 
+  // Or fewer, if some have been mended since the input was saved.
+  void pass_heap_errors(ByteView input, std::uint8_t count) {
+    std::uint8_t& passed = settings.target.passed_heap_errors = count;
+    while (passed > 0 && run(input, unlimited_work).outcome != Outcome::crash) --passed;
+  }
+
   [[nodiscard]] const CrashObserver& observer() { return executor.parts.get<CrashObserver>(); }
 
   // The limits are uneven, so that they do not keep step with a loop.
@@ -139,10 +145,11 @@ Examiner::Running& Examiner::running(bool is_silent) {
   return *runner;
 }
 
-Examination Examiner::examine(ByteView input, bool is_silent) {
-  Running& runner = running(is_silent);
+Examination Examiner::examine(ByteView input, std::optional<WithHeapCheck> check) {
+  Running& runner = running(check.has_value());
+  if (check) runner.pass_heap_errors(input, check->passed_errors);
   Examination result;
-  result.is_silent = is_silent;
+  result.is_silent = check.has_value();
   bool is_slow = false;
   for (int attempt = 0; attempt < crash_attempts && !result.execution.failed() && !is_slow;
        ++attempt) {
@@ -150,6 +157,7 @@ Examination Examiner::examine(ByteView input, bool is_silent) {
     result.execution = runner.run_in_full(input);
     is_slow = std::chrono::steady_clock::now() - start > runner.time_limit;
   }
+  result.execution.passed_heap_errors = runner.settings.target.passed_heap_errors;
   result.last_words = runner.executor.last_words();
   std::optional<Stack> last;
   if (const Stack* stack = runner.observer().hang(); stack != nullptr && !stack->empty()) {
@@ -209,7 +217,8 @@ Identity Examiner::identity_of(ByteView input, const Examination& run) {
 
 Fingerprints Examiner::fingerprints_of(ByteView input, const Finding& seen) try {
   is_quiet_ = true;
-  Examination run = examine(input, seen.is_silent);
+  const WithHeapCheck check{seen.passed_heap_errors};
+  Examination run = examine(input, seen.is_silent ? std::optional(check) : std::nullopt);
   hold_against(run, seen.kind);
   return identity_of(input, run).sought;
 } catch (const UsageError&) {

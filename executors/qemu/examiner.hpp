@@ -24,7 +24,7 @@ struct Examination {
   std::optional<Crash> crash;
   std::string last_words;                                      // The end of its standard error.
   std::vector<std::pair<CodeLocation, CodeLocation>> edges{};  // That a crashing run took.
-  bool is_silent = false;                                      // As given to `examine`.
+  bool is_silent = false;                                      // Heap checking was asked for.
 };
 
 // Its functions throw Stopped if the session is to stop.
@@ -38,7 +38,7 @@ class Examiner {
 
   // A silent finding runs in a second emulator, which checks the heap. Each starts with its first
   // run, which throws UsageError if it cannot.
-  [[nodiscard]] Examination examine(ByteView input, bool is_silent = false);
+  [[nodiscard]] Examination examine(ByteView input, std::optional<WithHeapCheck> check = {});
 
   // Quicker for an input that is known to hang, if it does so in the same place as an earlier one.
   // It sees only the start of such a run, so no verdict may rest on it.

@@ -88,7 +88,9 @@ class QemuExecutor {
   }
 
   Execution run_fresh(ByteView input) { return driver_.run_fresh(input); }
-  Execution run_fresh(ByteView input, WithHeapCheck /*request*/) { return heap_.confirm(input); }
+  Execution run_fresh(ByteView input, const WithHeapCheck& request) {
+    return heap_.confirm(input, request);
+  }
 
   [[nodiscard]] Fingerprints fingerprints_of(ByteView input, const Finding& seen) {
     return examiner_.fingerprints_of(input, seen);

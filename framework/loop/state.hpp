@@ -103,7 +103,7 @@ struct State {
   // The same for a finding, with heap checking if its name asks for that.
   Run run_finding(ByteView stored, std::string_view name) {
     if constexpr (can_check_heap) {
-      if (needs_heap_check(name)) return run_warm(stored, WithHeapCheck{});
+      if (const auto check = heap_check_for(name)) return run_warm(stored, *check);
     }
     return run_warm(stored);
   }

@@ -45,4 +45,11 @@ std::string_view field_of(std::string_view name, std::string_view key) {
   return {};
 }
 
+std::optional<WithHeapCheck> heap_check_for(std::string_view name) {
+  if (field_of(name, "check") != "heap") return std::nullopt;
+  WithHeapCheck check;
+  read(field_of(name, "passed"), "", check.passed_errors);
+  return check;
+}
+
 }  // namespace braid::framework

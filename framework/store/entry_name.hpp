@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include <braid/base/records/execution.hpp>
+
 namespace braid::framework {
 
 struct EntryName {
@@ -29,9 +31,7 @@ struct EntryName {
 // The value of a field such as "by" in a finding's name, or empty. A seed's old name has no fields.
 [[nodiscard]] std::string_view field_of(std::string_view name, std::string_view key);
 
-// Whether the name is that of a finding which only heap checking shows.
-[[nodiscard]] inline bool needs_heap_check(std::string_view name) {
-  return field_of(name, "check") == "heap";
-}
+// What it takes to repeat the finding of this name, if only heap checking shows it.
+[[nodiscard]] std::optional<WithHeapCheck> heap_check_for(std::string_view name);
 
 }  // namespace braid::framework

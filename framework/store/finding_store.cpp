@@ -25,7 +25,14 @@ std::string kind_fields(const Finding& finding) {
   if (finding.kind != FindingKind::signal) fields += fmt::format("kind:{},", name_of(finding.kind));
   if (!finding.oracle.empty()) fields += fmt::format("by:{},", finding.oracle);
   if (finding.is_silent) fields += "check:heap,";
+  if (finding.passed_heap_errors > 0)
+    fields += fmt::format("passed:{},", finding.passed_heap_errors);
   return fields + cause_field(finding) + (finding.in_child ? "in:child," : "");
+}
+
+// An input is saved once for each of its heap errors.
+std::uint64_t key_of(ByteView input, std::uint8_t passed_heap_errors) {
+  return content_hash(input) + passed_heap_errors;
 }
 
 // As afl-fuzz -I does, but the shell gets the file's name as an argument and not as code.
@@ -57,7 +64,10 @@ FindingStore::FindingStore(OutputDirectory& output, const Session& session, Tota
       in_flight_(output.root() / name_of(Folder::spool) / InFlight::file_name) {
   for (const Folder folder : {Folder::crashes, Folder::hangs, Folder::oom, Folder::flaky}) {
     for (const auto& [number, file] : output_.files(folder)) {
-      if (const auto input = read(file)) saved_.emplace(folder, content_hash(*input));
+      const WithHeapCheck check =
+          heap_check_for(file.filename().native()).value_or(WithHeapCheck{});
+      if (const auto input = read(file))
+        saved_.emplace(folder, key_of(*input, check.passed_errors));
     }
   }
 }
@@ -77,7 +87,8 @@ std::optional<Candidate> FindingStore::spooled(std::uint32_t number) const {
     const auto is = [&](const char* key) {
       return candidate.label.empty() && field.starts_with(key);
     };
-    if (is("sig:") || is("kind:") || is("by:") || is("check:") || is("cause:") || is("in:")) {
+    if (is("sig:") || is("kind:") || is("by:") || is("check:") || is("passed:") || is("cause:") ||
+        is("in:")) {
       candidate.kind += field + ',';
     } else if (!is("id:")) {
       candidate.label += (candidate.label.empty() ? "" : ",") + field;
@@ -109,7 +120,7 @@ void FindingStore::take_over_spool_of(const fs::path& instance) {
 std::optional<fs::path> FindingStore::save(const Candidate& candidate, const Finding& confirmed) {
   const Folder folder = folder_for(confirmed);
   std::optional<fs::path> file;
-  if (saved_.emplace(folder, content_hash(candidate.input)).second) {
+  if (saved_.emplace(folder, key_of(candidate.input, confirmed.passed_heap_errors)).second) {
     // The other folders hold one kind each.
     const std::string kind =
         folder == Folder::crashes ? kind_fields(confirmed) : cause_field(confirmed);
@@ -156,7 +167,7 @@ void FindingStore::discard(const Candidate& candidate) {
 }
 
 bool FindingStore::has(const Finding& finding, ByteView input) const {
-  return saved_.contains({folder_for(finding), content_hash(input)});
+  return saved_.contains({folder_for(finding), key_of(input, finding.passed_heap_errors)});
 }
 
 bool FindingStore::is_often_flaky(const Finding& finding) const {

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <map>
+#include <queue>
 #include <string_view>
 #include <vector>
 
@@ -24,6 +25,9 @@ class CheckHeap {
 
     void persist(Archive& archive) { archive(done); }
   };
+
+  // The fastest entry is checked first.
+  using Waiting = std::pair<Work, EntryId>;
 
  public:
   static constexpr std::string_view name = "check-heap";
@@ -49,7 +53,7 @@ class CheckHeap {
   void run(auto& context) {
     // A second instance of a server would compete for its ports.
     if (has_real_sockets_ && context.takes_messages()) return;
-    if (context.progress().cost < runs_before_start * context.corpus().infos()[0].cost()) return;
+    if (!is_affordable(0, context)) return;
     // Entries and suspects take turns, since either may come faster than it can be checked.
     while (can_check_ && spent_ < advance + context.progress().cost / share) {
       const bool had_entry = check_next_entry(context);
@@ -57,7 +61,9 @@ class CheckHeap {
         check(*suspect, context);
         ++suspects_;
       } else if (!had_entry) {
-        if (!check_mutants_.enabled || !havoc_.is_on() || spent_ >= context.progress().cost / share)
+        if (!check_mutants_.enabled || !havoc_.is_on() ||
+            spent_ >= context.progress().cost / share ||
+            !is_affordable(context.entry().id, context))
           return;
         check(mutant_of_entry(context), context);
       }
@@ -70,19 +76,27 @@ class CheckHeap {
   static constexpr Work advance = 300 * work_per_millisecond;
   // An error that every entry has would otherwise fill `crashes/`.
   static constexpr int sightings_per_group = 3;
+
   // Starting a second emulator is dear for a large program, so the other stages get going first.
-  static constexpr Work runs_before_start = 100;
+  // And one slow entry must not use up the share of all that come after it.
+  static bool is_affordable(EntryId entry, const auto& context) {
+    constexpr Work runs = 100;
+    return context.progress().cost >= runs * context.corpus().infos()[entry].cost();
+  }
 
   bool check_next_entry(auto& context) {
     for (; next_ < context.corpus().size(); ++next_) {
-      if (context.corpus().infos()[next_].transient() || entry_data<Checked>(context, next_).done)
-        continue;
-      check(Bytes(context.corpus().input(next_)), context);
-      entry_data<Checked>(context, next_).done = can_check_;
-      ++entries_;
-      return true;
+      const EntryInfo& entry = context.corpus().infos()[next_];
+      if (entry.transient() || entry_data<Checked>(context, next_).done) continue;
+      waiting_.emplace(entry.cost(), next_);
     }
-    return false;
+    if (waiting_.empty() || !is_affordable(waiting_.top().second, context)) return false;
+    const EntryId id = waiting_.top().second;
+    waiting_.pop();
+    check(Bytes(context.corpus().input(id)), context);
+    entry_data<Checked>(context, id).done = can_check_;
+    ++entries_;
+    return true;
   }
 
   static Bytes mutant_of_entry(auto& context) {
@@ -96,16 +110,26 @@ class CheckHeap {
     return focus.input_with(mutant);
   }
 
+  // The run is repeated for as long as it shows another error.
   void check(const Bytes& input, auto& context) {
+    std::vector<std::uint64_t> ignored = ignored_groups_;
+    while (const std::optional<std::uint64_t> group = next_error(input, ignored, context)) {
+      ignored.push_back(*group);
+      if (++sightings_[*group] == sightings_per_group) ignored_groups_.push_back(*group);
+    }
+  }
+
+  std::optional<std::uint64_t> next_error(const Bytes& input,
+                                          std::span<const std::uint64_t> ignored, auto& context) {
     const Work before = context.progress().cost;
     Work cost = 0;
-    const auto run = context.evaluate(input, WithHeapCheck{ignored_groups_, &cost});
-    if (run.is_silent && ++sightings_[run.group] == sightings_per_group)
-      ignored_groups_.push_back(run.group);
+    const auto run =
+        context.evaluate(input, WithHeapCheck{.ignored_groups = ignored, .cost = &cost});
     can_check_ = run.outcome != Outcome::exit || cost > 0;
     context.charge(cost);
     // An input that is refused costs nothing, and must still bring the turn to its end.
     spent_ += std::max(context.progress().cost - before, cost_of_runs(1, 0));
+    return run.is_silent ? std::optional(run.group) : std::nullopt;
   }
 
   detail::HavocSwitch havoc_;
@@ -115,6 +139,7 @@ class CheckHeap {
   std::map<std::uint64_t, int> sightings_;
   std::vector<std::uint64_t> ignored_groups_;
   EntryId next_ = 0;
+  std::priority_queue<Waiting, std::vector<Waiting>, std::greater<>> waiting_;
   Work spent_ = 0;
   std::uint64_t entries_ = 0;
   std::uint64_t suspects_ = 0;

@@ -55,6 +55,7 @@ auto read_options(int argc, const char* const* argv, RunOptions& options, Replay
   replayer.declare_emulator_flag(declarations);
   declare_finding_options(declarations, options.settings.findings);
   declare_target_options(declarations, options.settings.target);
+  declare_passed_heap_errors(declarations, options.settings.target);
   replayer.options.declare(declarations);
   replayer.declare_speed_ups(declarations);
 

@@ -78,6 +78,7 @@ struct Driver::Running {
             .idle_limit = std::chrono::milliseconds(std::max(
                 target.idle_limit_ms.value_or(target.time_limit_ms()), target.long_sleep_ms)),
             .idle_is_exit = target.idle == Target::Idle::is_exit,
+            .passed_heap_errors = target.passed_heap_errors,
             .patience = limit};
   }
 

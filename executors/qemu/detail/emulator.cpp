@@ -166,6 +166,7 @@ std::size_t Emulator::submit(std::span<const ByteView> inputs, const Request& re
   if (!request.fresh) first_job_ = first;
   channel_->control.fresh = request.fresh;
   channel_->control.idle_is_exit = request.idle_is_exit;
+  channel_->control.passed_heap_errors = request.passed_heap_errors;
   std::size_t used = 0;
   for (const ByteView input :
        inputs.first(std::min<std::size_t>(inputs.size(), protocol::max_jobs))) {

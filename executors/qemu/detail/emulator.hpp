@@ -31,6 +31,7 @@ class Emulator {
     protocol::Clock::duration time_limit{};
     protocol::Clock::duration idle_limit{};
     bool idle_is_exit = false;
+    std::uint8_t passed_heap_errors = 0;
     protocol::Clock::duration patience{};
     protocol::Watch watch{};
     std::function<void(const trace::Pools&)> meanwhile{};

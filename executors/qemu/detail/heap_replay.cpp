@@ -11,6 +11,7 @@ struct HeapReplay::Running {
   // Rough rates. Checked code runs under TCG, and has to be translated a second time.
   static constexpr Work slowdown = 5;
   static constexpr Work work_per_new_edge = work_per_millisecond / 8;
+  static constexpr Work least_limit = 10 * work_per_millisecond;
 
   explicit Running(const Session& outer)
       : settings(outer.settings), session{settings, [](const std::string&) {}, outer.should_stop} {
@@ -20,11 +21,28 @@ struct HeapReplay::Running {
     driver.start(session);
   }
 
-  Work cost_of(const Execution& plain) {
+  // Any other crash than a heap error may be due to the checker's own allocator.
+  std::optional<Error> run(ByteView input, const Execution& plain, std::uint8_t passed,
+                           Work& cost) {
+    settings.target.passed_heap_errors = passed;
+    // The input is known to end, and under a limit on work a run that blocks would be cut short.
+    // After an error it may not end.
+    driver.run({&input, 1}, passed == 0 ? unlimited_work : 8 * plain.work + least_limit, {});
+    Execution checked = driver.read(0).execution;
+    cost += cost_of(std::max(plain.work, checked.work));
+    const Crash* crash = driver.crash();
+    if (crash == nullptr || !is_heap_error(crash->kind)) return std::nullopt;
+    checked.work = plain.work;
+    checked.is_silent = true;
+    checked.passed_heap_errors = passed;
+    return Error{checked, crash};
+  }
+
+  Work cost_of(Work work) {
     Status status;
     driver.report(status);
     const std::uint64_t before = std::exchange(known_edges, status.known_edges);
-    return slowdown * cost_of_runs(1, plain.work) +
+    return slowdown * cost_of_runs(1, work) +
            work_per_new_edge * (known_edges - std::min(before, known_edges));
   }
 
@@ -58,29 +76,28 @@ std::optional<HeapReplay::Error> HeapReplay::check(ByteView input, const Executi
                                                    const WithHeapCheck& request) try {
   if (plain.outcome != Outcome::exit || session_ == nullptr) return std::nullopt;
   Running& checker = running();
-  // The input is known to end. Under a limit on work, a run that blocks would be cut short.
-  checker.driver.run({&input, 1}, unlimited_work, {});
-  Execution checked = checker.driver.read(0).execution;
-  if (request.cost != nullptr) *request.cost = checker.cost_of(plain);
-
-  // Any other crash may be due to the checker's own allocator.
-  const Crash* crash = checker.driver.crash();
-  if (crash == nullptr || !is_heap_error(crash->kind) ||
-      std::ranges::count(request.ignored_groups, checked.group) > 0) {
-    return std::nullopt;
+  Work cost = 0;
+  std::uint8_t passed = request.passed_errors;
+  std::optional<Error> error = checker.run(input, plain, passed, cost);
+  // The earlier errors of a saved finding may have been mended since.
+  while (!error && passed > 0) error = checker.run(input, plain, --passed, cost);
+  while (error && std::ranges::count(request.ignored_groups, error->execution.group) > 0) {
+    error = passed < most_passed_errors ? checker.run(input, plain, ++passed, cost) : std::nullopt;
   }
-  checked.work = plain.work;
-  checked.is_silent = true;
-  return Error{checked, crash};
+  if (request.cost != nullptr) *request.cost = cost;
+  return error;
 } catch (const std::runtime_error& error) {
   give_up(error.what());
   return std::nullopt;
 }
 
 // A failure here ends the campaign, which leaves the candidate in the spool.
-Execution HeapReplay::confirm(ByteView input) {
-  Execution execution = session_ != nullptr ? running().driver.run_fresh(input) : Execution{};
+Execution HeapReplay::confirm(ByteView input, const WithHeapCheck& request) {
+  if (session_ == nullptr) return {};
+  running().settings.target.passed_heap_errors = request.passed_errors;
+  Execution execution = running().driver.run_fresh(input);
   execution.is_silent = execution.outcome == Outcome::crash;
+  execution.passed_heap_errors = execution.is_silent ? request.passed_errors : 0;
   return execution;
 }
 

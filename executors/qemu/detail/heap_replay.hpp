@@ -31,10 +31,13 @@ class HeapReplay {
                                            const WithHeapCheck& request);
 
   // In a fresh worker.
-  [[nodiscard]] Execution confirm(ByteView input);
+  [[nodiscard]] Execution confirm(ByteView input, const WithHeapCheck& request);
 
  private:
   struct Running;
+
+  // Each takes another run.
+  static constexpr std::uint8_t most_passed_errors = 16;
 
   [[nodiscard]] Running& running();
   void give_up(std::string_view reason);

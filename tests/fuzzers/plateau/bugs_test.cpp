@@ -96,6 +96,29 @@ TEST_CASE_FIXTURE(Plateau,
             .status == 3);
 }
 
+TEST_CASE_FIXTURE(Plateau, "a run's first heap error hides no later one, from any tool") {
+  command = quiet_bug("hidden");
+  resume({"--execs", "20000"});
+  const auto files = crashes();
+  const auto later = std::ranges::find_if(
+      files, [](const auto& file) { return contains(file.native(), ",check:heap,passed:1,"); });
+  REQUIRE(later != files.end());
+
+  const Finished triage = run_command({program("braid"), "triage", "--json", dir / "out"});
+  const json groups = json::parse(triage.out)["groups"];
+  CHECK(groups.size() == 2);
+  CHECK(contains(groups.dump(), "--pass-heap-errors 1"));
+
+  const Finished tmin = run_command({program("braid"), "tmin", "-i", *later, "-o", dir / "small"});
+  CHECK_MESSAGE(contains(tmin.err, "heap overflow (write)"), tmin.err);
+  const Words run = {program("braid"), "run", "--fail-on-findings", "-i", dir / "small"};
+  CHECK(run_command(run + Words{"--pass-heap-errors", "1", "--"} + command).status == 3);
+  CHECK(run_command(run + Words{"--pass-heap-errors", "2", "--"} + command).status == 0);
+
+  resume({"--execs", "5000"});
+  CHECK(crashes().size() == files.size());
+}
+
 TEST_CASE_FIXTURE(Plateau, "a silent heap error that waits in the spool is saved by a resumption") {
   command = quiet_bug("entry");
   REQUIRE_FALSE(finds(10));

@@ -27,6 +27,8 @@ braid_target(x86_64/faults_unoptimised x86_64 faults.c -fstack-protector-strong 
 braid_target(thumb/faults_unoptimised armhf faults.c -fstack-protector-strong -O0 -no-pie)
 braid_target(x86_64/faults_no_tables x86_64 faults.c -fstack-protector-strong
              -fno-asynchronous-unwind-tables)
+braid_target(x86_64/returns x86_64 returns.c)
+braid_target(i386/returns i386 returns.c)
 braid_target(x86_64/throws_static x86_64 throws.cpp -static)
 braid_target(x86_64/heap_static x86_64 heap.c -static)
 braid_target(afl/five_bugs afl five_bugs.c)

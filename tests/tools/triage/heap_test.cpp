@@ -61,6 +61,25 @@ TEST_CASE("each heap error is a crash of its kind, in the function that is to bl
   });
 }
 
+TEST_CASE("a run that passes over its first errors shows each later one, and then ends well") {
+  const Words endings = {"heap overflow (read) in sums_past makes_five main",
+                         "heap overflow (read) in copies_past makes_five main",
+                         "double free in frees_twice makes_five main",
+                         "heap overflow (write) in writes_past makes_five main",
+                         "use after free (read) in reads_freed makes_five main",
+                         "exit 0"};
+  for (const std::string& cpu : all_cpus) {
+    Target target = checked();
+    for (const std::string& expected : endings) {
+      INFO(cpu);
+      Crashing program(triage_target(cpu, "heap"), target);
+      CHECK(ending(program, "makes_five 100") == expected);
+      CHECK(ending(program, "makes_five 100") == expected);
+      ++target.passed_heap_errors;
+    }
+  }
+}
+
 TEST_CASE("the C library's own calls of strlen are checked too") {
   Crashing program(triage_target("x86_64", "heap"), checked());
   CHECK(ending(program, "prints 32") == "heap overflow (read) in prints main");

@@ -123,6 +123,20 @@ std::string blamed_in(Crashing& program, const std::string& input) {
   return program.function_at(program.crash(input).location);
 }
 
+TEST_CASE("a smashed return is one group wherever it leads, and a deliberate one is not blamed") {
+  for (const std::string cpu : {"x86_64", "i386"}) {
+    INFO(cpu);
+    Crashing program(triage_target(cpu, "returns"));
+    const Crash first = program.crash("s0");
+    CHECK(first.kind == CrashKind::execute);
+    CHECK(program.function_at(first.location) == "smashes");
+    for (const char* input : {"s0", "s1", "s9"})
+      CHECK(program.crash(input).group() == first.group());
+    CHECK(blamed_in(program, "h") == "faults");
+    CHECK(blamed_in(program, "c") == "faults");
+  }
+}
+
 TEST_CASE("a Rust panic is a crash if it ends the program") {
   for (const std::string name : {"rust", "rust_unoptimised", "rust_static", "rust_abort"}) {
     INFO(name);

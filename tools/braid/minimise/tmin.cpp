@@ -31,6 +31,7 @@ bool read_options(int argc, const char* const* argv, Request& request, Replayer&
   declarations.option({"--hit-counts", "", "If the input exits, also keep its edges' hit counts"},
                       request.hit_counts);
   request.declare_target(declarations);
+  declare_passed_heap_errors(declarations, request.target);
   replayer.declare(declarations);
 
   auto command = read_command_line(
@@ -92,9 +93,12 @@ void minimise_input(Request& request, Replayer& replayer) {
   Target& target = request.target;
   if (target.extension.empty()) target.extension = extension_for(file);
   const Bytes input = read_input(file, target.max_len);
-  if (is_silent_finding(file)) {
-    fmt::print(stderr, "the finding needs --check-heap, and so will the result\n");
+  if (const std::optional<WithHeapCheck> check = heap_check_for(file)) {
     target.check_heap = true;
+    std::uint8_t& passed = target.passed_heap_errors;
+    if (passed == 0) passed = check->passed_errors;
+    fmt::print(stderr, "the finding needs --check-heap{}, and so will the result\n",
+               passed > 0 ? fmt::format(" --pass-heap-errors {}", passed) : "");
     replayer.prepare_for({&file, 1});
   }
 

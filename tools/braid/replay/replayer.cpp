@@ -9,8 +9,19 @@
 
 namespace braid {
 
-bool is_silent_finding(const InputFile& file) {
-  return framework::needs_heap_check(file.path.filename().native());
+bool is_silent_finding(const InputFile& file) { return heap_check_for(file).has_value(); }
+
+std::optional<WithHeapCheck> heap_check_for(const InputFile& file) {
+  return framework::heap_check_for(file.path.filename().native());
+}
+
+void declare_passed_heap_errors(Declarations& declarations, Target& target) {
+  declarations.option({"--pass-heap-errors", "N", "Check the heap, and go on after N errors"},
+                      [&target](const std::string& count) {
+                        target.check_heap = true;
+                        target.passed_heap_errors = static_cast<std::uint8_t>(
+                            parse_number("--pass-heap-errors", count, {0, UINT8_MAX}));
+                      });
 }
 
 void Replayer::prepare_for(std::span<const InputFile> files) {
@@ -63,8 +74,9 @@ Replayer::Run Replayer::run(ByteView input, Work limit) {
 }
 
 Replayer::Run Replayer::run(const InputFile& file, ByteView input) {
-  if (fork_server_ || !is_silent_finding(file)) return run(input);
-  return observe(emulator_.run(input, unlimited_work, WithHeapCheck{}));
+  const std::optional<WithHeapCheck> check = heap_check_for(file);
+  if (fork_server_ || !check) return run(input);
+  return observe(emulator_.run(input, unlimited_work, *check));
 }
 
 void Replayer::run_all(std::span<const Bytes> inputs,

@@ -17,6 +17,10 @@ namespace braid {
 
 // Whether the file's name says that only heap checking shows its finding.
 [[nodiscard]] bool is_silent_finding(const InputFile& file);
+[[nodiscard]] std::optional<WithHeapCheck> heap_check_for(const InputFile& file);
+
+// For the commands that repeat single findings.
+void declare_passed_heap_errors(Declarations& declarations, Target& target);
 
 class Replayer {
  public:

@@ -65,6 +65,8 @@ Words flags_of(const Target& target, const Finding& finding) {
   const bool checks_heap = target.check_heap || finding.is_silent;
   if ((checks_heap || finding.in_child) && has_fork_server(target)) flags.emplace_back("-Q");
   if (checks_heap) flags.emplace_back("--check-heap");
+  if (finding.passed_heap_errors > 0)
+    add("--pass-heap-errors", std::to_string(finding.passed_heap_errors));
   const std::uint64_t limit_ms =
       finding.kind == FindingKind::hang ? target.time_limit_ms() : target.ample_time_ms();
   add("--timeout", std::to_string(std::max(limit_ms, target.long_sleep_ms)));

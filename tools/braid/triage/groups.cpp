@@ -82,7 +82,7 @@ bool is_known(const Member& member, const KnownFindings* known) {
 
 Examination examine(const Member& member, Examiner& examiner, bool needs_identity, Hangs hangs) {
   if (member.saved_as != FindingKind::hang || needs_identity) {
-    return examiner.examine(member.input, is_silent_finding(member.file));
+    return examiner.examine(member.input, heap_check_for(member.file));
   }
   return hangs == Hangs::glanced_at ? examiner.glance_at_hang(member.input)
                                     : examiner.examine_hang(member.input);
@@ -147,6 +147,7 @@ CrashGroup describe(Members& members, FrameNames& names) {
   group.finding = first.finding();
   group.finding.is_deadlock = members.front().run.execution.finding().is_deadlock;
   group.finding.is_silent = is_silent_finding(members.front().file);
+  group.finding.passed_heap_errors = members.front().run.execution.passed_heap_errors;
   group.location = names.name(Frame{first.location});
   group.input_size = members.front().input.size();
   group.kind = first.kind;

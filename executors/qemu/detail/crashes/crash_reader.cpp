@@ -32,6 +32,18 @@ binary::Unwinder unwinder_for(binary::AddressSpace& space,
   return {space, copy.registers, copy.start, {copy.bytes.data(), std::min(size, Capacity)}};
 }
 
+// The place of a return whose address an overflow has changed. Runtimes, signal handlers and
+// coroutines stray on purpose, the last two to the start of a function.
+std::optional<binary::CodePlace> smashed_return(binary::AddressSpace& space, protocol::Jump stray) {
+  const std::optional<binary::CodePlace> from = space.find(stray.from);
+  const std::optional<binary::CodePlace> to = space.find(stray.to);
+  if (!from || !to || from->site().in_runtime || !from->site().go_function.empty()) return {};
+  // The unwind table has a signal's trampoline start a byte early.
+  const binary::Function* function = to->function();
+  if (to->file->code_at(to->offset(), false).segment.empty()) return {};
+  return function != nullptr && to->offset() - function->begin <= 1 ? std::nullopt : from;
+}
+
 }  // namespace
 
 void CrashReader::read_mappings(const SharedChannel& channel, const protocol::CrashRecord& record) {
@@ -106,6 +118,14 @@ std::optional<Crash> CrashReader::read(const SharedChannel& channel, const proto
   crash.kind = fault.kind <= CrashKind::invalid_free ? fault.kind : CrashKind::signal;
   crash.variant = fault.source;
   if (fault.has_address != 0) crash.address = fault.address;
+
+  if (const auto place = smashed_return(space_, fault.stray_return)) {
+    crash.kind = CrashKind::execute;
+    crash.address = fault.stray_return.to;
+    const UnwoundFrame frame{*place, &place->site(), false};
+    blame(crash, {&frame, 1}, 0, space_.machine(), helpers_);
+    return crash;
+  }
 
   const std::size_t limit =
       crash.kind == CrashKind::stack_overflow ? most_frames_of_recursion : most_frames;

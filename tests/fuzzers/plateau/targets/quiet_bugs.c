@@ -70,6 +70,13 @@ static void entry(uint32_t a, uint32_t b) {
   if (b == 0x600df00d) printf("%d\n", block[13]);
 }
 
+/* Every input has the first error, and a few have another after it. */
+static void hidden(uint32_t a, uint32_t b) {
+  block = strdup("twelve bytes");
+  sink = block[13];
+  if (b == 0x600df00d) block[14] = 1, puts("again");
+}
+
 /* No bug. Generated code loads a vector that starts inside the block, as PCRE2's does. */
 static void generated(uint32_t a, uint32_t b) {
   static const unsigned char load_and_return[] = {0xf3, 0x0f, 0x6f, 0x47, 0x07, 0xc3};
@@ -86,7 +93,7 @@ int main(int argc, char** argv) {
   } bugs[] = {{"divisor", divisor},     {"quotient", quotient}, {"wrap", wrap},
               {"length", length},       {"index", indexed},     {"truncation", truncation},
               {"sign", sign},           {"bound", bound},       {"entry", entry},
-              {"generated", generated}, {"sealed", sealed}};
+              {"generated", generated}, {"sealed", sealed},     {"hidden", hidden}};
   size_t chosen = 0;
   while (strcmp(argv[1], bugs[chosen].name) != 0) ++chosen;
   uint32_t words[2] = {0};

@@ -76,6 +76,16 @@ APART void reads_freed_later(void) {
   sink = *old;
 }
 
+/* The loop's later rounds, and the copy's many accesses, are one error each. */
+APART void sums_past(void) {
+  const volatile char* block = make();
+  size_t rounds = 0;
+  for (size_t at = 0; at < size + 8; ++at) rounds += block[at] * 0 + 1;
+  EXPECT(rounds == size + 8);
+}
+BUG(copies_past, memcpy(outside, make(), size + 24))
+BUG(makes_five, sums_past(), copies_past(), frees_twice(), writes_past(), reads_freed())
+
 APART void* thread_main(void* work) { return ((void (*)(void))work)(), NULL; }
 APART void in_threads(void (*work)(void), int count) {
   pthread_t threads[4];
@@ -202,6 +212,7 @@ static const struct {
             NAMED(frees_global),
             NAMED(reads_moved),
             NAMED(reads_freed_later),
+            NAMED(makes_five),
             NAMED(in_thread),
             NAMED(in_child),
             NAMED(despite_handler),

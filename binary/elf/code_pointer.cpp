@@ -1,4 +1,4 @@
-#include <braid/binary/unwinding/code_pointer.hpp>
+#include <braid/binary/elf/code_pointer.hpp>
 
 #include <braid/binary/parsing.hpp>
 
