@@ -8,6 +8,7 @@
 
 #include <braid/base/archive.hpp>
 #include <braid/base/random.hpp>
+#include <braid/base/records/coverage.hpp>
 #include <braid/base/records/module.hpp>
 #include <braid/framework/entry.hpp>
 #include <braid/framework/observation.hpp>
@@ -31,6 +32,11 @@ class CampaignView {
 
   // The latest run. In a scheduler's `add` and `observe`, that is the one in question.
   [[nodiscard]] auto last_run() const { return state_.last_run(); }
+
+  // The edges that this entry was the first to take. Valid until the next run.
+  [[nodiscard]] Coverage new_edges_of(const EntryInfo& entry) const {
+    return Coverage(state_.first_hits).subspan(entry.earlier_edges, entry.new_edges);
+  }
 
   // The two ends of the edge with this index. Nothing for a feature of another domain.
   [[nodiscard]] std::optional<Edge> edge(std::uint32_t index) const {

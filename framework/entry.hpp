@@ -23,8 +23,10 @@ struct EntryInfo {
   std::uint64_t hash = 0;               // Of the stored form.
   std::uint64_t path = 0;               // path_hash() of the run that added it.
   Work work = 0;
-  std::uint64_t turns = 0;   // The turns that it has had.
-  bool has_new_edge = true;  // As opposed to a new hit count or feature alone.
+  std::uint64_t turns = 0;  // The turns that it has had.
+  // How many edges it was the first to take, and how many were known before it.
+  std::uint32_t new_edges = 0;
+  std::uint32_t earlier_edges = 0;
 
   [[nodiscard]] bool transient() const { return !file; }
   [[nodiscard]] Work cost() const { return cost_of_runs(1, work); }  // Of running it once.

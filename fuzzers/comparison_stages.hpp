@@ -14,6 +14,7 @@
 #include <braid/stages/grammar.hpp>
 #include <braid/stages/grey_concolic.hpp>
 #include <braid/stages/havoc.hpp>
+#include <braid/stages/hot_bytes.hpp>
 #include <braid/stages/input_to_state.hpp>
 #include <braid/stages/numbers.hpp>
 #include <braid/stages/survey.hpp>
@@ -31,6 +32,7 @@ template <class... Extra>
           AtFrontier{InputToState{FindChecksums{}, PatchIntegers{}, PatchCalls{}, PatchNumerals{},
                                   SolveFunctions{}, FitLengths{}, PushExtremes{}, HarvestTokens{}}},
           HavocStage{havoc_mutators()},
+          AtFrontier{SweepHotBytes{}},
           KeepStructure{},
           RecombineText{},
           GrammarStage{},

@@ -19,9 +19,6 @@ using trace::vector_size;
 constexpr solvers::ExprId untranslated = ~solvers::ExprId{0};
 constexpr solvers::ExprId waiting = untranslated - 1;  // For its operands.
 
-// About 500 MiB, with the solver's notes on them.
-constexpr std::size_t max_expressions = 6'000'000;
-
 template <class Pool>
 std::uint32_t size_of(const Pool& pool) {
   return std::min(pool.size.load(std::memory_order_acquire), Pool::capacity);
@@ -162,7 +159,7 @@ Expr TraceReader::resolve(Cell cell) {
       stack_.pop_back();
       continue;
     }
-    if (expressions_.size() > max_expressions) throw QueryError("the trace is too large to solve");
+    if (expressions_.size() > max_expressions_) throw QueryError("the trace is too large to solve");
     translation_of(top) = waiting;
     top.is_node() ? translate_record(top.node()) : translate_lane(top.offset());
   }

@@ -40,8 +40,15 @@ struct Mismatch {
 
 class TraceReader {
  public:
-  TraceReader(const trace::Pools& pools, solvers::ExprPool& expressions, std::size_t input_size)
-      : pools_(pools), expressions_(expressions), input_size_(input_size) {}
+  // About 500 MiB, with the solver's notes on them.
+  static constexpr std::size_t most_expressions = 6'000'000;
+
+  TraceReader(const trace::Pools& pools, solvers::ExprPool& expressions, std::size_t input_size,
+              std::size_t max_expressions = most_expressions)
+      : pools_(pools),
+        expressions_(expressions),
+        input_size_(input_size),
+        max_expressions_(std::min(max_expressions, most_expressions)) {}
 
   [[nodiscard]] solvers::Expr expression(trace::NodeId id);
 
@@ -68,6 +75,7 @@ class TraceReader {
   const trace::Pools& pools_;
   solvers::ExprPool& expressions_;
   std::size_t input_size_;
+  std::size_t max_expressions_;
   std::vector<solvers::ExprId> records_;
   std::vector<solvers::ExprId> vector_bytes_;
   std::vector<trace::Cell> stack_;  // Chains are too long for recursion.

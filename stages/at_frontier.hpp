@@ -34,7 +34,9 @@ class AtFrontier {
       const Work cost_before = context.progress().cost;
       const std::uint64_t runs = std::clamp<std::uint64_t>(
           longest_visit / context.corpus().infos()[*entry].cost(), 1, runs_per_visit);
+      frontier.set_waiting_entries(queue_.unvisited());
       const bool more = context.visit(*entry, parts.template at<0>(), runs);
+      frontier.set_waiting_entries(0);
       if (more) queue_.requeue(context.corpus().infos()[*entry], frontier);
       learn_from(first_find, *entry, context);
       // A stage that only asks for another visit is waiting for other entries. After a resume those

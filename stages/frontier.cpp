@@ -108,7 +108,7 @@ bool Frontier::admit(Goal goal, Backoff backoff, Random& random) {
   std::uint16_t& goals = sightings_[mix(goal.site, backoff.key) % sightings_size];
   if (sightings == 0 && random.below(count_one(goals)) >= free_goals) return false;
   const std::size_t drawn = random.below(count_one(sightings));
-  return drawn < backoff.free_sightings && (drawn < backoff.free_sightings / 4 || !is_met(goal));
+  return drawn < backoff.free_sightings && (4 * drawn < backoff.free_sightings || !is_met(goal));
 }
 
 }  // namespace braid

@@ -64,6 +64,11 @@ class Frontier {
   void reopen(EntryId entry) { reopened_.push_back(entry); }
   [[nodiscard]] std::span<const EntryId> reopened() const { return reopened_; }
 
+  // Whether many entries wait for their first visit by the technique that is running. It then keeps
+  // to its most rewarding attempts, since the next entry has more of those.
+  [[nodiscard]] bool is_crowded() const { return waiting_entries_ > crowd; }
+  void set_waiting_entries(std::size_t count) { waiting_entries_ = count; }
+
   // Counts a technique's sighting of a goal, and says whether to make an attempt. A goal that some
   // entry has met, by whatever technique, gets a quarter of the attempts.
   [[nodiscard]] bool admit(Goal goal, Backoff backoff, Random& random);
@@ -77,6 +82,8 @@ class Frontier {
   void persist(Archive& archive) { archive(sightings_); }
 
  private:
+  static constexpr std::size_t crowd = 64;
+
   struct Site {
     bool held = false;
     bool failed = false;
@@ -96,6 +103,7 @@ class Frontier {
   std::vector<Site> sites_;                   // Indexed by Branch.
   std::vector<std::vector<Branch>> reached_;  // For each entry, the branches that it reached.
   std::vector<EntryId> reopened_;
+  std::size_t waiting_entries_ = 0;
   // These three are indexed by hash, so their memory is fixed. They are empty until they are used.
   std::vector<bool> met_;
   std::vector<bool> crashed_;

@@ -69,7 +69,12 @@ class InputToState {
   Parts<Role::stage, Members...> parts;
 
  private:
-  static constexpr std::uint64_t usual_colouring_runs = 64;
+  // Enough to colour all but some sixteen bytes around each that matters.
+  static std::uint64_t colouring_runs(const Bytes& input, auto& context) {
+    constexpr std::size_t most = 128;
+    const std::size_t fewest = shared<Frontier>(context).is_crowded() ? 16 : 64;
+    return operands::scaled_by_cost(std::clamp(input.size() / 8, fewest, most), context.entry());
+  }
 
   // Returns whether one of them has had to leave out a search.
   bool run_stages(bool is_second_visit, auto& context) {
@@ -94,11 +99,10 @@ class InputToState {
     const auto plain_run = context.evaluate(focus.input_with(input), LogComparisons{});
     const auto path = path_of(plain_run);
     operands::Logged plain(input, operands::log_of(plain_run));
-    const Bytes coloured =
-        operands::colourise(input, operands::scaled_by_cost(usual_colouring_runs, context.entry()),
-                            context.random(), [&](const Bytes& candidate) {
-                              return path_of(context.evaluate(focus.input_with(candidate))) == path;
-                            });
+    const Bytes coloured = operands::colourise(
+        input, colouring_runs(input, context), context.random(), [&](const Bytes& candidate) {
+          return path_of(context.evaluate(focus.input_with(candidate))) == path;
+        });
     const auto log = operands::log_of(
         context.evaluate(focus.input_with(coloured), LogComparisons{}, LogCalls{}));
     return {std::move(plain), {coloured, log}, {log.calls.begin(), log.calls.end()}, {}, {}, focus};
@@ -135,7 +139,10 @@ class PatchCalls {
   void start(const Session& session) { slots_ = session.settings.target.fuzzed_arguments; }
 
   void run(auto& context) {
-    const operands::ColouredEntry& entry = shared<operands::ColouredEntry>(context);
+    operands::ColouredEntry& entry = shared<operands::ColouredEntry>(context);
+    // Where calls are given the input for other ends than to compare it, most patches are idle.
+    if (shared<Frontier>(context).is_crowded() && entry.postpone_if_late(context.progress()))
+      return;
     patch(entry.focus.part_of(context.input()),
           operands::call_patches(entry.coloured.input, entry.calls), context);
     if (context.entry().depth == 0) ask_for_long_options(context);

@@ -106,7 +106,7 @@ class SolverStage {
     Job(const concolic::Trace& given, SolverStage& stage)
         : trace(given),
           began(given.began),
-          walk(given, stage.seen_),
+          walk(given, stage.seen_, stage.reading_limit(given)),
           budget(stage.milliseconds_, stage.should_stop_, stage.work_limit(began)),
           solver(walk.path(), stage.options_) {}
 
@@ -127,6 +127,13 @@ class SolverStage {
     return concolic::SolverBudget::largest;
   }
 
+  // A hash over a table reads as hundreds of expressions for each byte of the input. A frugal stage
+  // leaves that to the entry's deeper trace, which comes when no other entry waits.
+  [[nodiscard]] Work reading_limit(const concolic::Trace& trace) const {
+    const bool is_first = trace.request.depth == concolic::Depth::new_branches;
+    return solving_ == Solving::frugal && is_first ? work_limit(trace.began) : unlimited_work;
+  }
+
   Job& job_for(const concolic::Trace& trace) {
     if (!job_ || job_->began != trace.began) job_ = std::make_unique<Job>(trace, *this);
     return *job_;
@@ -137,6 +144,12 @@ class SolverStage {
     const auto goal = job.walk.next([&] { return job.budget.exhausted(); });
     if (!goal) return false;
     const concolic::TraceRequest& request = job.trace.request;
+    // A branch that has been taken both ways costs as much as an open one, and finds far less.
+    if (solving_ == Solving::frugal && frontier.is_crowded() &&
+        goal->kind == trace::QueryKind::branch && frontier.is_closed(goal->site)) {
+      job.walk.postpone(*goal);
+      return true;
+    }
     if constexpr (requires { job.solver.limit_z3(0); }) {
       // While entries wait, a frugal stage keeps Z3 for bugs, and for branches that are not yet
       // taken both ways.

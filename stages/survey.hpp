@@ -1,8 +1,10 @@
-// Logs the comparisons of each new entry of `queue/` once, and keeps the frontier up to date. An
-// entry without a new edge seldom has a new branch, so those get only a small share of the work.
+// Logs the comparisons of each new entry of `queue/` once, and keeps the frontier up to date. Where
+// logs are long, only the entries with many new edges are worth that, and the others wait.
 #pragma once
 
+#include <algorithm>
 #include <string_view>
+#include <vector>
 
 #include <braid/framework/context.hpp>
 #include <braid/observers/comparisons.hpp>
@@ -20,23 +22,39 @@ class Survey {
     for (; next_ < context.corpus().size(); ++next_) {
       const EntryInfo entry = context.corpus().infos()[next_];
       if (entry.transient()) continue;
-      const Work before = context.progress().cost;
-      if (!entry.has_new_edge && on_known_edges_ > advance + before / share) {
+      if (can_afford(entry, context.progress())) {
+        survey(next_, context);
+      } else {
         shared<Frontier>(context).survey(next_, {});
-        continue;
+        if (entry.new_edges > 0) postponed_.push_back(next_);
       }
-      const auto run = context.evaluate(context.corpus().input(next_), LogComparisons{});
-      shared<Frontier>(context).survey(next_, observer<CmpObserver>(run).comparisons());
-      if (!entry.has_new_edge) on_known_edges_ += context.progress().cost - before;
+    }
+    for (; !postponed_.empty(); postponed_.pop_back()) {
+      if (!can_afford(context.corpus().infos()[postponed_.back()], context.progress())) return;
+      survey(postponed_.back(), context);
     }
   }
 
  private:
-  static constexpr Work advance = 100 * work_per_millisecond;
-  static constexpr Work share = 100;
+  static constexpr Work advance = 200 * work_per_millisecond;
+  static constexpr Work largest_percentage = 10;
+
+  // The stage may have one percent of the work, and one more for each of the entry's new edges.
+  [[nodiscard]] bool can_afford(const EntryInfo& entry, const Progress& campaign) const {
+    const Work percentage = std::min<Work>(1 + entry.new_edges, largest_percentage);
+    return spent_ <= advance + campaign.cost / 100 * percentage;
+  }
+
+  void survey(EntryId entry, auto& context) {
+    const Work before = context.progress().cost;
+    const auto run = context.evaluate(context.corpus().input(entry), LogComparisons{});
+    shared<Frontier>(context).survey(entry, observer<CmpObserver>(run).comparisons());
+    spent_ += context.progress().cost - before;
+  }
 
   EntryId next_ = 0;
-  Work on_known_edges_ = 0;
+  std::vector<EntryId> postponed_;
+  Work spent_ = 0;
 };
 
 }  // namespace braid

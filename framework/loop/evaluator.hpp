@@ -69,7 +69,7 @@ class Evaluator {
       const std::span inputs(batch_.data(), std::min(submitted, campaign_.execs_left()));
       for (const Bytes& input : inputs) campaign_.store->findings.in_flight().add(input);
       state_.fuzzer.executor.run_batch(
-          inputs, state_.slow.limit(), [&](std::size_t position, Execution execution) {
+          inputs, limit_for_mutants(), [&](std::size_t position, Execution execution) {
             const auto& [input, listener] = submissions_[position];
             const Subject subject{inputs[position], input ? &*input : nullptr};
             tell(listener, judge(credit(execution, subject.rendering), subject));
@@ -225,8 +225,21 @@ class Evaluator {
     if (!cut_short_) campaign_.store->findings.in_flight().clear();
   }
 
+  [[nodiscard]] Work limit_for_mutants() const {
+    return state_.slow.limit_near(state_.corpus.infos()[state_.current].work);
+  }
+
+  // A stage may also run another entry than its own, or another fuzzer's.
+  [[nodiscard]] Work limit_for(const Subject& subject) const {
+    const Work near = limit_for_mutants();
+    if (near == state_.slow.limit()) return near;
+    const bool is_mutant =
+        subject.provenance.empty() && !state_.corpus.has_stored(content_hash(subject.rendering));
+    return is_mutant ? near : state_.slow.limit();
+  }
+
   Result evaluate_now(const Subject& subject, const auto&... requests) {
-    const Run run = this->run(subject.rendering, state_.slow.limit(), requests...);
+    const Run run = this->run(subject.rendering, limit_for(subject), requests...);
     if (sizeof...(requests) > 0 || state_.has_requests) {
       run.observers.for_each([this](const auto& slot) {
         if constexpr (requires { slot.part.cost(); }) charge(slot.part.cost());
@@ -354,6 +367,7 @@ class Evaluator {
     } else if (result.work <= state_.slow.limit()) {
       keep(result, input_of(slow), slow.origin);
     } else if (campaign_.suits_corpus(result) && !state_.edges.contains_all(result.coverage())) {
+      slow.work = result.work;
       state_.slow.postpone(std::move(slow));
     }
     clear_in_flight();

@@ -111,7 +111,8 @@ struct State {
   // Repeats a run in a fresh process.
   Execution run_fresh(ByteView stored, const Execution& first) {
     if constexpr (can_check_heap) {
-      if (first.is_silent) return fuzzer.executor.run_fresh(stored, WithHeapCheck{});
+      if (first.is_silent)
+        return fuzzer.executor.run_fresh(stored, WithHeapCheck{first.passed_heap_errors});
     }
     return fuzzer.executor.run_fresh(stored);
   }
@@ -137,10 +138,14 @@ struct State {
     info.hash = content_hash(run.input);
     info.path = run.path();
     info.work = run.work;
-    info.has_new_edge = !edges.contains_all(run.coverage());
+    info.earlier_edges = static_cast<std::uint32_t>(first_hits.size());
+    std::ranges::copy_if(info.file ? run.coverage() : Coverage{}, std::back_inserter(first_hits),
+                         [this](EdgeHit hit) { return !edges.contains(hit.edge); });
+    info.new_edges = static_cast<std::uint32_t>(first_hits.size()) - info.earlier_edges;
+    slow.count_entry(run.work);
     renderer.fit(input);
     fuzzer.keep.commit(run);
-    if (info.file) edges.insert(run.coverage());
+    edges.insert(Coverage(first_hits).last(info.new_edges));
     const EntryInfo& entry = corpus.add(std::move(input), info, scheduled);
     if (saved != nullptr) saved->get(entry.hash, corpus.data(entry.id));
     CampaignView<State> view(*this);
@@ -190,6 +195,7 @@ struct State {
   EntryId current = 0;  // Differs from `scheduled` while a stage visits another entry.
   Random random{0};
   EdgeSet edges;
+  std::vector<EdgeHit> first_hits;  // The same edges, in the order of the entries that found them.
   SlowInputs<Input> slow;
   Renderer<Input> renderer{campaign};
   FeatureSpace features;

@@ -30,7 +30,7 @@ class AlternatingScheduler {
 
   void add(const EntryInfo& entry, Coverage coverage, auto& context) {
     bool has_new_node = false;
-    for (const EdgeHit hit : entry.has_new_edge ? coverage : Coverage{}) {
+    for (const EdgeHit hit : entry.new_edges > 0 ? coverage : Coverage{}) {
       if (const auto edge = context.edge(hit.edge)) has_new_node |= nodes_.insert(edge->to).second;
     }
     cover_.add(entry, coverage);

@@ -46,14 +46,15 @@ void PowerScheduler::observe(Coverage coverage) {
 
 Turn PowerScheduler::next(std::span<const EntryInfo> corpus, Random& random) {
   if (turns_until_weighing_-- == 0) weigh(corpus);
-  if (pending_.empty()) {
-    const EntryId id = draw(corpus, random);
-    return {id, budget_for(corpus[id])};
+  if (!pending_.empty()) {
+    std::swap(random.pick(pending_), pending_.back());
+    const EntryId id = pending_.back();
+    pending_.pop_back();
+    if (wins_turn(corpus[id], random)) return {id, first_turn_factor * budget_for(corpus[id])};
   }
-  std::swap(random.pick(pending_), pending_.back());
-  const EntryId id = pending_.back();
-  pending_.pop_back();
-  return {id, first_turn_factor * budget_for(corpus[id])};
+  EntryId id = draw(corpus, random);
+  while (!wins_turn(corpus[id], random)) id = draw(corpus, random);
+  return {id, budget_for(corpus[id])};
 }
 
 void PowerScheduler::weigh(std::span<const EntryInfo> corpus) {
@@ -74,7 +75,8 @@ void PowerScheduler::weigh(std::span<const EntryInfo> corpus) {
   for (std::size_t edge = 0; edge < edge_runs_.size(); ++edge) {
     const EntryId champion = favoured_.champions()[edge];
     if (champion == SetCover::nobody) continue;
-    const std::uint64_t charged = samples_per_turn * corpus[champion].turns;
+    const std::uint64_t charged =
+        samples_per_turn * corpus[champion].turns * length_of_turn(corpus[champion]);
     weights[champion] += 1 / static_cast<double>(prior_samples + charged + edge_runs_[edge]);
   }
   std::partial_sum(weights.begin(), weights.end(), weights.begin());
@@ -93,9 +95,24 @@ EntryId PowerScheduler::draw(std::span<const EntryInfo> corpus, Random& random) 
   return static_cast<EntryId>(drawn - cumulative_weights_.begin());
 }
 
+Work PowerScheduler::usual_turn() const {
+  return std::min(usual_budget * typical_cost_, longest_turn);
+}
+
+// In usual turns. Even the smallest budget can make a slow entry's turn long.
+std::uint64_t PowerScheduler::length_of_turn(const EntryInfo& entry) const {
+  const Work usual = std::max(usual_turn(), smallest_budget * typical_cost_);
+  return std::max<Work>(1, smallest_budget * entry.cost() / usual);
+}
+
+// An entry whose turns are long gets that many fewer.
+bool PowerScheduler::wins_turn(const EntryInfo& entry, Random& random) const {
+  const std::uint64_t length = length_of_turn(entry);
+  return length == 1 || random.one_in(length);
+}
+
 std::uint64_t PowerScheduler::budget_for(const EntryInfo& entry) const {
-  const Work turn = std::min(usual_budget * typical_cost_, longest_turn);
-  return std::clamp(turn / entry.cost(), smallest_budget, largest_budget);
+  return std::clamp(usual_turn() / entry.cost(), smallest_budget, largest_budget);
 }
 
 void PowerScheduler::report(Status& status) const {

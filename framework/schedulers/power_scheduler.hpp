@@ -4,7 +4,7 @@
 // as it can. After that, an entry is drawn by the rarity of the edges whose champion (cheapest
 // entry) it is, so working on an entry makes it less likely. A share of the turns goes to the rest
 // of the corpus, which differs only in hit counts. Every turn costs about the same work: a slow
-// entry gets few executions.
+// entry gets few executions, and a very slow one few turns as well.
 #pragma once
 
 #include <cstdint>
@@ -34,6 +34,9 @@ class PowerScheduler {
   [[nodiscard]] std::uint64_t budget_for(const EntryInfo& entry) const;
 
  private:
+  [[nodiscard]] Work usual_turn() const;
+  [[nodiscard]] std::uint64_t length_of_turn(const EntryInfo& entry) const;
+  [[nodiscard]] bool wins_turn(const EntryInfo& entry, Random& random) const;
   void weigh(std::span<const EntryInfo> corpus);
   [[nodiscard]] EntryId draw(std::span<const EntryInfo> corpus, Random& random) const;
 

@@ -29,7 +29,7 @@ struct PushExtremes {
     for (const operands::Patch& patch :
          operands::choose(operands::extreme_patches(entry.plain, entry.coloured),
                           operands::scaled_by_cost(usual_patches, context.entry()),
-                          shared<Frontier>(context), backoff, context.random())) {
+                          shared<Frontier>(context), {backoff}, context.random())) {
       const Bytes input = entry.focus.input_with(patch.applied_to(entry.plain.input));
       context.submit(input, [&suspects, least_work, input](const auto& run) {
         if (run.outcome == Outcome::exit && !run.added && run.work >= least_work)

@@ -14,6 +14,8 @@ using solvers::Expr;
 using trace::QueryKind;
 
 constexpr std::size_t seen_capacity = 1 << 20;
+constexpr Work per_query = 100;
+constexpr Work per_expression = 50;
 
 }  // namespace
 
@@ -27,11 +29,11 @@ void SeenHashes::erase(std::uint64_t hash) {
   if (!tags_.empty()) tags_[hash % seen_capacity] = 0;
 }
 
-TraceWalk::TraceWalk(const Trace& trace, SeenHashes& seen)
+TraceWalk::TraceWalk(const Trace& trace, SeenHashes& seen, Work limit)
     : trace_(trace),
       seen_(seen),
       path_(expressions_, trace.request.input),
-      reader_(*trace.pools, expressions_, trace.request.input.size()),
+      reader_(*trace.pools, expressions_, trace.request.input.size(), limit / per_expression),
       // An optimistic input gets paths of its own, so the condition it violates is always a goal.
       branches_hash_(trace.request.optimistic ? content_hash(trace.request.input) : 0) {}
 
@@ -58,11 +60,7 @@ void TraceWalk::postpone(const Goal& goal) {
   seen_.erase(mix(goal.site, goal.expression.digest()));
 }
 
-Work TraceWalk::cost() const {
-  constexpr Work per_query = 100;
-  constexpr Work per_expression = 50;
-  return per_query * next_ + per_expression * expressions_.size();
-}
+Work TraceWalk::cost() const { return per_query * next_ + per_expression * expressions_.size(); }
 
 void TraceWalk::find_end() {
   for (; known_ < trace_.admitted.size(); ++known_) {

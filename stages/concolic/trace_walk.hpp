@@ -65,7 +65,8 @@ struct Goal {
 
 class TraceWalk {
  public:
-  TraceWalk(const Trace& trace, SeenHashes& seen);
+  // The walk ends where the expressions that it has read have cost `limit`.
+  TraceWalk(const Trace& trace, SeenHashes& seen, Work limit = unlimited_work);
 
   // The path constraint up to, but not including, the goal that `next` last returned.
   [[nodiscard]] solvers::Path& path() { return path_; }

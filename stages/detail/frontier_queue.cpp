@@ -24,15 +24,20 @@ double FrontierQueue::priority_of(const EntryInfo& entry, Frontier& frontier) {
   return priority / static_cast<double>(entry.cost());
 }
 
+void FrontierQueue::list(const EntryInfo& entry, Frontier& frontier) {
+  waiting_.push({0, priority_of(entry, frontier), entry.id});
+  ++unvisited_;
+}
+
 std::optional<EntryId> FrontierQueue::next(std::span<const EntryInfo> corpus, Frontier& frontier) {
   // If the fuzzer has a Survey stage, an entry joins the queue only once it has been surveyed.
   const std::size_t known = frontier.surveyed() > 0 ? frontier.surveyed() : corpus.size();
   for (; first_unlisted_ < known; ++first_unlisted_) {
     const EntryInfo& entry = corpus[first_unlisted_];
-    if (!entry.transient()) waiting_.push({0, priority_of(entry, frontier), entry.id});
+    if (!entry.transient()) list(entry, frontier);
   }
   for (const EntryId entry : frontier.reopened().subspan(reopened_)) {
-    waiting_.push({0, priority_of(corpus[entry], frontier), entry});
+    list(corpus[entry], frontier);
   }
   reopened_ = frontier.reopened().size();
 
@@ -47,6 +52,7 @@ std::optional<EntryId> FrontierQueue::next(std::span<const EntryInfo> corpus, Fr
     }
     for (const Frontier::Branch branch : frontier.open_branches_of(visit.entry)) ++visits_[branch];
     last_visits_ = visit.visits;
+    unvisited_ -= is_revisit() ? 0U : 1U;
     return visit.entry;
   }
   return std::nullopt;

@@ -26,7 +26,12 @@ class FrontierQueue {
   // Asks for another visit to the entry that `next` has just given.
   void requeue(const EntryInfo& entry, Frontier& frontier);
 
+  // The entries that wait for their first visit.
+  [[nodiscard]] std::size_t unvisited() const { return unvisited_; }
+
  private:
+  void list(const EntryInfo& entry, Frontier& frontier);
+
   struct Visit {
     std::uint64_t visits;
     double priority;
@@ -43,6 +48,7 @@ class FrontierQueue {
   EntryId first_unlisted_ = 0;
   std::size_t reopened_ = 0;  // How many of those entries have been listed.
   std::uint64_t last_visits_ = 0;
+  std::size_t unvisited_ = 0;
 };
 
 }  // namespace braid::detail

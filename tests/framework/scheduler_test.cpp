@@ -99,6 +99,19 @@ TEST_CASE_FIXTURE(Driver<PowerScheduler>, "a slow entry gets few executions") {
   CHECK(budgets.at(2) * 20 < budgets.at(0));
 }
 
+TEST_CASE_FIXTURE(Driver<PowerScheduler>, "a very slow entry gets no more work than a fast one") {
+  add({1}, {.file = 0, .work = 1000});
+  add({2}, {.file = 0, .work = 1000});
+  add({3}, {.file = 0, .work = 10'000'000});
+  std::map<EntryId, Work> spent;
+  for (int count = 0; count < 20'000; ++count) {
+    const Turn turn = next();
+    spent[turn.entry] += turn.budget * corpus[turn.entry].cost();
+  }
+  CHECK(spent[2] > 0);
+  CHECK(spent[2] < spent[0] + spent[1]);
+}
+
 TEST_CASE_FIXTURE(Driver<PowerScheduler>, "entries without coverage are scheduled all the same") {
   add({});
   CHECK(next().budget > 0);

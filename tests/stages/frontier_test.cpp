@@ -96,6 +96,18 @@ TEST_CASE("a frontier queue goes first where it has not been, and everywhere onc
   CHECK(order == std::vector<EntryId>{2, 0, 3, 1});  // The last entry has not been surveyed.
 }
 
+TEST_CASE("a frontier queue counts the entries that wait for their first visit") {
+  Frontier frontier;
+  const std::vector<EntryInfo> corpus = {{.id = 0, .file = 0}, {.id = 1}, {.id = 2, .file = 1}};
+  detail::FrontierQueue queue;
+  queue.requeue(corpus[queue.next(corpus, frontier).value()], frontier);
+  CHECK(queue.unvisited() == 1);
+  for (int visits = 0; visits < 2; ++visits) {
+    REQUIRE(queue.next(corpus, frontier));
+    CHECK(queue.unvisited() == 0);
+  }
+}
+
 TEST_CASE("havoc writes a learned field in its place, and leaves a shorter input alone") {
   KnownFields fields;
   CHECK(text_of(fields.learn(view_of("........"), view_of("...MAGIC"))) == "MAGIC");

@@ -56,12 +56,15 @@ struct PatchProgress {
 [[nodiscard]] std::vector<Patch> worth_trying(std::vector<Proposal> proposals,
                                               std::string_view stage, auto& context) {
   constexpr std::uint64_t usual_patches = 1024;
-  // A right patch can fail in one entry and work in another, so a goal gets several free tries.
-  constexpr std::uint32_t free_sightings = 8;
   const ColouredEntry& entry = shared<ColouredEntry>(context);
   if (entry.focus.is_on_message()) keep_line_ending(proposals, entry.plain.input);
-  return choose(std::move(proposals), scaled_by_cost(usual_patches, context.entry()),
-                shared<Frontier>(context), {stage, free_sightings}, context.random());
+  // A right patch can fail in one entry and work in another, so a goal gets several free tries.
+  // But the first finds several times as much as a later one, above all if it is a guess.
+  Frontier& frontier = shared<Frontier>(context);
+  const Backoffs backoffs =
+      frontier.is_crowded() ? Backoffs{{stage, 3}, {stage, 1}} : Backoffs{{stage, 8}, {stage, 8}};
+  return choose(std::move(proposals), scaled_by_cost(usual_patches, context.entry()), frontier,
+                backoffs, context.random());
 }
 
 [[nodiscard]] Log log_of(const auto& run) {

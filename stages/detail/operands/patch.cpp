@@ -51,13 +51,13 @@ void keep_line_ending(std::vector<Proposal>& proposals, ByteView message) {
 }
 
 std::vector<Patch> choose(std::vector<Proposal> proposals, std::size_t count, Frontier& frontier,
-                          Backoff backoff, Random& random) {
+                          Backoffs backoffs, Random& random) {
+  ++backoffs.for_guesses.key;  // They are counted apart.
   std::vector<Patch> chosen;
   std::unordered_set<std::uint64_t> seen;
   for (; !proposals.empty() && chosen.size() < count; proposals.pop_back()) {
     std::swap(random.pick(proposals), proposals.back());
-    Backoff own = backoff;
-    own.key += proposals.back().is_guess ? 1U : 0U;
+    const Backoff own = proposals.back().is_guess ? backoffs.for_guesses : backoffs.usual;
     if (!frontier.admit(proposals.back().goal, own, random)) continue;
     for (Patch& patch : proposals.back().patches) {
       const std::uint64_t hash = mix(mix(patch.offset, patch.replaced), content_hash(patch.bytes));

@@ -32,10 +32,15 @@ struct Proposal {
   bool is_guess = false;
 };
 
+struct Backoffs {
+  Backoff usual;
+  Backoff for_guesses = usual;
+};
+
 // Takes the proposals in random order, and returns the distinct patches of those that the frontier
 // admits. Stops at about `count` patches.
 [[nodiscard]] std::vector<Patch> choose(std::vector<Proposal> proposals, std::size_t count,
-                                        Frontier& frontier, Backoff backoff, Random& random);
+                                        Frontier& frontier, Backoffs backoffs, Random& random);
 
 // For each patch that would overwrite the message's line ending, adds one that puts it back.
 void keep_line_ending(std::vector<Proposal>& proposals, ByteView message);

@@ -16,23 +16,27 @@ class SearchAccount {
   }
 
   // While entries wait for their first visit, the stage has a small share of the campaign, and what
-  // its finds would have cost the campaign on average.
+  // its new edges and findings would have cost the campaign on average.
   [[nodiscard]] Work allowance(const Progress& campaign) const {
     const Work earned =
-        advance + campaign.cost / 64 + campaign.cost / (campaign.paths + 1) * paths_;
+        advance + campaign.cost / 64 + campaign.cost / (finds_of(campaign) + 1) * finds_;
     return std::min(earned - std::min(earned, spent_), longest_visit(campaign));
   }
 
   void record(const Progress& before, const Progress& after) {
     spent_ += after.cost - before.cost;
-    paths_ += after.paths - before.paths;
+    finds_ += finds_of(after) - finds_of(before);
   }
 
  private:
   static constexpr Work advance = 200 * work_per_millisecond;
 
+  static std::uint64_t finds_of(const Progress& progress) {
+    return progress.edges + progress.findings;
+  }
+
   Work spent_ = 0;
-  std::uint64_t paths_ = 0;
+  std::uint64_t finds_ = 0;
 };
 
 }  // namespace braid::operands

@@ -40,6 +40,14 @@ TEST_CASE_FIXTURE(Plateau, "nested sizes stay right while chunks are repeated an
   }
 }
 
+TEST_CASE_FIXTURE(Plateau, "the few bytes that new code decides on are found and swept") {
+  command = {target("plateau/selectors")};
+  seed = std::string(16384, '\0');
+  const std::string solving = "input-to-state,grey-concolic,tracer,solver";
+  CHECK(finds(10'000, solving));
+  CHECK_FALSE(finds(10'000, solving + ",hot-bytes"));
+}
+
 TEST_CASE_FIXTURE(Plateau, "a text is recombined with words that only the program has") {
   command = {target("plateau/language")};
   seed = "add(1, negate(2));\nnegate(add(3, 4));\n";

@@ -79,6 +79,22 @@ TEST_CASE("a walk has the same goals whether its trace is whole or grows a query
   CHECK(goals(1) == goals(all.size()));
 }
 
+TEST_CASE("a walk ends where reading the trace has cost its limit") {
+  Tracing tracing({"--", target("traced"), "long_scan", "@@"});
+  tracing.trace(Bytes(200));
+  const concolic::Trace trace{{Bytes(200)}, &tracing.pools(), std::vector(201, true)};
+  const auto goals_within = [&](Work limit) {
+    concolic::SeenHashes seen;
+    concolic::TraceWalk walk(trace, seen, limit);
+    int count = 0;
+    while (walk.next([] { return false; })) ++count;
+    return count;
+  };
+  CHECK(goals_within(unlimited_work) == 201);
+  CHECK(goals_within(5000) > 0);
+  CHECK(goals_within(5000) < 100);
+}
+
 TEST_CASE("fread's test of its first byte for EOF is a query, but no goal") {
   for (const std::string name : {"magic32", "str_strcmp"}) {
     CAPTURE(name);
