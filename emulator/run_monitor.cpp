@@ -36,6 +36,7 @@ RunMonitor::RunMonitor(Runtime& runtime)
       crashes_(runtime.channel, runtime.modules, jobs_, panics_) {}
 
 void RunMonitor::start_run(Run& run) {
+  Crashes::forget();  // A worker's first run must not differ from its later ones.
   if (runtime_.channel.control.input_precedes_children || runtime_.arguments.any()) {
     run.job.crash_claims.pass(Milestone::touched_input);
   }

@@ -47,7 +47,7 @@ class SweepHotBytes {
       hot_bytes::sweep(input, changed, runner, random);
     }
 
-    if (entry.new_edges < fewest_edges) return;
+    if (entry.new_edges < fewest_edges || context.budget() < fewest_runs) return;
     const Coverage found = context.new_edges_of(entry);
     const std::vector<EdgeHit> edges(found.begin(), found.end());
     // The more code there is, the more bytes it reads.
@@ -65,6 +65,8 @@ class SweepHotBytes {
   static constexpr std::size_t largest_change = 3;
   // Fewer new edges are one more way through known code, which decides on nothing new.
   static constexpr std::size_t fewest_edges = 4;
+  // A slow entry's budget would be spent before any byte is located.
+  static constexpr std::size_t fewest_runs = 32;
 
   static std::vector<std::size_t> differences(ByteView one, ByteView other) {
     std::vector<std::size_t> offsets;

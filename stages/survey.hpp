@@ -1,10 +1,11 @@
 // Logs the comparisons of each new entry of `queue/` once, and keeps the frontier up to date. Where
-// logs are long, only the entries with many new edges are worth that, and the others wait.
+// logs are long, the entries with most new edges come first, and those with none are left out.
 #pragma once
 
 #include <algorithm>
+#include <queue>
 #include <string_view>
-#include <vector>
+#include <utility>
 
 #include <braid/framework/context.hpp>
 #include <braid/observers/comparisons.hpp>
@@ -26,12 +27,13 @@ class Survey {
         survey(next_, context);
       } else {
         shared<Frontier>(context).survey(next_, {});
-        if (entry.new_edges > 0) postponed_.push_back(next_);
+        if (entry.new_edges > 0) postponed_.emplace(entry.new_edges, next_);
       }
     }
-    for (; !postponed_.empty(); postponed_.pop_back()) {
-      if (!can_afford(context.corpus().infos()[postponed_.back()], context.progress())) return;
-      survey(postponed_.back(), context);
+    for (; !postponed_.empty(); postponed_.pop()) {
+      const EntryId entry = postponed_.top().second;
+      if (!can_afford(context.corpus().infos()[entry], context.progress())) return;
+      survey(entry, context);
     }
   }
 
@@ -53,7 +55,7 @@ class Survey {
   }
 
   EntryId next_ = 0;
-  std::vector<EntryId> postponed_;
+  std::priority_queue<std::pair<std::uint32_t, EntryId>> postponed_;  // By their new edges.
   Work spent_ = 0;
 };
 

@@ -38,14 +38,14 @@ std::string_view name_of(CrashKind kind) {
 
 std::uint64_t Crash::group() const {
   // A wild address raises SIGBUS or SIGSEGV, depending on its alignment and on what is mapped
-  // there.
-  const std::array<std::uint64_t, 6> key = {
-      static_cast<std::uint64_t>(signal == SIGBUS ? SIGSEGV : signal),
-      static_cast<std::uint64_t>(grouped(kind)),
-      location,
-      variant,
-      static_cast<std::uint64_t>(cause),
-      static_cast<std::uint64_t>(status)};
+  // there. A jump into the middle of other code can raise any signal.
+  const bool is_wild = signal == SIGBUS || kind == CrashKind::execute;
+  const std::array<std::uint64_t, 6> key = {static_cast<std::uint64_t>(is_wild ? SIGSEGV : signal),
+                                            static_cast<std::uint64_t>(grouped(kind)),
+                                            location,
+                                            variant,
+                                            static_cast<std::uint64_t>(cause),
+                                            static_cast<std::uint64_t>(status)};
   // Stored campaigns hold the ids of plain signals, which are made of the first three words.
   const std::size_t words = cause == FindingKind::signal && variant == 0 ? 3 : key.size();
   return content_hash({reinterpret_cast<const std::uint8_t*>(key.data()), words * sizeof key[0]});

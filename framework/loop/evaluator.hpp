@@ -239,7 +239,10 @@ class Evaluator {
   }
 
   Result evaluate_now(const Subject& subject, const auto&... requests) {
-    const Run run = this->run(subject.rendering, limit_for(subject), requests...);
+    // An input that waits for a heap check may be the mutant of any entry.
+    constexpr bool checks_heap = (... || std::same_as<decltype(requests), const WithHeapCheck&>);
+    const Work limit = checks_heap ? state_.slow.limit() : limit_for(subject);
+    const Run run = this->run(subject.rendering, limit, requests...);
     if (sizeof...(requests) > 0 || state_.has_requests) {
       run.observers.for_each([this](const auto& slot) {
         if constexpr (requires { slot.part.cost(); }) charge(slot.part.cost());

@@ -113,23 +113,23 @@ class CheckHeap {
   // The run is repeated for as long as it shows another error.
   void check(const Bytes& input, auto& context) {
     std::vector<std::uint64_t> ignored = ignored_groups_;
-    while (const std::optional<std::uint64_t> group = next_error(input, ignored, context)) {
-      ignored.push_back(*group);
-      if (++sightings_[*group] == sightings_per_group) ignored_groups_.push_back(*group);
+    for (Execution run = next_error(input, 0, ignored, context); run.is_silent;
+         run = next_error(input, run.passed_heap_errors, ignored, context)) {
+      ignored.push_back(run.group);
+      if (++sightings_[run.group] == sightings_per_group) ignored_groups_.push_back(run.group);
     }
   }
 
-  std::optional<std::uint64_t> next_error(const Bytes& input,
-                                          std::span<const std::uint64_t> ignored, auto& context) {
+  Execution next_error(const Bytes& input, std::uint8_t passed,
+                       std::span<const std::uint64_t> ignored, auto& context) {
     const Work before = context.progress().cost;
     Work cost = 0;
-    const auto run =
-        context.evaluate(input, WithHeapCheck{.ignored_groups = ignored, .cost = &cost});
+    const Execution run = context.evaluate(input, WithHeapCheck{passed, ignored, &cost});
     can_check_ = run.outcome != Outcome::exit || cost > 0;
     context.charge(cost);
     // An input that is refused costs nothing, and must still bring the turn to its end.
     spent_ += std::max(context.progress().cost - before, cost_of_runs(1, 0));
-    return run.is_silent ? std::optional(run.group) : std::nullopt;
+    return run;
   }
 
   detail::HavocSwitch havoc_;

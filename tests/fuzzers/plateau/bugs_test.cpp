@@ -115,6 +115,13 @@ TEST_CASE_FIXTURE(Plateau, "a run's first heap error hides no later one, from an
   CHECK(run_command(run + Words{"--pass-heap-errors", "1", "--"} + command).status == 3);
   CHECK(run_command(run + Words{"--pass-heap-errors", "2", "--"} + command).status == 0);
 
+  // As if an earlier error had been mended since the input was saved.
+  const auto older =
+      dir.write("id:000000,sig:11,check:heap,passed:2,op:havoc", contents_of(*later));
+  const Finished again = run_command(
+      Words{program("braid"), "tmin", "-i", older, "-o", dir / "again", "--"} + command);
+  CHECK_MESSAGE(contains(again.err, "heap overflow (write)"), again.err);
+
   resume({"--execs", "5000"});
   CHECK(crashes().size() == files.size());
 }

@@ -130,7 +130,7 @@ TEST_CASE("a smashed return is one group wherever it leads, and a deliberate one
     const Crash first = program.crash("s0");
     CHECK(first.kind == CrashKind::execute);
     CHECK(program.function_at(first.location) == "smashes");
-    for (const char* input : {"s0", "s1", "s9"})
+    for (const char* input : {"s0", "s1", "s2", "s9"})
       CHECK(program.crash(input).group() == first.group());
     CHECK(blamed_in(program, "h") == "faults");
     CHECK(blamed_in(program, "c") == "faults");

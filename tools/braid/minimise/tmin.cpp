@@ -8,6 +8,7 @@
 #include <braid/base/progress_bar.hpp>
 #include <braid/base/text.hpp>
 #include <braid/executors/captures/capture_seeds.hpp>
+#include <braid/executors/qemu/examiner.hpp>
 #include <braid/framework/command_line/command_line.hpp>
 
 #include "minimise/corpus_files.hpp"
@@ -96,7 +97,11 @@ void minimise_input(Request& request, Replayer& replayer) {
   if (const std::optional<WithHeapCheck> check = heap_check_for(file)) {
     target.check_heap = true;
     std::uint8_t& passed = target.passed_heap_errors;
-    if (passed == 0) passed = check->passed_errors;
+    if (passed == 0 && check->passed_errors > 0) {
+      // They are fewer if some have been mended since the input was saved.
+      const ToolSession tool(target);
+      passed = Examiner(tool.session()).examine(input, check).execution.passed_heap_errors;
+    }
     fmt::print(stderr, "the finding needs --check-heap{}, and so will the result\n",
                passed > 0 ? fmt::format(" --pass-heap-errors {}", passed) : "");
     replayer.prepare_for({&file, 1});

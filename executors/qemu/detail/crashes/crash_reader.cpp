@@ -38,10 +38,10 @@ std::optional<binary::CodePlace> smashed_return(binary::AddressSpace& space, pro
   const std::optional<binary::CodePlace> from = space.find(stray.from);
   const std::optional<binary::CodePlace> to = space.find(stray.to);
   if (!from || !to || from->site().in_runtime || !from->site().go_function.empty()) return {};
-  // The unwind table has a signal's trampoline start a byte early.
-  const binary::Function* function = to->function();
   if (to->file->code_at(to->offset(), false).segment.empty()) return {};
-  return function != nullptr && to->offset() - function->begin <= 1 ? std::nullopt : from;
+  // A signal's trampoline is in no function, or in one that the unwind table starts a byte early.
+  const binary::Function* function = to->function();
+  return function != nullptr && to->offset() - function->begin > 1 ? from : std::nullopt;
 }
 
 }  // namespace
@@ -119,7 +119,8 @@ std::optional<Crash> CrashReader::read(const SharedChannel& channel, const proto
   crash.variant = fault.source;
   if (fault.has_address != 0) crash.address = fault.address;
 
-  if (const auto place = smashed_return(space_, fault.stray_return)) {
+  const bool may_be_aftermath = crash.cause == FindingKind::signal && !is_heap_error(crash.kind);
+  if (const auto place = smashed_return(space_, fault.stray_return); place && may_be_aftermath) {
     crash.kind = CrashKind::execute;
     crash.address = fault.stray_return.to;
     const UnwoundFrame frame{*place, &place->site(), false};

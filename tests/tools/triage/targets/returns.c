@@ -9,9 +9,11 @@
 static volatile int sink;
 static int* volatile null;
 
-/* A fault wherever it is entered, as an overflow of the address's low bytes would have it. */
+/* A fault wherever it is entered, with one of three signals, as an overflow of the address's low
+ * bytes would have it. */
 __asm__(
-    ".text; .type field, @function; field: .cfi_startproc; .fill 64, 1, 0xf4; .cfi_endproc;"
+    ".text; .type field, @function; field: .cfi_startproc; .fill 17, 1, 0xf4; int3; ud2;"
+    ".fill 44, 1, 0xf4; .cfi_endproc;"
     ".size field, 64");
 extern const char field[] __attribute__((visibility("hidden")));
 
