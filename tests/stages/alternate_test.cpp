@@ -44,7 +44,7 @@ struct AlternatingCampaign {
   using Input = Bytes;
 
   void add(const std::vector<EdgeHit>& hits) {
-    corpus.push_back({.id = static_cast<EntryId>(corpus.size()), .file = 0});
+    corpus.push_back({.id = static_cast<EntryId>(corpus.size()), .file = 0, .new_edges = 1});
     CampaignView view(*this);
     scheduler.add(corpus.back(), hits, view);
   }

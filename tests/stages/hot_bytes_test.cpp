@@ -20,7 +20,8 @@ struct Gated {
     std::vector<EdgeHit> edges;
     if (input[gate] == 0) edges.push_back({1, 1});
     for (const std::size_t offset : hot) {
-      if (input[gate] == 0 && input[offset] == 0) edges.push_back({offset & 0xffffff, 1});
+      if (input[gate] == 0 && input[offset] == 0)
+        edges.push_back({static_cast<std::uint16_t>(offset), 1});
     }
     return edges;
   }

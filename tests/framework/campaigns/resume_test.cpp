@@ -23,7 +23,7 @@ std::uint32_t number_of(const std::string& name) {
 }
 
 struct Resumed : RecordsCampaign {
-  Resumed() { fuzz({"--seed", "1", "--execs", "4000"}); }
+  Resumed() { fuzz({"--seed", "1", "--execs", "6000"}); }
 
   // The branch filter, and the grey-box cursors of each entry that has some, as they are saved.
   [[nodiscard]] Snapshot progress() const {
@@ -61,7 +61,7 @@ TEST_CASE_FIXTURE(Resumed,
   CHECK_FALSE(contains(fuzz({"--execs", "1"}), "same path"));
   CHECK((progress() == tried));
   const std::uint64_t execs = figure("/execs");
-  CHECK(execs > 4000);
+  CHECK(execs > 6000);
 
   const std::string said = fuzz({"--execs", "3000"});
   for (const char* word : {"damaged", "missing", "changed", "skipped"}) {

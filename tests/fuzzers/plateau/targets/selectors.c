@@ -12,16 +12,17 @@ static volatile int sink;
     sink ^= data[0]; \
     return;
 
-#define LEVEL(name, offset, next)                                                              \
-  __attribute__((noinline)) static void name(void) {                                           \
-    for (volatile int round = 0; round < 2; ++round) continue;                                 \
-    switch (data[offset] & 15) {                                                               \
-      CASE(0)                                                                                  \
-    CASE(1)                                                                                    \
-    CASE(2) CASE(3) CASE(4) CASE(5) CASE(6) CASE(7) CASE(8) CASE(9) CASE(10) CASE(12) CASE(13) \
-        CASE(14) CASE(15) case 11:                                                             \
-      next();                                                                                  \
-    }                                                                                          \
+#define LEVEL(name, offset, next)                                                               \
+  __attribute__((noinline)) static void name(void) {                                            \
+    for (volatile int round = 0; round < 2; ++round) continue;                                  \
+    switch (data[offset] & 15) {                                                                \
+      CASE(0)                                                                                   \
+      CASE(1)                                                                                   \
+    CASE(2)                                                                                     \
+    CASE(3) CASE(4) CASE(5) CASE(6) CASE(7) CASE(8) CASE(9) CASE(10) CASE(12) CASE(13) CASE(14) \
+        CASE(15) case 11:                                                                       \
+      next();                                                                                   \
+    }                                                                                           \
   }
 
 LEVEL(third, 13001, abort)

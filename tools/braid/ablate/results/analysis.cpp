@@ -54,7 +54,8 @@ std::vector<Bug> bugs_in(std::span<const Cell> cells, double end) {
   std::set<std::string> names;
   for (const Cell& cell : cells) {
     for (const Result* result : cell.results) {
-      for (const auto& [name, moment] : result->bugs.value_or(BugMoments())) names.insert(name);
+      if (!result->bugs) continue;
+      for (const auto& [name, moment] : *result->bugs) names.insert(name);
     }
   }
   std::vector<Bug> bugs;
