@@ -44,6 +44,7 @@ class GreyConcolicStage {
         .trace = [&](const Bytes& input) { return evaluate(input, LogComparisons{}); },
         .probe = evaluate,
         .has_budget = [&] { return context.budget() > 0; },
+        .cost = [&] { return context.progress().cost; },
         .admit =
             [&](Goal goal) {
               return shared<Frontier>(context).admit(goal, backoff, context.random());

@@ -12,6 +12,7 @@
 #include <unordered_set>
 
 #include <braid/framework/context.hpp>
+#include <braid/framework/settings.hpp>
 #include <braid/observers/edges.hpp>
 #include <braid/stages/detail/havoc_switch.hpp>
 #include <braid/stages/detail/hot_bytes/locate.hpp>

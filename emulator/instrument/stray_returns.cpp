@@ -1,5 +1,8 @@
 #include <braid/emulator/instrument/stray_returns.hpp>
 
+#include <algorithm>
+
+#include <braid/base/bytes.hpp>
 #include <braid/binary/elf/code_pointer.hpp>
 #include <braid/emulator/protocol/guest_cpu.hpp>
 
@@ -18,7 +21,11 @@ struct CodeAround {
     return pointer().at<std::uint8_t>(distance);
   }
 
-  std::array<std::uint8_t, reach + 2> bytes{};
+  [[nodiscard]] bool starts_with(ByteView code) const {
+    return std::ranges::equal(code, ByteView(bytes).subspan(reach, code.size()));
+  }
+
+  std::array<std::uint8_t, 2 * reach> bytes{};
 };
 
 bool is_plain_return(const CodeAround& code) {
@@ -27,6 +34,14 @@ bool is_plain_return(const CodeAround& code) {
   // A retpoline moves its target to the top of the stack. It is too frequent to go uncached.
   const bool is_retpoline = code.at(-3) == 0x89 && (code.at(-2) & 0xc7) == 4 && code.at(-1) == 0x24;
   return (opcode == 0xc3 || opcode == 0xc2) && !is_retpoline;
+}
+
+// A handler returns to code that loads the number of `rt_sigreturn`, or on i386 of `sigreturn`.
+bool is_signal_trampoline(const CodeAround& code) {
+  return code.starts_with(std::array<std::uint8_t, 7>{0x48, 0xc7, 0xc0, 15}) ||
+         code.starts_with(std::array<std::uint8_t, 5>{0xb8, 15}) ||
+         code.starts_with(std::array<std::uint8_t, 5>{0xb8, 173}) ||
+         code.starts_with(std::array<std::uint8_t, 6>{0x58, 0xb8, 119});
 }
 
 }  // namespace
@@ -38,7 +53,8 @@ bool is_stray_return(Address from, Address to) {
   const CodeAround target(to);
   const bool is_readable = target.bytes != decltype(target.bytes){};
   const bool follows_direct_call = target.at(-5) == 0xe8;
-  return is_readable && !follows_direct_call && !call_before(target.pointer(), machine);
+  return is_readable && !follows_direct_call && !call_before(target.pointer(), machine) &&
+         !is_signal_trampoline(target);
 }
 
 }  // namespace braid::runtime

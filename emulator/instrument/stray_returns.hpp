@@ -7,8 +7,8 @@
 
 namespace braid::runtime {
 
-// Of an indirect jump. Signal handlers and coroutines return like this too, which the executor
-// tells apart by their symbols and unwind tables.
+// Of an indirect jump. Coroutines return like this too, which the executor tells apart by their
+// symbols and unwind tables.
 [[nodiscard]] bool is_stray_return(Address from, Address to);
 
 }  // namespace braid::runtime

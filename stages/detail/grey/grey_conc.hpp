@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <braid/base/random.hpp>
+#include <braid/base/records/execution.hpp>
 #include <braid/observers/comparisons.hpp>
 #include <braid/stages/detail/grey/search.hpp>
 #include <braid/stages/detail/grey/trace_store.hpp>
@@ -27,6 +28,7 @@ struct Runner {
   std::function<Result(const Bytes&)> trace;
   std::function<Result(const Bytes&, ProbeComparison)> probe;
   std::function<bool()> has_budget;
+  std::function<Work()> cost;       // Of the campaign so far.
   std::function<bool(Goal)> admit;  // Whether a goal is worth an attempt.
 };
 
@@ -41,9 +43,10 @@ struct Variations {
   ByteInterval unconstrained{};  // The values for a byte that has no constraint.
   std::function<bool(Goal)> wanted = [](Goal) { return true; };
   std::function<SearchResult(const Problem&)> search = grey::search;
-  std::size_t max_size = 0;    // Search may lengthen the seed up to this.
-  bool short_probes = false;   // Search's runs end at the comparison.
-  bool revisits_byte = false;  // A new seed's cursors start at the changed byte, not beside it.
+  Work deadline = unlimited_work;  // No condition is begun once the cost has reached this.
+  std::size_t max_size = 0;        // Search may lengthen the seed up to this.
+  bool short_probes = false;       // Search's runs end at the comparison.
+  bool revisits_byte = false;      // A new seed's cursors start at the changed byte, not beside it.
 };
 
 struct Counters {

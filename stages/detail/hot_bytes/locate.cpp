@@ -91,6 +91,7 @@ std::vector<std::size_t> locate(const Bytes& input, const Search& search, const 
     if (tested.empty()) break;
     left -= tested.size();
     std::vector<Bytes> batch;
+    batch.reserve(tested.size());
     for (const Stretch stretch : tested) batch.push_back(scrambled(input, stretch, random));
     run(batch, [&](const Result& result) {
       const Stretch stretch = tested[result.position];

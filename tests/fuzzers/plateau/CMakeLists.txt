@@ -5,6 +5,7 @@ braid_target(quiet_bugs_stripped x86_64 quiet_bugs.c -static -s)
 braid_target(far_away x86_64 far_away.c -s)
 braid_target(chunks x86_64 chunks.c -s)
 braid_target(selectors x86_64 selectors.c -s)
+braid_target(slow_checks x86_64 slow_checks.c -s)
 braid_target(language x86_64 language.c -s)
 
 braid_test(

@@ -28,6 +28,13 @@ TEST_CASE_FIXTURE(Plateau,
   CHECK(finds(1000));
 }
 
+TEST_CASE_FIXTURE(Plateau, "the many conditions on one byte of a slow seed do not hold eclipser") {
+  fuzzer = {program("eclipser")};
+  command = {target("plateau/slow_checks")};
+  seed = std::string(16, '\0');
+  CHECK(finds(300, "havoc"));
+}
+
 TEST_CASE_FIXTURE(Plateau, "nested sizes stay right while chunks are repeated and grown") {
   const std::string data = chunk("DATA", "some contents");
   seed = chunk("LIST", data + chunk("LIST", data + chunk("DATA", "more")) + data) + data;

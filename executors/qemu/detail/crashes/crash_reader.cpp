@@ -32,16 +32,18 @@ binary::Unwinder unwinder_for(binary::AddressSpace& space,
   return {space, copy.registers, copy.start, {copy.bytes.data(), std::min(size, Capacity)}};
 }
 
-// The place of a return whose address an overflow has changed. Runtimes, signal handlers and
-// coroutines stray on purpose, the last two to the start of a function.
+// The place of a return whose address an overflow has changed. Runtimes and coroutines stray on
+// purpose, the latter to the start of a function.
 std::optional<binary::CodePlace> smashed_return(binary::AddressSpace& space, protocol::Jump stray) {
   const std::optional<binary::CodePlace> from = space.find(stray.from);
   const std::optional<binary::CodePlace> to = space.find(stray.to);
   if (!from || !to || from->site().in_runtime || !from->site().go_function.empty()) return {};
   if (to->file->code_at(to->offset(), false).segment.empty()) return {};
-  // A signal's trampoline is in no function, or in one that the unwind table starts a byte early.
+  // Padding and start-up code are in no function. But where none is known, any place may start one.
   const binary::Function* function = to->function();
-  return function != nullptr && to->offset() - function->begin > 1 ? from : std::nullopt;
+  const bool may_be_start =
+      function != nullptr ? to->offset() == function->begin : from->function() == nullptr;
+  return may_be_start ? std::nullopt : from;
 }
 
 }  // namespace

@@ -12,6 +12,8 @@ namespace braid::grey {
 namespace {
 
 constexpr ByteInterval ascii{0, 0x7f};
+// All the conditions on one byte of a slow seed would hold the campaign for minutes.
+constexpr Work longest_byte = 2000 * work_per_millisecond;
 
 // The back-off's verdicts for one byte, by the goal's hash.
 using Verdicts = std::unordered_map<std::uint64_t, bool>;
@@ -65,7 +67,10 @@ void Improvements::start(const Target& target) {
 void Improvements::run(GreyConc grey_conc, Cursor cursor, Trace own) const {
   grey_conc.variations = variations_at(cursor.offset);
   Verdicts verdicts;
-  if (back_off_.enabled) grey_conc.variations.wanted = once_if_admitted(grey_conc.runner, verdicts);
+  if (back_off_.enabled) {
+    grey_conc.variations.wanted = once_if_admitted(grey_conc.runner, verdicts);
+    grey_conc.variations.deadline = grey_conc.runner.cost() + longest_byte;
+  }
 
   std::vector<Spawned> executions = {{grey_conc.input[cursor.offset], own}};
   if (scouts_.enabled) {

@@ -12,17 +12,18 @@ static volatile int sink;
     sink ^= data[0]; \
     return;
 
-#define LEVEL(name, offset, next)                                                               \
-  __attribute__((noinline)) static void name(void) {                                            \
-    for (volatile int round = 0; round < 2; ++round) continue;                                  \
-    switch (data[offset] & 15) {                                                                \
-      CASE(0)                                                                                   \
-      CASE(1)                                                                                   \
-    CASE(2)                                                                                     \
-    CASE(3) CASE(4) CASE(5) CASE(6) CASE(7) CASE(8) CASE(9) CASE(10) CASE(12) CASE(13) CASE(14) \
-        CASE(15) case 11:                                                                       \
-      next();                                                                                   \
-    }                                                                                           \
+#define CASES(a, b, c) CASE(a) CASE(b) CASE(c)
+#define OTHER_CASES CASES(0, 1, 2) CASES(3, 4, 5) CASES(6, 7, 8) CASES(9, 10, 12) CASES(13, 14, 15)
+
+#define LEVEL(name, offset, next)                              \
+  __attribute__((noinline)) static void name(void) {           \
+    for (volatile int round = 0; round < 2; ++round) continue; \
+    switch (data[offset] & 15) {                               \
+      case 11:                                                 \
+        next();                                                \
+        return;                                                \
+        OTHER_CASES                                            \
+    }                                                          \
   }
 
 LEVEL(third, 13001, abort)

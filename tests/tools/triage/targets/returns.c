@@ -10,11 +10,10 @@ static volatile int sink;
 static int* volatile null;
 
 /* A fault wherever it is entered, with one of three signals, as an overflow of the address's low
- * bytes would have it. */
+ * bytes would have it. Its end belongs to no function. */
 __asm__(
     ".text; .type field, @function; field: .cfi_startproc; .fill 17, 1, 0xf4; int3; ud2;"
-    ".fill 44, 1, 0xf4; .cfi_endproc;"
-    ".size field, 64");
+    ".fill 3, 1, 0xf4; .cfi_endproc; .size field, 23; .fill 16, 1, 0xf4");
 extern const char field[] __attribute__((visibility("hidden")));
 
 APART void smashes(int distance) {
