@@ -17,6 +17,7 @@
 #include <braid/stages/hot_bytes.hpp>
 #include <braid/stages/input_to_state.hpp>
 #include <braid/stages/numbers.hpp>
+#include <braid/stages/patch_ahead.hpp>
 #include <braid/stages/survey.hpp>
 #include <braid/stages/sync.hpp>
 #include <braid/stages/trim.hpp>
@@ -31,6 +32,7 @@ template <class... Extra>
       MendChecksums{ByYield{
           AtFrontier{InputToState{FindChecksums{}, PatchIntegers{}, PatchCalls{}, PatchNumerals{},
                                   SolveFunctions{}, FitLengths{}, PushExtremes{}, HarvestTokens{}}},
+          AtFrontier{PatchAhead{}},
           HavocStage{havoc_mutators()},
           AtFrontier{SweepHotBytes{}},
           KeepStructure{},

@@ -31,7 +31,7 @@ struct FuzzyOptions {
   std::function<bool()> should_stop{};
 
   void stop_when(std::function<bool()> condition) { should_stop = std::move(condition); }
-  // Sets that, disables the parts that the paper lacks, and gives a query about a second.
+  // Sets `as_published`, disables the parts that the paper lacks, and gives a query about a second.
   void follow_paper();
 
   // The phases and the other parts, in the order in which a query meets them.

@@ -64,6 +64,9 @@ class Frontier {
   void reopen(EntryId entry) { reopened_.push_back(entry); }
   [[nodiscard]] std::span<const EntryId> reopened() const { return reopened_; }
 
+  // Whether some entry has passed the comparison with this value.
+  [[nodiscard]] bool is_met(Goal goal) const;
+
   // Whether many entries wait for their first visit by the technique that is running. It then keeps
   // to its most rewarding attempts, since the next entry has more of those.
   [[nodiscard]] bool is_crowded() const { return waiting_entries_ > crowd; }
@@ -97,7 +100,6 @@ class Frontier {
   };
 
   [[nodiscard]] const Site* find(CodeLocation site) const;
-  [[nodiscard]] bool is_met(Goal goal) const;
 
   std::unordered_map<CodeLocation, Branch> branches_;
   std::vector<Site> sites_;                   // Indexed by Branch.

@@ -14,10 +14,10 @@
 #include <braid/framework/context.hpp>
 #include <braid/framework/settings.hpp>
 #include <braid/observers/edges.hpp>
-#include <braid/stages/detail/havoc_switch.hpp>
 #include <braid/stages/detail/hot_bytes/locate.hpp>
 #include <braid/stages/detail/hot_bytes/sweep.hpp>
 #include <braid/stages/detail/messages/focus.hpp>
+#include <braid/stages/detail/switch_of.hpp>
 
 namespace braid {
 
@@ -38,6 +38,7 @@ class SweepHotBytes {
     if (input.empty()) return;
     const hot_bytes::Runner runner = runner_for(focus, context);
     Random& random = context.random();
+    const bool is_slow = context.budget() < fewest_runs;
 
     const bool has_parent = entry.parent && !focus.is_on_message();
     std::vector<std::size_t> changed =
@@ -48,7 +49,7 @@ class SweepHotBytes {
       hot_bytes::sweep(input, changed, runner, random);
     }
 
-    if (entry.new_edges < fewest_edges || context.budget() < fewest_runs) return;
+    if (entry.new_edges < fewest_edges || is_slow) return;
     const Coverage found = context.new_edges_of(entry);
     const std::vector<EdgeHit> edges(found.begin(), found.end());
     // The more code there is, the more bytes it reads.
@@ -95,7 +96,7 @@ class SweepHotBytes {
     };
   }
 
-  detail::HavocSwitch havoc_;
+  detail::SwitchOf havoc_{"havoc"};
   std::unordered_set<std::uint64_t> swept_;
 };
 

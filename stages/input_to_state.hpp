@@ -99,10 +99,11 @@ class InputToState {
     const auto plain_run = context.evaluate(focus.input_with(input), LogComparisons{});
     const auto path = path_of(plain_run);
     operands::Logged plain(input, operands::log_of(plain_run));
-    const Bytes coloured = operands::colourise(
-        input, colouring_runs(input, context), context.random(), [&](const Bytes& candidate) {
-          return path_of(context.evaluate(focus.input_with(candidate))) == path;
-        });
+    const Bytes coloured =
+        operands::colourise(input, {0, input.size()}, colouring_runs(input, context),
+                            context.random(), [&](const Bytes& candidate) {
+                              return path_of(context.evaluate(focus.input_with(candidate))) == path;
+                            });
     const auto log = operands::log_of(
         context.evaluate(focus.input_with(coloured), LogComparisons{}, LogCalls{}));
     return {std::move(plain), {coloured, log}, {log.calls.begin(), log.calls.end()}, {}, {}, focus};
@@ -120,17 +121,15 @@ struct PatchIntegers {
     operands::ColouredEntry& entry = shared<operands::ColouredEntry>(context);
     for (operands::Patch& patch : operands::worth_trying(
              operands::integer_patches(entry.plain, entry.coloured), name, context)) {
-      context.submit(entry.focus.input_with(patch.applied_to(entry.plain.input)),
-                     [&frontier = shared<Frontier>(context), goal = patch.goal](const auto& run) {
-                       if (run.outcome == Outcome::crash) frontier.note_crash(goal);
-                     });
+      operands::try_integer_patch(
+          patch, entry.focus.input_with(patch.applied_to(entry.plain.input)), context);
       entry.patches.push_back(std::move(patch));
     }
   }
 };
 
 // Patches the operands of memcmp, strcmp and their relatives, which the C library compares in
-// vector registers. A run that tries a constant logs its calls too, for NewKeyword.
+// vector registers.
 class PatchCalls {
  public:
   static constexpr std::string_view name = "patch-calls";
@@ -167,12 +166,7 @@ class PatchCalls {
   static void patch(const Bytes& plain, std::vector<operands::Proposal> proposals, auto& context) {
     operands::ColouredEntry& entry = shared<operands::ColouredEntry>(context);
     for (operands::Patch& patch : operands::worth_trying(std::move(proposals), name, context)) {
-      const Bytes patched = patch.applied_to(plain);
-      if (patch.is_token) {
-        context.evaluate(entry.focus.input_with(patched), LogCalls{});
-      } else {
-        context.submit(entry.focus.input_with(patched));
-      }
+      operands::try_call_patch(patch, entry.focus.input_with(patch.applied_to(plain)), context);
       entry.patches.push_back(std::move(patch));
     }
   }

@@ -21,7 +21,7 @@ struct CodeAround {
     return pointer().at<std::uint8_t>(distance);
   }
 
-  [[nodiscard]] bool starts_with(ByteView code) const {
+  [[nodiscard]] bool starts_with(std::initializer_list<std::uint8_t> code) const {
     return std::ranges::equal(code, ByteView(bytes).subspan(reach, code.size()));
   }
 
@@ -36,12 +36,12 @@ bool is_plain_return(const CodeAround& code) {
   return (opcode == 0xc3 || opcode == 0xc2) && !is_retpoline;
 }
 
-// A handler returns to code that loads the number of `rt_sigreturn`, or on i386 of `sigreturn`.
+// A handler returns to code that calls `rt_sigreturn`, or on i386 `sigreturn`.
 bool is_signal_trampoline(const CodeAround& code) {
-  return code.starts_with(std::array<std::uint8_t, 7>{0x48, 0xc7, 0xc0, 15}) ||
-         code.starts_with(std::array<std::uint8_t, 5>{0xb8, 15}) ||
-         code.starts_with(std::array<std::uint8_t, 5>{0xb8, 173}) ||
-         code.starts_with(std::array<std::uint8_t, 6>{0x58, 0xb8, 119});
+  return code.starts_with({0x48, 0xc7, 0xc0, 15, 0, 0, 0, 0x0f}) ||
+         code.starts_with({0xb8, 15, 0, 0, 0, 0x0f, 0x05}) ||
+         code.starts_with({0xb8, 173, 0, 0, 0, 0xcd, 0x80}) ||
+         code.starts_with({0x58, 0xb8, 119, 0, 0, 0, 0xcd, 0x80});
 }
 
 }  // namespace

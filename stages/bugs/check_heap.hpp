@@ -12,8 +12,8 @@
 #include <braid/framework/context.hpp>
 #include <braid/framework/tokens.hpp>
 #include <braid/stages/bugs/suspects.hpp>
-#include <braid/stages/detail/havoc_switch.hpp>
 #include <braid/stages/detail/messages/focus.hpp>
+#include <braid/stages/detail/switch_of.hpp>
 #include <braid/stages/mutators.hpp>
 
 namespace braid {
@@ -132,7 +132,7 @@ class CheckHeap {
     return run;
   }
 
-  detail::HavocSwitch havoc_;
+  detail::SwitchOf havoc_{"havoc"};
   SlotState check_mutants_;
   bool has_real_sockets_ = false;
   bool can_check_ = true;

@@ -6,10 +6,10 @@
 
 #include <braid/framework/context.hpp>
 #include <braid/observers/edges.hpp>
-#include <braid/stages/detail/havoc_switch.hpp>
 #include <braid/stages/detail/messages/focus.hpp>
 #include <braid/stages/detail/structure/chunk_mutator.hpp>
 #include <braid/stages/detail/structure/inference.hpp>
+#include <braid/stages/detail/switch_of.hpp>
 #include <braid/stages/detail/text/document.hpp>
 
 namespace braid {
@@ -49,7 +49,7 @@ class KeepStructure {
   }
 
  private:
-  detail::HavocSwitch havoc_;
+  detail::SwitchOf havoc_{"havoc"};
   structure::Inference inference_;
   structure::ChunkMutator mutator_;
   std::uint64_t mutants_ = 0;

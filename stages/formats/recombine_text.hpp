@@ -7,7 +7,7 @@
 #include <braid/base/messages.hpp>
 #include <braid/framework/context.hpp>
 #include <braid/observers/edges.hpp>
-#include <braid/stages/detail/havoc_switch.hpp>
+#include <braid/stages/detail/switch_of.hpp>
 #include <braid/stages/detail/text/recombiner.hpp>
 
 namespace braid {
@@ -97,7 +97,7 @@ class RecombineText {
     });
   }
 
-  detail::HavocSwitch havoc_;
+  detail::SwitchOf havoc_{"havoc"};
   SlotState uses_vocabulary_;
   text::Fragments fragments_;
   text::Vocabulary vocabulary_;

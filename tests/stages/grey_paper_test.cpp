@@ -37,7 +37,7 @@ struct PaperProgram {
     const Comparisons own = program(kept.input);
     std::vector<Spawned> executions = {{kept.input[k], own}};
     const auto whole = [this](const Bytes& input) { return trace(input); };
-    const Runner runner{whole, whole, {}, {}, {}};
+    const Runner runner{whole, whole, {}, {}, {}, {}};
     TraceStore traces;
     Random random(1);
     runs.clear();

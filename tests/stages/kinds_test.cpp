@@ -40,10 +40,11 @@ struct Bench {
 
   void start(std::string_view seed) {
     plain = {bytes_of(seed), run(bytes_of(seed))};
-    const Bytes input = colourise(plain.input, 64, random, [&](const Bytes& candidate) {
-      return std::ranges::equal(run(candidate).comparisons, plain.comparisons, {},
-                                &Comparison::holds, &Comparison::holds);
-    });
+    const Bytes input =
+        colourise(plain.input, {0, plain.input.size()}, 64, random, [&](const Bytes& candidate) {
+          return std::ranges::equal(run(candidate).comparisons, plain.comparisons, {},
+                                    &Comparison::holds, &Comparison::holds);
+        });
     coloured = {input, run(input)};
     runs = 0;
   }

@@ -27,9 +27,9 @@ Set results(const std::vector<Proposal>& proposals, std::string_view input) {
 TEST_CASE("colourisation changes every byte that the path allows, within its class") {
   const Bytes input = bytes_of("abc123\0\0KEEP...."s);
   Random random(1);
-  const Bytes coloured = colourise(input, 64, random, [](const Bytes& candidate) {
-    return text_of(candidate).substr(8, 4) == "KEEP";
-  });
+  const Bytes coloured =
+      colourise(input, {0, input.size()}, 64, random,
+                [](const Bytes& candidate) { return text_of(candidate).substr(8, 4) == "KEEP"; });
   for (std::size_t offset = 0; offset < input.size(); ++offset) {
     CHECK((coloured[offset] == input[offset]) == (offset >= 8 && offset < 12));
   }
@@ -37,8 +37,22 @@ TEST_CASE("colourisation changes every byte that the path allows, within its cla
   CHECK(isdigit(coloured[5]));
 
   int runs = 0;
-  CHECK(colourise(input, 5, random, [&](const Bytes&) { return ++runs < 0; }) == input);
+  CHECK(colourise(input, {0, input.size()}, 5, random, [&](const Bytes&) { return ++runs < 0; }) ==
+        input);
   CHECK(runs == 5);
+}
+
+TEST_CASE("the stretch after a change starts at the end of the changed field") {
+  const auto stretch = [](const std::string& input, const std::string& parent) {
+    const Stretch found = stretch_after_change(view_of(input), view_of(parent));
+    return std::pair(found.begin, found.end);
+  };
+  using Range = std::pair<std::size_t, std::size_t>;
+  CHECK(stretch("..A.B.......", "............") == Range{5, 12});
+  CHECK(stretch(".Xabcdefghijkl", ".abcdefghijkl") == Range{9, 14});
+  CHECK(stretch("A" + std::string(200, '.'), std::string(201, '.')) == Range{1, 65});
+  CHECK(stretch("abc", "abcdef") == Range{3, 3});
+  CHECK(stretch("abcdef", "abc") == Range{6, 6});
 }
 
 // The plain input is all dots.

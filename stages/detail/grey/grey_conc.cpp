@@ -26,8 +26,8 @@ PathConstraint GreyConc::run(Cursor cursor, std::vector<Spawned>& executions) co
   spawn_values(executions, cursor.offset, spread(interval, parameters.n_spawn));
   std::vector<Condition> conditions = identify(executions, fewest_samples, variations.wanted);
   for (const Condition& condition : select(std::move(conditions), parameters.n_solve, random)) {
-    if (runner.cost() >= variations.deadline) break;
     path.conjoin(penetrate(condition, cursor, path));
+    if (!variations.may_go_on()) break;
   }
   return path;
 }

@@ -43,10 +43,10 @@ struct Variations {
   ByteInterval unconstrained{};  // The values for a byte that has no constraint.
   std::function<bool(Goal)> wanted = [](Goal) { return true; };
   std::function<SearchResult(const Problem&)> search = grey::search;
-  Work deadline = unlimited_work;  // No condition is begun once the cost has reached this.
-  std::size_t max_size = 0;        // Search may lengthen the seed up to this.
-  bool short_probes = false;       // Search's runs end at the comparison.
-  bool revisits_byte = false;      // A new seed's cursors start at the changed byte, not beside it.
+  std::function<bool()> may_go_on = [] { return true; };  // Asked after each condition.
+  std::size_t max_size = 0;    // Search may lengthen the seed up to this.
+  bool short_probes = false;   // Search's runs end at the comparison.
+  bool revisits_byte = false;  // A new seed's cursors start at the changed byte, not beside it.
 };
 
 struct Counters {

@@ -67,6 +67,23 @@ struct PatchProgress {
                 backoffs, context.random());
 }
 
+// Runs the patched input, and tells the frontier if meeting the goal crashes the target.
+void try_integer_patch(const Patch& patch, const Bytes& patched, auto& context) {
+  context.submit(patched,
+                 [&frontier = shared<Frontier>(context), goal = patch.goal](const auto& run) {
+                   if (run.outcome == Outcome::crash) frontier.note_crash(goal);
+                 });
+}
+
+// A run that tries a constant logs its calls too, for NewKeyword.
+void try_call_patch(const Patch& patch, const Bytes& patched, auto& context) {
+  if (patch.is_token) {
+    context.evaluate(patched, LogCalls{});
+  } else {
+    context.submit(patched);
+  }
+}
+
 [[nodiscard]] Log log_of(const auto& run) {
   return {observer<CmpObserver>(run).comparisons(), observer<CmpObserver>(run).calls()};
 }

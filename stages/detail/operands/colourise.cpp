@@ -1,5 +1,6 @@
 #include <braid/stages/detail/operands/colourise.hpp>
 
+#include <algorithm>
 #include <array>
 #include <queue>
 
@@ -25,10 +26,10 @@ std::uint8_t another(std::uint8_t byte, Random& random) {
 
 }  // namespace
 
-Bytes colourise(Bytes input, std::uint64_t max_runs, Random& random,
+Bytes colourise(Bytes input, Stretch whole, std::uint64_t max_runs, Random& random,
                 const std::function<bool(const Bytes&)>& same_path) {
-  std::queue<std::pair<std::size_t, std::size_t>> stretches;
-  stretches.emplace(0, input.size());
+  std::queue<Stretch> stretches;
+  if (whole.begin < whole.end) stretches.push(whole);
   Bytes candidate;
   for (; max_runs > 0 && !stretches.empty(); --max_runs, stretches.pop()) {
     const auto [begin, end] = stretches.front();
@@ -45,6 +46,20 @@ Bytes colourise(Bytes input, std::uint64_t max_runs, Random& random,
     }
   }
   return input;
+}
+
+Stretch stretch_after_change(ByteView input, ByteView parent) {
+  // After an insertion all bytes differ, so the change counts as no wider than a field.
+  constexpr std::size_t widest_field = 8;
+  constexpr std::size_t reach = 64;
+  const auto first =
+      static_cast<std::size_t>(std::ranges::mismatch(input, parent).in1 - input.begin());
+  std::size_t begin = first;
+  for (std::size_t offset = first; offset < std::min(first + widest_field, input.size());
+       ++offset) {
+    if (offset >= parent.size() || input[offset] != parent[offset]) begin = offset + 1;
+  }
+  return {begin, std::min(begin + reach, input.size())};
 }
 
 }  // namespace braid::operands

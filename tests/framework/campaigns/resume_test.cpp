@@ -198,8 +198,8 @@ TEST_CASE_FIXTURE(RecordsCampaign,
 }
 
 TEST_CASE_FIXTURE(Resumed, "a minimised queue keeps its ids and cursors, and no id is used twice") {
-  // So that some of the entries that will remain have cursors.
-  const Words grey_box = {"--seed", "1", "--disable", "havoc,input-to-state,tracer"};
+  // So that some of the entries that will remain have cursors, and none is rewritten.
+  const Words grey_box = {"--seed", "1", "--disable", "havoc,input-to-state,tracer,trim"};
   swap_in_minimised_queue();
   fuzz(grey_box + Words{"--execs", "6000"});
   const std::uint64_t next = figure("/next_entry");

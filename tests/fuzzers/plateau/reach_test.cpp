@@ -47,6 +47,16 @@ TEST_CASE_FIXTURE(Plateau, "nested sizes stay right while chunks are repeated an
   }
 }
 
+TEST_CASE_FIXTURE(Plateau, "each link of a chain of checks takes few runs") {
+  command = {target("plateau/chain")};
+  seed = std::string(1024, '\0');
+  const std::string others = "havoc,grey-concolic,tracer,solver,trim";
+  CHECK(finds(5000, others));
+  // The stage also follows the switches of what it takes from input-to-state.
+  for (const char* part : {",patch-ahead", ",input-to-state", ",patch-integers", ",patch-calls"})
+    CHECK_MESSAGE(!finds(5000, others + part), part);
+}
+
 TEST_CASE_FIXTURE(Plateau, "the few bytes that new code decides on are found and swept") {
   command = {target("plateau/selectors")};
   seed = std::string(16384, '\0');

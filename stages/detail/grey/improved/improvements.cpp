@@ -69,7 +69,8 @@ void Improvements::run(GreyConc grey_conc, Cursor cursor, Trace own) const {
   Verdicts verdicts;
   if (back_off_.enabled) {
     grey_conc.variations.wanted = once_if_admitted(grey_conc.runner, verdicts);
-    grey_conc.variations.deadline = grey_conc.runner.cost() + longest_byte;
+    const std::function<Work()>& cost = grey_conc.runner.cost;
+    grey_conc.variations.may_go_on = [&cost, end = cost() + longest_byte] { return cost() < end; };
   }
 
   std::vector<Spawned> executions = {{grey_conc.input[cursor.offset], own}};
