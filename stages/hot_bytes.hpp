@@ -89,7 +89,7 @@ class SweepHotBytes {
       for (std::size_t position = 0; position < batch.size(); ++position) {
         context.submit(focus.input_with(batch[position]), [&, position](const auto& run) {
           const bool has_new_edge = run.added && context.corpus().infos()[*run.added].new_edges > 0;
-          listener({position, run.coverage(), has_new_edge || run.reported});
+          listener({position, run.coverage(), has_new_edge});
         });
       }
       context.flush();

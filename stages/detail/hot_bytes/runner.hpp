@@ -13,7 +13,9 @@ namespace braid::hot_bytes {
 struct Result {
   std::size_t position = 0;  // Of the input in its batch.
   Coverage coverage;
-  bool is_find = false;  // It has a new edge, or is a new finding.
+  // It was kept for a new edge. A crash does not count: every value of a byte in a smashed return
+  // address crashes in a new way.
+  bool is_find = false;
 };
 
 using Listener = std::function<void(const Result&)>;
