@@ -93,6 +93,16 @@ def grey_table() -> str:
                  [[name, *(cell(name, form) for form in forms)] for name in names])
 
 
+def parts_table() -> str:
+    rows = []
+    for name in ("parsers", "structure", "text", "bugs"):
+        study, measure = Study(name), "bugs" if name == "bugs" else "edges"
+        whole, *others = (study.totals(variant, measure) for variant in study.variants)
+        rows += [[part.removeprefix("no "), spread(whole), spread(without), ratio(whole, without)]
+                 for part, without in zip(study.variants[1:], others)]
+    return table([f"{study.trials}×{study.budget}", "With", "Without", "Ratio"], rows)
+
+
 def coreutils_line() -> str:
     study = Study("coreutils")
     lines, total = (median(study.totals("eclipser", key)) for key in ("lines", "lines_total"))
@@ -128,7 +138,8 @@ def debian_line() -> str:
 
 
 BLOCKS = {"afl": afl_table, "lava": lava_table, "campaigns": campaign_table, "grey": grey_table,
-          "coreutils": coreutils_line, "queries": solver_table, "debian": debian_line}
+          "coreutils": coreutils_line, "queries": solver_table, "debian": debian_line,
+          "parts": parts_table}
 
 
 def main() -> None:
