@@ -34,7 +34,7 @@ class SweepHotBytes {
     const EntryInfo entry = context.entry();
     if (entry.new_edges == 0 || !context.claim()) return;
     const messages::Focus focus = messages::random_focus(context);
-    const Bytes input = focus.part_of(context.input());
+    const auto input = Bytes(focus.part_of(context.input()));
     if (input.empty()) return;
     const hot_bytes::Runner runner = runner_for(focus, context);
     Random& random = context.random();
