@@ -14,6 +14,7 @@
 #include <braid/emulator/instrument/edges.hpp>
 #include <braid/emulator/instrument/x86_access.hpp>
 #include <braid/emulator/kernel/syscall_table.hpp>
+#include <braid/emulator/kernel/time/vdso.hpp>
 #include <braid/emulator/native/native.h>
 #include <braid/emulator/protocol/launch.hpp>
 #include <braid/emulator/runtime.hpp>
@@ -99,7 +100,9 @@ void braid_hook_safe_point() { the_runtime->at_safe_point(); }
 int64_t runtime_syscall(const BridgeSyscall* call) {
   const Syscall made = look_up(*call);
   const Result result = the_runtime->syscall(made);
-  if (heap::Checker* checker = the_runtime->heap.get()) {
+  if (const std::optional<Address> address = fault_in_vdso(made, result)) {
+    bridge_raise_write_fault(*address);
+  } else if (heap::Checker* checker = the_runtime->heap.get()) {
     const heap::Verdict error = check_system_call(checker->poison(), made, result);
     if (error && !checker->passes(*error, bridge_program_counter())) {
       the_runtime->monitor.end_for(*error);

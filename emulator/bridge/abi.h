@@ -47,6 +47,7 @@ bool bridge_put_epoll_event(uint64_t address, size_t index, struct epoll_event e
 
 struct BridgeLayout {
   uint64_t program; /* Where a position-independent program is loaded. */
+  uint64_t stack_top;
   uint64_t mappings;
   uint64_t end;
   uint64_t on_host; /* The host address of the guest's address 0. */

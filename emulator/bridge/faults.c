@@ -4,6 +4,8 @@
 
 #include "qemu_headers.h"
 
+enum { write_not_read = 1 << 11 }; /* In ARM's fault status. */
+
 static struct {
   uint64_t from;
   uint64_t to;
@@ -31,11 +33,23 @@ static bool fault_was_a_write(void) {
 #if defined(TARGET_I386)
   return cpu_env(thread_cpu)->error_code & PG_ERROR_W_MASK;
 #elif defined(TARGET_ARM)
-  enum { write_not_read = 1 << 11 };
   return cpu_env(thread_cpu)->exception.fsr & write_not_read;
 #elif defined(TARGET_MIPS)
   return cpu_env(thread_cpu)->error_code == MMU_DATA_STORE;
 #endif
+}
+
+void bridge_raise_write_fault(uint64_t address) {
+#if defined(TARGET_I386)
+  cpu_env(thread_cpu)->error_code = PG_ERROR_W_MASK | PG_ERROR_U_MASK;
+#elif defined(TARGET_ARM)
+  cpu_env(thread_cpu)->exception.fsr |= write_not_read;
+#elif defined(TARGET_MIPS)
+  cpu_env(thread_cpu)->error_code = MMU_DATA_STORE;
+#endif
+  force_sig_fault(TARGET_SIGSEGV,
+                  bridge_is_mapped(address) ? TARGET_SEGV_ACCERR : TARGET_SEGV_MAPERR,
+                  (abi_ulong)address);
 }
 
 void bridge_note_interruption(struct BridgeInterruption* interruption) {

@@ -34,6 +34,9 @@ struct BridgeInterruption {
 /* Leaves `interruption` alone unless a signal is about to be delivered. */
 void bridge_note_interruption(struct BridgeInterruption* interruption);
 
+/* Gives the current thread the SIGSEGV of a write to that address. */
+void bridge_raise_write_fault(uint64_t address);
+
 /* Called before each indirect jump that misses the cache, which a wild jump always does. */
 void bridge_note_jump(uint64_t from, uint64_t to);
 

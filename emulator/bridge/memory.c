@@ -15,13 +15,17 @@ static int protection_of(int flags) {
 
 /* The guest's memory is far from where the kernel puts the emulator's own, so the two never
  * interleave. A 32-bit guest's 4 GiB start at a high host address, not at 0, because firmware is
- * often linked below the lowest address that the host allows. */
+ * often linked below the lowest address that the host allows. As under Linux, nothing lies just
+ * above the stack, so an access beyond it faults. */
 #if TARGET_ABI_BITS == 64
-const struct BridgeLayout bridge_layout = {0x300000000000, 0x400000000000, 0x500000000000, 0};
+const struct BridgeLayout bridge_layout = {0x300000000000, 0x3f0000000000, 0x400000000000,
+                                           0x500000000000, 0};
 #elif defined(TARGET_MIPS) /* The upper half is the kernel's. */
-const struct BridgeLayout bridge_layout = {0x400000, 0x20000000, 0x7fff0000, 0x400000000000};
+const struct BridgeLayout bridge_layout = {0x400000, 0x24000000, 0x28000000, 0x7fff0000,
+                                           0x400000000000};
 #else
-const struct BridgeLayout bridge_layout = {0x400000, 0x40000000, 0xffff0000, 0x400000000000};
+const struct BridgeLayout bridge_layout = {0x400000, 0x3c000000, 0x40000000, 0xffff0000,
+                                           0x400000000000};
 #endif
 
 void* bridge_host_address(uint64_t address) { return (void*)(address + bridge_layout.on_host); }

@@ -103,7 +103,8 @@ struct SyscallEntry {
   TimeoutArg timeout{};
   Arg signal_mask = no_arg;
   std::array<Arg, 2> process_ids{no_arg, no_arg};
-  Arg id_pair = no_arg;  // Points to two integers, of which the second is a process's id.
+  Arg id_pair = no_arg;      // Points to two integers, of which the second is a process's id.
+  Arg vdso_result = no_arg;  // Linux's vDSO answers the call by itself, and writes to this address.
   GivenId gives_id{};
   short waits_for = 0;  // The events of poll for which its first argument has to be ready.
 

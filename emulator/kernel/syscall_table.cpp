@@ -486,10 +486,10 @@ void Table::add_signals() {
 }
 
 void Table::add_time() {
-  add({SYS_clock_gettime},    {.owner = by<&ThreadClocks::clock_gettime>});
-  add({SYS_clock_getres},     {.owner = by<&Clock::clock_getres>});
-  add({SYS_gettimeofday},     {.owner = by<&Clock::gettimeofday>});
-  add({SYS_time},             {.owner = by<&Clock::time>});
+  add({SYS_clock_gettime},    {.owner = by<&ThreadClocks::clock_gettime>, .vdso_result = 1});
+  add({SYS_clock_getres},     {.owner = by<&Clock::clock_getres>, .vdso_result = 1});
+  add({SYS_gettimeofday},     {.owner = by<&Clock::gettimeofday>, .vdso_result = 0});
+  add({SYS_time},             {.owner = by<&Clock::time>, .vdso_result = 0});
   add({SYS_getrusage},        {.owner = by<&ThreadClocks::getrusage>});
   add({SYS_times},            {.owner = by<&Clock::times>});
   add({SYS_nanosleep},        {.owner = thread_calls::nanosleep, .may_block = true});

@@ -43,6 +43,12 @@ Address AddressSpace::place(Address hint, std::uint64_t size) {
   hint = page_floor(hint);
   if (hint != 0 && hint < bridge_layout.end && bridge_find_free_range(hint, size) == hint)
     return hint;
+  // QEMU's loader maps the stack before anything else whose place is free to choose.
+  const Address stack = page_floor(bridge_layout.stack_top - size);
+  if (hint == 0 && !bridge_is_mapped(bridge_layout.stack_top - page_size) &&
+      bridge_find_free_range(stack, size) == stack) {
+    return stack;
+  }
   const Address lowest = bridge_find_free_range(bridge_layout.mappings, size);
   return lowest == ~Address{0} ? bridge_layout.mappings : lowest;
 }

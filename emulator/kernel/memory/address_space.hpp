@@ -24,7 +24,7 @@ class AddressSpace final : public Subsystem {
         memory_limit_(config.memory_limit),
         meter_(channel, config) {}
 
-  // The lowest free place, so that it depends only on what the guest has mapped.
+  // The stack's own place, or the lowest free one. It depends only on what the guest has mapped.
   [[nodiscard]] static Address place(Address hint, std::uint64_t size);
 
   // Ends the run, and this process, if it uses too much memory. It is called before any is given

@@ -68,6 +68,35 @@ void each_build(auto&& check) {
   }
 }
 
+TEST_CASE("a read beyond the stack is a crash, whatever else is mapped") {
+  each_build([](Crashing& program, const std::string& /*cpu*/, const std::string& /*name*/) {
+    for (const std::uint64_t distance : {64U << 10, 1U << 20, 16U << 20}) {
+      const Crash crash = program.crash(input_for('b', 0, distance));
+      CHECK(program.function_at(crash.location) == "reads_above_stack");
+    }
+  });
+}
+
+TEST_CASE("a clock that is read into a wild pointer is a crash where it is one natively") {
+  const std::string path = triage_target("x86_64", "faults");
+  Crashing program(path);
+  for (char way = 0; way < 8; ++way) {
+    INFO(int{way});
+    const std::string input = input_for('k', 0, 0x800) + way;
+    const bool crashes = way < 4;
+    const Words natively = {"sh", "-c", "exec $0 < $1", path, "@@"};
+    CHECK(native_ending(natively, input).starts_with("crash") == crashes);
+    if (!crashes) {
+      CHECK(program.run(input).outcome == Outcome::exit);
+      continue;
+    }
+    const Crash crash = program.crash(input);
+    CHECK(crash.kind == CrashKind::write);
+    CHECK(crash.address == 0x800);
+    CHECK(program.function_at(crash.location) == "reads_clock");
+  }
+}
+
 TEST_CASE("each bug is one group, in its own function, whatever the path and the address") {
   each_build([](Crashing& program, const std::string& cpu, const std::string& /*name*/) {
     for (const Bug& bug : bugs_on(cpu)) {

@@ -3,12 +3,16 @@
 #include <assert.h>
 #include <endian.h>
 #include <pthread.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <sys/time.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #define APART __attribute__((noipa))
@@ -35,6 +39,29 @@ APART void hands_over_twice(void) {
 }
 APART void copies(void) { memcpy((char*)wild, input, 1 + input[1] * 9), ++sink; }
 APART void prints(void) { printf("%d %s %d\n", sink, (char*)(wild | 1), sink), ++sink; }
+static sigjmp_buf recovery;
+static void recover(int signal) { siglongjmp(recovery, 1); }
+
+/* The vDSO writes the result, unless the clock is one that only the kernel has. */
+APART void reads_clock(void) {
+  void* const result = (void*)wild;
+  if (input[10] == 0) sink = clock_gettime(CLOCK_MONOTONIC, result);
+  if (input[10] == 1) sink = gettimeofday(result, NULL);
+  if (input[10] == 2) sink = (int)time(result);
+  if (input[10] == 3) sink = gettimeofday(&(struct timeval){0}, result);
+  if (input[10] == 6) sink = clock_gettime(CLOCK_BOOTTIME_ALARM, result) == 0;
+  if (input[10] == 7) {
+    signal(SIGSEGV, recover);
+    if (sigsetjmp(recovery, 1) == 0) sink = (int)time(result);
+  }
+  if (input[10] == 5) sink = syscall(SYS_clock_gettime, CLOCK_MONOTONIC, result) == 0;
+  if (input[10] == 4) sink = clock_gettime(CLOCK_PROCESS_CPUTIME_ID, result) == 0;
+}
+APART void reads_above_stack(void) {
+  void* volatile mapping = malloc(32 << 20);
+  sink = ((volatile char*)__builtin_frame_address(0))[wild];
+  free(mapping);
+}
 APART void aborts(void) {
   if (!sink) abort();
 }
@@ -147,14 +174,27 @@ APART void left(void (*bug)(void), int turns) {
 }
 
 int main(int argc, char** argv) {
-  static void (*const bugs[128])(void) = {
-      ['r'] = reads,           ['w'] = writes,      ['i'] = increments,
-      ['c'] = calls,           ['m'] = measures,    ['y'] = copies,
-      ['p'] = prints,          ['a'] = aborts,      ['s'] = asserts,
-      ['S'] = asserts_too,     ['d'] = divides,     ['D'] = divides_too,
-      ['u'] = is_illegal,      ['h'] = is_smashed,  ['g'] = trips_guard,
-      ['G'] = trips_guard_too, ['f'] = frees_twice, ['e'] = starts_recursion,
-      ['t'] = hands_over_twice};
+  static void (*const bugs[128])(void) = {['r'] = reads,
+                                          ['w'] = writes,
+                                          ['i'] = increments,
+                                          ['c'] = calls,
+                                          ['m'] = measures,
+                                          ['y'] = copies,
+                                          ['p'] = prints,
+                                          ['a'] = aborts,
+                                          ['s'] = asserts,
+                                          ['S'] = asserts_too,
+                                          ['d'] = divides,
+                                          ['D'] = divides_too,
+                                          ['u'] = is_illegal,
+                                          ['h'] = is_smashed,
+                                          ['g'] = trips_guard,
+                                          ['G'] = trips_guard_too,
+                                          ['f'] = frees_twice,
+                                          ['e'] = starts_recursion,
+                                          ['t'] = hands_over_twice,
+                                          ['k'] = reads_clock,
+                                          ['b'] = reads_above_stack};
   read(0, input, sizeof input);
   uint64_t little_endian;
   memcpy(&little_endian, input + 2, sizeof little_endian);
