@@ -34,6 +34,7 @@ void Frontier::declare(Declarations& declarations) {
 
 void Frontier::survey(EntryId entry, std::span<const Comparison> comparisons) {
   met_.resize(met_size);
+  if (entry < reached_.size()) surveyed_late_.push_back(entry);
   reached_.resize(std::max<std::size_t>(reached_.size(), entry + 1U));
   if (sites_.empty()) closed_ = 0;  // A resumed campaign counts again.
 
@@ -42,7 +43,11 @@ void Frontier::survey(EntryId entry, std::span<const Comparison> comparisons) {
     // A comparison of floats may be a test for equality.
     const bool equality = comparison.relation == Relation::equality || !comparison.of_integers();
     const auto [found, is_new] = branches_.try_emplace(comparison.site, sites_.size());
-    if (is_new) sites_.push_back({.equality = equality, .distance = distance_in(comparison)});
+    const std::uint64_t operands = mix(comparison.left, comparison.right);
+    if (is_new) {
+      sites_.push_back(
+          {.equality = equality, .distance = distance_in(comparison), .only_operands = operands});
+    }
     Site& site = sites_[found->second];
     if (site.equality && comparison.left == comparison.right) {
       met_[Goal{comparison.site, comparison.left}.hash() % met_size] = true;
@@ -57,6 +62,10 @@ void Frontier::survey(EntryId entry, std::span<const Comparison> comparisons) {
     if (const std::uint8_t distance = distance_in(comparison); distance < site.distance) {
       site.distance = distance;
       site.nearest_entry = entry;
+    }
+    if (site.only_operands && site.only_operands != operands) {
+      site.only_operands.reset();
+      if (site.last_entry != entry) site.nearest_entry = entry;
     }
     if ((site.entries < entries_per_branch || site.nearest_entry == entry) &&
         (is_new || site.last_entry != entry)) {

@@ -49,12 +49,16 @@ class Frontier {
   // One more than the last entry surveyed, or 0.
   [[nodiscard]] std::size_t surveyed() const { return reached_.size(); }
 
+  // The entries that have been surveyed a second time, as Survey does with one that it postpones.
+  [[nodiscard]] std::span<const EntryId> surveyed_late() const { return surveyed_late_; }
+
   // A site is open if entries went one way there, and closed if both. An unseen site is neither.
   [[nodiscard]] bool is_open(CodeLocation site) const;
   [[nodiscard]] bool is_closed(CodeLocation site) const;
 
   // The open branches that this entry was among the first few to reach, or came nearer to taking
-  // than any entry before it.
+  // than any entry before it. So does the first entry that shows other operands there: the branch
+  // may test what an earlier part of the input has left behind, and only then can it be solved.
   [[nodiscard]] std::span<const Branch> open_branches_of(EntryId entry);
   [[nodiscard]] bool is_nearest(EntryId entry, Branch branch) const {
     return sites_[branch].nearest_entry == entry;
@@ -93,8 +97,9 @@ class Frontier {
     bool equality = false;
     std::uint8_t entries = 0;
     std::uint8_t distance = 0;  // The least so far between the operands, in bits.
+    std::optional<std::uint64_t> only_operands{};  // Their hash, while they have never varied.
     EntryId last_entry = 0;
-    std::optional<EntryId> nearest_entry{};  // Set once an entry comes nearer than the first did.
+    std::optional<EntryId> nearest_entry{};  // Or the first with other operands, if that is later.
 
     [[nodiscard]] bool closed() const { return held && failed; }
   };
@@ -105,6 +110,7 @@ class Frontier {
   std::vector<Site> sites_;                   // Indexed by Branch.
   std::vector<std::vector<Branch>> reached_;  // For each entry, the branches that it reached.
   std::vector<EntryId> reopened_;
+  std::vector<EntryId> surveyed_late_;
   std::size_t waiting_entries_ = 0;
   // These three are indexed by hash, so their memory is fixed. They are empty until they are used.
   std::vector<bool> met_;

@@ -26,7 +26,7 @@ double FrontierQueue::priority_of(const EntryInfo& entry, Frontier& frontier) {
 
 void FrontierQueue::list(const EntryInfo& entry, Frontier& frontier) {
   waiting_.push({0, priority_of(entry, frontier), entry.id});
-  ++unvisited_;
+  unvisited_.insert(entry.id);
 }
 
 std::optional<EntryId> FrontierQueue::next(std::span<const EntryInfo> corpus, Frontier& frontier) {
@@ -40,11 +40,17 @@ std::optional<EntryId> FrontierQueue::next(std::span<const EntryInfo> corpus, Fr
     list(corpus[entry], frontier);
   }
   reopened_ = frontier.reopened().size();
+  // These were given their places without their branches.
+  for (const EntryId entry : frontier.surveyed_late().subspan(surveyed_late_)) {
+    if (unvisited_.contains(entry)) list(corpus[entry], frontier);
+  }
+  surveyed_late_ = frontier.surveyed_late().size();
 
   // Priorities only fall, so they are updated lazily: an entry that stays on top is the best one.
   while (!waiting_.empty()) {
     Visit visit = waiting_.top();
     waiting_.pop();
+    if (visit.visits == 0 && !unvisited_.contains(visit.entry)) continue;
     visit.priority = priority_of(corpus[visit.entry], frontier);
     if (!waiting_.empty() && visit < waiting_.top()) {
       waiting_.push(visit);
@@ -52,7 +58,7 @@ std::optional<EntryId> FrontierQueue::next(std::span<const EntryInfo> corpus, Fr
     }
     for (const Frontier::Branch branch : frontier.open_branches_of(visit.entry)) ++visits_[branch];
     last_visits_ = visit.visits;
-    unvisited_ -= is_revisit() ? 0U : 1U;
+    if (!is_revisit()) unvisited_.erase(visit.entry);
     return visit.entry;
   }
   return std::nullopt;

@@ -9,6 +9,7 @@
 #include <optional>
 #include <queue>
 #include <span>
+#include <unordered_set>
 #include <vector>
 
 #include <braid/stages/frontier.hpp>
@@ -27,7 +28,7 @@ class FrontierQueue {
   void requeue(const EntryInfo& entry, Frontier& frontier);
 
   // The entries that wait for their first visit.
-  [[nodiscard]] std::size_t unvisited() const { return unvisited_; }
+  [[nodiscard]] std::size_t unvisited() const { return unvisited_.size(); }
 
  private:
   void list(const EntryInfo& entry, Frontier& frontier);
@@ -45,10 +46,12 @@ class FrontierQueue {
 
   std::priority_queue<Visit> waiting_;
   std::vector<std::uint32_t> visits_;  // How many visits have reached each branch.
-  EntryId first_unlisted_ = 0;
-  std::size_t reopened_ = 0;  // How many of those entries have been listed.
   std::uint64_t last_visits_ = 0;
-  std::size_t unvisited_ = 0;
+  EntryId first_unlisted_ = 0;
+  std::size_t reopened_ = 0;       // How many of those entries have been listed.
+  std::size_t surveyed_late_ = 0;  // Likewise.
+  // Such an entry may be in the queue more than once. Only its best place counts.
+  std::unordered_set<EntryId> unvisited_;
 };
 
 }  // namespace braid::detail

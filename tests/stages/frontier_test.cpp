@@ -32,6 +32,18 @@ TEST_CASE("a branch is open until entries have gone both ways") {
   CHECK_FALSE((frontier.is_open(3) || frontier.is_closed(3)));
 }
 
+TEST_CASE("the first entry in which a branch's operands differ is sent there, however late") {
+  Frontier frontier;
+  constexpr EntryId late = 20;
+  for (EntryId entry = 0; entry < late; ++entry)
+    frontier.survey(entry, std::vector{equal(1, 0, 7)});
+  CHECK(frontier.open_branches_of(late - 1).empty());
+  frontier.survey(late, std::vector{equal(1, 1000, 7)});
+  frontier.survey(late + 1, std::vector{equal(1, 2000, 7)});
+  CHECK(frontier.open_branches_of(late).size() == 1);
+  CHECK(frontier.open_branches_of(late + 1).empty());
+}
+
 TEST_CASE("a goal is admitted at first, then rarely, and a site's goals are bounded too") {
   Frontier frontier;
   CHECK(attempts(frontier, {1, 7}, {"one", 4}, 4) == 4);
@@ -106,6 +118,22 @@ TEST_CASE("a frontier queue counts the entries that wait for their first visit")
     REQUIRE(queue.next(corpus, frontier));
     CHECK(queue.unvisited() == 0);
   }
+}
+
+TEST_CASE("an entry that is surveyed late moves up in a frontier queue, and is visited once") {
+  Frontier frontier;
+  std::vector<EntryInfo> corpus(4);
+  for (EntryId id = 0; id < corpus.size(); ++id) {
+    corpus[id] = {.id = id, .file = id};
+    frontier.survey(id, {});
+  }
+  detail::FrontierQueue queue;
+  REQUIRE(queue.next(corpus, frontier) == 0);
+  frontier.survey(0, std::vector{equal(1, 0, 7)});
+  frontier.survey(3, std::vector{equal(2, 0, 7)});
+  std::vector<EntryId> order;
+  while (const auto entry = queue.next(corpus, frontier)) order.push_back(*entry);
+  CHECK(order == std::vector<EntryId>{3, 1, 2});
 }
 
 TEST_CASE("havoc writes a learned field in its place, and leaves a shorter input alone") {
