@@ -33,9 +33,13 @@ class CampaignView {
   // The latest run. In a scheduler's `add` and `observe`, that is the one in question.
   [[nodiscard]] auto last_run() const { return state_.last_run(); }
 
-  // The edges that this entry was the first to take. Valid until the next run.
-  [[nodiscard]] Coverage new_edges_of(const EntryInfo& entry) const {
-    return Coverage(state_.first_hits).subspan(entry.earlier_edges, entry.new_edges);
+  // The edges that the entries take.
+  [[nodiscard]] const EdgeSet& known_edges() const { return state_.edges; }
+
+  // The edges that this entry was the first to take.
+  [[nodiscard]] std::vector<EdgeHit> new_edges_of(const EntryInfo& entry) const {
+    const auto first = state_.first_hits.begin() + entry.earlier_edges;
+    return {first, first + entry.new_edges};
   }
 
   // The two ends of the edge with this index. Nothing for a feature of another domain.

@@ -33,7 +33,7 @@ struct Progress {
   Work cost = 0;  // Of runs, of the observers that they asked for, and of what stages have charged.
   std::uint64_t paths = 0;  // Entries added to either tier of the corpus.
   std::uint64_t edges = 0;
-  std::uint64_t findings = 0;  // That have been saved, other than hangs.
+  std::uint64_t findings = 0;  // That have been saved, other than hangs and runs that have strayed.
 };
 
 template <class Engine>
@@ -117,6 +117,15 @@ class Context : public CampaignView<typename Engine::StateType> {
   bool visit(EntryId entry, auto& slot, std::uint64_t budget) {
     return engine_.template visit<As>(slot, Turn{entry, budget});
   }
+
+  // Calls work(context) as this stage, but with that entry as the current one.
+  template <template <class> class As = braid::Context>
+  void work_on(EntryId entry, std::uint64_t budget, auto&& work) {
+    engine_.template work_on<As>(Turn{entry, budget}, work);
+  }
+
+  // The dead ends (dead_ends.hpp) that any stage has met since the last call.
+  [[nodiscard]] auto take_dead_ends() { return engine_.state().dead_ends.take(); }
 
  private:
   Engine& engine_;

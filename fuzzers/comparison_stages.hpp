@@ -6,6 +6,7 @@
 #include <braid/stages/at_frontier.hpp>
 #include <braid/stages/bugs/push_extremes.hpp>
 #include <braid/stages/by_yield.hpp>
+#include <braid/stages/bypass.hpp>
 #include <braid/stages/calibrate.hpp>
 #include <braid/stages/checksums.hpp>
 #include <braid/stages/custom_mutator.hpp>
@@ -35,6 +36,7 @@ template <class... Extra>
           AtFrontier{PatchAhead{}},
           HavocStage{havoc_mutators()},
           AtFrontier{SweepHotBytes{}},
+          Bypass{},
           KeepStructure{},
           RecombineText{},
           GrammarStage{},

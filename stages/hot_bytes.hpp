@@ -50,8 +50,7 @@ class SweepHotBytes {
     }
 
     if (entry.new_edges < fewest_edges || is_slow) return;
-    const Coverage found = context.new_edges_of(entry);
-    const std::vector<EdgeHit> edges(found.begin(), found.end());
+    const std::vector<EdgeHit> edges = context.new_edges_of(entry);
     // The more code there is, the more bytes it reads.
     const hot_bytes::Search search{
         .edges = edges,

@@ -78,8 +78,7 @@ class PatchAhead {
   // Randomises what follows the entry's change, as far as its new edges allow.
   static Bytes colour_ahead(const Bytes& input, const EntryInfo& entry, Outcome outcome,
                             auto& context) {
-    const Coverage found = context.new_edges_of(entry);
-    const std::vector<EdgeHit> edges(found.begin(), found.end());
+    const std::vector<EdgeHit> edges = context.new_edges_of(entry);
     return operands::colourise(
         input, operands::stretch_after_change(input, context.corpus().input(*entry.parent)),
         colouring_runs, context.random(), [&](const Bytes& candidate) {

@@ -78,6 +78,8 @@ struct Execution {
   std::uint8_t status = 0;
   bool in_child = false;
   std::uint64_t group = 0;
+  // It jumped or returned to a wild address, so its last edges may be none of the program's.
+  bool has_strayed = false;
 
   // A run that stalls is a time-out, unless going idle is how the target finishes.
   Stall stall = Stall::none;

@@ -61,12 +61,20 @@ class Engine {
   }
 
   template <template <class> class As>
-  bool visit(auto& slot, Turn turn) {
+  void work_on(Turn turn, auto&& work) {
     evaluator_.flush();
     const EntryId outer = std::exchange(state_.current, turn.entry);
-    const bool more_on_outer = std::exchange(more_to_do_, false);
-    run_stage<As>(slot, turn);
+    As<Engine> context(*this, turn);
+    work(context);
+    evaluator_.flush();
     state_.current = outer;
+  }
+
+  template <template <class> class As>
+  bool visit(auto& slot, Turn turn) {
+    evaluator_.flush();  // The outer stage's listeners may ask for another turn.
+    const bool more_on_outer = std::exchange(more_to_do_, false);
+    work_on<Context>(turn, [&](auto& /*context*/) { run_stage<As>(slot, turn); });
     return std::exchange(more_to_do_, more_on_outer);
   }
 

@@ -286,11 +286,12 @@ class Evaluator {
   Result judge(const Run& run, const Subject& subject) {
     Result result{run, std::nullopt};
     if (one_path_) one_path_ = run.path() == state_.corpus.infos().front().path;
+    if (run.failed() && !run.has_strayed) note_dead_end(run, subject);
     if (run.outcome == Outcome::timeout && !run.is_stalled()) {
       consider_retry(run, subject);
     } else if (confirmer_.wants(run)) {
       result.reported = confirmer_.confirm(run, origin_of_find(subject.provenance));
-      findings_ += result.reported && run.outcome != Outcome::timeout;
+      findings_ += result.reported && run.outcome != Outcome::timeout && !run.has_strayed;
     }
     if (!campaign_.suits_corpus(run)) return result;
 
@@ -302,6 +303,22 @@ class Evaluator {
     return result;
   }
 
+  [[nodiscard]] std::optional<Input> input_of(ByteView rendering, const Input* given) {
+    return given != nullptr ? *given : state_.renderer.recover(rendering);
+  }
+
+  void note_dead_end(const Run& run, const Subject& subject) {
+    const Coverage edges = run.coverage();
+    // An import is no mutant of the current entry.
+    if (!subject.provenance.empty() || !state_.dead_ends.is_new(edges, state_.edges)) return;
+    if (std::optional<Input> input = input_of(run.input, subject.input)) {
+      state_.renderer.fit(*input);
+      state_.dead_ends.add(
+          {std::move(*input), state_.current, run.work, {edges.begin(), edges.end()}},
+          state_.edges);
+    }
+  }
+
   std::optional<EntryId> keep(const Run& run, const Input* given, const Origin& origin) {
     if (!campaign_.suits_corpus(run)) return std::nullopt;
     const Interest interest = state_.fuzzer.keep.judge(run);
@@ -309,7 +326,7 @@ class Evaluator {
     // AFL++ would skip an empty file, and there is nothing in one to work on.
     if (interest == Interest::none || stored.empty()) return std::nullopt;
     if (state_.corpus.has_stored(content_hash(stored))) return std::nullopt;
-    std::optional<Input> input = given != nullptr ? *given : state_.renderer.recover(stored);
+    std::optional<Input> input = input_of(stored, given);
     if (!input && !std::exchange(has_dropped_import_, true)) {
       campaign_.session.notice(
           "warning: inputs from other fuzzers or machines are dropped, since this one cannot read "

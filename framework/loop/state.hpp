@@ -8,6 +8,7 @@
 #include <braid/base/random.hpp>
 #include <braid/framework/campaign_view.hpp>
 #include <braid/framework/corpus.hpp>
+#include <braid/framework/dead_ends.hpp>
 #include <braid/framework/features.hpp>
 #include <braid/framework/loop/campaign.hpp>
 #include <braid/framework/loop/oracles.hpp>
@@ -197,6 +198,7 @@ struct State {
   EdgeSet edges;
   std::vector<EdgeHit> first_hits;  // The same edges, in the order of the entries that found them.
   SlowInputs<Input> slow;
+  DeadEnds<Input> dead_ends;
   Renderer<Input> renderer{campaign};
   FeatureSpace features;
   bool has_domains = false;   // Other than edges, that are on.

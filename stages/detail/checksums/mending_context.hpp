@@ -64,6 +64,10 @@ class MendingContext : public Context<Engine> {
     return Plain::template visit<operands::MendingContext>(entry, slot, budget);
   }
 
+  void work_on(EntryId entry, std::uint64_t budget, auto&& work) {
+    Plain::template work_on<operands::MendingContext>(entry, budget, work);
+  }
+
  private:
   [[nodiscard]] Checksums& checksums() const { return braid::shared<Checksums>(*this); }
 

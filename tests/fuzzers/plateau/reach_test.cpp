@@ -65,6 +65,22 @@ TEST_CASE_FIXTURE(Plateau, "the few bytes that new code decides on are found and
   CHECK_FALSE(finds(10'000, solving + ",hot-bytes"));
 }
 
+TEST_CASE_FIXTURE(Plateau, "a crash or a hang does not hide the code behind it") {
+  seed = std::string(256, 'x');
+  const auto aborts = [&](const Words& flags) {
+    std::filesystem::remove_all(dir / "out");
+    resume(Words{"--execs", "10000"} + flags);
+    return std::ranges::any_of(crashes(),
+                               [](const auto& file) { return contains(file.native(), "sig:06"); });
+  };
+  for (const Words& argument : {Words{}, Words{"hang"}}) {
+    CAPTURE(argument.size());
+    command = Words{target("plateau/blocked")} + argument;
+    CHECK(aborts({}));
+    CHECK_FALSE(aborts({"--disable", "bypass"}));
+  }
+}
+
 TEST_CASE_FIXTURE(Plateau, "a text is recombined with words that only the program has") {
   command = {target("plateau/language")};
   seed = "add(1, negate(2));\nnegate(add(3, 4));\n";

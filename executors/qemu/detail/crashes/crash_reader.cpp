@@ -86,6 +86,7 @@ const Crash* CrashReader::judge(const SharedChannel& channel, const protocol::Jo
   execution.status = static_cast<std::uint8_t>(crash_.status);
   execution.in_child = crash_.in_child;
   execution.group = crash_.group();
+  execution.has_strayed = crash_.kind == CrashKind::execute;
   return &crash_;
 }
 
@@ -122,7 +123,8 @@ std::optional<Crash> CrashReader::read(const SharedChannel& channel, const proto
   if (fault.has_address != 0) crash.address = fault.address;
 
   const bool may_be_aftermath = crash.cause == FindingKind::signal && !is_heap_error(crash.kind);
-  if (const auto place = smashed_return(space_, fault.stray_return); place && may_be_aftermath) {
+  if (const auto place =
+          may_be_aftermath ? smashed_return(space_, fault.stray_return) : std::nullopt) {
     crash.kind = CrashKind::execute;
     crash.address = fault.stray_return.to;
     const UnwoundFrame frame{*place, &place->site(), false};

@@ -1,0 +1,75 @@
+// Gets past a failure that stands in front of new code. The first input to pass a check often
+// crashes or hangs soon after, on whatever bytes happened to follow. It then becomes no entry, and
+// the techniques take that check for solved. This stage mutates such a dead end
+// (framework/dead_ends.hpp) until a run takes its new edges and ends well.
+#pragma once
+
+#include <algorithm>
+#include <string_view>
+
+#include <braid/framework/context.hpp>
+#include <braid/framework/settings.hpp>
+#include <braid/framework/tokens.hpp>
+#include <braid/stages/detail/dead_ends/dead_end_queue.hpp>
+#include <braid/stages/detail/dead_ends/detour.hpp>
+#include <braid/stages/detail/messages/focus.hpp>
+#include <braid/stages/detail/switch_of.hpp>
+
+namespace braid {
+
+class Bypass {
+ public:
+  static constexpr std::string_view name = "bypass";
+  static constexpr bool chooses_entries = true;
+  using Input = Bytes;
+  using Shared = Types<Tokens>;
+
+  void declare(Declarations& declarations) {
+    havoc_.find_in(declarations);
+    declarations.counter("dead_ends", dead_ends_);
+  }
+  [[nodiscard]] bool applies(const Settings& settings) const {
+    return havoc_.is_on() && !settings.explore_crashes;
+  }
+
+  void run(auto& context) {
+    const Work end = context.progress().cost + context.budget() * context.entry().cost();
+    while (context.progress().cost < end) {
+      for (DeadEnd<Bytes>& each : context.take_dead_ends()) {
+        queue_.add(std::move(each));
+        ++dead_ends_;
+      }
+      const DeadEnd<Bytes>* next = queue_.next(context.known_edges());
+      if (next == nullptr) return;
+      const std::uint64_t runs = std::clamp<std::uint64_t>(
+          longest_visit / cost_of_runs(1, next->work), fewest_runs, most_runs);
+      context.work_on(next->parent, runs, [&](auto& on_parent) { visit(next->input, on_parent); });
+    }
+  }
+
+ private:
+  static constexpr Work longest_visit = 20 * work_per_millisecond;
+  static constexpr std::uint64_t fewest_runs = 4;
+  static constexpr std::uint64_t most_runs = 32;
+
+  static void visit(const Bytes& dead_end, auto& context) {
+    messages::Focus focus;
+    Bytes parent = context.input();
+    if (context.takes_messages()) {
+      const std::size_t changed = messages::first_change(dead_end, parent);
+      focus = {dead_end, changed, context.max_size()};
+      parent = Bytes(messages::Focus(parent, changed, context.max_size()).part_of(parent));
+    }
+    for (std::uint64_t left = context.budget(); left > 0; --left) {
+      context.submit(
+          focus.input_with(detail::detour(focus.part_of(dead_end), parent, context.max_size(),
+                                          context.random(), shared<Tokens>(context))));
+    }
+  }
+
+  detail::SwitchOf havoc_{"havoc"};
+  detail::DeadEndQueue queue_;
+  std::uint64_t dead_ends_ = 0;
+};
+
+}  // namespace braid
