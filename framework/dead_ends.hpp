@@ -15,9 +15,6 @@ namespace braid {
 
 template <class Input>
 struct DeadEnd {
-  // With fewer, the new edges are mostly those of the failure itself.
-  static constexpr std::size_t fewest_edges = 3;
-
   Input input;
   EntryId parent = 0;
   Work work = 0;
@@ -28,11 +25,10 @@ struct DeadEnd {
 template <class Input>
 class DeadEnds {
  public:
-  // Whether the run has enough edges that neither an entry nor an earlier dead end has.
+  // Whether the run has an edge that neither an entry nor an earlier dead end has.
   [[nodiscard]] bool is_new(Coverage run, const EdgeSet& known) const {
-    const auto count = std::ranges::count_if(
+    return std::ranges::any_of(
         run, [&](EdgeHit hit) { return !known.contains(hit.edge) && !seen_.contains(hit.edge); });
-    return std::cmp_greater_equal(count, DeadEnd<Input>::fewest_edges);
   }
 
   void add(DeadEnd<Input> dead_end, const EdgeSet& known) {

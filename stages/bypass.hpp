@@ -1,7 +1,8 @@
 // Gets past a failure that stands in front of new code. The first input to pass a check often
 // crashes or hangs soon after, on whatever bytes happened to follow. It then becomes no entry, and
-// the techniques take that check for solved. This stage mutates such a dead end
-// (framework/dead_ends.hpp) until a run takes its new edges and ends well.
+// the techniques take that check for solved. This stage works on such a dead end
+// (framework/dead_ends.hpp) until a run takes its new edges and ends well. It patches the
+// comparisons, since the failure may be an assertion, and then it mutates.
 #pragma once
 
 #include <algorithm>
@@ -10,9 +11,12 @@
 #include <braid/framework/context.hpp>
 #include <braid/framework/settings.hpp>
 #include <braid/framework/tokens.hpp>
+#include <braid/observers/comparisons.hpp>
+#include <braid/observers/edges.hpp>
 #include <braid/stages/detail/dead_ends/dead_end_queue.hpp>
 #include <braid/stages/detail/dead_ends/detour.hpp>
 #include <braid/stages/detail/messages/focus.hpp>
+#include <braid/stages/detail/operands/lookahead.hpp>
 #include <braid/stages/detail/switch_of.hpp>
 
 namespace braid {
@@ -22,10 +26,12 @@ class Bypass {
   static constexpr std::string_view name = "bypass";
   static constexpr bool chooses_entries = true;
   using Input = Bytes;
-  using Shared = Types<Tokens>;
+  using Observers = Types<EdgeObserver, CmpObserver>;
+  using Shared = Types<Frontier, Tokens>;
 
   void declare(Declarations& declarations) {
     havoc_.find_in(declarations);
+    lookahead_.declare(declarations);
     declarations.counter("dead_ends", dead_ends_);
   }
   [[nodiscard]] bool applies(const Settings& settings) const {
@@ -39,11 +45,17 @@ class Bypass {
         queue_.add(std::move(each));
         ++dead_ends_;
       }
-      const DeadEnd<Bytes>* next = queue_.next(context.known_edges());
+      const detail::DeadEndQueue::Waiting* next = queue_.next(context.known_edges());
       if (next == nullptr) return;
+      const DeadEnd<Bytes>& dead_end = next->dead_end;
       const std::uint64_t runs = std::clamp<std::uint64_t>(
-          longest_visit / cost_of_runs(1, next->work), fewest_runs, most_runs);
-      context.work_on(next->parent, runs, [&](auto& on_parent) { visit(next->input, on_parent); });
+          longest_visit / cost_of_runs(1, dead_end.work), fewest_runs, most_runs);
+      // The first few mutants are cheaper than a log, and often enough.
+      const bool patches = next->visits == 2 && lookahead_.is_on() && !context.takes_messages();
+      context.work_on(dead_end.parent, runs, [&](auto& on_parent) {
+        if (!patches) return mutate(dead_end.input, on_parent);
+        lookahead_.patch(dead_end.input, on_parent.input(), dead_end.edges, on_parent);
+      });
     }
   }
 
@@ -52,7 +64,7 @@ class Bypass {
   static constexpr std::uint64_t fewest_runs = 4;
   static constexpr std::uint64_t most_runs = 32;
 
-  static void visit(const Bytes& dead_end, auto& context) {
+  static void mutate(const Bytes& dead_end, auto& context) {
     messages::Focus focus;
     Bytes parent = context.input();
     if (context.takes_messages()) {
@@ -68,6 +80,7 @@ class Bypass {
   }
 
   detail::SwitchOf havoc_{"havoc"};
+  operands::Lookahead lookahead_;
   detail::DeadEndQueue queue_;
   std::uint64_t dead_ends_ = 0;
 };

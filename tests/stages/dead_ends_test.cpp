@@ -19,24 +19,24 @@ TEST_CASE("a dead end needs edges that no entry and no earlier dead end has") {
   EdgeSet known;
   known.insert(edges_from(0, 10));
   DeadEnds<Bytes> dead_ends;
-  CHECK_FALSE(dead_ends.is_new(edges_from(0, 12), known));
+  CHECK_FALSE(dead_ends.is_new(edges_from(0, 10), known));
   REQUIRE(dead_ends.is_new(edges_from(0, 13), known));
   dead_ends.add({.input = {}, .edges = edges_from(0, 13)}, known);
-  CHECK_FALSE(dead_ends.is_new(edges_from(0, 15), known));
+  CHECK_FALSE(dead_ends.is_new(edges_from(5, 13), known));
   CHECK(dead_ends.take().front().edges == edges_from(10, 13));
   CHECK(dead_ends.take().empty());
 }
 
-TEST_CASE("a dead end is visited by its unreached edges, and only a few times") {
+TEST_CASE("a dead end is visited by its unreached edges, and not for ever") {
   detail::DeadEndQueue queue;
   queue.add({.input = {}, .parent = 1, .edges = edges_from(0, 4)});
   queue.add({.input = {}, .parent = 2, .edges = edges_from(10, 20)});
   EdgeSet known;
-  CHECK(queue.next(known)->parent == 2);
+  CHECK(queue.next(known)->dead_end.parent == 2);
   known.insert(edges_from(10, 20));
   int visits = 0;
-  for (; const DeadEnd<Bytes>* next = queue.next(known); ++visits) CHECK(next->parent == 1);
-  CHECK(visits == 4);
+  for (; const auto* next = queue.next(known); ++visits) CHECK(next->dead_end.parent == 1);
+  CHECK(visits == 32);
 }
 
 TEST_CASE("a detour fits the size limit, and never repeats the dead end") {

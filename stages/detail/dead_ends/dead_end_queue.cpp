@@ -22,17 +22,16 @@ void DeadEndQueue::add(DeadEnd<Bytes> dead_end) {
     waiting_.erase(std::ranges::min_element(waiting_, {}, &Waiting::priority));
 }
 
-const DeadEnd<Bytes>* DeadEndQueue::next(const EdgeSet& known) {
+const DeadEndQueue::Waiting* DeadEndQueue::next(const EdgeSet& known) {
   for (Waiting& each : waiting_)
     std::erase_if(each.dead_end.edges, [&](EdgeHit hit) { return known.contains(hit.edge); });
   std::erase_if(waiting_, [](const Waiting& each) {
-    const std::size_t edges = each.dead_end.edges.size();
-    return edges < DeadEnd<Bytes>::fewest_edges || each.visits >= std::min(edges, most_visits);
+    return each.dead_end.edges.empty() || each.visits == most_visits;
   });
   if (waiting_.empty()) return nullptr;
   Waiting& best = *std::ranges::max_element(waiting_, {}, &Waiting::priority);
   ++best.visits;
-  return &best.dead_end;
+  return &best;
 }
 
 }  // namespace braid::detail

@@ -11,12 +11,6 @@ namespace braid::detail {
 
 class DeadEndQueue {
  public:
-  void add(DeadEnd<Bytes> dead_end);
-
-  // Counts a visit. The result is null if none is left, and is valid until the queue is next used.
-  [[nodiscard]] const DeadEnd<Bytes>* next(const EdgeSet& known);
-
- private:
   struct Waiting {
     DeadEnd<Bytes> dead_end;
     std::size_t visits = 0;
@@ -24,6 +18,12 @@ class DeadEndQueue {
     [[nodiscard]] double priority() const;
   };
 
+  void add(DeadEnd<Bytes> dead_end);
+
+  // Counts a visit. The result is null if none is left, and is valid until the queue is next used.
+  [[nodiscard]] const Waiting* next(const EdgeSet& known);
+
+ private:
   std::vector<Waiting> waiting_;
 };
 
