@@ -93,10 +93,9 @@ def grey_table() -> str:
                  [[name, *(cell(name, form) for form in forms)] for name in names])
 
 
-def parts_table() -> str:
+def parts_table(measure: str, *names: str) -> str:
     rows = []
-    for name in ("parsers", "structure", "text", "bugs"):
-        study, measure = Study(name), "bugs" if name == "bugs" else "edges"
+    for study in map(Study, names):
         whole, *others = (study.totals(variant, measure) for variant in study.variants)
         rows += [[part.removeprefix("no "), spread(whole), spread(without), ratio(whole, without)]
                  for part, without in zip(study.variants[1:], others)]
@@ -137,9 +136,11 @@ def debian_line() -> str:
             f"Of those, {native} repeat natively and {silent} are silent heap errors.")
 
 
-BLOCKS = {"afl": afl_table, "lava": lava_table, "campaigns": campaign_table, "grey": grey_table,
-          "coreutils": coreutils_line, "queries": solver_table, "debian": debian_line,
-          "parts": parts_table}
+BLOCKS: dict[str, Callable[[], str]] = {
+    "afl": afl_table, "lava": lava_table, "campaigns": campaign_table, "grey": grey_table,
+    "coreutils": coreutils_line, "queries": solver_table, "debian": debian_line,
+    "parts": lambda: parts_table("edges", "parsers", "structure", "text"),
+    "bugs": lambda: parts_table("bugs", "bugs")}
 
 
 def main() -> None:

@@ -32,6 +32,12 @@ TEST_CASE_FIXTURE(Plateau, "a field is pushed to its bound without the tracer") 
   CHECK_FALSE(finds(budget, "tracer,solver,check-mutants,push-extremes"));
 }
 
+TEST_CASE_FIXTURE(Plateau, "mutants are checked too, for an overflow that nothing aims at") {
+  command = quiet_bug("unchecked");
+  CHECK(finds(budget, "tracer,solver,push-extremes"));
+  CHECK_FALSE(finds(budget, "tracer,solver,push-extremes,check-mutants"));
+}
+
 TEST_CASE_FIXTURE(Plateau, "a suspect keeps its repaired checksum") {
   std::array<std::uint32_t, 6> words = {12345, 5, 6, 7, 8};
   for (const std::uint32_t word : std::span(words).first(5)) {

@@ -54,7 +54,13 @@ static void bound(uint32_t a, uint32_t b) {
   if (a <= 54321) block[a] = 1;
 }
 
-/* The same, behind a hash of the words and of twelve more bytes, which follows them. */
+/* No comparison shows the bound. */
+static void unchecked(uint32_t a, uint32_t b) {
+  block = malloc(200);
+  sink = block[(uint8_t)a];
+}
+
+/* As `bound`, behind a hash of the words and of twelve more bytes, which follows them. */
 static void sealed(uint32_t a, uint32_t b) {
   uint32_t words[6] = {a, b};
   if (fread(words + 2, 16, 1, stdin) != 1) return;
@@ -93,7 +99,8 @@ int main(int argc, char** argv) {
   } bugs[] = {{"divisor", divisor},     {"quotient", quotient}, {"wrap", wrap},
               {"length", length},       {"index", indexed},     {"truncation", truncation},
               {"sign", sign},           {"bound", bound},       {"entry", entry},
-              {"generated", generated}, {"sealed", sealed},     {"hidden", hidden}};
+              {"generated", generated}, {"sealed", sealed},     {"hidden", hidden},
+              {"unchecked", unchecked}};
   size_t chosen = 0;
   while (strcmp(argv[1], bugs[chosen].name) != 0) ++chosen;
   uint32_t words[2] = {0};
