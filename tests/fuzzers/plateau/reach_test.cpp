@@ -1,4 +1,6 @@
 // Inputs that are far from the seed, or that must keep a structure.
+#include <algorithm>
+
 #include "campaign.hpp"
 
 namespace braid::test {
