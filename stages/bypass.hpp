@@ -1,8 +1,8 @@
 // Gets past a failure that stands in front of new code. The first input to pass a check often
 // crashes or hangs soon after, on whatever bytes happened to follow. It then becomes no entry, and
 // the techniques take that check for solved. This stage works on such a dead end
-// (framework/dead_ends.hpp) until a run takes its new edges and ends well. It patches the
-// comparisons, since the failure may be an assertion, and then it mutates.
+// (framework/dead_ends.hpp) until a run takes its new edges and ends well. It mutates, and once it
+// patches the comparisons, since the failure may be an assertion.
 #pragma once
 
 #include <algorithm>

@@ -99,7 +99,7 @@ class Frontier {
     std::uint8_t distance = 0;  // The least so far between the operands, in bits.
     std::optional<std::uint64_t> only_operands{};  // Their hash, while they have never varied.
     EntryId last_entry = 0;
-    std::optional<EntryId> nearest_entry{};  // Or the first with other operands, if that is later.
+    std::optional<EntryId> nearest_entry{};  // As `open_branches_of` describes it.
 
     [[nodiscard]] bool closed() const { return held && failed; }
   };
