@@ -25,7 +25,22 @@ std::uint8_t distance_in(const Comparison& comparison) {
   return static_cast<std::uint8_t>(std::bit_width(high - low));
 }
 
+std::uint64_t operands_in(const Comparison& comparison) {
+  return mix(comparison.left, comparison.right);
+}
+
 }  // namespace
+
+void Frontier::Site::compare_with_earlier(EntryId entry, const Comparison& comparison) {
+  if (const std::uint8_t now = distance_in(comparison); now < distance) {
+    distance = now;
+    nearest_entry = entry;
+  }
+  if (only_operands && only_operands != operands_in(comparison)) {
+    only_operands.reset();
+    if (last_entry != entry) nearest_entry = entry;
+  }
+}
 
 void Frontier::declare(Declarations& declarations) {
   declarations.counter("open", open_);
@@ -43,10 +58,10 @@ void Frontier::survey(EntryId entry, std::span<const Comparison> comparisons) {
     // A comparison of floats may be a test for equality.
     const bool equality = comparison.relation == Relation::equality || !comparison.of_integers();
     const auto [found, is_new] = branches_.try_emplace(comparison.site, sites_.size());
-    const std::uint64_t operands = mix(comparison.left, comparison.right);
     if (is_new) {
-      sites_.push_back(
-          {.equality = equality, .distance = distance_in(comparison), .only_operands = operands});
+      sites_.push_back({.equality = equality,
+                        .distance = distance_in(comparison),
+                        .only_operands = operands_in(comparison)});
     }
     Site& site = sites_[found->second];
     if (site.equality && comparison.left == comparison.right) {
@@ -59,14 +74,7 @@ void Frontier::survey(EntryId entry, std::span<const Comparison> comparisons) {
       ++closed_;
       continue;
     }
-    if (const std::uint8_t distance = distance_in(comparison); distance < site.distance) {
-      site.distance = distance;
-      site.nearest_entry = entry;
-    }
-    if (site.only_operands && site.only_operands != operands) {
-      site.only_operands.reset();
-      if (site.last_entry != entry) site.nearest_entry = entry;
-    }
+    site.compare_with_earlier(entry, comparison);
     if ((site.entries < entries_per_branch || site.nearest_entry == entry) &&
         (is_new || site.last_entry != entry)) {
       ++site.entries;

@@ -102,6 +102,7 @@ class Frontier {
     std::optional<EntryId> nearest_entry{};  // As `open_branches_of` describes it.
 
     [[nodiscard]] bool closed() const { return held && failed; }
+    void compare_with_earlier(EntryId entry, const Comparison& comparison);
   };
 
   [[nodiscard]] const Site* find(CodeLocation site) const;
