@@ -107,6 +107,7 @@ bool Crashes::notes_stray_return(Address from, Address to) const {
   if (!is_stray_return(from, to)) return false;
   // One stray return leads to others.
   if (work_so_far() >= stray.blamed_until) stray = {{from, to}, work_so_far() + aftermath};
+  jobs_.current().stray_return = stray.jump;
   return true;
 }
 

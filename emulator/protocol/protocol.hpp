@@ -171,6 +171,7 @@ struct Config {
   SocketConfig sockets;
   std::uint64_t memory_limit;  // Beyond it allocations fail. 0 for none.
   std::array<std::uint32_t, max_fuzzed_arguments> argument_sizes;  // Up to the first zero.
+  bool optional_arguments;
 };
 
 struct ModuleFilter {
@@ -282,6 +283,7 @@ struct Job {
   std::atomic<std::uint32_t> probe_hits;
   std::uint32_t unlogged_comparisons;  // Of hot sites, once the log is half full.
   CrashClaims crash_claims;
+  Jump stray_return;  // A return to a place that follows no call, or zeros.
   Clock::duration elapsed;
   std::uint32_t first_hit;
   std::uint32_t hit_count;
@@ -302,6 +304,7 @@ struct Job {
     probe_hits.store(0, std::memory_order_relaxed);
     unlogged_comparisons = 0;
     crash_claims.clear();
+    stray_return = {};
     hit_count = 0;
     irreversible.set({});
     over_quota.store(false, std::memory_order_relaxed);

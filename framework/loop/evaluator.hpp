@@ -320,7 +320,7 @@ class Evaluator {
   }
 
   std::optional<EntryId> keep(const Run& run, const Input* given, const Origin& origin) {
-    if (!campaign_.suits_corpus(run)) return std::nullopt;
+    if (!campaign_.suits_corpus(run) || (run.has_strayed && !run.failed())) return std::nullopt;
     const Interest interest = state_.fuzzer.keep.judge(run);
     const ByteView stored = run.input;
     // AFL++ would skip an empty file, and there is nothing in one to work on.

@@ -73,7 +73,10 @@ const Crash* CrashReader::judge(const SharedChannel& channel, const protocol::Jo
                  !was_provoked(channel, job, Crasher::child))) {
     if (std::optional<Crash> child = read(channel, job, Crasher::child)) crash = std::move(child);
   }
-  if (!crash) return nullptr;
+  if (!crash) {
+    execution.has_strayed = is_smashed(job.stray_return);
+    return nullptr;
+  }
   if (was_provoked(channel, job, crash->in_child ? Crasher::child : Crasher::main)) {
     execution = {Outcome::out_of_memory, 0, execution.work};
     return nullptr;
@@ -88,6 +91,13 @@ const Crash* CrashReader::judge(const SharedChannel& channel, const protocol::Jo
   execution.group = crash_.group();
   execution.has_strayed = crash_.kind == CrashKind::execute;
   return &crash_;
+}
+
+// A run may survive a smashed return, by landing in other code. Runtimes stray like that on
+// purpose, but from the start, whereas nearly every overflow leads to a wild address.
+bool CrashReader::is_smashed(protocol::Jump stray) {
+  return stray.from != 0 && was_wild_first_.try_emplace(stray.from, false).first->second &&
+         smashed_return(space_, stray);
 }
 
 const Stack* CrashReader::read_hang(const SharedChannel& channel, const protocol::Job& job) {
@@ -121,6 +131,7 @@ std::optional<Crash> CrashReader::read(const SharedChannel& channel, const proto
   crash.kind = fault.kind <= CrashKind::invalid_free ? fault.kind : CrashKind::signal;
   crash.variant = fault.source;
   if (fault.has_address != 0) crash.address = fault.address;
+  if (crash.kind == CrashKind::execute) was_wild_first_.try_emplace(fault.jump, true);
 
   const bool may_be_aftermath = crash.cause == FindingKind::signal && !is_heap_error(crash.kind);
   if (const auto place =
