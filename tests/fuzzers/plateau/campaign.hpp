@@ -19,11 +19,14 @@ struct Plateau {
     return fuzzer_run.err;
   }
 
+  void start_afresh(const Words& flags, const std::string& disabled = "") const {
+    std::filesystem::remove_all(dir / "out");
+    resume(flags + (disabled.empty() ? Words{} : Words{"--disable", disabled}));
+  }
+
   // Whether a new campaign saves a crash within that many runs.
   bool finds(int runs, const std::string& disabled = "") const {
-    std::filesystem::remove_all(dir / "out");
-    resume(Words{"--until-crash", "--execs", std::to_string(runs)} +
-           (disabled.empty() ? Words{} : Words{"--disable", disabled}));
+    start_afresh({"--until-crash", "--execs", std::to_string(runs)}, disabled);
     return !crashes().empty();
   }
 

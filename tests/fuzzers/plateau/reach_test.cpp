@@ -69,17 +69,16 @@ TEST_CASE_FIXTURE(Plateau, "the few bytes that new code decides on are found and
 
 TEST_CASE_FIXTURE(Plateau, "a crash or a hang does not hide the code behind it") {
   seed = std::string(256, 'x');
-  const auto traps = [&](const Words& flags) {
-    std::filesystem::remove_all(dir / "out");
-    resume(Words{"--execs", "10000"} + flags);
+  const auto traps = [&](const std::string& disabled) {
+    start_afresh({"--execs", "10000"}, disabled);
     return std::ranges::any_of(crashes(),
                                [](const auto& file) { return contains(file.native(), "sig:04"); });
   };
   for (const std::string failure : {"index", "hang", "assertion"}) {
     CAPTURE(failure);
     command = {target("plateau/blocked"), failure};
-    CHECK(traps({}));
-    CHECK_FALSE(traps({"--disable", "bypass"}));
+    CHECK(traps(""));
+    CHECK_FALSE(traps("bypass"));
   }
 }
 

@@ -18,6 +18,7 @@
 #include "replay/replayer.hpp"
 #include "triage/c_program.hpp"
 #include "triage/commands.hpp"
+#include "triage/corruption.hpp"
 #include "triage/frame_names.hpp"
 #include "triage/last_words.hpp"
 #include "triage/objections.hpp"
@@ -35,6 +36,11 @@ struct Member {
 
   Examination run{};
   Identity identity{};
+  std::optional<Crash> corruption{};
+
+  [[nodiscard]] std::uint64_t group() const {
+    return (corruption ? corruption : run.crash)->group();
+  }
 };
 
 using Members = std::vector<Member>;
@@ -97,6 +103,15 @@ void replay(Member& member, Examiner& examiner, bool needs_identity, Hangs hangs
   run.edges = {};
 }
 
+void find_corruptions(Members& members, Examiner& examiner, const ToolSession& tool) {
+  CorruptionFinder finder(examiner, tool.session().settings.target);
+  for (ProgressBar progress("checking", members.size()); Member & member : members) {
+    tool.check_interrupt();
+    member.corruption = finder.cause_of(member.run, member.input);
+    progress.advance();
+  }
+}
+
 // How the input fails without the emulator, if it does.
 std::optional<Execution> native_failure(const Member& member, const Session& session) {
   const Target& target = session.settings.target;
@@ -141,8 +156,12 @@ std::optional<Unrepeated> set_apart(Member& member, const Session& session, bool
 }
 
 CrashGroup describe(Members& members, FrameNames& names) {
-  std::ranges::stable_sort(members, {}, [](const Member& each) { return each.input.size(); });
+  std::ranges::stable_sort(members, {}, [](const Member& each) {
+    return std::pair(each.run.is_silent, each.input.size());
+  });
   const Crash& first = *members.front().run.crash;
+  const std::optional<Crash>& corruption = members.front().corruption;
+  const Crash& fault = corruption ? *corruption : first;
   CrashGroup group;
   group.finding = first.finding();
   group.finding.is_deadlock = members.front().run.execution.finding().is_deadlock;
@@ -151,10 +170,11 @@ CrashGroup describe(Members& members, FrameNames& names) {
   group.location = names.name(Frame{first.location});
   group.input_size = members.front().input.size();
   group.kind = first.kind;
-  group.address = first.address;
+  group.address = fault.address;
   group.last_words = last_words_in(members.front().run.last_words, first.cause, names);
-  if (!first.stack.empty()) group.instruction = names.instruction(first.stack.front());
-  if (const std::optional<HeapBlock>& block = first.block) {
+  if (!fault.stack.empty()) group.instruction = names.instruction(fault.stack.front());
+  if (corruption) group.corruption = {corruption->kind, names.name(corruption->stack)};
+  if (const std::optional<HeapBlock>& block = fault.block) {
     group.block = {block->address, block->size, names.name(block->allocated),
                    names.name(block->freed)};
   }
@@ -232,6 +252,7 @@ CrashGroups group_crashes(const StoredCampaign& campaign, const ToolSession& too
     replay(replayed.emplace_back(std::move(member)), *examiner, known != nullptr, hangs);
     progress.advance();
   }
+  find_corruptions(replayed, *examiner, tool);
   FrameNames names(examiner->modules(), target.sysroot);
   tool.session().socket = examiner->socket();
   examiner.reset();
@@ -242,7 +263,7 @@ CrashGroups group_crashes(const StoredCampaign& campaign, const ToolSession& too
     tool.check_interrupt();
     std::optional<Unrepeated> apart = set_apart(member, tool.session(), !obstacle, known);
     if (!apart) {
-      Members& members = by_group[member.run.crash->group()];
+      Members& members = by_group[member.group()];
       members.push_back(std::move(member));
     } else if (!member.is_spooled || apart->state != Unrepeated::State::gone) {
       found.unrepeated.push_back(std::move(*apart));

@@ -54,12 +54,19 @@ struct CrashGroup {
     NamedStack freed;  // Empty if it has not been.
   };
 
+  // The write to the heap from which the crashes follow. The group's address, instruction and block
+  // are then this write's.
+  struct Corruption {
+    CrashKind kind;
+    NamedStack stack;
+  };
+
   Finding finding;
   NamedFrame location;
   std::optional<Package> package;  // Of the location's module.
   std::set<std::uint64_t> fingerprints;
   bool is_known = false;
-  std::vector<InputFile> inputs;  // The smallest first.
+  std::vector<InputFile> inputs;  // The smallest first, and those that fail silently last.
   std::vector<Path> stacks;       // Each once, in the order of the inputs.
 
   // The remaining fields describe the smallest input.
@@ -68,6 +75,7 @@ struct CrashGroup {
   std::optional<std::uint64_t> address;
   std::string instruction;  // The innermost frame's. Empty if it cannot be read.
   std::optional<Block> block;
+  std::optional<Corruption> corruption;
   std::string reason;                    // An oracle's, if it gives one.
   std::vector<std::string> last_words;   // Printable lines.
   std::optional<bool> repeats_natively;  // Nothing if it was not tried.

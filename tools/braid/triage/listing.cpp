@@ -68,6 +68,9 @@ class Listing {
       line(fmt::format("   and {}; --full shows all",
                        counted(group.stacks.size() - shown, "more stack")));
     }
+    if (const auto& cause = group.corruption) {
+      add(fmt::format("caused by a {}", name_of(cause->kind)), cause->stack);
+    }
     if (group.block) {
       add("allocated by", group.block->allocated);
       add("freed by", group.block->freed);
@@ -158,6 +161,7 @@ Json json_of(const CrashGroup& group) {
        {"command", group.command},
        {"emulator_command", group.emulator_command},
        {"c_program", or_null(group.c_program)},
+       {"caused_by", group.corruption ? json_of(group.corruption->stack) : Json()},
        {"block", nullptr}});
   if (const std::optional<CrashGroup::Block>& block = group.block) {
     json["block"] = {{"address", hex(block->address)},

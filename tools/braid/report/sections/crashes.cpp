@@ -51,6 +51,9 @@ Html card(const CrashGroup& group, bool open) {
     rows.push_back({stacks > 1 ? fmt::format("One of {} stacks", stacks) : "Stack",
                     stack(group.stacks.front().stack)});
   }
+  if (const auto& cause = group.corruption) {
+    rows.push_back({fmt::format("Caused by a {}", name_of(cause->kind)), stack(cause->stack)});
+  }
   if (group.block) {
     rows.push_back({size_text(group.block->size) + ", allocated", stack(group.block->allocated)});
     if (!group.block->freed.empty()) rows.push_back({"Freed", stack(group.block->freed)});
