@@ -68,9 +68,9 @@ class Bypass {
     messages::Focus focus;
     Bytes parent = context.input();
     if (context.takes_messages()) {
-      const std::size_t changed = messages::first_change(dead_end, parent);
-      focus = {dead_end, changed, context.max_size()};
-      parent = Bytes(messages::Focus(parent, changed, context.max_size()).part_of(parent));
+      focus = {dead_end, messages::first_change(dead_end, parent), context.max_size()};
+      const ByteView message = messages::changed_message(dead_end, context.input()).first;
+      parent.assign(message.begin(), message.end());
     }
     for (std::uint64_t left = context.budget(); left > 0; --left) {
       context.submit(

@@ -53,11 +53,9 @@ class Engine {
   template <template <class> class As, class Part>
   void run_stage(Slot<Part>& slot, Turn turn) {
     if (!slot.enabled) return;
-    evaluator_.flush();
+    evaluator_.flush();  // What the outer stage has submitted is credited to it.
     const RunningStage::Scope scope(campaign_.stage, slot);
-    As<Engine> context(*this, turn);
-    slot.part.run(context);
-    evaluator_.flush();
+    work_on<As>(turn, [&](auto& context) { slot.part.run(context); });
   }
 
   template <template <class> class As>
@@ -74,7 +72,7 @@ class Engine {
   bool visit(auto& slot, Turn turn) {
     evaluator_.flush();  // The outer stage's listeners may ask for another turn.
     const bool more_on_outer = std::exchange(more_to_do_, false);
-    work_on<Context>(turn, [&](auto& /*context*/) { run_stage<As>(slot, turn); });
+    run_stage<As>(slot, turn);
     return std::exchange(more_to_do_, more_on_outer);
   }
 

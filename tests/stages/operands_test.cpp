@@ -44,7 +44,7 @@ TEST_CASE("colourisation changes every byte that the path allows, within its cla
 
 TEST_CASE("the stretch after a change starts at the end of the changed field") {
   const auto stretch = [](const std::string& input, const std::string& parent) {
-    const Stretch found = stretch_after_change(view_of(input), view_of(parent));
+    const Stretch found = detail::stretch_after_change(view_of(parent), view_of(input));
     return std::pair(found.begin, found.end);
   };
   using Range = std::pair<std::size_t, std::size_t>;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
-#include <braid/stages/detail/operands/colourise.hpp>
+#include <braid/stages/detail/change.hpp>
 #include <braid/stages/detail/operands/patch.hpp>
 #include <braid/stages/mutators.hpp>
 
@@ -11,19 +11,6 @@ namespace braid::detail {
 namespace {
 
 using operands::Patch;
-using operands::Stretch;
-
-// From the first byte that differs to the last, with both ends of the inputs aligned.
-Stretch change_from(ByteView parent, ByteView input) {
-  const auto begin =
-      static_cast<std::size_t>(std::ranges::mismatch(input, parent).in1 - input.begin());
-  std::size_t end = input.size();
-  for (std::size_t other = parent.size();
-       end > begin && other > begin && input[end - 1] == parent[other - 1]; --other) {
-    --end;
-  }
-  return {begin, end};
-}
 
 // Of several mutations, one may have led to the code and another to the failure.
 Bytes partly_undone(const Bytes& input, ByteView parent, Stretch change, Random& random) {

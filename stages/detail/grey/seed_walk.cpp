@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include <braid/stages/detail/change.hpp>
 #include <braid/stages/detail/grey/identify.hpp>
 
 namespace braid::grey {
@@ -33,8 +34,7 @@ bool SeedWalk::advance(const Bytes& input, ByteView parent, Seed& seed, const Ru
   // The zeros that pad a short input's arguments can be solved for like any other bytes.
   const std::size_t size = std::max(input.size(), argument_bytes_);
   if (seed.size != size) {
-    const auto change = std::ranges::mismatch(input, parent).in1;
-    const auto start = static_cast<std::size_t>(change - input.begin());
+    const std::size_t start = detail::change_from(parent, input).begin;
     seed = {size, {}, Cursors(std::min(start, size - 1))};
   }
   if (seed.cursors.finished(size)) return false;

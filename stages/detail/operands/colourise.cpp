@@ -1,6 +1,5 @@
 #include <braid/stages/detail/operands/colourise.hpp>
 
-#include <algorithm>
 #include <array>
 #include <queue>
 
@@ -46,20 +45,6 @@ Bytes colourise(Bytes input, Stretch whole, std::uint64_t max_runs, Random& rand
     }
   }
   return input;
-}
-
-Stretch stretch_after_change(ByteView input, ByteView parent) {
-  // After an insertion all bytes differ, so the change counts as no wider than a field.
-  constexpr std::size_t widest_field = 8;
-  constexpr std::size_t reach = 64;
-  const auto first =
-      static_cast<std::size_t>(std::ranges::mismatch(input, parent).in1 - input.begin());
-  std::size_t begin = first;
-  for (std::size_t offset = first; offset < std::min(first + widest_field, input.size());
-       ++offset) {
-    if (offset >= parent.size() || input[offset] != parent[offset]) begin = offset + 1;
-  }
-  return {begin, std::min(begin + reach, input.size())};
 }
 
 }  // namespace braid::operands

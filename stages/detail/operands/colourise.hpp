@@ -7,20 +7,15 @@
 
 #include <braid/base/bytes.hpp>
 #include <braid/base/random.hpp>
+#include <braid/stages/detail/change.hpp>
 
 namespace braid::operands {
 
-struct Stretch {
-  std::size_t begin = 0;
-  std::size_t end = 0;
-};
+using detail::Stretch;
 
 // Tries the largest parts of `whole` first, and calls `same_path` at most `max_runs` times. Letters
 // and digits stay in their class, so that text still parses.
 [[nodiscard]] Bytes colourise(Bytes input, Stretch whole, std::uint64_t max_runs, Random& random,
                               const std::function<bool(const Bytes&)>& same_path);
-
-// The bytes that a parser is likely to read after those in which `input` first leaves `parent`.
-[[nodiscard]] Stretch stretch_after_change(ByteView input, ByteView parent);
 
 }  // namespace braid::operands

@@ -26,7 +26,7 @@ class Lookahead {
   // Colourising keeps `edges`, which the input was the first to take.
   void patch(const Bytes& input, ByteView parent, Coverage edges, auto& context) const {
     const std::size_t most_patches = std::max(context.budget(), fewest_patches);
-    const Stretch ahead = stretch_after_change(input, parent);
+    const Stretch ahead = detail::stretch_after_change(parent, input);
     const auto plain_run = context.evaluate(input, LogComparisons{});
     const Logged plain(input, log_of(plain_run));
     const Bytes coloured = colourise(
@@ -44,7 +44,8 @@ class Lookahead {
     Frontier& frontier = shared<Frontier>(context);
     std::vector<Proposal> integers;
     if (integers_.is_on()) integers = integer_patches(plain, {coloured, log.comparisons});
-    std::vector<Proposal> calls = call_patches(coloured, log.calls);
+    std::vector<Proposal> calls;
+    if (!log.calls.empty()) calls = call_patches(coloured, log.calls);
     std::erase_if(integers, [&](const Proposal& each) {
       return each.is_guess || frontier.is_met(each.goal);
     });
