@@ -1,14 +1,16 @@
 """Debian's coreutils as targets, each with a gcov build of Debian's source to judge it."""
 
 import os
+import shlex
 import shutil
+import string
 import subprocess
 from pathlib import Path
 from typing import Any
 
 from common import ROOT, progress
 
-ARGUMENTS = "--fuzz-args 24,16,10"
+ARGUMENTS = "--fuzz-args 24,16,10,10 --optional-args"
 SAMPLE = ("cut", "expr", "od", "printf")
 # `yes` never ends, and the others run whichever program an argument names.
 LEFT_OUT = {"yes", "env", "nice", "nohup", "runcon", "stdbuf", "timeout"}
@@ -32,8 +34,22 @@ def build(folder: Path) -> Path:
     return (folder / "built/src").resolve()
 
 
+def working_directory(folder: Path) -> Path:
+    """Gives arguments something to name, as the paper's set-up does with a symbolic file."""
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    for letter in string.ascii_lowercase:
+        (folder / letter).write_text(f"{letter} 1\n{letter * 2}\t20\n")
+        (folder / letter.upper()).mkdir()
+        (folder / letter.upper() / letter).write_text(letter)
+    for digit, name in zip(string.digits, [*"aAbBcC0.", "missing", "A/a"]):
+        (folder / digit).symlink_to(name)
+    return folder
+
+
 def targets(folder: Path, only_sample: bool) -> list[dict[str, Any]]:
     built = build(folder)
+    files_to_name = shlex.quote(str(working_directory(folder / "files")))
     files = subprocess.check_output(["dpkg-query", "--listfiles", "coreutils"], text=True).split()
     chosen = []
     for program in sorted(map(Path, files), key=lambda path: path.name):
@@ -41,7 +57,7 @@ def targets(folder: Path, only_sample: bool) -> list[dict[str, Any]]:
         judge = built / ("ginstall" if name == "install" else name)
         if program.parent.name == "bin" and judge.exists() and name not in LEFT_OUT:
             # The paper's tool instruments libraries too, and options are parsed in the C library.
-            flags = f"{ARGUMENTS} --cover {name} --cover libc"
+            flags = f"{ARGUMENTS} --cwd {files_to_name} --cover {name} --cover libc"
             chosen.append({"name": name, "command": [str(program)], "flags": flags,
                            "coverage": str(judge), "sources": "src/*.c"})
     return [target for target in chosen if target["name"] in SAMPLE or not only_sample]

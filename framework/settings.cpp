@@ -64,6 +64,8 @@ void declare_target_options(Declarations& declarations, Target& target) {
   declarations.option({"--no-cover", "NAME", "Do not count this module"}, target.no_cover);
   declarations.option({"--fuzz-args", "LEN,LEN", "Add fuzzed arguments of these maximum lengths"},
                       [&target](const std::string& list) { read_argument_sizes(list, target); });
+  declarations.option({"--optional-args", "", "Leave out empty fuzzed arguments"},
+                      target.optional_arguments);
   declarations.option({"--allow-write", "DIR", "Let the target change what is in this folder"},
                       target.writable);
   declarations.option({"--allow-network", "", "Let the target use the network"},

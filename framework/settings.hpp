@@ -50,6 +50,7 @@ struct Target {
   // The sizes of the arguments that are added to the command. An input starts with a slot of that
   // size for each, in which the argument ends at the first zero byte. The rest is the file.
   std::vector<std::uint64_t> fuzzed_arguments;
+  bool optional_arguments = false;  // The empty ones among them are left out.
 
   std::vector<std::string> writable;  // Folders that containment leaves open.
   bool allow_network = false;

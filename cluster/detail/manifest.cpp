@@ -50,6 +50,7 @@ Manifest Manifest::of(const Target& target, std::uint64_t program_hash) {
   if (!target.fuzzed_arguments.empty()) {
     words.push_back(fmt::format("[--fuzz-args {}]", fmt::join(target.fuzzed_arguments, ",")));
   }
+  if (target.optional_arguments) words.emplace_back("[--optional-args]");
   if (!target.calls.empty()) words.push_back("[--call " + target.calls + "]");
   if (!target.argv0.empty()) words.push_back("[--argv0 " + without_folders(target.argv0) + "]");
 

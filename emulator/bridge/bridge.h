@@ -33,6 +33,8 @@ uint64_t bridge_environment_start(void); /* The bounds of the initial environmen
 uint64_t bridge_environment_end(void);
 uint64_t bridge_signal_stack_bottom(void); /* 0 unless the guest is on its alternate stack. */
 uint64_t bridge_argument_from_end(unsigned position);
+/* At the program's entry point, takes the empty ones among its last arguments out of `argv`. */
+void bridge_drop_empty_arguments(unsigned last);
 const char* bridge_program_name(void); /* As on the command line. */
 const char* bridge_program_path(void); /* With links resolved. */
 

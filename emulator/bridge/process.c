@@ -1,5 +1,7 @@
 /* The guest's state outside its memory. */
 
+#include <braid/emulator/bridge/tracing/tracer.h>
+
 #include "programs.h"
 #include "qemu_headers.h"
 
@@ -124,6 +126,30 @@ uint64_t bridge_argument_from_end(unsigned position) {
   const struct image_info* image = get_task_state(thread_cpu)->info;
   const abi_ulong* arguments = g2h_untagged(image->argv);
   return tswapal(arguments[(unsigned)image->argc - 1 - position]);
+}
+
+/* The loader has kept pointers to the environment and the auxiliary vector, which follow `argv`. So
+ * the program gets a shorter copy of all three, further down the stack. */
+void bridge_drop_empty_arguments(unsigned last) {
+  const struct image_info* image = get_task_state(thread_cpu)->info;
+  const abi_ulong* words = g2h_untagged(image->argv);
+  const size_t count = (image->saved_auxv + image->auxv_len - image->argv) / sizeof *words;
+  const size_t arguments = (size_t)image->argc;
+  const abi_ulong pointer =
+      (abi_ulong)ROUND_DOWN(bridge_stack_pointer() - (1 + count) * sizeof *words, 16);
+
+  abi_ulong* copy = g2h_untagged(pointer);
+  size_t dropped = 0;
+  for (size_t index = 0; index < count; ++index) {
+    const bool may_go = index < arguments && index + last >= arguments;
+    if (may_go && *(const char*)g2h_untagged(tswapal(words[index])) == 0) {
+      ++dropped;
+    } else {
+      copy[1 + index - dropped] = words[index];
+    }
+  }
+  copy[0] = tswapal((abi_ulong)(arguments - dropped));
+  *(target_ulong*)((char*)cpu_env(thread_cpu) + bridge_stack_pointer_offset()) = pointer;
 }
 
 const char* bridge_program_name(void) { return exec_path; }

@@ -10,6 +10,7 @@ class FuzzedArguments final : public Subsystem {
  public:
   FuzzedArguments(const protocol::Config& config, tracer::Tracer& tracer)
       : sizes_(config.argument_sizes.begin(), std::ranges::find(config.argument_sizes, 0U)),
+        are_optional_(config.optional_arguments),
         tracer_(tracer) {}
 
   [[nodiscard]] bool any() const { return !sizes_.empty(); }
@@ -26,9 +27,11 @@ class FuzzedArguments final : public Subsystem {
                 0);
       tracer_.mark_argument(address, share);
     }
+    if (are_optional_) bridge_drop_empty_arguments(static_cast<unsigned>(sizes_.size()));
   }
 
   std::span<const std::uint32_t> sizes_;
+  bool are_optional_;
   tracer::Tracer& tracer_;
 };
 

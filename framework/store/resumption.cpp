@@ -24,6 +24,7 @@ std::uint64_t hash_of_options(Target target) {
                    fmt::to_string(fmt::join(target.fuzzed_arguments, ","))});
   if (!target.passed_variables.empty()) lists.push_back(target.passed_variables);
   if (target.inherit_env) lists.push_back({"inherit-env"});
+  if (target.optional_arguments) lists.push_back({"optional-args"});
   if (!target.socket.empty()) lists.push_back({"socket", target.socket});
   if (!target.calls.empty()) lists.push_back({"call", target.calls});
   return content_hash(Archive::save(lists));

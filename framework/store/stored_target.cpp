@@ -40,6 +40,7 @@ void each_setting(auto& stored, auto&& field) {
   field("cover", target.cover);
   field("no_cover", target.no_cover);
   field("fuzz_args", target.fuzzed_arguments);
+  field("optional_args", target.optional_arguments);
   field("allow_write", target.writable);
   field("allow_network", target.allow_network);
   field("no_containment", target.no_containment);
@@ -115,8 +116,9 @@ Target merge(Target merged, const Target& given) {
   replace(&Target::inherit_env, &Target::preloads, &Target::argv0, &Target::cwd, &Target::sysroot,
           &Target::file, &Target::extension, &Target::timeout_ms, &Target::memory_mb,
           &Target::max_len, &Target::cover, &Target::no_cover, &Target::fuzzed_arguments,
-          &Target::allow_network, &Target::no_containment, &Target::check_heap,
-          &Target::crash_exit_codes, &Target::socket, &Target::calls, &Target::coverage);
+          &Target::optional_arguments, &Target::allow_network, &Target::no_containment,
+          &Target::check_heap, &Target::crash_exit_codes, &Target::socket, &Target::calls,
+          &Target::coverage);
   for (const auto list : {&Target::environment, &Target::passed_variables, &Target::writable}) {
     for (const std::string& item : given.*list) {
       std::erase(merged.*list, item);

@@ -114,6 +114,10 @@ Emulator::Setup make_setup(const Session& session, const Scratch& scratch,
   config.domains = options.domains;
   configure(config.containment, target, scratch);
   config.memory_limit = target.memory_mb.value_or(0) << 20;
+  if (target.optional_arguments && target.fuzzed_arguments.empty()) {
+    throw UsageError("--optional-args concerns fuzzed arguments; add some with --fuzz-args");
+  }
+  config.optional_arguments = target.optional_arguments;
   std::ranges::transform(target.fuzzed_arguments, config.argument_sizes.begin(),
                          [](std::uint64_t size) { return static_cast<std::uint32_t>(size); });
   return setup;

@@ -149,6 +149,26 @@ TEST_CASE("arguments are fuzzed on each CPU") {
   }
 }
 
+TEST_CASE("empty arguments are left out on each CPU, if they are optional") {
+  const TempDir dir;
+  dir.write("in/1", std::string("\0....show\0\0....first", 20) + "rest");
+  dir.write("in/2", std::string("show\0too\0\0many\0\0....", 20) + "none");
+  dir.write("in/3", std::string("show\0last\0\0....\0....", 20) + "more");
+  Words programs = {target("arguments")};
+  for (const std::string& cpu : other_cpus) programs.push_back(target(cpu, "arguments"));
+  for (const std::string& each : programs) {
+    const Words run = {program("braid"), "run",     "-i",           dir / "in",
+                       "--fuzz-args",    "5,5,5,5", "--show-output"};
+    const std::string shown = run_command(run + Words{"--optional-args", "--", each}).out;
+    CHECK_MESSAGE(shown.starts_with("[first] [rest]\n[last] [more]\n"), each, shown);
+    CHECK_FALSE(contains(run_command(run + Words{"--", each}).out, "[rest]"));
+  }
+  const Finished alone = run_command(
+      {program("braid"), "run", "-i", dir / "in", "--optional-args", "--", programs.front()});
+  CHECK(alone.status == 2);
+  CHECK(contains(alone.err, "add some with --fuzz-args"));
+}
+
 TEST_CASE("without its emulator, a target is refused with the command that builds one") {
   const TempDir dir;
   const Finished run =

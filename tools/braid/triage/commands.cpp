@@ -88,6 +88,7 @@ Words flags_of(const Target& target, const Finding& finding) {
   add("--cwd", target.cwd);
   add("--sysroot", target.sysroot);
   add("--fuzz-args", fmt::to_string(fmt::join(target.fuzzed_arguments, ",")));
+  if (target.optional_arguments) flags.emplace_back("--optional-args");
   for (const std::string& each : target.writable) add("--allow-write", each);
   if (target.allow_network) flags.emplace_back("--allow-network");
   if (target.no_containment) flags.emplace_back("--no-containment");
