@@ -107,10 +107,9 @@ def coreutils_line() -> str:
     lines, total = (median(study.totals("eclipser", key)) for key in ("lines", "lines_total"))
     cells = study.cells.values()
     share = mean(median(cell["lines"]) / cell["lines_total"][0] for cell in cells)
-    seconds = median(each for cell in cells for each in cell["cpu_seconds"])
-    return (f"In {study.budget} on each of {len(cells)} programs, with a median of {seconds:.0f} "
-            f"CPU-seconds, `eclipser` covers\n**{lines / total:.1%}** of {total:,.0f} lines, or "
-            f"{share:.1%} of the average program.")
+    return (f"In {study.budget} on each of {len(cells)} programs, `eclipser` covers "
+            f"**{lines / total:.1%}** of {total:,.0f} lines,\n"
+            f"or {share:.1%} of the average program.")
 
 
 def solver_table() -> str:
