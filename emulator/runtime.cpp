@@ -66,6 +66,7 @@ void Runtime::at_safe_point() {
   for (scheduler.at_safe_point(); turns.stopped(); scheduler.at_safe_point()) {
     lifecycle.in_run() ? start_next_run() : take_snapshot();
   }
+  arguments.at_safe_point();
   at_safe_point_ = false;
 }
 
@@ -210,6 +211,10 @@ bool Runtime::may_cache_jump(Address from, Address target) {
   if (entry_point_ != 0 && target == entry_point_) {
     request_snapshot();
     bridge_request_safe_point();
+  }
+  if (arguments.awaits(target)) {
+    bridge_request_safe_point();
+    return false;
   }
   const bool strays = monitor.notes_stray_return(from, target);
   return !monitor.still_handling_fault() && !strays;

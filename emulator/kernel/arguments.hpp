@@ -15,6 +15,15 @@ class FuzzedArguments final : public Subsystem {
 
   [[nodiscard]] bool any() const { return !sizes_.empty(); }
 
+  // Empty arguments can be left out only at the entry point, since that moves the stack. A run
+  // starts there, unless a library's constructor has brought the snapshot forward.
+  [[nodiscard]] bool awaits(Address address) const { return drop_at_ == address; }
+  void at_safe_point() {
+    if (!drop_at_ || *drop_at_ != bridge_program_counter()) return;
+    drop_at_.reset();
+    bridge_drop_empty_arguments(static_cast<unsigned>(sizes_.size()));
+  }
+
  private:
   void start_run(Run& run) override {
     auto from_end = static_cast<unsigned>(sizes_.size());
@@ -26,12 +35,17 @@ class FuzzedArguments final : public Subsystem {
       std::fill(std::copy(share.begin(), std::ranges::find(share, 0), argument), argument + size,
                 0);
       tracer_.mark_argument(address, share);
+      if (are_optional_) tracer_.branch_on_emptiness(address, from_end);
     }
-    if (are_optional_) bridge_drop_empty_arguments(static_cast<unsigned>(sizes_.size()));
+    if (are_optional_) drop_at_ = bridge_entry_point();
+    at_safe_point();
   }
+
+  void leave_program() override { drop_at_.reset(); }
 
   std::span<const std::uint32_t> sizes_;
   bool are_optional_;
+  std::optional<Address> drop_at_;
   tracer::Tracer& tracer_;
 };
 

@@ -63,6 +63,12 @@ void Tracer::mark_argument(Address address, ByteView share_of_input) {
   go_symbolic();
 }
 
+void Tracer::branch_on_emptiness(Address argument, unsigned position) {
+  if (!following_) return;
+  recorder_.query(trace::QueryKind::branch, eq(recorder_.load(argument, 8), 0U),
+                  {modules_.location(bridge_entry_point() + position)});
+}
+
 // Each process counts the trace's expressions for itself, so only one can write them.
 bool Tracer::claim_trace() {
   const pid_t own = processes_.records[processes_.turn % protocol::max_processes].id;

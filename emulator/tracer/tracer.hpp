@@ -28,6 +28,8 @@ class Tracer final : public Subsystem {
 
   void start_run(Run& run) override;
   void mark_argument(Address address, ByteView share_of_input);
+  // The program never reads an argument that is left out, so this test stands for a branch of its.
+  void branch_on_emptiness(Address argument, unsigned position);
   void start_child();
   [[nodiscard]] bool following() const { return following_; }
   // Whether a pool is full, in which case the run should be stopped.

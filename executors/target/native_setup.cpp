@@ -26,6 +26,7 @@ NativeSetup::NativeSetup(const Session& current, const ExecutorOptions& options)
   for (const auto& [flag, given] : {std::pair{"--cover", !target.cover.empty()},
                                     {"--no-cover", !target.no_cover.empty()},
                                     {"--check-heap", target.check_heap},
+                                    {"--optional-args", target.optional_arguments},
                                     {"--sysroot", !target.sysroot.empty()}}) {
     if (given) session.notice(fmt::format("ignored {}: it applies to the emulator only", flag));
   }

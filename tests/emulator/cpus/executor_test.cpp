@@ -159,8 +159,11 @@ TEST_CASE("empty arguments are left out on each CPU, if they are optional") {
   for (const std::string& each : programs) {
     const Words run = {program("braid"), "run",     "-i",           dir / "in",
                        "--fuzz-args",    "5,5,5,5", "--show-output"};
-    const std::string shown = run_command(run + Words{"--optional-args", "--", each}).out;
-    CHECK_MESSAGE(shown.starts_with("[first] [rest]\n[last] [more]\n"), each, shown);
+    for (const char* snapshot : {"USUAL=1", "EARLY=1"}) {
+      const std::string shown =
+          run_command(run + Words{"--optional-args", "--env", snapshot, "--", each}).out;
+      CHECK_MESSAGE(shown.starts_with("[first] [rest]\n[last] [more]\n"), each, snapshot, shown);
+    }
     CHECK_FALSE(contains(run_command(run + Words{"--", each}).out, "[rest]"));
   }
   const Finished alone = run_command(

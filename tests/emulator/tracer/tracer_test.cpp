@@ -32,6 +32,13 @@ TEST_CASE("a fuzzed argument is symbolic") {
   CHECK(tracing.last_branch_leads_to_abort());
 }
 
+TEST_CASE("each optional argument is a branch, although the program never sees an empty one") {
+  Tracing tracing({"--fuzz-args", "4,4,4", "--optional-args", "--", target("arguments")});
+  CHECK(tracing.trace(zeros).code == 2);
+  CHECK(tracing.branches() == 3);
+  CHECK(tracing.mismatches() == 0);
+}
+
 TEST_CASE("what the kernel or an unmodelled helper overwrites is concrete, even with equal bytes") {
   Tracing tracing(way("overwritten"));
   tracing.trace(zeros);

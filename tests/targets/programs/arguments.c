@@ -2,6 +2,15 @@
  * the path and then standard input. */
 #include "script.h"
 
+/* With EARLY set, it looks at its input before the entry point, as a library's constructor may. */
+static void before_entry(int argc, char** argv, char** variables) {
+  struct stat status;
+  for (; *variables != NULL; ++variables) {
+    if (strncmp(*variables, "EARLY=", 6) == 0) fstat(0, &status);
+  }
+}
+__attribute__((used, section(".preinit_array"))) static void* const constructor = before_entry;
+
 int main(int argc, char** argv) {
   char scratch[4096];
   const char* path = argv[2];
