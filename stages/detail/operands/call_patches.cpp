@@ -74,7 +74,7 @@ void add_format_patches(std::vector<Patch>& patches, const Places& places,
 }  // namespace
 
 std::vector<Proposal> call_patches(ByteView input, std::span<const CallOperands> calls) {
-  if (input.empty()) return {};
+  if (input.empty() || calls.empty()) return {};
   const PairIndex index(input, input.subspan(1));
   std::vector<Proposal> proposals;
   std::unordered_set<std::uint64_t> seen;

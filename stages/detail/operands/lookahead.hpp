@@ -44,8 +44,7 @@ class Lookahead {
     Frontier& frontier = shared<Frontier>(context);
     std::vector<Proposal> integers;
     if (integers_.is_on()) integers = integer_patches(plain, {coloured, log.comparisons});
-    std::vector<Proposal> calls;
-    if (!log.calls.empty()) calls = call_patches(coloured, log.calls);
+    std::vector<Proposal> calls = call_patches(coloured, log.calls);
     std::erase_if(integers, [&](const Proposal& each) {
       return each.is_guess || frontier.is_met(each.goal);
     });

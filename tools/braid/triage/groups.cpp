@@ -165,7 +165,7 @@ CrashGroup describe(Members& members, FrameNames& names) {
   CrashGroup group;
   group.finding = first.finding();
   group.finding.is_deadlock = members.front().run.execution.finding().is_deadlock;
-  group.finding.is_silent = is_silent_finding(members.front().file);
+  group.finding.is_silent = members.front().run.is_silent;
   group.finding.passed_heap_errors = members.front().run.execution.passed_heap_errors;
   group.location = names.name(Frame{first.location});
   group.input_size = members.front().input.size();
