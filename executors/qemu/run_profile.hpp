@@ -14,6 +14,7 @@ namespace braid {
 struct RunProfile {
   using Duration = std::chrono::duration<double>;
 
+  std::string emulator;       // Its file.
   std::string snapshot_call;  // Empty if the snapshot is at the entry point.
   bool snapshot_is_early = false;
   bool always_forks = false;

@@ -378,6 +378,7 @@ double Driver::restored_share() const {
 RunProfile Driver::profile() const {
   const protocol::Control& control = running_->emulator.channel()->control;
   RunProfile profile = profile_;
+  profile.emulator = running_->setup.plan.emulator;
   profile.snapshot_call = control.snapshot_call.get();
   profile.snapshot_is_early = checked(control.snapshot_is_early);
   profile.always_forks = options_.always_fork;

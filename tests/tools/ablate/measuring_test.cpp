@@ -92,6 +92,75 @@ TEST_CASE_FIXTURE(Flawed, "gcov and llvm-cov count lines, on builds that stay co
   CHECK(contains(contents_of(dir / "out/results.json"), "\"coverage_tool\": \"llvm-cov "));
 }
 
+TEST_CASE_FIXTURE(Flawed, "llvm-cov counts the lines of a library too") {
+  run("trials = 1\nexecs = 100\n" + flaws("coverage = '" + target("thin_llvm") + "'") + variants);
+  CHECK(column(table("summary"), "lines_total") == Words{"23", "23"});
+}
+
+TEST_CASE_FIXTURE(Flawed, "crashes that follow from one bad write are one bug, as in triage") {
+  dir.write("seed", "-");
+  dir.write("heap.sh", R"(
+    mkdir $1/queue $1/crashes && cd $1
+    printf -- - > queue/id:0,orig:x
+    for call in f r; do printf "$call\20" > crashes/id:$call,execs:1; done
+    printf -- '-\1' > crashes/id:2,check:heap,execs:2)");
+  run("trials = 1\nexecs = 100\n[[target]]\nseeds = 'seed'\ncommand = ['" +
+      target("plateau/aftermath") + "', 'heap']\n" +
+      "[[variant]]\nname = 'script'\ncommand = 'sh heap.sh {out} {execs}'");
+  CHECK(column(table("trials"), "crashes") == Words{"3"});
+  CHECK(column(table("trials"), "bugs") == Words{"1"});
+}
+
+TEST_CASE_FIXTURE(Flawed, "a variant cannot give its inputs a meaning that the measure lacks") {
+  for (const auto& [flags, keys] : {std::pair{"", "fuzzer = 'eclipser --src arg'"},
+                                    {"flags = '--fuzz-args 4'", "sweep.optional-args = [true]"}}) {
+    const Finished result =
+        attempt("execs = 100\n" + flaws(flags) + "[[variant]]\nname = 'v'\n" + keys);
+    CHECK(result.status == 2);
+    CHECK_MESSAGE(contains(result.err, "in the target's 'flags' alone"), result.err);
+  }
+}
+
+TEST_CASE_FIXTURE(Flawed, "the record has the emulator and other machines, but no values") {
+  const std::string experiment =
+      "trials = 1\nexecs = 100\n" + flaws("flags = '--env D=swordfish'") + R"(
+    [[variant]]
+    name = "script"
+    command = "env -u X A=swordfish sh fuzz.sh {out} {trial} a {execs}"
+    [[variant]]
+    name = "braid"
+    env.E = "swordfish"
+    flags = "--env B=swordfish --env=C=swordfish")";
+  CHECK_FALSE(contains(run(experiment).out, "another machine"));
+  for (const char* file : {"out/results.json", "out/report.html"}) {
+    CHECK_FALSE(contains(contents_of(dir / file), "swordfish"));
+    for (const char* kept :
+         {"A=...", "B=...", "--env=C=...", "D=...", "E=...", "braid-qemu-x86_64"})
+      CHECK(contains(contents_of(dir / file), kept));
+  }
+  const std::string file = "out/trials/flaws/script/1/result.json";
+  std::string stored = contents_of(dir / file);
+  dir.write(file, stored.replace(stored.find(R"("hardware":")"), 12, R"("hardware":"Z80 )"));
+  CHECK(contains(run(experiment).out, "1 of 2 trials ran on another machine than this one: Z80"));
+}
+
+TEST_CASE_FIXTURE(Flawed, "trials with other inherited variables are not pooled") {
+  const Words ablate = command("trials = 1\nexecs = 100\n" + flaws("") + variants);
+  CHECK(run_command(Words{"env", "AFL_MODE=1"} + ablate).status == 0);
+  CHECK(run_command(Words{"env", "AFL_MODE=1", "HOME=/", "OTHER=1"} + ablate).status == 0);
+  for (const Words& changed : {Words{"env", "AFL_MODE=2"}, Words{}}) {
+    CHECK(contains(run_command(changed + ablate).err, "ran, in the variable 'AFL_MODE'"));
+  }
+}
+
+TEST_CASE_FIXTURE(Flawed, "a ranking says that it lacks the targets on which a variant failed") {
+  const Finished result =
+      attempt("trials = 1\nexecs = 100\n" + flaws("name = 'one'") + flaws("") + variants +
+              "\n[[variant]]\nname = 'broken'\ncommand = 'false {out} {execs}'");
+  CHECK(result.status == 1);
+  CHECK(contains(result.out, "The ranking leaves out each target"));
+}
+
 TEST_CASE_FIXTURE(Flawed, "counters are tested and ranked, and no variable's value is recorded") {
   const std::string experiment =
       "trials = 1\ntime = 9\ncounters = 'part.up part.down'\nlower_is_better = 'part.down'\n"

@@ -18,7 +18,7 @@ void Setting::allow(const Words& keys) const {
   for (const Setting& entry : entries()) {
     if (std::ranges::find(keys, entry.key) != keys.end()) continue;
     throw ExperimentError(entry.line, fmt::format("there is no key {}{}; {}", quoted(entry.key),
-                                                  key.empty() ? "" : " in a " + key + " table",
+                                                  key.empty() ? "" : " in the table " + quoted(key),
                                                   suggestion(entry.key, keys)));
   }
 }

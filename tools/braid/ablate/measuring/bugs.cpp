@@ -11,6 +11,7 @@
 #include <braid/executors/target/scratch.hpp>
 
 #include "ablate/measuring/bug_pattern.hpp"
+#include "triage/corruption.hpp"
 #include "triage/frame_names.hpp"
 
 namespace braid::ablate {
@@ -80,10 +81,16 @@ std::string bug_name(Crash crash, FrameNames& names) {
 BugMoments bugs_by_group(const ReplaySetup& setup, std::span<const Find> finds) {
   if (finds.empty()) return {};
   SecondReplay replay(setup);
+  Examiner examiner(replay.session());
+  CorruptionFinder corruptions(examiner, setup.target);
   std::map<std::uint64_t, std::pair<Crash, double>> groups;
   for (const Find& find : finds) {
-    const Crash* crash = replay.run(find).crash;
-    if (crash != nullptr) groups.try_emplace(crash->group(), *crash, find.moment);
+    const Replayer::Run run = replay.run(find);
+    if (run.crash == nullptr) continue;
+    const Examination seen{run, *run.crash, {}, {}, is_silent_finding(find.file)};
+    const Crash crash = corruptions.cause_of(seen, read_input(find.file, setup.target.max_len))
+                            .value_or(*run.crash);
+    groups.try_emplace(crash.group(), crash, find.moment);
   }
   FrameNames names(replay.modules(), setup.target.sysroot);
   BugMoments bugs;

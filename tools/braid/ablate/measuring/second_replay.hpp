@@ -39,6 +39,7 @@ class SecondReplay {
   Replayer::Run run(const Find& find);
 
   [[nodiscard]] std::vector<Module> modules() const { return replayer_.modules(); }
+  [[nodiscard]] const Session& session() const { return quiet_; }
 
  private:
   ToolSession tool_;

@@ -10,6 +10,7 @@
 #include <braid/base/files.hpp>
 #include <braid/base/process/child_process.hpp>
 #include <braid/base/text.hpp>
+#include <braid/binary/elf/elf_file.hpp>
 #include <braid/executors/target/scratch.hpp>
 
 #include "ablate/measuring/coverage_reports.hpp"
@@ -21,17 +22,15 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t largest_report = std::size_t{2} << 30;
 
-// Each script gets the build as $1, and the files of counts after it. It prints the tool's version
-// on the first line, and then the report.
+// Each script prints the tool's version on the first line, and then the report. The first gets the
+// files of counts, and the second the modules that may have been counted.
 constexpr const char* gcov_script = R"(
-  shift
   gcov --version | head -n 1
   gcov --branch-probabilities --json-format --stdout "$@")";
 constexpr const char* llvm_script = R"(
-  build=$1; shift
   echo llvm-cov $(llvm-cov --version | grep -m 1 version)
-  llvm-profdata merge -sparse -o merged "$@" &&
-    llvm-cov export -format=lcov -instr-profile=merged "$build")";
+  llvm-profdata merge -sparse -o merged counts/*.profraw &&
+    llvm-cov export -format=lcov -instr-profile=merged "$@")";
 
 // The one folder in which the build may really write, and a place for the tools to work.
 class CountsFolder {
@@ -50,11 +49,11 @@ class CountsFolder {
 
   // Returns the tool's version and its report.
   [[nodiscard]] std::pair<std::string, std::string> run(const char* script, const fs::path& build,
-                                                        Words counts) const {
+                                                        Words arguments) const {
     const fs::path& folder = scratch_.root();
-    counts.insert(counts.begin(), {folder, build});
+    arguments.insert(arguments.begin(), folder);
     const auto shell = ChildProcess::shell(
-        {fmt::format("cd \"$1\" && shift && exec >report 2>errors || exit{}", script), counts});
+        {fmt::format("cd \"$1\" && shift && exec >report 2>errors || exit{}", script), arguments});
     if (!shell) throw std::runtime_error("cannot start a shell for gcov or llvm-cov");
     shell->wait();
     if (shell->status() != 0) {
@@ -73,7 +72,9 @@ class CountsFolder {
   executor_support::Scratch scratch_{Target{}};
 };
 
-void run_for_counts(ReplaySetup setup, std::span<const Find> finds, const fs::path& counts) {
+// Returns the modules that the runs have loaded.
+std::vector<Module> run_for_counts(ReplaySetup setup, std::span<const Find> finds,
+                                   const fs::path& counts) {
   Target& target = setup.target;
   target.check_heap = false;
   target.writable.push_back(counts);
@@ -84,6 +85,20 @@ void run_for_counts(ReplaySetup setup, std::span<const Find> finds, const fs::pa
   for (const Find& find : finds) {
     if (!find.said_to_crash && !find.crashes) replay.run(find);
   }
+  return replay.modules();
+}
+
+// llvm-cov reads only the modules that it is given, where gcov finds them through their counts.
+Words llvm_objects(const std::string& build, const std::vector<Module>& modules) {
+  Words objects = {build};
+  for (const Module& module : modules) {
+    std::error_code absent;
+    if (!fs::is_regular_file(module.path, absent) || fs::equivalent(module.path, build)) continue;
+    if (binary::ElfFile(module.path).section("__llvm_prf_cnts")) {
+      objects.push_back("-object=" + module.path);
+    }
+  }
+  return objects;
 }
 
 // gcov wants the compiler's notes beside each file of counts.
@@ -137,7 +152,7 @@ MeasuredCoverage source_coverage_of(const Subject& subject, const ReplaySetup& s
                                     std::span<const Find> finds) {
   const CountsFolder counts;
   const ReplaySetup other = setup.with(subject.coverage.text);
-  run_for_counts(other, finds, counts.path());
+  const std::vector<Module> modules = run_for_counts(other, finds, counts.path());
 
   const std::string& build = other.target.command.front();
   SourceFiles files;
@@ -147,8 +162,8 @@ MeasuredCoverage source_coverage_of(const Subject& subject, const ReplaySetup& s
     link_notes(data, counts.path());
     std::tie(tool, report) = counts.run(gcov_script, build, data);
     files = read_gcov_report(report);
-  } else if (const Words profiles = counts.files(".profraw"); !profiles.empty()) {
-    std::tie(tool, report) = counts.run(llvm_script, build, profiles);
+  } else if (!counts.files(".profraw").empty()) {
+    std::tie(tool, report) = counts.run(llvm_script, build, llvm_objects(build, modules));
     files = read_lcov_report(report);
   }
   if (files.empty()) {

@@ -9,6 +9,7 @@
 #include <braid/base/text.hpp>
 
 #include "ablate/results/ranking.hpp"
+#include "ablate/running/machine.hpp"
 
 namespace braid::ablate {
 namespace {
@@ -148,6 +149,7 @@ std::vector<std::string> caveats_of(const Analysis& analysis) {
   std::size_t held_up = 0;
   std::size_t early = 0;
   std::size_t without_bugs = 0;
+  std::map<std::string, std::size_t> on_hardware;
   for (const auto& [trial, result] : analysis.records) {
     if (!result || !result->counts()) {
       ++(result ? failed : missing);
@@ -155,6 +157,7 @@ std::vector<std::string> caveats_of(const Analysis& analysis) {
     }
     if (result->unrepeated_crashes > 0) ++unrepeated;
     if (!result->bugs) ++without_bugs;
+    ++on_hardware[result->hardware];
     if (was_held_up(*result, analysis.experiment.budget)) ++held_up;
     if (ended_early(*result, analysis.experiment.budget)) ++early;
   }
@@ -171,6 +174,15 @@ std::vector<std::string> caveats_of(const Analysis& analysis) {
   note(without_bugs, "were stored without their distinct bugs, and are left out of that count.");
   note(held_up, "used under 80% of a core. On a busy machine, a budget in time is not fair.");
   note(early, "ended within half of the budget. Their last figures stand for the rest.");
+  for (const auto& [hardware, count] : on_hardware) {
+    if (hardware.empty() || hardware == Machine::here().hardware()) continue;
+    note(count, fmt::format("ran on another machine than this one: {}.", printable(hardware)));
+  }
+  const auto is_empty = [](const Cell& cell) { return cell.results.empty(); };
+  if (analysis.experiment.subjects.size() > 1 && std::ranges::any_of(analysis.cells, is_empty)) {
+    caveats.emplace_back(
+        "The ranking leaves out each target on which some variant has no trial that counts.");
+  }
   if (std::ranges::any_of(analysis.comparisons, rests_on_repeats)) {
     caveats.emplace_back(
         "Some verdicts are on variants whose trials all had the same edges. If the random seed "

@@ -8,8 +8,8 @@
 #include <braid/base/text.hpp>
 #include <braid/framework/command_line/shell.hpp>
 
-#include "ablate/results/machine.hpp"
 #include "ablate/results/reports.hpp"
+#include "ablate/running/machine.hpp"
 
 namespace braid::ablate {
 namespace {
@@ -245,7 +245,9 @@ Json description_of(const Analysis& analysis, const Provenance& provenance) {
   for (const Subject& subject : experiment.subjects) {
     const Provenance::OfSubject& found = provenance.subjects.at(&subject);
     json["targets"].push_back({{"name", subject.name.text},
-                               {"command", texts_of(subject.command)},
+                               {"command", publishable(subject.command)},
+                               {"flags", publishable(subject.flags)},
+                               {"measure", publishable(subject.measure)},
                                {"hashes", found.files},
                                {"coverage_tool", found.coverage_tool},
                                {"seeds", found.seeds},
@@ -253,8 +255,7 @@ Json description_of(const Analysis& analysis, const Provenance& provenance) {
   }
   for (const Variant& variant : experiment.variants) {
     Json commands = Json::array();
-    for (const Member& member : variant.members)
-      commands.push_back(join_words(texts_of(member.words)));
+    for (const Member& member : variant.members) commands.push_back(publishable(member));
     json["variants"].push_back({{"name", variant.name.text},
                                 {"commands", commands},
                                 {"versions", analysis.versions_of(variant, provenance)},

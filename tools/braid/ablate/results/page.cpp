@@ -8,9 +8,9 @@
 #include <braid/framework/command_line/shell.hpp>
 
 #include "ablate/results/figures.hpp"
-#include "ablate/results/machine.hpp"
 #include "ablate/results/reports.hpp"
 #include "ablate/results/wording.hpp"
+#include "ablate/running/machine.hpp"
 #include "page/chart.hpp"
 #include "page/table.hpp"
 
@@ -188,10 +188,11 @@ Html hashes(const FileHashes& files) {
 
 Html setup_section(const Analysis& analysis, const Provenance& provenance) {
   const Experiment& experiment = analysis.experiment;
-  page::Table subjects({{"Target"}, {"Command"}, {"Seeds"}, {"Files (XXH3)"}});
+  page::Table subjects({{"Target"}, {"Command"}, {"Flags"}, {"Seeds"}, {"Files (XXH3)"}});
   for (const Subject& subject : experiment.subjects) {
     const Provenance::OfSubject& found = provenance.subjects.at(&subject);
-    subjects.add({subject.name.text, page::code(join_words(texts_of(subject.command))),
+    subjects.add({subject.name.text, page::code(join_words(publishable(subject.command))),
+                  page::code(join_words(publishable(subject.flags))),
                   found.seeds == 0
                       ? "zeros"
                       : counted(found.seeds, "file") + ", " + page::code(found.seeds_hash),
@@ -201,7 +202,7 @@ Html setup_section(const Analysis& analysis, const Provenance& provenance) {
   for (const Variant& variant : experiment.variants) {
     Html commands;
     for (const Member& member : variant.members) {
-      commands += element("div", page::code(join_words(texts_of(member.words))));
+      commands += element("div", page::code(publishable(member)));
     }
     variants.add({variant.name.text, commands,
                   fmt::to_string(fmt::join(analysis.versions_of(variant, provenance), ", ")),
@@ -214,9 +215,8 @@ Html setup_section(const Analysis& analysis, const Provenance& provenance) {
   return page::facts({{"Random seeds", fmt::format("{} to {}", experiment.first_seed,
                                                    experiment.first_seed + experiment.trials - 1)},
                       {"Measured by", fmt::to_string(fmt::join(tools, ", "))},
-                      {"Machine",
-                       fmt::format("{}, {}, {} MiB", machine.processor,
-                                   counted(machine.cores, "core"), with_commas(machine.memory_mb))},
+                      {"Machine", fmt::format("{}, {} MiB", machine.hardware(),
+                                              with_commas(machine.memory_mb))},
                       {"System", fmt::format("{}, {}", machine.distribution, machine.kernel)},
                       {"Variables", fmt::to_string(fmt::join(variable_names(experiment), ", "))}}) +
          subjects.html() + variants.html();

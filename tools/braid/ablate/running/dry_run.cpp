@@ -6,6 +6,7 @@
 
 #include <braid/base/error.hpp>
 #include <braid/base/text.hpp>
+#include <braid/framework/store/stored_target.hpp>
 
 #include "ablate/measuring/measure.hpp"
 #include "ablate/running/commands.hpp"
@@ -34,6 +35,22 @@ std::string version_of(Launch launch, const fs::path& folder, const Interrupt& i
                   quoted(launch.words.front())));
 }
 
+// Fuzzed arguments decide what an input's bytes mean, and the measure has only the target's flags.
+void check_arguments(const Subject& subject, const fs::path& out) {
+  Replayer replayer;
+  const Target measured = target_of(subject, replayer);
+  for (const InputFile& file : list_input_files(out)) {
+    if (file.path.filename() != "target.json") continue;
+    const auto stored = framework::StoredTarget::in_folder(file.path.parent_path());
+    if (stored && (stored->target.fuzzed_arguments != measured.fuzzed_arguments ||
+                   stored->target.optional_arguments != measured.optional_arguments)) {
+      throw std::runtime_error(
+          "its inputs would be measured with other fuzzed arguments than it gives them; put "
+          "--fuzz-args and --optional-args in the target's 'flags' alone");
+    }
+  }
+}
+
 void start_and_stop(const Trial& trial, std::size_t member, const SampleSeed& seed,
                     const fs::path& folder, const Interrupt& interrupt, Result& result) {
   Words environment = trial_environment(*trial.experiment);
@@ -56,6 +73,7 @@ void start_and_stop(const Trial& trial, std::size_t member, const SampleSeed& se
   }
   result.versions = {version_of(launch, folder, interrupt)};
   run_commands({{launch}, folder, seconds_for_start}, interrupt);
+  check_arguments(*trial.subject, folders.out);
   read_statistics(folders.out, result);
 }
 

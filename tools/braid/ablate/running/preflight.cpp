@@ -103,6 +103,7 @@ SampleSeed check_subject(const Subject& subject, Provenance::OfSubject& found, R
     if (module.covered && !module.path.starts_with('[')) files.push_back(module.path);
   }
   files.push_back(fs::weakly_canonical(executor_support::find_program(target)));
+  if (replayer.emulates()) files.push_back(replayer.emulator().profile().emulator);
   for (const std::string& file : files) found.files[file] = hash_of(file);
   setup = {replayer.session().settings.target, replayer.options};
   return *sample;
@@ -223,6 +224,12 @@ Setup Provenance::setup_of(const Trial& trial) const {
              {"the judge of bugs", fs::path(subject.bugs.judge.text).filename()},
              {"the pattern for bugs", subject.bugs.pattern.text}}) {
     if (!value.empty()) setup[description] = value;
+  }
+  for (const std::string& variable : trial_environment(*trial.experiment)) {
+    const std::string name = variable.substr(0, variable.find('='));
+    // These two differ from shell to shell, and the programs have their own hashes.
+    if (name == "PATH" || name == "HOME") continue;
+    setup["the variable " + quoted(name)] = fmt::format("{:016x}", content_hash(view_of(variable)));
   }
   for (const Member& member : trial.variant->members) {
     setup["the variant's commands"] += describe(member) + ";";

@@ -17,7 +17,8 @@ using FileHashes = std::map<std::string, std::string>;  // By path.
 
 struct Provenance {
   struct OfSubject {
-    // The program, the libraries whose edges count, its other builds and its list of bugs.
+    // The program, the libraries whose edges count, the emulator, the program's other builds and
+    // its list of bugs.
     FileHashes files;
     std::string coverage_tool;  // With its version.
     std::size_t seeds = 0;

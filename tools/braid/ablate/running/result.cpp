@@ -29,6 +29,7 @@ void each_field(auto& result, auto&& field) {
 void each_optional_field(auto& result, auto&& field) {
   field("crashes_by_kind", result.crashes_by_kind);
   field("hangs", result.hangs);
+  field("hardware", result.hardware);
   field("out_of_memory", result.out_of_memory);
   field("unlisted_bugs", result.unlisted_bugs);
 }

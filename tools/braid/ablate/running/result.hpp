@@ -44,6 +44,7 @@ struct Result {
   std::string failure;
   Setup setup;
   Words commands;
+  std::string hardware;  // Empty if it was not stored.
   double seconds = 0;
   double cpu_seconds = 0;
 

@@ -10,6 +10,7 @@
 
 #include "ablate/measuring/measure.hpp"
 #include "ablate/running/commands.hpp"
+#include "ablate/running/machine.hpp"
 
 namespace braid::ablate {
 namespace {
@@ -83,6 +84,7 @@ void run_trial(const Trial& trial, const Setup& setup, const std::vector<std::si
   const ClaimedFolder folder(store.folder_of(trial), ClaimedFolder::Kind::lasting, interrupt);
   Result result;
   result.setup = setup;
+  result.hardware = Machine::here().hardware();
   try {
     fuzz_and_measure(trial, folder.path(), cores, interrupt, result);
   } catch (const std::exception& error) {

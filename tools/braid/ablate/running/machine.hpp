@@ -1,4 +1,4 @@
-// The machine on which an experiment is reported.
+// The machine on which an experiment runs, and what may be published of its environment.
 #pragma once
 
 #include <cstdint>
@@ -12,6 +12,8 @@ namespace braid::ablate {
 struct Machine {
   [[nodiscard]] static Machine here();
 
+  [[nodiscard]] std::string hardware() const;
+
   std::string processor;
   std::uint64_t cores = 0;
   std::uint64_t memory_mb = 0;
@@ -21,5 +23,10 @@ struct Machine {
 
 // The variables that trials get. Their values are left out, because results get published.
 [[nodiscard]] Words variable_names(const Experiment& experiment);
+
+// A command, without the values that it gives to variables through `env` or --env.
+[[nodiscard]] Words publishable(const std::vector<Word>& command);
+// The same as one line, which starts with the names of the member's own variables.
+[[nodiscard]] std::string publishable(const Member& member);
 
 }  // namespace braid::ablate

@@ -1,4 +1,4 @@
-#include "ablate/results/machine.hpp"
+#include "ablate/running/machine.hpp"
 
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -7,6 +7,8 @@
 #include <thread>
 
 #include <fmt/core.h>
+
+#include <braid/base/text.hpp>
 
 #include "ablate/running/launch.hpp"
 
@@ -33,6 +35,35 @@ Machine Machine::here() {
           static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)) >> 20,
           fmt::format("{} {} {}", host.sysname, host.release, host.machine),
           value_in("/etc/os-release", "PRETTY_NAME")};
+}
+
+std::string Machine::hardware() const {
+  return fmt::format("{}, {}", processor, counted(cores, "core"));
+}
+
+Words publishable(const std::vector<Word>& command) {
+  constexpr std::string_view flag = "--env";
+  Words words = texts_of(command);
+  bool follows_env = false;
+  for (std::size_t index = 0; index < words.size(); ++index) {
+    std::string& word = words[index];
+    const bool has_flag = word.starts_with(fmt::format("{}=", flag));
+    const std::size_t sign = word.find('=', has_flag ? flag.size() + 1 : 0);
+    const bool follows_flag = index > 0 && words[index - 1] == flag;
+    if (sign != word.npos && (has_flag || follows_flag || (follows_env && word[0] != '-'))) {
+      word.replace(sign + 1, word.npos, "...");
+    }
+    follows_env = follows_env || word == "env" || word.ends_with("/env");
+  }
+  return words;
+}
+
+std::string publishable(const Member& member) {
+  std::string line;
+  for (const Word& variable : member.environment) {
+    line += variable.text.substr(0, variable.text.find('=')) + "=... ";
+  }
+  return line + join_words(publishable(member.words));
 }
 
 Words variable_names(const Experiment& experiment) {
