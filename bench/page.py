@@ -55,9 +55,10 @@ def spread(values: Values) -> str:
 
 
 def ratio(values: Values, others: Values) -> str:
-    """With a star if no trial of one lies among those of the other."""
+    """With a star if it is not 1.00, and no trial of one lies among those of the other."""
+    figure = f"{median(values) / median(others):.2f}"
     apart = min(values) > max(others) or max(values) < min(others)
-    return f"{median(values) / median(others):.2f}{'*' if apart else ' '}"
+    return figure + ("*" if apart and figure != "1.00" else " ")
 
 
 def afl_table() -> str:
