@@ -133,7 +133,7 @@ def debian_line() -> str:
                               for key in ("groups", "silent", "native"))
     return (f"Of {len(programs)} programs, {len(ran)} ran, and "
             f"{sum(row['groups'] > 0 for row in ran)} gave {groups} crash groups. "
-            f"Of those, {native} repeat natively and {silent} are silent heap errors.")
+            f"Of those, {native} repeat natively, and heap checking found {silent}.")
 
 
 BLOCKS: dict[str, Callable[[], str]] = {
