@@ -26,8 +26,8 @@ LIBRARY = ROOT / "build/lib/libbraid_fuzzer.a"
 AFL_SETTINGS = {name: "1" for name in (
     "AFL_QUIET", "AFL_SKIP_CPUFREQ", "AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES", "AFL_NO_AFFINITY",
     "AFL_NO_UI")}
-# The other stages spend their time on logs of comparisons, which says little about the executor.
-HAVOC_ONLY = ("--disable", "survey,input-to-state,grey-concolic")
+# The other stages spend their time on comparisons and formats, which says little of the executor.
+HAVOC_ONLY = ("--disable", "survey,input-to-state,grey-concolic,hot-bytes,bypass,structure,text")
 
 
 @dataclass(frozen=True)
@@ -134,11 +134,11 @@ def in_process(harness: Harness) -> dict[str, tuple[Contender, Contender]]:
 
 
 def loop(harness: Harness) -> dict[str, tuple[Contender, Contender]]:
-    includes = [f"-I{root}" for root in (ROOT / "build/include").iterdir()]
     driver = BUILD / "loop.o"
     if harness == HARNESSES[0]:
         driver.unlink(missing_ok=True)  # Braid's headers may have changed.
-    built(driver.name, ["g++", "-std=c++20", "-O3", "-c", *includes, SOURCES / "loop.cpp"])
+    built(driver.name,
+          ["g++", "-std=c++20", "-O3", "-c", "-I", ROOT / "build/include", SOURCES / "loop.cpp"])
     program = built(f"{harness.name}-loop",
                     ["g++", driver, instrumented(harness, "fuzzer-no-link"), LIBRARY])
     corpora = set()
