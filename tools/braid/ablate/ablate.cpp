@@ -47,7 +47,7 @@ An experiment file, in which paths start from the file's own folder:
   name = "default"                 # It runs braid fuzz
 
   [[variant]]
-  name = "havoc alone"
+  name = "no solvers"
   disable = ["input-to-state", "grey-concolic", "tracer"]
 
   [[variant]]
