@@ -128,6 +128,9 @@ TEST_CASE_FIXTURE(Flawed, "the record has the emulator and other machines, but n
     name = "script"
     command = "env -u X A=swordfish sh fuzz.sh {out} {trial} a {execs}"
     [[variant]]
+    name = "shell"
+    command = "sh -c 'cd .; F=swordfish sh fuzz.sh {out} {trial} a {execs}'"
+    [[variant]]
     name = "braid"
     env.E = "swordfish"
     flags = "--env B=swordfish --env=C=swordfish")";
@@ -135,13 +138,13 @@ TEST_CASE_FIXTURE(Flawed, "the record has the emulator and other machines, but n
   for (const char* file : {"out/results.json", "out/report.html"}) {
     CHECK_FALSE(contains(contents_of(dir / file), "swordfish"));
     for (const char* kept :
-         {"A=...", "B=...", "--env=C=...", "D=...", "E=...", "braid-qemu-x86_64"})
+         {"A=...", "B=...", "--env=C=...", "D=...", "E=...", "F=...", "braid-qemu-x86_64"})
       CHECK(contains(contents_of(dir / file), kept));
   }
   const std::string file = "out/trials/flaws/script/1/result.json";
   std::string stored = contents_of(dir / file);
   dir.write(file, stored.replace(stored.find(R"("hardware":")"), 12, R"("hardware":"Z80 )"));
-  CHECK(contains(run(experiment).out, "1 of 2 trials ran on another machine than this one: Z80"));
+  CHECK(contains(run(experiment).out, "1 of 3 trials ran on another machine than this one: Z80"));
 }
 
 TEST_CASE_FIXTURE(Flawed, "trials with other inherited variables are not pooled") {

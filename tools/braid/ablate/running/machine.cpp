@@ -26,6 +26,19 @@ std::string value_in(const char* file, std::string_view key) {
   return {};
 }
 
+// The position of the sign in a word's first NAME=VALUE, if the name is in capitals. The word may
+// be a whole script for a shell.
+std::size_t first_assignment(std::string_view word) {
+  for (std::size_t sign = word.find('=', 1); sign != word.npos; sign = word.find('=', sign + 1)) {
+    const std::size_t before =
+        word.find_last_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_", sign - 1);
+    if (before == word.npos) return sign;
+    if (before + 1 < sign && std::string_view(" \t\n;&|(").find(word[before]) != word.npos)
+      return sign;
+  }
+  return word.npos;
+}
+
 }  // namespace
 
 Machine Machine::here() {
@@ -48,11 +61,11 @@ Words publishable(const std::vector<Word>& command) {
   for (std::size_t index = 0; index < words.size(); ++index) {
     std::string& word = words[index];
     const bool has_flag = word.starts_with(fmt::format("{}=", flag));
-    const std::size_t sign = word.find('=', has_flag ? flag.size() + 1 : 0);
     const bool follows_flag = index > 0 && words[index - 1] == flag;
-    if (sign != word.npos && (has_flag || follows_flag || (follows_env && word[0] != '-'))) {
-      word.replace(sign + 1, word.npos, "...");
-    }
+    const std::size_t sign = has_flag || follows_flag || (follows_env && !word.starts_with('-'))
+                                 ? word.find('=', has_flag ? flag.size() + 1 : 0)
+                                 : first_assignment(word);
+    if (sign != word.npos) word.replace(sign + 1, word.npos, "...");
     follows_env = follows_env || word == "env" || word.ends_with("/env");
   }
   return words;

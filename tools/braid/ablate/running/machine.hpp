@@ -24,7 +24,7 @@ struct Machine {
 // The variables that trials get. Their values are left out, because results get published.
 [[nodiscard]] Words variable_names(const Experiment& experiment);
 
-// A command, without the values that it gives to variables through `env` or --env.
+// A command, without the values that it gives to variables through `env`, --env or a shell.
 [[nodiscard]] Words publishable(const std::vector<Word>& command);
 // The same as one line, which starts with the names of the member's own variables.
 [[nodiscard]] std::string publishable(const Member& member);
